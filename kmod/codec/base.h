@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* All that the codec needs from its surroundings, in or out of the kernel. */
+#ifndef RINGTAP_CODEC_BASE_H
+#define RINGTAP_CODEC_BASE_H
+
+#include "../uapi/ringtap.h"
+
+#ifdef __KERNEL__
+
+#include <linux/compiler.h>
+#include <linux/stddef.h>
+#include <asm/barrier.h>
+
+#else
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef __u8 u8;
+typedef __u16 u16;
+typedef __u32 u32;
+typedef __u64 u64;
+typedef __s32 s32;
+typedef __s64 s64;
+
+#define likely(x) __builtin_expect(!!(x), 1)
+#define unlikely(x) __builtin_expect(!!(x), 0)
+#define smp_store_release(p, v) __atomic_store_n(p, v, __ATOMIC_RELEASE)
+#define smp_load_acquire(p) __atomic_load_n(p, __ATOMIC_ACQUIRE)
+
+#endif
+
+#define RINGTAP_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+
+/* Nothing in a record or a packet is aligned. */
+#define RINGTAP_ACCESSORS(type)                                        \
+	static __always_inline type load_##type(const void *from)      \
+	{                                                              \
+		type value;                                            \
+		__builtin_memcpy(&value, from, sizeof(value));         \
+		return value;                                          \
+	}                                                              \
+	static __always_inline void store_##type(void *to, type value) \
+	{                                                              \
+		__builtin_memcpy(to, &value, sizeof(value));           \
+	}
+
+RINGTAP_ACCESSORS(u16)
+RINGTAP_ACCESSORS(u32)
+RINGTAP_ACCESSORS(u64)
+
+/* Every ftrace record starts with these. */
+#define RECORD_TYPE 0
+#define RECORD_FLAGS 2
+#define RECORD_PREEMPT_COUNT 3
+#define RECORD_TID 4
+#define RECORD_HEAD_SIZE 8
+
+/* Flags, preempt count and thread id follow each CTF event header. */
+#define RINGTAP_COMMON_SIZE (RECORD_HEAD_SIZE - RECORD_FLAGS)
+
+/* The hard interrupt, soft interrupt and NMI bits of RECORD_FLAGS. */
+#define RECORD_IN_INTERRUPT (0x08 | 0x10 | 0x40)
+
+#endif /* RINGTAP_CODEC_BASE_H */

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The steps whose bounds come from the record, and so need checking. */
+#include "encode.h"
+
+struct span {
+	size_t start;
+	size_t size;
+};
+
+static bool find_data(const struct ringtap_op *op, const u8 *record,
+		      size_t size, struct span *data)
+{
+	u64 counted;
+	u32 locator;
+
+	if (op->kind == RINGTAP_OP_LOC_TEXT ||
+	    op->kind == RINGTAP_OP_LOC_ARRAY) {
+		locator = load_u32(record + op->offset);
+		data->size = locator >> 16;
+		/* A probe that fails to fetch leaves any offset behind. */
+		data->start = data->size ? op->base + (locator & 0xffff) : 0;
+		return data->start + data->size <= size;
+	}
+
+	data->start = op->offset;
+	data->size = size - op->offset;
+	if (op->kind == RINGTAP_OP_COUNTED_ARRAY) {
+		counted = (u64)load_u32(record + op->base) * op->size;
+		if (counted < data->size)
+			data->size = counted;
+		data->size &= ~(size_t)(op->size - 1);
+	}
+	return true;
+}
+
+static u8 *put_array(u8 *out, const u8 *in, size_t size, u32 element_size)
+{
+	u32 count = (size + element_size - 1) >> __builtin_ctz(element_size);
+
+	store_u32(out, count);
+	out = ringtap_put_bytes(out + sizeof(count), in, size);
+	for (; size & (element_size - 1); size++)
+		*out++ = 0;
+	return out;
+}
+
+/* The general form of ringtap_put_fields(), which has checked @size. */
+u8 *ringtap_put_variable_fields(u8 *out, const struct ringtap_plan *plan,
+				const u8 *record, size_t size)
+{
+	const struct ringtap_op *op = plan->ops, *end = op + plan->nr_ops;
+	/* Locators that overlap must not take more room than was reserved. */
+	size_t budget = size;
+	struct span data;
+
+	for (; op < end; op++) {
+		if (op->kind == RINGTAP_OP_COPY) {
+			out = ringtap_put_bytes(out, record + op->offset,
+						op->size);
+			continue;
+		}
+		if (op->kind == RINGTAP_OP_TEXT) {
+			out = ringtap_put_text(out, record + op->offset,
+					       op->size);
+			continue;
+		}
+
+		if (!find_data(op, record, size, &data) || data.size > budget)
+			return NULL;
+		budget -= data.size;
+
+		if (op->kind == RINGTAP_OP_LOC_TEXT ||
+		    op->kind == RINGTAP_OP_TAIL_TEXT)
+			out = ringtap_put_text(out, record + data.start,
+					       data.size);
+		else
+			out = put_array(out, record + data.start, data.size,
+					op->size);
+	}
+	return out;
+}

@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Runs a plan over one ftrace record. Inline, as both lanes live in it. */
+#ifndef RINGTAP_CODEC_ENCODE_H
+#define RINGTAP_CODEC_ENCODE_H
+
+#include "plan.h"
+
+/* Fields are short, so this beats a call to memcpy(), which is traced too. */
+static __always_inline u8 *ringtap_put_bytes(u8 *out, const u8 *in, size_t size)
+{
+	size_t i;
+
+	if (likely(size >= sizeof(u64))) {
+		size_t last = size - sizeof(u64);
+
+		for (i = 0; i < last; i += sizeof(u64))
+			store_u64(out + i, load_u64(in + i));
+		store_u64(out + last, load_u64(in + last));
+	} else if (size >= sizeof(u32)) {
+		store_u32(out, load_u32(in));
+		store_u32(out + size - sizeof(u32),
+			  load_u32(in + size - sizeof(u32)));
+	} else if (size) {
+		out[0] = in[0];
+		out[size / 2] = in[size / 2];
+		out[size - 1] = in[size - 1];
+	}
+	return out + size;
+}
+
+/* May write up to @limit + 1 bytes, however short the string is. */
+static __always_inline u8 *ringtap_put_text(u8 *out, const u8 *in, size_t limit)
+{
+	const u64 ones = 0x0101010101010101ull;
+
+	for (; sizeof(long) == sizeof(u64) && !RINGTAP_BIG_ENDIAN &&
+	       limit >= sizeof(u64);
+	     limit -= sizeof(u64)) {
+		u64 word = load_u64(in);
+		/* The lowest bit set is the top bit of the first NUL. */
+		u64 nuls = (word - ones) & ~word & ones << 7;
+
+		store_u64(out, word);
+		if (nuls)
+			return out + (unsigned int)__builtin_ctzl(nuls) / 8 + 1;
+		in += sizeof(u64);
+		out += sizeof(u64);
+	}
+	for (; limit && *in; limit--)
+		*out++ = *in++;
+	*out = '\0';
+	return out + 1;
+}
+
+u8 *ringtap_put_variable_fields(u8 *out, const struct ringtap_plan *plan,
+				const u8 *record, size_t size);
+
+/**
+ * ringtap_put_fields() - write the payload of a CTF event
+ * @out: has ringtap_plan_room() bytes, less the event's header and context
+ * @plan: has passed ringtap_plan_check()
+ * @record: an ftrace record
+ * @size: its length
+ *
+ * Return: the end of the payload, or NULL if the record does not fit the plan.
+ */
+static __always_inline u8 *ringtap_put_fields(u8 *out,
+					      const struct ringtap_plan *plan,
+					      const u8 *record, size_t size)
+{
+	const struct ringtap_op *op = plan->ops, *end = op + plan->nr_ops;
+
+	if (unlikely(size < plan->min_record))
+		return NULL;
+	if (plan->has_variable)
+		return ringtap_put_variable_fields(out, plan, record, size);
+
+	for (; op < end; op++) {
+		if (op->kind == RINGTAP_OP_COPY)
+			out = ringtap_put_bytes(out, record + op->offset,
+						op->size);
+		else
+			out = ringtap_put_text(out, record + op->offset,
+					       op->size);
+	}
+	return out;
+}
+
+static __always_inline u8 *ringtap_put_common(u8 *out, const u8 *record)
+{
+	store_u16(out, load_u16(record + RECORD_FLAGS));
+	store_u32(out + sizeof(u16), load_u32(record + RECORD_TID));
+	return out + RINGTAP_COMMON_SIZE;
+}
+
+#endif /* RINGTAP_CODEC_ENCODE_H */

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "page.h"
+
+static u64 load_long(const u8 *from, size_t long_size)
+{
+	return long_size == sizeof(u64) ? load_u64(from) : load_u32(from);
+}
+
+/**
+ * ringtap_page_load() - start reading a page
+ * @page: the position to set
+ * @data: the page, which is not trusted
+ * @size: its size
+ * @long_size: size of a long in the kernel that wrote it
+ *
+ * Return: false if the page claims to hold more than it can; it reads as empty.
+ */
+bool ringtap_page_load(struct ringtap_page *page, const void *data, size_t size,
+		       size_t long_size)
+{
+	const size_t header_size = sizeof(u64) + long_size;
+	size_t used;
+	u32 commit;
+
+	*page = (struct ringtap_page){ .damaged = true };
+	if (size < header_size)
+		return false;
+
+	commit = (u32)load_long((const u8 *)data + sizeof(u64), long_size);
+	used = commit & RING_COMMIT_SIZE;
+	if (used > size - header_size)
+		return false;
+
+	page->damaged = false;
+	page->time = load_u64(data);
+	page->pos = (const u8 *)data + header_size;
+	/* Whole words only, so that "not at the end" means a word can be read. */
+	page->end = page->pos + (used & ~(sizeof(u32) - 1));
+	page->missed = commit & RING_COMMIT_MISSED;
+	if (page->missed && commit & RING_COMMIT_COUNTED &&
+	    used + long_size <= size - header_size)
+		page->nr_missed = load_long(page->pos + used, long_size);
+	return true;
+}
+
+/* An absolute time has its top bits from the time before it. */
+static u64 complete_time(u64 low, u64 before)
+{
+	const u64 wrap = 1ull << RING_TIME_BITS;
+	u64 time = low | (before & ~(wrap - 1));
+
+	return time < before && before - time > wrap / 2 ? time + wrap : time;
+}
+
+/**
+ * ringtap_page_next_rare() - step over the next record, of whatever form
+ * @page: the position
+ * @size: gets the record's length, which is at least RECORD_HEAD_SIZE
+ *
+ * Return: the record, or NULL at the end of the page.
+ */
+const u8 *ringtap_page_next_rare(struct ringtap_page *page, size_t *size)
+{
+	while (page->pos != page->end) {
+		const u8 *entry = page->pos;
+		const u8 *record = ringtap_page_next_short(
+			&page->pos, page->end, &page->time, size);
+		size_t left = page->end - entry - sizeof(u32);
+		u32 type = ring_entry_type(load_u32(entry));
+		u32 delta = ring_entry_delta(load_u32(entry));
+		u64 second;
+
+		if (record)
+			return record;
+		if (type == RING_TYPE_PADDING && !delta)
+			break;
+		if (!left)
+			goto damaged;
+
+		second = load_u32(entry + sizeof(u32));
+		page->pos += 2 * sizeof(u32);
+		if (type == RING_TYPE_TIME_EXTEND) {
+			page->time += second << RING_DELTA_BITS | delta;
+			continue;
+		}
+		if (type == RING_TYPE_TIME_STAMP) {
+			page->time = complete_time(
+				second << RING_DELTA_BITS | delta, page->time);
+			continue;
+		}
+
+		/* Filler at a page's end may count bytes that were never committed. */
+		if (type == RING_TYPE_PADDING && second > left)
+			break;
+		if (second > left || second % sizeof(u32) || !second)
+			goto damaged;
+
+		/* The entry after a discarded record counts from that record's time. */
+		page->time += delta;
+		page->pos = entry + sizeof(u32) + second;
+		if (type == RING_TYPE_PADDING)
+			continue;
+
+		*size = second - sizeof(u32);
+		if (type != RING_TYPE_LONG_DATA || *size < RECORD_HEAD_SIZE)
+			goto damaged;
+		return entry + 2 * sizeof(u32);
+	}
+	page->pos = page->end;
+	return NULL;
+
+damaged:
+	page->damaged = true;
+	page->pos = page->end;
+	return NULL;
+}

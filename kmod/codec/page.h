@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Reads the records of one ftrace ring buffer page (a "sub-buffer"). */
+#ifndef RINGTAP_CODEC_PAGE_H
+#define RINGTAP_CODEC_PAGE_H
+
+#include "base.h"
+
+/* Each entry starts with a word that holds a type or length, and a delta. */
+#define RING_TYPE_BITS 5
+#define RING_DELTA_BITS 27
+#define RING_TYPE_LONG_DATA 0
+#define RING_TYPE_MAX_DATA 28
+#define RING_TYPE_PADDING 29
+#define RING_TYPE_TIME_EXTEND 30
+#define RING_TYPE_TIME_STAMP 31
+#define RING_TIME_BITS 59
+
+/* Bits of a page's commit word. */
+#define RING_COMMIT_SIZE ((1u << 27) - 1)
+#define RING_COMMIT_MISSED (1u << 31)
+#define RING_COMMIT_COUNTED (1u << 30)
+
+/**
+ * struct ringtap_page - a position in a page
+ * @pos: the next entry
+ * @end: end of the entries
+ * @time: time of the entry before @pos
+ * @missed: events were overwritten just before this page
+ * @nr_missed: how many; 0 if the page had no room to say
+ * @damaged: an entry ran past the end, and the rest was skipped
+ */
+struct ringtap_page {
+	const u8 *pos;
+	const u8 *end;
+	u64 time;
+	bool missed;
+	u64 nr_missed;
+	bool damaged;
+};
+
+bool ringtap_page_load(struct ringtap_page *page, const void *data, size_t size,
+		       size_t long_size);
+const u8 *ringtap_page_next_rare(struct ringtap_page *page, size_t *size);
+
+static __always_inline u32 ring_entry_type(u32 word)
+{
+	return RINGTAP_BIG_ENDIAN ? word >> RING_DELTA_BITS :
+				    word & ((1u << RING_TYPE_BITS) - 1);
+}
+
+static __always_inline u32 ring_entry_delta(u32 word)
+{
+	return RINGTAP_BIG_ENDIAN ? word & ((1u << RING_DELTA_BITS) - 1) :
+				    word >> RING_TYPE_BITS;
+}
+
+/*
+ * Steps over the next record if it is of the common, short form. NULL means
+ * that ringtap_page_next_rare() has to look.
+ */
+static __always_inline const u8 *ringtap_page_next_short(const u8 **pos,
+							 const u8 *end,
+							 u64 *time,
+							 size_t *size)
+{
+	const u8 *record;
+	u32 word, words;
+
+	if (unlikely(*pos == end))
+		return NULL;
+
+	record = *pos + sizeof(word);
+	word = load_u32(*pos);
+	words = ring_entry_type(word);
+	*size = words * sizeof(word);
+	if (unlikely(words - 2 > RING_TYPE_MAX_DATA - 2 ||
+		     *size > (size_t)(end - record)))
+		return NULL;
+
+	*time += ring_entry_delta(word);
+	*pos = record + *size;
+	return record;
+}
+
+#endif /* RINGTAP_CODEC_PAGE_H */

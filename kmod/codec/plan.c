@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Checks a plan once, so that the encoder need not for each record. */
+#include "plan.h"
+
+static bool is_element_size(u32 size)
+{
+	return size == 1 || size == 2 || size == 4 || size == 8;
+}
+
+static bool op_is_valid(const struct ringtap_op *op)
+{
+	bool base_suits_locator = !op->base ||
+				  op->base == op->offset + sizeof(u32);
+
+	if (op->offset < RECORD_HEAD_SIZE)
+		return false;
+
+	switch (op->kind) {
+	case RINGTAP_OP_COPY:
+	case RINGTAP_OP_TEXT:
+		return op->size && !op->base;
+	case RINGTAP_OP_LOC_TEXT:
+		return op->size == 1 && base_suits_locator;
+	case RINGTAP_OP_LOC_ARRAY:
+		return is_element_size(op->size) && base_suits_locator;
+	case RINGTAP_OP_TAIL_TEXT:
+		return op->size == 1 && !op->base;
+	case RINGTAP_OP_TAIL_ARRAY:
+		return is_element_size(op->size) && !op->base;
+	case RINGTAP_OP_COUNTED_ARRAY:
+		return is_element_size(op->size) &&
+		       op->base >= RECORD_HEAD_SIZE &&
+		       op->base + sizeof(u32) <= op->offset;
+	default:
+		return false;
+	}
+}
+
+/* How much of the record, from the step's offset on, is always read. */
+static u32 op_fixed_input(const struct ringtap_op *op)
+{
+	switch (op->kind) {
+	case RINGTAP_OP_COPY:
+	case RINGTAP_OP_TEXT:
+		return op->size;
+	case RINGTAP_OP_LOC_TEXT:
+	case RINGTAP_OP_LOC_ARRAY:
+		return sizeof(u32);
+	default:
+		return 0;
+	}
+}
+
+/* The most that the step writes beyond the variable data itself. */
+static u32 op_fixed_output(const struct ringtap_op *op)
+{
+	switch (op->kind) {
+	case RINGTAP_OP_COPY:
+		return op->size;
+	case RINGTAP_OP_TEXT:
+		return op->size + 1;
+	case RINGTAP_OP_LOC_TEXT:
+	case RINGTAP_OP_TAIL_TEXT:
+		return 1;
+	default:
+		/* The count, and zeros that complete the last element. */
+		return sizeof(u32) + op->size - 1;
+	}
+}
+
+/**
+ * ringtap_plan_check() - check a plan, and derive its bounds
+ * @plan: comes from user space or from a file, and is not trusted
+ *
+ * Return: whether the plan may be given to the encoder.
+ */
+bool ringtap_plan_check(struct ringtap_plan *plan)
+{
+	u32 i;
+
+	if (plan->id == RINGTAP_EXTENDED_ID || plan->nr_ops > RINGTAP_MAX_OPS ||
+	    plan->flags & ~RINGTAP_EVENT_HIDE_OWN)
+		return false;
+
+	plan->min_record = RECORD_HEAD_SIZE;
+	plan->fixed_room = RINGTAP_EXTENDED_HEADER_SIZE + RINGTAP_COMMON_SIZE;
+	plan->has_variable = false;
+
+	for (i = 0; i < plan->nr_ops; i++) {
+		const struct ringtap_op *op = &plan->ops[i];
+		u32 end = op->offset + op_fixed_input(op);
+
+		if (!op_is_valid(op))
+			return false;
+		if (end > plan->min_record)
+			plan->min_record = end;
+		plan->fixed_room += op_fixed_output(op);
+		if (op->kind > RINGTAP_OP_TEXT)
+			plan->has_variable = true;
+	}
+	return plan->fixed_room <= RINGTAP_MAX_FIXED_OUTPUT;
+}

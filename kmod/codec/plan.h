@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RINGTAP_CODEC_PLAN_H
+#define RINGTAP_CODEC_PLAN_H
+
+#include "base.h"
+
+/* Bounds what a plan's fixed-size steps write, overlapping ones included. */
+#define RINGTAP_MAX_FIXED_OUTPUT (1u << 17)
+
+/**
+ * struct ringtap_plan - how the records of one event become CTF events
+ * @id: CTF event id
+ * @flags: RINGTAP_EVENT_*
+ * @tags: see &ringtap_subbuf.tags
+ * @nr_ops: length of @ops
+ * @min_record: a shorter record lacks a field
+ * @fixed_room: with the record's length, bounds the size of the CTF event
+ * @has_variable: some step's size depends on more than the plan
+ * @ops: the steps
+ *
+ * ringtap_plan_check() derives @min_record, @fixed_room and @has_variable.
+ */
+struct ringtap_plan {
+	u16 id;
+	u16 flags;
+	u32 tags;
+	u32 nr_ops;
+	u32 min_record;
+	u32 fixed_room;
+	bool has_variable;
+	struct ringtap_op ops[];
+};
+
+bool ringtap_plan_check(struct ringtap_plan *plan);
+
+static __always_inline size_t ringtap_plan_room(const struct ringtap_plan *plan,
+						size_t record_size)
+{
+	return plan->fixed_room + (plan->has_variable ? record_size : 0);
+}
+
+/* Bytes that a set of &enum ringtap_context_item bits adds to an event. */
+static inline u32 ringtap_context_size(u32 items)
+{
+	u32 item, size = 0;
+
+	for (item = 0; item < RINGTAP_NR_CONTEXT_ITEMS; item++)
+		if (items & 1u << item)
+			size += item == RINGTAP_CONTEXT_COMM ?
+					RINGTAP_COMM_SIZE :
+					sizeof(u32);
+	return size;
+}
+
+#endif /* RINGTAP_CODEC_PLAN_H */

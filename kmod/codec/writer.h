@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Builds the packets of one stream, in memory that the caller provides. */
+#ifndef RINGTAP_CODEC_WRITER_H
+#define RINGTAP_CODEC_WRITER_H
+
+#include "plan.h"
+
+/**
+ * struct ringtap_writer - one stream's packet under construction
+ * @pos: where the next event goes; NULL while no packet is open
+ * @end: end of the open packet's memory; NULL likewise
+ * @time: of the last event, or the packet's beginning
+ * @nr_events: in the open packet
+ * @tags: of the open packet
+ * @subbuf: the open packet
+ * @subbuf_size: size of the memory that each packet gets
+ * @lost: events lost so far; a packet carries the total at its opening
+ * @steps_back: how often a time was raised to @time
+ * @gap: an unknown count of events was lost since the last packet
+ * @next: header of the next packet
+ */
+struct ringtap_writer {
+	u8 *pos;
+	u8 *end;
+	u64 time;
+	u32 nr_events;
+	u32 tags;
+	struct ringtap_subbuf *subbuf;
+	size_t subbuf_size;
+	u64 lost;
+	u64 steps_back;
+	bool gap;
+	struct ringtap_packet_header next;
+};
+
+void ringtap_writer_init(struct ringtap_writer *writer, const u8 *uuid,
+			 u32 lane, u32 cpu);
+void ringtap_writer_open(struct ringtap_writer *writer, void *subbuf, u64 time);
+size_t ringtap_writer_close(struct ringtap_writer *writer);
+
+static __always_inline bool ringtap_writer_has_room(
+	const struct ringtap_writer *writer, size_t room)
+{
+	return (size_t)(writer->end - writer->pos) >= room;
+}
+
+/* Whether an empty packet would have that room. */
+static inline bool ringtap_writer_can_fit(const struct ringtap_writer *writer,
+					  size_t room)
+{
+	return room + sizeof(struct ringtap_subbuf) <= writer->subbuf_size;
+}
+
+/*
+ * Writes an event header. Nothing changes until ringtap_writer_commit(), which
+ * takes the @time that this leaves: readers give up on a stream whose time
+ * steps back, so it is raised where need be.
+ */
+static __always_inline u8 *ringtap_writer_begin(struct ringtap_writer *writer,
+						u16 id, u64 *time)
+{
+	u8 *out = writer->pos;
+
+	if (unlikely((*time - writer->time) >> 32)) {
+		if (*time > writer->time) {
+			store_u16(out, RINGTAP_EXTENDED_ID);
+			store_u32(out + sizeof(u16), id);
+			store_u64(out + sizeof(u16) + sizeof(u32), *time);
+			return out + RINGTAP_EXTENDED_HEADER_SIZE;
+		}
+		*time = writer->time;
+		writer->steps_back++;
+	}
+	store_u16(out, id);
+	store_u32(out + sizeof(u16), (u32)*time);
+	return out + RINGTAP_COMPACT_HEADER_SIZE;
+}
+
+static __always_inline void ringtap_writer_commit(
+	struct ringtap_writer *writer, const struct ringtap_plan *plan, u8 *end,
+	u64 time)
+{
+	writer->time = time;
+	writer->nr_events++;
+	writer->tags |= plan->tags;
+	/* Pairs with the acquire in committed_bytes() of stream.c. */
+	smp_store_release(&writer->pos, end);
+}
+
+#endif /* RINGTAP_CODEC_WRITER_H */

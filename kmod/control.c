@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* /dev/ringtap: checks each request, and passes it to the file's recording. */
+#include <linux/capability.h>
+#include <linux/module.h>
+#include <linux/security.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "control.h"
+#include "stream_file.h"
+
+#define SETUP_FLAGS                                            \
+	(RINGTAP_SETUP_MONO_CLOCK | RINGTAP_SETUP_PID_FILTER | \
+	 RINGTAP_SETUP_MARKERS)
+
+union request {
+	struct ringtap_version version;
+	struct ringtap_setup setup;
+	struct ringtap_event event;
+	struct ringtap_buffers buffers;
+	struct ringtap_stream_id stream;
+	struct ringtap_tasks tasks;
+	u32 notices;
+};
+
+static bool is_name(const char name[RINGTAP_NAME_SIZE])
+{
+	return memchr(name, '\0', RINGTAP_NAME_SIZE);
+}
+
+static int get_version(struct ringtap_recording *rec, union request *request)
+{
+	request->version.abi = RINGTAP_ABI_VERSION;
+	request->version.nr_cpus = nr_cpu_ids;
+	return 0;
+}
+
+static int set_up(struct ringtap_recording *rec, union request *request)
+{
+	const struct ringtap_setup *setup = &request->setup;
+	size_t mask_size = min_t(size_t, setup->cpumask_size, cpumask_size());
+	cpumask_var_t cpus;
+	int err;
+
+	if (setup->abi != RINGTAP_ABI_VERSION)
+		return -EPROTO;
+	if (setup->flags & ~SETUP_FLAGS ||
+	    setup->context >> RINGTAP_NR_CONTEXT_ITEMS ||
+	    !is_name(setup->instance) || (!mask_size && setup->cpumask))
+		return -EINVAL;
+	if (!zalloc_cpumask_var(&cpus, GFP_KERNEL))
+		return -ENOMEM;
+
+	if (!mask_size)
+		cpumask_copy(cpus, cpu_possible_mask);
+	if (copy_from_user(cpumask_bits(cpus), u64_to_user_ptr(setup->cpumask),
+			   mask_size))
+		err = -EFAULT;
+	else
+		err = ringtap_recording_set_up(rec, setup, cpus);
+	free_cpumask_var(cpus);
+	return err;
+}
+
+static struct ringtap_plan *plan_from_user(const struct ringtap_event *event)
+{
+	struct ringtap_plan *plan;
+	int err = -EFAULT;
+
+	if (event->flags > U16_MAX || event->nr_ops > RINGTAP_MAX_OPS)
+		return ERR_PTR(-EINVAL);
+	plan = kzalloc(struct_size(plan, ops, event->nr_ops), GFP_KERNEL);
+	if (!plan)
+		return ERR_PTR(-ENOMEM);
+
+	plan->id = event->id;
+	plan->flags = event->flags;
+	plan->tags = event->tags;
+	plan->nr_ops = event->nr_ops;
+	if (!copy_from_user(plan->ops, u64_to_user_ptr(event->ops),
+			    flex_array_size(plan, ops, plan->nr_ops))) {
+		if (ringtap_plan_check(plan))
+			return plan;
+		err = -EINVAL;
+	}
+	kfree(plan);
+	return ERR_PTR(err);
+}
+
+static int add_event(struct ringtap_recording *rec, union request *request)
+{
+	const struct ringtap_event *event = &request->event;
+	struct ringtap_plan *plan;
+	int err;
+
+	if (event->lane >= RINGTAP_NR_LANES || event->reserved ||
+	    !is_name(event->system) || !is_name(event->name))
+		return -EINVAL;
+	plan = plan_from_user(event);
+	if (IS_ERR(plan))
+		return PTR_ERR(plan);
+
+	if (event->lane == RINGTAP_LANE_RING)
+		err = ringtap_ring_add_event(&rec->ring, event, plan);
+	else if (rec->running)
+		err = -EBUSY;
+	else
+		err = ringtap_direct_add_event(&rec->direct, event, plan);
+	if (err)
+		kfree(plan);
+	return err;
+}
+
+static int allocate(struct ringtap_recording *rec, union request *request)
+{
+	const struct ringtap_buffers *buffers = &request->buffers;
+	struct ringtap_lane *lane = ringtap_recording_lane(rec, buffers->lane);
+
+	if (!lane || buffers->reserved || buffers->nr_subbufs < 2 ||
+	    buffers->subbuf_size < RINGTAP_MIN_SUBBUF_SIZE ||
+	    buffers->subbuf_size > RINGTAP_MAX_SUBBUF_SIZE ||
+	    !PAGE_ALIGNED(buffers->subbuf_size))
+		return -EINVAL;
+	if (rec->running)
+		return -EBUSY;
+	return ringtap_lane_allocate(lane, buffers->subbuf_size,
+				     buffers->nr_subbufs);
+}
+
+static int open_stream(struct ringtap_recording *rec, union request *request)
+{
+	struct ringtap_lane *lane =
+		ringtap_recording_lane(rec, request->stream.lane);
+	u32 cpu = request->stream.cpu;
+
+	if (!lane || cpu >= nr_cpu_ids)
+		return -EINVAL;
+	if (!cpu_possible(cpu))
+		return -ENODEV;
+	return ringtap_stream_file_open(rec, per_cpu_ptr(lane->streams, cpu));
+}
+
+static int own_thread(struct ringtap_recording *rec, union request *request)
+{
+	return ringtap_ring_add_own_thread(&rec->ring, current->pid);
+}
+
+static int start(struct ringtap_recording *rec, union request *request)
+{
+	return ringtap_recording_start(rec);
+}
+
+static int stop(struct ringtap_recording *rec, union request *request)
+{
+	return ringtap_recording_stop(rec);
+}
+
+static int list_tasks(struct ringtap_recording *rec, union request *request)
+{
+	struct ringtap_tasks *list = &request->tasks;
+	struct ringtap_task *tasks;
+	int err = 0;
+
+	if (list->set > RINGTAP_TASKS_EXITED || !list->count ||
+	    list->count > RINGTAP_MAX_TASKS)
+		return -EINVAL;
+	tasks = kvcalloc(list->count, sizeof(*tasks),
+			 GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
+	if (!tasks)
+		return -ENOMEM;
+
+	if (list->set == RINGTAP_TASKS_LIVE)
+		list->count = ringtap_list_live_tasks(tasks, list->count);
+	else
+		list->count = ringtap_exits_take(&rec->exits, tasks,
+						 list->count);
+	if (copy_to_user(u64_to_user_ptr(list->tasks), tasks,
+			 list->count * sizeof(*tasks)))
+		err = -EFAULT;
+	kvfree(tasks);
+	return err;
+}
+
+static int take_notices(struct ringtap_recording *rec, union request *request)
+{
+	request->notices = ringtap_watch_take_notices(&rec->watch);
+	return 0;
+}
+
+static int resume(struct ringtap_recording *rec, union request *request)
+{
+	ringtap_watch_resume(&rec->watch);
+	return 0;
+}
+
+static const struct handler {
+	unsigned int cmd;
+	int (*serve)(struct ringtap_recording *rec, union request *request);
+	bool before_setup;
+} handlers[] = {
+	{ RINGTAP_IOC_VERSION, get_version, true },
+	{ RINGTAP_IOC_SETUP, set_up, true },
+	{ RINGTAP_IOC_ADD_EVENT, add_event },
+	{ RINGTAP_IOC_ALLOCATE, allocate },
+	{ RINGTAP_IOC_OPEN_STREAM, open_stream },
+	{ RINGTAP_IOC_OWN_THREAD, own_thread },
+	{ RINGTAP_IOC_START, start },
+	{ RINGTAP_IOC_STOP, stop },
+	{ RINGTAP_IOC_TASKS, list_tasks },
+	{ RINGTAP_IOC_NOTICES, take_notices },
+	{ RINGTAP_IOC_RESUME, resume },
+};
+
+static const struct handler *find_handler(unsigned int cmd)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(handlers); i++)
+		if (handlers[i].cmd == cmd)
+			return &handlers[i];
+	return NULL;
+}
+
+static long control_ioctl(struct file *file, unsigned int cmd,
+			  unsigned long arg)
+{
+	const struct handler *handler = find_handler(cmd);
+	struct ringtap_recording *rec = file->private_data;
+	void __user *argp = (void __user *)arg;
+	union request request;
+	int ret = -ENXIO;
+
+	if (!handler)
+		return -ENOTTY;
+
+	memset(&request, 0, sizeof(request));
+	if (_IOC_DIR(cmd) == _IOC_NONE && arg)
+		return -EINVAL;
+	if (_IOC_DIR(cmd) & _IOC_WRITE &&
+	    copy_from_user(&request, argp, _IOC_SIZE(cmd)))
+		return -EFAULT;
+
+	if (mutex_lock_killable(&rec->lock))
+		return -EINTR;
+	if (rec->is_set_up || handler->before_setup)
+		ret = handler->serve(rec, &request);
+	mutex_unlock(&rec->lock);
+
+	if (ret >= 0 && _IOC_DIR(cmd) & _IOC_READ &&
+	    copy_to_user(argp, &request, _IOC_SIZE(cmd)))
+		return -EFAULT;
+	return ret;
+}
+
+static __poll_t control_poll(struct file *file, poll_table *table)
+{
+	struct ringtap_recording *rec = file->private_data;
+
+	return ringtap_notices_poll(&rec->notices, file, table);
+}
+
+static int control_open(struct inode *inode, struct file *file)
+{
+	int err;
+
+	if (!capable(CAP_SYS_ADMIN))
+		return -EPERM;
+	/* Lockdown guards tracefs, but not the probes that bypass it. */
+	err = security_locked_down(LOCKDOWN_TRACEFS);
+	if (err)
+		return err;
+
+	file->private_data = ringtap_recording_create();
+	if (!file->private_data)
+		return -ENOMEM;
+	return nonseekable_open(inode, file);
+}
+
+static int control_release(struct inode *inode, struct file *file)
+{
+	ringtap_recording_abandon(file->private_data);
+	ringtap_recording_put(file->private_data);
+	return 0;
+}
+
+const struct file_operations ringtap_control_fops = {
+	.owner = THIS_MODULE,
+	.open = control_open,
+	.release = control_release,
+	.poll = control_poll,
+	.unlocked_ioctl = control_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+};

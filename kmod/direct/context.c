@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Describes the current task. It may be half way out of existence, so what it
+ * no longer has reads as 0. Interrupts are off, which holds off RCU.
+ */
+#include <linux/cgroup.h>
+#include <linux/cred.h>
+#include <linux/ipc_namespace.h>
+#include <linux/nsproxy.h>
+#include <linux/pid_namespace.h>
+#include <linux/sched/signal.h>
+#include <linux/user_namespace.h>
+#include <linux/utsname.h>
+#include <net/net_namespace.h>
+
+#include "../codec/base.h"
+#include "context.h"
+
+#define NS_INODE(space) ((space) ? (space)->ns.inum : 0)
+
+static u32 innermost_id(const struct pid *pid)
+{
+	return pid ? pid->numbers[pid->level].nr : 0;
+}
+
+static u32 context_value(enum ringtap_context_item item)
+{
+	const struct nsproxy *spaces = READ_ONCE(current->nsproxy);
+	const struct pid *thread = READ_ONCE(current->thread_pid);
+
+	switch (item) {
+	case RINGTAP_CONTEXT_PID:
+		return current->tgid;
+	case RINGTAP_CONTEXT_VPID:
+		return thread ? innermost_id(READ_ONCE(
+					current->signal->pids[PIDTYPE_TGID])) :
+				0;
+	case RINGTAP_CONTEXT_VTID:
+		return innermost_id(thread);
+	case RINGTAP_CONTEXT_PID_NS:
+		return thread ? NS_INODE(thread->numbers[thread->level].ns) : 0;
+	case RINGTAP_CONTEXT_NET_NS:
+		return spaces ? NS_INODE(spaces->net_ns) : 0;
+	case RINGTAP_CONTEXT_UTS_NS:
+		return spaces ? NS_INODE(spaces->uts_ns) : 0;
+	case RINGTAP_CONTEXT_IPC_NS:
+		return spaces ? NS_INODE(spaces->ipc_ns) : 0;
+	case RINGTAP_CONTEXT_USER_NS:
+		return NS_INODE(current_user_ns());
+	case RINGTAP_CONTEXT_CGROUP_NS:
+		return spaces ? NS_INODE(spaces->cgroup_ns) : 0;
+	default:
+		return 0;
+	}
+}
+
+/* Writes ringtap_context_size(@items) bytes, and returns their end. */
+u8 *ringtap_put_context(u8 *out, u32 items)
+{
+	for (; items; items &= items - 1) {
+		enum ringtap_context_item item = __ffs(items);
+
+		if (item == RINGTAP_CONTEXT_COMM) {
+			memcpy(out, current->comm, RINGTAP_COMM_SIZE);
+			out += RINGTAP_COMM_SIZE;
+		} else {
+			store_u32(out, context_value(item));
+			out += sizeof(u32);
+		}
+	}
+	return out;
+}

@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Generates the probes for the events of DIRECT_HEADER, a header of the kernel,
+ * by reading it again under the stages that make ftrace's probes. No event is
+ * described here, so none can go stale.
+ */
+#include <linux/tracepoint.h>
+
+#include "probe.h"
+
+/*
+ * Some headers keep helpers for the file that creates their tracepoints. Pose
+ * as that file, with everything that it would create defined away.
+ */
+#undef DEFINE_TRACE
+#undef DEFINE_TRACE_FN
+#undef TRACEPOINTS_ENABLED
+#define DEFINE_TRACE(...)
+#define DEFINE_TRACE_FN(...)
+#define CREATE_TRACE_POINTS
+#include DIRECT_HEADER
+#undef CREATE_TRACE_POINTS
+#define TRACE_HEADER_MULTI_READ
+
+/* Every way to define an event comes down to a class and a name. */
+#define TRACE_EVENT(name, proto, args, tstruct, assign, print)              \
+	DECLARE_EVENT_CLASS(name, PARAMS(proto), PARAMS(args),              \
+			    PARAMS(tstruct), PARAMS(assign), PARAMS(print)) \
+	DEFINE_EVENT(name, name, PARAMS(proto), PARAMS(args))
+#define TRACE_EVENT_FN(name, proto, args, tstruct, assign, print, reg, unreg) \
+	TRACE_EVENT(name, PARAMS(proto), PARAMS(args), PARAMS(tstruct),       \
+		    PARAMS(assign), PARAMS(print))
+#define TRACE_EVENT_CONDITION(name, proto, args, cond, tstruct, assign, print) \
+	TRACE_EVENT(name, PARAMS(proto), PARAMS(args), PARAMS(tstruct),        \
+		    PARAMS(assign), PARAMS(print))
+#define DEFINE_EVENT_PRINT(class, name, proto, args, print) \
+	DEFINE_EVENT(class, name, PARAMS(proto), PARAMS(args))
+#define DEFINE_EVENT_CONDITION(class, name, proto, args, cond) \
+	DEFINE_EVENT(class, name, PARAMS(proto), PARAMS(args))
+#define TRACE_EVENT_NOP(...)
+#define DEFINE_EVENT_NOP(...)
+#define DECLARE_TRACE(...)
+#define DEFINE_EVENT(...)
+
+/* Each pass defines DIRECT_CLASS(), which DIRECT_SKIP_<class> turns off. */
+#define DIRECT_UNLESS_1(...)
+#define DIRECT_UNLESS_0(...) __VA_ARGS__
+#define DIRECT_UNLESS(skip) __PASTE(DIRECT_UNLESS_, __is_defined(skip))
+#define DECLARE_EVENT_CLASS(class, proto, args, tstruct, assign, print)    \
+	DIRECT_UNLESS(DIRECT_SKIP_##class)                                 \
+	(DIRECT_CLASS(class, PARAMS(proto), PARAMS(args), PARAMS(tstruct), \
+		      PARAMS(assign)))
+
+/* The record. */
+#include <trace/stages/stage1_struct_define.h>
+#undef TRACE_DEFINE_ENUM
+#undef TRACE_DEFINE_SIZEOF
+#define TRACE_DEFINE_ENUM(value)
+#define TRACE_DEFINE_SIZEOF(type)
+#define DIRECT_CLASS(class, proto, args, tstruct, assign) \
+	struct record_##class                             \
+	{                                                 \
+		struct trace_entry ent;                   \
+		tstruct char __data[];                    \
+	};
+#include DIRECT_HEADER
+
+/* Where its dynamic arrays go. */
+#include <trace/stages/stage2_data_offsets.h>
+#undef DIRECT_CLASS
+#define DIRECT_CLASS(class, proto, args, tstruct, assign) \
+	struct offsets_##class                            \
+	{                                                 \
+		tstruct;                                  \
+	};
+#include DIRECT_HEADER
+
+/* Its layout, to compare with the running kernel's. */
+#include <trace/stages/stage3_trace_output.h>
+#include <trace/stages/stage4_event_fields.h>
+#undef DIRECT_CLASS
+#define DIRECT_CLASS(class, proto, args, tstruct, assign)     \
+	static const struct trace_event_fields __maybe_unused \
+		fields_##class[] = { tstruct{} };
+#include DIRECT_HEADER
+
+/* The size of its dynamic arrays. */
+#include <trace/stages/stage5_get_offsets.h>
+#undef DIRECT_CLASS
+#define DIRECT_CLASS(class, proto, args, tstruct, assign)       \
+	static __always_inline int measure_##class(             \
+		struct offsets_##class * __data_offsets, proto) \
+	{                                                       \
+		struct record_##class __maybe_unused *entry;    \
+		int __maybe_unused __item_length;               \
+		int __data_size = 0;                            \
+		tstruct;                                        \
+		return __data_size;                             \
+	}
+#include DIRECT_HEADER
+
+/* The probe. Its names have underscores, as they share a scope with @proto. */
+#include <trace/stages/stage6_event_callback.h>
+#undef DIRECT_CLASS
+#define DIRECT_CLASS(class, proto, args, tstruct, assign)                      \
+	static void __maybe_unused probe_##class(void *__event, proto)         \
+	{                                                                      \
+		struct offsets_##class __maybe_unused __data_offsets;          \
+		struct ringtap_probe_call __call;                              \
+		struct record_##class *entry;                                  \
+		size_t __size;                                                 \
+                                                                               \
+		if (!ringtap_probe_enter(&__call, __event))                    \
+			return;                                                \
+		__size = sizeof(*entry) +                                      \
+			 measure_##class(&__data_offsets, args);               \
+		entry = ringtap_probe_reserve(&__call, __event, __size);       \
+		if (entry) {                                                   \
+			tstruct;                                               \
+			{                                                      \
+				assign;                                        \
+			}                                                      \
+			ringtap_probe_commit(&__call, __event, entry, __size); \
+		}                                                              \
+		ringtap_probe_leave(&__call);                                  \
+	}
+#include DIRECT_HEADER
+
+/* Each event's entry goes into a section, from which lane.c looks it up. */
+#undef DIRECT_CLASS
+#undef DEFINE_EVENT
+#define DIRECT_CLASS(...)
+#define DEFINE_EVENT(class, event, proto, args) \
+	DIRECT_UNLESS(DIRECT_SKIP_##class)(DIRECT_ENTRY(class, event))
+#define DIRECT_ENTRY(class, event)                                   \
+	static const struct ringtap_probe entry_##event              \
+		RINGTAP_PROBE_SECTION = {                            \
+			.system = __stringify(TRACE_SYSTEM),         \
+			.name = #event,                              \
+			.function = probe_##class,                   \
+			.fields = fields_##class,                    \
+			.fixed_size = sizeof(struct record_##class), \
+		}
+#include DIRECT_HEADER

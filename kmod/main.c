@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* ringtap: records ftrace events as CTF packets in relay buffers. */
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+
+#include "control.h"
+#include "version.h"
+#include "watch.h"
+
+static struct miscdevice control_device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = "ringtap",
+	.fops = &ringtap_control_fops,
+	.mode = 0600,
+};
+
+static int __init ringtap_init(void)
+{
+	int err;
+
+	err = ringtap_watch_load();
+	if (err)
+		return err;
+	err = misc_register(&control_device);
+	if (err)
+		ringtap_watch_unload();
+	return err;
+}
+
+static void __exit ringtap_exit(void)
+{
+	misc_deregister(&control_device);
+	ringtap_watch_unload();
+}
+
+module_init(ringtap_init);
+module_exit(ringtap_exit);
+
+MODULE_DESCRIPTION("Records ftrace events as CTF packets in relay buffers");
+MODULE_LICENSE("GPL");
+MODULE_VERSION(RINGTAP_VERSION);

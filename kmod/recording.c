@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The life of a recording. */
+#include <linux/ring_buffer.h>
+#include <linux/slab.h>
+
+#include "recording.h"
+
+struct ringtap_recording *ringtap_recording_create(void)
+{
+	struct ringtap_recording *rec = kzalloc(sizeof(*rec), GFP_KERNEL);
+
+	if (!rec)
+		return NULL;
+	kref_init(&rec->ref);
+	mutex_init(&rec->lock);
+	ringtap_notices_init(&rec->notices);
+	return rec;
+}
+
+static int register_hooks(struct ringtap_recording *rec, u32 flags)
+{
+	int err;
+
+	err = ringtap_watch_init(&rec->watch, &rec->ring, &rec->notices);
+	if (err)
+		return err;
+	if (flags & RINGTAP_SETUP_MARKERS)
+		err = ringtap_markers_register(&rec->markers, &rec->instance);
+	if (!err)
+		err = ringtap_exits_init(&rec->exits, &rec->instance,
+					 &rec->notices);
+	if (!err)
+		return 0;
+
+	ringtap_markers_unregister(&rec->markers);
+	synchronize_rcu();
+	ringtap_watch_destroy(&rec->watch);
+	return err;
+}
+
+int ringtap_recording_set_up(struct ringtap_recording *rec,
+			     const struct ringtap_setup *setup,
+			     const struct cpumask *cpus)
+{
+	int err;
+
+	lockdep_assert_held(&rec->lock);
+	if (rec->is_set_up)
+		return -EBUSY;
+
+	err = ringtap_instance_get(&rec->instance, setup->instance);
+	if (err)
+		return err;
+	err = ringtap_ring_init(&rec->ring, &rec->instance, setup->uuid);
+	if (err)
+		goto put_instance;
+	err = ringtap_direct_init(&rec->direct, &rec->instance, setup, cpus);
+	if (err)
+		goto destroy_ring;
+	err = register_hooks(rec, setup->flags);
+	if (err)
+		goto destroy_direct;
+
+	rec->is_set_up = true;
+	return 0;
+
+destroy_direct:
+	ringtap_direct_destroy(&rec->direct);
+destroy_ring:
+	ringtap_ring_destroy(&rec->ring);
+put_instance:
+	ringtap_instance_put(&rec->instance);
+	/* The caller may try again. */
+	memset_startat(rec, 0, instance);
+	return err;
+}
+
+static void free_recording(struct kref *ref)
+{
+	struct ringtap_recording *rec =
+		container_of(ref, struct ringtap_recording, ref);
+
+	if (rec->is_set_up) {
+		ringtap_watch_destroy(&rec->watch);
+		ringtap_markers_unregister(&rec->markers);
+		ringtap_exits_unregister(&rec->exits);
+		ringtap_direct_unregister(&rec->direct);
+		/* Includes the RCU grace period that markers need. */
+		tracepoint_synchronize_unregister();
+
+		ringtap_exits_destroy(&rec->exits);
+		ringtap_direct_destroy(&rec->direct);
+		ringtap_ring_destroy(&rec->ring);
+		ringtap_instance_put(&rec->instance);
+	}
+	ringtap_notices_destroy(&rec->notices);
+	mutex_destroy(&rec->lock);
+	kfree(rec);
+}
+
+void ringtap_recording_put(struct ringtap_recording *rec)
+{
+	kref_put(&rec->ref, free_recording);
+}
+
+/* NULL if there is no such lane. */
+struct ringtap_lane *ringtap_recording_lane(struct ringtap_recording *rec,
+					    u32 id)
+{
+	switch (id) {
+	case RINGTAP_LANE_RING:
+		return &rec->ring.lane;
+	case RINGTAP_LANE_DIRECT:
+		return &rec->direct.lane;
+	default:
+		return NULL;
+	}
+}
+
+/* Turning the instance's tracing_on on and off is up to the recorder. */
+int ringtap_recording_start(struct ringtap_recording *rec)
+{
+	int err;
+
+	lockdep_assert_held(&rec->lock);
+	if (rec->running)
+		return -EALREADY;
+
+	err = ringtap_direct_start(&rec->direct);
+	if (err)
+		return err;
+	WRITE_ONCE(rec->ring.stopped, false);
+	ringtap_watch_set_active(&rec->watch, true);
+	rec->running = true;
+	return 0;
+}
+
+/* Afterwards, a flush of each stream yields every event. */
+int ringtap_recording_stop(struct ringtap_recording *rec)
+{
+	lockdep_assert_held(&rec->lock);
+	if (!rec->running)
+		return -EALREADY;
+
+	rec->running = false;
+	ringtap_watch_set_active(&rec->watch, false);
+	ringtap_direct_close_gates(&rec->direct);
+	/* Writers to either lane keep preemption off until they commit. */
+	synchronize_rcu();
+	ringtap_direct_end_packets(&rec->direct);
+	WRITE_ONCE(rec->ring.stopped, true);
+	return 0;
+}
+
+/* The recorder is gone. If it had no time to stop, nobody else will. */
+void ringtap_recording_abandon(struct ringtap_recording *rec)
+{
+	mutex_lock(&rec->lock);
+	if (rec->running) {
+		ring_buffer_record_off(ringtap_instance_buffer(&rec->instance));
+		ringtap_recording_stop(rec);
+	}
+	mutex_unlock(&rec->lock);
+}

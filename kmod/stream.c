@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Hands packets from one writer to one reader through a relay buffer. */
+#include <linux/cpumask.h>
+#include <linux/mm.h>
+
+#include "stream.h"
+
+/*
+ * The channel has no files, as lockdown bars mmap() on debugfs. Relay only
+ * tests this result for failure, which would keep a CPU from coming online.
+ */
+static struct dentry *create_no_file(const char *name, struct dentry *parent,
+				     umode_t mode, struct rchan_buf *buf,
+				     int *is_global)
+{
+	return ZERO_SIZE_PTR;
+}
+
+static int remove_no_file(struct dentry *dentry)
+{
+	return 0;
+}
+
+static const struct rchan_callbacks relay_callbacks = {
+	.create_buf_file = create_no_file,
+	.remove_buf_file = remove_no_file,
+};
+
+void ringtap_lane_init(struct ringtap_lane *lane,
+		       struct ringtap_stream __percpu *streams, u32 id,
+		       const u8 *uuid)
+{
+	unsigned int cpu;
+
+	lane->id = id;
+	lane->streams = streams;
+	for_each_possible_cpu(cpu) {
+		struct ringtap_stream *stream = per_cpu_ptr(streams, cpu);
+
+		ringtap_writer_init(&stream->writer, uuid, id, cpu);
+		stream->lane = lane;
+		stream->cpu = cpu;
+		mutex_init(&stream->lock);
+	}
+}
+
+int ringtap_lane_allocate(struct ringtap_lane *lane, size_t subbuf_size,
+			  size_t nr_subbufs)
+{
+	u64 size = (u64)subbuf_size * nr_subbufs;
+	struct rchan *chan;
+	unsigned int cpu;
+
+	if (lane->chan)
+		return -EBUSY;
+
+	/* Relay would sooner call the OOM killer than fail. */
+	if (size > INT_MAX || (size >> PAGE_SHIFT) * num_online_cpus() >
+				      si_mem_available() / 10 * 9)
+		return -ENOMEM;
+
+	chan = relay_open(NULL, NULL, subbuf_size, nr_subbufs, &relay_callbacks,
+			  lane);
+	if (!chan)
+		return -ENOMEM;
+
+	for_each_possible_cpu(cpu)
+		per_cpu_ptr(lane->streams, cpu)->writer.subbuf_size =
+			subbuf_size;
+	/* A module that goes may look at once. Pairs with ringtap_stream_buffer(). */
+	smp_store_release(&lane->chan, chan);
+	return 0;
+}
+
+void ringtap_lane_free(struct ringtap_lane *lane)
+{
+	relay_close(lane->chan);
+}
+
+/* NULL until the CPU first comes online. Relay then keeps it to the end. */
+struct rchan_buf *ringtap_stream_buffer(const struct ringtap_stream *stream)
+{
+	/* Pairs with the release in ringtap_lane_allocate(). */
+	struct rchan *chan = smp_load_acquire(&stream->lane->chan);
+
+	return chan ? READ_ONCE(*per_cpu_ptr(chan->buf, stream->cpu)) : NULL;
+}
+
+static void switch_subbuf(struct ringtap_stream *stream, struct rchan_buf *buf)
+{
+	stream->starved = !relay_switch_subbuf(buf,
+					       sizeof(struct ringtap_subbuf));
+}
+
+/* Context: the stream's writer. Takes no lock and wakes nobody directly. */
+void ringtap_stream_end_packet(struct ringtap_stream *stream)
+{
+	size_t used = ringtap_writer_close(&stream->writer);
+	struct rchan_buf *buf;
+
+	if (!used)
+		return;
+
+	buf = ringtap_stream_buffer(stream);
+	buf->offset = used;
+	/* Relay counts the packet next. Pairs with ready_packets(). */
+	smp_wmb();
+	switch_subbuf(stream, buf);
+}
+
+/**
+ * ringtap_stream_next_packet() - end the open packet and open another
+ * @stream: the stream
+ * @time: time of the event that needs it
+ *
+ * Context: as ringtap_stream_end_packet().
+ * Return: false if the reader holds every sub-buffer.
+ */
+bool ringtap_stream_next_packet(struct ringtap_stream *stream, u64 time)
+{
+	struct rchan_buf *buf = ringtap_stream_buffer(stream);
+
+	if (!buf)
+		return false;
+
+	ringtap_stream_end_packet(stream);
+	if (stream->starved && !relay_buf_full(buf))
+		switch_subbuf(stream, buf);
+	if (stream->starved)
+		return false;
+
+	/* The stores below depend on that test. Pairs with release_packets(). */
+	ringtap_writer_open(&stream->writer, buf->data, time);
+	return true;
+}
+
+static size_t ready_packets(const struct rchan_buf *buf)
+{
+	/* Pairs with the barrier in ringtap_stream_end_packet(). */
+	return smp_load_acquire(&buf->subbufs_produced) - buf->subbufs_consumed;
+}
+
+static void release_packets(struct rchan_buf *buf, size_t count)
+{
+	/* The reader's loads come first. Pairs with ringtap_stream_next_packet(). */
+	smp_mb();
+	relay_subbufs_consumed(buf->chan, buf->cpu, count);
+}
+
+/*
+ * How much of the open packet is final, found without disturbing its writer.
+ * That may have moved on, but cannot come back to a sub-buffer not released.
+ */
+static u32 committed_bytes(struct ringtap_stream *stream,
+			   const struct rchan_buf *buf, u32 index)
+{
+	const u8 *subbuf = buf->start + index * buf->chan->subbuf_size;
+	const u8 *events = subbuf + sizeof(struct ringtap_subbuf);
+	/* Pairs with the releases in codec/writer.[ch]. */
+	const u8 *pos = smp_load_acquire(&stream->writer.pos);
+
+	if (pos < events || pos > subbuf + buf->chan->subbuf_size)
+		return 0;
+	return pos - events;
+}
+
+/* Serves RINGTAP_IOC_SYNC on a stream that has its buffer. */
+int ringtap_stream_sync(struct ringtap_stream *stream,
+			struct ringtap_sync *sync)
+{
+	struct rchan_buf *buf = ringtap_stream_buffer(stream);
+	bool flush = sync->flags & RINGTAP_SYNC_FLUSH;
+	int ret = 0;
+
+	if (mutex_lock_killable(&stream->lock))
+		return -EINTR;
+
+	if (sync->release > ready_packets(buf)) {
+		ret = -EINVAL;
+		goto unlock;
+	}
+	release_packets(buf, sync->release);
+
+	if (stream->lane->fill)
+		ret = stream->lane->fill(stream, flush);
+	if (ret < 0)
+		goto unlock;
+
+	sync->state = ret |
+		      (READ_ONCE(stream->writer.gap) ? RINGTAP_STREAM_GAP : 0);
+	sync->first = buf->subbufs_consumed % buf->chan->n_subbufs;
+	sync->committed = flush ? committed_bytes(stream, buf, sync->first) : 0;
+	sync->ready = ready_packets(buf);
+	if (sync->ready)
+		sync->committed = 0;
+	sync->lost = READ_ONCE(stream->writer.lost);
+	sync->steps_back = READ_ONCE(stream->writer.steps_back);
+	ret = 0;
+unlock:
+	mutex_unlock(&stream->lock);
+	return ret;
+}

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The file through which user space maps and reads one stream. Its private
+ * data is the relay buffer, as relay's own mmap and poll expect. It holds a
+ * reference on the recording, so the buffer outlives every mapping.
+ */
+#include <linux/anon_inodes.h>
+#include <linux/mm.h>
+#include <linux/module.h>
+#include <linux/uaccess.h>
+
+#include "stream_file.h"
+
+static struct ringtap_stream *stream_of(const struct file *file)
+{
+	const struct rchan_buf *buf = file->private_data;
+	const struct ringtap_lane *lane = buf->chan->private_data;
+
+	return per_cpu_ptr(lane->streams, buf->cpu);
+}
+
+static struct ringtap_recording *recording_of(
+	const struct ringtap_stream *stream)
+{
+	if (stream->lane->id == RINGTAP_LANE_RING)
+		return container_of(stream->lane, struct ringtap_recording,
+				    ring.lane);
+	return container_of(stream->lane, struct ringtap_recording,
+			    direct.lane);
+}
+
+static int stream_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	/* Relay checks the length alone, and would map whatever lies beyond. */
+	if (vma->vm_pgoff)
+		return -EINVAL;
+	/* A shared mapping of a read-only file can never be made writable. */
+	if (!(vma->vm_flags & VM_MAYSHARE))
+		return -EINVAL;
+	return relay_file_operations.mmap(file, vma);
+}
+
+static __poll_t stream_poll(struct file *file, poll_table *table)
+{
+	return relay_file_operations.poll(file, table);
+}
+
+static long stream_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
+{
+	struct ringtap_sync __user *user_sync = (void __user *)arg;
+	struct ringtap_sync sync;
+	int err;
+
+	if (cmd != RINGTAP_IOC_SYNC)
+		return -ENOTTY;
+	if (copy_from_user(&sync, user_sync, sizeof(sync)))
+		return -EFAULT;
+	if (sync.flags & ~RINGTAP_SYNC_FLUSH)
+		return -EINVAL;
+
+	err = ringtap_stream_sync(stream_of(file), &sync);
+	if (err)
+		return err;
+	return copy_to_user(user_sync, &sync, sizeof(sync)) ? -EFAULT : 0;
+}
+
+static int stream_release(struct inode *inode, struct file *file)
+{
+	ringtap_recording_put(recording_of(stream_of(file)));
+	return 0;
+}
+
+static const struct file_operations stream_fops = {
+	.owner = THIS_MODULE,
+	.mmap = stream_mmap,
+	.poll = stream_poll,
+	.unlocked_ioctl = stream_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+	.release = stream_release,
+};
+
+/* Returns a file descriptor or a negative errno. The caller has a reference. */
+int ringtap_stream_file_open(struct ringtap_recording *rec,
+			     struct ringtap_stream *stream)
+{
+	struct rchan_buf *buf = ringtap_stream_buffer(stream);
+	int fd;
+
+	if (!buf)
+		return -ENODEV;
+
+	kref_get(&rec->ref);
+	fd = anon_inode_getfd("[ringtap]", &stream_fops, buf,
+			      O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		ringtap_recording_put(rec);
+	return fd;
+}

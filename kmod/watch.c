@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/cpuhotplug.h>
+#include <linux/module.h>
+
+#include "watch.h"
+
+/* How long a stalled recorder may hold up the loading of a module. */
+#define RESUME_TIMEOUT (5 * HZ)
+
+static enum cpuhp_state hotplug_state;
+
+/* Relay and ftrace have made the CPU's buffers by now. */
+static int cpu_came_online(unsigned int cpu, struct hlist_node *node)
+{
+	struct ringtap_watch *watch = hlist_entry(node, struct ringtap_watch,
+						  cpuhp);
+
+	ringtap_notices_post(watch->notices, RINGTAP_NOTICE_CPU);
+	return 0;
+}
+
+/* Waiting lets the recorder enable the events that the init function raises. */
+static int module_coming(struct notifier_block *block, unsigned long state,
+			 void *data)
+{
+	struct ringtap_watch *watch = container_of(block, struct ringtap_watch,
+						   coming);
+	const struct module *mod = data;
+	int ticket;
+
+	if (state != MODULE_STATE_COMING || !mod->num_trace_events)
+		return NOTIFY_DONE;
+
+	ticket = atomic_inc_return(&watch->announced);
+	ringtap_notices_post(watch->notices, RINGTAP_NOTICE_MODULE);
+	wait_event_killable_timeout(watch->resumed,
+				    !READ_ONCE(watch->active) ||
+					    READ_ONCE(watch->served) - ticket >=
+						    0,
+				    RESUME_TIMEOUT);
+	return NOTIFY_OK;
+}
+
+static int module_going(struct notifier_block *block, unsigned long state,
+			void *data)
+{
+	struct ringtap_watch *watch = container_of(block, struct ringtap_watch,
+						   going);
+
+	if (state != MODULE_STATE_GOING)
+		return NOTIFY_DONE;
+
+	ringtap_ring_retire_module(watch->ring, data);
+	return NOTIFY_OK;
+}
+
+u32 ringtap_watch_take_notices(struct ringtap_watch *watch)
+{
+	u32 notices = ringtap_notices_take(watch->notices);
+
+	/* The recorder looks at tracefs next, and will find all of these. */
+	watch->seen = atomic_read(&watch->announced);
+	return notices;
+}
+
+void ringtap_watch_resume(struct ringtap_watch *watch)
+{
+	WRITE_ONCE(watch->served, watch->seen);
+	wake_up_all(&watch->resumed);
+}
+
+void ringtap_watch_set_active(struct ringtap_watch *watch, bool active)
+{
+	WRITE_ONCE(watch->active, active);
+	wake_up_all(&watch->resumed);
+}
+
+int ringtap_watch_init(struct ringtap_watch *watch, struct ringtap_ring *ring,
+		       struct ringtap_notices *notices)
+{
+	int err;
+
+	watch->ring = ring;
+	watch->notices = notices;
+	watch->coming.notifier_call = module_coming;
+	watch->coming.priority = INT_MIN;
+	watch->going.notifier_call = module_going;
+	watch->going.priority = INT_MAX;
+	init_waitqueue_head(&watch->resumed);
+
+	err = cpuhp_state_add_instance_nocalls(hotplug_state, &watch->cpuhp);
+	if (err)
+		return err;
+	err = register_module_notifier(&watch->going);
+	if (err)
+		goto remove_cpuhp;
+	err = register_module_notifier(&watch->coming);
+	if (err)
+		goto unregister_going;
+	return 0;
+
+unregister_going:
+	unregister_module_notifier(&watch->going);
+remove_cpuhp:
+	cpuhp_state_remove_instance_nocalls(hotplug_state, &watch->cpuhp);
+	return err;
+}
+
+void ringtap_watch_destroy(struct ringtap_watch *watch)
+{
+	unregister_module_notifier(&watch->coming);
+	unregister_module_notifier(&watch->going);
+	cpuhp_state_remove_instance_nocalls(hotplug_state, &watch->cpuhp);
+}
+
+int __init ringtap_watch_load(void)
+{
+	int ret = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN,
+					  "trace/ringtap:online",
+					  cpu_came_online, NULL);
+
+	if (ret < 0)
+		return ret;
+	hotplug_state = ret;
+	return 0;
+}
+
+void ringtap_watch_unload(void)
+{
+	cpuhp_remove_multi_state(hotplug_state);
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RINGTAP_WATCH_H
+#define RINGTAP_WATCH_H
+
+#include <linux/notifier.h>
+
+#include "notice.h"
+#include "ring.h"
+
+/**
+ * struct ringtap_watch - tells a recording of CPUs and modules
+ * @ring: retires the events of a module that goes
+ * @notices: where the news goes
+ * @cpuhp: entry in the CPU hotplug state
+ * @coming: runs after ftrace has added a module's events
+ * @going: runs before ftrace removes them
+ * @active: the recording is running, so the recorder is listening
+ * @announced: how many modules have come
+ * @seen: value of @announced when the recorder last took its notices
+ * @served: value of @seen when it last said to resume
+ * @resumed: where a module waits for that
+ */
+struct ringtap_watch {
+	struct ringtap_ring *ring;
+	struct ringtap_notices *notices;
+	struct hlist_node cpuhp;
+	struct notifier_block coming;
+	struct notifier_block going;
+	bool active;
+	atomic_t announced;
+	int seen;
+	int served;
+	wait_queue_head_t resumed;
+};
+
+int ringtap_watch_load(void);
+void ringtap_watch_unload(void);
+
+int ringtap_watch_init(struct ringtap_watch *watch, struct ringtap_ring *ring,
+		       struct ringtap_notices *notices);
+void ringtap_watch_destroy(struct ringtap_watch *watch);
+void ringtap_watch_set_active(struct ringtap_watch *watch, bool active);
+u32 ringtap_watch_take_notices(struct ringtap_watch *watch);
+void ringtap_watch_resume(struct ringtap_watch *watch);
+
+#endif /* RINGTAP_WATCH_H */
