@@ -1,0 +1,119 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Boots one of Debian's kernels in QEMU, and runs shell scripts in it.
+
+The guest sees the host's files, and keeps its changes to them in memory. Only
+the shared folder, which has the same path on both sides, is really written.
+"""
+
+import os
+import re
+import shlex
+import socket
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Sequence
+
+TOP = Path(__file__).resolve().parent.parent
+KERNELS = Path(os.environ.get("RINGTAP_KERNELS_DIR", TOP / "build/kernels"))
+BOOT_SECONDS = 180
+
+
+class GuestLost(Exception):
+    """The guest crashed, hung or ran out of time."""
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+
+def accelerator() -> list[str]:
+    # /dev/kvm can exist, and yet hang a kernel, where the CPU has no support.
+    has_flag = re.search(r"\b(vmx|svm)\b", Path("/proc/cpuinfo").read_text())
+    if has_flag and os.access("/dev/kvm", os.R_OK | os.W_OK):
+        return ["-accel", "kvm", "-cpu", "host"]
+    return ["-accel", "tcg,thread=multi", "-cpu", "Nehalem"]
+
+
+def option_value(path: Path) -> str:
+    return str(path).replace(",", ",,")
+
+
+class Guest:
+    def __init__(self, kernel: str, shared: Path, seconds: int, cpus: int = 2,
+                 machine: Sequence[str] = (), boot_options: str = "") -> None:
+        """Returns once it is up. QEMU is killed after that many seconds."""
+        folder = KERNELS / kernel
+        release = (folder / "release").read_text().strip()
+        self.shared = shared.resolve()
+        self.jobs = self.shared / ".guest"
+        self.jobs.mkdir(parents=True, exist_ok=True)
+        self.console = self.jobs / "console"
+        self.job_count = 0
+        (self.jobs / "path").write_text(str(self.shared))
+        (self.jobs / "modules").write_text(
+            str((folder / "root/lib/modules" / release).resolve()))
+        self.console.write_text("")
+
+        ours, theirs = socket.socketpair()
+        share = "local,security_model=none,multidevs=remap"
+        self.qemu = subprocess.Popen([
+            "timeout", "-k", "5", str(seconds), "qemu-system-x86_64",
+            *(machine or accelerator()), "-smp", str(cpus), "-m", "2G",
+            "-nodefaults", "-display", "none", "-nic", "none", "-no-reboot",
+            "-kernel", str(folder / "vmlinuz"),
+            "-initrd", str(folder / "initramfs"),
+            "-append", "console=ttyS0 loglevel=5 oops=panic panic=-1 "
+            f"no_timer_check cryptomgr.notests {boot_options}",
+            "-serial", f"file:{self.console}",
+            "-virtfs", f"{share},mount_tag=host,path=/,readonly=on",
+            "-virtfs",
+            f"{share},mount_tag=shared,path={option_value(self.shared)}",
+            "-device", "virtio-serial-pci",
+            "-chardev", f"socket,id=jobs,fd={theirs.fileno()}",
+            "-device", "virtserialport,chardev=jobs",
+        ], stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()])
+        theirs.close()
+        self.socket = ours
+        self.replies = ours.makefile("r")
+        self.read_reply(BOOT_SECONDS)
+
+    def read_reply(self, seconds: float) -> str:
+        self.socket.settimeout(seconds)
+        try:
+            line = self.replies.readline()
+            problem = "the guest has ended"
+        except OSError:
+            line = ""
+            problem = f"no answer from the guest in {seconds} s"
+        if line:
+            return line
+        self.close()
+        log = self.console.read_text(errors="replace").splitlines()[-60:]
+        raise GuestLost("\n".join([problem + "; its console ends:", *log]))
+
+    def run(self, script: str, folder: Path, seconds: float) -> Result:
+        if self.qemu.poll() is not None:
+            raise GuestLost("the guest has ended")
+        self.job_count += 1
+        (self.jobs / f"{self.job_count}.sh").write_text(
+            f"cd {shlex.quote(str(folder))} || exit\n{script}\n",
+            errors="surrogateescape")
+        self.socket.sendall(f"{self.job_count}\n".encode())
+        status = int(self.read_reply(seconds))
+        out, err = ((self.jobs / name).read_text(errors="surrogateescape")
+                    for name in ("job.out", "job.err"))
+        return Result(status, out, err)
+
+    def close(self) -> None:
+        self.qemu.terminate()
+        self.qemu.wait()
+
+    def __enter__(self) -> "Guest":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

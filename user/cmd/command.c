@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <getopt.h>
+#include <stdio.h>
+
+#include "cmd/command.h"
+#include "util/buf.h"
+#include "util/log.h"
+
+#define HELP_COLUMN 26
+
+struct getopt_tables {
+	struct buf letters;
+	VEC(struct option) names;
+};
+
+static void print_help(const struct command *command)
+{
+	const struct cli_option *option;
+
+	printf("Usage: ringtap %s %s\n\n%s.\n", command->name,
+	       command->synopsis, command->summary);
+	for (option = command->options; option && option->help; option++) {
+		struct buf left __autobuf = {};
+
+		if (!option->id) {
+			printf("\n%s:\n", option->help);
+			continue;
+		}
+		if (option->id < FIRST_LONG_OPTION)
+			buf_printf(&left, "-%c%s", option->id,
+				   option->name ? ", " : "");
+		if (option->name)
+			buf_printf(&left, "--%s", option->name);
+		if (option->argument)
+			buf_printf(&left, " %s", option->argument);
+		printf("  %-*s %s\n", HELP_COLUMN - 3, left.data, option->help);
+	}
+}
+
+static void add_to_tables(struct getopt_tables *tables,
+			  const struct cli_option *option)
+{
+	for (; option && option->help; option++) {
+		if (option->id && option->id < FIRST_LONG_OPTION)
+			buf_printf(&tables->letters, "%c%s", option->id,
+				   option->argument ? ":" : "");
+		if (option->name)
+			vec_push(&tables->names,
+				 (struct option){ option->name,
+						  option->argument ?
+							  required_argument :
+							  no_argument,
+						  NULL, option->id });
+	}
+}
+
+/* @word is the whole argument, and @letter the option in it if that is short. */
+static int refuse(const struct command *command, const char *word, int letter)
+{
+	bool is_long = starts_with(word, "--");
+	char *typed __autofree = is_long ? xstrndup(word, strcspn(word, "=")) :
+					   xasprintf("-%c", letter);
+	const struct cli_option *option;
+
+	for (option = command->refused; option && option->help; option++)
+		if (is_long ? option->name && streq(option->name, typed + 2) :
+			      option->id == letter)
+			return fail(
+				"%s is an option of trace-cmd that ringtap lacks: %s",
+				typed, option->help);
+	if (is_long && letter)
+		return fail("%s takes no argument", typed);
+	return fail("%s has no option %s; see `ringtap %s --help`",
+		    command->name, typed, command->name);
+}
+
+/**
+ * read_options() - pass each option to @take, in order
+ * @command: has the table
+ * @argc: counts @argv
+ * @argv: starts with the command's name
+ * @take: returns 0, or -1 after a message
+ * @settings: for @take
+ *
+ * Return: the index of the first other argument, -1 or OPTIONS_DONE.
+ */
+int read_options(const struct command *command, int argc, char **argv,
+		 int (*take)(void *settings, int id, char *argument),
+		 void *settings)
+{
+	static const struct cli_option help[] = { { 'h', "help", NULL, "" },
+						  {} };
+	struct getopt_tables tables = {};
+	int ret = 0, before, id;
+
+	buf_puts(&tables.letters, command->takes_command ? "+:" : ":");
+	add_to_tables(&tables, help);
+	add_to_tables(&tables, command->options);
+	vec_push(&tables.names, (struct option){});
+
+	for (optind = 0; !ret;) {
+		before = optind ?: 1;
+		id = getopt_long(argc, argv, tables.letters.data,
+				 tables.names.items, NULL);
+		if (id == -1)
+			break;
+		if (id == 'h') {
+			print_help(command);
+			ret = OPTIONS_DONE;
+		} else if (id == '?') {
+			/* Inside a cluster of letters, optind has not moved on. */
+			ret = refuse(command,
+				     optind > before ? argv[optind - 1] : "",
+				     optopt);
+		} else if (id == ':') {
+			ret = fail("%s needs an argument", argv[optind - 1]);
+		} else {
+			ret = take(settings, id, optarg);
+		}
+	}
+	buf_free(&tables.letters);
+	free(tables.names.items);
+	return ret ?: optind;
+}
+
+int status_of_bad_options(int ret)
+{
+	return ret == OPTIONS_DONE ? EXIT_SUCCESS : EXIT_USAGE;
+}

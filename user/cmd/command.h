@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the commands share: their table entry, and the reading of options. */
+#ifndef RINGTAP_CMD_COMMAND_H
+#define RINGTAP_CMD_COMMAND_H
+
+#include "util/mem.h"
+
+/**
+ * struct cli_option - one option of a command
+ * @id: its letter, or a number from FIRST_LONG_OPTION on if it has none
+ * @name: its long name, or NULL
+ * @argument: what its argument is called; NULL if it has none
+ * @help: one line
+ *
+ * An entry with only @help is a heading. One with no @help ends the table.
+ */
+struct cli_option {
+	int id;
+	const char *name;
+	const char *argument;
+	const char *help;
+};
+
+#define FIRST_LONG_OPTION 256
+
+/**
+ * struct command - one command
+ * @name: the word after "ringtap"
+ * @synopsis: what follows it
+ * @summary: one line
+ * @options: its options
+ * @refused: trace-cmd's options that it lacks; @help says what to do instead
+ * @takes_command: the first word that is no option ends the options
+ * @run: returns the exit status
+ */
+struct command {
+	const char *name;
+	const char *synopsis;
+	const char *summary;
+	const struct cli_option *options;
+	const struct cli_option *refused;
+	bool takes_command;
+	int (*run)(int argc, char **argv);
+};
+
+extern const struct command record_command;
+extern const struct command stream_command;
+extern const struct command report_command;
+extern const struct command list_command;
+extern const struct command doctor_command;
+
+/* Returned by read_options() after --help. */
+#define OPTIONS_DONE (-2)
+
+int read_options(const struct command *command, int argc, char **argv,
+		 int (*take)(void *settings, int id, char *argument),
+		 void *settings);
+int status_of_bad_options(int ret);
+
+#endif /* RINGTAP_CMD_COMMAND_H */

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* `ringtap list`: shows what the kernel can trace. */
+#include <fnmatch.h>
+#include <regex.h>
+#include <stdio.h>
+
+#include "cmd/command.h"
+#include "ftrace/select.h"
+#include "ftrace/tracefs.h"
+#include "util/log.h"
+
+static const struct cli_option options_table[] = {
+	{ .help = "What to list; by default events, tracers and options" },
+	{ 'e', NULL, NULL, "events" },
+	{ 'F', NULL, NULL, "with -e, their fields too" },
+	{ 't', NULL, NULL, "tracers" },
+	{ 'f', NULL, NULL, "functions" },
+	{ 'C', NULL, NULL, "clocks" },
+	{ 'o', NULL, NULL, "options, as they are set in the top instance" },
+	{},
+};
+
+static const struct list {
+	char letter;
+	const char *title;
+	const char *file;
+	const char *separators;
+} lists[] = {
+	{ 'e', "events", "available_events", "\n" },
+	{ 't', "tracers", "available_tracers", " \n" },
+	{ 'f', "functions", "available_filter_functions", "\n" },
+	{ 'C', "clocks", "trace_clock", " []\n" },
+	{ 'o', "options", "trace_options", "\n" },
+};
+
+struct listing {
+	struct buf letters;
+	const char *pattern;
+	bool has_regex;
+	regex_t regex;
+	size_t nr_shown;
+};
+
+static int take_option(void *context, int id, char *text)
+{
+	buf_printf(&((struct listing *)context)->letters, "%c", id);
+	return 0;
+}
+
+static bool wants(const struct listing *listing, char letter)
+{
+	return strchr(buf_text(&listing->letters), letter);
+}
+
+/* A regex, as for trace-cmd; or a glob, as for `record`. */
+static bool matches(const struct listing *listing, const struct list *list,
+		    const char *entry)
+{
+	char *system __autofree = xstrndup(entry, strcspn(entry, ":"));
+
+	if (!listing->pattern || !fnmatch(listing->pattern, entry, 0))
+		return true;
+	if (list->letter == 'e' && strchr(entry, ':') &&
+	    pattern_matches(listing->pattern, system,
+			    entry + strlen(system) + 1))
+		return true;
+	return listing->has_regex &&
+	       !regexec(&listing->regex, entry, 0, NULL, 0);
+}
+
+static void print_fields(const char *entry)
+{
+	char *system __autofree = xstrndup(entry, strcspn(entry, ":"));
+	struct buf format __autobuf = {};
+	struct strings lines = {};
+	char **line;
+
+	if (!strchr(entry, ':') ||
+	    tracefs_read_format(system, entry + strlen(system) + 1, &format))
+		return;
+	strings_split(&lines, format.data, "\n");
+	vec_for_each(line, &lines)
+		if (starts_with(*line, "\tfield:") &&
+		    !strstr(*line, " common_"))
+			puts(*line);
+	strings_free(&lines);
+}
+
+static int print_list(struct listing *listing, const struct list *list)
+{
+	struct buf text __autobuf = {};
+	struct strings entries = {};
+	char **entry;
+
+	if (tracefs_read(list->file, &text))
+		return -1;
+	strings_split(&entries, text.data, list->separators);
+	vec_for_each(entry, &entries) {
+		if (!matches(listing, list, *entry))
+			continue;
+		listing->nr_shown++;
+		puts(*entry);
+		if (list->letter == 'e' && wants(listing, 'F'))
+			print_fields(*entry);
+	}
+	strings_free(&entries);
+	return 0;
+}
+
+static int print_lists(struct listing *listing)
+{
+	size_t nr_lists = 0, i;
+
+	if (!listing->letters.size)
+		buf_puts(&listing->letters, "eto");
+	if (wants(listing, 'F'))
+		buf_puts(&listing->letters, "e");
+	for (i = 0; i < ARRAY_SIZE(lists); i++)
+		nr_lists += wants(listing, lists[i].letter);
+
+	for (i = 0; i < ARRAY_SIZE(lists); i++) {
+		if (!wants(listing, lists[i].letter))
+			continue;
+		if (nr_lists > 1)
+			printf("%s%s:\n", listing->nr_shown ? "\n" : "",
+			       lists[i].title);
+		if (print_list(listing, &lists[i]))
+			return -1;
+	}
+	return listing->pattern && !listing->nr_shown ?
+		       fail("nothing matches '%s'", listing->pattern) :
+		       0;
+}
+
+static int run(int argc, char **argv)
+{
+	struct listing listing = {};
+	int first = read_options(&list_command, argc, argv, take_option,
+				 &listing);
+	int status;
+
+	if (first >= 0 && argc - first > 1)
+		first = fail("list takes one pattern; quote it if it has a *");
+	if (first < 0) {
+		status = status_of_bad_options(first);
+	} else {
+		listing.pattern = argv[first];
+		listing.has_regex = listing.pattern &&
+				    !regcomp(&listing.regex, listing.pattern,
+					     REG_EXTENDED | REG_ICASE |
+						     REG_NOSUB);
+		status = tracefs_check_access() || print_lists(&listing) ?
+				 EXIT_FAILURE :
+				 EXIT_SUCCESS;
+	}
+	if (listing.has_regex)
+		regfree(&listing.regex);
+	buf_free(&listing.letters);
+	return status;
+}
+
+const struct command list_command = {
+	.name = "list",
+	.synopsis = "[-e [-F]] [-t] [-f] [-C] [-o] [PATTERN]",
+	.summary =
+		"Show the events, tracers and functions that this kernel has",
+	.options = options_table,
+	.run = run,
+};

@@ -1,0 +1,463 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <limits.h>
+
+#include "cmd/record_options.h"
+#include "schema/context.h"
+#include "util/log.h"
+#include "util/units.h"
+
+enum {
+	OPT_FORMAT = FIRST_LONG_OPTION,
+	OPT_NAMES,
+	OPT_FILE_VERSION,
+	OPT_TEMP,
+	OPT_KPROBE,
+	OPT_UPROBE,
+	OPT_CONTEXT,
+	OPT_MODULE,
+	OPT_MAX_GRAPH_DEPTH,
+	OPT_FUNC_STACK,
+	OPT_NO_FILTER,
+	OPT_USER,
+	OPT_DURATION,
+	OPT_SUBBUF_SIZE,
+	OPT_CMDLINES_SIZE,
+	OPT_DATE,
+	OPT_LANE,
+	OPT_NO_MODULE,
+	OPT_POLL,
+	OPT_FAIL_ON_LOSS,
+};
+
+const struct cli_option record_option_table[] = {
+	{ .help = "Output" },
+	{ 'o', "output", "OUT",
+	  "a trace.dat if named *.dat, else a CTF directory" },
+	{ OPT_FORMAT, "format", "ctf|dat", "the format, whatever the name" },
+	{ OPT_NAMES, "names", "ftrace", "how CTF names events: system:event" },
+	{ OPT_FILE_VERSION, "file-version", "6", "the version of trace.dat" },
+	{ OPT_TEMP, "temp", "DIR",
+	  "where the data waits to become a trace.dat" },
+	{ 'm', NULL, "SIZE", "keep only the newest SIZE for each CPU" },
+
+	[NR_OUTPUT_OPTIONS] = { .help = "Events" },
+	{ 'e', "event", "EVENT",
+	  "a system, an event, system:event, a glob, or all" },
+	{ 'v', NULL, NULL, "leave out the events of every later -e" },
+	{ 'f', NULL, "FILTER", "filter the events before" },
+	{ 'R', NULL, "TRIGGER", "add a trigger to the events before" },
+	{ 'i', NULL, NULL, "ignore an -e that matches nothing yet" },
+	{ 'T', NULL, NULL, "record a stack trace with each event" },
+	{ OPT_KPROBE, "kprobe", "DEF", "define a kernel probe, and record it" },
+	{ OPT_UPROBE, "uprobe", "DEF",
+	  "define a user-space probe, and record it" },
+	{ OPT_CONTEXT, "context", "ITEM,...",
+	  "add pid, comm, vpid, vtid, pid_ns, ... to CTF events" },
+
+	{ .help = "Tracers" },
+	{ 'p', NULL, "TRACER", "function, function_graph, ..." },
+	{ 'l', NULL, "FUNCTION", "trace only these functions" },
+	{ 'n', NULL, "FUNCTION", "never trace these" },
+	{ 'g', NULL, "FUNCTION", "graph these, and what they call" },
+	{ OPT_MODULE, "module", "MODULE", "limit -l and -n to this module" },
+	{ OPT_MAX_GRAPH_DEPTH, "max-graph-depth", "N",
+	  "graph no deeper than this" },
+	{ OPT_FUNC_STACK, "func-stack", NULL,
+	  "record a stack trace with each function of -l" },
+	{ 'd', NULL, NULL, "keep a latency tracer from tracing functions" },
+	{ 'D', NULL, NULL, "the same, and stop function tracing for everyone" },
+	{ 'O', NULL, "OPTION", "set an ftrace option; noOPTION clears it" },
+
+	{ .help = "Tasks and CPUs" },
+	{ 'F', NULL, NULL, "trace only COMMAND" },
+	{ 'P', NULL, "PID,...", "trace only these tasks" },
+	{ 'c', NULL, NULL, "and the tasks that they start" },
+	{ 'M', NULL, "MASK", "trace only the CPUs of this hex mask" },
+	{ OPT_NO_FILTER, "no-filter", NULL,
+	  "record what ringtap itself does too" },
+	{ OPT_USER, "user", "USER", "run COMMAND as this user" },
+	{ OPT_DURATION, "duration", "TIME", "stop after this long" },
+
+	{ .help = "Buffers and clock" },
+	{ 'b', NULL, "SIZE", "of each CPU's buffers; a bare number is KiB" },
+	{ OPT_SUBBUF_SIZE, "subbuf-size", "SIZE", "of a ring buffer page" },
+	{ OPT_CMDLINES_SIZE, "cmdlines-size", "N",
+	  "entries in ftrace's cache of task names" },
+	{ 'B', NULL, "NAME", "record in this ftrace instance, or in 'top'" },
+	{ 'k', NULL, NULL, "leave the instance and its settings in place" },
+	{ 'C', NULL, "CLOCK", "the trace clock; mono by default" },
+	{ OPT_DATE, "date", NULL,
+	  "show wall-clock times in trace.dat and text" },
+
+	{ .help = "Recorder" },
+	{ OPT_LANE, "lane", "auto|ring",
+	  "ring sends every event through ftrace's buffer" },
+	{ OPT_NO_MODULE, "no-module", NULL, "read ftrace from user space" },
+	{ 'r', NULL, "PRIORITY", "read at this real-time priority" },
+	{ 's', NULL, "MICROSECONDS", "read this often, and not when woken" },
+	{ OPT_POLL, "poll", NULL, "read without ever sleeping" },
+	{ OPT_FAIL_ON_LOSS, "fail-on-loss", NULL,
+	  "exit with status 3 if events were lost" },
+	{ 'q', "quiet", NULL, "print only warnings and errors" },
+	{},
+};
+
+#define NO_NETWORK "record to a file on that machine, and copy it"
+#define NO_GUESTS \
+	"run ringtap inside the guest, with -C tai or -C x86-tsc on both sides"
+#define NO_PROFILE \
+	"record to a trace.dat, and use `trace-cmd report --profile` on it"
+
+const struct cli_option record_refused_table[] = {
+	{ 'a', NULL, NULL,
+	  "leave it out, as every recorded event has its format saved" },
+	{ 'A', NULL, NULL, NO_GUESTS },
+	{ 'G', NULL, NULL, NO_PROFILE },
+	{ 'H', NULL, NULL, NO_PROFILE },
+	{ 'K', NULL, NULL,
+	  "use -B NAME, which keeps the events that an instance has enabled" },
+	{ 'N', NULL, NULL, NO_NETWORK },
+	{ 'S', NULL, NULL, NO_PROFILE },
+	{ 't', NULL, NULL, NO_NETWORK },
+	{ 'V', NULL, NULL, NO_GUESTS },
+	{ 0, "by-comm", NULL, NO_PROFILE },
+	{ 0, "compression", NULL,
+	  "compress the file afterwards, with `trace-cmd convert`" },
+	{ 0, "daemonize", NULL,
+	  "run ringtap in the background, and end it with SIGTERM" },
+	{ 0, "debug", NULL, "`ringtap doctor` checks the set-up" },
+	{ 0, "fork", NULL,
+	  "run ringtap in the background, and end it with SIGTERM" },
+	{ 0, "name", NULL, NO_GUESTS },
+	{ 0, "no-fifos", NULL, NO_GUESTS },
+	{ 0, "proc-map", NULL, "save /proc/PID/maps beside the trace" },
+	{ 0, "profile", NULL, NO_PROFILE },
+	{ 0, "proxy", NULL, NO_GUESTS },
+	{ 0, "stderr", NULL,
+	  "leave it out, as all messages go to standard error" },
+	{ 0, "ts-offset", NULL,
+	  "pass it to `trace-cmd report`, or --clock-offset-ns to babeltrace2" },
+	{ 0, "tsc2nsec", NULL,
+	  "use -C x86-tsc, which is stored with its rate" },
+	{ 0, "tsync-interval", NULL, NO_GUESTS },
+	{ 0, "verbose", NULL,
+	  "`ringtap doctor` checks the set-up, and -q silences the summary" },
+	{},
+};
+
+struct parser {
+	struct record_options *options;
+	bool excluding;
+};
+
+static int take_size(const char *option, const char *text, u64 *bytes)
+{
+	if (!parse_size(text, KIB, bytes) || *bytes < KIB ||
+	    *bytes > KIB * KIB * MIB)
+		return fail(
+			"%s takes a size of 1K or more, such as 512, 64K or 4M, not '%s'",
+			option, text);
+	return 0;
+}
+
+static int take_number(const char *option, const char *text, u64 lowest,
+		       u64 highest, u64 *value)
+{
+	if (!parse_number(text, lowest, highest, value))
+		return fail("%s takes a number from %llu to %llu, not '%s'",
+			    option, lowest, highest, text);
+	return 0;
+}
+
+static int take_pids(struct ftrace_config *config, const char *text)
+{
+	struct strings words = {};
+	char **word;
+	int err = 0;
+	u64 pid;
+
+	strings_split(&words, text, ", \n");
+	if (!words.count)
+		err = fail("-P needs a pid");
+	vec_for_each(word, &words) {
+		err = err ?: take_number("-P", *word, 1, INT_MAX, &pid);
+		if (!err)
+			vec_push(&config->pids, (int)pid);
+	}
+	strings_free(&words);
+	return err;
+}
+
+static void add_request(struct parser *parser, enum request_kind kind,
+			const char *text)
+{
+	struct event_request request = { .kind = kind, .text = text };
+
+	if (kind == REQUEST_EVENTS) {
+		request.pattern = xstrdup(text);
+		request.excluded = parser->excluding;
+	}
+	vec_push(&parser->options->ftrace.requests, request);
+}
+
+static int qualify_request(struct event_requests *requests, int id,
+			   const char *text)
+{
+	struct event_request *request =
+		requests->count ? &requests->items[requests->count - 1] : NULL;
+	char *before __autofree = NULL;
+
+	if (!request)
+		return fail(
+			"-%c applies to the -e before it, and there is none",
+			id);
+	if (id == 'R') {
+		strings_add(&request->triggers, text);
+		return 0;
+	}
+	before = request->filter;
+	request->filter = before ? xasprintf("(%s) && (%s)", before, text) :
+				   xstrdup(text);
+	return 0;
+}
+
+static int take_instance(struct ftrace_config *config, const char *name)
+{
+	if (config->instance)
+		return fail(
+			"a recording has one instance; for a second -B, run a second ringtap");
+	if (!*name || *name == '.' || strchr(name, '/') ||
+	    strlen(name) >= RINGTAP_NAME_SIZE)
+		return fail("-B takes the name of an instance, not '%s'", name);
+	config->instance = name;
+	return 0;
+}
+
+/* Returns 1 for an option that is not ftrace's. */
+static int take_ftrace_option(struct parser *parser, int id, const char *text)
+{
+	struct ftrace_config *config = &parser->options->ftrace;
+	u64 depth;
+
+	switch (id) {
+	case 'e':
+		add_request(parser, REQUEST_EVENTS, text);
+		return 0;
+	case OPT_KPROBE:
+	case OPT_UPROBE:
+		add_request(parser,
+			    id == OPT_KPROBE ? REQUEST_KPROBE : REQUEST_UPROBE,
+			    text);
+		return 0;
+	case 'v':
+		parser->excluding = true;
+		return 0;
+	case 'f':
+	case 'R':
+		return qualify_request(&config->requests, id, text);
+	case 'i':
+		config->ignore_missing = true;
+		return 0;
+	case 'T':
+		config->event_stacks = true;
+		return 0;
+	case 'p':
+		if (config->tracer)
+			return fail(
+				"a recording has one tracer, and -p is given twice");
+		config->tracer = text;
+		return 0;
+	case 'l':
+		strings_add(&config->functions, text);
+		return 0;
+	case 'n':
+		strings_add(&config->hidden_functions, text);
+		return 0;
+	case 'g':
+		strings_add(&config->graph_functions, text);
+		return 0;
+	case OPT_MODULE:
+		config->module = text;
+		return 0;
+	case OPT_MAX_GRAPH_DEPTH:
+		config->max_graph_depth = text;
+		return take_number("--max-graph-depth", text, 0, INT_MAX,
+				   &depth);
+	case OPT_FUNC_STACK:
+		config->function_stacks = true;
+		return 0;
+	case 'D':
+	case 'd':
+		config->no_ftrace_at_all |= id == 'D';
+		config->no_function_trace = true;
+		return 0;
+	case 'O':
+		if (streq(text, "func_stack_trace"))
+			config->function_stacks = true;
+		else
+			strings_add(&config->options, text);
+		return 0;
+	case 'P':
+		return take_pids(config, text);
+	case 'c':
+		config->follow_children = true;
+		return 0;
+	case 'M':
+		config->has_cpus = true;
+		return cpus_parse_mask(&config->cpus, text) ?
+			       0 :
+			       fail("-M takes a hex mask of CPUs, such as 3 or f0, not '%s'",
+				    text);
+	case 'b':
+		return take_size("-b", text, &config->buffer_size);
+	case OPT_SUBBUF_SIZE:
+		return take_size("--subbuf-size", text, &config->page_size);
+	case OPT_CMDLINES_SIZE:
+		return take_number("--cmdlines-size", text, 1, 32768,
+				   &config->cmdlines_size);
+	case 'B':
+		return take_instance(config, text);
+	case 'k':
+		config->keep = true;
+		return 0;
+	case 'C':
+		config->clock = text;
+		return 0;
+	default:
+		return 1;
+	}
+}
+
+static int take_option(void *context, int id, char *text)
+{
+	struct parser *parser = context;
+	struct record_options *options = parser->options;
+
+	switch (id) {
+	case 'o':
+		options->output = text;
+		return 0;
+	case OPT_FORMAT:
+		return parse_output_format("--format", text, &options->format);
+	case OPT_NAMES:
+		return streq(text, "ftrace") ?
+			       0 :
+			       fail("--names takes ftrace, not '%s'", text);
+	case OPT_FILE_VERSION:
+		return streq(text, "6") ?
+			       0 :
+			       fail("ringtap writes version 6 only; `trace-cmd convert` makes others of it");
+	case OPT_TEMP:
+		options->temp_dir = text;
+		return 0;
+	case 'm':
+		return take_size("-m", text, &options->max_cpu_size);
+	case OPT_CONTEXT:
+		return context_parse(text, &options->context);
+	case 'F':
+		options->only_command = true;
+		return 0;
+	case OPT_NO_FILTER:
+		options->show_own_activity = true;
+		return 0;
+	case OPT_USER:
+		options->user = text;
+		return 0;
+	case OPT_DURATION:
+		if (!parse_duration(text, &options->duration) ||
+		    !options->duration || options->duration >> 62)
+			return fail(
+				"--duration takes a time such as 500ms, 10s, 5m or 1h, not '%s'",
+				text);
+		return 0;
+	case OPT_DATE:
+		options->show_date = true;
+		return 0;
+	case OPT_LANE:
+		options->ring_only = streq(text, "ring");
+		return options->ring_only || streq(text, "auto") ?
+			       0 :
+			       fail("--lane takes auto or ring, not '%s'",
+				    text);
+	case OPT_NO_MODULE:
+		options->no_module = true;
+		return 0;
+	case 'r':
+		return take_number("-r", text, 0, 99, &options->priority);
+	case 's':
+		return take_number("-s", text, 0, INT_MAX, &options->sleep_us);
+	case OPT_POLL:
+		options->busy_poll = true;
+		return 0;
+	case OPT_FAIL_ON_LOSS:
+		options->fail_on_loss = true;
+		return 0;
+	case 'q':
+		log_set_quiet(true);
+		return 0;
+	default:
+		return take_ftrace_option(parser, id, text);
+	}
+}
+
+static int check_combination(const struct record_options *options)
+{
+	const struct ftrace_config *config = &options->ftrace;
+	const char *tracer = config->tracer ?: "";
+
+	if (!config->requests.count && !config->tracer && !config->instance)
+		return fail(
+			"there is nothing to record: give events with -e, or a tracer with -p");
+	if ((options->only_command || options->user) && !options->command)
+		return fail("%s needs a command to run",
+			    options->user ? "--user" : "-F");
+	if (config->follow_children && !options->only_command &&
+	    !config->pids.count)
+		return fail("-c needs -F or -P");
+	if (config->function_stacks &&
+	    (!streq(tracer, "function") || !config->functions.count))
+		return fail(
+			"--func-stack needs -p function and -l: a stack for every function could hang the machine");
+	if ((config->graph_functions.count || config->max_graph_depth) &&
+	    !streq(tracer, "function_graph"))
+		return fail("-g and --max-graph-depth need -p function_graph");
+	if (options->context && (options->no_module || options->ring_only))
+		return fail(
+			"--context needs the direct lane, which %s turns off",
+			options->no_module ? "--no-module" : "--lane ring");
+	return 0;
+}
+
+/* Returns 0, -1 or OPTIONS_DONE. record_options_free() must follow. */
+int record_options_read(const struct command *command, int argc, char **argv,
+			struct record_options *options)
+{
+	struct parser parser = { options };
+	int first;
+
+	*options = (struct record_options){};
+	first = read_options(command, argc, argv, take_option, &parser);
+	if (first < 0)
+		return first;
+	if (first < argc)
+		options->command = argv + first;
+	return check_combination(options);
+}
+
+void record_options_free(struct record_options *options)
+{
+	struct ftrace_config *config = &options->ftrace;
+	struct event_request *request;
+
+	vec_for_each(request, &config->requests) {
+		free(request->pattern);
+		free(request->filter);
+		strings_free(&request->triggers);
+	}
+	free(config->requests.items);
+	free(config->pids.items);
+	strings_free(&config->options);
+	strings_free(&config->functions);
+	strings_free(&config->graph_functions);
+	strings_free(&config->hidden_functions);
+}

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* `ringtap report`: prints a stored trace. */
+#include <signal.h>
+#include <unistd.h>
+
+#include "cmd/command.h"
+#include "sink/text.h"
+#include "source/stored.h"
+#include "util/cpus.h"
+#include "util/io.h"
+#include "util/log.h"
+
+enum {
+	OPT_CPU = FIRST_LONG_OPTION
+};
+
+static const struct cli_option options_table[] = {
+	{ .help = "Options" },
+	{ 'i', "input", "TRACE",
+	  "the trace; trace.ctf or trace.dat by default" },
+	{ 't', NULL, NULL, "show times to the nanosecond" },
+	{ 'l', NULL, NULL, "show the interrupt and preemption state" },
+	{ 'R', NULL, NULL,
+	  "show raw fields, without the event's print format" },
+	{ OPT_CPU, "cpu", "LIST", "only these CPUs, such as 0,2-3" },
+	{ 'F', NULL, "FILTER",
+	  "only the events that match, as 'EVENT: FIELD == 1'" },
+	{ 'v', NULL, NULL, "leave out the events that a later -F matches" },
+	{},
+};
+
+struct report_options {
+	const char *path;
+	struct text_options text;
+	bool negating;
+	bool has_cpus;
+	struct cpus cpus;
+};
+
+static int take_path(struct report_options *options, const char *path)
+{
+	if (options->path)
+		return fail("report takes one trace, and was given %s and %s",
+			    options->path, path);
+	options->path = path;
+	return 0;
+}
+
+static int take_option(void *context, int id, char *text)
+{
+	struct report_options *options = context;
+
+	if (id == 'i')
+		return take_path(options, text);
+	if (id == OPT_CPU && (!*text || !cpus_parse_list(&options->cpus, text)))
+		return fail("--cpu takes a list such as 0,2-3, not '%s'", text);
+	if (id == 'F')
+		strings_add(options->negating ? &options->text.negated_filters :
+						&options->text.filters,
+			    text);
+	options->has_cpus |= id == OPT_CPU;
+	options->negating |= id == 'v';
+	options->text.nanoseconds |= id == 't';
+	options->text.latency |= id == 'l';
+	options->text.raw |= id == 'R';
+	return 0;
+}
+
+static const char *default_path(void)
+{
+	if (streq(getenv("RINGTAP_FORMAT") ?: "", "dat"))
+		return "trace.dat";
+	return access("trace.ctf", F_OK) && !access("trace.dat", F_OK) ?
+		       "trace.dat" :
+		       "trace.ctf";
+}
+
+static int print_input(struct input *input,
+		       const struct report_options *options)
+{
+	const struct trace *trace = &input->trace;
+	char *head __autofree =
+		xasprintf("cpus=%u\n%s", trace->nr_cpus,
+			  buf_text(&trace->texts[TEXT_LATENCY]));
+	struct merge merge = { .schema = &trace->schema };
+	struct task_names names = {};
+	struct packet_source **stream;
+	struct text_printer *printer;
+	int ret;
+
+	task_names_parse(&names, buf_text(&trace->texts[TEXT_CMDLINES]));
+	vec_for_each(stream, &input->streams)
+		if (!options->has_cpus ||
+		    cpus_have(&options->cpus, (*stream)->cpu))
+			merge_add(&merge, *stream);
+
+	printer = text_open(trace, &names, &options->text);
+	ret = !printer			     ? -1 :
+	      text_write(head, strlen(head)) ?:
+					       text_print(printer, &merge, ~0ull);
+	text_close(printer);
+	merge_free(&merge);
+	task_names_free(&names);
+	return ret < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static int run(int argc, char **argv)
+{
+	struct report_options options = {};
+	int first = read_options(&report_command, argc, argv, take_option,
+				 &options);
+	struct input *input;
+	int status;
+
+	while (first >= 0 && first < argc)
+		first = take_path(&options, argv[first]) ?: first + 1;
+
+	if (first < 0) {
+		status = status_of_bad_options(first);
+	} else {
+		signal(SIGPIPE, SIG_IGN);
+		raise_file_limit();
+		input = stored_input_open(options.path ?: default_path());
+		status = input ? print_input(input, &options) : EXIT_FAILURE;
+		if (input)
+			input->close(input);
+	}
+	strings_free(&options.text.filters);
+	strings_free(&options.text.negated_filters);
+	return status;
+}
+
+const struct command report_command = {
+	.name = "report",
+	.synopsis = "[OPTIONS] [TRACE]",
+	.summary = "Print a CTF trace or a trace.dat as text",
+	.options = options_table,
+	.run = run,
+};

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* `ringtap stream`: prints events as they happen. */
+#include <unistd.h>
+
+#include "cmd/record_options.h"
+#include "ftrace/tracefs.h"
+#include "ftrace/tracer.h"
+#include "record/summary.h"
+#include "sink/queue.h"
+#include "sink/text.h"
+#include "util/log.h"
+
+/* An event is printed in the round after the one that collects it. */
+#define ROUND_MS 100
+
+struct live_view {
+	struct session_output output;
+	struct session session;
+	struct packet_queue queue;
+	struct text_options text_options;
+	struct text_printer *printer;
+	bool is_closed;
+};
+
+/* Also when a module comes, with its events, symbols and printk formats. */
+static int open_printer(void *output)
+{
+	struct live_view *view = container_of(output, struct live_view, output);
+	struct trace *trace = &view->session.trace;
+
+	tracefs_read_symbols(trace);
+	if (tracefs_read("printk_formats", &trace->texts[TEXT_PRINTK_FORMATS]))
+		return -1;
+	text_close(view->printer);
+	view->printer = text_open(trace, &view->session.names,
+				  &view->text_options);
+	return view->printer ? 0 : -1;
+}
+
+static int print_until(struct live_view *view, u64 time)
+{
+	int ret = view->is_closed ?
+			  TEXT_CLOSED :
+			  text_print(view->printer, &view->queue.merge, time);
+
+	view->is_closed = ret == TEXT_CLOSED;
+	return ret;
+}
+
+static int end_round(struct session_output *output)
+{
+	struct live_view *view = container_of(output, struct live_view, output);
+
+	return print_until(view, packet_queue_end_round(&view->queue));
+}
+
+static int stream(struct live_view *view)
+{
+	struct session *session = &view->session;
+	struct pollfd out = { STDOUT_FILENO };
+	struct ctf_totals totals = {};
+	int err;
+
+	packet_queue_init(&view->queue, &session->trace.schema);
+	view->output = (struct session_output){
+		.sink = &view->queue.sink,
+		.declare = open_printer,
+		.round_ms = ROUND_MS,
+		.end_round = end_round,
+		.hangup_fd = STDOUT_FILENO,
+	};
+	if (session_set_up(session) || open_printer(&view->output))
+		return EXIT_FAILURE;
+
+	err = session_start(session, &view->output) ?: session_run(session);
+	err |= session_stop(session);
+	session_release(session);
+	view->is_closed |= poll(&out, 1, 0) > 0;
+	if (err || print_until(view, ~0ull) < 0)
+		return EXIT_FAILURE;
+
+	totals.bytes = text_bytes_written();
+	return view->is_closed ? EXIT_SUCCESS :
+				 summary_print(session, &totals, NULL);
+}
+
+static int check_options(const struct record_options *options)
+{
+	if (options->context)
+		return fail(
+			"--context adds to CTF events, so it needs `ringtap record`");
+	if (tracer_is_latency(options->ftrace.tracer))
+		return fail(
+			"the %s tracer reports only at the end; use `ringtap record -o trace.dat`",
+			options->ftrace.tracer);
+	return 0;
+}
+
+static int run(int argc, char **argv)
+{
+	struct record_options options;
+	struct live_view view = {};
+	int status =
+		record_options_read(&stream_command, argc, argv, &options) ?:
+			check_options(&options);
+
+	if (status) {
+		status = status_of_bad_options(status);
+	} else {
+		status = session_init(&view.session, &options) ? EXIT_FAILURE :
+								 stream(&view);
+		text_close(view.printer);
+		session_free(&view.session);
+	}
+	packet_queue_free(&view.queue);
+	record_options_free(&options);
+	return status;
+}
+
+const struct command stream_command = {
+	.name = "stream",
+	.synopsis = "[OPTIONS] [--] [COMMAND...]",
+	.summary = "Print the kernel's events as they happen",
+	.options = record_option_table + NR_OUTPUT_OPTIONS,
+	.refused = record_refused_table,
+	.takes_command = true,
+	.run = run,
+};

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finds the unit and the epoch of each of ftrace's clocks. */
+#include <errno.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "ftrace/clock.h"
+#include "util/log.h"
+#include "util/units.h"
+
+#define NO_POSIX_CLOCK (-1)
+#define CALIBRATION_US 100000
+
+static const struct known_clock {
+	const char *name;
+	int posix_id;
+} nanosecond_clocks[] = {
+	{ "mono", CLOCK_MONOTONIC }, { "mono_raw", CLOCK_MONOTONIC_RAW },
+	{ "boot", CLOCK_BOOTTIME },  { "tai", CLOCK_TAI },
+	{ "local", NO_POSIX_CLOCK }, { "global", NO_POSIX_CLOCK },
+	{ "perf", NO_POSIX_CLOCK },
+};
+
+static const struct known_clock *find_nanosecond_clock(const char *name)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(nanosecond_clocks); i++)
+		if (streq(nanosecond_clocks[i].name, name))
+			return &nanosecond_clocks[i];
+	return NULL;
+}
+
+u64 clock_now(const struct instance *instance, const struct trace_clock *clock)
+{
+	const struct known_clock *known = find_nanosecond_clock(clock->name);
+	struct buf stats __autobuf = {};
+	const char *line;
+	char *end;
+	u64 now;
+
+	if (known && known->posix_id != NO_POSIX_CLOCK)
+		return clock_ns(known->posix_id);
+#if defined(__x86_64__) || defined(__i386__)
+	if (streq(clock->name, "x86-tsc"))
+		return __builtin_ia32_rdtsc();
+#endif
+
+	/* In seconds with six decimals, or in ticks. */
+	instance_read_stats(instance, 0, &stats);
+	line = strstr(buf_text(&stats), "now ts:");
+	if (!line)
+		return 0;
+	now = strtoull(line + strlen("now ts:"), &end, 10);
+	return *end == '.' ? now * NS_PER_S +
+				     strtoull(end + 1, NULL, 10) * NS_PER_US :
+			     now;
+}
+
+/* Reads ftrace's clock and another at one moment: the best of a few tries. */
+static u64 sample(const struct instance *instance,
+		  const struct trace_clock *clock, int other_id, u64 *other)
+{
+	u64 ticks = 0, best = ~0ull;
+	int i;
+
+	for (i = 0; i < 8; i++) {
+		u64 before = clock_ns(other_id),
+		    now = clock_now(instance, clock);
+		u64 spread = clock_ns(other_id) - before;
+
+		if (spread <= best) {
+			best = spread;
+			ticks = now;
+			*other = before + spread / 2;
+		}
+	}
+	return ticks;
+}
+
+static u64 find_frequency(const struct instance *instance,
+			  const struct trace_clock *clock)
+{
+	u64 ticks, start = 0, end = 0;
+
+	if (find_nanosecond_clock(clock->name))
+		return NS_PER_S;
+	if (streq(clock->name, "uptime"))
+		return sysconf(_SC_CLK_TCK);
+	if (streq(clock->name, "counter"))
+		return 0;
+
+	/* A cycle counter, whose rate the kernel does not publish. */
+	ticks = sample(instance, clock, CLOCK_MONOTONIC_RAW, &start);
+	usleep(CALIBRATION_US);
+	ticks = sample(instance, clock, CLOCK_MONOTONIC_RAW, &end) - ticks;
+	return (u64)((double)ticks * NS_PER_S / (double)(end - start));
+}
+
+/* Sets the instance's clock, which empties it, and describes that clock. */
+int clock_select(const struct instance *instance, const char *name,
+		 struct trace_clock *clock)
+{
+	struct buf offered __autobuf = {};
+	int err = *name ? instance_try_set(instance, "trace_clock", name) :
+			  -EINVAL;
+	u64 since_zero, wall = 0;
+
+	if (err == -EINVAL && !instance_read(instance, "trace_clock", &offered))
+		return fail("this kernel has no clock '%s'; it has %.*s", name,
+			    (int)strcspn(offered.data, "\n"), offered.data);
+	if (err)
+		return fail_with(err, "cannot set the clock of %s",
+				 instance->path);
+
+	snprintf(clock->name, sizeof(clock->name), "%s", name);
+	clock->frequency = find_frequency(instance, clock);
+	since_zero = trace_clock_to_ns(clock, sample(instance, clock,
+						     CLOCK_REALTIME, &wall));
+	/* Readers refuse a negative offset, which TAI would have. */
+	clock->epoch_ns = clock->frequency && wall > since_zero &&
+					  !streq(name, "tai") ?
+				  wall - since_zero :
+				  0;
+	return 0;
+}

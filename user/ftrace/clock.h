@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RINGTAP_FTRACE_CLOCK_H
+#define RINGTAP_FTRACE_CLOCK_H
+
+#include "ftrace/instance.h"
+#include "trace/trace.h"
+
+int clock_select(const struct instance *instance, const char *name,
+		 struct trace_clock *clock);
+u64 clock_now(const struct instance *instance, const struct trace_clock *clock);
+
+#endif /* RINGTAP_FTRACE_CLOCK_H */

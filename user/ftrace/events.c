@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "ftrace/events.h"
+#include "util/log.h"
+
+static char *event_file(const struct selected_event *event, const char *file)
+{
+	return xasprintf("events/%s/%s/%s", event->system, event->name, file);
+}
+
+/*
+ * As with ftrace's filter on a whole system, one that suits only some of its
+ * events leaves the others unfiltered.
+ */
+static int set_filter(const struct instance *instance,
+		      const struct event_request *request,
+		      const struct selection *selection)
+{
+	const struct selected_event *event, *first_refused = NULL;
+	char *complaint __autofree = NULL;
+	size_t accepted = 0, refused = 0;
+
+	vec_for_each(event, selection) {
+		char *file __autofree = event_file(event, "filter");
+		int err;
+
+		if (event->filtered_by != request)
+			continue;
+		err = instance_try_set(instance, file, request->filter);
+		accepted += !err;
+		if (err && !refused++) {
+			first_refused = event;
+			complaint = instance_complaint(instance, err);
+		}
+	}
+
+	if (refused && !accepted)
+		return fail("the kernel refuses the filter for %s:%s: %s",
+			    first_refused->system, first_refused->name,
+			    complaint);
+	if (refused)
+		warning("the filter '%s' does not suit %zu of the events of '%s', such as %s; those are recorded unfiltered",
+			request->filter, refused, request->pattern,
+			first_refused->name);
+	return 0;
+}
+
+int events_set_filters(const struct instance *instance,
+		       const struct event_requests *requests,
+		       const struct selection *selection)
+{
+	const struct event_request *request;
+
+	vec_for_each(request, requests)
+		if (request->filter && set_filter(instance, request, selection))
+			return -1;
+	return 0;
+}
+
+int event_set_triggers(const struct instance *instance,
+		       const struct selected_event *event)
+{
+	char *file __autofree = event_file(event, "trigger");
+	char **trigger;
+
+	vec_for_each(trigger, &event->triggers) {
+		char *removal __autofree = xasprintf("!%s", *trigger);
+		int err = instance_append(instance, file, *trigger, removal);
+
+		if (err) {
+			char *complaint __autofree =
+				instance_complaint(instance, err);
+
+			return fail(
+				"the kernel refuses the trigger '%s' for %s:%s: %s",
+				*trigger, event->system, event->name,
+				complaint);
+		}
+	}
+	return 0;
+}
+
+/* Returns a negative errno. */
+int event_enable(const struct instance *instance,
+		 const struct selected_event *event)
+{
+	char *file __autofree = event_file(event, "enable");
+
+	return instance_append(instance, file, "1",
+			       instance->is_new ? NULL : "0");
+}
+
+static bool steers_recording(const struct strings *commands)
+{
+	static const char *const words[] = { "traceon", "traceoff", "snapshot",
+					     "enable_event", "disable_event" };
+	char **command;
+	size_t i;
+
+	vec_for_each(command, commands)
+		for (i = 0; i < ARRAY_SIZE(words); i++)
+			if (strstr(*command, words[i]))
+				return true;
+	return false;
+}
+
+/* The direct lane bypasses what ftrace does to every event of an instance. */
+bool needs_ring_for_all(const struct ftrace_config *config)
+{
+	const struct event_request *request;
+
+	vec_for_each(request, &config->requests)
+		if (steers_recording(&request->triggers))
+			return true;
+	return config->keep || config->event_stacks ||
+	       steers_recording(&config->functions) ||
+	       strings_have(&config->options, "stacktrace") ||
+	       strings_have(&config->options, "userstacktrace");
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Switches events on in an instance, with their filters and triggers. */
+#ifndef RINGTAP_FTRACE_EVENTS_H
+#define RINGTAP_FTRACE_EVENTS_H
+
+#include "ftrace/instance.h"
+#include "ftrace/select.h"
+
+int events_set_filters(const struct instance *instance,
+		       const struct event_requests *requests,
+		       const struct selection *selection);
+int event_set_triggers(const struct instance *instance,
+		       const struct selected_event *event);
+int event_enable(const struct instance *instance,
+		 const struct selected_event *event);
+bool needs_ring_for_all(const struct ftrace_config *config);
+
+#endif /* RINGTAP_FTRACE_EVENTS_H */

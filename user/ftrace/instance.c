@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <signal.h>
+#include <sys/file.h>
+#include <time.h>
+#include <tracefs.h>
+
+#include "ftrace/instance.h"
+#include "ftrace/tracefs.h"
+#include "util/io.h"
+#include "util/log.h"
+#include "util/units.h"
+
+#define PRIVATE_PREFIX "ringtap-"
+
+char *instance_path(const struct instance *instance, const char *file)
+{
+	return xasprintf("%s/%s", instance->path, file);
+}
+
+bool instance_has(const struct instance *instance, const char *file)
+{
+	char *path __autofree = instance_path(instance, file);
+
+	return !access(path, F_OK);
+}
+
+int instance_read(const struct instance *instance, const char *file,
+		  struct buf *text)
+{
+	char *path __autofree = instance_path(instance, file);
+
+	return read_file_at(AT_FDCWD, path, text);
+}
+
+int instance_get(const struct instance *instance, const char *file,
+		 struct buf *value)
+{
+	char *path __autofree = instance_path(instance, file);
+
+	return setting_read(path, value);
+}
+
+int instance_try_set(const struct instance *instance, const char *file,
+		     const char *text)
+{
+	char *path __autofree = instance_path(instance, file);
+
+	return setting_change(instance->is_new ? NULL : instance->log, path,
+			      text);
+}
+
+int instance_set(const struct instance *instance, const char *file,
+		 const char *text)
+{
+	int err = instance_try_set(instance, file, text);
+
+	return err ? fail_with(err, "cannot write '%s' to %s/%s", text,
+			       instance->path, file) :
+		     0;
+}
+
+int instance_set_number(const struct instance *instance, const char *file,
+			u64 number)
+{
+	char *text __autofree = xasprintf("%llu", number);
+
+	return instance_set(instance, file, text);
+}
+
+/* Appending @undo_text, unless it is NULL, takes @text out again. */
+int instance_append(const struct instance *instance, const char *file,
+		    const char *text, const char *undo_text)
+{
+	char *path __autofree = instance_path(instance, file);
+	int err = setting_write(path, text, WRITE_APPEND);
+
+	if (!err && undo_text)
+		undo_add(instance->log, path, undo_text, WRITE_APPEND);
+	return err;
+}
+
+int instance_switch(const struct instance *instance, bool on)
+{
+	char *path __autofree = instance_path(instance, "tracing_on");
+	int err = setting_write(path, on ? "1" : "0", WRITE_REPLACE);
+
+	return err ? fail_with(err, "cannot write to %s", path) : 0;
+}
+
+/* Returns a file descriptor that polls and reads one CPU's pages. */
+int instance_open_cpu(const struct instance *instance, u32 cpu)
+{
+	char *path __autofree = xasprintf("%s/per_cpu/cpu%u/trace_pipe_raw",
+					  instance->path, cpu);
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	return fd < 0 ? -errno : fd;
+}
+
+int instance_read_stats(const struct instance *instance, u32 cpu,
+			struct buf *text)
+{
+	char *file __autofree = xasprintf("per_cpu/cpu%u/stats", cpu);
+
+	return instance_read(instance, file, text);
+}
+
+static u64 counter(const struct buf *stats, const char *label)
+{
+	const char *line = strstr(buf_text(stats), label);
+
+	return line ? strtoull(line + strlen(label), NULL, 10) : 0;
+}
+
+int instance_read_counters(const struct instance *instance, u32 cpu,
+			   struct ringtap_ring_counters *counters)
+{
+	struct buf stats __autobuf = {};
+	int err = instance_read_stats(instance, cpu, &stats);
+
+	counters->overrun = counter(&stats, "\noverrun:");
+	counters->dropped = counter(&stats, "\ncommit overrun:") +
+			    counter(&stats, "\ndropped events:");
+	counters->read = counter(&stats, "\nread events:");
+	return err;
+}
+
+/*
+ * What the kernel has just logged about a failed write, with the place in the
+ * text; failing that, the text of @err. @instance is NULL for the top one.
+ */
+char *instance_complaint(const struct instance *instance, int err)
+{
+	struct tracefs_instance *handle =
+		instance && *instance->name ?
+			tracefs_instance_alloc(NULL, instance->name) :
+			NULL;
+	char *entry __autofree = tracefs_error_last(handle);
+	const char *text = entry ? strstr(entry, "] ") : NULL;
+
+	tracefs_instance_free(handle);
+	/* Some failures log nothing, and an old entry would mislead. */
+	if (!text || strtod(entry + 1, NULL) + 2 <
+			     (double)clock_ns(CLOCK_MONOTONIC) / NS_PER_S)
+		return xstrdup(strerror(-err));
+	return xstrndup(text + 2,
+			strlen(text + 2) - (text[strlen(text) - 1] == '\n'));
+}
+
+static int lock_directory(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), err;
+
+	if (fd < 0)
+		return -errno;
+	if (!flock(fd, LOCK_EX | LOCK_NB))
+		return fd;
+	err = -errno;
+	close(fd);
+	return err;
+}
+
+/* Takes the top instance for an empty @name; makes any other if need be. */
+int instance_open_named(struct instance *instance, struct undo_log *log,
+			const char *name)
+{
+	struct tracefs_instance *handle;
+
+	*instance = (struct instance){ .name = xstrdup(name),
+				       .lock_fd = -1,
+				       .log = log };
+	instance->path = *name ? tracefs_path("instances/%s", name) :
+				 xstrdup(tracefs_tracing_dir());
+
+	if (*name) {
+		handle = tracefs_instance_create(name);
+		if (!handle)
+			return fail_with(errno,
+					 "cannot make the ftrace instance %s",
+					 instance->path);
+		instance->is_new = tracefs_instance_is_new(handle);
+		tracefs_instance_free(handle);
+	}
+	instance->lock_fd = lock_directory(instance->path);
+	if (instance->lock_fd == -EWOULDBLOCK)
+		return fail("another ringtap is recording in %s",
+			    instance->path);
+	if (instance->is_new)
+		undo_add(log, instance->path, NULL, WRITE_REPLACE);
+	if (instance->lock_fd < 0)
+		return fail_with(instance->lock_fd, "cannot open %s",
+				 instance->path);
+	return 0;
+}
+
+/* A recorder that was killed had no time to remove its instance. */
+static int remove_if_stale(const char *name, void *unused)
+{
+	char *path __autofree = tracefs_path("instances/%s", name);
+	int lock_fd __autoclose = -1;
+	u64 pid;
+
+	if (!starts_with(name, PRIVATE_PREFIX) ||
+	    !parse_number(name + strlen(PRIVATE_PREFIX), 1, INT_MAX, &pid))
+		return 0;
+	/* Its owner may be about to lock it. */
+	if (pid != (u64)getpid() && !kill((pid_t)pid, 0))
+		return 0;
+	lock_fd = lock_directory(path);
+	if (lock_fd >= 0)
+		rmdir(path);
+	return 0;
+}
+
+int instance_open_private(struct instance *instance, struct undo_log *log,
+			  bool keep)
+{
+	unsigned int number = getpid();
+	char *name __autofree = NULL;
+
+	tracefs_instances_walk(remove_if_stale, NULL);
+	/* Pid namespaces may repeat a number. */
+	do {
+		free(name);
+		name = xasprintf(PRIVATE_PREFIX "%s%u", keep ? "kept-" : "",
+				 number++);
+	} while (tracefs_instance_exists(name));
+	return instance_open_named(instance, log, name);
+}
+
+/* Markers pile up in the top instance whether or not anyone wants them. */
+static bool holds_events(const struct instance *instance)
+{
+	struct buf text __autobuf = {};
+	struct strings lines = {};
+	bool found = false;
+	char **line;
+
+	instance_read(instance, "trace", &text);
+	strings_split(&lines, buf_text(&text), "\n");
+	vec_for_each(line, &lines)
+		found |= **line != '#' && strstr(*line, " [") &&
+			 strstr(*line, ": ") &&
+			 !strstr(*line, ": tracing_mark_write: ");
+	strings_free(&lines);
+	return found;
+}
+
+/* Says how somebody else is using the instance; NULL if nobody is. */
+const char *instance_user(const struct instance *instance)
+{
+	struct buf value __autobuf = {};
+
+	if (instance_get(instance, "current_tracer", &value) ||
+	    !streq(value.data, "nop"))
+		return "it has a tracer set";
+	if (instance_get(instance, "set_event", &value) || value.size)
+		return "it has events enabled";
+	return holds_events(instance) ? "it holds events that nobody has read" :
+					NULL;
+}
+
+/* The undo log removes a new instance. */
+void instance_close(struct instance *instance)
+{
+	if (!instance->name)
+		return;
+	close_fd(&instance->lock_fd);
+	free(instance->name);
+	free(instance->path);
+	*instance = (struct instance){};
+}

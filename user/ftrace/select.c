@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
+
+#include "ftrace/select.h"
+#include "util/log.h"
+
+#define MAX_SUGGESTIONS 4
+#define MAX_COMPARED_LENGTH 128
+
+/* A pattern with no ':' or '/' may name a system or an event. */
+bool pattern_matches(const char *pattern, const char *system, const char *name)
+{
+	const char *separator = strpbrk(pattern, ":/");
+	char *system_pattern __autofree = NULL;
+
+	if (streq(pattern, "all"))
+		return true;
+	if (!separator)
+		return !fnmatch(pattern, system, 0) ||
+		       !fnmatch(pattern, name, 0);
+
+	system_pattern = xstrndup(pattern, separator - pattern);
+	return (!*system_pattern || !fnmatch(system_pattern, system, 0)) &&
+	       (!separator[1] || !fnmatch(separator + 1, name, 0));
+}
+
+static bool matches_entry(const char *pattern, const char *entry)
+{
+	char *system __autofree = xstrndup(entry, strcspn(entry, ":"));
+
+	return strchr(entry, ':') &&
+	       pattern_matches(pattern, system, entry + strlen(system) + 1);
+}
+
+/* Levenshtein's, without regard to case. */
+static size_t edit_distance(const char *a, const char *b)
+{
+	size_t row[MAX_COMPARED_LENGTH + 1],
+		length = strnlen(b, MAX_COMPARED_LENGTH), i, j;
+
+	for (j = 0; j <= length; j++)
+		row[j] = j;
+	for (i = 0; a[i]; i++) {
+		size_t diagonal = row[0]++;
+
+		for (j = 1; j <= length; j++) {
+			size_t best = min_u64(
+				diagonal + !!strncasecmp(a + i, b + j - 1, 1),
+				min_u64(row[j], row[j - 1]) + 1);
+
+			diagonal = row[j];
+			row[j] = best;
+		}
+	}
+	return row[length];
+}
+
+struct suggestions {
+	const char *word;
+	size_t distance;
+	struct strings names;
+};
+
+static void consider(struct suggestions *best, const char *name)
+{
+	size_t distance = edit_distance(best->word, name);
+
+	/* A part of a name is near it, though not as near as a slip of a finger. */
+	if (distance > 2 && strlen(best->word) > 3 && strstr(name, best->word))
+		distance = 2;
+	if (distance < best->distance) {
+		best->distance = distance;
+		strings_free(&best->names);
+	}
+	if (distance == best->distance && best->names.count < MAX_SUGGESTIONS &&
+	    !strings_have(&best->names, name))
+		strings_add(&best->names, name);
+}
+
+static int report_unknown(const char *pattern, const struct strings *catalog)
+{
+	const char *separator = strpbrk(pattern, ":/");
+	struct suggestions best = { .word = pattern,
+				    .distance = 2 + strlen(pattern) / 6 };
+	struct buf advice __autobuf = {};
+	char **entry;
+
+	vec_for_each(entry, catalog) {
+		char *system __autofree = xstrndup(*entry,
+						   strcspn(*entry, ":"));
+
+		if (separator) {
+			consider(&best, *entry);
+		} else if (strchr(*entry, ':')) {
+			consider(&best, system);
+			consider(&best, *entry + strlen(system) + 1);
+		}
+	}
+	vec_for_each(entry, &best.names)
+		buf_printf(&advice, "%s%s",
+			   advice.size ? " or " : "did you mean ", *entry);
+	buf_puts(&advice,
+		 advice.size ? "?" : "`ringtap list -e` shows them all");
+	strings_free(&best.names);
+	return fail("no event matches '%s'; %s", pattern, advice.data);
+}
+
+int check_requests(const struct event_requests *requests,
+		   const struct strings *catalog)
+{
+	const struct event_request *request;
+	char **entry;
+
+	vec_for_each(request, requests) {
+		/* Markers are always recorded, and have no switch of their own. */
+		bool found = strchr(request->pattern, ':') &&
+			     pattern_matches(request->pattern, "ftrace",
+					     "print");
+
+		vec_for_each(entry, catalog)
+			found = found ||
+				matches_entry(request->pattern, *entry);
+		if (!found)
+			return report_unknown(request->pattern, catalog);
+	}
+	return 0;
+}
+
+static bool enables(const char *trigger, const char *entry)
+{
+	const char *target = trigger + strlen("enable_event:");
+
+	return starts_with(trigger, "enable_event:") &&
+	       starts_with(target, entry) &&
+	       strchr(": ", target[strlen(entry)]);
+}
+
+static void apply(const struct event_request *request, const char *entry,
+		  struct selected_event *event)
+{
+	char **trigger;
+
+	vec_for_each(trigger, &request->triggers)
+		event->may_appear |= enables(*trigger, entry);
+	if (!pattern_matches(request->pattern, event->system, event->name))
+		return;
+
+	event->enabled = !request->excluded;
+	if (request->filter && !request->excluded)
+		event->filtered_by = request;
+	vec_for_each(trigger, &request->triggers)
+		if (!strings_have(&event->triggers, *trigger))
+			strings_add(&event->triggers, *trigger);
+}
+
+static void event_free(struct selected_event *event)
+{
+	free(event->system);
+	free(event->name);
+	strings_free(&event->triggers);
+}
+
+void select_events(const struct event_requests *requests,
+		   const struct strings *catalog, struct selection *selection)
+{
+	const struct event_request *request;
+	char **entry;
+
+	vec_for_each(entry, catalog) {
+		const char *colon = strchr(*entry, ':');
+		struct selected_event event = {};
+
+		if (!colon)
+			continue;
+		event.system = xstrndup(*entry, colon - *entry);
+		event.name = xstrdup(colon + 1);
+		vec_for_each(request, requests)
+			apply(request, *entry, &event);
+
+		if (event.enabled || event.may_appear || event.triggers.count)
+			vec_push(selection, event);
+		else
+			event_free(&event);
+	}
+}
+
+void selection_free(struct selection *selection)
+{
+	struct selected_event *event;
+
+	vec_for_each(event, selection)
+		event_free(event);
+	free(selection->items);
+	*selection = (struct selection){};
+}

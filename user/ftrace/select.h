@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Matches the user's patterns against the kernel's events. */
+#ifndef RINGTAP_FTRACE_SELECT_H
+#define RINGTAP_FTRACE_SELECT_H
+
+#include "ftrace/config.h"
+
+/**
+ * struct selected_event - an event that some request names
+ * @system: as in tracefs
+ * @name: as in tracefs
+ * @enabled: to be recorded, and not only to fire triggers
+ * @may_appear: a trigger may enable it
+ * @filtered_by: the last request with a filter for it, or NULL
+ * @triggers: of all its requests
+ */
+struct selected_event {
+	char *system;
+	char *name;
+	bool enabled;
+	bool may_appear;
+	const struct event_request *filtered_by;
+	struct strings triggers;
+};
+
+struct selection {
+	struct selected_event *items;
+	size_t count;
+};
+
+/* A catalog is a list of "system:event". */
+bool pattern_matches(const char *pattern, const char *system, const char *name);
+int check_requests(const struct event_requests *requests,
+		   const struct strings *catalog);
+void select_events(const struct event_requests *requests,
+		   const struct strings *catalog, struct selection *selection);
+void selection_free(struct selection *selection);
+
+#endif /* RINGTAP_FTRACE_SELECT_H */

@@ -1,0 +1,297 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <unistd.h>
+
+#include "ftrace/clock.h"
+#include "ftrace/probes.h"
+#include "ftrace/setup.h"
+#include "ftrace/tracefs.h"
+#include "ftrace/tracer.h"
+#include "util/io.h"
+#include "util/log.h"
+#include "util/units.h"
+
+/* The reader wakes at this fill. With too few pages, it would never sleep. */
+#define WAKE_PERCENT 25
+#define MIN_RING_PAGES 8
+
+static int take_top_for_tracer(struct ftrace *ftrace)
+{
+	const char *user;
+
+	if (instance_open_named(&ftrace->instance, &ftrace->log, ""))
+		return -1;
+	user = instance_user(&ftrace->instance);
+	if (user)
+		return fail(
+			"on this kernel the %s tracer needs the top ftrace instance, and %s; free it with `trace-cmd reset`, or take it with -B top",
+			ftrace->config->tracer, user);
+	return 0;
+}
+
+static int take_instance(struct ftrace *ftrace)
+{
+	const struct ftrace_config *config = ftrace->config;
+	struct instance *instance = &ftrace->instance;
+
+	if (config->instance) {
+		if (instance_open_named(instance, &ftrace->log,
+					streq(config->instance, "top") ?
+						"" :
+						config->instance))
+			return -1;
+		if (config->tracer &&
+		    !tracer_works_in(instance, config->tracer))
+			return fail(
+				"on this kernel the %s tracer runs only in the top instance; leave out -B",
+				config->tracer);
+		return 0;
+	}
+
+	if (instance_open_private(instance, &ftrace->log, config->keep))
+		return -1;
+	ftrace->is_private = !config->tracer ||
+			     tracer_works_in(instance, config->tracer);
+	if (ftrace->is_private)
+		return 0;
+	undo_all(&ftrace->log);
+	instance_close(instance);
+	return take_top_for_tracer(ftrace);
+}
+
+static int set_option(const struct instance *instance, const char *name,
+		      bool on)
+{
+	char *file __autofree = xasprintf("options/%s", name);
+	char *path __autofree = instance_has(instance, file) ?
+					instance_path(instance, file) :
+					tracefs_path("%s", file);
+
+	/* Always undone, as a tracer's options are shared by all instances. */
+	return strchr(name, '/') ?
+		       -ENOENT :
+		       setting_change(instance->log, path, on ? "1" : "0");
+}
+
+static int set_user_options(const struct instance *instance,
+			    const struct ftrace_config *config)
+{
+	char **option;
+
+	vec_for_each(option, &config->options) {
+		int err = set_option(instance, *option, true);
+
+		if (err == -ENOENT && starts_with(*option, "no"))
+			err = set_option(instance, *option + strlen("no"),
+					 false);
+		if (err == -ENOENT || err == -EISDIR)
+			return fail(
+				"ftrace has no option '%s'; `ringtap list -o` shows them",
+				*option);
+		if (err)
+			return fail_with(err, "cannot set the ftrace option %s",
+					 *option);
+	}
+	return 0;
+}
+
+/* A new instance inherits the top one's options, whatever they are. */
+static int set_basics(const struct instance *instance,
+		      const struct ftrace_config *config)
+{
+	if (instance_set(instance, "tracing_on", "0") ||
+	    instance_set(instance, "options/block", "0") ||
+	    instance_set(instance, "options/overwrite", "1") ||
+	    instance_set_number(instance, "buffer_percent", WAKE_PERCENT))
+		return -1;
+	if (instance->is_new &&
+	    instance_has(instance, "options/userstacktrace") &&
+	    instance_set(instance, "options/userstacktrace", "0"))
+		return -1;
+	if (!instance->is_new && !config->event_stacks)
+		return 0;
+	return instance_set_number(instance, "options/stacktrace",
+				   config->event_stacks);
+}
+
+static int set_page_size(const struct instance *instance, u64 wanted,
+			 struct trace *trace)
+{
+	const char *file = "buffer_subbuf_size_kb";
+	struct buf value __autobuf = {};
+	int err;
+
+	if (wanted && !instance_has(instance, file))
+		return fail("--subbuf-size needs Linux 6.8 or later");
+	if (wanted &&
+	    instance_set_number(instance, file, round_up(wanted, KIB) / KIB))
+		return -1;
+
+	trace->page_size = instance_get(instance, file, &value) ?
+				   (u32)getpagesize() :
+				   strtoul(value.data, NULL, 10) * KIB;
+	err = instance_read(instance, "events/header_page",
+			    &trace->texts[TEXT_HEADER_PAGE]);
+	return err ? fail_with(err, "cannot read %s/events/header_page",
+			       instance->path) :
+		     0;
+}
+
+static int set_cpus(const struct instance *instance, struct cpus *cpus)
+{
+	struct buf mask __autobuf = {};
+	struct cpus possible;
+
+	if (cpus_read(&possible, "possible"))
+		return -1;
+	cpus_intersect(cpus, &possible);
+	if (!cpus_count(cpus))
+		return fail("-M selects none of this machine's %u CPUs",
+			    cpus_count(&possible));
+	cpus_print_mask(cpus, &mask);
+	return instance_set(instance, "tracing_cpumask", mask.data);
+}
+
+static int set_pids(const struct instance *instance,
+		    const struct ftrace_config *config)
+{
+	bool has_functions = instance_has(instance, "set_ftrace_pid");
+	struct buf list __autobuf = {};
+	const int *pid;
+
+	if (!in_initial_pid_namespace())
+		return fail(
+			"-F and -P do not work inside a pid namespace, as ftrace knows only the host's pids");
+	vec_for_each(pid, &config->pids)
+		buf_printf(&list, "%d ", *pid);
+
+	if (instance_set_number(instance, "options/event-fork",
+				config->follow_children) ||
+	    instance_set(instance, "set_event_pid", list.data))
+		return -1;
+	if (!has_functions || !config->tracer)
+		return 0;
+	return instance_set_number(instance, "options/function-fork", config->follow_children) ?:
+		       instance_set(instance, "set_ftrace_pid", list.data);
+}
+
+static int set_cmdlines_size(struct ftrace *ftrace)
+{
+	char *path __autofree = tracefs_path("saved_cmdlines_size");
+	char *size __autofree = xasprintf("%llu",
+					  ftrace->config->cmdlines_size);
+	int err = setting_change(&ftrace->log, path, size);
+
+	return err ? fail_with(err, "cannot set --cmdlines-size %s", size) : 0;
+}
+
+/* Leaves tracing off, and describes the kernel and the clock in @trace. */
+int ftrace_open(struct ftrace *ftrace, struct ftrace_config *config,
+		struct trace *trace)
+{
+	const struct instance *instance = &ftrace->instance;
+
+	*ftrace = (struct ftrace){ .config = config, .graph_lock_fd = -1 };
+
+	if (take_instance(ftrace))
+		return -1;
+	if (set_basics(instance, config) ||
+	    probes_define(&config->requests, &ftrace->probe_log) ||
+	    set_page_size(instance, config->page_size, trace) ||
+	    tracefs_describe_kernel(trace) ||
+	    clock_select(instance, config->clock ?: "mono", &trace->clock))
+		return -1;
+	if (config->has_cpus && set_cpus(instance, &config->cpus))
+		return -1;
+	if (config->pids.count && set_pids(instance, config))
+		return -1;
+	return config->cmdlines_size ? set_cmdlines_size(ftrace) : 0;
+}
+
+/* The CPUs' sizes may differ, and then the common file reads "X". */
+static void remember_ring_sizes(const struct instance *instance)
+{
+	struct buf size __autobuf = {};
+	struct cpus possible;
+	u32 cpu;
+
+	if (instance->is_new || cpus_read(&possible, "possible"))
+		return;
+	for_each_cpu(cpu, &possible) {
+		char *path __autofree = xasprintf(
+			"%s/per_cpu/cpu%u/buffer_size_kb", instance->path, cpu);
+
+		if (!setting_read(path, &size) && !streq(size.data, "0"))
+			undo_add(instance->log, path, size.data, WRITE_REPLACE);
+	}
+}
+
+int ftrace_size_ring(struct ftrace *ftrace, const struct trace *trace, u64 size)
+{
+	const struct instance *instance = &ftrace->instance;
+	char *path __autofree = instance_path(instance, "buffer_size_kb");
+	char *kib __autofree = NULL;
+	int err;
+
+	/*
+	 * ftrace grows its buffers from their boot size on first use, for which an
+	 * open of set_event counts. On 6.1, resizing any instance before that
+	 * would leave the top one tiny for good.
+	 */
+	instance_append(instance, "set_event", "", NULL);
+	remember_ring_sizes(instance);
+
+	ftrace->ring_size = round_up(
+		max_u64(size, (u64)MIN_RING_PAGES * trace->page_size), KIB);
+	kib = xasprintf("%llu", ftrace->ring_size / KIB);
+	err = setting_write(path, kib, WRITE_REPLACE);
+	if (err == -ENOMEM)
+		return fail(
+			"there is not enough memory for a buffer of %s on each CPU; lower -b",
+			format_size(size).text);
+	return err ? fail_with(err, "cannot write '%s' to %s", kib, path) : 0;
+}
+
+/* Must come before anything opens the instance's pages. */
+int ftrace_start_tracer(struct ftrace *ftrace, bool hide_threads)
+{
+	const struct ftrace_config *config = ftrace->config;
+
+	ftrace->hides_threads = hide_threads && config->tracer &&
+				starts_with(config->tracer, "function") &&
+				!config->pids.count &&
+				in_initial_pid_namespace() &&
+				!instance_try_set(&ftrace->instance,
+						  "set_ftrace_notrace_pid", "");
+	return tracer_start(&ftrace->instance, ftrace->config, &ftrace->graph_lock_fd) ?:
+		       set_user_options(&ftrace->instance, ftrace->config);
+}
+
+/*
+ * Keeps the calling thread out of a function tracer. Storing a page calls more
+ * functions than a page holds, so dropping them later would still flood the ring.
+ */
+void ftrace_hide_thread(const struct ftrace *ftrace)
+{
+	char *tid __autofree = xasprintf("%d", gettid());
+
+	if (ftrace->hides_threads)
+		instance_append(&ftrace->instance, "set_ftrace_notrace_pid",
+				tid, NULL);
+}
+
+/* Whatever reads the instance must be closed. Does nothing to all zeros. */
+void ftrace_close(struct ftrace *ftrace, bool keep)
+{
+	if (!ftrace->config)
+		return;
+	if (keep) {
+		undo_forget(&ftrace->log);
+		undo_forget(&ftrace->probe_log);
+	}
+	undo_all(&ftrace->log);
+	undo_all(&ftrace->probe_log);
+	instance_close(&ftrace->instance);
+	close_fd(&ftrace->graph_lock_fd);
+	ftrace->config = NULL;
+}

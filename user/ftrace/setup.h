@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Gets ftrace ready for a recording, and puts it back as it was. */
+#ifndef RINGTAP_FTRACE_SETUP_H
+#define RINGTAP_FTRACE_SETUP_H
+
+#include "ftrace/config.h"
+#include "ftrace/instance.h"
+#include "trace/trace.h"
+
+/**
+ * struct ftrace - ftrace as set up for one recording
+ * @config: the caller's
+ * @log: all that has to be put back
+ * @probe_log: the probes, which can go only after all that uses them
+ * @instance: where the recording is
+ * @is_private: nobody else knows of that instance
+ * @hides_threads: see ftrace_hide_thread()
+ * @ring_size: of each CPU's ring buffer
+ * @graph_lock_fd: see tracer_start()
+ */
+struct ftrace {
+	struct ftrace_config *config;
+	struct undo_log log;
+	struct undo_log probe_log;
+	struct instance instance;
+	bool is_private;
+	bool hides_threads;
+	u64 ring_size;
+	int graph_lock_fd;
+};
+
+int ftrace_open(struct ftrace *ftrace, struct ftrace_config *config,
+		struct trace *trace);
+int ftrace_size_ring(struct ftrace *ftrace, const struct trace *trace,
+		     u64 size);
+int ftrace_start_tracer(struct ftrace *ftrace, bool hide_threads);
+void ftrace_hide_thread(const struct ftrace *ftrace);
+void ftrace_close(struct ftrace *ftrace, bool keep);
+
+#endif /* RINGTAP_FTRACE_SETUP_H */

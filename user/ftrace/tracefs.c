@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdarg.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <tracefs.h>
+
+#include "ftrace/tracefs.h"
+#include "util/io.h"
+#include "util/log.h"
+
+/* PROC_PID_INIT_INO of the kernel. */
+#define INITIAL_PID_NAMESPACE_INODE 0xeffffffcu
+
+/* NULL if it is not mounted. */
+const char *tracefs_mount_point(void)
+{
+	const char *path;
+
+	return tracefs_tracing_dir_is_mounted(false, &path) > 0 ? path : NULL;
+}
+
+/* Mounts tracefs if need be, as trace-cmd does. Must come before the rest. */
+int tracefs_check_access(void)
+{
+	const char *top;
+	char *path __autofree = NULL;
+	int fd __autoclose = -1;
+
+	tracefs_set_loglevel(TEP_LOG_NONE);
+	top = tracefs_tracing_dir();
+	if (top) {
+		path = tracefs_path("available_events");
+		fd = open(path, O_RDONLY | O_CLOEXEC);
+	}
+	if (fd >= 0)
+		return 0;
+	if (geteuid())
+		return fail(
+			"tracing the kernel needs root: run this with sudo");
+	if (!top)
+		return fail(
+			"tracefs is not mounted, and cannot be; `ringtap doctor` says why");
+	if (errno == EPERM)
+		return fail(
+			"the kernel refuses tracing, as it does in lockdown; `ringtap doctor` says more");
+	return fail_with(errno, "cannot read %s", path);
+}
+
+char *tracefs_path(const char *format, ...)
+{
+	char *file __autofree = NULL;
+	va_list args;
+
+	va_start(args, format);
+	if (vasprintf(&file, format, args) < 0)
+		file = NULL;
+	va_end(args);
+	return xasprintf("%s/%s", tracefs_tracing_dir(), file ?: "");
+}
+
+int tracefs_read(const char *file, struct buf *text)
+{
+	char *path __autofree = tracefs_path("%s", file);
+	int err = read_file_at(AT_FDCWD, path, text);
+
+	return err ? fail_with(err, "cannot read %s", path) : 0;
+}
+
+int tracefs_read_words(const char *file, struct strings *words)
+{
+	struct buf text __autobuf = {};
+
+	if (tracefs_read(file, &text))
+		return -1;
+	strings_split(words, text.data, " \n[]");
+	return 0;
+}
+
+/* Returns a negative errno. */
+int tracefs_read_format(const char *system, const char *name,
+			struct buf *format)
+{
+	char *path __autofree = tracefs_path("events/%s/%s/format", system,
+					     name);
+
+	return read_file_at(AT_FDCWD, path, format);
+}
+
+int tracefs_describe_kernel(struct trace *trace)
+{
+	struct utsname names = {};
+
+	uname(&names);
+	buf_printf(&trace->texts[TEXT_UNAME], "%s %s %s %s", names.sysname,
+		   names.nodename, names.release, names.machine);
+	if (tracefs_read("events/header_event",
+			 &trace->texts[TEXT_HEADER_EVENT]))
+		return -1;
+	return trace_read_page_header(trace);
+}
+
+/* A trace is of use without them, so there is no failure. */
+void tracefs_read_symbols(struct trace *trace)
+{
+	struct buf *symbols = &trace->texts[TEXT_KALLSYMS];
+	const char *start;
+
+	read_file_at(AT_FDCWD, "/proc/kallsyms", symbols);
+	start = strstr(buf_text(symbols), " T _stext\n");
+	if (!start || start - symbols->data < 8 ||
+	    !strncmp(start - 8, "00000000", 8)) {
+		warning("the kernel hides its symbols, so addresses will have no names; see sysctl kernel.kptr_restrict");
+		buf_free(symbols);
+	}
+}
+
+/* Elsewhere, the ids that a process sees are not those that ftrace uses. */
+bool in_initial_pid_namespace(void)
+{
+	struct stat status;
+
+	return stat("/proc/self/ns/pid", &status) ||
+	       status.st_ino == INITIAL_PID_NAMESPACE_INODE;
+}

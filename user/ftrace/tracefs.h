@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The files of tracefs that belong to no recording. */
+#ifndef RINGTAP_FTRACE_TRACEFS_H
+#define RINGTAP_FTRACE_TRACEFS_H
+
+#include "trace/trace.h"
+
+int tracefs_check_access(void);
+const char *tracefs_mount_point(void);
+char *tracefs_path(const char *format, ...) __printf(1, 2);
+int tracefs_read(const char *file, struct buf *text);
+int tracefs_read_words(const char *file, struct strings *words);
+int tracefs_read_format(const char *system, const char *name,
+			struct buf *format);
+int tracefs_describe_kernel(struct trace *trace);
+void tracefs_read_symbols(struct trace *trace);
+bool in_initial_pid_namespace(void);
+
+#endif /* RINGTAP_FTRACE_TRACEFS_H */

@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <sys/file.h>
+#include <tracefs.h>
+
+#include "ftrace/tracefs.h"
+#include "ftrace/tracer.h"
+#include "util/io.h"
+#include "util/log.h"
+
+static const struct known_tracer {
+	const char *name;
+	const char *kernel_option;
+	bool is_latency;
+} known_tracers[] = {
+	{ "function", "FUNCTION_TRACER", false },
+	{ "function_graph", "FUNCTION_GRAPH_TRACER", false },
+	{ "wakeup", "SCHED_TRACER", true },
+	{ "wakeup_rt", "SCHED_TRACER", true },
+	{ "wakeup_dl", "SCHED_TRACER", true },
+	{ "irqsoff", "IRQSOFF_TRACER", true },
+	{ "preemptoff", "PREEMPT_TRACER", true },
+	{ "preemptirqsoff", "IRQSOFF_TRACER and CONFIG_PREEMPT_TRACER", true },
+	{ "osnoise", "OSNOISE_TRACER", false },
+	{ "timerlat", "TIMERLAT_TRACER", false },
+	{ "hwlat", "HWLAT_TRACER", false },
+};
+
+static const struct known_tracer *find_tracer(const char *name)
+{
+	size_t i;
+
+	for (i = 0; name && i < ARRAY_SIZE(known_tracers); i++)
+		if (streq(known_tracers[i].name, name))
+			return &known_tracers[i];
+	return NULL;
+}
+
+/* Such a tracer keeps only its worst case, and reports it as text. */
+bool tracer_is_latency(const char *tracer)
+{
+	return find_tracer(tracer) && find_tracer(tracer)->is_latency;
+}
+
+int tracer_check(const char *tracer)
+{
+	const struct known_tracer *known = find_tracer(tracer);
+	struct buf offered __autobuf = {};
+
+	if (tracefs_tracer_available(NULL, tracer))
+		return 0;
+	if (tracefs_read("available_tracers", &offered))
+		return -1;
+	buf_resize(&offered, strcspn(offered.data, "\n"));
+	if (known)
+		return fail(
+			"this kernel was built without the %s tracer (CONFIG_%s); it has %s",
+			tracer, known->kernel_option, offered.data);
+	return fail("there is no tracer '%s'; this kernel has %s", tracer,
+		    offered.data);
+}
+
+bool tracer_works_in(const struct instance *instance, const char *tracer)
+{
+	return tracefs_tracer_available(instance->path, tracer);
+}
+
+/* Like trace-cmd, take anything beyond a glob's characters for a regex. */
+static bool is_regex(const char *pattern)
+{
+	return !strchr(pattern, ':') && strpbrk(pattern, "^$|()[]+\\");
+}
+
+static int add_function(const char *path, const char *pattern,
+			const char *module)
+{
+	char *text __autofree = NULL;
+	struct buf list __autobuf = {};
+	char **functions = NULL, **function;
+
+	if (!is_regex(pattern)) {
+		text = module && !strchr(pattern, ':') ?
+			       xasprintf("%s:mod:%s", pattern, module) :
+			       xstrdup(pattern);
+		return setting_write(path, text, WRITE_APPEND);
+	}
+
+	if (tracefs_filter_functions(pattern, module, &functions) || !functions)
+		return -EINVAL;
+	for (function = functions; *function; function++)
+		buf_printf(&list, "%s ", *function);
+	tracefs_list_free(functions);
+	return setting_write(path, buf_text(&list), WRITE_APPEND);
+}
+
+/* An empty list would trace everything, so a pattern that fails is an error. */
+static int set_functions(struct undo_log *log, const char *path,
+			 const struct strings *patterns, const char *module)
+{
+	char **pattern;
+	int err = patterns->count ? setting_change(log, path, "") : 0;
+
+	if (err)
+		return fail_with(err, "cannot write to %s", path);
+	vec_for_each(pattern, patterns) {
+		char *removal __autofree = xasprintf("!%s", *pattern);
+
+		err = add_function(path, *pattern, module);
+		if (err == -EINVAL || err == -ENODEV)
+			return fail(
+				"no function%s%s matches '%s'; `ringtap list -f` shows them",
+				module ? " of " : "", module ?: "", *pattern);
+		if (err)
+			return fail_with(err, "cannot write '%s' to %s",
+					 *pattern, path);
+		/* A command, as in "schedule:traceoff", outlives the list. */
+		if (strchr(*pattern, ':') && !strstr(*pattern, ":mod:"))
+			undo_add(log, path, removal, WRITE_APPEND);
+	}
+	return 0;
+}
+
+static int set_filters(const struct instance *instance,
+		       const struct ftrace_config *config)
+{
+	char *filter __autofree = instance_path(instance, "set_ftrace_filter");
+	char *notrace __autofree = instance_path(instance,
+						 "set_ftrace_notrace");
+	struct undo_log *log = instance->is_new ? NULL : instance->log;
+	char *everything = (char *)"*";
+	const struct strings whole_module = { &everything, 1 };
+	bool only_module = config->module && !config->functions.count &&
+			   !config->hidden_functions.count;
+
+	return set_functions(log, filter, only_module ? &whole_module : &config->functions, config->module) ?:
+		       set_functions(log, notrace, &config->hidden_functions,
+				     config->module);
+}
+
+static int note_graph_user(const char *name, void *found)
+{
+	char *path __autofree =
+		name ? tracefs_path("instances/%s/current_tracer", name) :
+		       tracefs_path("current_tracer");
+	struct buf tracer __autobuf = {};
+
+	if (!setting_read(path, &tracer) &&
+	    streq(tracer.data, "function_graph"))
+		*(bool *)found = true;
+	return 0;
+}
+
+/* The kernel has one list of roots and one depth for all graph tracers. */
+static int set_graph_limits(const struct instance *instance,
+			    const struct ftrace_config *config, int *lock_fd)
+{
+	char *roots __autofree = tracefs_path("set_graph_function");
+	char *depth __autofree = tracefs_path("max_graph_depth");
+	bool has_limits = config->graph_functions.count ||
+			  config->max_graph_depth;
+	bool has_other_user = false;
+	int err;
+
+	note_graph_user(NULL, &has_other_user);
+	tracefs_instances_walk(note_graph_user, &has_other_user);
+	*lock_fd = open(depth, O_RDONLY | O_CLOEXEC);
+	if (*lock_fd < 0)
+		return fail_with(errno, "cannot open %s", depth);
+	if (flock(*lock_fd, (has_limits ? LOCK_EX : LOCK_SH) | LOCK_NB) ||
+	    (has_limits && has_other_user))
+		return fail(
+			"another function_graph tracer is running, and the kernel would apply -g and --max-graph-depth to both");
+
+	err = config->max_graph_depth ?
+		      setting_change(instance->log, depth,
+				     config->max_graph_depth) :
+		      0;
+	if (err)
+		return fail_with(err, "cannot write to %s", depth);
+	return set_functions(instance->log, roots, &config->graph_functions,
+			     NULL);
+}
+
+static int set_tracer(const struct instance *instance, const char *tracer)
+{
+	char *path __autofree = instance_path(instance, "current_tracer");
+	/* Undone in a new instance too: it must stop before its limits go. */
+	int err = setting_change(instance->log, path, tracer);
+
+	if (err == -EBUSY)
+		return fail(
+			"cannot start the %s tracer: something is reading %s",
+			tracer, instance->path);
+	return err ? fail_with(err, "cannot start the %s tracer", tracer) : 0;
+}
+
+/*
+ * func_stack_trace is one flag for all instances, read as a function tracer
+ * starts. Left on, it would bring the next unfiltered one to a crawl. So put it
+ * back at once, through an instance that has no function tracer to restart.
+ */
+static int start_function_tracer(const struct instance *instance, bool stacks)
+{
+	char *top_tracer __autofree = tracefs_path("current_tracer");
+	char *top_flag __autofree = tracefs_path("options/func_stack_trace");
+	char *own_flag __autofree = instance_path(instance,
+						  "options/func_stack_trace");
+	struct buf value __autobuf = {};
+	struct undo_log brief = {};
+	bool via_top = *instance->name && !setting_read(top_tracer, &value) &&
+		       !streq(value.data, "function");
+	int err = 0;
+
+	if (!setting_read(own_flag, &value) && streq(value.data, "1") != stacks)
+		err = setting_change(via_top ? &brief : instance->log,
+				     via_top ? top_flag : own_flag,
+				     stacks ? "1" : "0");
+	err = err ? fail_with(err, "cannot set func_stack_trace") :
+		    set_tracer(instance, "function");
+	undo_all(&brief);
+	return err;
+}
+
+static int limit_function_tracing(const struct instance *instance,
+				  const struct ftrace_config *config)
+{
+	int err = 0;
+
+	if (config->no_function_trace &&
+	    instance_set(instance, "options/function-trace", "0"))
+		return -1;
+	if (config->no_ftrace_at_all)
+		err = setting_change(instance->log,
+				     "/proc/sys/kernel/ftrace_enabled", "0");
+	return err ? fail_with(err, "cannot turn kernel.ftrace_enabled off") :
+		     0;
+}
+
+/* @graph_lock_fd may get a lock, to be held until the settings are undone. */
+int tracer_start(const struct instance *instance,
+		 const struct ftrace_config *config, int *graph_lock_fd)
+{
+	if (limit_function_tracing(instance, config) ||
+	    set_filters(instance, config))
+		return -1;
+	if (!config->tracer)
+		return 0;
+
+	if (streq(config->tracer, "function"))
+		return start_function_tracer(instance, config->function_stacks);
+	if (streq(config->tracer, "function_graph") &&
+	    set_graph_limits(instance, config, graph_lock_fd))
+		return -1;
+	if (set_tracer(instance, config->tracer))
+		return -1;
+	if (tracer_is_latency(config->tracer) &&
+	    instance_has(instance, "tracing_max_latency"))
+		return instance_set(instance, "tracing_max_latency", "0");
+	return 0;
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Sets up a tracer (-p), and the functions that it traces. */
+#ifndef RINGTAP_FTRACE_TRACER_H
+#define RINGTAP_FTRACE_TRACER_H
+
+#include "ftrace/config.h"
+#include "ftrace/instance.h"
+
+int tracer_check(const char *tracer);
+bool tracer_is_latency(const char *tracer);
+bool tracer_works_in(const struct instance *instance, const char *tracer);
+int tracer_start(const struct instance *instance,
+		 const struct ftrace_config *config, int *graph_lock_fd);
+
+#endif /* RINGTAP_FTRACE_TRACER_H */

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+
+#include "ftrace/undo.h"
+#include "util/io.h"
+#include "util/log.h"
+
+static bool has_name(const char *path, const char *name)
+{
+	return streq(strrchr(path, '/') + 1, name);
+}
+
+/* Reads a file in the form that writing it back takes. */
+int setting_read(const char *path, struct buf *value)
+{
+	struct buf raw __autobuf = {};
+	struct strings lines = {};
+	int err = read_file_at(AT_FDCWD, path, &raw);
+	const char *chosen = strchr(buf_text(&raw), '[');
+	char **line;
+
+	buf_resize(value, 0);
+	if (err)
+		return err;
+	if (has_name(path, "trace_clock") && chosen) {
+		buf_add(value, chosen + 1, strcspn(chosen + 1, "]"));
+		return 0;
+	}
+
+	strings_split(&lines, raw.data, "\n");
+	vec_for_each(line, &lines) {
+		/* A function in a list may have " [module]" after it. */
+		size_t length = has_name(path, "filter") ? strlen(*line) :
+							   strcspn(*line, " ");
+
+		if (**line == '#' || streq(*line, "no pid"))
+			continue;
+		buf_puts(value, value->size ? "\n" : "");
+		buf_add(value, *line, length);
+	}
+	strings_free(&lines);
+
+	/* No filter reads as "none", and a bad one as a complaint. */
+	if (has_name(path, "filter") && (streq(value->data, "none") ||
+					 strstr(value->data, "parse_error"))) {
+		buf_resize(value, 0);
+		buf_puts(value, "0");
+	}
+	return 0;
+}
+
+/* libtracefs writes once, where ftrace may take a list a word at a time. */
+int setting_write(const char *path, const char *text, enum write_mode mode)
+{
+	int fd __autoclose =
+		open(path, O_WRONLY | O_CLOEXEC |
+				   (mode == WRITE_APPEND ? O_APPEND : O_TRUNC));
+	/* Without an end, the last word is taken at close(), and errors are lost. */
+	char *line __autofree = xasprintf("%s%s", text, *text ? "\n" : "");
+
+	return fd < 0 ? -errno : write_all(fd, line, strlen(line));
+}
+
+/* @log may be NULL, for a file that will be gone anyway. */
+int setting_change(struct undo_log *log, const char *path, const char *text)
+{
+	struct buf old __autobuf = {};
+	int err;
+
+	if (log) {
+		err = setting_read(path, &old);
+		if (err)
+			return err;
+		/* A write that fails may still have truncated the file. */
+		undo_add(log, path, old.data, WRITE_REPLACE);
+	}
+	return setting_write(path, text, WRITE_REPLACE);
+}
+
+void undo_add(struct undo_log *log, const char *path, const char *text,
+	      enum write_mode mode)
+{
+	if (log)
+		vec_push(&log->steps,
+			 (struct undo_step){ xstrdup(path),
+					     text ? xstrdup(text) : NULL,
+					     mode });
+}
+
+static void undo_step(const struct undo_step *step)
+{
+	int err;
+
+	if (step->text)
+		err = setting_write(step->path, step->text, step->mode);
+	else
+		err = rmdir(step->path) ? -errno : 0;
+
+	/* The file may have gone with its module. */
+	if (!err || err == -ENOENT || err == -ENODEV)
+		return;
+	if (step->text)
+		warning("cannot write '%s' back to %s: %s", step->text,
+			step->path, strerror(-err));
+	else
+		warning("cannot remove %s: %s", step->path, strerror(-err));
+}
+
+void undo_all(struct undo_log *log)
+{
+	size_t i;
+
+	for (i = log->steps.count; i--;)
+		undo_step(&log->steps.items[i]);
+	undo_forget(log);
+}
+
+void undo_forget(struct undo_log *log)
+{
+	struct undo_step *step;
+
+	vec_for_each(step, &log->steps) {
+		free(step->path);
+		free(step->text);
+	}
+	free(log->steps.items);
+	*log = (struct undo_log){};
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Changes files of the kernel, and remembers how to change them back. */
+#ifndef RINGTAP_FTRACE_UNDO_H
+#define RINGTAP_FTRACE_UNDO_H
+
+#include "util/buf.h"
+
+enum write_mode {
+	WRITE_REPLACE,
+	WRITE_APPEND,
+};
+
+struct undo_step {
+	char *path;
+	/* NULL to remove the directory at @path. */
+	char *text;
+	enum write_mode mode;
+};
+
+struct undo_log {
+	VEC(struct undo_step) steps;
+};
+
+/* These return a negative errno. */
+int setting_read(const char *path, struct buf *value);
+int setting_write(const char *path, const char *text, enum write_mode mode);
+int setting_change(struct undo_log *log, const char *path, const char *text);
+
+void undo_add(struct undo_log *log, const char *path, const char *text,
+	      enum write_mode mode);
+void undo_all(struct undo_log *log);
+void undo_forget(struct undo_log *log);
+
+#endif /* RINGTAP_FTRACE_UNDO_H */

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <traceevent/event-parse.h>
+
+#include "cmd/command.h"
+#include "util/log.h"
+#include "version.h"
+
+static const struct command *const commands[] = {
+	&record_command, &stream_command, &report_command,
+	&list_command,	 &doctor_command,
+};
+
+static void print_usage(FILE *out)
+{
+	size_t i;
+
+	fputs("Usage: ringtap COMMAND [OPTIONS]\n\n", out);
+	for (i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "  %-9s %s\n", commands[i]->name,
+			commands[i]->summary);
+	fputs("\n`ringtap COMMAND --help` shows a command's options.\n", out);
+}
+
+/* A closed one would be handed out again, and messages would land in a trace. */
+static void fill_standard_files(void)
+{
+	int fd;
+
+	for (fd = 0; fd <= 2; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/dev/null", O_RDWR);
+}
+
+static int dispatch(int argc, char **argv)
+{
+	size_t i;
+
+	if (argc < 2) {
+		print_usage(stderr);
+		return EXIT_USAGE;
+	}
+	for (i = 0; i < ARRAY_SIZE(commands); i++)
+		if (streq(argv[1], commands[i]->name))
+			return commands[i]->run(argc - 1, argv + 1);
+
+	if (streq(argv[1], "--version") || streq(argv[1], "version")) {
+		puts("ringtap " RINGTAP_VERSION);
+	} else if (streq(argv[1], "--help") || streq(argv[1], "-h") ||
+		   streq(argv[1], "help")) {
+		print_usage(stdout);
+	} else {
+		log_error(0, "there is no command '%s'; see `ringtap --help`",
+			  argv[1]);
+		return EXIT_USAGE;
+	}
+	return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+	int status;
+
+	fill_standard_files();
+	tep_set_loglevel(TEP_LOG_NONE);
+	status = dispatch(argc, argv);
+	if (fflush(stdout) && errno != EPIPE) {
+		log_error(errno, "cannot write to standard output");
+		return EXIT_FAILURE;
+	}
+	return status;
+}

@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+
+#include "ftrace/events.h"
+#include "ftrace/tracefs.h"
+#include "record/lanes.h"
+#include "util/io.h"
+#include "util/log.h"
+
+/* Returns NULL, with errno set. */
+static struct event_class *load_class(struct lanes *lanes, const char *system,
+				      const char *name)
+{
+	struct buf format __autobuf = {};
+	int err = tracefs_read_format(system, name, &format);
+	struct event_class *class =
+		err ? NULL :
+		      event_class_parse(system, format.data,
+					lanes->trace->long_size);
+
+	/* Analyses need every switch and wake-up, and those cannot feed back. */
+	if (class && !lanes->options->show_own_activity &&
+	    !streq(system, "sched"))
+		class->plan->flags |= RINGTAP_EVENT_HIDE_OWN;
+	if (class)
+		class = schema_add(&lanes->trace->schema, class);
+	errno = err ? -err : EINVAL;
+	return class;
+}
+
+/* Returns the lane, or a negative errno. */
+static int add_event(struct lanes *lanes, const char *system, const char *name,
+		     bool may_be_direct)
+{
+	struct event_class *class = load_class(lanes, system, name);
+	const struct capture_ops *ops = lanes->capture->ops;
+
+	if (!class)
+		return -errno;
+	if (may_be_direct &&
+	    !ops->add_event(lanes->capture, class, RINGTAP_LANE_DIRECT)) {
+		class->context = lanes->options->context;
+		vec_push(&lanes->direct, xasprintf("%s:%s", system, name));
+		return RINGTAP_LANE_DIRECT;
+	}
+	return ops->add_event(lanes->capture, class, RINGTAP_LANE_RING) ?:
+		       RINGTAP_LANE_RING;
+}
+
+/* Markers, stacks, trace_printk() and every tracer write these. */
+static int add_tracer_events(struct lanes *lanes)
+{
+	char *folder __autofree = tracefs_path("events/ftrace");
+	struct strings names = {};
+	int err = list_directory(AT_FDCWD, folder, &names);
+	char **name;
+
+	vec_for_each(name, &names) {
+		int ret = add_event(lanes, "ftrace", *name, false);
+
+		if (ret < 0 && ret != -ENOTDIR)
+			err = ret;
+	}
+	strings_free(&names);
+	return err ? fail_with(err, "cannot load the formats in %s", folder) :
+		     0;
+}
+
+static void skip_event(struct selected_event *event, int err)
+{
+	/* Its module, or its probe, may have just gone. */
+	if (err != -ENOENT && err != -ENODEV && err != -EEXIST)
+		warning("cannot record %s:%s: %s", event->system, event->name,
+			strerror(-err));
+	event->enabled = false;
+	event->filtered_by = NULL;
+}
+
+/* Afterwards, only the events of the ring lane are still marked as enabled. */
+static void add_selection(struct lanes *lanes, struct selection *selection,
+			  bool may_be_direct)
+{
+	struct selected_event *event;
+
+	vec_for_each(event, selection) {
+		bool is_plain = !event->filtered_by && !event->triggers.count &&
+				!event->may_appear;
+		int lane;
+
+		if (!event->enabled && !event->may_appear)
+			continue;
+		lane = add_event(lanes, event->system, event->name,
+				 may_be_direct && is_plain);
+		if (lane < 0)
+			skip_event(event, lane);
+		else if (lane == RINGTAP_LANE_DIRECT)
+			event->enabled = false;
+		else
+			lanes->nr_ring++;
+	}
+}
+
+static int switch_on(struct lanes *lanes, struct selection *selection)
+{
+	const struct instance *instance = &lanes->ftrace->instance;
+	struct selected_event *event;
+
+	if (events_set_filters(instance, &lanes->options->ftrace.requests,
+			       selection))
+		return -1;
+	vec_for_each(event, selection) {
+		int err = event->enabled ? event_enable(instance, event) : 0;
+
+		if (err) {
+			skip_event(event, err);
+			lanes->nr_ring--;
+		}
+		if (event_set_triggers(instance, event))
+			return -1;
+	}
+	return 0;
+}
+
+static void read_enabled(const struct lanes *lanes, struct strings *enabled)
+{
+	struct buf text __autobuf = {};
+
+	instance_read(&lanes->ftrace->instance, "set_event", &text);
+	strings_split(enabled, buf_text(&text), "\n");
+}
+
+/* Leaves alone the events that are being recorded already. */
+static void drop_recorded(struct selection *selection,
+			  const struct strings *recorded, bool drop_settings)
+{
+	struct selected_event *event;
+
+	vec_for_each(event, selection) {
+		char *entry __autofree = xasprintf("%s:%s", event->system,
+						   event->name);
+
+		if (!strings_have(recorded, entry))
+			continue;
+		event->enabled = false;
+		event->may_appear = false;
+		if (drop_settings) {
+			event->filtered_by = NULL;
+			strings_free(&event->triggers);
+		}
+	}
+}
+
+/* What its owner had enabled in an instance is part of the recording. */
+static void adopt_enabled(struct lanes *lanes, struct selection *selection)
+{
+	struct strings enabled = {};
+	char **entry;
+
+	read_enabled(lanes, &enabled);
+	drop_recorded(selection, &enabled, false);
+	vec_for_each(entry, &enabled) {
+		char *colon = strchr(*entry, ':');
+
+		if (!colon)
+			continue;
+		*colon = '\0';
+		lanes->nr_ring += add_event(lanes, *entry, colon + 1, false) >=
+				  0;
+	}
+	strings_free(&enabled);
+}
+
+static int read_selection(const struct lanes *lanes,
+			  struct selection *selection, bool must_match)
+{
+	const struct event_requests *requests =
+		&lanes->options->ftrace.requests;
+	struct strings catalog = {};
+	int err = requests->count ?
+			  tracefs_read_words("available_events", &catalog) :
+			  0;
+
+	if (!err && must_match)
+		err = check_requests(requests, &catalog);
+	if (!err)
+		select_events(requests, &catalog, selection);
+	strings_free(&catalog);
+	return err;
+}
+
+int lanes_assign(struct lanes *lanes)
+{
+	const struct ftrace_config *config = &lanes->options->ftrace;
+	struct selection selection = {};
+	int err = read_selection(lanes, &selection, !config->ignore_missing) ?:
+			  add_tracer_events(lanes);
+
+	if (!err) {
+		if (!lanes->ftrace->instance.is_new)
+			adopt_enabled(lanes, &selection);
+		add_selection(lanes, &selection,
+			      !lanes->options->ring_only &&
+				      !needs_ring_for_all(config));
+		err = switch_on(lanes, &selection);
+	}
+	selection_free(&selection);
+	return err;
+}
+
+/* A module has come. @declare is called before any new event can be raised. */
+int lanes_assign_new(struct lanes *lanes, int (*declare)(void *context),
+		     void *context)
+{
+	size_t nr_classes = lanes->trace->schema.classes.count;
+	struct selection selection = {};
+	struct strings enabled = {};
+	struct selected_event *event;
+	int err = read_selection(lanes, &selection, false);
+
+	read_enabled(lanes, &enabled);
+	drop_recorded(&selection, &enabled, true);
+	drop_recorded(&selection, &lanes->direct, true);
+	add_selection(lanes, &selection, false);
+
+	/* Those that only fire triggers have them already. */
+	vec_for_each(event, &selection)
+		if (!event->enabled)
+			strings_free(&event->triggers);
+	if (!err && lanes->trace->schema.classes.count > nr_classes)
+		err = declare(context);
+	/* A filter or trigger that the kernel refuses is no reason to stop now. */
+	if (!err)
+		switch_on(lanes, &selection);
+
+	strings_free(&enabled);
+	selection_free(&selection);
+	return err;
+}
+
+void lanes_free(struct lanes *lanes)
+{
+	strings_free(&lanes->direct);
+}

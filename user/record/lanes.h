@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Gives each selected event its class, and the cheapest lane that can take it. */
+#ifndef RINGTAP_RECORD_LANES_H
+#define RINGTAP_RECORD_LANES_H
+
+#include "record/options.h"
+#include "source/capture.h"
+
+/**
+ * struct lanes - the events of a recording
+ * @options: what the user asked for
+ * @ftrace: has the ring lane's switches
+ * @capture: takes the plans
+ * @trace: takes the classes
+ * @direct: "system:event" of each event on the direct lane
+ * @nr_ring: how many are on the ring lane, a tracer's own apart
+ */
+struct lanes {
+	const struct record_options *options;
+	const struct ftrace *ftrace;
+	struct capture *capture;
+	struct trace *trace;
+	struct strings direct;
+	size_t nr_ring;
+};
+
+int lanes_assign(struct lanes *lanes);
+int lanes_assign_new(struct lanes *lanes, int (*declare)(void *context),
+		     void *context);
+void lanes_free(struct lanes *lanes);
+
+#endif /* RINGTAP_RECORD_LANES_H */

@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <semaphore.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
+
+#include "record/readers.h"
+#include "util/io.h"
+#include "util/log.h"
+#include "util/units.h"
+
+#define STACK_SIZE (256 * KIB)
+/* A reader has little to do, but must get to do it beside a busy workload. */
+#define READER_NICE (-10)
+/* A ring that someone has shrunk polls readable for ever. */
+#define MAX_FRUITLESS_WAKEUPS 256
+#define FRUITLESS_PAUSE_US 10000
+
+struct thread_start {
+	struct reader *reader;
+	sem_t is_ready;
+};
+
+static int count_packet(struct packet_sink *counter, const struct packet *given)
+{
+	struct reader *reader = container_of(counter, struct reader, counter);
+	struct packet_sink *sink = reader->all->sink;
+	struct packet packet = *given;
+
+	if (!packet.size) {
+		packet.begin = reader->all->end_time;
+		packet.end = reader->all->end_time;
+	}
+	if (sink->put(sink, &packet))
+		return -1;
+	reader->tally.events += packet.nr_events;
+	reader->tally.lost[packet.lane] = packet.lost;
+	reader->tally.gaps += packet.gap;
+	reader->tally.tags |= packet.tags;
+	return 0;
+}
+
+static int pump(struct reader *reader, enum pump_mode mode)
+{
+	if (!reader->failed &&
+	    reader->tap->pump(reader->tap, &reader->counter, mode))
+		reader->failed = true;
+	reader->tally.steps_back = reader->tap->steps_back;
+	return reader->failed ? -1 : 0;
+}
+
+static void hide_thread(const struct readers *readers)
+{
+	if (readers->options->show_own_activity)
+		return;
+	readers->capture->ops->own_thread(readers->capture);
+	ftrace_hide_thread(readers->capture->config.ftrace);
+}
+
+static void raise_priority(const struct record_options *options)
+{
+	const struct sched_param real_time = { .sched_priority =
+						       (int)options->priority };
+	int err = options->priority ?
+			  pthread_setschedparam(pthread_self(), SCHED_FIFO,
+						&real_time) :
+			  0;
+
+	if (err)
+		warning("cannot run at real-time priority %llu: %s",
+			options->priority, strerror(err));
+	if (!options->busy_poll && getpriority(PRIO_PROCESS, 0) == 0)
+		setpriority(PRIO_PROCESS, gettid(), READER_NICE);
+}
+
+static void read_until_stopped(struct reader *reader)
+{
+	const struct record_options *options = reader->all->options;
+	const struct timespec period = { (time_t)(options->sleep_us / 1000000),
+					 (long)(options->sleep_us % 1000000 *
+						NS_PER_US) };
+	/* A reader that keeps its own time has the kernel send no wake-ups. */
+	bool by_timer = options->sleep_us || options->busy_poll;
+	struct pollfd fds[1 + TAP_MAX_FDS] = { { reader->all->stop_fd,
+						 POLLIN } };
+	unsigned int fruitless = 0;
+
+	memcpy(fds + 1, reader->tap->fds, sizeof(reader->tap->fds));
+	for (;;) {
+		u64 events = reader->tally.events;
+
+		ppoll(fds, 1 + (by_timer ? 0 : reader->tap->nr_fds),
+		      by_timer ? &period : NULL, NULL);
+		if (fds[0].revents || pump(reader, PUMP_FULL))
+			return;
+
+		fruitless = by_timer || reader->tally.events > events ?
+				    0 :
+				    fruitless + 1;
+		if (fruitless > MAX_FRUITLESS_WAKEUPS) {
+			usleep(FRUITLESS_PAUSE_US);
+			fruitless = 0;
+		}
+	}
+}
+
+static void *run_thread(void *argument)
+{
+	struct thread_start *start = argument;
+	struct reader *reader = start->reader;
+
+	hide_thread(reader->all);
+	raise_priority(reader->all->options);
+	sem_post(&start->is_ready);
+
+	read_until_stopped(reader);
+	if (reader->failed)
+		eventfd_write(reader->all->stop_fd, 1);
+	return NULL;
+}
+
+static int start_thread(struct reader *reader)
+{
+	struct thread_start start = { .reader = reader };
+	pthread_attr_t attributes;
+	int err;
+
+	sem_init(&start.is_ready, 0, 0);
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, STACK_SIZE);
+	err = pthread_create(&reader->thread, &attributes, run_thread, &start);
+	pthread_attr_destroy(&attributes);
+
+	reader->has_thread = !err;
+	while (!err && sem_wait(&start.is_ready))
+		continue;
+	sem_destroy(&start.is_ready);
+	return err ? fail_with(err, "cannot start a thread for CPU %u",
+			       reader->cpu) :
+		     0;
+}
+
+/* Adds a reader for each CPU that is online and has none. */
+int readers_add_online(struct readers *readers)
+{
+	const struct ftrace_config *config = &readers->options->ftrace;
+	struct cpus online;
+	u32 cpu;
+
+	if (cpus_read(&online, "online"))
+		return -1;
+	if (config->has_cpus)
+		cpus_intersect(&online, &config->cpus);
+
+	for_each_cpu(cpu, &online) {
+		struct reader *reader;
+		struct tap *tap;
+
+		if (cpus_have(&readers->cpus, cpu))
+			continue;
+		tap = readers->capture->ops->open_tap(readers->capture, cpu);
+		if (!tap)
+			return -1;
+
+		reader = xzalloc(sizeof(*reader));
+		*reader = (struct reader){ .counter.put = count_packet,
+					   .all = readers,
+					   .cpu = cpu,
+					   .tap = tap };
+		vec_push(&readers->list, reader);
+		cpus_add(&readers->cpus, cpu);
+		if (readers->threaded && start_thread(reader))
+			return -1;
+	}
+	return 0;
+}
+
+/* The caller has set the members up to @threaded. */
+int readers_open(struct readers *readers)
+{
+	raise_file_limit();
+	readers->stop_fd = eventfd(0, EFD_CLOEXEC);
+	if (readers->stop_fd < 0)
+		return fail_with(errno, "cannot make an eventfd");
+
+	hide_thread(readers);
+	if (!readers->threaded)
+		raise_priority(readers->options);
+	return readers_add_online(readers);
+}
+
+/* There must be no threads. A reader that fails does not hold the others up. */
+int readers_pump(struct readers *readers, enum pump_mode mode)
+{
+	struct reader **reader;
+	int err = 0;
+
+	vec_for_each(reader, &readers->list)
+		err |= pump(*reader, mode);
+	return err;
+}
+
+void readers_join(struct readers *readers)
+{
+	struct reader **reader;
+
+	vec_for_each(reader, &readers->list) {
+		if (!(*reader)->has_thread)
+			continue;
+		eventfd_write(readers->stop_fd, 1);
+		pthread_join((*reader)->thread, NULL);
+		(*reader)->has_thread = false;
+	}
+	readers->threaded = false;
+}
+
+struct tally readers_tally(const struct readers *readers)
+{
+	struct tally sum = {};
+	struct reader **reader;
+	size_t lane;
+
+	vec_for_each(reader, &readers->list) {
+		const struct tally *tally = &(*reader)->tally;
+
+		sum.events += tally->events;
+		for (lane = 0; lane < RINGTAP_NR_LANES; lane++)
+			sum.lost[lane] += tally->lost[lane];
+		sum.gaps += tally->gaps;
+		sum.steps_back += tally->steps_back;
+		sum.tags |= tally->tags;
+	}
+	return sum;
+}
+
+/* Lets go of the kernel's buffers. The tallies stay. */
+void readers_close_taps(struct readers *readers)
+{
+	struct reader **reader;
+
+	readers_join(readers);
+	vec_for_each(reader, &readers->list) {
+		if ((*reader)->tap)
+			(*reader)->tap->close((*reader)->tap);
+		(*reader)->tap = NULL;
+	}
+}
+
+void readers_free(struct readers *readers)
+{
+	struct reader **reader;
+
+	readers_close_taps(readers);
+	vec_for_each(reader, &readers->list)
+		free(*reader);
+	free(readers->list.items);
+	if (readers->capture)
+		close_fd(&readers->stop_fd);
+}

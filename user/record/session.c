@@ -1,0 +1,348 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <time.h>
+
+#include "ftrace/clock.h"
+#include "ftrace/tracefs.h"
+#include "ftrace/tracer.h"
+#include "record/session.h"
+#include "source/device.h"
+#include "util/io.h"
+#include "util/log.h"
+#include "util/units.h"
+
+/* Markers alone need no more. */
+#define MARKER_RING_SIZE (256 * KIB)
+/* Without the module, names come from a small cache that forgets. */
+#define NAME_CHECK_MS 1000
+
+/* Does all that can fail without touching ftrace. session_free() must follow. */
+int session_init(struct session *session, struct record_options *options)
+{
+	*session = (struct session){ .options = options,
+				     .ending.signal_fd = -1 };
+	trace_init(&session->trace);
+	session->trace.clock.show_date = options->show_date;
+
+	if (tracefs_check_access() ||
+	    (options->ftrace.tracer && tracer_check(options->ftrace.tracer)))
+		return -1;
+	if (options->command &&
+	    workload_prepare(&session->workload, options->command,
+			     options->user))
+		return -1;
+	if (ending_init(&session->ending, options, &session->workload))
+		return -1;
+	if (options->only_command)
+		vec_push(&options->ftrace.pids, session->workload.pid);
+	return 0;
+}
+
+/* Returns a file descriptor; -1 to do without the module; or -2. */
+static int find_module(const struct record_options *options)
+{
+	struct device device;
+	int fd;
+
+	if (options->no_module)
+		return -1;
+	device_open(&device);
+	fd = device.fd;
+	device.fd = -1;
+
+	if (device.problem == DEVICE_OTHER_ABI ||
+	    (device.problem && options->context)) {
+		log_error(0, "%s%s: %s%s",
+			  options->context ?
+				  "--context needs the module, but " :
+				  "",
+			  device.cause, device.fix,
+			  options->context ? "" : "; or pass --no-module");
+		fd = -2;
+	} else if (device.problem) {
+		warning("%s, so ftrace is read from user space; to use it, %s",
+			device.cause, device.fix);
+	}
+	device_close(&device);
+	return fd;
+}
+
+static int open_capture(struct session *session)
+{
+	const struct record_options *options = session->options;
+	const struct capture_config config = {
+		.ftrace = &session->ftrace,
+		.trace = &session->trace,
+		.context = options->context,
+		.buffer_size = options->ftrace.buffer_size ?:
+							     DEFAULT_BUFFER_SIZE,
+		.max_packet_size = options->max_cpu_size / 16,
+	};
+	int fd = tracer_is_latency(options->ftrace.tracer) ?
+			 -1 :
+			 find_module(options);
+
+	if (fd < -1)
+		return -1;
+	session->used_module = fd >= 0;
+	session->capture = fd >= 0 ? module_capture_open(fd, &config) :
+				     pipe_capture_open(&config);
+	return session->capture ? 0 : -1;
+}
+
+static int check_context(const struct session *session)
+{
+	const struct lanes *lanes = &session->lanes;
+
+	if (!session->options->context)
+		return 0;
+	if (!lanes->direct.count)
+		return fail(
+			"--context needs the direct lane, and none of these events can take it; filters, triggers and stacks need the ring lane");
+	if (lanes->nr_ring || session->options->ftrace.tracer)
+		warning("--context needs the direct lane: %zu kinds of event get it, and those of the ring lane do not",
+			lanes->direct.count);
+	return 0;
+}
+
+/* Leaves everything ready, and tracing off. */
+int session_set_up(struct session *session)
+{
+	struct record_options *options = session->options;
+	struct ftrace *ftrace = &session->ftrace;
+	u64 ring_size;
+
+	if (ftrace_open(ftrace, &options->ftrace, &session->trace) ||
+	    open_capture(session))
+		return -1;
+	session->lanes = (struct lanes){ options, ftrace, session->capture,
+					 &session->trace };
+	if (lanes_assign(&session->lanes) || check_context(session))
+		return -1;
+
+	ring_size = session->capture->config.buffer_size;
+	if (!options->ftrace.buffer_size && session->lanes.direct.count &&
+	    !session->lanes.nr_ring && !options->ftrace.tracer)
+		ring_size = MARKER_RING_SIZE;
+	if (ftrace_size_ring(ftrace, &session->trace, ring_size) ||
+	    session->capture->ops->allocate(session->capture) ||
+	    ftrace_start_tracer(ftrace, !options->show_own_activity))
+		return -1;
+
+	session->buffer_size = ftrace->ring_size +
+			       session->capture->buffer_size;
+	session->trace.begin = clock_now(&ftrace->instance,
+					 &session->trace.clock);
+	session->capture->ops->collect_names(session->capture, &session->names,
+					     true);
+	return 0;
+}
+
+/* Starts tracing, and then the command. */
+int session_start(struct session *session, struct session_output *output)
+{
+	const struct instance *instance = &session->ftrace.instance;
+	struct readers *readers = &session->readers;
+
+	session->output = output;
+	if (!tracer_is_latency(session->options->ftrace.tracer)) {
+		*readers = (struct readers){ session->options, session->capture,
+					     output->sink, !output->round_ms };
+		if (readers_open(readers))
+			return -1;
+	}
+	if (ending_take_signals(&session->ending))
+		return fail("interrupted before the recording began");
+
+	session->trace.begin = clock_now(instance, &session->trace.clock);
+	session->started = clock_ns(CLOCK_MONOTONIC);
+	if (session->capture->ops->start(session->capture))
+		return -1;
+	session->running = true;
+	if (instance_switch(instance, true))
+		return -1;
+
+	ending_start_clock(&session->ending);
+	return session->options->command ? workload_launch(&session->workload) :
+					   0;
+}
+
+static int serve_notices(struct session *session)
+{
+	struct capture *capture = session->capture;
+	u32 notices = capture->ops->take_notices(capture);
+	int err = 0;
+
+	if (notices & RINGTAP_NOTICE_EXITED)
+		capture->ops->collect_names(capture, &session->names, false);
+	if (notices & RINGTAP_NOTICE_CPU)
+		err = readers_add_online(&session->readers);
+	if (notices & RINGTAP_NOTICE_MODULE) {
+		err = err   ?:
+			      lanes_assign_new(&session->lanes,
+					       session->output->declare,
+					       session->output);
+		capture->ops->resume(capture);
+	}
+	return err;
+}
+
+enum {
+	WAIT_SIGNAL,
+	WAIT_NOTICE,
+	WAIT_FAILURE,
+	WAIT_HANGUP,
+	NR_OWN_FDS
+};
+
+static int earlier(int timeout_ms, int other_ms)
+{
+	return timeout_ms < 0 || other_ms < timeout_ms ? other_ms : timeout_ms;
+}
+
+/* Returns 1 if the recording is to end, 0 or -1. */
+static int wait_once(struct session *session)
+{
+	const struct readers *readers = &session->readers;
+	struct session_output *output = session->output;
+	struct pollfd *fds __autofree =
+		xzalloc((NR_OWN_FDS + readers->list.count * TAP_MAX_FDS) *
+			sizeof(*fds));
+	int timeout = ending_timeout_ms(&session->ending), count = NR_OWN_FDS;
+	struct reader **reader;
+
+	fds[WAIT_SIGNAL] = (struct pollfd){ session->ending.signal_fd, POLLIN };
+	fds[WAIT_NOTICE] = (struct pollfd){ session->capture->notice_fd,
+					    POLLIN };
+	fds[WAIT_FAILURE] = (struct pollfd){
+		readers->threaded ? readers->stop_fd : -1, POLLIN
+	};
+	fds[WAIT_HANGUP] = (struct pollfd){ output->hangup_fd };
+	if (!session->used_module)
+		timeout = earlier(timeout, NAME_CHECK_MS);
+	if (output->round_ms) {
+		timeout = earlier(timeout, output->round_ms);
+		vec_for_each(reader, &readers->list) {
+			memcpy(fds + count, (*reader)->tap->fds,
+			       sizeof((*reader)->tap->fds));
+			count += (*reader)->tap->nr_fds;
+		}
+	}
+
+	poll(fds, count, timeout);
+	if (fds[WAIT_FAILURE].revents ||
+	    (fds[WAIT_NOTICE].revents && serve_notices(session)))
+		return -1;
+	if (fds[WAIT_HANGUP].revents)
+		return 1;
+	if (!session->used_module)
+		session->capture->ops->collect_names(session->capture,
+						     &session->names, false);
+	if (!output->round_ms)
+		return 0;
+
+	if (readers_pump(&session->readers, PUMP_FLUSH))
+		return -1;
+	if (session->used_module)
+		session->capture->ops->collect_names(session->capture,
+						     &session->names, true);
+	return output->end_round(output);
+}
+
+int session_run(struct session *session)
+{
+	int ret = 0;
+
+	while (!ret && !ending_has_come(&session->ending))
+		ret = wait_once(session);
+	return ret < 0 ? -1 : 0;
+}
+
+/* ftrace's own figures, with the direct lane's losses, which it cannot know. */
+static void describe_cpus(struct session *session)
+{
+	struct buf *all = &session->trace.texts[TEXT_CPU_STATS];
+	struct buf stats __autobuf = {};
+	struct reader **reader;
+	struct cpus online;
+	u32 cpu;
+
+	if (!cpus_read(&online, "online"))
+		for_each_cpu(cpu, &online)
+			session->trace.nr_cpus = cpu + 1;
+
+	vec_for_each(reader, &session->readers.list) {
+		const struct tally *tally = &(*reader)->tally;
+
+		cpu = (*reader)->cpu;
+		session->trace.nr_cpus = max_u64(session->trace.nr_cpus,
+						 cpu + 1);
+		instance_read_stats(&session->ftrace.instance, cpu, &stats);
+		buf_printf(
+			all,
+			"CPU: %u\n%sringtap events: %llu\nringtap lost: %llu\n",
+			cpu, buf_text(&stats), tally->events,
+			tally_lost(tally));
+		buf_add(all, "", 1);
+	}
+}
+
+/* Stops tracing, passes on every event, and completes the description. */
+int session_stop(struct session *session)
+{
+	const struct instance *instance = &session->ftrace.instance;
+	struct readers *readers = &session->readers;
+	struct capture *capture = session->capture;
+	struct trace *trace = &session->trace;
+	int err;
+
+	if (!session->running)
+		return 0;
+	session->running = false;
+	err = instance_switch(instance, false);
+	session->elapsed = clock_ns(CLOCK_MONOTONIC) - session->started;
+	err |= capture->ops->stop(capture);
+	readers->end_time = clock_now(instance, &trace->clock);
+
+	if (readers->capture) {
+		readers_join(readers);
+		err |= readers_add_online(readers);
+		err |= readers_pump(readers, PUMP_END);
+	} else if (instance_read(instance, "trace",
+				 &trace->texts[TEXT_LATENCY])) {
+		err = fail("cannot read the tracer's report from %s",
+			   instance->path);
+	}
+
+	capture->ops->collect_names(capture, &session->names, true);
+	task_names_print(&session->names, &trace->texts[TEXT_CMDLINES]);
+	describe_cpus(session);
+	return err | tracefs_read("printk_formats",
+				  &trace->texts[TEXT_PRINTK_FORMATS]);
+}
+
+/* Gives all back to the kernel, and ends the command. The figures stay. */
+void session_release(struct session *session)
+{
+	bool keep = session->options->ftrace.keep && session->started &&
+		    session->ftrace.config;
+
+	readers_close_taps(&session->readers);
+	if (session->capture)
+		session->capture->ops->close(session->capture);
+	session->capture = NULL;
+	if (keep)
+		session->kept_instance = xstrdup(session->ftrace.instance.path);
+	ftrace_close(&session->ftrace, keep);
+	workload_end(&session->workload, session->ending.by_terminal);
+}
+
+void session_free(struct session *session)
+{
+	session_release(session);
+	readers_free(&session->readers);
+	lanes_free(&session->lanes);
+	close_fd(&session->ending.signal_fd);
+	task_names_free(&session->names);
+	trace_free(&session->trace);
+	free(session->kept_instance);
+}

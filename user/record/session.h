@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One recording, from setting ftrace up to putting it back. */
+#ifndef RINGTAP_RECORD_SESSION_H
+#define RINGTAP_RECORD_SESSION_H
+
+#include "record/ending.h"
+#include "record/lanes.h"
+#include "record/readers.h"
+
+struct session;
+
+/**
+ * struct session_output - where a session's packets go
+ * @sink: takes them
+ * @declare: the trace has new event classes
+ * @round_ms: if not 0, flush this often, with no threads, and call @end_round
+ * @end_round: returns 1 to end the recording, 0 or -1
+ * @hangup_fd: ends the recording when its reader goes; -1 for none
+ */
+struct session_output {
+	struct packet_sink *sink;
+	int (*declare)(void *output);
+	int round_ms;
+	int (*end_round)(struct session_output *output);
+	int hangup_fd;
+};
+
+/**
+ * struct session - a recording
+ * @options: what the user asked for
+ * @trace: its description
+ * @names: of the tasks seen so far
+ * @workload: the command
+ * @ending: what ends it
+ * @ftrace: as set up
+ * @capture: the source of its packets
+ * @lanes: its events
+ * @readers: its CPUs; none for a latency tracer, which makes no packets
+ * @output: the caller's
+ * @running: between start and stop
+ * @started: when, on the monotonic clock
+ * @elapsed: how long it ran
+ * @used_module: @capture was the module's
+ * @buffer_size: of all kernel buffers, for each CPU
+ * @kept_instance: the directory that -k has left, or NULL
+ */
+struct session {
+	struct record_options *options;
+	struct trace trace;
+	struct task_names names;
+	struct workload workload;
+	struct ending ending;
+	struct ftrace ftrace;
+	struct capture *capture;
+	struct lanes lanes;
+	struct readers readers;
+	struct session_output *output;
+	bool running;
+	u64 started;
+	u64 elapsed;
+	bool used_module;
+	u64 buffer_size;
+	char *kept_instance;
+};
+
+int session_init(struct session *session, struct record_options *options);
+int session_set_up(struct session *session);
+int session_start(struct session *session, struct session_output *output);
+int session_run(struct session *session);
+int session_stop(struct session *session);
+void session_release(struct session *session);
+void session_free(struct session *session);
+
+#endif /* RINGTAP_RECORD_SESSION_H */

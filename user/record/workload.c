@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <grp.h>
+#include <pwd.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "record/workload.h"
+#include "util/io.h"
+#include "util/log.h"
+
+#define GRACE_STEPS 100
+#define GRACE_STEP_US 10000
+
+/* So that a slip of the finger fails before anything is set up. */
+static bool exists_in_path(const char *name)
+{
+	struct strings folders = {};
+	bool found = !*name ? false :
+			      !getenv("PATH") || strstr(getenv("PATH"), "::");
+	char **folder;
+
+	if (strchr(name, '/'))
+		return !access(name, F_OK);
+	strings_split(&folders, getenv("PATH") ?: "", ":");
+	vec_for_each(folder, &folders) {
+		char *path __autofree = xasprintf("%s/%s", *folder, name);
+
+		found = found || (*name && !access(path, F_OK));
+	}
+	strings_free(&folders);
+	return found;
+}
+
+static int become(const struct passwd *user)
+{
+	if (initgroups(user->pw_name, user->pw_gid) || setgid(user->pw_gid) ||
+	    setuid(user->pw_uid))
+		return -1;
+	return setenv("HOME", user->pw_dir, 1) ||
+	       setenv("USER", user->pw_name, 1) ||
+	       setenv("LOGNAME", user->pw_name, 1);
+}
+
+static __attribute__((noreturn)) void run_child(int socket, char **argv,
+						const struct passwd *user)
+{
+	int error = user && become(user) ? errno : 0;
+	char go;
+
+	if (read(socket, &go, 1) != 1)
+		_exit(EXIT_FAILURE);
+	if (!error) {
+		execvp(argv[0], argv);
+		error = errno;
+	}
+	write_all(socket, &error, sizeof(error));
+	_exit(EXIT_FAILURE);
+}
+
+/*
+ * Forks the process, which then waits. It has to be there for -F, and this
+ * early it inherits no lock, device or signal mask of the recorder's.
+ */
+int workload_prepare(struct workload *workload, char **argv, const char *user)
+{
+	const struct passwd *account = user ? getpwnam(user) : NULL;
+	int ends[2];
+
+	if (user && !account)
+		return fail("there is no user '%s'", user);
+	if (!exists_in_path(argv[0]))
+		return fail("cannot run '%s': command not found", argv[0]);
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return fail_with(errno, "cannot run '%s'", argv[0]);
+
+	/* Were it ignored, the kernel would reap the child and tell nobody. */
+	signal(SIGCHLD, SIG_DFL);
+	*workload = (struct workload){ .argv = argv,
+				       .pid = fork(),
+				       .socket = ends[0] };
+	if (!workload->pid) {
+		close(ends[0]);
+		run_child(ends[1], argv, account);
+	}
+	if (workload->pid < 0) {
+		log_error(errno, "cannot run '%s'", argv[0]);
+		workload->pid = 0;
+		close_fd(&workload->socket);
+	}
+	close(ends[1]);
+	return workload->pid ? 0 : -1;
+}
+
+int workload_launch(struct workload *workload)
+{
+	int error = 0;
+
+	/* A successful exec closes the other end. */
+	if (send(workload->socket, "", 1, MSG_NOSIGNAL) != 1 ||
+	    read(workload->socket, &error, sizeof(error)) < 0)
+		error = errno;
+	close_fd(&workload->socket);
+	workload->launched = !error;
+	return error ? fail_with(error, "cannot run '%s'", workload->argv[0]) :
+		       0;
+}
+
+bool workload_has_ended(struct workload *workload)
+{
+	if (workload->pid && waitpid(workload->pid, &workload->status, WNOHANG))
+		workload->pid = 0;
+	return !workload->pid;
+}
+
+/* Asks a command that still runs to end, unless the terminal has just done so. */
+void workload_end(struct workload *workload, bool was_interrupted)
+{
+	int step;
+
+	if (!workload->pid)
+		return;
+	close_fd(&workload->socket);
+	if (workload->launched && !was_interrupted)
+		kill(workload->pid, SIGTERM);
+	for (step = 0; step < GRACE_STEPS && !workload_has_ended(workload);
+	     step++)
+		usleep(GRACE_STEP_US);
+}

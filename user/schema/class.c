@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Derives an event's fields and plan from its format file. */
+#include <stdint.h>
+
+#include "schema/class.h"
+#include "schema/usage.h"
+
+#define ID_LABEL "\nID: "
+#define PRINT_LABEL "\nprint fmt:"
+
+static void clear_fields(struct event_class *class)
+{
+	struct field *field;
+
+	vec_for_each(field, &class->fields)
+		free(field->name);
+	free(class->fields.items);
+	memset(&class->fields, 0, sizeof(class->fields));
+}
+
+/* The record holds `size` addresses, whatever the format declares. */
+static void describe_stack(struct field *caller,
+			   const struct tep_format_field *size,
+			   unsigned int long_size)
+{
+	caller->form = FIELD_SEQUENCE;
+	caller->width = long_size;
+	caller->op = (struct ringtap_op){ RINGTAP_OP_COUNTED_ARRAY,
+					  caller->op.offset, long_size,
+					  size->offset };
+}
+
+static bool add_field(struct event_class *class,
+		      const struct tep_format_field *source,
+		      const struct print_format *print, unsigned int long_size)
+{
+	unsigned int usage = print_format_usage(print, source->name);
+	bool is_tracer = streq(class->system, "ftrace");
+	const struct tep_format_field *size;
+	struct field field;
+
+	/* Every event's context has the usual common fields. */
+	if (starts_with(source->name, "common_") &&
+	    (source->offset < RECORD_HEAD_SIZE ||
+	     streq(source->name, "common_padding")))
+		return true;
+	if (!field_describe(&field, source, usage, long_size))
+		return false;
+
+	if (is_tracer && streq(source->name, "caller")) {
+		field.is_hex = true;
+		size = tep_find_field(source->event, "size");
+		if (size && size->size == sizeof(u32))
+			describe_stack(&field, size, long_size);
+	}
+	if (usage & USED_AS_SYMBOL || is_tracer)
+		class->plan->tags |= TAG_NEEDS_SYMBOLS;
+
+	field.name = xstrdup(source->name);
+	vec_push(&class->fields, field);
+	return true;
+}
+
+static bool is_tail(const struct field *field)
+{
+	return field->op.kind >= RINGTAP_OP_TAIL_TEXT;
+}
+
+/* An empty array with data after it marks a place, and holds nothing itself. */
+static void drop_false_tails(struct event_class *class)
+{
+	struct field *fields = class->fields.items;
+	size_t kept = 0, i, j;
+
+	for (i = 0; i < class->fields.count; i++) {
+		bool is_false = false;
+
+		for (j = 0; is_tail(&fields[i]) && j < class->fields.count; j++)
+			is_false |= j > i ||
+				    fields[j].op.kind == RINGTAP_OP_LOC_TEXT ||
+				    fields[j].op.kind == RINGTAP_OP_LOC_ARRAY;
+		if (is_false)
+			free(fields[i].name);
+		else
+			fields[kept++] = fields[i];
+	}
+	class->fields.count = kept;
+}
+
+static bool parse_fields(struct event_class *class, unsigned int long_size)
+{
+	const char *text = class->format.data,
+		   *print_text = strstr(text, PRINT_LABEL);
+	int head_length = (int)(print_text ? (size_t)(print_text - text) :
+					     strlen(text));
+	/* With the real print format, libtraceevent would be slow, and may fail. */
+	char *head __autofree = xasprintf("%.*s" PRINT_LABEL " \"\"\n",
+					  head_length, text);
+	const struct tep_format_field *source;
+	struct tep_handle *tep = tep_alloc();
+	struct tep_event *event = NULL;
+	struct print_format print;
+	bool ok;
+
+	if (!tep)
+		return false;
+	tep_set_long_size(tep, (int)long_size);
+	ok = !tep_parse_format(tep, &event, head, strlen(head),
+			       class->system) &&
+	     event;
+
+	print_format_parse(&print,
+			   print_text ? print_text + strlen(PRINT_LABEL) : "");
+	for (source = ok ? event->format.common_fields : NULL; ok && source;
+	     source = source->next)
+		ok = add_field(class, source, &print, long_size);
+	for (source = ok ? event->format.fields : NULL; ok && source;
+	     source = source->next)
+		ok = add_field(class, source, &print, long_size);
+	print_format_free(&print);
+	tep_free(tep);
+
+	drop_false_tails(class);
+	return ok;
+}
+
+/* Replaces the plan's steps. Returns whether they are valid. */
+bool event_class_set_ops(struct event_class *class,
+			 const struct ringtap_op *ops, size_t count)
+{
+	class->plan = xrealloc(class->plan,
+			       sizeof(*class->plan) + count * sizeof(*ops));
+	class->plan->nr_ops = count;
+	if (count)
+		memcpy(class->plan->ops, ops, count * sizeof(*ops));
+	return ringtap_plan_check(class->plan);
+}
+
+/* Neighbours with no hole between them become one copy. */
+static bool derive_plan(struct event_class *class)
+{
+	struct ringtap_op *ops __autofree =
+		xzalloc(class->fields.count * sizeof(*ops));
+	const struct field *field;
+	size_t count = 0;
+
+	vec_for_each(field, &class->fields) {
+		struct ringtap_op *last = count ? &ops[count - 1] : NULL;
+
+		if (last && last->kind == RINGTAP_OP_COPY &&
+		    field->op.kind == RINGTAP_OP_COPY &&
+		    last->offset + last->size == field->op.offset)
+			last->size += field->op.size;
+		else
+			ops[count++] = field->op;
+	}
+	return event_class_set_ops(class, ops, count);
+}
+
+/* The last resort keeps the record's bytes, so trace.dat still gets it whole. */
+static void make_opaque(struct event_class *class)
+{
+	const struct field raw = {
+		.name = xstrdup("raw"),
+		.form = FIELD_SEQUENCE,
+		.op = { RINGTAP_OP_TAIL_ARRAY, RECORD_HEAD_SIZE, 1 },
+		.width = 1,
+		.is_hex = true,
+	};
+
+	clear_fields(class);
+	vec_push(&class->fields, raw);
+	derive_plan(class);
+}
+
+/* Returns NULL, silently, if @format does not start with a name and an ID. */
+struct event_class *event_class_parse(const char *system, const char *format,
+				      unsigned int long_size)
+{
+	const char *id_line = strchr(format, '\n');
+	struct event_class *class;
+	unsigned long type;
+	char *end;
+
+	if (!starts_with(format, "name: ") || !id_line ||
+	    !starts_with(id_line, ID_LABEL))
+		return NULL;
+	type = strtoul(id_line + strlen(ID_LABEL), &end, 10);
+	if (*end != '\n' || type > UINT16_MAX)
+		return NULL;
+
+	class = xzalloc(sizeof(*class));
+	class->system = xstrdup(system);
+	class->name = xstrndup(format + strlen("name: "),
+			       id_line - format - strlen("name: "));
+	class->type = type;
+	class->plan = xzalloc(sizeof(*class->plan));
+	buf_puts(&class->format, format);
+
+	if (!parse_fields(class, long_size) || !derive_plan(class))
+		make_opaque(class);
+	class->plan->id = type;
+	return class;
+}
+
+static const char *after_id(const struct event_class *class)
+{
+	return strchr(strstr(class->format.data, ID_LABEL) + 1, '\n');
+}
+
+void event_class_set_id(struct event_class *class, u16 id)
+{
+	struct buf format = {};
+
+	buf_printf(&format, "name: %s" ID_LABEL "%u%s", class->name, id,
+		   after_id(class));
+	buf_free(&class->format);
+	class->format = format;
+	class->plan->id = id;
+}
+
+bool event_class_same_format(const struct event_class *a,
+			     const struct event_class *b)
+{
+	return streq(a->name, b->name) && streq(a->system, b->system) &&
+	       streq(after_id(a), after_id(b));
+}
+
+void event_class_free(struct event_class *class)
+{
+	if (!class)
+		return;
+	clear_fields(class);
+	buf_free(&class->format);
+	free(class->plan);
+	free(class->name);
+	free(class->system);
+	free(class);
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RINGTAP_SCHEMA_DECODE_H
+#define RINGTAP_SCHEMA_DECODE_H
+
+#include "schema/class.h"
+
+/* The largest ring buffer page that any kernel has. */
+#define MAX_RECORD_SIZE (8 * MIB)
+
+const u8 *decode_event(const struct event_class *class, const u8 *in,
+		       const u8 *end, struct buf *record);
+
+#endif /* RINGTAP_SCHEMA_DECODE_H */

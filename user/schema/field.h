@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RINGTAP_SCHEMA_FIELD_H
+#define RINGTAP_SCHEMA_FIELD_H
+
+#include <event-parse.h>
+
+#include "util/mem.h"
+
+enum field_form {
+	FIELD_INTEGER,
+	FIELD_STRING,
+	FIELD_ARRAY,
+	FIELD_SEQUENCE,
+};
+
+enum field_order {
+	ORDER_OF_TRACE,
+	ORDER_BIG,
+	ORDER_LITTLE,
+};
+
+/**
+ * struct field - one field of an event: the source of its TSDL and of its step
+ * @name: as in the format
+ * @form: its CTF type
+ * @op: how it is encoded
+ * @width: bytes in the integer, or in one element
+ * @order: of those bytes
+ * @is_signed: likewise
+ * @is_hex: reads better in hex
+ * @is_characters: an array that is shown as text, and yet keeps every byte
+ */
+struct field {
+	char *name;
+	enum field_form form;
+	struct ringtap_op op;
+	unsigned int width;
+	enum field_order order;
+	bool is_signed;
+	bool is_hex;
+	bool is_characters;
+};
+
+bool field_describe(struct field *field, const struct tep_format_field *source,
+		    unsigned int usage, unsigned int long_size);
+
+#endif /* RINGTAP_SCHEMA_FIELD_H */

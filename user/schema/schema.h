@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RINGTAP_SCHEMA_SCHEMA_H
+#define RINGTAP_SCHEMA_SCHEMA_H
+
+#include "schema/class.h"
+
+/**
+ * struct schema - the event classes of a trace
+ * @classes: in the order they came
+ * @by_id: the same, by the id that both CTF and trace.dat use
+ */
+struct schema {
+	VEC(struct event_class *) classes;
+	struct event_class **by_id;
+};
+
+struct event_class *schema_add(struct schema *schema,
+			       struct event_class *class);
+void schema_free(struct schema *schema);
+
+static inline const struct event_class *schema_find(const struct schema *schema,
+						    u32 id)
+{
+	return schema->by_id && id < RINGTAP_EXTENDED_ID ? schema->by_id[id] :
+							   NULL;
+}
+
+#endif /* RINGTAP_SCHEMA_SCHEMA_H */

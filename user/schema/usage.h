@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What an event's print format reveals of its fields. The declaration alone
+ * does not tell a name from a MAC address: both are arrays of char.
+ */
+#ifndef RINGTAP_SCHEMA_USAGE_H
+#define RINGTAP_SCHEMA_USAGE_H
+
+#include "util/mem.h"
+
+enum field_usage {
+	USED_AS_TEXT = 1 << 0,
+	USED_AS_BYTES = 1 << 1,
+	USED_AS_HEX = 1 << 2,
+	USED_AS_SYMBOL = 1 << 3,
+};
+
+struct print_argument {
+	char *expression;
+	char conversion;
+	/* The letter after a "%p". */
+	char extension;
+	bool has_precision_argument;
+};
+
+struct print_format {
+	VEC(struct print_argument) arguments;
+};
+
+void print_format_parse(struct print_format *format, const char *text);
+unsigned int print_format_usage(const struct print_format *format,
+				const char *field);
+void print_format_free(struct print_format *format);
+
+#endif /* RINGTAP_SCHEMA_USAGE_H */

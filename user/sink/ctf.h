@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Stores packets as a CTF directory. */
+#ifndef RINGTAP_SINK_CTF_H
+#define RINGTAP_SINK_CTF_H
+
+#include "trace/packet.h"
+#include "trace/trace.h"
+
+struct ctf_stream;
+
+/**
+ * struct ctf_sink - a trace being written
+ * @sink: takes the packets
+ * @trace: the caller's, and may grow
+ * @label: what messages call the trace
+ * @stream_limit: drop a stream's oldest packets beyond this size; 0 for never
+ * @domain_fd: the folder of the metadata and the streams
+ * @side_fd: the folder of the side data
+ * @streams: by CPU and lane
+ */
+struct ctf_sink {
+	struct packet_sink sink;
+	const struct trace *trace;
+	const char *label;
+	u64 stream_limit;
+	int domain_fd;
+	int side_fd;
+	struct ctf_stream **streams;
+};
+
+/**
+ * struct ctf_totals - what a finished trace holds
+ * @bytes: in its streams
+ * @dropped: events that were written, and then dropped for &ctf_sink.stream_limit
+ */
+struct ctf_totals {
+	u64 bytes;
+	u64 dropped;
+};
+
+int ctf_sink_open(struct ctf_sink *ctf, int dir_fd, const char *label,
+		  const struct trace *trace);
+int ctf_sink_declare(struct ctf_sink *ctf);
+int ctf_sink_describe(struct ctf_sink *ctf);
+int ctf_sink_close(struct ctf_sink *ctf, struct ctf_totals *totals);
+
+#endif /* RINGTAP_SINK_CTF_H */

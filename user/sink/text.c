@@ -1,0 +1,328 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+
+#include "sink/graph.h"
+#include "sink/text.h"
+#include "util/cpus.h"
+#include "util/io.h"
+#include "util/log.h"
+#include "util/units.h"
+
+#define NAME_WIDTH 20
+#define WRITE_STEP (64 * KIB)
+/* libtraceevent may read a stack, or a record's padding, past its end. */
+#define RECORD_SLACK 128
+
+struct text_printer {
+	const struct trace *trace;
+	const struct task_names *names;
+	const struct text_options *options;
+	struct tep_handle *tep;
+	struct tep_plugin_list *plugins;
+	struct tep_event_filter *wanted;
+	struct tep_event_filter *unwanted;
+	/* The CPUs whose last event was filtered out, and its stack with it. */
+	bool skipping[MAX_CPUS];
+	struct buf record;
+	struct buf output;
+	struct trace_seq line;
+};
+
+static u64 bytes_written;
+
+/* Text from the traced system must not steer a terminal. */
+int text_write(const char *text, size_t size)
+{
+	struct buf visible __autobuf = {};
+	int err;
+
+	if (isatty(STDOUT_FILENO)) {
+		buf_add_visible(&visible, text, size, "\n\t");
+		text = visible.data;
+		size = visible.size;
+	}
+	bytes_written += size;
+	err = write_all(STDOUT_FILENO, text, size);
+	if (err == -EPIPE)
+		return TEXT_CLOSED;
+	return err ? fail_with(err, "cannot write to standard output") : 0;
+}
+
+u64 text_bytes_written(void)
+{
+	return bytes_written;
+}
+
+static int flush(struct text_printer *printer)
+{
+	int ret = text_write(printer->output.data, printer->output.size);
+
+	buf_resize(&printer->output, 0);
+	return ret;
+}
+
+static struct tep_event *make_record(const struct text_printer *printer,
+				     struct cursor *cursor, struct buf *data,
+				     struct tep_record *record)
+{
+	const struct trace_clock *clock = &printer->trace->clock;
+
+	memset(buf_reserve(data, RECORD_SLACK), 0, RECORD_SLACK);
+	*record = (struct tep_record){
+		.ts = trace_clock_to_ns(clock, cursor->time) +
+		      (clock->show_date ?
+			       clock->epoch_ns / NS_PER_US * NS_PER_US :
+			       0),
+		.data = data->data,
+		.size = (int)round_up(data->size, sizeof(u32)),
+		.cpu = (int)cursor->source->cpu,
+	};
+	return tep_find_event(printer->tep, cursor->class->plan->id);
+}
+
+static bool passes_filters(struct text_printer *printer,
+			   const struct tep_event *event,
+			   struct tep_record *record)
+{
+	bool *skipping = &printer->skipping[record->cpu];
+	enum tep_errno match =
+		printer->wanted ? tep_filter_match(printer->wanted, record) :
+				  TEP_ERRNO__FILTER_MATCH;
+
+	if (match == TEP_ERRNO__FILTER_NOT_FOUND && event &&
+	    streq(event->name, "kernel_stack"))
+		return !*skipping;
+	*skipping = match != TEP_ERRNO__FILTER_MATCH ||
+		    (printer->unwanted &&
+		     tep_filter_match(printer->unwanted, record) ==
+			     TEP_ERRNO__FILTER_MATCH);
+	return !*skipping;
+}
+
+/* Names go to libtraceevent as they are needed, since a live trace's change. */
+static void learn_name(const struct text_printer *printer,
+		       struct tep_record *record)
+{
+	int tid = tep_data_pid(printer->tep, record);
+	const char *name = task_names_find(printer->names, tid);
+
+	if (name && !streq(name, tep_data_comm_from_pid(printer->tep, tid)))
+		tep_override_comm(printer->tep, name, tid);
+}
+
+static void print_head(struct text_printer *printer, const char *name,
+		       struct tep_record *record)
+{
+	const struct text_options *options = printer->options;
+	struct trace_seq *line = &printer->line;
+	int padding = NAME_WIDTH - (int)strlen(name);
+
+	learn_name(printer, record);
+	tep_print_event(printer->tep, line, record,
+			options->latency ? "%8.8s-%-5d %3d" :
+					   "%16s-%-5d [%03d]",
+			TEP_PRINT_COMM, TEP_PRINT_PID, TEP_PRINT_CPU);
+	if (options->latency && options->raw)
+		trace_seq_printf(line, "-0x%x",
+				 tep_data_flags(printer->tep, record));
+	else if (options->latency)
+		tep_print_event(printer->tep, line, record, "%s",
+				TEP_PRINT_LATENCY);
+
+	if (!printer->trace->clock.frequency)
+		trace_seq_printf(line, "%12llu:", record->ts);
+	else
+		tep_print_event(printer->tep, line, record,
+				options->nanoseconds ? " %9.1d:" : " %6.1000d:",
+				TEP_PRINT_TIME);
+	trace_seq_printf(line, " %s: %*s", name, padding > 0 ? padding : 0, "");
+}
+
+static int print_graph_entry(struct text_printer *printer, struct merge *merge,
+			     struct tep_event *event, struct tep_record *record)
+{
+	struct cursor *next = merge_peek(merge);
+	struct tep_event *next_event = NULL;
+	struct tep_record next_record;
+
+	if (next && !is_loss(next->loss))
+		next_event = make_record(printer, next, &next->record,
+					 &next_record);
+	if (!graph_is_leaf(event, record, next_event, &next_record)) {
+		graph_print_entry(&printer->line, event, record);
+		return 0;
+	}
+	graph_print_exit(&printer->line, next_event, &next_record, true);
+	return merge_advance(merge);
+}
+
+static void print_loss(struct text_printer *printer, u32 cpu, struct loss loss)
+{
+	if (loss.gap)
+		buf_printf(&printer->output, "CPU:%u [EVENTS DROPPED]\n", cpu);
+	else if (loss.count)
+		buf_printf(&printer->output, "CPU:%u [%llu EVENTS DROPPED]\n",
+			   cpu, loss.count);
+}
+
+/* Takes the next event from @merge, and the one after it for a graph's leaf. */
+static int print_event(struct text_printer *printer, struct merge *merge)
+{
+	struct cursor *cursor = merge_peek(merge);
+	const struct event_class *class = cursor->class;
+	bool is_graph = !printer->options->raw &&
+			streq(class->system, "ftrace") &&
+			starts_with(class->name, "funcgraph_");
+	struct trace_seq *line = &printer->line;
+	struct buf spare = printer->record;
+	struct tep_record record;
+	struct tep_event *event;
+	int err;
+
+	print_loss(printer, cursor->source->cpu, cursor->loss);
+	printer->record = cursor->record;
+	cursor->record = spare;
+	event = make_record(printer, cursor, &printer->record, &record);
+	err = merge_advance(merge);
+	if (!passes_filters(printer, event, &record))
+		return err;
+
+	trace_seq_reset(line);
+	if (event)
+		print_head(printer, class->name, &record);
+	if (!event)
+		trace_seq_printf(
+			line,
+			"[%s: libtraceevent cannot parse this event's format]",
+			class->name);
+	else if (is_graph && streq(class->name, "funcgraph_entry") && !err)
+		err = print_graph_entry(printer, merge, event, &record);
+	else if (is_graph && streq(class->name, "funcgraph_exit"))
+		graph_print_exit(line, event, &record, false);
+	else
+		tep_print_event(printer->tep, line, &record, "%s",
+				printer->options->raw ? TEP_PRINT_INFO_RAW :
+							TEP_PRINT_INFO);
+
+	trace_seq_terminate(line);
+	if (line->len && line->buffer[line->len - 1] == '\n')
+		line->len--;
+	buf_add(&printer->output, line->buffer,
+		strnlen(line->buffer, line->len));
+	buf_puts(&printer->output, "\n");
+	return err;
+}
+
+/**
+ * text_print() - print the events up to a time
+ * @printer: how
+ * @merge: what
+ * @until: the last time to print; all ones for the end of the trace
+ *
+ * Return: 0, -1 or TEXT_CLOSED.
+ */
+int text_print(struct text_printer *printer, struct merge *merge, u64 until)
+{
+	const struct cursor *cursor;
+	int ret = merge_fill(merge);
+
+	while (!ret && (cursor = merge_peek(merge)) && cursor->time <= until) {
+		ret = print_event(printer, merge);
+		if (!ret && printer->output.size > WRITE_STEP)
+			ret = flush(printer);
+	}
+	if (!ret && until == ~0ull)
+		vec_for_each(cursor, &merge->cursors)
+			print_loss(printer, cursor->source->cpu, cursor->loss);
+	return ret == TEXT_CLOSED ? ret : flush(printer) ?: ret;
+}
+
+static int make_filter(struct tep_handle *tep, const struct strings *texts,
+		       struct tep_event_filter **filter)
+{
+	char **text, reason[256];
+
+	vec_for_each(text, texts) {
+		enum tep_errno err;
+
+		*filter = *filter ?: tep_filter_alloc(tep);
+		err = tep_filter_add_filter_str(*filter, *text);
+		if (err) {
+			tep_filter_strerror(*filter, err, reason,
+					    sizeof(reason));
+			return fail("cannot use the filter '%s':\n%s", *text,
+				    reason);
+		}
+	}
+	return 0;
+}
+
+static void describe_trace(struct tep_handle *tep, const struct trace *trace)
+{
+	enum tep_endian order = RINGTAP_BIG_ENDIAN ? TEP_BIG_ENDIAN :
+						     TEP_LITTLE_ENDIAN;
+	const struct buf *texts = trace->texts;
+	struct event_class **class;
+
+	tep_set_file_bigendian(tep, order);
+	tep_set_local_bigendian(tep, order);
+	tep_set_long_size(tep, (int)trace->long_size);
+	tep_set_page_size(tep, (int)trace->page_size);
+	tep_set_cpus(tep, (int)trace->nr_cpus);
+	vec_for_each(class, &trace->schema.classes)
+		tep_parse_event(tep, (*class)->format.data,
+				(*class)->format.size, (*class)->system);
+	if (texts[TEXT_KALLSYMS].size)
+		tep_parse_kallsyms(tep, texts[TEXT_KALLSYMS].data);
+	if (texts[TEXT_PRINTK_FORMATS].size)
+		tep_parse_printk_formats(tep, texts[TEXT_PRINTK_FORMATS].data);
+}
+
+/* The arguments stay the caller's. New event classes need a new printer. */
+struct text_printer *text_open(const struct trace *trace,
+			       const struct task_names *names,
+			       const struct text_options *options)
+{
+	struct text_printer *printer = xzalloc(sizeof(*printer));
+
+	printer->trace = trace;
+	printer->names = names;
+	printer->options = options;
+	trace_seq_init(&printer->line);
+	printer->tep = tep_alloc();
+	if (!printer->tep) {
+		log_error(ENOMEM, "cannot start libtraceevent");
+		text_close(printer);
+		return NULL;
+	}
+
+	/* Plugins define functions that the formats call, so they come first. */
+	printer->plugins = tep_load_plugins(printer->tep);
+	if (options->nanoseconds)
+		tep_set_flag(printer->tep, TEP_NSEC_OUTPUT);
+	describe_trace(printer->tep, trace);
+
+	if (make_filter(printer->tep, &options->filters, &printer->wanted) ||
+	    make_filter(printer->tep, &options->negated_filters,
+			&printer->unwanted)) {
+		text_close(printer);
+		return NULL;
+	}
+	return printer;
+}
+
+void text_close(struct text_printer *printer)
+{
+	if (!printer)
+		return;
+	if (printer->wanted)
+		tep_filter_free(printer->wanted);
+	if (printer->unwanted)
+		tep_filter_free(printer->unwanted);
+	tep_unload_plugins(printer->plugins, printer->tep);
+	tep_free(printer->tep);
+	trace_seq_destroy(&printer->line);
+	buf_free(&printer->record);
+	buf_free(&printer->output);
+	free(printer);
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Prints events to standard output as `trace-cmd report` does. */
+#ifndef RINGTAP_SINK_TEXT_H
+#define RINGTAP_SINK_TEXT_H
+
+#include "trace/merge.h"
+#include "trace/names.h"
+#include "trace/trace.h"
+
+/* Each member is an option of `ringtap report`. */
+struct text_options {
+	bool nanoseconds;
+	bool latency;
+	bool raw;
+	struct strings filters;
+	struct strings negated_filters;
+};
+
+struct text_printer;
+
+/* Returned by text_print() when nobody reads standard output any more. */
+#define TEXT_CLOSED 1
+
+struct text_printer *text_open(const struct trace *trace,
+			       const struct task_names *names,
+			       const struct text_options *options);
+int text_print(struct text_printer *printer, struct merge *merge, u64 until);
+int text_write(const char *text, size_t size);
+u64 text_bytes_written(void);
+void text_close(struct text_printer *printer);
+
+#endif /* RINGTAP_SINK_TEXT_H */

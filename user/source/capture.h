@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A running kernel as a source of packets: through the module, or without. */
+#ifndef RINGTAP_SOURCE_CAPTURE_H
+#define RINGTAP_SOURCE_CAPTURE_H
+
+#include <poll.h>
+
+#include "ftrace/setup.h"
+#include "trace/names.h"
+#include "trace/packet.h"
+
+#define TAP_MAX_FDS 3
+
+enum pump_mode {
+	/* Pass on the packets that are full. */
+	PUMP_FULL,
+	/* Pass on every event so far. */
+	PUMP_FLUSH,
+	/* The same after capture has stopped, and end the streams. */
+	PUMP_END,
+};
+
+/**
+ * struct tap - one CPU's streams; used by one thread at a time
+ * @fds: readable when there is something to pump
+ * @nr_fds: how many of them there are
+ * @steps_back: how often the clock stepped back; valid after PUMP_END
+ * @pump: passes packets to a sink
+ * @close: frees the tap
+ */
+struct tap {
+	struct pollfd fds[TAP_MAX_FDS];
+	int nr_fds;
+	u64 steps_back;
+	int (*pump)(struct tap *tap, struct packet_sink *sink,
+		    enum pump_mode mode);
+	void (*close)(struct tap *tap);
+};
+
+/**
+ * struct capture_config - what a capture is for; it keeps a copy
+ * @ftrace: set up, with tracing off
+ * @trace: the description so far
+ * @context: RINGTAP_CONTEXT_* bits for events of the direct lane
+ * @buffer_size: for each CPU
+ * @max_packet_size: a wish, where the smallest packet is larger
+ */
+struct capture_config {
+	const struct ftrace *ftrace;
+	const struct trace *trace;
+	u32 context;
+	u64 buffer_size;
+	u64 max_packet_size;
+};
+
+struct capture;
+
+/**
+ * struct capture_ops - in the order of their use
+ * @add_event: gives a class to a lane, and returns a negative errno in silence:
+ *             -EOPNOTSUPP if that lane cannot take it, -EEXIST if it has it
+ * @allocate: makes the buffers, and sets &capture.buffer_size
+ * @open_tap: for a CPU that is online
+ * @own_thread: marks the calling thread as the recorder's
+ * @start: for the direct lane; tracing_on is the caller's
+ * @take_notices: returns RINGTAP_NOTICE_* bits
+ * @resume: lets a module that is loading go on
+ * @collect_names: adds the tasks that have exited, and the others too if asked
+ * @stop: like @start
+ * @close: frees it, once the taps are closed
+ */
+struct capture_ops {
+	int (*add_event)(struct capture *capture,
+			 const struct event_class *class,
+			 enum ringtap_lane_id lane);
+	int (*allocate)(struct capture *capture);
+	struct tap *(*open_tap)(struct capture *capture, u32 cpu);
+	void (*own_thread)(struct capture *capture);
+	int (*start)(struct capture *capture);
+	u32 (*take_notices)(struct capture *capture);
+	void (*resume)(struct capture *capture);
+	void (*collect_names)(struct capture *capture, struct task_names *names,
+			      bool live_too);
+	int (*stop)(struct capture *capture);
+	void (*close)(struct capture *capture);
+};
+
+/**
+ * struct capture - what both kinds share
+ * @ops: the kind
+ * @config: what it is for
+ * @is_module: which kind
+ * @notice_fd: readable when there are notices; -1 if there never are any
+ * @buffer_size: bytes for each CPU, besides ftrace's ring
+ */
+struct capture {
+	const struct capture_ops *ops;
+	struct capture_config config;
+	bool is_module;
+	int notice_fd;
+	u64 buffer_size;
+};
+
+struct capture *module_capture_open(int device_fd,
+				    const struct capture_config *config);
+struct capture *pipe_capture_open(const struct capture_config *config);
+
+#endif /* RINGTAP_SOURCE_CAPTURE_H */

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RINGTAP_SOURCE_CTF_H
+#define RINGTAP_SOURCE_CTF_H
+
+#include "trace/input.h"
+
+struct input *ctf_input_open(const char *path);
+
+#endif /* RINGTAP_SOURCE_CTF_H */

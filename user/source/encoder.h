@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Runs the module's encoder in user space, on pages from anywhere. */
+#ifndef RINGTAP_SOURCE_ENCODER_H
+#define RINGTAP_SOURCE_ENCODER_H
+
+#include "codec/transcode.h"
+#include "trace/packet.h"
+
+/**
+ * struct page_encoder - turns one CPU's pages into packets
+ * @writer: the stream
+ * @memory: the one packet that there is at a time
+ * @next_seq_num: the number that means no gap
+ */
+struct page_encoder {
+	struct ringtap_writer writer;
+	void *memory;
+	u64 next_seq_num;
+};
+
+int plans_add(struct ringtap_selection *plans, const struct event_class *class);
+void plans_free(struct ringtap_selection *plans);
+
+void page_encoder_init(struct page_encoder *encoder, u32 cpu, size_t page_size,
+		       size_t packet_size);
+bool page_encoder_feed(struct page_encoder *encoder, struct ringtap_page *page,
+		       const struct ringtap_selection *plans);
+bool page_encoder_take(struct page_encoder *encoder, struct packet *packet);
+void page_encoder_end(struct page_encoder *encoder, struct packet *packet);
+void page_encoder_free(struct page_encoder *encoder);
+
+#endif /* RINGTAP_SOURCE_ENCODER_H */

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RINGTAP_SOURCE_STORED_H
+#define RINGTAP_SOURCE_STORED_H
+
+#include "trace/input.h"
+
+struct input *stored_input_open(const char *path);
+
+#endif /* RINGTAP_SOURCE_STORED_H */

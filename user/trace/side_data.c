@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "schema/decode.h"
+#include "trace/side_data.h"
+#include "util/io.h"
+#include "util/log.h"
+
+#define SIDE_DATA_VERSION 1
+
+const char *const lane_names[RINGTAP_NR_LANES] = {
+	[RINGTAP_LANE_RING] = "ring",
+	[RINGTAP_LANE_DIRECT] = "direct",
+};
+
+static const char *const text_files[NR_TRACE_TEXTS] = {
+	[TEXT_UNAME] = "uname",
+	[TEXT_HEADER_PAGE] = "header_page",
+	[TEXT_HEADER_EVENT] = "header_event",
+	[TEXT_KALLSYMS] = "kallsyms",
+	[TEXT_PRINTK_FORMATS] = "printk_formats",
+	[TEXT_CMDLINES] = "cmdlines",
+	[TEXT_CPU_STATS] = "cpu_stats",
+	[TEXT_LATENCY] = "latency",
+};
+
+static void print_info(struct buf *out, const struct trace *trace)
+{
+	buf_printf(
+		out,
+		"version %d\nbig_endian %d\ncpus %u\npage_size %u\nbegin %llu\n",
+		SIDE_DATA_VERSION, RINGTAP_BIG_ENDIAN, trace->nr_cpus,
+		trace->page_size, trace->begin);
+	buf_printf(out,
+		   "clock %s\nfrequency %llu\nepoch_ns %llu\nshow_date %d\n",
+		   trace->clock.name, trace->clock.frequency,
+		   trace->clock.epoch_ns, trace->clock.show_date);
+}
+
+/* The plan is stored, since a later version may derive another from the format. */
+static void print_class(struct buf *out, const struct event_class *class)
+{
+	const struct ringtap_plan *plan = class->plan;
+	const struct ringtap_op *op;
+
+	buf_printf(out, "%s\n%zu %u %u", class->system, class->format.size,
+		   class->context, plan->nr_ops);
+	for (op = plan->ops; op < plan->ops + plan->nr_ops; op++)
+		buf_printf(out, " %u %u %u %u", op->kind, op->offset, op->size,
+			   op->base);
+	buf_printf(out, "\n%s", class->format.data);
+}
+
+/* Both writers return a negative errno. */
+int side_data_write_schema(int folder_fd, const struct trace *trace)
+{
+	struct buf info __autobuf = {}, events __autobuf = {};
+	struct event_class **class;
+
+	print_info(&info, trace);
+	vec_for_each(class, &trace->schema.classes)
+		print_class(&events, *class);
+	return replace_private_file(folder_fd, "events", &events) ?:
+		       replace_private_file(folder_fd, "info", &info);
+}
+
+int side_data_write_texts(int folder_fd, const struct trace *trace)
+{
+	int err = 0, this_err;
+	size_t i;
+
+	/* On a full disk, the small ones may still fit. */
+	for (i = 0; i < NR_TRACE_TEXTS; i++) {
+		if (!trace->texts[i].size)
+			continue;
+		this_err = replace_private_file(folder_fd, text_files[i],
+						&trace->texts[i]);
+		err = err ?: this_err;
+	}
+	return err;
+}
+
+static const char *info_value(const struct buf *info, const char *key)
+{
+	const char *line;
+
+	for (line = info->data; line; line = strchr(line, '\n')) {
+		line += *line == '\n';
+		if (starts_with(line, key) && line[strlen(key)] == ' ')
+			return line + strlen(key) + 1;
+	}
+	return "";
+}
+
+static u64 info_number(const struct buf *info, const char *key)
+{
+	return strtoull(info_value(info, key), NULL, 10);
+}
+
+static int parse_info(const struct buf *info, const char *path,
+		      struct trace *trace)
+{
+	u64 version = info_number(info, "version"),
+	    page_size = info_number(info, "page_size");
+	u64 nr_cpus = info_number(info, "cpus");
+	const char *clock = info_value(info, "clock");
+
+	if (version > SIDE_DATA_VERSION)
+		return fail(
+			"%s has format version %llu: it takes a newer ringtap",
+			path, version);
+	if (info_number(info, "big_endian") != RINGTAP_BIG_ENDIAN)
+		return fail(
+			"%s was written on a machine of the other byte order",
+			path);
+	if (!version || nr_cpus > MAX_CPUS || page_size < KIB ||
+	    page_size > MAX_RECORD_SIZE || page_size & (page_size - 1))
+		return fail("%s: %s/info is damaged", path, SIDE_DATA_FOLDER);
+
+	trace->nr_cpus = nr_cpus;
+	trace->page_size = page_size;
+	trace->begin = info_number(info, "begin");
+	snprintf(trace->clock.name, sizeof(trace->clock.name), "%.*s",
+		 (int)strcspn(clock, "\n"), clock);
+	trace->clock.frequency = info_number(info, "frequency");
+	trace->clock.epoch_ns = info_number(info, "epoch_ns");
+	trace->clock.show_date = info_number(info, "show_date");
+	return 0;
+}
+
+/* Returns the next entry, or NULL if this one is damaged. */
+static const char *parse_class(const char *text, const char *end,
+			       struct trace *trace)
+{
+	char *system __autofree = xstrndup(text, strcspn(text, "\n"));
+	char *at = (char *)text + strlen(system);
+	size_t format_size = strtoul(at, &at, 10);
+	unsigned long context = strtoul(at, &at, 10);
+	size_t nr_ops = strtoul(at, &at, 10), i;
+	struct ringtap_op ops[RINGTAP_MAX_OPS];
+	char *format __autofree = NULL;
+	struct event_class *class;
+
+	if (nr_ops > RINGTAP_MAX_OPS || context >> RINGTAP_NR_CONTEXT_ITEMS)
+		return NULL;
+	for (i = 0; i < nr_ops; i++) {
+		ops[i].kind = strtoul(at, &at, 10);
+		ops[i].offset = strtoul(at, &at, 10);
+		ops[i].size = strtoul(at, &at, 10);
+		ops[i].base = strtoul(at, &at, 10);
+	}
+	if (*at++ != '\n' || format_size > (size_t)(end - at))
+		return NULL;
+
+	format = xstrndup(at, format_size);
+	class = event_class_parse(system, format, trace->long_size);
+	if (!class || schema_find(&trace->schema, class->type) ||
+	    !event_class_set_ops(class, ops, nr_ops)) {
+		event_class_free(class);
+		return NULL;
+	}
+	class->context = context;
+	schema_add(&trace->schema, class);
+	return at + format_size;
+}
+
+int side_data_read(int folder_fd, const char *path, struct trace *trace)
+{
+	struct buf info __autobuf = {}, events __autobuf = {};
+	const char *at, *next, *end;
+	size_t i;
+	int err;
+
+	err = read_file_at(folder_fd, "info", &info) ?:
+		      read_file_at(folder_fd, "events", &events);
+	for (i = 0; !err && i < NR_TRACE_TEXTS; i++) {
+		err = read_file_at(folder_fd, text_files[i], &trace->texts[i]);
+		if (err == -ENOENT)
+			err = 0;
+	}
+	if (err)
+		return fail_with(err, "%s: cannot read %s", path,
+				 SIDE_DATA_FOLDER);
+	if (parse_info(&info, path, trace) || trace_read_page_header(trace))
+		return -1;
+
+	end = buf_text(&events) + events.size;
+	for (at = buf_text(&events); at < end; at = next) {
+		next = parse_class(at, end, trace);
+		if (!next)
+			return fail("%s: %s/events is damaged at offset %td",
+				    path, SIDE_DATA_FOLDER, at - events.data);
+	}
+	return 0;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What a CTF directory needs to become a trace.dat again, in a folder that CTF
+ * readers ignore. Documentation/formats.rst describes the files.
+ */
+#ifndef RINGTAP_TRACE_SIDE_DATA_H
+#define RINGTAP_TRACE_SIDE_DATA_H
+
+#include "trace/trace.h"
+
+#define CTF_DOMAIN_FOLDER "kernel"
+#define CTF_METADATA_FILE "metadata"
+#define SIDE_DATA_FOLDER ".ringtap"
+
+extern const char *const lane_names[RINGTAP_NR_LANES];
+
+int side_data_write_schema(int folder_fd, const struct trace *trace);
+int side_data_write_texts(int folder_fd, const struct trace *trace);
+int side_data_read(int folder_fd, const char *path, struct trace *trace);
+
+#endif /* RINGTAP_TRACE_SIDE_DATA_H */

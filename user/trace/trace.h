@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* All that a trace is, apart from its packets. */
+#ifndef RINGTAP_TRACE_TRACE_H
+#define RINGTAP_TRACE_TRACE_H
+
+#include "schema/schema.h"
+#include "util/cpus.h"
+
+/* Texts that trace.dat needs, and that CTF keeps as side data. */
+enum trace_text {
+	TEXT_UNAME,
+	TEXT_HEADER_PAGE,
+	TEXT_HEADER_EVENT,
+	TEXT_KALLSYMS,
+	TEXT_PRINTK_FORMATS,
+	TEXT_CMDLINES,
+	/* Each CPU's statistics, with a NUL after each. */
+	TEXT_CPU_STATS,
+	/* The report of a latency tracer, which then is the whole trace. */
+	TEXT_LATENCY,
+	NR_TRACE_TEXTS,
+};
+
+/**
+ * struct trace_clock - what the times of events mean
+ * @name: ftrace's name for the clock
+ * @frequency: ticks in a second; 0 if the clock does not measure time
+ * @epoch_ns: the wall-clock time at tick 0; 0 if unknown
+ * @show_date: trace.dat is to show wall-clock times
+ */
+struct trace_clock {
+	char name[32];
+	u64 frequency;
+	u64 epoch_ns;
+	bool show_date;
+};
+
+/**
+ * struct trace - the description of a trace
+ * @uuid: in every packet
+ * @clock: of all its streams
+ * @begin: when recording began
+ * @nr_cpus: one more than the highest CPU number
+ * @page_size: of a ring buffer page
+ * @long_size: of the traced kernel
+ * @schema: its event classes
+ * @texts: by &enum trace_text
+ */
+struct trace {
+	u8 uuid[RINGTAP_UUID_SIZE];
+	struct trace_clock clock;
+	u64 begin;
+	u32 nr_cpus;
+	u32 page_size;
+	u32 long_size;
+	struct schema schema;
+	struct buf texts[NR_TRACE_TEXTS];
+};
+
+void trace_init(struct trace *trace);
+int trace_read_page_header(struct trace *trace);
+u64 trace_clock_to_ns(const struct trace_clock *clock, u64 ticks);
+void trace_free(struct trace *trace);
+
+#endif /* RINGTAP_TRACE_TRACE_H */

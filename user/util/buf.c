@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "util/buf.h"
+
+/* Returns room for @more bytes after the data. buf_resize() takes them in. */
+char *buf_reserve(struct buf *buf, size_t more)
+{
+	if (!buf->data || buf->size + more >= buf->room) {
+		buf->room = max_u64(2 * buf->room, buf->size + more + 1);
+		buf->data = xrealloc(buf->data, buf->room);
+		buf->data[buf->size] = '\0';
+	}
+	return buf->data + buf->size;
+}
+
+void buf_resize(struct buf *buf, size_t size)
+{
+	buf_reserve(buf, size > buf->size ? size - buf->size : 0);
+	buf->size = size;
+	buf->data[size] = '\0';
+}
+
+void buf_add(struct buf *buf, const void *data, size_t size)
+{
+	if (size)
+		memcpy(buf_reserve(buf, size), data, size);
+	buf_resize(buf, buf->size + size);
+}
+
+void buf_puts(struct buf *buf, const char *text)
+{
+	buf_add(buf, text, strlen(text));
+}
+
+void buf_printf(struct buf *buf, const char *format, ...)
+{
+	va_list args, again;
+	int length;
+
+	va_start(args, format);
+	va_copy(again, args);
+	length = vsnprintf(NULL, 0, format, args);
+	if (length > 0) {
+		vsnprintf(buf_reserve(buf, length), length + 1, format, again);
+		buf->size += length;
+	}
+	va_end(again);
+	va_end(args);
+}
+
+/* Length of the printable UTF-8 character at @text, or 0. */
+static size_t printable_length(const u8 *text, size_t size)
+{
+	static const u32 lowest[] = { 0, 0, 0xa0, 0x800, 0x10000 };
+	size_t length, i;
+	u32 code;
+
+	if (*text < 0x80)
+		return *text >= ' ' && *text != 0x7f;
+	if (*text < 0xc0 || *text > 0xf4)
+		return 0;
+
+	length = *text < 0xe0 ? 2 : *text < 0xf0 ? 3 : 4;
+	if (length > size)
+		return 0;
+	code = *text & (0x7f >> length);
+	for (i = 1; i < length; i++) {
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (text[i] & 0x3f);
+	}
+	if (code < lowest[length] || code > 0x10ffff ||
+	    (code >= 0xd800 && code < 0xe000))
+		return 0;
+	return length;
+}
+
+/* Adds @text with control characters and invalid UTF-8 spelled as \xNN. */
+void buf_add_visible(struct buf *buf, const char *text, size_t size,
+		     const char *allowed_controls)
+{
+	const char *end = text + size;
+
+	while (text < end) {
+		size_t length = printable_length((const u8 *)text, end - text);
+
+		if (!length && *text && strchr(allowed_controls, *text))
+			length = 1;
+		if (length)
+			buf_add(buf, text, length);
+		else
+			buf_printf(buf, "\\x%02x", (u8)*text);
+		text += length ?: 1;
+	}
+}
+
+void buf_free(struct buf *buf)
+{
+	free(buf->data);
+	*buf = (struct buf){};
+}

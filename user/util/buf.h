@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RINGTAP_UTIL_BUF_H
+#define RINGTAP_UTIL_BUF_H
+
+#include "util/mem.h"
+
+/* Bytes that grow. All zeros is empty; otherwise a NUL follows the data. */
+struct buf {
+	char *data;
+	size_t size;
+	size_t room;
+};
+
+char *buf_reserve(struct buf *buf, size_t more);
+void buf_resize(struct buf *buf, size_t size);
+void buf_add(struct buf *buf, const void *data, size_t size);
+void buf_puts(struct buf *buf, const char *text);
+void buf_printf(struct buf *buf, const char *format, ...) __printf(2, 3);
+void buf_add_visible(struct buf *buf, const char *text, size_t size,
+		     const char *allowed_controls);
+void buf_free(struct buf *buf);
+
+#define __autobuf __attribute__((cleanup(buf_free)))
+
+static inline const char *buf_text(const struct buf *buf)
+{
+	return buf->data ?: "";
+}
+
+#endif /* RINGTAP_UTIL_BUF_H */

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <fcntl.h>
+
+#include "util/cpus.h"
+#include "util/io.h"
+#include "util/log.h"
+
+u32 cpus_next(const struct cpus *cpus, u32 cpu)
+{
+	while (cpu < MAX_CPUS && !cpus_have(cpus, cpu))
+		cpu = cpus->words[cpu / CPUS_PER_WORD] ?
+			      cpu + 1 :
+			      round_up(cpu + 1, CPUS_PER_WORD);
+	return cpu;
+}
+
+u32 cpus_count(const struct cpus *cpus)
+{
+	u32 count = 0, cpu;
+
+	for_each_cpu(cpu, cpus)
+		count++;
+	return count;
+}
+
+void cpus_intersect(struct cpus *cpus, const struct cpus *other)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(cpus->words); i++)
+		cpus->words[i] &= other->words[i];
+}
+
+/* Adds a list such as "0,2-4". Like trace-cmd, it takes colons for commas. */
+bool cpus_parse_list(struct cpus *cpus, const char *text)
+{
+	while (isdigit((u8)*text)) {
+		char *end;
+		unsigned long first = strtoul(text, &end, 10), last = first;
+
+		if (*end == '-' && isdigit((u8)end[1]))
+			last = strtoul(end + 1, &end, 10);
+		if (first > last || last >= MAX_CPUS)
+			return false;
+		while (first <= last)
+			cpus_add(cpus, first++);
+		text = end + (*end == ',' || *end == ':');
+	}
+	return !text[strspn(text, " \n")];
+}
+
+/* Hex digits, perhaps with "0x" or with commas; "-1" is every CPU. */
+bool cpus_parse_mask(struct cpus *cpus, const char *text)
+{
+	const char *digit = text + strlen(text);
+	u32 cpu = 0, bit;
+
+	memset(cpus, streq(text, "-1") ? 0xff : 0, sizeof(*cpus));
+	if (streq(text, "-1"))
+		return true;
+	if (!strncasecmp(text, "0x", 2))
+		text += 2;
+
+	while (digit-- > text) {
+		const char alone[] = { *digit, '\0' };
+
+		if (*digit == ',') {
+			cpu = round_up(cpu, 32);
+			continue;
+		}
+		if (!isxdigit((u8)*digit) || cpu >= MAX_CPUS)
+			return false;
+		for (bit = 0; bit < 4; bit++, cpu++)
+			if (strtoul(alone, NULL, 16) >> bit & 1)
+				cpus_add(cpus, cpu);
+	}
+	return cpu > 0;
+}
+
+/* As the kernel takes a mask: 32 bits between commas. */
+void cpus_print_mask(const struct cpus *cpus, struct buf *out)
+{
+	u32 groups = 1, cpu;
+
+	for_each_cpu(cpu, cpus)
+		groups = cpu / 32 + 1;
+	while (groups--) {
+		cpu = groups * 32;
+		buf_printf(out, "%x%s",
+			   (u32)(cpus->words[cpu / CPUS_PER_WORD] >>
+				 cpu % CPUS_PER_WORD),
+			   groups ? "," : "");
+	}
+}
+
+/* @kind is a file of /sys/devices/system/cpu, such as "online". */
+int cpus_read(struct cpus *cpus, const char *kind)
+{
+	char *path __autofree = xasprintf("/sys/devices/system/cpu/%s", kind);
+	struct buf text __autobuf = {};
+	int err = read_file_at(AT_FDCWD, path, &text);
+
+	*cpus = (struct cpus){};
+	if (err)
+		return fail_with(err, "cannot read %s", path);
+	return cpus_parse_list(cpus, buf_text(&text)) ?
+		       0 :
+		       fail("cannot make sense of %s", path);
+}

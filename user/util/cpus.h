@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RINGTAP_UTIL_CPUS_H
+#define RINGTAP_UTIL_CPUS_H
+
+#include <limits.h>
+
+#include "util/buf.h"
+
+#define MAX_CPUS 8192
+#define CPUS_PER_WORD (sizeof(unsigned long) * CHAR_BIT)
+
+/* Laid out like the kernel's cpumask. */
+struct cpus {
+	unsigned long words[MAX_CPUS / CPUS_PER_WORD];
+};
+
+static inline bool cpus_have(const struct cpus *cpus, u32 cpu)
+{
+	return cpu < MAX_CPUS &&
+	       cpus->words[cpu / CPUS_PER_WORD] >> cpu % CPUS_PER_WORD & 1;
+}
+
+static inline void cpus_add(struct cpus *cpus, u32 cpu)
+{
+	cpus->words[cpu / CPUS_PER_WORD] |= 1ul << cpu % CPUS_PER_WORD;
+}
+
+/* The lowest CPU from @cpu on, or MAX_CPUS. */
+u32 cpus_next(const struct cpus *cpus, u32 cpu);
+u32 cpus_count(const struct cpus *cpus);
+void cpus_intersect(struct cpus *cpus, const struct cpus *other);
+bool cpus_parse_list(struct cpus *cpus, const char *text);
+bool cpus_parse_mask(struct cpus *cpus, const char *text);
+void cpus_print_mask(const struct cpus *cpus, struct buf *out);
+int cpus_read(struct cpus *cpus, const char *kind);
+
+#define for_each_cpu(cpu, cpus)                            \
+	for ((cpu) = cpus_next(cpus, 0); (cpu) < MAX_CPUS; \
+	     (cpu) = cpus_next(cpus, (cpu) + 1))
+
+#endif /* RINGTAP_UTIL_CPUS_H */

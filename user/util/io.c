@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "util/io.h"
+
+#define READ_STEP (64 * KIB)
+
+/* Uses @parts up. */
+int writev_all(int fd, struct iovec *parts, int count)
+{
+	while (count) {
+		ssize_t done = writev(fd, parts, count);
+
+		if (done < 0 && errno == EINTR)
+			continue;
+		if (done < 0)
+			return -errno;
+		for (; count && (size_t)done >= parts->iov_len;
+		     parts++, count--)
+			done -= (ssize_t)parts->iov_len;
+		if (count) {
+			parts->iov_base = (char *)parts->iov_base + done;
+			parts->iov_len -= done;
+		}
+	}
+	return 0;
+}
+
+int write_all(int fd, const void *data, size_t size)
+{
+	struct iovec part = { (void *)data, size };
+
+	return writev_all(fd, &part, size > 0);
+}
+
+int pwrite_all(int fd, const void *data, size_t size, u64 offset)
+{
+	if (lseek(fd, (off_t)offset, SEEK_SET) < 0)
+		return -errno;
+	return write_all(fd, data, size);
+}
+
+int pread_all(int fd, void *data, size_t size, u64 offset)
+{
+	while (size) {
+		ssize_t done = pread(fd, data, size, (off_t)offset);
+
+		if (done < 0 && errno == EINTR)
+			continue;
+		if (done <= 0)
+			return done ? -errno : -ENODATA;
+		data = (char *)data + done;
+		size -= done;
+		offset += done;
+	}
+	return 0;
+}
+
+/* Appends. The kernel's files do not know their size, so this asks for none. */
+int read_to_end(int fd, struct buf *out)
+{
+	for (;;) {
+		ssize_t done = read(fd, buf_reserve(out, READ_STEP), READ_STEP);
+
+		if (done < 0 && errno == EINTR)
+			continue;
+		if (done <= 0)
+			return done ? -errno : 0;
+		buf_resize(out, out->size + done);
+	}
+}
+
+int read_file_at(int dir_fd, const char *path, struct buf *out)
+{
+	int fd __autoclose = openat(dir_fd, path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return -errno;
+	buf_resize(out, 0);
+	return read_to_end(fd, out);
+}
+
+/* In the order of strverscmp(), without "." and "..". */
+int list_directory(int dir_fd, const char *path, struct strings *names)
+{
+	struct dirent **entries;
+	int count = scandirat(dir_fd, path, &entries, NULL, versionsort);
+	int i;
+
+	if (count < 0)
+		return -errno;
+	for (i = 0; i < count; i++) {
+		if (!streq(entries[i]->d_name, ".") &&
+		    !streq(entries[i]->d_name, ".."))
+			strings_add(names, entries[i]->d_name);
+		free(entries[i]);
+	}
+	free(entries);
+	return 0;
+}
+
+/* Returns @fd. A file system that has no owners keeps the file all the same. */
+static int give_to_sudo_caller(int fd)
+{
+	const char *uid = getenv("SUDO_UID"), *gid = getenv("SUDO_GID");
+
+	if (fd < 0)
+		return -errno;
+	if (uid && gid && !geteuid())
+		(void)!fchown(fd, strtoul(uid, NULL, 10),
+			      strtoul(gid, NULL, 10));
+	return fd;
+}
+
+/* Returns a file descriptor. The file must be new. */
+int create_private_file(int dir_fd, const char *name)
+{
+	return give_to_sudo_caller(openat(
+		dir_fd, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+}
+
+/* Returns a file descriptor. The directory must be new. */
+int create_private_directory(int dir_fd, const char *name)
+{
+	if (mkdirat(dir_fd, name, 0700))
+		return -errno;
+	return give_to_sudo_caller(openat(
+		dir_fd, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+}
+
+/* Readers see the old content or the new, and ignore the dot file between. */
+int replace_private_file(int dir_fd, const char *name,
+			 const struct buf *content)
+{
+	char *temporary __autofree = xasprintf(".%s.new", name);
+	int fd, err;
+
+	unlinkat(dir_fd, temporary, 0);
+	fd = create_private_file(dir_fd, temporary);
+	if (fd < 0)
+		return fd;
+
+	err = write_all(fd, content->data, content->size);
+	if (close(fd) && !err)
+		err = -errno;
+	if (!err && renameat(dir_fd, temporary, dir_fd, name))
+		err = -errno;
+	if (err)
+		unlinkat(dir_fd, temporary, 0);
+	return err;
+}
+
+static int remove_entry(const char *path, const struct stat *stat, int type,
+			struct FTW *place)
+{
+	return remove(path);
+}
+
+int remove_tree(const char *path)
+{
+	return nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS) ? -errno : 0;
+}
+
+/* Each CPU takes several files. */
+void raise_file_limit(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit))
+		return;
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+int run_program(const char *const argv[], struct buf *output)
+{
+	static char *const environment[] = {
+		"LC_ALL=C", "PATH=/usr/sbin:/usr/bin:/sbin:/bin", NULL
+	};
+	posix_spawn_file_actions_t actions;
+	int ends[2], status, err;
+	pid_t pid;
+
+	if (pipe2(ends, O_CLOEXEC))
+		return -errno;
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+	posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
+	err = posix_spawn(&pid, argv[0], &actions, NULL, (char *const *)argv,
+			  environment);
+	posix_spawn_file_actions_destroy(&actions);
+	close(ends[1]);
+	if (!err)
+		read_to_end(ends[0], output);
+	close(ends[0]);
+
+	if (err)
+		return -err;
+	if (waitpid(pid, &status, 0) < 0)
+		return -errno;
+	return WIFEXITED(status) ? WEXITSTATUS(status) : -EINTR;
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Whole reads and writes. All return a negative errno and print nothing. */
+#ifndef RINGTAP_UTIL_IO_H
+#define RINGTAP_UTIL_IO_H
+
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "util/buf.h"
+
+int write_all(int fd, const void *data, size_t size);
+int writev_all(int fd, struct iovec *parts, int count);
+int pwrite_all(int fd, const void *data, size_t size, u64 offset);
+/* -ENODATA if the file ends first. */
+int pread_all(int fd, void *data, size_t size, u64 offset);
+int read_to_end(int fd, struct buf *out);
+int read_file_at(int dir_fd, const char *path, struct buf *out);
+int list_directory(int dir_fd, const char *path, struct strings *names);
+
+/* What these make is private to the user, who under sudo is the caller. */
+int create_private_file(int dir_fd, const char *name);
+int create_private_directory(int dir_fd, const char *name);
+int replace_private_file(int dir_fd, const char *name,
+			 const struct buf *content);
+
+int remove_tree(const char *path);
+void raise_file_limit(void);
+
+/* Returns the exit status of a program; @output gets all that it printed. */
+int run_program(const char *const argv[], struct buf *output);
+
+static inline void close_fd(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}
+
+#define __autoclose __attribute__((cleanup(close_fd)))
+
+#endif /* RINGTAP_UTIL_IO_H */

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "util/mem.h"
+
+static void *checked(void *memory)
+{
+	if (!memory) {
+		fputs("ringtap: out of memory\n", stderr);
+		exit(EXIT_FAILURE);
+	}
+	return memory;
+}
+
+void *xzalloc(size_t size)
+{
+	return checked(calloc(1, size ?: 1));
+}
+
+void *xrealloc(void *old, size_t size)
+{
+	return checked(realloc(old, size ?: 1));
+}
+
+char *xstrndup(const char *text, size_t limit)
+{
+	return checked(strndup(text, limit));
+}
+
+char *xstrdup(const char *text)
+{
+	return checked(strdup(text));
+}
+
+char *xasprintf(const char *format, ...)
+{
+	char *text;
+	va_list args;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		text = NULL;
+	va_end(args);
+	return checked(text);
+}
+
+void free_pointee(void *pointer)
+{
+	free(*(void **)pointer);
+}
+
+/* The room is the count rounded up to a power of two, so it is not stored. */
+void *vec_grow(void *items, size_t count, size_t item_size)
+{
+	if (items && count & (count - 1))
+		return items;
+	return xrealloc(items, (count ? 2 * count : 1) * item_size);
+}
+
+void strings_add(struct strings *list, const char *text)
+{
+	vec_push(list, xstrdup(text));
+}
+
+bool strings_have(const struct strings *list, const char *text)
+{
+	char **item;
+
+	vec_for_each(item, list)
+		if (streq(*item, text))
+			return true;
+	return false;
+}
+
+/* Adds the pieces of @text that are not empty. */
+void strings_split(struct strings *list, const char *text,
+		   const char *separators)
+{
+	while (*(text += strspn(text, separators))) {
+		size_t length = strcspn(text, separators);
+
+		vec_push(list, xstrndup(text, length));
+		text += length;
+	}
+}
+
+void strings_free(struct strings *list)
+{
+	char **item;
+
+	vec_for_each(item, list)
+		free(*item);
+	free(list->items);
+	*list = (struct strings){};
+}
