@@ -93,6 +93,8 @@ demo:
 .PHONY: bench
 bench:
 	$(call set_up,ringtap $(test_tools) $(KERNELS:%=modules-%))
+	@scripts/install-deps bench
+	@for kernel in $(KERNELS); do scripts/build-lttng $$kernel || exit; done
 	@scripts/bench $(KERNELS:%=--guest %) $(BENCH)
 
 .PHONY: lint

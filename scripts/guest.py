@@ -35,7 +35,9 @@ def accelerator() -> list[str]:
     has_flag = re.search(r"\b(vmx|svm)\b", Path("/proc/cpuinfo").read_text())
     if has_flag and os.access("/dev/kvm", os.R_OK | os.W_OK):
         return ["-accel", "kvm", "-cpu", "host"]
-    return ["-accel", "tcg,thread=multi", "-cpu", "Nehalem"]
+    # With a thread for each CPU, QEMU 7.2 now and then runs a stale copy of
+    # code that another CPU is patching, and switching an event on crashes.
+    return ["-accel", "tcg,thread=single", "-cpu", "Nehalem"]
 
 
 def option_value(path: Path) -> str:
@@ -67,7 +69,8 @@ class Guest:
             "-kernel", str(folder / "vmlinuz"),
             "-initrd", str(folder / "initramfs"),
             "-append", "console=ttyS0 loglevel=5 oops=panic panic=-1 "
-            f"no_timer_check cryptomgr.notests {boot_options}",
+            "no_timer_check cryptomgr.notests mitigations=off "
+            f"init_on_alloc=0 {boot_options}",
             "-serial", f"file:{self.console}",
             "-virtfs", f"{share},mount_tag=host,path=/,readonly=on",
             "-virtfs",
@@ -75,7 +78,8 @@ class Guest:
             "-device", "virtio-serial-pci",
             "-chardev", f"socket,id=jobs,fd={theirs.fileno()}",
             "-device", "virtserialport,chardev=jobs",
-        ], stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()])
+        ], stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()],
+            stderr=(self.jobs / "qemu.log").open("w"))
         theirs.close()
         self.socket = ours
         self.replies = ours.makefile("r")
@@ -93,6 +97,7 @@ class Guest:
             return line
         self.close()
         log = self.console.read_text(errors="replace").splitlines()[-60:]
+        log += (self.jobs / "qemu.log").read_text().splitlines()
         raise GuestLost("\n".join([problem + "; its console ends:", *log]))
 
     def run(self, script: str, folder: Path, seconds: float) -> Result:

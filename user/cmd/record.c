@@ -54,6 +54,11 @@ static int begin(struct recording *rec)
 		       0;
 }
 
+static bool needs_symbols(const struct recording *rec)
+{
+	return readers_tally(&rec->session.readers).tags & TAG_NEEDS_SYMBOLS;
+}
+
 /* Goes on after a failure, to leave as much as can be left. */
 static int finish_ctf(struct recording *rec)
 {
@@ -61,8 +66,7 @@ static int finish_ctf(struct recording *rec)
 	int err = session_stop(session);
 
 	/* The symbols are far larger than most traces, and slow to read. */
-	if (rec->dest.format == FORMAT_DAT ||
-	    readers_tally(&session->readers).tags & TAG_NEEDS_SYMBOLS)
+	if (needs_symbols(rec))
 		tracefs_read_symbols(&session->trace);
 	session_release(session);
 	err |= ctf_sink_describe(&rec->ctf);
@@ -77,6 +81,9 @@ static int make_dat(struct recording *rec)
 
 	if (!input)
 		return -1;
+	/* A trace.dat always has them. */
+	if (!needs_symbols(rec))
+		tracefs_read_symbols(&input->trace);
 	err = dat_write(input, rec->dest.file_fd, rec->dest.path);
 	input->close(input);
 	if (!fstat(rec->dest.file_fd, &status))

@@ -80,6 +80,15 @@ int instance_append(const struct instance *instance, const char *file,
 	return err;
 }
 
+/* Adds "system:event" for each event that is enabled. */
+void instance_read_enabled(const struct instance *instance, struct strings *events)
+{
+	struct buf text __autobuf = {};
+
+	instance_read(instance, "set_event", &text);
+	strings_split(events, buf_text(&text), "\n");
+}
+
 int instance_switch(const struct instance *instance, bool on)
 {
 	char *path __autofree = instance_path(instance, "tracing_on");

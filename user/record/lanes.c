@@ -122,14 +122,6 @@ static int switch_on(struct lanes *lanes, struct selection *selection)
 	return 0;
 }
 
-static void read_enabled(const struct lanes *lanes, struct strings *enabled)
-{
-	struct buf text __autobuf = {};
-
-	instance_read(&lanes->ftrace->instance, "set_event", &text);
-	strings_split(enabled, buf_text(&text), "\n");
-}
-
 /* Leaves alone the events that are being recorded already. */
 static void drop_recorded(struct selection *selection,
 			  const struct strings *recorded, bool drop_settings)
@@ -157,7 +149,7 @@ static void adopt_enabled(struct lanes *lanes, struct selection *selection)
 	struct strings enabled = {};
 	char **entry;
 
-	read_enabled(lanes, &enabled);
+	instance_read_enabled(&lanes->ftrace->instance, &enabled);
 	drop_recorded(selection, &enabled, false);
 	vec_for_each(entry, &enabled) {
 		char *colon = strchr(*entry, ':');
@@ -218,7 +210,7 @@ int lanes_assign_new(struct lanes *lanes, int (*declare)(void *context),
 	struct selected_event *event;
 	int err = read_selection(lanes, &selection, false);
 
-	read_enabled(lanes, &enabled);
+	instance_read_enabled(&lanes->ftrace->instance, &enabled);
 	drop_recorded(&selection, &enabled, true);
 	drop_recorded(&selection, &lanes->direct, true);
 	add_selection(lanes, &selection, false);

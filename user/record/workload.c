@@ -18,13 +18,14 @@
 static bool exists_in_path(const char *name)
 {
 	struct strings folders = {};
-	bool found = !*name ? false :
-			      !getenv("PATH") || strstr(getenv("PATH"), "::");
+	const char *search = getenv("PATH") ?: "/bin:/usr/bin";
+	/* An empty entry stands for the current folder. */
+	bool found = *name && (*search == ':' || strstr(search, "::")) && !access(name, F_OK);
 	char **folder;
 
 	if (strchr(name, '/'))
 		return !access(name, F_OK);
-	strings_split(&folders, getenv("PATH") ?: "", ":");
+	strings_split(&folders, search, ":");
 	vec_for_each(folder, &folders) {
 		char *path __autofree = xasprintf("%s/%s", *folder, name);
 

@@ -110,7 +110,9 @@ static void put_options(struct buf *out, const struct trace *trace,
 		put_text_option(out, DAT_OPTION_DATE, date);
 	for (at = 0; at < stats->size; at += strlen(stats->data + at) + 1)
 		put_text_option(out, DAT_OPTION_CPUSTAT, stats->data + at);
-	put_text_option(out, DAT_OPTION_TRACECLOCK, clock);
+	/* trace-cmd would take the start of a latency report for the clock. */
+	if (!trace->texts[TEXT_LATENCY].size)
+		put_text_option(out, DAT_OPTION_TRACECLOCK, clock);
 	if (trace->texts[TEXT_UNAME].size)
 		put_text_option(out, DAT_OPTION_UNAME,
 				trace->texts[TEXT_UNAME].data);

@@ -81,7 +81,7 @@ int destination_choose(struct destination *dest, const char *path,
 static bool is_own_entry(const char *name)
 {
 	static const char *const patterns[] = {
-		CTF_METADATA_FILE, "." CTF_METADATA_FILE ".new",
+		CTF_METADATA_FILE, ".*.new",
 		SIDE_DATA_FOLDER,  "ring_[0-9]*",
 		"direct_[0-9]*",
 	};

@@ -18,6 +18,8 @@ struct pipe_capture {
 	/* Held for reading while a page is encoded. */
 	pthread_rwlock_t plans_lock;
 	struct ringtap_selection plans;
+	struct strings enabled_at_start;
+	bool was_cleared;
 };
 
 struct pipe_tap {
@@ -134,6 +136,7 @@ static int pump(struct tap *tap, struct packet_sink *sink, enum pump_mode mode)
 		return 0;
 
 	tap->steps_back = pipe->encoder.writer.steps_back;
+	pipe->encoder.writer.gap |= pipe->owner->was_cleared;
 	page_encoder_end(&pipe->encoder, &end);
 	return sink->put(sink, &end);
 }
@@ -205,6 +208,27 @@ static void collect_names(struct capture *capture, struct task_names *names,
 		proc_collect_names(names);
 }
 
+static int start(struct capture *capture)
+{
+	instance_read_enabled(&capture->config.ftrace->instance, &to_pipe(capture)->enabled_at_start);
+	return 0;
+}
+
+/*
+ * ftrace clears the buffer when an enabled event goes with its module. The
+ * counters show that only on a CPU from which something had been read.
+ */
+static int stop(struct capture *capture)
+{
+	struct pipe_capture *pipe = to_pipe(capture);
+	struct strings enabled = {};
+
+	instance_read_enabled(&capture->config.ftrace->instance, &enabled);
+	pipe->was_cleared = enabled.count < pipe->enabled_at_start.count;
+	strings_free(&enabled);
+	return 0;
+}
+
 static int do_nothing(struct capture *capture)
 {
 	return 0;
@@ -213,6 +237,7 @@ static int do_nothing(struct capture *capture)
 static void close_capture(struct capture *capture)
 {
 	plans_free(&to_pipe(capture)->plans);
+	strings_free(&to_pipe(capture)->enabled_at_start);
 	free(to_pipe(capture));
 }
 
@@ -222,9 +247,9 @@ static const struct capture_ops pipe_ops = {
 	.allocate = do_nothing,
 	.open_tap = open_tap,
 	.own_thread = own_thread,
-	.start = do_nothing,
+	.start = start,
 	.collect_names = collect_names,
-	.stop = do_nothing,
+	.stop = stop,
 	.close = close_capture,
 };
 

@@ -1,0 +1,208 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""What the benchmark measures, and the targets."""
+
+import re
+from dataclasses import dataclass, field
+from statistics import median
+from typing import Callable, Optional
+
+from bench_tracers import OUT, Rig, Run, sum_of
+from guest import Guest
+
+BUFFER_KIB = 8192
+GETPPID = "load getppid 300000"
+PINGPONG = "taskset -c 0 load pingpong 100000"
+MISSING = float("nan")
+
+
+@dataclass
+class Row:
+    title: str
+    # The most that ringtap's value may be, as a share of each peer's.
+    targets: dict[str, float] = field(default_factory=dict)
+    values: dict[str, float] = field(default_factory=dict)
+    # The most that it may be outright.
+    limit: Optional[float] = None
+    digits: int = 0
+    remarks: list[str] = field(default_factory=list)
+
+    def cell(self, name: str) -> str:
+        if name not in self.values:
+            return "not run"
+        return f"{self.values[name]:.{self.digits}f}"
+
+    def verdict(self) -> str:
+        ours, parts = self.values["ringtap"], list(self.remarks)
+        for peer, share in self.targets.items():
+            if peer in self.values:
+                theirs = self.values[peer]
+                mark = "<=" if ours <= share * theirs else "MISSED"
+                ratio = f"{ours / theirs:.2f}" if theirs else "-"
+                parts.append(f"{ratio} x {peer} ({mark} {share:.2f})")
+        if self.limit is not None:
+            mark = "<=" if ours <= self.limit else "MISSED"
+            parts.append(f"({mark} {self.limit:g})")
+        return ", ".join(parts)
+
+
+def load_time(text: str) -> int:
+    found = re.findall(r"load \d+ (\d+) (\d+)", text)
+    return int(found[-1][1]) - int(found[-1][0])
+
+
+def baseline(rig: Rig, workload: str) -> float:
+    return median(load_time(rig.sh(workload)) for _ in range(rig.repeats + 1))
+
+
+def add_cost(row: Row, rig: Rig, tracer: str, kind: str, workload: str,
+             least: int, options: str = "") -> Optional[Run]:
+    """Returns the last run. One that lacks events cannot meet a target."""
+    untraced, costs, run = baseline(rig, workload), [], None
+    for _ in range(rig.repeats):
+        run = rig.record(tracer, kind, workload, BUFFER_KIB, options)
+        if not run:
+            return None
+        if run.lost or run.events < least:
+            mark = "MISSED: " if tracer == "ringtap" else ""
+            row.remarks.append(
+                f"{mark}{tracer} kept {run.events} and lost {run.lost}")
+        costs.append((load_time(run.text) - untraced) /
+                     (run.events + run.lost))
+    row.values[tracer] = median(costs)
+    return run
+
+
+def compare(rig: Rig, title: str, kind: str, workload: str, least: int,
+            targets: dict[str, float]) -> list[Row]:
+    cost = Row(f"Cost per event, {title}", targets)
+    size = Row("  bytes per event", digits=1)
+    count = Row("  events in the output")
+    for tracer in rig.tracers:
+        run = add_cost(cost, rig, tracer, kind, workload, least)
+        if run:
+            size.values[tracer] = run.size / run.events
+            count.values[tracer] = run.events
+
+    ring = Row("  cost with --lane ring", {"trace-cmd": 1.1})
+    add_cost(ring, rig, "ringtap", kind, workload, least, "--lane ring")
+    if "trace-cmd" in cost.values:
+        ring.values["trace-cmd"] = cost.values["trace-cmd"]
+    return [cost, ring, size, count]
+
+
+def getppid(rig: Rig) -> list[Row]:
+    return compare(rig, "getppid loop", "syscalls", GETPPID, 600000,
+                   {"trace-cmd": 0.35, "LTTng": 0.40})
+
+
+def pingpong(rig: Rig) -> list[Row]:
+    rows = compare(rig, "pipe ping-pong", "sched", PINGPONG, 400000,
+                   {"trace-cmd": 0.30, "LTTng": 0.33})
+    rows[2].targets = {"trace-cmd": 0.70, "LTTng": 0.90}
+    return rows
+
+
+def function(rig: Rig) -> list[Row]:
+    return compare(rig, "-p function", "function",
+                   "taskset -c 0 load pingpong 10000", 1000000,
+                   {"trace-cmd": 0.50})
+
+
+def wrapped(rig: Rig, command: str) -> tuple[float, float]:
+    """The milliseconds and the peak MiB of a whole command."""
+    results = [re.findall(r"measured (\d+) ns (\d+) KiB", rig.sh(
+        f"rm -rf {OUT}*; measure {command}; rm -rf {OUT}*"))[-1]
+        for _ in range(rig.repeats + 1)][1:]
+    return (median(int(ns) for ns, _ in results) / 1e6,
+            median(int(kib) for _, kib in results) / 1024)
+
+
+def startup(rig: Rig) -> list[Row]:
+    peer = {}
+    if "trace-cmd" in rig.tracers:
+        peer["trace-cmd"] = wrapped(
+            rig, f"trace-cmd record -e sched -C mono -o {OUT} true")[0]
+        rig.sh("trace-cmd reset")
+    return [Row(f"record -e sched true, to {name} (ms)", {"trace-cmd": share},
+                {"ringtap": wrapped(rig, "ringtap record -e sched "
+                                    f"-o {OUT}{suffix} true")[0], **peer})
+            for name, suffix, share in (("CTF", "", 0.1), ("dat", ".dat", .5))]
+
+
+def flood(rig: Rig) -> list[Row]:
+    """With 512 KiB in all, which for ringtap is three buffers."""
+    row = Row("Lost in a flood, 512 KiB a CPU (%)", digits=2,
+              targets={peer: 1 for peer in rig.tracers[1:]})
+    for tracer in rig.tracers:
+        run = rig.record(tracer, "syscalls", GETPPID,
+                         224 if tracer == "ringtap" else 512)
+        if run:
+            row.values[tracer] = 100 * run.lost / (run.events + run.lost)
+    return [row]
+
+
+def memory(rig: Rig) -> list[Row]:
+    rows = []
+    for name, suffix in ("CTF", ""), ("dat", ".dat"):
+        short, long = (wrapped(
+            rig, f"ringtap record -e sched -o {OUT}{suffix} "
+            f"taskset -c 0 load pingpong {rounds}")[1]
+            for rounds in (20000, 200000))
+        rows += [Row(f"Peak memory, to {name} (MiB)", {}, {"ringtap": short},
+                     limit=32, digits=1),
+                 Row("  at ten times the length", {}, {"ringtap": long},
+                     limit=round(short * 1.05, 1), digits=1)]
+    return rows
+
+
+def real_workload(rig: Rig, title: str, workload: str,
+                  value: Callable[[str], float]) -> Row:
+    untraced = median(value(rig.sh(workload)) for _ in range(rig.repeats + 1))
+    row = Row(title, digits=2)
+    for tracer in rig.tracers:
+        runs = [rig.record(tracer, "sched", workload, BUFFER_KIB)
+                for _ in range(rig.repeats)]
+        row.values[tracer] = median(value(run.text) for run in runs
+                                    if run) / untraced
+        row.remarks += [f"{tracer} lost {run.lost}"
+                        for run in runs if run and run.lost]
+    return row
+
+
+def real(rig: Rig) -> list[Row]:
+    return [
+        real_workload(rig, "hackbench, time traced / untraced",
+                      "hackbench -p -g 2 -f 4 -l 4000",
+                      lambda text: float(re.findall(r"Time: (\S+)", text)[0])),
+        real_workload(rig, "cyclictest, latency traced / untraced",
+                      "cyclictest -q -N -p 80 -i 500 -l 5000 --default-system",
+                      lambda text: sum_of(r"Avg: *(\d+)", text))]
+
+
+def isolation(rig: Rig) -> list[Row]:
+    """CPU 1 is isolated and quiet, while CPU 0 floods the tracer."""
+    if not rig.guest:
+        return []
+    row = Row("Interrupts on a quiet isolated CPU")
+    (rig.folder / "isolated").mkdir()
+    (rig.folder / "isolated/work").write_text(
+        "sleep 3; cat /proc/interrupts; load pingpong 30000; sleep 3; "
+        "echo ===; cat /proc/interrupts")
+    with Guest(rig.kernel, rig.folder / "isolated", 900,
+               boot_options="isolcpus=1 nohz_full=1") as guest:
+        quiet = Rig(rig.kernel, guest.shared, guest, False, "trace-cmd")
+
+        def interrupts(text: str) -> int:
+            before, after = (sum_of(r"(?m)^ *\w+: +\d+ +(\d+) ", part)
+                             for part in text.split("==="))
+            return after - before
+
+        row.remarks = [f"{interrupts(quiet.sh('bash work'))} with no tracer"]
+        for tracer in set(quiet.tracers) & set(rig.tracers):
+            run = quiet.record(tracer, "sched", "bash work", 1024)
+            row.values[tracer] = interrupts(run.text) if run else MISSING
+    return [row]
+
+
+MEASURES = {measure.__name__: measure for measure in (
+    getppid, pingpong, function, startup, flood, memory, real, isolation)}

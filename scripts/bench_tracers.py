@@ -1,0 +1,135 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Runs a workload under each tracer, and counts what the real readers find."""
+
+import re
+import shlex
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Optional
+
+from guest import TOP, Guest
+
+# tmpfs, so that no disk is measured.
+OUT = "/dev/shm/ringtap-bench"
+SCHED = ("sched_switch", "sched_waking", "sched_wakeup")
+
+FTRACE_OPTIONS = {
+    "syscalls": "-e raw_syscalls",
+    "sched": " ".join(f"-e {name}" for name in SCHED),
+    "function": "-p function",
+}
+PERF_EVENTS = {
+    "syscalls": "raw_syscalls:sys_enter,raw_syscalls:sys_exit",
+    "sched": ",".join(f"sched:{name}" for name in SCHED),
+}
+LTTNG_EVENTS = {"syscalls": "--syscall getppid", "sched": ",".join(SCHED)}
+
+
+@dataclass
+class Run:
+    text: str
+    events: int = 0
+    lost: int = 0
+    size: int = 0
+
+
+def output_of(command: str) -> str:
+    return subprocess.run(["bash", "-c", command], check=True, text=True,
+                          errors="replace", stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT).stdout
+
+
+def sum_of(pattern: str, text: str) -> int:
+    return sum(map(int, re.findall(pattern, text)))
+
+
+class Rig:
+    """A kernel to measure on: a guest's, or with no guest, this machine's."""
+
+    def __init__(self, kernel: str, folder: Path, guest: Optional[Guest],
+                 wall_clock: bool, peers: str) -> None:
+        self.kernel = kernel
+        self.folder = folder
+        self.guest = guest
+        self.repeats = 5 if wall_clock else 1
+        self.sh(f"[ -e /sys/module/ringtap ] || "
+                f"insmod {TOP}/build/{kernel}/kmod/ringtap.ko; sleep 20")
+        self.tracers = ["ringtap"] + [
+            peer for peer in peers.split(",") if self.set_up(peer)]
+
+    def sh(self, script: str) -> str:
+        script = (f"set -e; exec 2>&1; PATH={TOP}:{TOP}/build/tools:$PATH\n"
+                  f"{script}")
+        if not self.guest:
+            return output_of(f"cd {shlex.quote(str(self.folder))}; {script}")
+        result = self.guest.run(script, self.folder, 1500)
+        if result.status:
+            raise RuntimeError(f"{script}\n{result.out[-3000:]}")
+        return result.out
+
+    def set_up(self, peer: str) -> bool:
+        if peer != "LTTng":
+            return bool(shutil.which(peer))
+        if not self.guest:
+            return "ready" in self.sh("lttng list -k && echo ready || true")
+        modules = TOP / "build" / self.kernel / "lttng"
+        if not (modules / "built").exists():
+            return False
+        # lttng-sessiond loads them with modprobe, from the usual place.
+        self.sh(f"""
+            dir=/lib/modules/$(uname -r); mount -t tmpfs none $dir
+            cp -r {modules}/modules/. $dir; depmod 2>/dev/null
+            lttng-sessiond --daemonize --kmod-probes=sched""")
+        return True
+
+    def record(self, tracer: str, kind: str, workload: str, kib: int,
+               options: str = "") -> Optional[Run]:
+        """With `kib` of buffer for each CPU. None if the tracer cannot."""
+        ftrace = f"{FTRACE_OPTIONS[kind]} -C mono -b {kib} {options} -o {OUT}"
+        if tracer == "ringtap":
+            script = f"ringtap record {ftrace} {workload}"
+        elif tracer == "trace-cmd":
+            script = (f"trace-cmd record --file-version 6 {ftrace} {workload}"
+                      "; trace-cmd reset")
+        elif tracer == "perf" and kind in PERF_EVENTS:
+            script = (f"perf record -a -k mono --no-buildid -m {kib}K -o {OUT}"
+                      f" -e {PERF_EVENTS[kind]} -- {workload}")
+        elif tracer == "LTTng" and kind in LTTNG_EVENTS:
+            script = f"""
+                lttng create bench --output={OUT}
+                lttng enable-channel -k --subbuf-size={kib // 8}k \\
+                    --num-subbuf=8 one
+                lttng enable-event -k -c one {LTTNG_EVENTS[kind]}
+                lttng start; {workload}; lttng stop; lttng destroy"""
+        else:
+            return None
+        run = Run(self.sh(f"rm -rf {OUT}*\n{script}\n"
+                          f"cp -r {OUT} out; rm -rf {OUT}*"))
+        self.count(tracer, run)
+        output_of(f"rm -rf {self.folder}/out")
+        return run
+
+    def count(self, tracer: str, run: Run) -> None:
+        out = self.folder / "out"
+        if tracer == "trace-cmd":
+            totals = output_of(f"{TOP}/build/tools/dat-dump {out} | awk '$3 > "
+                               "0 { lost += $3 } END { print NR, lost + 0 }'")
+            run.events, run.lost = map(int, totals.split())
+            run.lost = max(run.lost, sum_of(r"\noverrun: (\d+)", output_of(
+                f"trace-cmd dump --options -i {out}")))
+            run.size = sum_of(r"(\d+) bytes in size", run.text)
+        elif tracer == "perf":
+            text = output_of(f"perf script -f -i {out} --show-lost-events "
+                             "-F cpu,event | awk '/PERF_RECORD_LOST/ { print;"
+                             " next } /:/ { n++ } END { print n, \"kept\" }'")
+            run.events = sum_of(r"(\d+) kept", text)
+            run.lost = sum_of(r"LOST lost (\d+)", text)
+            run.size = out.stat().st_size
+        else:
+            text = output_of(f"babeltrace2 {out} | wc -l")
+            run.events = sum_of(r"(?m)^(\d+)$", text)
+            run.lost = sum_of(r"discarded (\d+) event", text)
+            run.size = sum(file.stat().st_size for file in
+                           out.glob("kernel/*_[0-9]*"))

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Poses as a ringtap.ko of another version, and as a second module with events. */
+#include <linux/fs.h>
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+#include <linux/uaccess.h>
+
+#define CREATE_TRACE_POINTS
+#include "ringtap_other.h"
+
+static bool pose;
+module_param(pose, bool, 0444);
+
+/* The first word of RINGTAP_IOC_VERSION's answer is the version. */
+static long answer(struct file *file, unsigned int cmd, unsigned long arg)
+{
+	return put_user(99, (u32 __user *)arg);
+}
+
+static const struct file_operations fops = { .owner = THIS_MODULE,
+					     .unlocked_ioctl = answer };
+static struct miscdevice device = { .minor = MISC_DYNAMIC_MINOR,
+				    .name = "ringtap",
+				    .fops = &fops };
+
+static int __init other_init(void)
+{
+	trace_other(0x1122334455667788);
+	return pose ? misc_register(&device) : 0;
+}
+
+static void __exit other_exit(void)
+{
+	if (pose)
+		misc_deregister(&device);
+}
+
+module_init(other_init);
+module_exit(other_exit);
+MODULE_DESCRIPTION("A stand-in for ringtap's selftests");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Raises events that the selftests can check exactly. Writing "JOB NUMBER" to
+ * /sys/module/ringtap_test/parameters/run does a job on the writer's CPU.
+ */
+#include <linux/hrtimer.h>
+#include <linux/module.h>
+#include <linux/sched/signal.h>
+#include <linux/tracepoint.h>
+#ifdef CONFIG_X86
+#include <asm/apic.h>
+#include <asm/nmi.h>
+#endif
+
+#define CREATE_TRACE_POINTS
+#include "ringtap_test.h"
+
+#define TIMER_PERIOD_NS (150 * NSEC_PER_USEC)
+
+enum context {
+	IN_TASK,
+	IN_SOFTIRQ,
+	IN_HARDIRQ,
+	IN_NMI
+};
+
+struct timer_source {
+	struct hrtimer timer;
+	void (*raise)(u32 context, u32 number);
+	u32 context;
+	u32 done;
+	u32 count;
+};
+
+/* The direct lane has a probe on this, and its one argument is an int. */
+static struct tracepoint *direct_tracepoint;
+static DEFINE_PER_CPU(bool, in_direct_event);
+/* How many NMIs found a probe running with interrupts off. */
+static unsigned int nested_nmis;
+module_param(nested_nmis, uint, 0444);
+
+static void raise_numbered(u32 context, u32 number)
+{
+	char text[16];
+
+	/* Every tenth is empty, and the others vary in length. */
+	snprintf(text, sizeof(text), "%.*s", (int)(number % 10), "abcdefghi");
+	trace_numbered(context, number, text);
+}
+
+static void raise_direct(u32 context, u32 number)
+{
+	struct tracepoint_func *probe;
+
+	preempt_disable_notrace();
+	this_cpu_write(in_direct_event, true);
+	for (probe = rcu_dereference_sched(direct_tracepoint->funcs);
+	     probe && probe->func; probe++)
+		((void (*)(void *, int))probe->func)(probe->data,
+						     context << 28 | number);
+	this_cpu_write(in_direct_event, false);
+	preempt_enable_notrace();
+}
+
+static enum hrtimer_restart on_timer(struct hrtimer *timer)
+{
+	struct timer_source *source = container_of(timer, struct timer_source,
+						   timer);
+	int i;
+
+	for (i = 0; i < 4 && source->done < source->count; i++) {
+		source->raise(source->context, source->done);
+		WRITE_ONCE(source->done, source->done + 1);
+	}
+	hrtimer_forward_now(timer, TIMER_PERIOD_NS);
+	return source->done < source->count ? HRTIMER_RESTART :
+					      HRTIMER_NORESTART;
+}
+
+/* @count events from each of the task, a soft and a hard interrupt, at once. */
+static void run_contexts(void (*raise)(u32 context, u32 number), u32 count)
+{
+	static const enum hrtimer_mode modes[] = {
+		HRTIMER_MODE_REL_PINNED_SOFT, HRTIMER_MODE_REL_PINNED_HARD
+	};
+	struct timer_source sources[ARRAY_SIZE(modes)] = {};
+	u32 i;
+
+	for (i = 0; i < ARRAY_SIZE(sources); i++) {
+		hrtimer_init_on_stack(&sources[i].timer, CLOCK_MONOTONIC,
+				      modes[i]);
+		sources[i].timer.function = on_timer;
+		sources[i].raise = raise;
+		sources[i].context = IN_SOFTIRQ + i;
+		sources[i].count = count;
+		hrtimer_start(&sources[i].timer, TIMER_PERIOD_NS, modes[i]);
+	}
+	for (i = 0; i < count; i++) {
+		/* In step with the timers, so that they land inside the task's events. */
+		while (i > READ_ONCE(sources[1].done) + 32)
+			cpu_relax();
+		raise(IN_TASK, i);
+	}
+	for (i = 0; i < ARRAY_SIZE(sources); i++) {
+		while (READ_ONCE(sources[i].done) < count)
+			cond_resched();
+		hrtimer_cancel(&sources[i].timer);
+		destroy_hrtimer_on_stack(&sources[i].timer);
+	}
+}
+
+#ifdef CONFIG_X86
+
+static struct {
+	int cpu;
+	u32 count;
+	u32 sent;
+	u32 taken;
+} nmis;
+
+static int on_nmi(unsigned int type, struct pt_regs *regs)
+{
+	if (smp_processor_id() != nmis.cpu ||
+	    nmis.taken == READ_ONCE(nmis.sent))
+		return NMI_DONE;
+	if (this_cpu_read(in_direct_event) && !(regs->flags & X86_EFLAGS_IF))
+		nested_nmis++;
+	raise_direct(IN_NMI, nmis.taken);
+	WRITE_ONCE(nmis.taken, nmis.taken + 1);
+	return NMI_HANDLED;
+}
+
+static void send_nmis(struct work_struct *work)
+{
+	while (nmis.sent < nmis.count) {
+		WRITE_ONCE(nmis.sent, nmis.sent + 1);
+		/* The handler has to see the count. */
+		smp_mb();
+		apic->send_IPI(nmis.cpu, NMI_VECTOR);
+		usleep_range(100, 200);
+		while (READ_ONCE(nmis.taken) != nmis.sent)
+			usleep_range(100, 200);
+	}
+}
+
+/* The task raises events for as long as another CPU sends it @count NMIs. */
+static int run_nmis(u32 count)
+{
+	static DECLARE_WORK(sender, send_nmis);
+	int other, err;
+	u32 number = 0;
+
+	nmis.cpu = raw_smp_processor_id();
+	nmis.count = count;
+	nmis.sent = 0;
+	nmis.taken = 0;
+	other = cpumask_any_but(cpu_online_mask, nmis.cpu);
+	if (other >= nr_cpu_ids)
+		return -ENODEV;
+	err = register_nmi_handler(NMI_LOCAL, on_nmi, 0, KBUILD_MODNAME);
+	if (err)
+		return err;
+
+	schedule_work_on(other, &sender);
+	while (READ_ONCE(nmis.taken) < count) {
+		raise_direct(IN_TASK, number++);
+		cond_resched();
+	}
+	flush_work(&sender);
+	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+	return 0;
+}
+
+#else
+
+static int run_nmis(u32 count)
+{
+	return -EOPNOTSUPP;
+}
+
+#endif
+
+/* For stack traces of a known depth. */
+static noinline void ringtap_test_descend(u32 depth)
+{
+	if (depth)
+		ringtap_test_descend(depth - 1);
+	else
+		trace_sized(0);
+	/* No tail call. */
+	barrier();
+}
+
+static int run_job(const char *job, u32 number)
+{
+
+	if (!strcmp(job, "numbered"))
+		run_contexts(raise_numbered, number);
+	else if (!strcmp(job, "direct"))
+		run_contexts(raise_direct, number);
+	else if (!strcmp(job, "nmi"))
+		return run_nmis(number);
+	else if (!strcmp(job, "sized"))
+		trace_sized(min(number, 60000u));
+	else if (!strcmp(job, "stack"))
+		ringtap_test_descend(min(number, 40u));
+	else if (!strcmp(job, "printk"))
+		trace_printk("number %u of %s\n", number, KBUILD_MODNAME);
+	else
+		return -EINVAL;
+	return 0;
+}
+
+static int write_run(const char *text, const struct kernel_param *param)
+{
+	char job[16];
+	u32 number;
+	int err;
+
+	if (sscanf(text, "%15s %u", job, &number) != 2)
+		return -EINVAL;
+	/* Lets a writer on each CPU run at the same time. */
+	kernel_param_unlock(THIS_MODULE);
+	migrate_disable();
+	err = run_job(job, number);
+	migrate_enable();
+	kernel_param_lock(THIS_MODULE);
+	return err;
+}
+
+static const struct kernel_param_ops run_ops = { .set = write_run };
+module_param_cb(run, &run_ops, NULL, 0200);
+
+static void find_tracepoint(struct tracepoint *tracepoint, void *name)
+{
+	if (!strcmp(tracepoint->name, name))
+		direct_tracepoint = tracepoint;
+}
+
+static int __init test_init(void)
+{
+	for_each_kernel_tracepoint(find_tracepoint, "sched_kthread_stop_ret");
+	trace_lifetime("init");
+	return direct_tracepoint ? 0 : -ENOENT;
+}
+
+static void __exit test_exit(void)
+{
+	trace_lifetime("exit");
+}
+
+module_init(test_init);
+module_exit(test_exit);
+MODULE_DESCRIPTION("Events for ringtap's selftests");
+MODULE_LICENSE("GPL");

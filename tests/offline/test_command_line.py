@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Wrong calls, which are refused before anything touches the kernel."""
+
+RINGTAP = "ringtap-sanitized"
+
+
+def test_wrong_calls_name_their_cause(t):
+    for arguments, *words in (
+            ("recrod", "no command 'recrod'"),
+            ("record true", "nothing to record"),
+            ("record -e", "-e needs an argument"),
+            ("record -qZ", "no option -Z"),
+            ("record --nope=1", "no option --nope"),
+            ("record --poll=1", "takes no argument"),
+            ("record -e x -b 4X", "-b", "'4X'"),
+            ("record -e x -b 0", "-b"),
+            ("record -e x --duration soon", "'soon'"),
+            ("record -e x --lane fast", "auto or ring"),
+            ("record -e x --format json", "ctf or dat"),
+            ("record -e x --file-version 7", "version 6"),
+            ("record -e x -M 0-3", "hex mask"),
+            ("record -e x -P 1,two", "'two'"),
+            ("record -e x --context pdi", "'pdi'", "pid_ns"),
+            ("record -e x --context pid --no-module", "direct lane"),
+            ("record -e x -o ''", "empty"),
+            ("record -f 'a == 1' -e x", "-e before it"),
+            ("record -e x -F", "needs a command"),
+            ("record -e x -c", "-F or -P"),
+            ("record -B a -B b", "one instance"),
+            ("record -p function --func-stack", "-l"),
+            ("record -p function -g vfs_read", "function_graph"),
+            ("record -e x -N host:1", "-N is an option of trace-cmd"),
+            ("record -e x --profile", "trace-cmd report --profile"),
+            ("stream -e x -o out", "no option -o"),
+            ("report a b", "one trace"),
+            ("report --cpu x", "--cpu"),
+            ("$'\\e[2J'", r"'\x1b[2J'")):
+        t.refuses(f"{RINGTAP} {arguments}", 2, *words)
+    t.refuses(f"RINGTAP_FORMAT=x {RINGTAP} record -e x", 2, "RINGTAP_FORMAT")
+
+
+def test_help(t):
+    overview = t.sh(f"{RINGTAP} --help").out
+    for command in "record", "stream", "report", "list", "doctor":
+        assert f"  {command} " in overview
+        assert t.sh(f"{RINGTAP} {command} --help").out.startswith(
+            f"Usage: ringtap {command}")
+
+
+def test_build_without_headers_says_what_to_install(t):
+    message = t.sh("make -s -C $(dirname $(which ringtap)) KDIR=$PWD/none "
+                   "ringtap.ko", 2).err
+    assert "apt install linux-headers-" in message

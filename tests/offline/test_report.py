@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""`ringtap report` on other people's files."""
+
+from readers import report
+
+
+def test_samples_print_as_in_trace_cmd(t):
+    for name, count in (("trappy-arm32", 525), ("trappy-arm64", 757),
+                        ("lisa-arm64", 7820), ("lisa-arm32", 59176)):
+        t.sh(f"xzcat {t.sample(name + '.dat.xz')} >{name}.dat")
+        ours = t.sh(f"ringtap report -t {name}.dat").out.splitlines()[1:]
+        theirs = report(t / f"{name}.dat", "-t")
+        for our_line, their_line in zip(ours, theirs):
+            assert our_line == their_line, (name, our_line, their_line)
+        assert len(ours) == len(theirs) >= count
+
+
+def test_what_is_no_trace_is_refused(t):
+    t.sh("mkdir folder; echo words >text; : >empty; "
+         r"printf '\27\10Dtracing6\0\0\10\0\20\0\0header_page\0\1' >cut")
+    for name, cause in (("folder", "not a trace that ringtap wrote"),
+                        ("text", "neither"), ("empty", "neither"),
+                        ("cut", "offset 30: the file is cut short"),
+                        ("missing", "No such file")):
+        t.refuses(f"ringtap-sanitized report {name}", 1, name, cause)

@@ -1,0 +1,238 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Where a test's commands run. The test itself runs here, at full speed."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from guest import TOP, Guest, Result
+
+SAMPLES = TOP.parent / "shared/samples"
+COMMAND_SECONDS = 300
+GUEST_SECONDS = 4000
+
+PRELUDE = """
+set -e -o pipefail
+PATH={top}:{top}/build/tools:{top}/build:$PATH:/usr/sbin:/sbin
+T=/sys/kernel/tracing MODULES={top}/build/{kernel}
+unset RINGTAP_FORMAT SUDO_UID
+job() {{ echo "$*" >/sys/module/ringtap_test/parameters/run; }}
+wait_for() {{ for _ in {{1..1200}}; do "$@" && return; sleep 0.1; done; false; }}
+export -f job wait_for
+export T MODULES
+"""
+
+LOAD_MODULES = """
+[ -e /sys/module/ringtap ] || insmod $MODULES/kmod/ringtap.ko
+[ -e /sys/module/ringtap_test ] || insmod $MODULES/tests/ringtap_test.ko
+"""
+
+# All that a recording could leave behind, read with few processes.
+STATE = """
+cd $T
+echo instances/*
+grep -H '' tracing_on current_tracer trace_clock buffer_size_kb set_event \\
+    buffer_percent tracing_cpumask trace_options dynamic_events \\
+    set_ftrace_{filter,notrace,pid,notrace_pid} set_event_pid \\
+    set_graph_function max_graph_depth saved_cmdlines_size \\
+    options/{func_stack_trace,funcgraph-irqs} events/sched/*/filter \\
+    /proc/sys/kernel/ftrace_enabled /sys/module/ringtap/refcnt
+"""
+
+KERNEL_TROUBLE = re.compile(
+    r"WARNING:|BUG:|Oops|Call Trace|detected stall|blocked for more|NMI rec")
+
+
+class Skip(Exception):
+    pass
+
+
+@dataclass
+class Summary:
+    events: int
+    lost: int
+    lost_by_cpu: dict
+    has_gap: bool
+    path: str
+    direct: int
+    ring: int
+    result: Result
+
+
+def parse_summary(result, text=None):
+    text = result.err if text is None else text
+    totals = re.search(r"recorded (\d+) events, (\d+)( and more)? lost", text)
+    assert totals, text
+    lanes = re.search(r"through the module, with (\d+) kinds of event on the "
+                      r"direct lane and (\d+)", text)
+    assert lanes or "without the module" in text, text
+    by_cpu = re.findall(r"CPU (\d+) lost (\d+) events", text)
+    return Summary(int(totals[1]), int(totals[2]),
+                   {int(cpu): int(count) for cpu, count in by_cpu},
+                   bool(totals[3]), "module" if lanes else "user space",
+                   int(lanes[1]) if lanes else 0,
+                   int(lanes[2]) if lanes else 0, result)
+
+
+def run_here(script, folder):
+    done = subprocess.run(["bash", "-c", script], cwd=folder, text=True,
+                          errors="surrogateescape", capture_output=True,
+                          stdin=subprocess.DEVNULL, timeout=COMMAND_SECONDS)
+    return Result(done.returncode, done.stdout, done.stderr)
+
+
+class Context:
+    """What a test gets. `t / name` is a file in its folder."""
+
+    def __init__(self, target, folder):
+        self.target = target
+        self.folder = folder
+
+    def __truediv__(self, name):
+        return self.folder / name
+
+    def here(self, script, status=0):
+        """Runs bash beside the test: faster, for what needs no kernel."""
+        return self.sh(script, status, run_here)
+
+    def sh(self, script, status=0, run=None):
+        """Runs bash as root on the kernel under test."""
+        prelude = PRELUDE.format(top=shlex.quote(str(TOP)),
+                                 kernel=self.target.name)
+        result = (run or self.target.run)(prelude + script, self.folder)
+        assert status is None or result.status == status, (
+            f"exit {result.status} of: {script}\n{result.out[-2000:]}\n"
+            f"{result.err[-4000:]}")
+        return result
+
+    def record(self, arguments, path="module", program="ringtap"):
+        summary = parse_summary(self.sh(f"{program} record {arguments}"))
+        assert summary.path == path, summary.result.err
+        return summary
+
+    def summary(self, name, path="module"):
+        """Of a recording whose standard error went to that file."""
+        summary = parse_summary(None, (self / name).read_text())
+        assert summary.path == path, (self / name).read_text()
+        return summary
+
+    def refuses(self, command, status, *words):
+        """Checks for one clear message, and that no file is left."""
+        before = set(self.folder.rglob("*"))
+        message = self.sh(command, status).err
+        assert message.count("ringtap: ") == 1, message
+        assert all(word in message for word in words), message
+        assert set(self.folder.rglob("*")) == before, command
+        return message
+
+    def sample(self, name):
+        if not (SAMPLES / name).exists():
+            raise Skip(f"there is no sample {name}")
+        return SAMPLES / name
+
+    def need_guest(self):
+        if not isinstance(self.target, GuestTarget):
+            raise Skip("this would change the machine for good")
+
+    def another_guest(self, **options):
+        """For `with`: a second guest with the same kernel and folder."""
+        self.need_guest()
+        return GuestTarget(self.target.name, self.folder, **options)
+
+
+class Offline:
+    """For the tests that leave the kernel alone."""
+
+    name = "offline"
+
+    def __init__(self, folder=None):
+        self.folder = folder or Path(tempfile.mkdtemp(prefix="ringtap-"))
+        # Some tests run a command as another user.
+        self.folder.chmod(0o755)
+
+    def run(self, script, folder):
+        return run_here(script, folder)
+
+    def run_test(self, function, folder):
+        folder.mkdir()
+        function(Context(self, folder))
+
+    def close(self):
+        shutil.rmtree(self.folder / ".guest", ignore_errors=True)
+        if not any(self.folder.iterdir()):
+            self.folder.rmdir()
+
+
+class HostTarget(Offline):
+    """A test fails if it leaves tracefs changed, or upsets the kernel."""
+
+    name = "host"
+    state = None
+
+    def prepare(self, t):
+        # The first use of ftrace grows its buffers, for good.
+        t.sh(LOAD_MODULES + ": >>$T/set_event")
+        self.state, self.log_length = self.look(t)[0], len(self.look(t)[1])
+
+    def look(self, t):
+        text = t.sh(STATE + "echo ===; dmesg").out
+        return [part.splitlines() for part in text.split("===\n", 1)]
+
+    def check_kernel(self, t):
+        before, self.state = self.state, None
+        state, log = self.look(t)
+        news = "\n".join(log[self.log_length:])
+        assert not KERNEL_TROUBLE.search(news), news
+        assert state == before, set(state) ^ set(before)
+        self.state, self.log_length = state, len(log)
+
+    def run_test(self, function, folder):
+        folder.mkdir()
+        t = Context(self, folder)
+        if not self.state:
+            self.prepare(t)
+        function(t)
+        self.check_kernel(t)
+
+
+class GuestTarget(HostTarget):
+    def __init__(self, kernel, folder=None, **options):
+        super().__init__(folder)
+        self.name = kernel
+        self.options = options
+        self.guest = None
+
+    def run(self, script, folder):
+        if not self.guest:
+            self.guest = Guest(self.name, self.folder, GUEST_SECONDS,
+                               **self.options)
+        return self.guest.run(script, folder, COMMAND_SECONDS)
+
+    def run_test(self, function, folder):
+        try:
+            super().run_test(function, folder)
+        except Exception:
+            # The next test must not inherit the mess.
+            self.shut_down()
+            raise
+
+    def shut_down(self):
+        if self.guest:
+            self.guest.close()
+        self.guest = self.state = None
+
+    def close(self):
+        self.shut_down()
+        super().close()
+
+    def __enter__(self):
+        return Context(self, self.folder)
+
+    def __exit__(self, *exception):
+        log = self.guest.console.read_text(errors="replace")
+        self.shut_down()
+        assert not KERNEL_TROUBLE.search(log), log

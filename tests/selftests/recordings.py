@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Runs several tracers over one workload at the same time."""
+
+from readers import assert_same_events, read
+
+FORMATS = ("ctf", "dat")
+PATHS = {"auto": "", "ring": "--lane ring", "user": "--no-module"}
+
+
+class Together:
+    """Each is the command of the one before, so all see the whole workload."""
+
+    def __init__(self, t, options, workload, paths=("auto",), peer=True):
+        self.t = t
+        self.outputs = [f"{p}.{kind}" for p in paths for kind in FORMATS]
+        (t / "0.sh").write_text(f"set -e\n{workload}\n")
+        for number, output in enumerate(self.outputs):
+            (t / f"{number + 1}.sh").write_text(
+                f"ringtap record {PATHS[output[:4].rstrip('.')]} {options} "
+                f"-o {output} bash {number}.sh 2>{output}.log\n")
+        command = f"bash {len(self.outputs)}.sh"
+        if peer:
+            command = (f"trace-cmd record -o peer.dat -C mono {options} "
+                       f"{command} 2>peer.log; {RESET}")
+        self.result = t.sh(f"trap 'cat *.log >&2' EXIT; {command}")
+        self.summaries = {
+            output: t.summary(f"{output}.log", "user space"
+                              if output.startswith("user") else "module")
+            for output in self.outputs}
+        self.traces = {output: read(t / output) for output in self.outputs}
+        for output, trace in self.traces.items():
+            assert len(trace) == self.summaries[output].events, output
+            assert not self.summaries[output].lost, self.result.err
+        self.peer = read(t / "peer.dat") if peer else None
+
+    def assert_agree(self, wanted):
+        """Returns the peer's events that are wanted."""
+        theirs = list(filter(wanted, self.peer))
+        for trace in self.traces.values():
+            assert_same_events(list(filter(wanted, trace)), theirs)
+        return theirs
+
+
+# trace-cmd leaves some of its settings in the top instance.
+RESET = """
+echo 0 >$T/events/enable; echo nop >$T/current_tracer
+echo local >$T/trace_clock; echo 1 >$T/tracing_on; echo 0 >$T/max_graph_depth
+echo 0 >$T/options/stacktrace; echo 0 >$T/options/func_stack_trace
+echo 0 >$T/options/event-fork; echo 0 >$T/options/function-fork
+echo 0 >$T/events/sched/filter
+: >$T/set_event_pid; : >$T/set_ftrace_pid; : >$T/set_ftrace_filter
+: >$T/set_graph_function
+"""
+
+
+def in_both_formats(t, arguments, path="module"):
+    """For what cannot be nested. Yields each summary and trace."""
+    for kind in FORMATS:
+        summary = t.record(f"-o out.{kind} {arguments}", path)
+        trace = read(t / f"out.{kind}")
+        assert len(trace) == summary.events
+        yield summary, trace

@@ -1,0 +1,142 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Clocks, instances, and living beside other users of ftrace."""
+
+import re
+import time
+
+from readers import output_of, read, read_ctf, report
+from recordings import FORMATS, in_both_formats
+
+
+def seconds_in(path):
+    """The times as each family's reader shows them."""
+    if path.is_dir():
+        out = output_of("babeltrace2", "--clock-seconds", path)[0]
+        return list(map(float, re.findall(r"^\[([\d.]+)\]", out, re.M)))
+    stamps = re.findall(r"\] +([\d.]+): ", "\n".join(report(path, "-t")))
+    # trace-cmd 3.1.6 prints the nanoseconds of some clocks as a bare integer.
+    return [float(s) if "." in s else int(s) / 1e9 for s in stamps]
+
+
+def test_every_clock_has_its_unit(t):
+    clocks = t.sh("ringtap list -C").out.split()
+    assert {"local", "counter", "uptime", "mono", "boot"} <= set(clocks)
+    (t / "0.sh").write_text("taskset -cp 1 $$; job sized 1; sleep 1; "
+                            "job direct 1; sleep 1; job sized 1")
+    outputs = [f"{clock}.{kind}" for clock in clocks for kind in FORMATS]
+    for number, output in enumerate(outputs):
+        (t / f"{number + 1}.sh").write_text(
+            f"ringtap record -C {output[:-4]} -b 64 -e sized "
+            f"-e sched_kthread_stop_ret -o {output} bash {number}.sh")
+    t.sh(f"bash {len(outputs)}.sh")
+
+    true = seconds_in(t / "mono.ctf")
+    assert len(true) == 5 and true[-1] - true[0] > 2
+    assert abs(true[0] - time.time()) < 600
+    for output in outputs:
+        assert [e.name for e in read(t / output)] == [
+            e.name for e in read(t / "mono.ctf")], output
+        if output.startswith("counter"):
+            continue
+        times = seconds_in(t / output)
+        assert abs(times[-1] - times[0] - true[-1] + true[0]) < 0.25, output
+        if output.endswith("ctf"):
+            assert abs(times[0] - true[0]) < (40 if "tai" in output else 1)
+    t.refuses("ringtap record -C nope -e sched true", 1, "'nope'", "mono")
+
+
+def test_clock_that_steps_back(t):
+    t.need_guest()
+    for kind in FORMATS:
+        summary = t.record(
+            f"-C tai -e sched_kthread_stop_ret -o out.{kind} taskset -c 1 "
+            "bash -c 'job direct 1; date -s \"-100 sec\"; job direct 1; "
+            "date -s \"+100 sec\"; job direct 1'")
+        assert "stepped back 3 times" in summary.result.err
+        times = [e.time for e in read(t / f"out.{kind}")]
+        assert len(times) == 9 and times == sorted(times)
+    assert len(read_ctf(t / "out.ctf")) == 9
+
+
+def test_date(t):
+    now = int(t.sh("date +%s").out)
+    t.record("--date -e sched_process_exit -o out.dat true")
+    assert 0 <= seconds_in(t / "out.dat")[0] - now < 120
+    assert (t.sh("ringtap report out.dat").out.splitlines()[1:] ==
+            report(t / "out.dat"))
+
+
+def test_users_settings_are_not_disturbed(t):
+    look = ("cd $T; grep -H '' {.,instances/theirs}/{tracing_on,trace_clock,"
+            "set_event,trace_options,events/sched/sched_switch/filter}; "
+            "grep -c 'mine$' trace instances/theirs/trace")
+    t.sh("""
+        mkdir $T/instances/theirs
+        for dir in $T $T/instances/theirs; do
+            echo boot >$dir/trace_clock
+            echo 'prev_pid == 77777' >$dir/events/sched/sched_switch/filter
+            echo sched_switch >$dir/set_event
+            echo mine >$dir/trace_marker
+            echo 0 >$dir/tracing_on; echo 1 >$dir/options/stacktrace
+        done""")
+    before = t.sh(look).out
+    during = t.record("-e sched -e irq bash -c \"sleep 0.1; {}\"".format(
+        look.replace("$T", "\\$T").replace("'mine$'", "'mine\\$'")))
+    assert during.result.out == before == t.sh(look).out
+    names = read(t / "trace.ctf").names()
+    assert "sched_switch" in names and "kernel_stack" not in names
+    t.sh("""
+        rmdir $T/instances/theirs; cd $T; : >set_event; echo local >trace_clock
+        echo 0 >events/sched/sched_switch/filter
+        echo 1 >tracing_on; echo 0 >options/stacktrace""")
+
+
+def test_named_instance(t):
+    t.record("-B made -e sized bash -c 'test -d $T/instances/made && "
+             "job sized 1 && echo here >$T/instances/made/trace_marker'")
+    assert read(t / "trace.ctf").names() == {"sized", "print"}
+
+    look = ("cd $T/instances/old; cat tracing_on trace_clock buffer_size_kb "
+            "set_event set_event_pid tracing_cpumask events/sched/*/filter "
+            "events/sched/sched_switch/trigger")
+    t.sh("mkdir $T/instances/old; cd $T/instances/old; "
+         "echo sched_process_exit >set_event; echo 100 >buffer_size_kb")
+    before = t.sh(look).out
+    t.record("-B old -M 2 -F -c -e sched_process_exit -e sched_process_exec "
+             "-e sched_switch -f 'prev_pid < 0' -R 'traceoff if prev_pid < 0' "
+             "taskset -c 1 true")
+    names = [e.name for e in read(t / "trace.ctf")]
+    assert names[-2:] == ["sched:sched_process_exec",
+                          "sched:sched_process_exit"]
+    assert names.count("sched:sched_process_exit") == 1
+    assert t.sh(look).out == before
+
+    assert "another ringtap" in t.record(
+        "-B old ringtap record -B old -o x true").result.err
+    t.sh("rmdir $T/instances/old")
+
+
+def test_keep(t):
+    message = t.record("-k -e sched_switch -C boot true").result.err
+    kept = re.search(r"kept (\S+),", message)[1]
+    t.record("-e sched true")
+    out = t.sh(f"cd {kept}; cat set_event tracing_on trace_clock; cd /; "
+               f"rmdir {kept}").out
+    assert out.startswith("sched:sched_switch\n0\n") and "[boot]" in out
+
+
+def test_large_ring_pages(t):
+    if t.sh("test -e $T/buffer_subbuf_size_kb", None).status:
+        t.refuses("ringtap record -e sched --subbuf-size 16 true", 1, "6.8")
+        return
+    for _, trace in in_both_formats(t, "--subbuf-size 16K -e sized bash -c "
+                                    "'job sized 16356; job sized 5000'"):
+        assert [len(getattr(e.fields["data"], "data", e.fields["data"]))
+                for e in trace] == [16356, 5000]
+    assert len(report(t / "out.dat")) == 2
+
+
+def test_options(t):
+    t.record("-O userstacktrace -e sys_enter_getppid -F load getppid 2")
+    assert len(read(t / "trace.ctf").named("user_stack")) == 2
+    t.refuses("ringtap record -O nonsense -e sched -o x true", 1, "nonsense")

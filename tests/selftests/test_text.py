@@ -1,0 +1,140 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""stream, report, list and doctor."""
+
+import re
+
+from readers import load_run, report
+
+EVENTS = "-e sched -e irq -e raw_syscalls -e kmem -e timer -e ringtap_test"
+
+
+def test_report_prints_what_trace_cmd_would(t):
+    work = ("bash -c 'load mixed 2; job numbered 20; job stack 3; "
+            "echo mark >$T/trace_marker'")
+    t.record(f"{EVENTS} -e sized -R stacktrace -p function -l vfs_read "
+             f"-b 64 -s 300000 -o out.dat {work}")
+    for options in ([], ["-t"], ["-l"], ["--cpu", "1"],
+                    ["-F", "sched_switch: prev_pid > 0", "-F", "sized"],
+                    ["-v", "-F", "sys_enter"]):
+        quoted = " ".join(f"'{option}'" for option in options)
+        ours = t.here(f"ringtap-sanitized report {quoted} -i out.dat").out
+        theirs = report(t / "out.dat", *options)
+        assert len(theirs) > 3
+        for our_line, their_line in zip(ours.splitlines()[1:], theirs):
+            assert our_line == their_line, (options, our_line, their_line)
+        assert len(ours.splitlines()) - 1 == len(theirs), options
+
+
+def without_times(lines, pid):
+    return [re.sub(r" +\d+\.\d+:", "", line) for line in lines
+            if f"-{pid} " in line and re.search(r": (sys_|kmalloc)", line)]
+
+
+def test_stream_and_both_formats_print_the_same(t):
+    options = "-e raw_syscalls -e kmalloc -e sched_switch -b 8M"
+    for path in "", "--no-module":
+        t.sh(f"ringtap record {options} -o out.dat ringtap record {options} "
+             f"-o out.ctf ringtap-sanitized stream {path} {options} bash -c "
+             "'sleep 0.3; taskset -c 1 load mixed 15 >pid; sleep 0.5' >live")
+        pid = load_run((t / "pid").read_text())[0]
+        live = (t / "live").read_text().splitlines()
+        times = [float(re.search(r"\] +([\d.]+):", line)[1]) for line in live]
+        assert times == sorted(times)
+
+        # A live view shows the name that a task had at about that time.
+        expected, stored, live = (
+            [line.split("-", 1)[1] for line in without_times(lines, pid)]
+            for lines in (report(t / "out.dat"),
+                          t.here("ringtap report out.ctf").out.splitlines(),
+                          live))
+        assert len(expected) > 1000 and stored == expected and live == expected
+    assert f" load-{pid} " in (t / "live").read_text()
+
+
+def test_stream_prints_while_it_runs(t):
+    """No later event comes to push these out."""
+    for path in "", "--no-module":
+        t.sh(f"""
+            ringtap stream {path} -e sized -e sched_kthread_stop_ret bash -c '
+                job sized 1; wait_for grep -q sized live
+                job direct 1; wait_for grep -q ret=5368 live
+                touch seen' >live
+            rm seen""")
+        assert len((t / "live").read_text().splitlines()) == 4
+
+
+def test_pipe_to_head_ends_quietly(t):
+    t.record("-e raw_syscalls load getppid 20000")
+    for command in ("report", "stream -e raw_syscalls load getppid 999999999",
+                    "stream -e sized bash -c 'job sized 1; exec sleep 999'"):
+        result = t.sh(f"ringtap {command} | head -1")
+        assert result.err == "" and result.out.count("\n") == 1
+
+
+def test_list(t):
+    def lines(command):
+        return t.sh(command).out.splitlines()
+
+    assert lines("ringtap list -t") == t.sh("cat $T/available_tracers"
+                                            ).out.split()
+    events = [line.split()[0] for line in lines("ringtap list -e")]
+    assert events == lines("cat $T/available_events")
+    for pattern in "^sched:sched_wak", "sched_wak*":
+        assert ([line.split()[0] for line in
+                 lines(f"ringtap list -e '{pattern}'")] ==
+                lines("trace-cmd list -e ^sched:sched_wak"))
+    assert "prev_comm[16]" in t.sh("ringtap list -e sched_switch -F").out
+    assert lines("ringtap list -f '^vfs_read$'") == ["vfs_read"]
+    assert "nostacktrace" in lines("ringtap list -o")
+    assert {"events:", "tracers:", "options:"} < set(lines("ringtap list"))
+    t.refuses("ringtap list -e zzzz", 1, "zzzz")
+
+
+def test_doctor_tells_causes_apart(t):
+    with t.another_guest() as sick:
+        def finding(subject, prefix="", status=0):
+            out = sick.sh(f"{prefix} ringtap doctor", status).out
+            found = re.findall(rf"^(\w+) +{subject}: (.*)\n(?: +fix: (.*))?",
+                               out, re.M)
+            return "\n".join(" | ".join(parts) for parts in found)
+
+        def expect(subject, pattern, **options):
+            text = finding(subject, **options)
+            assert re.search(pattern, text), text
+
+        # A module folder of our own, in place of the kernel's.
+        sick.sh("""
+            mkdir /run/modules; mount -t tmpfs none /usr/lib/modules
+            mkdir -p /lib/modules/{$(uname -r),0.1}/extra; depmod 2>/dev/null
+            cp $(which ringtap) /run; chmod 755 /run /run/ringtap""")
+        expect("headers", r"limit.*\| sudo apt install linux-headers-6\.")
+        expect("module", r"neither loaded nor installed \| .*insmod")
+        sick.sh("touch /lib/modules/0.1/extra/ringtap.ko")
+        expect("module", r"installed for kernel 0\.1.*\| build it again")
+
+        install = "dir=/lib/modules/$(uname -r); {} >$dir/extra/ringtap.ko; "
+        install += "depmod 2>/dev/null"
+        sick.sh(install.format("sed 's/module_layout/module_layoUt/; s/vermag"
+                               "ic=6/vermagic=5/; s/ SMP / XMP /' "
+                               "$MODULES/kmod/ringtap.ko"))
+        expect("module", r"built for another kernel.*\| build it again")
+        sick.sh(install.format("cat $MODULES/kmod/ringtap.ko"))
+        assert sick.record("-e sched true").direct
+        expect("module", r"ok \| loaded")
+        sick.sh("rmmod ringtap")
+
+        expect("privilege", r"FAIL.*\| .*sudo", status=1,
+               prefix="PATH=/run:$PATH setpriv --reuid=65534")
+        sick.sh("echo CONFIG_EVENT_TRACING=y >/boot/config-$(uname -r)")
+        expect("kernel option", r"CONFIG_RELAY is off.*\| .*CONFIG_RELAY=y")
+        sick.sh("umount $T")
+        expect("tracefs", r"FAIL \| not mounted \| sudo mount", status=1)
+        sick.sh("mount -t tracefs tracefs $T; rmmod ringtap")
+
+        sick.sh("echo integrity >/sys/kernel/security/lockdown")
+        expect("module", r"no signature.*\| sign it")
+        assert "signature" in sick.record("-e sched true", "user space"
+                                          ).result.err
+        sick.sh("echo confidentiality >/sys/kernel/security/lockdown")
+        expect("lockdown", r"FAIL \| confidentiality.*\| boot", status=1)
+        assert "lockdown" in sick.sh("ringtap record -e sched true", 1).err

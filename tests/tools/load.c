@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Workloads with known events, for the selftests and the benchmark. */
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+static void must(long succeeded, const char *what)
+{
+	if (!succeeded) {
+		perror(what);
+		exit(EXIT_FAILURE);
+	}
+}
+
+static void run_getppid(long count)
+{
+	while (count--)
+		syscall(SYS_getppid);
+}
+
+/* On one CPU, each of the two moves of a round raises three scheduler events. */
+static void run_pingpong(long count)
+{
+	int there[2], back[2];
+	char ball = 0;
+	pid_t child;
+
+	must(!pipe(there) && !pipe(back), "pipe");
+	child = fork();
+	must(child >= 0, "fork");
+	while (count--) {
+		if (child)
+			must(write(there[1], &ball, 1) == 1 &&
+				     read(back[0], &ball, 1) == 1,
+			     "ping");
+		else
+			must(read(there[0], &ball, 1) == 1 &&
+				     write(back[1], &ball, 1) == 1,
+			     "pong");
+	}
+	if (!child)
+		_exit(0);
+	wait(NULL);
+}
+
+/* Children that take the names "child0", "child1", ... and exit at once. */
+static void run_children(long count)
+{
+	char name[32];
+	long i;
+
+	for (i = 0; i < count; i++) {
+		snprintf(name, sizeof(name), "child%ld", i);
+		if (!fork()) {
+			prctl(PR_SET_NAME, name);
+			syscall(SYS_getppid);
+			_exit(0);
+		}
+		wait(NULL);
+	}
+}
+
+static void run_sleeps(long count)
+{
+	while (count--)
+		usleep(10000);
+}
+
+static void *thread_main(void *unused)
+{
+	run_getppid(1);
+	return NULL;
+}
+
+static void run_threads(long count)
+{
+	pthread_t thread;
+
+	while (count--)
+		must(!pthread_create(&thread, NULL, thread_main, NULL) &&
+			     !pthread_join(thread, NULL),
+		     "thread");
+}
+
+/* A place for a uprobe. */
+__attribute__((noinline)) long load_probed(long number);
+long load_probed(long number)
+{
+	__asm__ volatile("" : "+r"(number));
+	return number;
+}
+
+static void run_probed(long count)
+{
+	long i;
+
+	for (i = 0; i < count; i++)
+		load_probed(i);
+}
+
+static void run_mixed(long count)
+{
+	static char block[8192];
+	long i;
+
+	for (i = 0; i < count; i++) {
+		int fd = open("/dev/shm", O_TMPFILE | O_RDWR, 0600);
+
+		must(fd >= 0 && write(fd, block, sizeof(block)) > 0,
+		     "/dev/shm");
+		close(fd);
+		run_getppid(20);
+		run_pingpong(10);
+		run_threads(1);
+		run_sleeps(1);
+	}
+}
+
+static const struct job {
+	const char *name;
+	void (*run)(long count);
+} jobs[] = {
+	{ "getppid", run_getppid },   { "pingpong", run_pingpong },
+	{ "children", run_children }, { "sleeps", run_sleeps },
+	{ "threads", run_threads },   { "probed", run_probed },
+	{ "mixed", run_mixed },	      {},
+};
+
+static long long now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+/* Prints its pid, and the times at which the job began and ended. */
+int main(int argc, char **argv)
+{
+	const struct job *job = jobs;
+	long long begin;
+
+	while (argc >= 3 && job->name && strcmp(job->name, argv[1]) != 0)
+		job++;
+	if (argc < 3 || !job->name) {
+		fputs("Usage: load JOB COUNT [TASK-NAME]\n", stderr);
+		return 2;
+	}
+	if (argc > 3)
+		prctl(PR_SET_NAME, argv[3]);
+
+	begin = now_ns();
+	job->run(strtol(argv[2], NULL, 10));
+	printf("load %d %lld %lld\n", getpid(), begin, now_ns());
+	return 0;
+}

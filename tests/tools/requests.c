@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Sends the module requests that it must refuse, and prints each that it takes. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "uapi/ringtap.h"
+
+#define SUBBUF_SIZE 65536
+#define MAP_SIZE (2UL * SUBBUF_SIZE)
+
+static int device, nr_checks, nr_failures;
+
+static void check(long result, int expected, const char *what)
+{
+	int error = result < 0 ? errno : 0;
+
+	nr_checks++;
+	if (error != expected) {
+		printf("%s: '%s', not '%s'\n", what, strerror(error),
+		       strerror(expected));
+		nr_failures++;
+	}
+}
+
+#define ASK(expected, code, type, ...)              \
+	check(ioctl(device, RINGTAP_IOC_##code,     \
+		    &(struct type){ __VA_ARGS__ }), \
+	      expected, #code " " #__VA_ARGS__)
+#define SETUP(expected, ...) ASK(expected, SETUP, ringtap_setup, __VA_ARGS__)
+#define ALLOCATE(expected, ...) \
+	ASK(expected, ALLOCATE, ringtap_buffers, __VA_ARGS__)
+#define EVENT(expected, ...) \
+	ASK(expected, ADD_EVENT, ringtap_event, __VA_ARGS__)
+#define EXPECT(expected, call) check((long)(call), expected, #call)
+
+static void check_setup(const char *instance)
+{
+	struct ringtap_setup setup = { .abi = RINGTAP_ABI_VERSION };
+
+	EXPECT(ENOTTY, ioctl(device, _IO(RINGTAP_IOC_MAGIC, 0x7f), 0));
+	EXPECT(ENXIO, ioctl(device, RINGTAP_IOC_START, 0));
+	EXPECT(EFAULT, ioctl(device, RINGTAP_IOC_SETUP, 8));
+	SETUP(EPROTO, .abi = RINGTAP_ABI_VERSION + 1);
+	SETUP(EINVAL, RINGTAP_ABI_VERSION, .flags = 1u << 31);
+	SETUP(EINVAL, RINGTAP_ABI_VERSION, .context = 1u << 31);
+	SETUP(EFAULT, RINGTAP_ABI_VERSION, .cpumask_size = 8, .cpumask = 8);
+	SETUP(ENOENT, RINGTAP_ABI_VERSION, .instance = "no such instance");
+	memset(setup.instance, 'x', sizeof(setup.instance));
+	EXPECT(EINVAL, ioctl(device, RINGTAP_IOC_SETUP, &setup));
+
+	snprintf(setup.instance, sizeof(setup.instance), "%s", instance);
+	EXPECT(0, ioctl(device, RINGTAP_IOC_SETUP, &setup));
+	EXPECT(EBUSY, ioctl(device, RINGTAP_IOC_SETUP, &setup));
+}
+
+static void check_events(void)
+{
+	static const struct ringtap_op bad_kind = { RINGTAP_NR_OPS, 8, 4 },
+				       too_far = { RINGTAP_OP_COPY, 8, 4000 },
+				       good = { RINGTAP_OP_COPY, 8, 16 };
+
+	EVENT(EINVAL, .lane = RINGTAP_NR_LANES);
+	EVENT(EINVAL, .reserved = 1);
+	EVENT(EINVAL, .flags = 1u << 16);
+	EVENT(EINVAL, .id = RINGTAP_EXTENDED_ID);
+	EVENT(EINVAL, .nr_ops = RINGTAP_MAX_OPS + 1);
+	EVENT(EFAULT, .nr_ops = 1, .ops = 8);
+	EVENT(EINVAL, .nr_ops = 1, .ops = (uintptr_t)&bad_kind);
+	EVENT(ENOENT, .system = "no", .name = "such");
+	EVENT(ESTALE, .type = 1, .system = "sched", .name = "sched_switch");
+	EVENT(EOPNOTSUPP, RINGTAP_LANE_DIRECT, .system = "no", .name = "such");
+	EVENT(EOPNOTSUPP, RINGTAP_LANE_DIRECT, .nr_ops = 1,
+	      .ops = (uintptr_t)&too_far, .system = "raw_syscalls",
+	      .name = "sys_exit");
+	EVENT(0, RINGTAP_LANE_DIRECT, .nr_ops = 1, .ops = (uintptr_t)&good,
+	      .system = "raw_syscalls", .name = "sys_exit");
+	EVENT(EEXIST, RINGTAP_LANE_DIRECT, .system = "raw_syscalls",
+	      .name = "sys_exit");
+}
+
+static void check_buffers(void)
+{
+	EXPECT(ENOBUFS, ioctl(device, RINGTAP_IOC_START, 0));
+	ASK(ENODEV, OPEN_STREAM, ringtap_stream_id, RINGTAP_LANE_DIRECT, 0);
+	ALLOCATE(EINVAL, RINGTAP_NR_LANES, SUBBUF_SIZE, 2);
+	ALLOCATE(EINVAL, RINGTAP_LANE_DIRECT, SUBBUF_SIZE + 1, 2);
+	ALLOCATE(EINVAL, RINGTAP_LANE_DIRECT, 0, 2);
+	ALLOCATE(EINVAL, RINGTAP_LANE_DIRECT, SUBBUF_SIZE, 1);
+	ALLOCATE(ENOMEM, RINGTAP_LANE_DIRECT, RINGTAP_MAX_SUBBUF_SIZE,
+		 UINT32_MAX);
+	ALLOCATE(0, RINGTAP_LANE_DIRECT, SUBBUF_SIZE, 2);
+	ALLOCATE(EBUSY, RINGTAP_LANE_DIRECT, SUBBUF_SIZE, 2);
+	ASK(EINVAL, OPEN_STREAM, ringtap_stream_id, RINGTAP_LANE_DIRECT,
+	    UINT32_MAX);
+	ASK(EINVAL, TASKS, ringtap_tasks, .set = 2, .count = 1);
+	ASK(EINVAL, TASKS, ringtap_tasks, .count = UINT32_MAX);
+	ASK(EFAULT, TASKS, ringtap_tasks, .count = 1, .tasks = 8);
+}
+
+static void check_stream(void)
+{
+	int stream =
+		ioctl(device, RINGTAP_IOC_OPEN_STREAM,
+		      &(struct ringtap_stream_id){ RINGTAP_LANE_DIRECT, 0 });
+	const volatile char *map = mmap(NULL, MAP_SIZE, PROT_READ, MAP_SHARED,
+					stream, 0);
+
+	EXPECT(0, -(map == MAP_FAILED));
+	EXPECT(EINVAL, mmap(NULL, MAP_SIZE, PROT_READ, MAP_SHARED, stream,
+			    SUBBUF_SIZE));
+	EXPECT(EINVAL,
+	       mmap(NULL, 2 * MAP_SIZE, PROT_READ, MAP_SHARED, stream, 0));
+	EXPECT(EACCES, mmap(NULL, MAP_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED,
+			    stream, 0));
+	EXPECT(EACCES, mprotect((void *)map, MAP_SIZE, PROT_READ | PROT_WRITE));
+	EXPECT(EINVAL, ioctl(stream, RINGTAP_IOC_SYNC,
+			     &(struct ringtap_sync){ .release = 1 }));
+	EXPECT(EINVAL, ioctl(stream, RINGTAP_IOC_SYNC,
+			     &(struct ringtap_sync){ .flags = 2 }));
+
+	EXPECT(EALREADY, ioctl(device, RINGTAP_IOC_STOP, 0));
+	EXPECT(EINVAL, ioctl(device, RINGTAP_IOC_START, 1));
+	EXPECT(0, ioctl(device, RINGTAP_IOC_START, 0));
+	EXPECT(EALREADY, ioctl(device, RINGTAP_IOC_START, 0));
+	ALLOCATE(EBUSY, RINGTAP_LANE_RING, SUBBUF_SIZE, 2);
+
+	/* The mapping outlives both files. */
+	close(stream);
+	close(device);
+	EXPECT(0, -(map[MAP_SIZE - 1] == 'x'));
+}
+
+int main(int argc, char **argv)
+{
+	device = open(RINGTAP_DEVICE, O_RDWR);
+	if (device < 0 || argc != 2) {
+		perror(RINGTAP_DEVICE);
+		return 2;
+	}
+	check_setup(argv[1]);
+	check_events();
+	check_buffers();
+	check_stream();
+	printf("%d checks, %d failures\n", nr_checks, nr_failures);
+	return nr_failures > 0;
+}
