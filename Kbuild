@@ -5,19 +5,29 @@ obj-m := ringtap.o
 # The direct lane covers these headers of include/trace/events, less the event
 # classes after a colon, which need private structures or symbols.
 direct-events := \
+	block \
+	irq \
+	kmem:kmem_cache_alloc:kmem_cache_free:mm_page_alloc_extfrag:rss_stat \
+	net:net_dev_xmit_timeout \
+	power \
 	sched:sched_move_numa:sched_numa_pair_template \
-	syscalls
+	signal \
+	syscalls \
+	task \
+	timer \
+	workqueue:workqueue_queue_work
 
 direct-headers := $(foreach entry,$(direct-events),$(firstword $(subst :, ,$(entry))))
 direct-skipped = $(subst :, ,$(patsubst $1:%,%,$(filter $1:%,$(direct-events))))
 
-# These stay between lane.o and probe.o: see RINGTAP_PROBE_SECTION.
+# These stay between tracepoints.o and probe.o: see RINGTAP_PROBE_SECTION.
 generated := $(direct-headers:%=direct/events-%.o)
 
 ringtap-y := $(addprefix kmod/, \
 	main.o control.o stream_file.o recording.o watch.o marker.o tasks.o \
-	notice.o ring.o direct/lane.o $(generated) direct/probe.o \
-	direct/context.o stream.o instance.o \
+	notice.o ring.o direct/lane.o direct/function.o direct/syscalls.o \
+	direct/tracepoints.o $(generated) direct/probe.o direct/context.o \
+	stream.o instance.o \
 	codec/plan.o codec/encode.o codec/writer.o codec/page.o \
 	codec/transcode.o)
 

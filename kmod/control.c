@@ -7,6 +7,7 @@
 #include <linux/uaccess.h>
 
 #include "control.h"
+#include "direct/function.h"
 #include "stream_file.h"
 
 #define SETUP_FLAGS                                            \
@@ -17,6 +18,7 @@ union request {
 	struct ringtap_version version;
 	struct ringtap_setup setup;
 	struct ringtap_event event;
+	struct ringtap_functions functions;
 	struct ringtap_buffers buffers;
 	struct ringtap_stream_id stream;
 	struct ringtap_tasks tasks;
@@ -74,7 +76,7 @@ static struct ringtap_plan *plan_from_user(const struct ringtap_event *event)
 		return ERR_PTR(-ENOMEM);
 
 	plan->id = event->id;
-	plan->flags = event->flags;
+	plan->flags = event->flags & ~RINGTAP_EVENT_ONLY_ASK;
 	plan->tags = event->tags;
 	plan->nr_ops = event->nr_ops;
 	if (!copy_from_user(plan->ops, u64_to_user_ptr(event->ops),
@@ -90,11 +92,13 @@ static struct ringtap_plan *plan_from_user(const struct ringtap_event *event)
 static int add_event(struct ringtap_recording *rec, union request *request)
 {
 	const struct ringtap_event *event = &request->event;
+	bool only_ask = event->flags & RINGTAP_EVENT_ONLY_ASK;
 	struct ringtap_plan *plan;
 	int err;
 
 	if (event->lane >= RINGTAP_NR_LANES || event->reserved ||
-	    !is_name(event->system) || !is_name(event->name))
+	    !is_name(event->system) || !is_name(event->name) ||
+	    (only_ask && event->lane != RINGTAP_LANE_DIRECT))
 		return -EINVAL;
 	plan = plan_from_user(event);
 	if (IS_ERR(plan))
@@ -106,9 +110,23 @@ static int add_event(struct ringtap_recording *rec, union request *request)
 		err = -EBUSY;
 	else
 		err = ringtap_direct_add_event(&rec->direct, event, plan);
-	if (err)
+	if (err || only_ask)
 		kfree(plan);
 	return err;
+}
+
+static int add_functions(struct ringtap_recording *rec, union request *request)
+{
+	struct ringtap_functions *functions = &request->functions;
+
+	/* To ftrace, a leading '!' takes functions out, and may empty the filter. */
+	if (functions->flags & ~RINGTAP_FUNCTIONS_HIDE || functions->reserved ||
+	    !is_name(functions->pattern) || !functions->pattern[0] ||
+	    functions->pattern[0] == '!')
+		return -EINVAL;
+	return ringtap_function_add_pattern(&rec->direct, functions->pattern,
+					    functions->flags &
+						    RINGTAP_FUNCTIONS_HIDE);
 }
 
 static int allocate(struct ringtap_recording *rec, union request *request)
@@ -201,6 +219,7 @@ static const struct handler {
 	{ RINGTAP_IOC_VERSION, get_version, true },
 	{ RINGTAP_IOC_SETUP, set_up, true },
 	{ RINGTAP_IOC_ADD_EVENT, add_event },
+	{ RINGTAP_IOC_ADD_FUNCTIONS, add_functions },
 	{ RINGTAP_IOC_ALLOCATE, allocate },
 	{ RINGTAP_IOC_OPEN_STREAM, open_stream },
 	{ RINGTAP_IOC_OWN_THREAD, own_thread },

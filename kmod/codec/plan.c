@@ -100,3 +100,20 @@ bool ringtap_plan_check(struct ringtap_plan *plan)
 	}
 	return plan->fixed_room <= RINGTAP_MAX_FIXED_OUTPUT;
 }
+
+static bool op_copies(const struct ringtap_op *op, u32 offset, u32 size)
+{
+	return op->kind == RINGTAP_OP_COPY && op->offset == offset &&
+	       op->size == size;
+}
+
+/* Whether the plan copies these two parts, and no more. The second may be empty. */
+bool ringtap_plan_copies(const struct ringtap_plan *plan, u32 offset, u32 size,
+			 u32 next_offset, u32 next_size)
+{
+	if (!next_size || offset + size == next_offset)
+		return plan->nr_ops == 1 &&
+		       op_copies(plan->ops, offset, size + next_size);
+	return plan->nr_ops == 2 && op_copies(plan->ops, offset, size) &&
+	       op_copies(plan->ops + 1, next_offset, next_size);
+}

@@ -33,6 +33,9 @@ struct ringtap_plan {
 
 bool ringtap_plan_check(struct ringtap_plan *plan);
 
+bool ringtap_plan_copies(const struct ringtap_plan *plan, u32 offset, u32 size,
+			 u32 next_offset, u32 next_size);
+
 static __always_inline size_t ringtap_plan_room(const struct ringtap_plan *plan,
 						size_t record_size)
 {

@@ -1,55 +1,60 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The direct lane: ties generated probes to tracepoints, and gates them. */
+/* The direct lane: adds events through their sources, and gates them. */
 #include <linux/slab.h>
 
+#include "function.h"
 #include "lane.h"
-#include "probe.h"
+#include "syscalls.h"
+#include "tracepoints.h"
 
-static const struct ringtap_probe probes_start RINGTAP_PROBE_SECTION;
-
-static const struct ringtap_probe *find_probe(const char *system,
-					      const char *name)
+static bool is_function(const struct ringtap_event *request)
 {
-	const struct ringtap_probe *probe = &probes_start;
-
-	/* The compiler knows of one element only. */
-	OPTIMIZER_HIDE_VAR(probe);
-	while (++probe != &ringtap_probes_end)
-		if (!strcmp(probe->name, name) &&
-		    !strcmp(probe->system, system))
-			return probe;
-	return NULL;
+	return !strcmp(request->system, "ftrace") &&
+	       !strcmp(request->name, "function");
 }
 
-/* The running kernel derives the event's tracefs format from @theirs. */
-static bool same_layout(const struct trace_event_fields *ours,
-			const struct trace_event_fields *theirs)
+static const struct ringtap_direct_source *choose_source(
+	const struct ringtap_event *request)
 {
-	for (; ours->type && theirs->type; ours++, theirs++) {
-		if (theirs->type == TRACE_FUNCTION_TYPE ||
-		    strcmp(ours->name, theirs->name) ||
-		    ours->size != theirs->size ||
-		    ours->align != theirs->align ||
-		    ours->is_signed != theirs->is_signed)
-			return false;
-	}
-	return !ours->type && !theirs->type;
+	if (is_function(request))
+		return &ringtap_function_source;
+	return strcmp(request->system, "syscalls") ?
+		       &ringtap_tracepoint_source :
+		       &ringtap_syscall_source;
 }
 
-static bool probe_suits(const struct ringtap_probe *probe,
-			const struct trace_event_call *call,
-			const struct ringtap_plan *plan)
+/* The function tracer has no file, and needs one to ask about the pid filter. */
+static struct trace_event_file *get_event_file(
+	const struct ringtap_direct *direct,
+	const struct ringtap_event *request)
+{
+	if (is_function(request))
+		return ringtap_instance_get_event(direct->instance, "sched",
+						  "sched_switch");
+	return ringtap_instance_get_event(direct->instance, request->system,
+					  request->name);
+}
+
+static bool is_suited(const struct ringtap_direct_event *event)
 {
 	u32 i;
 
-	if (!(call->flags & TRACE_EVENT_FL_TRACEPOINT) || call->module)
-		return false;
 	/* A probe fills in no common field beyond the usual ones. */
-	for (i = 0; i < plan->nr_ops; i++)
-		if (plan->ops[i].offset < sizeof(struct trace_entry))
+	for (i = 0; i < event->plan->nr_ops; i++)
+		if (event->plan->ops[i].offset < sizeof(struct trace_entry))
 			return false;
-	return plan->min_record <= probe->fixed_size &&
-	       same_layout(probe->fields, call->class->fields_array);
+	return event->source->suits && event->source->suits(event);
+}
+
+static bool is_added(const struct ringtap_direct_event *event)
+{
+	const struct ringtap_direct_event *other;
+
+	list_for_each_entry(other, &event->direct->events, node)
+		if (other->file == event->file &&
+		    other->source == event->source)
+			return true;
+	return false;
 }
 
 /* The record is the CTF payload already, if the plan is one copy of it all. */
@@ -62,13 +67,14 @@ static bool can_write_in_place(const struct ringtap_direct *direct,
 	       plan->ops[0].offset == sizeof(struct trace_entry);
 }
 
-static int attach(struct ringtap_direct *direct,
-		  struct ringtap_direct_event *event)
+static void init_event(struct ringtap_direct_event *event,
+		       struct ringtap_direct *direct, struct ringtap_plan *plan)
 {
-	const struct ringtap_plan *plan = event->plan;
 	bool mono = direct->flags & RINGTAP_SETUP_MONO_CLOCK;
 
+	event->direct = direct;
 	event->cpus = direct->cpus;
+	event->plan = plan;
 	event->hidden_tgid = plan->flags & RINGTAP_EVENT_HIDE_OWN ?
 				     direct->own_tgid :
 				     -1;
@@ -78,31 +84,13 @@ static int attach(struct ringtap_direct *direct,
 	event->context_size = ringtap_context_size(direct->context);
 	if (can_write_in_place(direct, plan))
 		event->in_place_size = plan->ops[0].size;
-
-	/*
-	 * ftrace's pid filter decides in probes of its own, before and after
-	 * those of this priority, which is also that of its events.
-	 */
-	return tracepoint_probe_register(event->file->event_call->tp,
-					 event->probe->function, event);
-}
-
-static bool is_added(const struct ringtap_direct *direct,
-		     const struct ringtap_probe *probe)
-{
-	const struct ringtap_direct_event *event;
-
-	list_for_each_entry(event, &direct->events, node)
-		if (event->probe == probe)
-			return true;
-	return false;
 }
 
 /**
  * ringtap_direct_add_event() - record an event on the direct lane
  * @direct: the lane
  * @request: names the event
- * @plan: taken over on success
+ * @plan: taken over on success, unless the request only asks
  *
  * Return: 0, -EOPNOTSUPP if the event has to take the ring lane, or another
  * negative errno.
@@ -111,28 +99,26 @@ int ringtap_direct_add_event(struct ringtap_direct *direct,
 			     const struct ringtap_event *request,
 			     struct ringtap_plan *plan)
 {
-	const struct ringtap_probe *probe = find_probe(request->system,
-						       request->name);
-	struct ringtap_direct_event *event;
+	struct ringtap_direct_event *event = kzalloc(sizeof(*event),
+						     GFP_KERNEL);
 	int err = -EOPNOTSUPP;
 
-	if (!probe)
-		return -EOPNOTSUPP;
-	if (is_added(direct, probe))
-		return -EEXIST;
-	event = kzalloc(sizeof(*event), GFP_KERNEL);
 	if (!event)
 		return -ENOMEM;
 
-	event->probe = probe;
-	event->plan = plan;
-	event->file = ringtap_instance_get_event(
-		direct->instance, request->system, request->name);
+	init_event(event, direct, plan);
+	event->source = choose_source(request);
+	event->file = get_event_file(direct, request);
 	if (IS_ERR(event->file))
 		goto free_event;
-	if (!probe_suits(probe, event->file->event_call, plan))
+
+	if (is_added(event))
+		err = -EEXIST;
+	else if (is_suited(event))
+		err = 0;
+	if (err || request->flags & RINGTAP_EVENT_ONLY_ASK)
 		goto put_file;
-	err = attach(direct, event);
+	err = event->source->attach(event);
 	if (err)
 		goto put_file;
 
@@ -149,6 +135,7 @@ free_event:
 int ringtap_direct_start(struct ringtap_direct *direct)
 {
 	unsigned int cpu;
+	int err;
 
 	if (list_empty(&direct->events))
 		return 0;
@@ -165,6 +152,10 @@ int ringtap_direct_start(struct ringtap_direct *direct)
 		if (dc->selected && !dc->scratch)
 			return -ENOMEM;
 	}
+	err = ringtap_function_start(direct);
+	if (err)
+		return err;
+
 	for_each_possible_cpu(cpu) {
 		struct ringtap_direct_cpu *dc = per_cpu_ptr(direct->cpus, cpu);
 
@@ -180,6 +171,7 @@ void ringtap_direct_close_gates(struct ringtap_direct *direct)
 
 	for_each_possible_cpu(cpu)
 		WRITE_ONCE(per_cpu_ptr(direct->cpus, cpu)->open, false);
+	ringtap_function_stop(direct);
 }
 
 /* The gates are closed and a grace period has passed: the streams are ours. */
@@ -224,8 +216,7 @@ void ringtap_direct_unregister(struct ringtap_direct *direct)
 	struct ringtap_direct_event *event;
 
 	list_for_each_entry(event, &direct->events, node)
-		tracepoint_probe_unregister(event->file->event_call->tp,
-					    event->probe->function, event);
+		event->source->detach(event);
 }
 
 /* tracepoint_synchronize_unregister() comes between the above and this. */
@@ -241,6 +232,9 @@ void ringtap_direct_destroy(struct ringtap_direct *direct)
 	}
 	for_each_possible_cpu(cpu)
 		kfree(per_cpu_ptr(direct->cpus, cpu)->scratch);
+	ringtap_function_free(direct);
+	kfree(direct->syscalls[0]);
+	kfree(direct->syscalls[1]);
 	ringtap_lane_free(&direct->lane);
 	free_percpu(direct->cpus);
 }

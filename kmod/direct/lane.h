@@ -8,6 +8,8 @@
 #include "../stream.h"
 
 struct ringtap_direct_cpu;
+struct ringtap_function_tracer;
+struct ringtap_syscall_table;
 
 /**
  * struct ringtap_direct - the direct lane of a recording
@@ -15,6 +17,8 @@ struct ringtap_direct_cpu;
  * @cpus: each CPU's stream and scratch memory
  * @instance: has the clock and the pid filter
  * @events: the registered probes
+ * @syscalls: dispatch the entries and the exits of system calls; may be NULL
+ * @functions: the function tracer; may be NULL
  * @flags: RINGTAP_SETUP_*
  * @context: RINGTAP_CONTEXT_* bits
  * @own_tgid: the recorder's process
@@ -24,6 +28,8 @@ struct ringtap_direct {
 	struct ringtap_direct_cpu __percpu *cpus;
 	const struct ringtap_instance *instance;
 	struct list_head events;
+	struct ringtap_syscall_table *syscalls[2];
+	struct ringtap_function_tracer *functions;
 	u32 flags;
 	u32 context;
 	pid_t own_tgid;

@@ -36,7 +36,7 @@ struct ringtap_probe {
 
 /*
  * The linker makes one array of these, in the order of Kbuild's objects:
- * lane.o marks its start, and probe.o its end.
+ * tracepoints.o marks its start, and probe.o its end.
  */
 #define RINGTAP_PROBE_SECTION \
 	__used __section(".ringtap_probes") __aligned(sizeof(void *))
@@ -64,6 +64,7 @@ struct ringtap_direct_scratch {
  * @state: how many probes are running, and the bytes in the backlog
  * @refused: events that nested probes could not keep; not yet in @stream
  * @scratch: where records are put together
+ * @switched_to: the last task switched to; kept for the function tracer alone
  * @open: the gate
  * @selected: the recording covers this CPU
  */
@@ -72,6 +73,7 @@ struct ringtap_direct_cpu {
 	local_t state;
 	local_t refused;
 	struct ringtap_direct_scratch *scratch;
+	const struct task_struct *switched_to;
 	bool open;
 	bool selected;
 };
@@ -86,8 +88,10 @@ struct ringtap_direct_cpu {
  * @pid_filter: ask ftrace whether the task is traced
  * @context: RINGTAP_CONTEXT_* bits
  * @context_size: the bytes that those take
- * @file: the event in the recording's instance, with a reference
- * @probe: the generated code
+ * @file: the event in the recording's instance, with a reference; for the
+ *        function tracer, some other event
+ * @source: its hook
+ * @direct: its lane
  * @node: in the lane's list
  */
 struct ringtap_direct_event {
@@ -100,8 +104,21 @@ struct ringtap_direct_event {
 	u32 context;
 	u32 context_size;
 	struct trace_event_file *file;
-	const struct ringtap_probe *probe;
+	const struct ringtap_direct_source *source;
+	struct ringtap_direct *direct;
 	struct list_head node;
+};
+
+/**
+ * struct ringtap_direct_source - hooks one kind of event
+ * @suits: whether it can serve this event and plan; NULL if the kernel lacks it
+ * @attach: hooks the event
+ * @detach: unhooks it; probes may run until a grace period has passed
+ */
+struct ringtap_direct_source {
+	bool (*suits)(const struct ringtap_direct_event *event);
+	int (*attach)(struct ringtap_direct_event *event);
+	void (*detach)(struct ringtap_direct_event *event);
 };
 
 /**

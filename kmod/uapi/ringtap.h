@@ -181,6 +181,8 @@ struct ringtap_setup {
 
 /* Leave the event out when the recorder raises it in task context. */
 #define RINGTAP_EVENT_HIDE_OWN (1u << 0)
+/* Only find out whether the direct lane would take the event. */
+#define RINGTAP_EVENT_ONLY_ASK (1u << 1)
 
 /**
  * struct ringtap_event - an event to record, and its plan
@@ -206,6 +208,21 @@ struct ringtap_event {
 	__aligned_u64 ops;
 	char system[RINGTAP_NAME_SIZE];
 	char name[RINGTAP_NAME_SIZE];
+};
+
+/* Never trace these functions, whatever other patterns say. */
+#define RINGTAP_FUNCTIONS_HIDE (1u << 0)
+
+/**
+ * struct ringtap_functions - limits ftrace:function on the direct lane
+ * @flags: RINGTAP_FUNCTIONS_*
+ * @reserved: zero
+ * @pattern: a glob that some function matches
+ */
+struct ringtap_functions {
+	__u32 flags;
+	__u32 reserved;
+	char pattern[RINGTAP_NAME_SIZE];
 };
 
 #define RINGTAP_MIN_SUBBUF_SIZE (8u << 10)
@@ -323,6 +340,8 @@ struct ringtap_sync {
 #define RINGTAP_IOC_TASKS _IOWR(RINGTAP_IOC_MAGIC, 0x48, struct ringtap_tasks)
 #define RINGTAP_IOC_NOTICES _IOR(RINGTAP_IOC_MAGIC, 0x49, __u32)
 #define RINGTAP_IOC_RESUME _IO(RINGTAP_IOC_MAGIC, 0x4a)
+#define RINGTAP_IOC_ADD_FUNCTIONS \
+	_IOW(RINGTAP_IOC_MAGIC, 0x4b, struct ringtap_functions)
 
 #define RINGTAP_IOC_SYNC _IOWR(RINGTAP_IOC_MAGIC, 0x60, struct ringtap_sync)
 

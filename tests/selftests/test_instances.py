@@ -13,7 +13,7 @@ def seconds_in(path):
     if path.is_dir():
         out = output_of("babeltrace2", "--clock-seconds", path)[0]
         return list(map(float, re.findall(r"^\[([\d.]+)\]", out, re.M)))
-    stamps = re.findall(r"\] +([\d.]+): ", "\n".join(report(path, "-t")))
+    stamps = re.findall(r"\] *([\d.]+): ", "\n".join(report(path, "-t")))
     # trace-cmd 3.1.6 prints the nanoseconds of some clocks as a bare integer.
     return [float(s) if "." in s else int(s) / 1e9 for s in stamps]
 
@@ -130,9 +130,9 @@ def test_large_ring_pages(t):
         t.refuses("ringtap record -e sched --subbuf-size 16 true", 1, "6.8")
         return
     for _, trace in in_both_formats(t, "--subbuf-size 16K -e sized bash -c "
-                                    "'job sized 16356; job sized 5000'"):
+                                    "'job sized 16348; job sized 5000'"):
         assert [len(getattr(e.fields["data"], "data", e.fields["data"]))
-                for e in trace] == [16356, 5000]
+                for e in trace] == [16348, 5000]
     assert len(report(t / "out.dat")) == 2
 
 

@@ -19,9 +19,18 @@ def test_report_prints_what_trace_cmd_would(t):
         quoted = " ".join(f"'{option}'" for option in options)
         ours = t.here(f"ringtap-sanitized report {quoted} -i out.dat").out
         theirs = report(t / "out.dat", *options)
-        assert len(theirs) > 3
-        for our_line, their_line in zip(ours.splitlines()[1:], theirs):
+        ours = ours.splitlines()[1:]
+        if "-F" in options:
+            # trace-cmd drops the mark of a loss with the event after it.
+            ours, theirs = ([line for line in lines if "DROPPED" not in line]
+                            for lines in (ours, theirs))
+        if "--cpu" in options:
+            # Its plugin then renames tasks after events that it does not show.
+            ours, theirs = ([re.sub(r"^.{16}-", "", line) for line in lines]
+                            for lines in (ours, theirs))
+        for our_line, their_line in zip(ours, theirs):
             assert our_line == their_line, (options, our_line, their_line)
+        assert len(ours) == len(theirs) > 3, options, our_line, their_line)
         assert len(ours.splitlines()) - 1 == len(theirs), options
 
 

@@ -84,6 +84,26 @@ static void check_events(void)
 	      .name = "sys_exit");
 }
 
+static void check_functions(void)
+{
+	static const struct ringtap_op both = { RINGTAP_OP_COPY, 8,
+						2 * sizeof(long) };
+
+	EVENT(EINVAL, RINGTAP_LANE_RING, RINGTAP_EVENT_ONLY_ASK);
+	EVENT(EOPNOTSUPP, RINGTAP_LANE_DIRECT, .system = "syscalls",
+	      .name = "sys_enter_read");
+	EVENT(0, RINGTAP_LANE_DIRECT, RINGTAP_EVENT_ONLY_ASK, .nr_ops = 1,
+	      .ops = (uintptr_t)&both, .system = "ftrace", .name = "function");
+	ASK(EINVAL, ADD_FUNCTIONS, ringtap_functions, .flags = 2,
+	    .pattern = "vfs_read");
+	ASK(EINVAL, ADD_FUNCTIONS, ringtap_functions, .pattern = "!vfs_read");
+	ASK(EINVAL, ADD_FUNCTIONS, ringtap_functions,
+	    .pattern = "no_such_function");
+	/* An empty filter would now trace everything. */
+	EVENT(EOPNOTSUPP, RINGTAP_LANE_DIRECT, .nr_ops = 1,
+	      .ops = (uintptr_t)&both, .system = "ftrace", .name = "function");
+}
+
 static void check_buffers(void)
 {
 	EXPECT(ENOBUFS, ioctl(device, RINGTAP_IOC_START, 0));
@@ -145,6 +165,7 @@ int main(int argc, char **argv)
 	}
 	check_setup(argv[1]);
 	check_events();
+	check_functions();
 	check_buffers();
 	check_stream();
 	printf("%d checks, %d failures\n", nr_checks, nr_failures);

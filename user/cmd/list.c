@@ -7,11 +7,16 @@
 #include "cmd/command.h"
 #include "ftrace/select.h"
 #include "ftrace/tracefs.h"
+#include "source/lane_query.h"
+#include "trace/side_data.h"
+#include "util/io.h"
 #include "util/log.h"
+
+#define EVENT_WIDTH 48
 
 static const struct cli_option options_table[] = {
 	{ .help = "What to list; by default events, tracers and options" },
-	{ 'e', NULL, NULL, "events" },
+	{ 'e', NULL, NULL, "events, each with the lane that it takes" },
 	{ 'F', NULL, NULL, "with -e, their fields too" },
 	{ 't', NULL, NULL, "tracers" },
 	{ 'f', NULL, NULL, "functions" },
@@ -52,6 +57,12 @@ static bool wants(const struct listing *listing, char letter)
 	return strchr(buf_text(&listing->letters), letter);
 }
 
+/* As a regex, "sched_wak*" would match sched_wait_task too. */
+static bool is_glob(const char *pattern)
+{
+	return strpbrk(pattern, "*?") && !strpbrk(pattern, ".^$|()+\\");
+}
+
 /* A regex, as for trace-cmd; or a glob, as for `record`. */
 static bool matches(const struct listing *listing, const struct list *list,
 		    const char *entry)
@@ -68,15 +79,13 @@ static bool matches(const struct listing *listing, const struct list *list,
 	       !regexec(&listing->regex, entry, 0, NULL, 0);
 }
 
-static void print_fields(const char *entry)
+static void print_fields(const char *system, const char *name)
 {
-	char *system __autofree = xstrndup(entry, strcspn(entry, ":"));
 	struct buf format __autobuf = {};
 	struct strings lines = {};
 	char **line;
 
-	if (!strchr(entry, ':') ||
-	    tracefs_read_format(system, entry + strlen(system) + 1, &format))
+	if (tracefs_read_format(system, name, &format))
 		return;
 	strings_split(&lines, format.data, "\n");
 	vec_for_each(line, &lines)
@@ -86,8 +95,21 @@ static void print_fields(const char *entry)
 	strings_free(&lines);
 }
 
+static void print_event(const struct listing *listing, const char *entry,
+			int query_fd)
+{
+	char *system __autofree = xstrndup(entry, strcspn(entry, ":"));
+	const char *name = entry + strlen(system) + 1;
+
+	printf("%-*s %s\n", EVENT_WIDTH, entry,
+	       lane_names[lane_query(query_fd, system, name)]);
+	if (wants(listing, 'F'))
+		print_fields(system, name);
+}
+
 static int print_list(struct listing *listing, const struct list *list)
 {
+	int query_fd __autoclose = list->letter == 'e' ? lane_query_open() : -1;
 	struct buf text __autobuf = {};
 	struct strings entries = {};
 	char **entry;
@@ -99,9 +121,10 @@ static int print_list(struct listing *listing, const struct list *list)
 		if (!matches(listing, list, *entry))
 			continue;
 		listing->nr_shown++;
-		puts(*entry);
-		if (list->letter == 'e' && wants(listing, 'F'))
-			print_fields(*entry);
+		if (list->letter == 'e' && strchr(*entry, ':'))
+			print_event(listing, *entry, query_fd);
+		else
+			puts(*entry);
 	}
 	strings_free(&entries);
 	return 0;
@@ -145,10 +168,10 @@ static int run(int argc, char **argv)
 		status = status_of_bad_options(first);
 	} else {
 		listing.pattern = argv[first];
-		listing.has_regex = listing.pattern &&
-				    !regcomp(&listing.regex, listing.pattern,
-					     REG_EXTENDED | REG_ICASE |
-						     REG_NOSUB);
+		listing.has_regex =
+			listing.pattern && !is_glob(listing.pattern) &&
+			!regcomp(&listing.regex, listing.pattern,
+				 REG_EXTENDED | REG_ICASE | REG_NOSUB);
 		status = tracefs_check_access() || print_lists(&listing) ?
 				 EXIT_FAILURE :
 				 EXIT_SUCCESS;

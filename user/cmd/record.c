@@ -37,8 +37,8 @@ static int begin(struct recording *rec)
 	    ctf_sink_describe(&rec->ctf))
 		return -1;
 
-	lanes_in_use = !!session->lanes.direct.count +
-		       (session->lanes.nr_ring || options->ftrace.tracer);
+	lanes_in_use = lanes_use_direct(&session->lanes) +
+		       lanes_use_ring(&session->lanes);
 	rec->ctf.stream_limit = options->max_cpu_size / (lanes_in_use ?: 1);
 	rec->output = (struct session_output){ .sink = &rec->ctf.sink,
 					       .declare = declare,

@@ -81,7 +81,8 @@ int instance_append(const struct instance *instance, const char *file,
 }
 
 /* Adds "system:event" for each event that is enabled. */
-void instance_read_enabled(const struct instance *instance, struct strings *events)
+void instance_read_enabled(const struct instance *instance,
+			   struct strings *events)
 {
 	struct buf text __autobuf = {};
 

@@ -51,7 +51,8 @@ int instance_set(const struct instance *instance, const char *file,
 		 const char *text);
 int instance_set_number(const struct instance *instance, const char *file,
 			u64 number);
-void instance_read_enabled(const struct instance *instance, struct strings *events);
+void instance_read_enabled(const struct instance *instance,
+			   struct strings *events);
 int instance_switch(const struct instance *instance, bool on);
 char *instance_complaint(const struct instance *instance, int err);
 

@@ -100,6 +100,18 @@ int tracefs_describe_kernel(struct trace *trace)
 	return trace_read_page_header(trace);
 }
 
+/* Of the kernel, which may differ from the program's. */
+unsigned int tracefs_long_size(void)
+{
+	static struct trace known;
+
+	if (!known.long_size && (tracefs_read("events/header_page",
+					      &known.texts[TEXT_HEADER_PAGE]) ||
+				 trace_read_page_header(&known)))
+		known.long_size = sizeof(long);
+	return known.long_size;
+}
+
 /* A trace is of use without them, so there is no failure. */
 void tracefs_read_symbols(struct trace *trace)
 {

@@ -13,6 +13,7 @@ int tracefs_read_words(const char *file, struct strings *words);
 int tracefs_read_format(const char *system, const char *name,
 			struct buf *format);
 int tracefs_describe_kernel(struct trace *trace);
+unsigned int tracefs_long_size(void);
 void tracefs_read_symbols(struct trace *trace);
 bool in_initial_pid_namespace(void);
 

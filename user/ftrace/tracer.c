@@ -71,6 +71,26 @@ static bool is_regex(const char *pattern)
 	return !strchr(pattern, ':') && strpbrk(pattern, "^$|()[]+\\");
 }
 
+static bool are_globs(const struct strings *patterns)
+{
+	char **pattern;
+
+	vec_for_each(pattern, patterns)
+		if (is_regex(*pattern) || strpbrk(*pattern, ":! \t\n"))
+			return false;
+	return true;
+}
+
+/* Whether it asks for nothing that only ftrace's own function tracer can do. */
+bool tracer_is_plain_function(const struct ftrace_config *config)
+{
+	return config->tracer && streq(config->tracer, "function") &&
+	       !config->function_stacks && !config->module &&
+	       !config->instance && !config->options.count &&
+	       !config->no_function_trace && are_globs(&config->functions) &&
+	       are_globs(&config->hidden_functions);
+}
+
 static int add_function(const char *path, const char *pattern,
 			const char *module)
 {

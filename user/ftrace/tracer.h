@@ -9,6 +9,7 @@
 int tracer_check(const char *tracer);
 bool tracer_is_latency(const char *tracer);
 bool tracer_works_in(const struct instance *instance, const char *tracer);
+bool tracer_is_plain_function(const struct ftrace_config *config);
 int tracer_start(const struct instance *instance,
 		 const struct ftrace_config *config, int *graph_lock_fd);
 

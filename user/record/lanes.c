@@ -4,6 +4,7 @@
 
 #include "ftrace/events.h"
 #include "ftrace/tracefs.h"
+#include "ftrace/tracer.h"
 #include "record/lanes.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -41,15 +42,36 @@ static int add_event(struct lanes *lanes, const char *system, const char *name,
 	if (may_be_direct &&
 	    !ops->add_event(lanes->capture, class, RINGTAP_LANE_DIRECT)) {
 		class->context = lanes->options->context;
-		vec_push(&lanes->direct, xasprintf("%s:%s", system, name));
+		if (streq(system, "ftrace"))
+			lanes->direct_functions = true;
+		else
+			vec_push(&lanes->direct,
+				 xasprintf("%s:%s", system, name));
 		return RINGTAP_LANE_DIRECT;
 	}
 	return ops->add_event(lanes->capture, class, RINGTAP_LANE_RING) ?:
 		       RINGTAP_LANE_RING;
 }
 
+/* If a pattern fails here, ftrace's tracer takes over, and says why. */
+static bool prepare_direct_functions(const struct lanes *lanes)
+{
+	const struct ftrace_config *config = &lanes->options->ftrace;
+	struct capture *capture = lanes->capture;
+	bool ok = capture->is_module && tracer_is_plain_function(config);
+	char **pattern;
+
+	vec_for_each(pattern, &config->functions)
+		ok = ok &&
+		     !capture->ops->add_functions(capture, *pattern, false);
+	vec_for_each(pattern, &config->hidden_functions)
+		ok = ok &&
+		     !capture->ops->add_functions(capture, *pattern, true);
+	return ok;
+}
+
 /* Markers, stacks, trace_printk() and every tracer write these. */
-static int add_tracer_events(struct lanes *lanes)
+static int add_tracer_events(struct lanes *lanes, bool may_be_direct)
 {
 	char *folder __autofree = tracefs_path("events/ftrace");
 	struct strings names = {};
@@ -57,7 +79,9 @@ static int add_tracer_events(struct lanes *lanes)
 	char **name;
 
 	vec_for_each(name, &names) {
-		int ret = add_event(lanes, "ftrace", *name, false);
+		int ret = add_event(lanes, "ftrace", *name,
+				    may_be_direct && streq(*name, "function") &&
+					    prepare_direct_functions(lanes));
 
 		if (ret < 0 && ret != -ENOTDIR)
 			err = ret;
@@ -184,16 +208,16 @@ static int read_selection(const struct lanes *lanes,
 int lanes_assign(struct lanes *lanes)
 {
 	const struct ftrace_config *config = &lanes->options->ftrace;
+	bool may_be_direct = !lanes->options->ring_only &&
+			     !needs_ring_for_all(config);
 	struct selection selection = {};
 	int err = read_selection(lanes, &selection, !config->ignore_missing) ?:
-			  add_tracer_events(lanes);
+			  add_tracer_events(lanes, may_be_direct);
 
 	if (!err) {
 		if (!lanes->ftrace->instance.is_new)
 			adopt_enabled(lanes, &selection);
-		add_selection(lanes, &selection,
-			      !lanes->options->ring_only &&
-				      !needs_ring_for_all(config));
+		add_selection(lanes, &selection, may_be_direct);
 		err = switch_on(lanes, &selection);
 	}
 	selection_free(&selection);

@@ -13,6 +13,7 @@
  * @capture: takes the plans
  * @trace: takes the classes
  * @direct: "system:event" of each event on the direct lane
+ * @direct_functions: the function tracer is there too, and ftrace's is not needed
  * @nr_ring: how many are on the ring lane, a tracer's own apart
  */
 struct lanes {
@@ -21,8 +22,21 @@ struct lanes {
 	struct capture *capture;
 	struct trace *trace;
 	struct strings direct;
+	bool direct_functions;
 	size_t nr_ring;
 };
+
+static inline bool lanes_use_direct(const struct lanes *lanes)
+{
+	return lanes->direct.count || lanes->direct_functions;
+}
+
+/* Markers apart. */
+static inline bool lanes_use_ring(const struct lanes *lanes)
+{
+	return lanes->nr_ring ||
+	       (lanes->options->ftrace.tracer && !lanes->direct_functions);
+}
 
 int lanes_assign(struct lanes *lanes);
 int lanes_assign_new(struct lanes *lanes, int (*declare)(void *context),

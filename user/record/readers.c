@@ -15,6 +15,10 @@
 /* A ring that someone has shrunk polls readable for ever. */
 #define MAX_FRUITLESS_WAKEUPS 256
 #define FRUITLESS_PAUSE_US 10000
+/* How often an isolated CPU is read: after a packet for a while, and otherwise. */
+#define ISOLATED_BUSY_US 1000
+#define ISOLATED_BUSY_ROUNDS 20
+#define ISOLATED_IDLE_US 10000
 
 struct thread_start {
 	struct reader *reader;
@@ -73,20 +77,29 @@ static void raise_priority(const struct record_options *options)
 		setpriority(PRIO_PROCESS, gettid(), READER_NICE);
 }
 
+static struct timespec sleep_time(const struct record_options *options,
+				  bool was_busy)
+{
+	u64 us = options->busy_poll ? 0 :
+		 options->sleep_us  ?:
+		 was_busy	    ? ISOLATED_BUSY_US :
+				      ISOLATED_IDLE_US;
+
+	return (struct timespec){ (time_t)(us / 1000000),
+				  (long)(us % 1000000 * NS_PER_US) };
+}
+
 static void read_until_stopped(struct reader *reader)
 {
-	const struct record_options *options = reader->all->options;
-	const struct timespec period = { (time_t)(options->sleep_us / 1000000),
-					 (long)(options->sleep_us % 1000000 *
-						NS_PER_US) };
-	/* A reader that keeps its own time has the kernel send no wake-ups. */
-	bool by_timer = options->sleep_us || options->busy_poll;
 	struct pollfd fds[1 + TAP_MAX_FDS] = { { reader->all->stop_fd,
 						 POLLIN } };
+	bool by_timer = reader_keeps_time(reader);
 	unsigned int fruitless = 0;
 
 	memcpy(fds + 1, reader->tap->fds, sizeof(reader->tap->fds));
 	for (;;) {
+		const struct timespec period = sleep_time(
+			reader->all->options, fruitless < ISOLATED_BUSY_ROUNDS);
 		u64 events = reader->tally.events;
 
 		ppoll(fds, 1 + (by_timer ? 0 : reader->tap->nr_fds),
@@ -94,10 +107,8 @@ static void read_until_stopped(struct reader *reader)
 		if (fds[0].revents || pump(reader, PUMP_FULL))
 			return;
 
-		fruitless = by_timer || reader->tally.events > events ?
-				    0 :
-				    fruitless + 1;
-		if (fruitless > MAX_FRUITLESS_WAKEUPS) {
+		fruitless = reader->tally.events > events ? 0 : fruitless + 1;
+		if (!by_timer && fruitless > MAX_FRUITLESS_WAKEUPS) {
 			usleep(FRUITLESS_PAUSE_US);
 			fruitless = 0;
 		}

@@ -39,6 +39,7 @@ struct reader {
  * struct readers - one for each CPU that has been online
  * @options: how threads wait, and at what priority
  * @capture: has the taps
+ * @isolated: the CPUs that must not have to wake a reader
  * @sink: takes the packets
  * @threaded: each has a thread; otherwise the caller pumps them
  * @list: the readers
@@ -49,6 +50,7 @@ struct reader {
 struct readers {
 	const struct record_options *options;
 	struct capture *capture;
+	const struct cpus *isolated;
 	struct packet_sink *sink;
 	bool threaded;
 	VEC(struct reader *) list;
@@ -64,6 +66,15 @@ void readers_join(struct readers *readers);
 struct tally readers_tally(const struct readers *readers);
 void readers_close_taps(struct readers *readers);
 void readers_free(struct readers *readers);
+
+/* A reader that polls no buffer has the kernel raise no interrupt to wake it. */
+static inline bool reader_keeps_time(const struct reader *reader)
+{
+	const struct record_options *options = reader->all->options;
+
+	return options->sleep_us || options->busy_poll ||
+	       cpus_have(reader->all->isolated, reader->cpu);
+}
 
 static inline u64 tally_lost(const struct tally *tally)
 {

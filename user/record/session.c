@@ -4,6 +4,7 @@
 #include "ftrace/clock.h"
 #include "ftrace/tracefs.h"
 #include "ftrace/tracer.h"
+#include "record/isolation.h"
 #include "record/session.h"
 #include "source/device.h"
 #include "util/io.h"
@@ -32,6 +33,9 @@ int session_init(struct session *session, struct record_options *options)
 		return -1;
 	if (ending_init(&session->ending, options, &session->workload))
 		return -1;
+	/* After the fork, so that the command may run wherever it could. */
+	isolation_find(&session->isolated);
+	isolation_avoid(&session->isolated);
 	if (options->only_command)
 		vec_push(&options->ftrace.pids, session->workload.pid);
 	return 0;
@@ -95,12 +99,11 @@ static int check_context(const struct session *session)
 
 	if (!session->options->context)
 		return 0;
-	if (!lanes->direct.count)
+	if (!lanes_use_direct(lanes))
 		return fail(
 			"--context needs the direct lane, and none of these events can take it; filters, triggers and stacks need the ring lane");
-	if (lanes->nr_ring || session->options->ftrace.tracer)
-		warning("--context needs the direct lane: %zu kinds of event get it, and those of the ring lane do not",
-			lanes->direct.count);
+	if (lanes_use_ring(lanes))
+		warning("--context needs the direct lane, so some of these events lack it; `ringtap list -e` shows each one's lane");
 	return 0;
 }
 
@@ -120,11 +123,13 @@ int session_set_up(struct session *session)
 		return -1;
 
 	ring_size = session->capture->config.buffer_size;
-	if (!options->ftrace.buffer_size && session->lanes.direct.count &&
-	    !session->lanes.nr_ring && !options->ftrace.tracer)
+	if (!options->ftrace.buffer_size && lanes_use_direct(&session->lanes) &&
+	    !lanes_use_ring(&session->lanes))
 		ring_size = MARKER_RING_SIZE;
 	if (ftrace_size_ring(ftrace, &session->trace, ring_size) ||
-	    session->capture->ops->allocate(session->capture) ||
+	    session->capture->ops->allocate(session->capture))
+		return -1;
+	if (!session->lanes.direct_functions &&
 	    ftrace_start_tracer(ftrace, !options->show_own_activity))
 		return -1;
 
@@ -146,7 +151,8 @@ int session_start(struct session *session, struct session_output *output)
 	session->output = output;
 	if (!tracer_is_latency(session->options->ftrace.tracer)) {
 		*readers = (struct readers){ session->options, session->capture,
-					     output->sink, !output->round_ms };
+					     &session->isolated, output->sink,
+					     !output->round_ms };
 		if (readers_open(readers))
 			return -1;
 	}
@@ -222,6 +228,8 @@ static int wait_once(struct session *session)
 	if (output->round_ms) {
 		timeout = earlier(timeout, output->round_ms);
 		vec_for_each(reader, &readers->list) {
+			if (reader_keeps_time(*reader))
+				continue;
 			memcpy(fds + count, (*reader)->tap->fds,
 			       sizeof((*reader)->tap->fds));
 			count += (*reader)->tap->nr_fds;

@@ -32,6 +32,7 @@ struct session_output {
  * @names: of the tasks seen so far
  * @workload: the command
  * @ending: what ends it
+ * @isolated: the CPUs to leave alone
  * @ftrace: as set up
  * @capture: the source of its packets
  * @lanes: its events
@@ -50,6 +51,7 @@ struct session {
 	struct task_names names;
 	struct workload workload;
 	struct ending ending;
+	struct cpus isolated;
 	struct ftrace ftrace;
 	struct capture *capture;
 	struct lanes lanes;

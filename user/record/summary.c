@@ -21,7 +21,9 @@ static void print_path(const struct session *session)
 		buf_printf(&line, "without the module, with %zu kinds of event",
 			   lanes->nr_ring);
 	if (tracer)
-		buf_printf(&line, ", and the %s tracer", tracer);
+		buf_printf(&line, ", and the %s tracer%s", tracer,
+			   lanes->direct_functions ? " on the direct lane" :
+						     "");
 	note("%s; %s of buffers", line.data,
 	     format_size(session->buffer_size * sysconf(_SC_NPROCESSORS_ONLN))
 		     .text);

@@ -20,7 +20,8 @@ static bool exists_in_path(const char *name)
 	struct strings folders = {};
 	const char *search = getenv("PATH") ?: "/bin:/usr/bin";
 	/* An empty entry stands for the current folder. */
-	bool found = *name && (*search == ':' || strstr(search, "::")) && !access(name, F_OK);
+	bool found = *name && (*search == ':' || strstr(search, "::")) &&
+		     !access(name, F_OK);
 	char **folder;
 
 	if (strchr(name, '/'))

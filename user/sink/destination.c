@@ -81,9 +81,8 @@ int destination_choose(struct destination *dest, const char *path,
 static bool is_own_entry(const char *name)
 {
 	static const char *const patterns[] = {
-		CTF_METADATA_FILE, ".*.new",
-		SIDE_DATA_FOLDER,  "ring_[0-9]*",
-		"direct_[0-9]*",
+		CTF_METADATA_FILE, ".*.new",	    SIDE_DATA_FOLDER,
+		"ring_[0-9]*",	   "direct_[0-9]*",
 	};
 	size_t i;
 

@@ -57,6 +57,8 @@ struct capture;
 
 /**
  * struct capture_ops - in the order of their use
+ * @add_functions: limits the direct lane's function tracer to a glob, or keeps
+ *                 it from one; returns a negative errno. NULL without the module.
  * @add_event: gives a class to a lane, and returns a negative errno in silence:
  *             -EOPNOTSUPP if that lane cannot take it, -EEXIST if it has it
  * @allocate: makes the buffers, and sets &capture.buffer_size
@@ -70,6 +72,8 @@ struct capture;
  * @close: frees it, once the taps are closed
  */
 struct capture_ops {
+	int (*add_functions)(struct capture *capture, const char *pattern,
+			     bool hide);
 	int (*add_event)(struct capture *capture,
 			 const struct event_class *class,
 			 enum ringtap_lane_id lane);

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <stdint.h>
 #include <sys/ioctl.h>
 #include <sys/utsname.h>
 
@@ -159,6 +160,25 @@ void device_open(struct device *device)
 		set_problem(device, DEVICE_OTHER_PROBLEM,
 			    xasprintf("cannot open %s: %s", RINGTAP_DEVICE,
 				      strerror(errno)));
+}
+
+/* Returns a negative errno. */
+int device_add_event(int fd, const struct event_class *class,
+		     enum ringtap_lane_id lane, u32 flags)
+{
+	struct ringtap_event event = {
+		.lane = lane,
+		.flags = class->plan->flags | flags,
+		.type = class->type,
+		.id = class->plan->id,
+		.tags = class->plan->tags,
+		.nr_ops = class->plan->nr_ops,
+		.ops = (uintptr_t) class->plan->ops,
+	};
+
+	snprintf(event.system, sizeof(event.system), "%s", class->system);
+	snprintf(event.name, sizeof(event.name), "%s", class->name);
+	return ioctl(fd, RINGTAP_IOC_ADD_EVENT, &event) ? -errno : 0;
 }
 
 void device_close(struct device *device)

@@ -3,7 +3,7 @@
 #ifndef RINGTAP_SOURCE_DEVICE_H
 #define RINGTAP_SOURCE_DEVICE_H
 
-#include "util/buf.h"
+#include "schema/class.h"
 
 enum device_problem {
 	DEVICE_OK,
@@ -31,6 +31,8 @@ struct device {
 };
 
 void device_open(struct device *device);
+int device_add_event(int fd, const struct event_class *class,
+		     enum ringtap_lane_id lane, u32 flags);
 void device_close(struct device *device);
 const char *lockdown_level(void);
 

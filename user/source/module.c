@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/ioctl.h>
 
+#include "source/device.h"
 #include "source/relay.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -34,23 +35,23 @@ static int request(const struct capture *capture, unsigned long code,
 static int add_event(struct capture *capture, const struct event_class *class,
 		     enum ringtap_lane_id lane)
 {
-	struct ringtap_event event = {
-		.lane = lane,
-		.flags = class->plan->flags,
-		.type = class->type,
-		.id = class->plan->id,
-		.tags = class->plan->tags,
-		.nr_ops = class->plan->nr_ops,
-		.ops = (uintptr_t) class->plan->ops,
-	};
-	int err;
-
-	snprintf(event.system, sizeof(event.system), "%s", class->system);
-	snprintf(event.name, sizeof(event.name), "%s", class->name);
-	err = request(capture, RINGTAP_IOC_ADD_EVENT, &event);
+	int err = device_add_event(capture->notice_fd, class, lane, 0);
 	if (!err && lane == RINGTAP_LANE_DIRECT)
 		to_module(capture)->has_direct_events = true;
 	return err;
+}
+
+static int add_functions(struct capture *capture, const char *pattern,
+			 bool hide)
+{
+	struct ringtap_functions functions = {
+		.flags = hide ? RINGTAP_FUNCTIONS_HIDE : 0
+	};
+
+	if (snprintf(functions.pattern, sizeof(functions.pattern), "%s",
+		     pattern) >= RINGTAP_NAME_SIZE)
+		return -ENAMETOOLONG;
+	return request(capture, RINGTAP_IOC_ADD_FUNCTIONS, &functions);
 }
 
 /*
@@ -184,6 +185,7 @@ static void close_capture(struct capture *capture)
 
 static const struct capture_ops module_ops = {
 	.add_event = add_event,
+	.add_functions = add_functions,
 	.allocate = allocate,
 	.open_tap = open_tap,
 	.own_thread = own_thread,

@@ -210,7 +210,8 @@ static void collect_names(struct capture *capture, struct task_names *names,
 
 static int start(struct capture *capture)
 {
-	instance_read_enabled(&capture->config.ftrace->instance, &to_pipe(capture)->enabled_at_start);
+	instance_read_enabled(&capture->config.ftrace->instance,
+			      &to_pipe(capture)->enabled_at_start);
 	return 0;
 }
 

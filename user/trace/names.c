@@ -5,7 +5,8 @@
 
 static struct ringtap_task *find_slot(const struct task_names *names, s32 tid)
 {
-	size_t at = (u64)tid * 0x9e3779b97f4a7c15ull >> 32 & (names->nr_slots - 1);
+	size_t at = (u64)tid * 0x9e3779b97f4a7c15ull >> 32 &
+		    (names->nr_slots - 1);
 
 	while (names->slots[at].tid && names->slots[at].tid != tid)
 		at = (at + 1) & (names->nr_slots - 1);

@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The function tracer, on the direct lane. */
+#include <linux/ftrace.h>
+#include <linux/slab.h>
+#include <trace/events/sched.h>
+
+#include "function.h"
+#include "lane.h"
+
+#ifdef CONFIG_DYNAMIC_FTRACE
+
+/* suits() holds this against the plan, which comes from the event's format. */
+struct function_record {
+	struct trace_entry ent;
+	unsigned long ip;
+	unsigned long parent_ip;
+};
+
+/**
+ * struct ringtap_function_tracer - one recording's hook on functions
+ * @ops: has the filters
+ * @event: NULL until ftrace:function is added
+ * @switch_file: sched_switch, with a reference, if there is a pid filter
+ * @failed: a pattern was refused, so the filters say too much or too little
+ * @running: @ops is registered
+ */
+struct ringtap_function_tracer {
+	struct ftrace_ops ops;
+	const struct ringtap_direct_event *event;
+	struct trace_event_file *switch_file;
+	bool failed;
+	bool running;
+};
+
+/*
+ * This is also the guard against recursion. Interrupts are off in a probe, so
+ * outside an NMI a function that finds one running was called by it. In an NMI,
+ * only a third level is sure to be.
+ */
+static __always_inline bool is_called_by_probe(struct ringtap_direct_cpu *dc)
+{
+	long depth = DIRECT_DEPTH(local_read(&dc->state));
+
+	return unlikely(depth) && (!in_nmi() || depth > 1);
+}
+
+/*
+ * From sched_switch on, the filter on events speaks for the next task. ftrace's
+ * filter on functions leaves out what the previous one still does.
+ */
+static void note_switch(void *cpus, bool preempt, struct task_struct *prev,
+			struct task_struct *next, unsigned int prev_state)
+{
+	raw_cpu_ptr((struct ringtap_direct_cpu __percpu __force *)cpus)
+		->switched_to = next;
+}
+
+static __always_inline bool is_switching(const struct ringtap_direct_cpu *dc)
+{
+	return dc->switched_to && dc->switched_to != current;
+}
+
+static void probe_function(unsigned long ip, unsigned long parent_ip,
+			   struct ftrace_ops *ops, struct ftrace_regs *regs)
+{
+	const struct ringtap_direct_event *event =
+		container_of(ops, struct ringtap_function_tracer, ops)->event;
+	struct function_record *record;
+	struct ringtap_probe_call call;
+	struct ringtap_direct_cpu *dc;
+
+	preempt_disable_notrace();
+	dc = raw_cpu_ptr(event->cpus);
+	if (!is_called_by_probe(dc) &&
+	    !(unlikely(event->pid_filter) && is_switching(dc)) &&
+	    ringtap_probe_enter(&call, event)) {
+		record = ringtap_probe_reserve(&call, event, sizeof(*record));
+		if (record) {
+			record->ip = ip;
+			record->parent_ip = parent_ip;
+			ringtap_probe_commit(&call, event, record,
+					     sizeof(*record));
+		}
+		ringtap_probe_leave(&call);
+	}
+	preempt_enable_notrace();
+}
+
+static struct ringtap_function_tracer *get_tracer(struct ringtap_direct *direct)
+{
+	if (!direct->functions) {
+		direct->functions = kzalloc(sizeof(*direct->functions),
+					    GFP_KERNEL);
+		if (direct->functions)
+			direct->functions->ops.func = probe_function;
+	}
+	return direct->functions;
+}
+
+/* @pattern is a glob, and may be changed. -EINVAL if nothing matches it. */
+int ringtap_function_add_pattern(struct ringtap_direct *direct, char *pattern,
+				 bool hide)
+{
+	struct ringtap_function_tracer *tracer = get_tracer(direct);
+	int err;
+
+	if (!tracer)
+		return -ENOMEM;
+	if (tracer->event)
+		return -EBUSY;
+
+	if (hide)
+		err = ftrace_set_notrace(&tracer->ops, pattern, strlen(pattern),
+					 0);
+	else
+		err = ftrace_set_filter(&tracer->ops, pattern, strlen(pattern),
+					0);
+	tracer->failed |= err;
+	return err;
+}
+
+static bool suits(const struct ringtap_direct_event *event)
+{
+	const struct ringtap_function_tracer *tracer = event->direct->functions;
+
+	return !(tracer && tracer->failed) &&
+	       ringtap_plan_copies(event->plan,
+				   offsetof(struct function_record, ip),
+				   sizeof(long),
+				   offsetof(struct function_record, parent_ip),
+				   sizeof(long));
+}
+
+static int attach(struct ringtap_direct_event *event)
+{
+	struct ringtap_function_tracer *tracer = get_tracer(event->direct);
+	struct trace_event_file *file;
+	int err;
+
+	if (!tracer)
+		return -ENOMEM;
+	if (event->pid_filter) {
+		file = ringtap_instance_get_event(event->direct->instance,
+						  "sched", "sched_switch");
+		if (IS_ERR(file))
+			return PTR_ERR(file);
+		check_trace_callback_type_sched_switch(note_switch);
+		err = tracepoint_probe_register_prio(
+			file->event_call->tp, note_switch,
+			(void __force *)event->cpus, INT_MAX);
+		if (err) {
+			trace_put_event_file(file);
+			return err;
+		}
+		tracer->switch_file = file;
+	}
+	tracer->event = event;
+	return 0;
+}
+
+static void detach(struct ringtap_direct_event *event)
+{
+	struct trace_event_file *file = event->direct->functions->switch_file;
+
+	if (!file)
+		return;
+	tracepoint_probe_unregister(file->event_call->tp, note_switch,
+				    (void __force *)event->cpus);
+	trace_put_event_file(file);
+}
+
+int ringtap_function_start(struct ringtap_direct *direct)
+{
+	struct ringtap_function_tracer *tracer = direct->functions;
+	int err;
+
+	if (!tracer || !tracer->event)
+		return 0;
+	err = register_ftrace_function(&tracer->ops);
+	tracer->running = !err;
+	return err;
+}
+
+/* Waits for callers, even on a CPU that RCU takes for idle. */
+void ringtap_function_stop(struct ringtap_direct *direct)
+{
+	struct ringtap_function_tracer *tracer = direct->functions;
+
+	if (!tracer || !tracer->running)
+		return;
+	unregister_ftrace_function(&tracer->ops);
+	tracer->running = false;
+}
+
+void ringtap_function_free(struct ringtap_direct *direct)
+{
+	if (direct->functions)
+		ftrace_free_filter(&direct->functions->ops);
+	kfree(direct->functions);
+}
+
+const struct ringtap_direct_source ringtap_function_source = {
+	.suits = suits,
+	.attach = attach,
+	.detach = detach,
+};
+
+#else
+
+const struct ringtap_direct_source ringtap_function_source;
+
+int ringtap_function_add_pattern(struct ringtap_direct *direct, char *pattern,
+				 bool hide)
+{
+	return -EOPNOTSUPP;
+}
+
+int ringtap_function_start(struct ringtap_direct *direct)
+{
+	return 0;
+}
+
+void ringtap_function_stop(struct ringtap_direct *direct)
+{
+}
+
+void ringtap_function_free(struct ringtap_direct *direct)
+{
+}
+
+#endif

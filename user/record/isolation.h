@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Keeps the recorder away from the CPUs that were set aside for other work. */
+#ifndef RINGTAP_RECORD_ISOLATION_H
+#define RINGTAP_RECORD_ISOLATION_H
+
+#include "util/cpus.h"
+
+void isolation_find(struct cpus *isolated);
+void isolation_avoid(const struct cpus *isolated);
+
+#endif /* RINGTAP_RECORD_ISOLATION_H */
