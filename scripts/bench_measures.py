@@ -9,7 +9,9 @@ from typing import Callable, Optional
 from bench_tracers import OUT, Rig, Run, sum_of
 from guest import Guest
 
-BUFFER_KIB = 8192
+BUFFER_KIB = 2048
+# On one CPU, these lose events unless their readers go first.
+KEEP_UP = {"trace-cmd": "-r 1", "perf": "-r 1"}
 GETPPID = "load getppid 300000"
 PINGPONG = "taskset -c 0 load pingpong 100000"
 MISSING = float("nan")
@@ -59,7 +61,8 @@ def add_cost(row: Row, rig: Rig, tracer: str, kind: str, workload: str,
     """Returns the last run. One that lacks events cannot meet a target."""
     untraced, costs, run = baseline(rig, workload), [], None
     for _ in range(rig.repeats):
-        run = rig.record(tracer, kind, workload, BUFFER_KIB, options)
+        run = rig.record(tracer, kind, workload, BUFFER_KIB,
+                         options or KEEP_UP.get(tracer, ""))
         if not run:
             return None
         if run.lost or run.events < least:
@@ -104,7 +107,7 @@ def pingpong(rig: Rig) -> list[Row]:
 
 def function(rig: Rig) -> list[Row]:
     return compare(rig, "-p function", "function",
-                   "taskset -c 0 load pingpong 10000", 1000000,
+                   "taskset -c 0 load pingpong 3000", 500000,
                    {"trace-cmd": 0.50})
 
 

@@ -95,7 +95,7 @@ class Rig:
                       "; trace-cmd reset")
         elif tracer == "perf" and kind in PERF_EVENTS:
             script = (f"perf record -a -k mono --no-buildid -m {kib}K -o {OUT}"
-                      f" -e {PERF_EVENTS[kind]} -- {workload}")
+                      f" {options} -e {PERF_EVENTS[kind]} -- {workload}")
         elif tracer == "LTTng" and kind in LTTNG_EVENTS:
             script = f"""
                 lttng create bench --output={OUT}

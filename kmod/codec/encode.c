@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The steps whose bounds come from the record, and so need checking. */
+/* Runs any plan over any record, and checks the bounds that come from that. */
 #include "encode.h"
 
 struct span {
@@ -44,14 +44,25 @@ static u8 *put_array(u8 *out, const u8 *in, size_t size, u32 element_size)
 	return out;
 }
 
-/* The general form of ringtap_put_fields(), which has checked @size. */
-u8 *ringtap_put_variable_fields(u8 *out, const struct ringtap_plan *plan,
-				const u8 *record, size_t size)
+/**
+ * ringtap_put_fields() - write the payload of a CTF event
+ * @out: has ringtap_plan_room() bytes, less the event's header and context
+ * @plan: has passed ringtap_plan_check()
+ * @record: an ftrace record
+ * @size: its length
+ *
+ * Return: the end of the payload, or NULL if the record does not fit the plan.
+ */
+u8 *ringtap_put_fields(u8 *out, const struct ringtap_plan *plan,
+		       const u8 *record, size_t size)
 {
 	const struct ringtap_op *op = plan->ops, *end = op + plan->nr_ops;
 	/* Locators that overlap must not take more room than was reserved. */
 	size_t budget = size;
 	struct span data;
+
+	if (size < plan->min_record)
+		return NULL;
 
 	for (; op < end; op++) {
 		if (op->kind == RINGTAP_OP_COPY) {

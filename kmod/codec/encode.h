@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Runs a plan over one ftrace record. Inline, as both lanes live in it. */
+/* Runs a plan over one ftrace record. The common cases are inline. */
 #ifndef RINGTAP_CODEC_ENCODE_H
 #define RINGTAP_CODEC_ENCODE_H
 
@@ -52,39 +52,44 @@ static __always_inline u8 *ringtap_put_text(u8 *out, const u8 *in, size_t limit)
 	return out + 1;
 }
 
-u8 *ringtap_put_variable_fields(u8 *out, const struct ringtap_plan *plan,
-				const u8 *record, size_t size);
-
-/**
- * ringtap_put_fields() - write the payload of a CTF event
- * @out: has ringtap_plan_room() bytes, less the event's header and context
- * @plan: has passed ringtap_plan_check()
- * @record: an ftrace record
- * @size: its length
- *
- * Return: the end of the payload, or NULL if the record does not fit the plan.
- */
-static __always_inline u8 *ringtap_put_fields(u8 *out,
-					      const struct ringtap_plan *plan,
-					      const u8 *record, size_t size)
+/* Reads and writes up to RINGTAP_OVERRUN bytes too many. @size is not 0. */
+static __always_inline u8 *ringtap_put_chunks(u8 *out, const u8 *in,
+					      size_t size)
 {
-	const struct ringtap_op *op = plan->ops, *end = op + plan->nr_ops;
+	size_t i = 0;
 
-	if (unlikely(size < plan->min_record))
-		return NULL;
-	if (plan->has_variable)
-		return ringtap_put_variable_fields(out, plan, record, size);
+	do {
+		store_u64(out + i, load_u64(in + i));
+		store_u64(out + i + sizeof(u64),
+			  load_u64(in + i + sizeof(u64)));
+		i += RINGTAP_OVERRUN;
+	} while (i < size);
+	return out + size;
+}
 
-	for (; op < end; op++) {
+/*
+ * The fast form of ringtap_put_fields(), for a plan with no variable steps.
+ * The record is long enough, and RINGTAP_OVERRUN more bytes can be read.
+ */
+static __always_inline u8 *ringtap_put_fixed_fields(
+	u8 *out, const struct ringtap_plan *plan, const u8 *record)
+{
+	const struct ringtap_op *op = plan->ops;
+	u32 left;
+
+	for (left = plan->nr_ops; left; left--, op++) {
 		if (op->kind == RINGTAP_OP_COPY)
-			out = ringtap_put_bytes(out, record + op->offset,
-						op->size);
+			out = ringtap_put_chunks(out, record + op->offset,
+						 op->size);
 		else
 			out = ringtap_put_text(out, record + op->offset,
 					       op->size);
 	}
 	return out;
 }
+
+u8 *ringtap_put_fields(u8 *out, const struct ringtap_plan *plan,
+		       const u8 *record, size_t size);
 
 static __always_inline u8 *ringtap_put_common(u8 *out, const u8 *record)
 {

@@ -53,25 +53,30 @@ static u64 complete_time(u64 low, u64 before)
 }
 
 /**
- * ringtap_page_next_rare() - step over the next record, of whatever form
+ * ringtap_page_next() - step over the next record
  * @page: the position
  * @size: gets the record's length, which is at least RECORD_HEAD_SIZE
  *
  * Return: the record, or NULL at the end of the page.
  */
-const u8 *ringtap_page_next_rare(struct ringtap_page *page, size_t *size)
+const u8 *ringtap_page_next(struct ringtap_page *page, size_t *size)
 {
 	while (page->pos != page->end) {
 		const u8 *entry = page->pos;
-		const u8 *record = ringtap_page_next_short(
-			&page->pos, page->end, &page->time, size);
+
 		size_t left = page->end - entry - sizeof(u32);
 		u32 type = ring_entry_type(load_u32(entry));
 		u32 delta = ring_entry_delta(load_u32(entry));
 		u64 second;
 
-		if (record)
-			return record;
+		if (ring_type_is_length(type)) {
+			*size = type * sizeof(u32);
+			if (*size > left)
+				goto damaged;
+			page->time += delta;
+			page->pos += sizeof(u32) + *size;
+			return entry + sizeof(u32);
+		}
 		if (type == RING_TYPE_PADDING && !delta)
 			break;
 		if (!left)

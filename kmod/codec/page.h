@@ -40,7 +40,7 @@ struct ringtap_page {
 
 bool ringtap_page_load(struct ringtap_page *page, const void *data, size_t size,
 		       size_t long_size);
-const u8 *ringtap_page_next_rare(struct ringtap_page *page, size_t *size);
+const u8 *ringtap_page_next(struct ringtap_page *page, size_t *size);
 
 static __always_inline u32 ring_entry_type(u32 word)
 {
@@ -54,32 +54,10 @@ static __always_inline u32 ring_entry_delta(u32 word)
 				    word >> RING_TYPE_BITS;
 }
 
-/*
- * Steps over the next record if it is of the common, short form. NULL means
- * that ringtap_page_next_rare() has to look.
- */
-static __always_inline const u8 *ringtap_page_next_short(const u8 **pos,
-							 const u8 *end,
-							 u64 *time,
-							 size_t *size)
+/* Whether a type is the length, in words, of a record that has a whole head. */
+static __always_inline bool ring_type_is_length(u32 type)
 {
-	const u8 *record;
-	u32 word, words;
-
-	if (unlikely(*pos == end))
-		return NULL;
-
-	record = *pos + sizeof(word);
-	word = load_u32(*pos);
-	words = ring_entry_type(word);
-	*size = words * sizeof(word);
-	if (unlikely(words - 2 > RING_TYPE_MAX_DATA - 2 ||
-		     *size > (size_t)(end - record)))
-		return NULL;
-
-	*time += ring_entry_delta(word);
-	*pos = record + *size;
-	return record;
+	return type - 2 <= RING_TYPE_MAX_DATA - 2;
 }
 
 #endif /* RINGTAP_CODEC_PAGE_H */

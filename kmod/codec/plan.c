@@ -83,7 +83,8 @@ bool ringtap_plan_check(struct ringtap_plan *plan)
 		return false;
 
 	plan->min_record = RECORD_HEAD_SIZE;
-	plan->fixed_room = RINGTAP_EXTENDED_HEADER_SIZE + RINGTAP_COMMON_SIZE;
+	plan->fixed_room = RINGTAP_EXTENDED_HEADER_SIZE + RINGTAP_COMMON_SIZE +
+			   RINGTAP_OVERRUN;
 	plan->has_variable = false;
 
 	for (i = 0; i < plan->nr_ops; i++) {
@@ -98,6 +99,9 @@ bool ringtap_plan_check(struct ringtap_plan *plan)
 		if (op->kind > RINGTAP_OP_TEXT)
 			plan->has_variable = true;
 	}
+	plan->flat_size = plan->min_record - RECORD_HEAD_SIZE;
+	if (!ringtap_plan_copies(plan, RECORD_HEAD_SIZE, plan->flat_size, 0, 0))
+		plan->flat_size = 0;
 	return plan->fixed_room <= RINGTAP_MAX_FIXED_OUTPUT;
 }
 

@@ -7,6 +7,9 @@
 /* Bounds what a plan's fixed-size steps write, overlapping ones included. */
 #define RINGTAP_MAX_FIXED_OUTPUT (1u << 17)
 
+/* How far the fast paths may read past a record, and write past an event. */
+#define RINGTAP_OVERRUN 16
+
 /**
  * struct ringtap_plan - how the records of one event become CTF events
  * @id: CTF event id
@@ -15,10 +18,12 @@
  * @nr_ops: length of @ops
  * @min_record: a shorter record lacks a field
  * @fixed_room: with the record's length, bounds the size of the CTF event
+ * @flat_size: if not 0, the plan copies this much from the record's head on,
+ *             and does no more: the record is the payload
  * @has_variable: some step's size depends on more than the plan
  * @ops: the steps
  *
- * ringtap_plan_check() derives @min_record, @fixed_room and @has_variable.
+ * ringtap_plan_check() derives the members from @min_record to @has_variable.
  */
 struct ringtap_plan {
 	u16 id;
@@ -27,6 +32,7 @@ struct ringtap_plan {
 	u32 nr_ops;
 	u32 min_record;
 	u32 fixed_room;
+	u32 flat_size;
 	bool has_variable;
 	struct ringtap_op ops[];
 };

@@ -2,33 +2,31 @@
 #include "encode.h"
 #include "transcode.h"
 
+#define USUAL_HEAD_SIZE (RINGTAP_COMPACT_HEADER_SIZE + RINGTAP_COMMON_SIZE)
+
 /* The caller has made room for one more in @selection->own_tids. */
 void ringtap_selection_add_own(struct ringtap_selection *selection, u32 tid)
 {
-	u32 first = tid, last = tid, i;
-
 	selection->own_tids[selection->nr_own_tids++] = tid;
-	for (i = 0; i < selection->nr_own_tids; i++) {
-		if (selection->own_tids[i] < first)
-			first = selection->own_tids[i];
-		if (selection->own_tids[i] > last)
-			last = selection->own_tids[i];
-	}
-	selection->own_first = first;
-	selection->own_span = last - first + 1;
+	selection->own_hints[tid % RINGTAP_OWN_HINTS] = true;
+}
+
+static __always_inline bool may_be_own(
+	const struct ringtap_selection *selection, u32 tid)
+{
+	return unlikely(selection->own_hints[tid % RINGTAP_OWN_HINTS]);
 }
 
 /*
  * Unlike set_event_notrace_pid, this keeps the interrupts that happen to land
  * on the recorder, and costs the scheduler nothing.
  */
-static __always_inline bool is_hidden(const struct ringtap_selection *selection,
-				      const struct ringtap_plan *plan,
-				      const u8 *record)
+static bool is_hidden(const struct ringtap_selection *selection,
+		      const struct ringtap_plan *plan, const u8 *record)
 {
 	u32 tid = load_u32(record + RECORD_TID), i;
 
-	if (likely(tid - selection->own_first >= selection->own_span))
+	if (!may_be_own(selection, tid))
 		return false;
 	if (!(plan->flags & RINGTAP_EVENT_HIDE_OWN) ||
 	    record[RECORD_FLAGS] & RECORD_IN_INTERRUPT)
@@ -41,10 +39,9 @@ static __always_inline bool is_hidden(const struct ringtap_selection *selection,
 }
 
 /* Returns false if the record needs a new packet. */
-static __always_inline bool put_record(
-	struct ringtap_writer *writer,
-	const struct ringtap_selection *selection, const u8 *record,
-	size_t size, u64 time)
+static bool put_record(struct ringtap_writer *writer,
+		       const struct ringtap_selection *selection,
+		       const u8 *record, size_t size, u64 time)
 {
 	const struct ringtap_plan *plan;
 	size_t room;
@@ -77,6 +74,70 @@ lost:
 	return true;
 }
 
+/*
+ * Takes records for as long as they are of the usual kind: short, of fixed size,
+ * and not the recorder's. Nearly all of the ring lane's cost is in this loop.
+ * Each time is a delta from one just written, so every header is compact.
+ */
+static noinline void put_usual_records(
+	struct ringtap_writer *writer, struct ringtap_page *page,
+	const struct ringtap_selection *selection)
+{
+	const u8 *pos = page->pos, *end;
+	u8 *out = writer->pos;
+	u64 time = page->time;
+
+	if (!out || time != writer->time || page->end - pos <= RINGTAP_OVERRUN)
+		return;
+
+	/* Up to here, the next entry and a record's head can be read too. */
+	end = page->end - RINGTAP_OVERRUN;
+	for (;;) {
+		const u8 *record = pos + sizeof(u32);
+		u32 word = load_u32(pos);
+		size_t size = ring_entry_type(word) * sizeof(u32);
+		const struct ringtap_plan *plan;
+
+		/* A shorter record than its head fails its plan's test below. */
+		if (unlikely(size > RING_TYPE_MAX_DATA * sizeof(u32) || record + size > end))
+			break;
+		plan = ringtap_selection_plan(selection,
+					      load_u16(record + RECORD_TYPE));
+		if (unlikely(!plan || size < plan->min_record ||
+			     out + plan->fixed_room > writer->end ||
+			     may_be_own(selection,
+					load_u32(record + RECORD_TID))))
+			break;
+
+		/* The header then covers the record's type, and leaves the rest. */
+		store_u64(out + RINGTAP_COMPACT_HEADER_SIZE - RECORD_FLAGS,
+			  load_u64(record));
+		store_u16(out, plan->id);
+		store_u32(out + sizeof(u16),
+			  (u32)(time + ring_entry_delta(word)));
+		if (plan->flat_size)
+			out = ringtap_put_chunks(out + USUAL_HEAD_SIZE,
+						 record + RECORD_HEAD_SIZE,
+						 plan->flat_size);
+		else if (likely(!plan->has_variable))
+			out = ringtap_put_fixed_fields(out + USUAL_HEAD_SIZE,
+						       plan, record);
+		else
+			break;
+
+		time += ring_entry_delta(word);
+		pos = record + size;
+		writer->nr_events++;
+		writer->tags |= plan->tags;
+	}
+
+	page->pos = pos;
+	page->time = time;
+	writer->time = time;
+	/* Pairs with the acquire in committed_bytes() of stream.c. */
+	smp_store_release(&writer->pos, out);
+}
+
 /**
  * ringtap_transcode() - write the rest of a page to the open packet
  * @writer: the stream; it need not have a packet open
@@ -90,37 +151,23 @@ bool ringtap_transcode(struct ringtap_writer *writer, struct ringtap_page *page,
 		       const struct ringtap_selection *selection,
 		       u64 *next_time)
 {
-	const u8 *const end = page->end;
-	const u8 *pos = page->pos;
-	u64 time = page->time;
-
 	for (;;) {
-		size_t size, rare_size;
+		struct ringtap_page ahead;
 		const u8 *record;
+		size_t size;
 
-		/* Where to resume if the record does not fit. */
-		page->pos = pos;
-		page->time = time;
+		put_usual_records(writer, page, selection);
 
-		record = ringtap_page_next_short(&pos, end, &time, &size);
-		if (unlikely(!record)) {
-			struct ringtap_page ahead = *page;
-
-			record = ringtap_page_next_rare(&ahead, &rare_size);
-			if (!record) {
-				*page = ahead;
-				return true;
-			}
-			pos = ahead.pos;
-			time = ahead.time;
-			size = rare_size;
-		}
-
-		if (unlikely(!put_record(writer, selection, record, size,
-					 time))) {
-			*next_time = time;
+		ahead = *page;
+		record = ringtap_page_next(&ahead, &size);
+		if (record &&
+		    !put_record(writer, selection, record, size, ahead.time)) {
+			*next_time = ahead.time;
 			return false;
 		}
+		*page = ahead;
+		if (!record)
+			return true;
 	}
 }
 

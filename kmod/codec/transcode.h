@@ -7,14 +7,14 @@
 #include "writer.h"
 
 #define RINGTAP_PLANS_PER_GROUP 256
+#define RINGTAP_OWN_HINTS 4096
 
 /**
  * struct ringtap_selection - which records to keep, and their plans
  * @groups: plans by the high, then the low byte of ftrace's type
  * @own_tids: the recorder's threads, for RINGTAP_EVENT_HIDE_OWN
  * @nr_own_tids: length of @own_tids
- * @own_first: the lowest of them
- * @own_span: how many ids lie from the lowest to the highest
+ * @own_hints: by the low bits of a thread id, whether it may be one of them
  *
  * The owner allocates the arrays, and keeps changes and transcoding apart.
  */
@@ -22,15 +22,13 @@ struct ringtap_selection {
 	struct ringtap_plan **groups[0x10000 / RINGTAP_PLANS_PER_GROUP];
 	u32 *own_tids;
 	u32 nr_own_tids;
-	u32 own_first;
-	u32 own_span;
+	bool own_hints[RINGTAP_OWN_HINTS];
 };
 
 static __always_inline struct ringtap_plan *ringtap_selection_plan(
 	const struct ringtap_selection *selection, u16 type)
 {
-	struct ringtap_plan **group =
-		selection->groups[type / RINGTAP_PLANS_PER_GROUP];
+	struct ringtap_plan **group = selection->groups[(size_t)type / RINGTAP_PLANS_PER_GROUP];
 
 	return group ? group[type % RINGTAP_PLANS_PER_GROUP] : NULL;
 }

@@ -65,24 +65,15 @@ static void probe_function(unsigned long ip, unsigned long parent_ip,
 {
 	const struct ringtap_direct_event *event =
 		container_of(ops, struct ringtap_function_tracer, ops)->event;
-	struct function_record *record;
-	struct ringtap_probe_call call;
 	struct ringtap_direct_cpu *dc;
 
 	preempt_disable_notrace();
 	dc = raw_cpu_ptr(event->cpus);
 	if (!is_called_by_probe(dc) &&
-	    !(unlikely(event->pid_filter) && is_switching(dc)) &&
-	    ringtap_probe_enter(&call, event)) {
-		record = ringtap_probe_reserve(&call, event, sizeof(*record));
-		if (record) {
-			record->ip = ip;
-			record->parent_ip = parent_ip;
-			ringtap_probe_commit(&call, event, record,
-					     sizeof(*record));
-		}
-		ringtap_probe_leave(&call);
-	}
+	    !(unlikely(event->pid_filter) && is_switching(dc)))
+		RINGTAP_PROBE_RECORD(event, struct function_record,
+				     sizeof(*entry), entry->ip = ip,
+				     entry->parent_ip = parent_ip);
 	preempt_enable_notrace();
 }
 

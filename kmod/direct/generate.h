@@ -102,27 +102,17 @@
 /* The probe. Its names have underscores, as they share a scope with @proto. */
 #include <trace/stages/stage6_event_callback.h>
 #undef DIRECT_CLASS
-#define DIRECT_CLASS(class, proto, args, tstruct, assign)                      \
-	static void __maybe_unused probe_##class(void *__event, proto)         \
-	{                                                                      \
-		struct offsets_##class __maybe_unused __data_offsets;          \
-		struct ringtap_probe_call __call;                              \
-		struct record_##class *entry;                                  \
-		size_t __size;                                                 \
-                                                                               \
-		if (!ringtap_probe_enter(&__call, __event))                    \
-			return;                                                \
-		__size = sizeof(*entry) +                                      \
-			 measure_##class(&__data_offsets, args);               \
-		entry = ringtap_probe_reserve(&__call, __event, __size);       \
-		if (entry) {                                                   \
-			tstruct;                                               \
-			{                                                      \
-				assign;                                        \
-			}                                                      \
-			ringtap_probe_commit(&__call, __event, entry, __size); \
-		}                                                              \
-		ringtap_probe_leave(&__call);                                  \
+#define DIRECT_CLASS(class, proto, args, tstruct, assign)               \
+	static void __maybe_unused probe_##class(void *__event, proto)  \
+	{                                                               \
+		struct offsets_##class __maybe_unused __data_offsets;   \
+                                                                        \
+		RINGTAP_PROBE_RECORD(                                   \
+			__event, struct record_##class,                 \
+			sizeof(*entry) +                                \
+				measure_##class(&__data_offsets, args), \
+			tstruct;                                        \
+			{ assign; });                                   \
 	}
 #include DIRECT_HEADER
 

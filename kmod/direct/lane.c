@@ -57,16 +57,6 @@ static bool is_added(const struct ringtap_direct_event *event)
 	return false;
 }
 
-/* The record is the CTF payload already, if the plan is one copy of it all. */
-static bool can_write_in_place(const struct ringtap_direct *direct,
-			       const struct ringtap_plan *plan)
-{
-	return IS_ENABLED(CONFIG_HAVE_EFFICIENT_UNALIGNED_ACCESS) &&
-	       !direct->context && plan->nr_ops == 1 &&
-	       plan->ops[0].kind == RINGTAP_OP_COPY &&
-	       plan->ops[0].offset == sizeof(struct trace_entry);
-}
-
 static void init_event(struct ringtap_direct_event *event,
 		       struct ringtap_direct *direct, struct ringtap_plan *plan)
 {
@@ -82,8 +72,11 @@ static void init_event(struct ringtap_direct_event *event,
 	event->clock = mono ? NULL : ringtap_instance_buffer(direct->instance);
 	event->context = direct->context;
 	event->context_size = ringtap_context_size(direct->context);
-	if (can_write_in_place(direct, plan))
-		event->in_place_size = plan->ops[0].size;
+	event->fast_room = plan->has_variable || direct->context ?
+				   INT_MAX :
+				   plan->fixed_room;
+	if (IS_ENABLED(CONFIG_HAVE_EFFICIENT_UNALIGNED_ACCESS))
+		event->in_place_size = plan->flat_size;
 }
 
 /**

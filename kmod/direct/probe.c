@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The parts of a probe that all events share. probe.h has the rules. */
-#include "../codec/encode.h"
 #include "context.h"
 #include "probe.h"
 
@@ -17,6 +16,25 @@ struct backlog_entry {
 static size_t backlog_entry_size(size_t record_size)
 {
 	return sizeof(struct backlog_entry) + ALIGN(record_size, 8);
+}
+
+/* Completes ringtap_probe_put_common() in an interrupt, or for a pinned task. */
+void ringtap_probe_put_rare_context(u8 *out)
+{
+	unsigned int count = preempt_count();
+
+	if (count & NMI_MASK)
+		out[0] |= TRACE_FLAG_NMI;
+	if (count & HARDIRQ_MASK)
+		out[0] |= TRACE_FLAG_HARDIRQ;
+	if (in_serving_softirq())
+		out[0] |= TRACE_FLAG_SOFTIRQ;
+	if (softirq_count() >> (SOFTIRQ_SHIFT + 1))
+		out[0] |= TRACE_FLAG_BH_OFF;
+
+	count = min_t(unsigned int, count &PREEMPT_MASK, 0xf) |
+		min(migration_depth(current), 0xfu) << 4;
+	out[1] = count - IS_ENABLED(CONFIG_PREEMPTION);
 }
 
 /* Context: the stream's owner. */
@@ -64,44 +82,52 @@ lost:
 	writer->lost++;
 }
 
-/*
- * Only the second probe on a CPU may add to the backlog. It ends before the
- * owner goes on, so the owner never sees half an entry.
- */
-void *ringtap_probe_reserve_rare(struct ringtap_direct_cpu *dc,
-				 const struct ringtap_direct_event *event,
-				 size_t size, u64 time, long state)
+/* A nested probe ends before the owner goes on, which so sees no half entry. */
+static void *reserve_backlog(struct ringtap_direct_cpu *dc,
+			     const struct ringtap_direct_event *event,
+			     size_t size, u64 time)
 {
-	size_t used = DIRECT_BACKLOG(state);
+	long claim = backlog_entry_size(size) << DIRECT_DEPTH_BITS;
+	size_t end = DIRECT_BACKLOG(local_add_return(claim, &dc->state));
 	struct backlog_entry *entry;
 
-	if (DIRECT_DEPTH(state) != 2 || size > DIRECT_MAX_RECORD ||
-	    used + backlog_entry_size(size) > DIRECT_BACKLOG_SIZE) {
-		local_inc(&dc->refused);
+	if (end > DIRECT_BACKLOG_SIZE) {
+		local_sub(claim, &dc->state);
 		return NULL;
 	}
 
-	entry = (struct backlog_entry *)(dc->scratch->backlog + used);
+	entry = (void *)(dc->scratch->backlog + end - backlog_entry_size(size));
 	entry->event = event;
 	entry->size = size;
 	entry->time = time;
-	local_add(backlog_entry_size(size) << DIRECT_DEPTH_BITS, &dc->state);
 	return entry->record;
 }
 
-/* The caller is nested, or is the owner and has a backlog to write. */
-void ringtap_probe_leave_rare(struct ringtap_direct_cpu *dc)
+/* Returns where to assign the record, with its head filled in; or NULL. */
+void *ringtap_probe_reserve_general(struct ringtap_direct_cpu *dc,
+				    const struct ringtap_direct_event *event,
+				    size_t size, u64 time, bool is_owner,
+				    unsigned long irqflags)
 {
-	long state = local_read(&dc->state);
+	u8 *record = NULL;
+
+	if (size <= DIRECT_MAX_RECORD)
+		record = is_owner ? dc->scratch->record :
+				    reserve_backlog(dc, event, size, time);
+	if (record)
+		ringtap_probe_put_common(record + RECORD_FLAGS, irqflags);
+	else
+		local_inc(&dc->refused);
+	return record;
+}
+
+/* Context: the owner, which has just left. It is the owner until this ends. */
+void ringtap_probe_write_backlog(struct ringtap_direct_cpu *dc)
+{
 	size_t done = 0;
+	long state;
 
-	if (DIRECT_DEPTH(state) > 1) {
-		/* The entry is whole before an NMI can add the next. */
-		barrier();
-		local_dec(&dc->state);
-		return;
-	}
-
+	local_inc(&dc->state);
 	/* The backlog may grow meanwhile, but no further than its size. */
 	do {
 		state = local_read(&dc->state);

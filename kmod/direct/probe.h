@@ -16,6 +16,7 @@
 #include <linux/trace_events.h>
 #include <asm/local.h>
 
+#include "../codec/encode.h"
 #include "../stream.h"
 
 /**
@@ -84,6 +85,7 @@ struct ringtap_direct_cpu {
  * @plan: how to encode the record
  * @clock: a ring buffer to ask for the time; NULL for the monotonic clock
  * @hidden_tgid: the process whose own events are left out; -1 for none
+ * @fast_room: the room that the inline path needs; INT_MAX if that is of no use
  * @in_place_size: size of the payload, if the record can be assigned right there
  * @pid_filter: ask ftrace whether the task is traced
  * @context: RINGTAP_CONTEXT_* bits
@@ -98,6 +100,7 @@ struct ringtap_direct_event {
 	struct ringtap_direct_cpu __percpu *cpus;
 	struct ringtap_plan *plan;
 	struct trace_buffer *clock;
+	size_t fast_room;
 	pid_t hidden_tgid;
 	u32 in_place_size;
 	bool pid_filter;
@@ -121,67 +124,75 @@ struct ringtap_direct_source {
 	void (*detach)(struct ringtap_direct_event *event);
 };
 
+enum ringtap_probe_path {
+	/* The record is assigned in the packet, as the event's payload. */
+	PROBE_IN_PLACE,
+	/* The event's header is in the packet, and its record in scratch. */
+	PROBE_FIXED,
+	/* The record is in scratch or in the backlog, and nothing is written. */
+	PROBE_GENERAL,
+};
+
 /**
- * struct ringtap_probe_call - one run of a probe, on its stack
+ * struct ringtap_probe_call - one run of a probe; lives in registers
  * @dc: this CPU
  * @irqflags: to restore
  * @time: of the event
- * @state: &ringtap_direct_cpu.state once this probe had entered
- * @in_place: the payload's place in the packet, or NULL
+ * @is_owner: of the stream
+ * @path: how the event gets into the packet
+ * @payload: its place there, unless @path is PROBE_GENERAL
+ * @record: where the probe assigns the record
  */
 struct ringtap_probe_call {
 	struct ringtap_direct_cpu *dc;
 	unsigned long irqflags;
 	u64 time;
-	long state;
-	u8 *in_place;
+	bool is_owner;
+	enum ringtap_probe_path path;
+	u8 *payload;
+	void *record;
 };
 
+void ringtap_probe_put_rare_context(u8 *out);
+void *ringtap_probe_reserve_general(struct ringtap_direct_cpu *dc,
+				    const struct ringtap_direct_event *event,
+				    size_t size, u64 time, bool is_owner,
+				    unsigned long irqflags);
 void ringtap_probe_write(struct ringtap_direct_cpu *dc,
 			 const struct ringtap_direct_event *event,
 			 const void *record, size_t size, u64 time);
-void *ringtap_probe_reserve_rare(struct ringtap_direct_cpu *dc,
-				 const struct ringtap_direct_event *event,
-				 size_t size, u64 time, long state);
-void ringtap_probe_leave_rare(struct ringtap_direct_cpu *dc);
+void ringtap_probe_write_backlog(struct ringtap_direct_cpu *dc);
 void ringtap_probe_count_refused(struct ringtap_direct_cpu *dc);
+
+static __always_inline unsigned int migration_depth(
+	const struct task_struct *task)
+{
+#ifdef CONFIG_SMP
+	return task->migration_disabled;
+#else
+	return 0;
+#endif
+}
 
 /* Flags and preempt count, as tracing_gen_ctx_dec(), which modules cannot call. */
 static __always_inline void ringtap_probe_put_common(u8 *out,
 						     unsigned long irqflags)
 {
+	const struct task_struct *task = current;
 	unsigned int count = preempt_count();
-	unsigned int flags = raw_irqs_disabled_flags(irqflags) ?
-				     TRACE_FLAG_IRQS_OFF :
-				     0;
-	unsigned int pinned = 0;
 
-	if (unlikely(count & ~PREEMPT_MASK || IS_ENABLED(CONFIG_PREEMPT_RT))) {
-		if (count & NMI_MASK)
-			flags |= TRACE_FLAG_NMI;
-		if (count & HARDIRQ_MASK)
-			flags |= TRACE_FLAG_HARDIRQ;
-		if (in_serving_softirq())
-			flags |= TRACE_FLAG_SOFTIRQ;
-		if (softirq_count() >> (SOFTIRQ_SHIFT + 1))
-			flags |= TRACE_FLAG_BH_OFF;
-	}
-	if (tif_need_resched())
-		flags |= TRACE_FLAG_NEED_RESCHED;
-	if (test_preempt_need_resched())
-		flags |= TRACE_FLAG_PREEMPT_RESCHED;
-
-#ifdef CONFIG_SMP
-	pinned = current->migration_disabled;
-#endif
-	count &= PREEMPT_MASK;
-	if (unlikely(pinned || count > 0xf))
-		count = min(count, 0xfu) | min(pinned, 0xfu) << 4;
-
-	out[0] = flags;
+	out[0] = raw_irqs_disabled_flags(irqflags) ? TRACE_FLAG_IRQS_OFF : 0;
 	/* The tracepoint's own preempt_disable() is left out. */
 	out[1] = count - IS_ENABLED(CONFIG_PREEMPTION);
-	store_u32(out + 2, current->pid);
+	store_u32(out + 2, task->pid);
+
+	if (unlikely(count > 0xf || migration_depth(task) ||
+		     IS_ENABLED(CONFIG_PREEMPT_RT)))
+		ringtap_probe_put_rare_context(out);
+	if (unlikely(tif_need_resched()))
+		out[0] |= TRACE_FLAG_NEED_RESCHED;
+	if (unlikely(test_preempt_need_resched()))
+		out[0] |= TRACE_FLAG_PREEMPT_RESCHED;
 }
 
 /* Returns whether to record. If so, ringtap_probe_leave() must follow. */
@@ -202,7 +213,7 @@ static __always_inline bool ringtap_probe_enter(
 		return false;
 
 	raw_local_irq_save(call->irqflags);
-	call->state = local_inc_return(&call->dc->state);
+	call->is_owner = local_inc_return(&call->dc->state) == 1;
 	if (likely(!event->clock))
 		call->time = ktime_get_mono_fast_ns();
 	else
@@ -210,56 +221,96 @@ static __always_inline bool ringtap_probe_enter(
 	return true;
 }
 
-/* Returns where to assign a record of @size bytes, or NULL if it is lost. */
-static __always_inline void *ringtap_probe_reserve(
+/* Sets @call->record to room for @size bytes. Returns false if it is lost. */
+static __always_inline bool ringtap_probe_reserve(
 	struct ringtap_probe_call *call,
 	const struct ringtap_direct_event *event, size_t size)
 {
-	const size_t room = RINGTAP_EXTENDED_HEADER_SIZE + RINGTAP_COMMON_SIZE +
-			    size;
 	struct ringtap_writer *writer = &call->dc->stream.writer;
-	u8 *record;
+	u8 *common;
 
-	call->in_place = NULL;
-	if (unlikely(call->state != 1 || size > DIRECT_MAX_RECORD)) {
-		record = ringtap_probe_reserve_rare(call->dc, event, size,
-						    call->time, call->state);
-		if (!record)
-			return NULL;
-	} else if (__builtin_constant_p(size) && event->in_place_size &&
-		   ringtap_writer_has_room(writer, room)) {
-		u8 *common = ringtap_writer_begin(writer, event->plan->id,
-						  &call->time);
-
-		ringtap_probe_put_common(common, call->irqflags);
-		call->in_place = common + RINGTAP_COMMON_SIZE;
-		/* TP_fast_assign() does not touch the record's head. */
-		return call->in_place - sizeof(struct trace_entry);
-	} else {
-		record = call->dc->scratch->record;
+	if (!__builtin_constant_p(size) || size > DIRECT_MAX_RECORD ||
+	    unlikely(!call->is_owner) ||
+	    unlikely(!ringtap_writer_has_room(writer,
+					      event->fast_room + size))) {
+		call->path = PROBE_GENERAL;
+		call->record = ringtap_probe_reserve_general(call->dc, event,
+							     size, call->time,
+							     call->is_owner,
+							     call->irqflags);
+		return call->record;
 	}
-	ringtap_probe_put_common(record + RECORD_FLAGS, call->irqflags);
-	return record;
+
+	common = ringtap_writer_begin(writer, event->plan->id, &call->time);
+	ringtap_probe_put_common(common, call->irqflags);
+	call->payload = common + RINGTAP_COMMON_SIZE;
+	if (event->in_place_size) {
+		call->path = PROBE_IN_PLACE;
+		/* TP_fast_assign() does not touch the record's head. */
+		call->record = call->payload - sizeof(struct trace_entry);
+	} else {
+		call->path = PROBE_FIXED;
+		call->record = call->dc->scratch->record;
+	}
+	return true;
 }
 
 static __always_inline void ringtap_probe_commit(
 	struct ringtap_probe_call *call,
-	const struct ringtap_direct_event *event, const void *record,
-	size_t size)
+	const struct ringtap_direct_event *event, size_t size)
 {
-	if (call->in_place)
-		ringtap_writer_commit(&call->dc->stream.writer, event->plan,
-				      call->in_place + event->in_place_size,
-				      call->time);
-	else if (likely(call->state == 1))
-		ringtap_probe_write(call->dc, event, record, size, call->time);
+	u8 *end;
+
+	if (call->path == PROBE_GENERAL) {
+		if (call->is_owner)
+			ringtap_probe_write(call->dc, event, call->record, size,
+					    call->time);
+		return;
+	}
+	if (call->path == PROBE_IN_PLACE)
+		end = call->payload + event->in_place_size;
+	else
+		end = ringtap_put_fixed_fields(call->payload, event->plan,
+					       call->record);
+	ringtap_writer_commit(&call->dc->stream.writer, event->plan, end,
+			      call->time);
 }
 
+/* While there is a backlog, no other probe can become the owner. */
 static __always_inline void ringtap_probe_leave(struct ringtap_probe_call *call)
 {
-	if (unlikely(local_cmpxchg(&call->dc->state, 1, 0) != 1))
-		ringtap_probe_leave_rare(call->dc);
+	/* The record is whole before the owner, or an NMI, can see it as such. */
+	barrier();
+	if (unlikely(!local_dec_and_test(&call->dc->state)) && call->is_owner)
+		ringtap_probe_write_backlog(call->dc);
 	raw_local_irq_restore(call->irqflags);
 }
+
+/*
+ * The body of every probe. @assign fills in `entry`, and is expanded for each
+ * path, so that no path has to test which it is. Without its initialiser, the
+ * call would be zeroed in memory under CONFIG_INIT_STACK_ALL_ZERO.
+ */
+#define RINGTAP_PROBE_RECORD(event, type, size, assign...)                    \
+	do {                                                                  \
+		struct ringtap_probe_call __call = {};                             \
+		type *entry;                                                  \
+		size_t __size;                                                \
+                                                                              \
+		if (!ringtap_probe_enter(&__call, event))                     \
+			break;                                                \
+		__size = (size);                                              \
+		if (ringtap_probe_reserve(&__call, event, __size)) {          \
+			entry = __call.record;                                \
+			if (__call.path == PROBE_IN_PLACE) {                  \
+				assign;                                       \
+				ringtap_probe_commit(&__call, event, __size); \
+			} else {                                              \
+				assign;                                       \
+				ringtap_probe_commit(&__call, event, __size); \
+			}                                                     \
+		}                                                             \
+		ringtap_probe_leave(&__call);                                 \
+	} while (0)
 
 #endif /* RINGTAP_DIRECT_PROBE_H */

@@ -48,14 +48,22 @@ static bool is_exit(const struct ringtap_direct_event *event)
 	return metadata(event)->exit_event == event->file->event_call;
 }
 
+static __always_inline void assign_call(struct syscall_record *record, int nr,
+					struct pt_regs *regs, bool exiting)
+{
+	record->nr = nr;
+	if (exiting)
+		record->values[0] = syscall_get_return_value(current, regs);
+	else
+		syscall_get_arguments(current, regs, record->values);
+}
+
 static __always_inline void record_call(
 	const struct ringtap_syscall_table *table, struct pt_regs *regs,
 	bool exiting)
 {
 	unsigned int nr = syscall_get_nr(current, regs);
 	const struct ringtap_direct_event *event;
-	struct ringtap_probe_call call;
-	struct syscall_record *record;
 
 #ifdef ARCH_TRACE_IGNORE_COMPAT_SYSCALLS
 	if (arch_trace_is_compat_syscall(regs))
@@ -69,21 +77,8 @@ static __always_inline void record_call(
 
 	/* As ftrace's own probe does, which shows in the preempt count. */
 	preempt_disable_notrace();
-	if (ringtap_probe_enter(&call, event)) {
-		record = ringtap_probe_reserve(&call, event, sizeof(*record));
-		if (record) {
-			record->nr = nr;
-			if (exiting)
-				record->values[0] =
-					syscall_get_return_value(current, regs);
-			else
-				syscall_get_arguments(current, regs,
-						      record->values);
-			ringtap_probe_commit(&call, event, record,
-					     sizeof(*record));
-		}
-		ringtap_probe_leave(&call);
-	}
+	RINGTAP_PROBE_RECORD(event, struct syscall_record, sizeof(*entry),
+			     assign_call(entry, nr, regs, exiting));
 	preempt_enable_notrace();
 }
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
 /*
  * The whole contract between ringtap.ko and user space.
  * Documentation/uapi.rst gives the order of the requests.

@@ -21,7 +21,7 @@ PATH={top}:{top}/build/tools:{top}/build:$PATH:/usr/sbin:/sbin
 T=/sys/kernel/tracing MODULES={top}/build/{kernel}
 unset RINGTAP_FORMAT SUDO_UID
 job() {{ echo "$*" >/sys/module/ringtap_test/parameters/run; }}
-wait_for() {{ for _ in {{1..1200}}; do "$@" && return; sleep 0.1; done; false; }}
+wait_for() {{ for _ in {{1..999}}; do "$@" && return; sleep .1; done; false; }}
 export -f job wait_for
 export T MODULES
 """

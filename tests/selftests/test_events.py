@@ -13,8 +13,9 @@ def test_why_a_task_ran_late(t):
     pid = load_run(run.result.out)[0]
     for name in ("sched_switch", "sched_waking", "sched_wakeup",
                  "sched_migrate_task"):
-        about = run.assert_agree(lambda e: e.name == f"sched:{name}" and pid
-                                 == e["next_pid" if "switch" in name else "pid"])
+        field = "next_pid" if "switch" in name else "pid"
+        about = run.assert_agree(
+            lambda e: e.name == f"sched:{name}" and e[field] == pid)
         assert len(about) >= (1 if "migrate" in name else 20)
     assert run.summaries["auto.ctf"].ring == 0
 
@@ -130,7 +131,7 @@ def test_one_task_like_ftrace(t):
                    for kind in FORMATS]
         pid = int(t.sh(f"""
             rm -f /dev/shm/go; mkfifo /dev/shm/go
-            taskset -c 1 bash -c 'read </dev/shm/go; exec load mixed 3' >/dev/null &
+            taskset -c 1 bash -c 'read </dev/shm/go; exec load mixed 3' >pid &
             pid=$!; echo $pid
             wait_for grep -q wait_for_partner /proc/$pid/wchan
             for out in {' '.join(outputs)}; do

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The direct lane records what ftrace does, and steps aside where it cannot."""
+"""The direct lane records what ftrace does, or else steps aside."""
 
 import re
 
@@ -51,8 +51,7 @@ def test_every_direct_event_equals_ftraces(t):
     out = t.sh(f"""
         modprobe loop; truncate -s 1M /dev/shm/disk; perl -e 1
         export LOOP=$(losetup -f --show /dev/shm/disk); rm /dev/shm/disk
-        trap 'losetup -d $LOOP; cp /dev/shm/lane.*.dat .; rm /dev/shm/lane.*' \\
-            EXIT
+        trap 'losetup -d $LOOP; cp /dev/shm/*.dat .; rm /dev/shm/*.dat' EXIT
         {record} -o /dev/shm/lane.ring.dat --lane ring bash -c '
             {record} -o /dev/shm/lane.direct.dat bash work.sh 2>log'""").out
     summary = t.summary("log")
@@ -139,6 +138,7 @@ def test_bad_header_or_layout_costs_only_speed(t):
 def test_isolated_cpus_are_left_alone(t):
     """CPU 1 is isolated and quiet. CPU 2 is only tickless, and gets busy."""
     (t / "work.sh").write_text("""
+        ls /proc/$PPID/task >own
         cat /proc/$PPID/task/*/status /proc/self/status | grep allowed_list
         taskset -cp 0 $$; sleep 2; cat /proc/interrupts >/run/before
         load pingpong 5000; taskset -c 2 load getppid 20000; sleep 1
@@ -156,8 +156,8 @@ def test_isolated_cpus_are_left_alone(t):
                               summary.result.out) == ["0"] * 4 + ["0,2"]
             trace = read(t / lane)
             assert sum(e.cpu == 2 for e in trace) + trace.lost[2] > 40000
-            assert not [e for e in trace.named("sched_switch")
-                        if e.cpu and e["next_comm"] == "ringtap"]
+            own = set(map(int, (t / "own").read_text().split()))
+            assert {e.cpu for e in trace if e.tid in own} == {0}
             before, after = (
                 dict(re.findall(r"(\w+): +\d+ +(\d+) +\d+ ",
                                 (t / name).read_text()))

@@ -30,8 +30,7 @@ def test_report_prints_what_trace_cmd_would(t):
                             for lines in (ours, theirs))
         for our_line, their_line in zip(ours, theirs):
             assert our_line == their_line, (options, our_line, their_line)
-        assert len(ours) == len(theirs) > 3, options, our_line, their_line)
-        assert len(ours.splitlines()) - 1 == len(theirs), options
+        assert len(ours) == len(theirs) > 3, options
 
 
 def without_times(lines, pid):

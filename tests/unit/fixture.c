@@ -158,8 +158,17 @@ void encode_record(const struct event_class *class, const struct buf *record,
 	u8 *end = ringtap_put_fields(ringtap_put_common(out, in), class->plan,
 				     in, record->size);
 
-	if (end)
-		buf_add(event, out, end - out);
+	if (!end)
+		return;
+	buf_add(event, out, end - out);
+
+	if (class->plan->has_variable)
+		return;
+	in = xrealloc(in, record->size + RINGTAP_OVERRUN);
+	memset(out + RINGTAP_COMMON_SIZE, 0, end - out - RINGTAP_COMMON_SIZE);
+	CHECK(ringtap_put_fixed_fields(out + RINGTAP_COMMON_SIZE, class->plan,
+				       in) == end);
+	CHECK(!memcmp(event->data + event->size - (end - out), out, end - out));
 }
 
 void make_trace(struct trace *trace, unsigned int long_size)

@@ -67,14 +67,14 @@ static void check_pages(size_t long_size)
 		CHECK_EQUAL(kbuffer_missed_events(referee), next->lost);
 		for (record = kbuffer_read_event(referee, &time); record;
 		     record = kbuffer_next_event(referee, &time), next++) {
-			CHECK(ringtap_page_next_rare(&page, &size) == record);
+			CHECK(ringtap_page_next(&page, &size) == record);
 			CHECK_EQUAL(
 				load_u32((const u8 *)record + RECORD_HEAD_SIZE),
 				next - records);
 			CHECK(time == next->time && page.time == time &&
 			      size == next->size);
 		}
-		CHECK(!ringtap_page_next_rare(&page, &size) && !page.damaged);
+		CHECK(!ringtap_page_next(&page, &size) && !page.damaged);
 	}
 	CHECK_EQUAL(next - records, NR_RECORDS);
 	buf_free(&pager.pages);
@@ -114,11 +114,11 @@ TEST(discarded_records_and_absolute_times)
 	size_t size;
 
 	CHECK(ringtap_page_load(&page, words, sizeof(words), 8));
-	CHECK(ringtap_page_next_rare(&page, &size) == (const u8 *)&words[8]);
+	CHECK(ringtap_page_next(&page, &size) == (const u8 *)&words[8]);
 	CHECK_EQUAL(page.time, base + 120);
-	CHECK(ringtap_page_next_rare(&page, &size) == (const u8 *)&words[13]);
+	CHECK(ringtap_page_next(&page, &size) == (const u8 *)&words[13]);
 	CHECK_EQUAL(page.time, (1ull << 60) + 903);
-	CHECK(!ringtap_page_next_rare(&page, &size) && !page.damaged);
+	CHECK(!ringtap_page_next(&page, &size) && !page.damaged);
 }
 
 TEST(damaged_pages_stay_in_bounds)
@@ -135,7 +135,7 @@ TEST(damaged_pages_stay_in_bounds)
 			words[i] = unit_random(2) ? unit_random(64) :
 						    unit_random(~0u);
 		ringtap_page_load(&page, words, 128, 8);
-		while ((record = ringtap_page_next_rare(&page, &size)))
+		while ((record = ringtap_page_next(&page, &size)))
 			CHECK(size >= RECORD_HEAD_SIZE &&
 			      record + size <= (u8 *)words + 128);
 		nr_damaged += page.damaged;
