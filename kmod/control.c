@@ -104,12 +104,14 @@ static int add_event(struct ringtap_recording *rec, union request *request)
 	if (IS_ERR(plan))
 		return PTR_ERR(plan);
 
+	mutex_lock(&rec->watch.going_lock);
 	if (event->lane == RINGTAP_LANE_RING)
 		err = ringtap_ring_add_event(&rec->ring, event, plan);
 	else if (rec->running)
 		err = -EBUSY;
 	else
 		err = ringtap_direct_add_event(&rec->direct, event, plan);
+	mutex_unlock(&rec->watch.going_lock);
 	if (err || only_ask)
 		kfree(plan);
 	return err;

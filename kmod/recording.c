@@ -129,7 +129,7 @@ int ringtap_recording_start(struct ringtap_recording *rec)
 	err = ringtap_direct_start(&rec->direct);
 	if (err)
 		return err;
-	WRITE_ONCE(rec->ring.stopped, false);
+	ringtap_ring_start(&rec->ring);
 	ringtap_watch_set_active(&rec->watch, true);
 	rec->running = true;
 	return 0;
@@ -144,11 +144,11 @@ int ringtap_recording_stop(struct ringtap_recording *rec)
 
 	rec->running = false;
 	ringtap_watch_set_active(&rec->watch, false);
+	ringtap_ring_stop(&rec->ring);
 	ringtap_direct_close_gates(&rec->direct);
 	/* Writers to either lane keep preemption off until they commit. */
 	synchronize_rcu();
 	ringtap_direct_end_packets(&rec->direct);
-	WRITE_ONCE(rec->ring.stopped, true);
 	return 0;
 }
 

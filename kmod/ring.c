@@ -19,13 +19,15 @@
  * @spare: the page that is swapped into the ring for a full one
  * @spare_size: its size
  * @page: what is left of @spare to encode, when relay ran out of room
- * @counted: the ring's losses that @stream knows of
+ * @buffer: the one that was drained last
+ * @counted: its losses that @stream knows of
  */
 struct ringtap_ring_cpu {
 	struct ringtap_stream stream;
 	void *spare;
 	size_t spare_size;
 	struct ringtap_page page;
+	struct trace_buffer *buffer;
 	struct ringtap_ring_counters counted;
 };
 
@@ -55,17 +57,34 @@ static void mark_gap(struct ringtap_stream *stream)
 	stream->writer.gap = true;
 }
 
-/* A loss ends the packet, so that the next one says where it happened. */
-static void count_loss(struct ringtap_ring_cpu *rc, struct trace_buffer *buffer,
-		       const struct ringtap_page *page)
+static struct ringtap_ring_counters read_counters(struct trace_buffer *buffer,
+						  int cpu)
 {
-	int cpu = rc->stream.cpu;
-	const struct ringtap_ring_counters now = {
+	return (struct ringtap_ring_counters){
 		.overrun = ring_buffer_overrun_cpu(buffer, cpu),
 		.dropped = ring_buffer_dropped_events_cpu(buffer, cpu) +
 			   ring_buffer_commit_overrun_cpu(buffer, cpu),
 		.read = ring_buffer_read_events_cpu(buffer, cpu),
 	};
+}
+
+/* A snapshot takes the buffer away, with whatever was unread in it. */
+static void follow_snapshot(struct ringtap_ring_cpu *rc,
+			    struct trace_buffer *buffer)
+{
+	if (rc->buffer == buffer)
+		return;
+	mark_gap(&rc->stream);
+	rc->buffer = buffer;
+	rc->counted = read_counters(buffer, rc->stream.cpu);
+}
+
+/* A loss ends the packet, so that the next one says where it happened. */
+static void count_loss(struct ringtap_ring_cpu *rc, struct trace_buffer *buffer,
+		       const struct ringtap_page *page)
+{
+	const struct ringtap_ring_counters now = read_counters(buffer,
+							       rc->stream.cpu);
 	u64 lost;
 
 	if (ringtap_count_ring_loss(&rc->counted, &now, page, &lost))
@@ -106,6 +125,9 @@ static int drain(struct ringtap_ring *ring, struct ringtap_ring_cpu *rc,
 	if (err)
 		return err;
 
+	follow_snapshot(rc, buffer);
+	/* Reading could raise a counter that was cleared past its old value. */
+	count_loss(rc, buffer, &(struct ringtap_page){});
 	do {
 		if (compat_read_page(buffer, &rc->spare, rc->spare_size,
 				     rc->stream.cpu, !flush) < 0) {
@@ -248,13 +270,14 @@ void ringtap_ring_retire_module(struct ringtap_ring *ring,
 
 	if (drained)
 		return;
-	for_each_online_cpu(cpu) {
-		struct ringtap_stream *stream = per_cpu_ptr(ring->lane.streams,
-							    cpu);
+	for_each_possible_cpu(cpu) {
+		struct ringtap_ring_cpu *rc = per_cpu_ptr(ring->cpus, cpu);
 
-		mutex_lock(&stream->lock);
-		mark_gap(stream);
-		mutex_unlock(&stream->lock);
+		mutex_lock(&rc->stream.lock);
+		/* The rest of this page may have records of the old meaning. */
+		rc->page.pos = rc->page.end;
+		mark_gap(&rc->stream);
+		mutex_unlock(&rc->stream.lock);
 	}
 }
 
@@ -304,6 +327,22 @@ int ringtap_ring_add_event(struct ringtap_ring *ring,
 	return err;
 }
 
+void ringtap_ring_start(struct ringtap_ring *ring)
+{
+	if (ring->stopped)
+		ring_buffer_record_enable(ring->stopped);
+	WRITE_ONCE(ring->stopped, NULL);
+}
+
+/* Unlike tracing_on, this holds against a traceon trigger. */
+void ringtap_ring_stop(struct ringtap_ring *ring)
+{
+	struct trace_buffer *buffer = ringtap_instance_buffer(ring->instance);
+
+	ring_buffer_record_disable(buffer);
+	WRITE_ONCE(ring->stopped, buffer);
+}
+
 /* One reader for each CPU, and the main thread. */
 static unsigned int max_own_threads(void)
 {
@@ -326,6 +365,8 @@ int ringtap_ring_add_own_thread(struct ringtap_ring *ring, pid_t tid)
 int ringtap_ring_init(struct ringtap_ring *ring,
 		      const struct ringtap_instance *instance, const u8 *uuid)
 {
+	unsigned int cpu;
+
 	ring->selection.own_tids = kcalloc(max_own_threads(), sizeof(u32),
 					   GFP_KERNEL);
 	if (!ring->selection.own_tids)
@@ -337,6 +378,9 @@ int ringtap_ring_init(struct ringtap_ring *ring,
 		return -ENOMEM;
 	}
 
+	for_each_possible_cpu(cpu)
+		per_cpu_ptr(ring->cpus, cpu)->buffer =
+			ringtap_instance_buffer(instance);
 	ring->instance = instance;
 	init_rwsem(&ring->selection_lock);
 	xa_init(&ring->module_files);
@@ -351,6 +395,8 @@ void ringtap_ring_destroy(struct ringtap_ring *ring)
 	struct trace_buffer *buffer = ringtap_instance_buffer(ring->instance);
 	unsigned int cpu, i, j;
 
+	/* The instance may have other users yet. */
+	ringtap_ring_start(ring);
 	for_each_possible_cpu(cpu) {
 		void *spare = per_cpu_ptr(ring->cpus, cpu)->spare;
 

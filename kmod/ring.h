@@ -16,7 +16,7 @@ struct ringtap_ring_cpu;
  * @lane: its relay buffers
  * @cpus: each CPU's stream and place in the ring
  * @instance: whose ring buffer it drains
- * @stopped: the ring gets no more events, so a drain may run until it is empty
+ * @stopped: the buffer that ringtap_ring_stop() has disabled, or NULL
  * @selection_lock: held for reading during a drain; nests in a stream's lock
  * @selection: the plans
  * @module_files: by ftrace's type, the planned events that modules own
@@ -25,7 +25,7 @@ struct ringtap_ring {
 	struct ringtap_lane lane;
 	struct ringtap_ring_cpu __percpu *cpus;
 	const struct ringtap_instance *instance;
-	bool stopped;
+	struct trace_buffer *stopped;
 	struct rw_semaphore selection_lock;
 	struct ringtap_selection selection;
 	struct xarray module_files;
@@ -37,6 +37,8 @@ void ringtap_ring_destroy(struct ringtap_ring *ring);
 int ringtap_ring_add_event(struct ringtap_ring *ring,
 			   const struct ringtap_event *event,
 			   struct ringtap_plan *plan);
+void ringtap_ring_start(struct ringtap_ring *ring);
+void ringtap_ring_stop(struct ringtap_ring *ring);
 int ringtap_ring_add_own_thread(struct ringtap_ring *ring, pid_t tid);
 void ringtap_ring_retire_module(struct ringtap_ring *ring,
 				const struct module *mod);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Hands packets from one writer to one reader through a relay buffer. */
-#include <linux/cpumask.h>
+#include <linux/cpu.h>
 #include <linux/mm.h>
 
 #include "stream.h"
@@ -59,8 +59,11 @@ int ringtap_lane_allocate(struct ringtap_lane *lane, size_t subbuf_size,
 				      si_mem_available() / 10 * 9)
 		return -ENOMEM;
 
+	/* Relay would miss a CPU that is half way online. */
+	cpus_read_lock();
 	chan = relay_open(NULL, NULL, subbuf_size, nr_subbufs, &relay_callbacks,
 			  lane);
+	cpus_read_unlock();
 	if (!chan)
 		return -ENOMEM;
 
@@ -194,6 +197,7 @@ int ringtap_stream_sync(struct ringtap_stream *stream,
 	if (sync->ready)
 		sync->committed = 0;
 	sync->lost = READ_ONCE(stream->writer.lost);
+	sync->unencodable = READ_ONCE(stream->writer.unencodable);
 	sync->steps_back = READ_ONCE(stream->writer.steps_back);
 	ret = 0;
 unlock:

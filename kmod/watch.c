@@ -50,7 +50,9 @@ static int module_going(struct notifier_block *block, unsigned long state,
 	if (state != MODULE_STATE_GOING)
 		return NOTIFY_DONE;
 
+	mutex_lock(&watch->going_lock);
 	ringtap_ring_retire_module(watch->ring, data);
+	mutex_unlock(&watch->going_lock);
 	return NOTIFY_OK;
 }
 
@@ -86,6 +88,7 @@ int ringtap_watch_init(struct ringtap_watch *watch, struct ringtap_ring *ring,
 	watch->coming.priority = INT_MIN;
 	watch->going.notifier_call = module_going;
 	watch->going.priority = INT_MAX;
+	mutex_init(&watch->going_lock);
 	init_waitqueue_head(&watch->resumed);
 
 	err = cpuhp_state_add_instance_nocalls(hotplug_state, &watch->cpuhp);

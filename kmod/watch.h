@@ -14,6 +14,8 @@
  * @cpuhp: entry in the CPU hotplug state
  * @coming: runs after ftrace has added a module's events
  * @going: runs before ftrace removes them
+ * @going_lock: holds a module's going off while one of its events is looked at.
+ *              A reference does not, if the module's init function fails.
  * @active: the recording is running, so the recorder is listening
  * @announced: how many modules have come
  * @seen: value of @announced when the recorder last took its notices
@@ -26,6 +28,7 @@ struct ringtap_watch {
 	struct hlist_node cpuhp;
 	struct notifier_block coming;
 	struct notifier_block going;
+	struct mutex going_lock;
 	bool active;
 	atomic_t announced;
 	int seen;

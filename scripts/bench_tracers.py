@@ -128,8 +128,11 @@ class Rig:
             run.lost = sum_of(r"LOST lost (\d+)", text)
             run.size = out.stat().st_size
         else:
-            text = output_of(f"babeltrace2 {out} | wc -l")
-            run.events = sum_of(r"(?m)^(\d+)$", text)
-            run.lost = sum_of(r"discarded (\d+) event", text)
+            text = output_of(
+                f"babeltrace2 {out} -c sink.utils.counter -p step=+0")
+            run.events = sum_of(r"(\d+) Event message", text)
+            if sum_of(r"(\d+) Discarded", text):
+                run.lost = sum_of(r"discarded (\d+) event", output_of(
+                    f"babeltrace2 {out} >/dev/null"))
             run.size = sum(file.stat().st_size for file in
                            out.glob("kernel/*_[0-9]*"))

@@ -45,24 +45,41 @@ static u8 *put_array(u8 *out, const u8 *in, size_t size, u32 element_size)
 }
 
 /**
- * ringtap_put_fields() - write the payload of a CTF event
- * @out: has ringtap_plan_room() bytes, less the event's header and context
+ * ringtap_event_room() - check a record against its plan
  * @plan: has passed ringtap_plan_check()
  * @record: an ftrace record
  * @size: its length
  *
- * Return: the end of the payload, or NULL if the record does not fit the plan.
+ * Locators may overlap, as a probe leaves them after a fault, so the event can
+ * be larger than the record.
+ *
+ * Return: the most that its CTF event takes, or 0 if the record is malformed.
  */
+size_t ringtap_event_room(const struct ringtap_plan *plan, const u8 *record,
+			  size_t size)
+{
+	size_t room = plan->fixed_room;
+	struct span data;
+	u32 i;
+
+	if (size < plan->min_record)
+		return 0;
+	for (i = 0; plan->has_variable && i < plan->nr_ops; i++) {
+		if (plan->ops[i].kind <= RINGTAP_OP_TEXT)
+			continue;
+		if (!find_data(&plan->ops[i], record, size, &data))
+			return 0;
+		room += data.size;
+	}
+	return room;
+}
+
+/* Writes a payload that ringtap_event_room() has measured, and returns its end. */
 u8 *ringtap_put_fields(u8 *out, const struct ringtap_plan *plan,
 		       const u8 *record, size_t size)
 {
 	const struct ringtap_op *op = plan->ops, *end = op + plan->nr_ops;
-	/* Locators that overlap must not take more room than was reserved. */
-	size_t budget = size;
 	struct span data;
-
-	if (size < plan->min_record)
-		return NULL;
 
 	for (; op < end; op++) {
 		if (op->kind == RINGTAP_OP_COPY) {
@@ -76,10 +93,7 @@ u8 *ringtap_put_fields(u8 *out, const struct ringtap_plan *plan,
 			continue;
 		}
 
-		if (!find_data(op, record, size, &data) || data.size > budget)
-			return NULL;
-		budget -= data.size;
-
+		find_data(op, record, size, &data);
 		if (op->kind == RINGTAP_OP_LOC_TEXT ||
 		    op->kind == RINGTAP_OP_TAIL_TEXT)
 			out = ringtap_put_text(out, record + data.start,

@@ -88,6 +88,8 @@ static __always_inline u8 *ringtap_put_fixed_fields(
 	return out;
 }
 
+size_t ringtap_event_room(const struct ringtap_plan *plan, const u8 *record,
+			  size_t size);
 u8 *ringtap_put_fields(u8 *out, const struct ringtap_plan *plan,
 		       const u8 *record, size_t size);
 

@@ -17,7 +17,7 @@
  * @tags: see &ringtap_subbuf.tags
  * @nr_ops: length of @ops
  * @min_record: a shorter record lacks a field
- * @fixed_room: with the record's length, bounds the size of the CTF event
+ * @fixed_room: bounds the size of the CTF event, less its variable data
  * @flat_size: if not 0, the plan copies this much from the record's head on,
  *             and does no more: the record is the payload
  * @has_variable: some step's size depends on more than the plan
@@ -41,12 +41,6 @@ bool ringtap_plan_check(struct ringtap_plan *plan);
 
 bool ringtap_plan_copies(const struct ringtap_plan *plan, u32 offset, u32 size,
 			 u32 next_offset, u32 next_size);
-
-static __always_inline size_t ringtap_plan_room(const struct ringtap_plan *plan,
-						size_t record_size)
-{
-	return plan->fixed_room + (plan->has_variable ? record_size : 0);
-}
 
 /* Bytes that a set of &enum ringtap_context_item bits adds to an event. */
 static inline u32 ringtap_context_size(u32 items)

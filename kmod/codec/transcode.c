@@ -49,28 +49,22 @@ static bool put_record(struct ringtap_writer *writer,
 
 	plan = ringtap_selection_plan(selection,
 				      load_u16(record + RECORD_TYPE));
-	if (unlikely(!plan))
-		goto lost;
-	if (is_hidden(selection, plan, record))
+	if (plan && is_hidden(selection, plan, record))
 		return true;
 
-	room = ringtap_plan_room(plan, size);
-	if (unlikely(!ringtap_writer_has_room(writer, room))) {
-		if (ringtap_writer_can_fit(writer, room))
-			return false;
-		goto lost;
+	room = plan ? ringtap_event_room(plan, record, size) : 0;
+	if (!room || !ringtap_writer_can_fit(writer, room)) {
+		writer->lost++;
+		writer->unencodable++;
+		return true;
 	}
+	if (!ringtap_writer_has_room(writer, room))
+		return false;
 
 	out = ringtap_writer_begin(writer, plan->id, &time);
 	out = ringtap_put_common(out, record);
 	out = ringtap_put_fields(out, plan, record, size);
-	if (unlikely(!out))
-		goto lost;
 	ringtap_writer_commit(writer, plan, out, time);
-	return true;
-
-lost:
-	writer->lost++;
 	return true;
 }
 
@@ -99,7 +93,8 @@ static noinline void put_usual_records(
 		const struct ringtap_plan *plan;
 
 		/* A shorter record than its head fails its plan's test below. */
-		if (unlikely(size > RING_TYPE_MAX_DATA * sizeof(u32) || record + size > end))
+		if (unlikely(size > RING_TYPE_MAX_DATA * sizeof(u32) ||
+			     record + size > end))
 			break;
 		plan = ringtap_selection_plan(selection,
 					      load_u16(record + RECORD_TYPE));
@@ -180,7 +175,8 @@ bool ringtap_transcode(struct ringtap_writer *writer, struct ringtap_page *page,
  *
  * The counters have the right total, and the marks in pages the right place.
  *
- * Return: true if the ring was cleared, which discards events uncounted.
+ * Return: true if a counter fell. The ring was then cleared, which discards
+ * events uncounted. Until something has been read, that leaves no sign.
  */
 bool ringtap_count_ring_loss(struct ringtap_ring_counters *counted,
 			     const struct ringtap_ring_counters *now,

@@ -28,7 +28,8 @@ struct ringtap_selection {
 static __always_inline struct ringtap_plan *ringtap_selection_plan(
 	const struct ringtap_selection *selection, u16 type)
 {
-	struct ringtap_plan **group = selection->groups[(size_t)type / RINGTAP_PLANS_PER_GROUP];
+	struct ringtap_plan **group =
+		selection->groups[(size_t)type / RINGTAP_PLANS_PER_GROUP];
 
 	return group ? group[type % RINGTAP_PLANS_PER_GROUP] : NULL;
 }

@@ -15,6 +15,7 @@
  * @subbuf: the open packet
  * @subbuf_size: size of the memory that each packet gets
  * @lost: events lost so far; a packet carries the total at its opening
+ * @unencodable: those of them that had no plan, or did not fit it
  * @steps_back: how often a time was raised to @time
  * @gap: an unknown count of events was lost since the last packet
  * @next: header of the next packet
@@ -28,6 +29,7 @@ struct ringtap_writer {
 	struct ringtap_subbuf *subbuf;
 	size_t subbuf_size;
 	u64 lost;
+	u64 unencodable;
 	u64 steps_back;
 	bool gap;
 	struct ringtap_packet_header next;

@@ -46,9 +46,10 @@ void ringtap_probe_count_refused(struct ringtap_direct_cpu *dc)
 	dc->stream.writer.lost += refused;
 }
 
-static noinline bool make_room(struct ringtap_direct_cpu *dc, size_t room,
-			       u64 time)
+static bool make_room(struct ringtap_direct_cpu *dc, size_t room, u64 time)
 {
+	if (ringtap_writer_has_room(&dc->stream.writer, room))
+		return true;
 	ringtap_probe_count_refused(dc);
 	return ringtap_writer_can_fit(&dc->stream.writer, room) &&
 	       ringtap_stream_next_packet(&dc->stream, time);
@@ -61,25 +62,21 @@ void ringtap_probe_write(struct ringtap_direct_cpu *dc,
 {
 	struct ringtap_writer *writer = &dc->stream.writer;
 	const struct ringtap_plan *plan = event->plan;
-	size_t room = ringtap_plan_room(plan, size) + event->context_size;
+	size_t room = ringtap_event_room(plan, record, size);
 	u8 *out;
 
-	if (unlikely(!ringtap_writer_has_room(writer, room)) &&
-	    !make_room(dc, room, time))
-		goto lost;
+	writer->unencodable += !room;
+	if (!room || !make_room(dc, room + event->context_size, time)) {
+		writer->lost++;
+		return;
+	}
 
 	out = ringtap_writer_begin(writer, plan->id, &time);
 	out = ringtap_put_common(out, record);
-	if (unlikely(event->context))
+	if (event->context)
 		out = ringtap_put_context(out, event->context);
 	out = ringtap_put_fields(out, plan, record, size);
-	if (unlikely(!out))
-		goto lost;
 	ringtap_writer_commit(writer, plan, out, time);
-	return;
-
-lost:
-	writer->lost++;
 }
 
 /* A nested probe ends before the owner goes on, which so sees no half entry. */

@@ -293,7 +293,7 @@ static __always_inline void ringtap_probe_leave(struct ringtap_probe_call *call)
  */
 #define RINGTAP_PROBE_RECORD(event, type, size, assign...)                    \
 	do {                                                                  \
-		struct ringtap_probe_call __call = {};                             \
+		struct ringtap_probe_call __call = {};                        \
 		type *entry;                                                  \
 		size_t __size;                                                \
                                                                               \

@@ -310,6 +310,7 @@ struct ringtap_tasks {
  * @committed: out: if none does, how many bytes of events are final in @first
  * @state: out: RINGTAP_STREAM_*
  * @lost: out: all events that the stream has lost
+ * @unencodable: out: those of them that had no plan, or did not fit it
  * @steps_back: out: how many times were raised to keep the stream in order
  */
 struct ringtap_sync {
@@ -320,6 +321,7 @@ struct ringtap_sync {
 	__u32 committed;
 	__u32 state;
 	__aligned_u64 lost;
+	__aligned_u64 unencodable;
 	__aligned_u64 steps_back;
 };
 

@@ -24,6 +24,8 @@ def test_wrong_calls_name_their_cause(t):
             ("record -e x --context pid --no-module", "direct lane"),
             ("record -e x -o ''", "empty"),
             ("record -f 'a == 1' -e x", "-e before it"),
+            ("record -e x -R snapshot:1", "use traceoff"),
+            ("record -p function -l schedule:snapshot", "use traceoff"),
             ("record -e x -F", "needs a command"),
             ("record -e x -c", "-F or -P"),
             ("record -B a -B b", "one instance"),

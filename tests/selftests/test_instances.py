@@ -116,7 +116,42 @@ def test_named_instance(t):
     t.sh("rmdir $T/instances/old")
 
 
+def test_a_slip_leaves_an_instances_data(t):
+    t.sh("mkdir $T/instances/old; echo kept >$T/instances/old/trace_marker")
+    for slip in ("-e sched_swich", "-e sched_switch -f x", "-C nope", "-O no1",
+                 "-p function -l no_such_fn"):
+        t.refuses(f"ringtap record -B old {slip} true", 1)
+    t.sh("cd $T/instances/old; grep -q kept trace; "
+         "echo 'id == 110' >events/raw_syscalls/sys_enter/filter")
+
+    # Its own filter holds, on the lane that can apply it.
+    t.record("-B old -e sys_enter -F load getppid 3")
+    assert [e["id"] for e in read(t / "trace.ctf")] == [110] * 3
+    t.sh("rmdir $T/instances/old")
+
+
+def test_events_that_others_enable(t):
+    work = "bash -c 'echo sized >$T/instances/x/set_event; job sized 1'"
+    summary = t.record(f"-B x {work}")
+    assert summary.lost == 1 and "which -a records" in summary.result.err
+    assert t.record(f"-B x -a {work}").events == 1
+    t.record("-e lifetime -l ksys_sync:enable_event:ringtap_test:sized "
+             "bash -c 'job sized 1; sync; job sized 1'")
+    assert len(read(t / "trace.ctf").named("sized")) == 1
+
+
+def test_buffer_that_is_cleared_or_swapped_is_a_gap(t):
+    for meddling in "echo 1 >snapshot", ": >trace":
+        summary = t.record(
+            "-B x -s 1000 -e sys_enter_getppid --lane ring taskset -c 1 bash "
+            "-c 'load getppid 999; sleep 0.5; cd $T/instances/x; "
+            f"{meddling}; sleep 0.5; load getppid 999'")
+        assert summary.has_gap and summary.events > 999
+        assert read(t / "trace.ctf").gaps
+
+
 def test_keep(t):
+    t.refuses("ringtap record -k -e sched /etc/passwd", 1, "denied")
     message = t.record("-k -e sched_switch -C boot true").result.err
     kept = re.search(r"kept (\S+),", message)[1]
     t.record("-e sched true")

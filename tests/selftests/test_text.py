@@ -79,6 +79,22 @@ def test_pipe_to_head_ends_quietly(t):
         assert result.err == "" and result.out.count("\n") == 1
 
 
+def test_stalled_reader_holds_up_neither_the_end_nor_a_signal(t):
+    t.sh("""
+        rm -f /dev/shm/p; mkfifo /dev/shm/p; exec 5<>/dev/shm/p
+        ringtap stream -B x -e raw_syscalls --duration 1s \\
+            load getppid 999999999 >&5 &
+        wait_for test -e $T/instances/x; wait_for test ! -e $T/instances/x
+        kill $!; wait $!""")
+
+
+def test_report_takes_the_newer_trace(t):
+    for kind in "ctf", "dat", "ctf":
+        t.record(f"--format {kind} -e sched_process_exit load getppid 1 "
+                 f"is-{kind}")
+        assert f"comm=is-{kind}" in t.here("ringtap report").out
+
+
 def test_list(t):
     def lines(command):
         return t.sh(command).out.splitlines()

@@ -74,8 +74,22 @@ def test_function_patterns(t):
         "ksys_read", "ksys_write"}
     assert "ringtap_test_descend" in traced("--module ringtap_test",
                                             "bash -c 'job stack 2'")
+    assert traced("-l vfs_write --module ringtap_test -l '*descend'",
+                  "bash -c 'job stack 2'") == {"vfs_write",
+                                               "ringtap_test_descend"}
     t.refuses("ringtap record -p function -l no_such_fn -o x true", 1,
               "no_such_fn")
+
+
+def test_leftover_settings_do_not_narrow_a_tracer(t):
+    t.sh("cd $T; echo ksys_sync | tee set_graph_function >set_ftrace_filter; "
+         "echo 1 >set_ftrace_pid; sysctl kernel.ftrace_enabled=0")
+    for options in "-p function -l vfs_read", "-p function_graph -l vfs_read":
+        assert t.record(f"{options} load pingpong 5").events >= 10
+    assert t.sh("cd $T; cat set_graph_function /proc/sys/kernel/ftrace_enabled"
+                ).out == "ksys_sync\n0\n"
+    t.sh("cd $T; : >set_graph_function >set_ftrace_filter >set_ftrace_pid; "
+         "sysctl kernel.ftrace_enabled=1")
 
 
 def test_tracing_every_function_does_not_feed_back(t):
@@ -140,6 +154,15 @@ def test_probes(t):
     assert "^" in message
 
 
+def test_probe_that_faults_keeps_its_other_values(t):
+    """The kernel then leaves two locators that overlap."""
+    path = "/no/" + "long" * 40
+    t.record("--kprobe 'p:two do_sys_openat2 bad=+0(+0($arg1)):string "
+             f"path=+0($arg2):ustring' -F cat {path}")
+    trace = read(t / "trace.ctf")
+    assert path in [e["path"] for e in trace] and not trace.lost
+
+
 def test_users_own_probes_stay(t):
     t.sh("""
         echo 'p:theirs __x64_sys_getppid' >>$T/kprobe_events
@@ -168,6 +191,16 @@ def test_markers(t):
     markers = run.assert_agree(lambda e: e.name == "ftrace:print")
     assert [e["buf"] for e in markers] == ["one\n", "two 2\n"]
     assert "tracing_mark_write: two 2" in "".join(report(t / "auto.dat"))
+
+
+def test_markers_that_are_missed_are_mentioned(t):
+    message = t.record("--no-module -e sized bash -c 'echo a >$T/trace_marker;"
+                       " echo b >$T/trace_marker'", "user space").result.err
+    assert "2 markers went to the top instance" in message
+    t.sh("echo 0 >$T/tracing_on")
+    assert "no markers" in t.record("-e sized true").result.err
+    t.sh("echo 1 >$T/tracing_on")
+    t.refuses("ringtap record -e ftrace:print -R traceoff -o x", 1, "no -f")
 
 
 def test_trace_printk_and_markers_in_the_top_instance(t):

@@ -152,14 +152,14 @@ void encode_record(const struct event_class *class, const struct buf *record,
 {
 	u8 *in __autofree = memcpy(xzalloc(record->size), record->data,
 				   record->size);
-	u8 *out __autofree =
-		xzalloc(ringtap_plan_room(class->plan, record->size) -
-			RINGTAP_EXTENDED_HEADER_SIZE);
-	u8 *end = ringtap_put_fields(ringtap_put_common(out, in), class->plan,
-				     in, record->size);
+	size_t room = ringtap_event_room(class->plan, in, record->size);
+	u8 *out __autofree = NULL, *end;
 
-	if (!end)
+	if (!room)
 		return;
+	out = xzalloc(room - RINGTAP_EXTENDED_HEADER_SIZE);
+	end = ringtap_put_fields(ringtap_put_common(out, in), class->plan, in,
+				 record->size);
 	buf_add(event, out, end - out);
 
 	if (class->plan->has_variable)

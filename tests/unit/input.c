@@ -54,7 +54,9 @@ TEST(later_requests_win)
 		{ .pattern = (char *)"irq/*entry" },
 		{ .pattern = (char *)"*stat*", .excluded = true },
 	};
-	const struct event_requests requests = { items, ARRAY_SIZE(items) };
+	const struct ftrace_config config = {
+		.requests = { items, ARRAY_SIZE(items) }
+	};
 	struct selection selection = {};
 	struct strings catalog = {};
 
@@ -62,8 +64,8 @@ TEST(later_requests_win)
 		&catalog,
 		"sched:switch sched:stat_wait irq:entry irq:exit other:sched kmem:kfree",
 		" ");
-	CHECK(!check_requests(&requests, &catalog));
-	select_events(&requests, &catalog, &selection);
+	CHECK(!check_requests(&config.requests, &catalog));
+	select_events(&config, &catalog, &selection);
 	CHECK_EQUAL(selection.count, 3);
 	CHECK(streq(selection.items[0].name, "switch") &&
 	      streq(selection.items[1].name, "entry") &&

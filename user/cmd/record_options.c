@@ -10,6 +10,7 @@ enum {
 	OPT_FORMAT = FIRST_LONG_OPTION,
 	OPT_NAMES,
 	OPT_FILE_VERSION,
+	OPT_COMPRESSION,
 	OPT_TEMP,
 	OPT_KPROBE,
 	OPT_UPROBE,
@@ -36,6 +37,8 @@ const struct cli_option record_option_table[] = {
 	{ OPT_FORMAT, "format", "ctf|dat", "the format, whatever the name" },
 	{ OPT_NAMES, "names", "ftrace", "how CTF names events: system:event" },
 	{ OPT_FILE_VERSION, "file-version", "6", "the version of trace.dat" },
+	{ OPT_COMPRESSION, "compression", "none",
+	  "which is all that version has" },
 	{ OPT_TEMP, "temp", "DIR",
 	  "where the data waits to become a trace.dat" },
 	{ 'm', NULL, "SIZE", "keep only the newest SIZE for each CPU" },
@@ -47,6 +50,8 @@ const struct cli_option record_option_table[] = {
 	{ 'f', NULL, "FILTER", "filter the events before" },
 	{ 'R', NULL, "TRIGGER", "add a trigger to the events before" },
 	{ 'i', NULL, NULL, "ignore an -e that matches nothing yet" },
+	{ 'a', NULL, NULL,
+	  "be ready for events that others enable in the instance" },
 	{ 'T', NULL, NULL, "record a stack trace with each event" },
 	{ OPT_KPROBE, "kprobe", "DEF", "define a kernel probe, and record it" },
 	{ OPT_UPROBE, "uprobe", "DEF",
@@ -59,7 +64,8 @@ const struct cli_option record_option_table[] = {
 	{ 'l', NULL, "FUNCTION", "trace only these functions" },
 	{ 'n', NULL, "FUNCTION", "never trace these" },
 	{ 'g', NULL, "FUNCTION", "graph these, and what they call" },
-	{ OPT_MODULE, "module", "MODULE", "limit -l and -n to this module" },
+	{ OPT_MODULE, "module", "MODULE",
+	  "limit the -l and -n after it to this module" },
 	{ OPT_MAX_GRAPH_DEPTH, "max-graph-depth", "N",
 	  "graph no deeper than this" },
 	{ OPT_FUNC_STACK, "func-stack", NULL,
@@ -109,8 +115,7 @@ const struct cli_option record_option_table[] = {
 	"record to a trace.dat, and use `trace-cmd report --profile` on it"
 
 const struct cli_option record_refused_table[] = {
-	{ 'a', NULL, NULL,
-	  "leave it out, as every recorded event has its format saved" },
+
 	{ 'A', NULL, NULL, NO_GUESTS },
 	{ 'G', NULL, NULL, NO_PROFILE },
 	{ 'H', NULL, NULL, NO_PROFILE },
@@ -121,8 +126,7 @@ const struct cli_option record_refused_table[] = {
 	{ 't', NULL, NULL, NO_NETWORK },
 	{ 'V', NULL, NULL, NO_GUESTS },
 	{ 0, "by-comm", NULL, NO_PROFILE },
-	{ 0, "compression", NULL,
-	  "compress the file afterwards, with `trace-cmd convert`" },
+
 	{ 0, "daemonize", NULL,
 	  "run ringtap in the background, and end it with SIGTERM" },
 	{ 0, "debug", NULL, "`ringtap doctor` checks the set-up" },
@@ -148,7 +152,41 @@ const struct cli_option record_refused_table[] = {
 struct parser {
 	struct record_options *options;
 	bool excluding;
+	/* The last --module, and whether a pattern has followed it. */
+	const char *module;
+	bool module_has_pattern;
 };
+
+/* The recorder would go on with the other buffer, and the events be gone. */
+static int refuse_snapshot(const char *command)
+{
+	if (!starts_with(command, "snapshot") &&
+	    !strstr(command, ":snapshot") && !strstr(command, ".snapshot("))
+		return 0;
+	return fail(
+		"'%s' would swap unread events out of the recording; use traceoff to keep the moment",
+		command);
+}
+
+static int add_functions(struct parser *parser, struct strings *list,
+			 const char *pattern)
+{
+	if (parser->module && !strchr(pattern, ':'))
+		vec_push(list, xasprintf("%s" MODULE_COMMAND "%s", pattern,
+					 parser->module));
+	else
+		strings_add(list, pattern);
+	parser->module_has_pattern = true;
+	return strchr(pattern, ':') ? refuse_snapshot(strchr(pattern, ':')) : 0;
+}
+
+/* A --module with no pattern after it stands for all of its functions. */
+static void end_module(struct parser *parser)
+{
+	if (parser->module && !parser->module_has_pattern)
+		add_functions(parser, &parser->options->ftrace.functions, "*");
+	parser->module_has_pattern = false;
+}
 
 static int take_size(const char *option, const char *text, u64 *bytes)
 {
@@ -213,7 +251,7 @@ static int qualify_request(struct event_requests *requests, int id,
 			id);
 	if (id == 'R') {
 		strings_add(&request->triggers, text);
-		return 0;
+		return refuse_snapshot(text);
 	}
 	before = request->filter;
 	request->filter = before ? xasprintf("(%s) && (%s)", before, text) :
@@ -258,6 +296,9 @@ static int take_ftrace_option(struct parser *parser, int id, const char *text)
 	case 'i':
 		config->ignore_missing = true;
 		return 0;
+	case 'a':
+		config->all_formats = true;
+		return 0;
 	case 'T':
 		config->event_stacks = true;
 		return 0;
@@ -268,16 +309,15 @@ static int take_ftrace_option(struct parser *parser, int id, const char *text)
 		config->tracer = text;
 		return 0;
 	case 'l':
-		strings_add(&config->functions, text);
-		return 0;
+		return add_functions(parser, &config->functions, text);
 	case 'n':
-		strings_add(&config->hidden_functions, text);
-		return 0;
+		return add_functions(parser, &config->hidden_functions, text);
 	case 'g':
 		strings_add(&config->graph_functions, text);
 		return 0;
 	case OPT_MODULE:
-		config->module = text;
+		end_module(parser);
+		parser->module = text;
 		return 0;
 	case OPT_MAX_GRAPH_DEPTH:
 		config->max_graph_depth = text;
@@ -347,6 +387,10 @@ static int take_option(void *context, int id, char *text)
 		return streq(text, "6") ?
 			       0 :
 			       fail("ringtap writes version 6 only; `trace-cmd convert` makes others of it");
+	case OPT_COMPRESSION:
+		return streq(text, "none") || streq(text, "any") ?
+			       0 :
+			       fail("ringtap does not compress; `trace-cmd convert` can, afterwards");
 	case OPT_TEMP:
 		options->temp_dir = text;
 		return 0;
@@ -439,6 +483,7 @@ int record_options_read(const struct command *command, int argc, char **argv,
 	first = read_options(command, argc, argv, take_option, &parser);
 	if (first < 0)
 		return first;
+	end_module(&parser);
 	if (first < argc)
 		options->command = argv + first;
 	return check_combination(options);

@@ -7,7 +7,7 @@
 #include "record/options.h"
 
 /* Those of `stream` are the table's tail. */
-#define NR_OUTPUT_OPTIONS 7
+#define NR_OUTPUT_OPTIONS 8
 
 extern const struct cli_option record_option_table[];
 extern const struct cli_option record_refused_table[];

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `ringtap report`: prints a stored trace. */
 #include <signal.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include "cmd/command.h"
 #include "sink/text.h"
@@ -17,7 +17,7 @@ enum {
 static const struct cli_option options_table[] = {
 	{ .help = "Options" },
 	{ 'i', "input", "TRACE",
-	  "the trace; trace.ctf or trace.dat by default" },
+	  "by default, the newer of trace.ctf and trace.dat" },
 	{ 't', NULL, NULL, "show times to the nanosecond" },
 	{ 'l', NULL, NULL, "show the interrupt and preemption state" },
 	{ 'R', NULL, NULL,
@@ -66,13 +66,20 @@ static int take_option(void *context, int id, char *text)
 	return 0;
 }
 
+/* The newer of the two names that `record` uses. */
 static const char *default_path(void)
 {
-	if (streq(getenv("RINGTAP_FORMAT") ?: "", "dat"))
+	struct stat ctf, dat;
+
+	if (stat("trace.dat", &dat))
+		return "trace.ctf";
+	if (stat("trace.ctf/kernel", &ctf))
 		return "trace.dat";
-	return access("trace.ctf", F_OK) && !access("trace.dat", F_OK) ?
-		       "trace.dat" :
-		       "trace.ctf";
+	if (dat.st_mtim.tv_sec != ctf.st_mtim.tv_sec)
+		return dat.st_mtim.tv_sec > ctf.st_mtim.tv_sec ? "trace.dat" :
+								 "trace.ctf";
+	return dat.st_mtim.tv_nsec > ctf.st_mtim.tv_nsec ? "trace.dat" :
+							   "trace.ctf";
 }
 
 static int print_input(struct input *input,
@@ -95,9 +102,9 @@ static int print_input(struct input *input,
 			merge_add(&merge, *stream);
 
 	printer = text_open(trace, &names, &options->text);
-	ret = !printer			     ? -1 :
-	      text_write(head, strlen(head)) ?:
-					       text_print(printer, &merge, ~0ull);
+	if (printer)
+		text_add(printer, head, strlen(head));
+	ret = printer ? text_print(printer, &merge, ~0ull) : -1;
 	text_close(printer);
 	merge_free(&merge);
 	task_names_free(&names);

@@ -19,6 +19,7 @@ struct live_view {
 	struct packet_queue queue;
 	struct text_options text_options;
 	struct text_printer *printer;
+	struct ctf_totals totals;
 	bool is_closed;
 };
 
@@ -44,7 +45,17 @@ static int print_until(struct live_view *view, u64 time)
 			  text_print(view->printer, &view->queue.merge, time);
 
 	view->is_closed = ret == TEXT_CLOSED;
-	return ret;
+	return ret < 0 ? ret : !!ret;
+}
+
+/* A pager must keep neither tracing on past its end, nor a signal from working. */
+static bool give_up(const struct text_options *options)
+{
+	struct session *session =
+		&container_of(options, struct live_view, text_options)->session;
+
+	return session->running ? ending_has_come(&session->ending) :
+				  ending_take_signals(&session->ending);
 }
 
 static int end_round(struct session_output *output)
@@ -58,10 +69,12 @@ static int stream(struct live_view *view)
 {
 	struct session *session = &view->session;
 	struct pollfd out = { STDOUT_FILENO };
-	struct ctf_totals totals = {};
 	int err;
 
 	packet_queue_init(&view->queue, &session->trace.schema);
+	view->text_options = (struct text_options){
+		.give_up = give_up, .bytes = &view->totals.bytes
+	};
 	view->output = (struct session_output){
 		.sink = &view->queue.sink,
 		.declare = open_printer,
@@ -79,9 +92,8 @@ static int stream(struct live_view *view)
 	if (err || print_until(view, ~0ull) < 0)
 		return EXIT_FAILURE;
 
-	totals.bytes = text_bytes_written();
 	return view->is_closed ? EXIT_SUCCESS :
-				 summary_print(session, &totals, NULL);
+				 summary_print(session, &view->totals, NULL);
 }
 
 static int check_options(const struct record_options *options)

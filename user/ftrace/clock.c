@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds the unit and the epoch of each of ftrace's clocks. */
-#include <errno.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "ftrace/clock.h"
+#include "ftrace/tracefs.h"
 #include "util/log.h"
 #include "util/units.h"
 
@@ -98,23 +98,32 @@ static u64 find_frequency(const struct instance *instance,
 	return (u64)((double)ticks * NS_PER_S / (double)(end - start));
 }
 
-/* Sets the instance's clock, which empties it, and describes that clock. */
-int clock_select(const struct instance *instance, const char *name,
-		 struct trace_clock *clock)
+/* Checks that the kernel has such a clock, and names it in @clock. */
+int clock_choose(const char *name, struct trace_clock *clock)
 {
-	struct buf offered __autobuf = {};
-	int err = *name ? instance_try_set(instance, "trace_clock", name) :
-			  -EINVAL;
+	struct buf list __autobuf = {};
+	struct strings offered = {};
+	int err = tracefs_read_words("trace_clock", &offered);
+	char **other;
+
+	vec_for_each(other, &offered)
+		buf_printf(&list, " %s", *other);
+	if (!err && !strings_have(&offered, name))
+		err = fail("this kernel has no clock '%s'; it has%s", name,
+			   buf_text(&list));
+	strings_free(&offered);
+	snprintf(clock->name, sizeof(clock->name), "%s", name);
+	return err;
+}
+
+/* Sets the instance's clock, which empties it, and describes that clock. */
+int clock_select(const struct instance *instance, struct trace_clock *clock)
+{
+	const char *name = clock->name;
 	u64 since_zero, wall = 0;
 
-	if (err == -EINVAL && !instance_read(instance, "trace_clock", &offered))
-		return fail("this kernel has no clock '%s'; it has %.*s", name,
-			    (int)strcspn(offered.data, "\n"), offered.data);
-	if (err)
-		return fail_with(err, "cannot set the clock of %s",
-				 instance->path);
-
-	snprintf(clock->name, sizeof(clock->name), "%s", name);
+	if (instance_set(instance, "trace_clock", name))
+		return -1;
 	clock->frequency = find_frequency(instance, clock);
 	since_zero = trace_clock_to_ns(clock, sample(instance, clock,
 						     CLOCK_REALTIME, &wall));

@@ -5,8 +5,8 @@
 #include "ftrace/instance.h"
 #include "trace/trace.h"
 
-int clock_select(const struct instance *instance, const char *name,
-		 struct trace_clock *clock);
+int clock_choose(const char *name, struct trace_clock *clock);
+int clock_select(const struct instance *instance, struct trace_clock *clock);
 u64 clock_now(const struct instance *instance, const struct trace_clock *clock);
 
 #endif /* RINGTAP_FTRACE_CLOCK_H */

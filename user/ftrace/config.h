@@ -34,10 +34,16 @@ struct event_requests {
 	size_t count;
 };
 
-/* Each member is an option of `ringtap record`, and zero if that is not given. */
+#define MODULE_COMMAND ":mod:"
+
+/*
+ * Each member is an option of `ringtap record`, and zero if that is not given.
+ * --module shows as MODULE_COMMAND and its name after a function's pattern.
+ */
 struct ftrace_config {
 	struct event_requests requests;
 	bool ignore_missing;
+	bool all_formats;
 	const char *instance;
 	const char *clock;
 	u64 buffer_size;
@@ -53,7 +59,6 @@ struct ftrace_config {
 	struct strings functions;
 	struct strings graph_functions;
 	struct strings hidden_functions;
-	const char *module;
 	const char *max_graph_depth;
 	bool function_stacks;
 	bool no_function_trace;

@@ -89,9 +89,23 @@ int event_enable(const struct instance *instance,
 			       instance->is_new ? NULL : "0");
 }
 
+/* Whether the instance's owner has given the event a filter or a trigger. */
+bool event_has_settings(const struct instance *instance,
+			const struct selected_event *event)
+{
+	char *filter __autofree = event_file(event, "filter");
+	char *trigger __autofree = event_file(event, "trigger");
+	struct buf value __autobuf = {};
+
+	return !instance->is_new &&
+	       ((!instance_get(instance, filter, &value) &&
+		 !streq(value.data, "0")) ||
+		(!instance_get(instance, trigger, &value) && value.size));
+}
+
 static bool steers_recording(const struct strings *commands)
 {
-	static const char *const words[] = { "traceon", "traceoff", "snapshot",
+	static const char *const words[] = { "traceon", "traceoff",
 					     "enable_event", "disable_event" };
 	char **command;
 	size_t i;

@@ -136,6 +136,15 @@ int instance_read_counters(const struct instance *instance, u32 cpu,
 	return err;
 }
 
+u64 instance_count_written(const struct instance *instance, u32 cpu)
+{
+	struct buf stats __autobuf = {};
+
+	instance_read_stats(instance, cpu, &stats);
+	return counter(&stats, "entries:") + counter(&stats, "\noverrun:") +
+	       counter(&stats, "\nread events:");
+}
+
 /*
  * What the kernel has just logged about a failed write, with the place in the
  * text; failing that, the text of @err. @instance is NULL for the top one.
@@ -237,38 +246,6 @@ int instance_open_private(struct instance *instance, struct undo_log *log,
 				 number++);
 	} while (tracefs_instance_exists(name));
 	return instance_open_named(instance, log, name);
-}
-
-/* Markers pile up in the top instance whether or not anyone wants them. */
-static bool holds_events(const struct instance *instance)
-{
-	struct buf text __autobuf = {};
-	struct strings lines = {};
-	bool found = false;
-	char **line;
-
-	instance_read(instance, "trace", &text);
-	strings_split(&lines, buf_text(&text), "\n");
-	vec_for_each(line, &lines)
-		found |= **line != '#' && strstr(*line, " [") &&
-			 strstr(*line, ": ") &&
-			 !strstr(*line, ": tracing_mark_write: ");
-	strings_free(&lines);
-	return found;
-}
-
-/* Says how somebody else is using the instance; NULL if nobody is. */
-const char *instance_user(const struct instance *instance)
-{
-	struct buf value __autobuf = {};
-
-	if (instance_get(instance, "current_tracer", &value) ||
-	    !streq(value.data, "nop"))
-		return "it has a tracer set";
-	if (instance_get(instance, "set_event", &value) || value.size)
-		return "it has events enabled";
-	return holds_events(instance) ? "it holds events that nobody has read" :
-					NULL;
 }
 
 /* The undo log removes a new instance. */

@@ -26,7 +26,6 @@ int instance_open_private(struct instance *instance, struct undo_log *log,
 			  bool keep);
 int instance_open_named(struct instance *instance, struct undo_log *log,
 			const char *name);
-const char *instance_user(const struct instance *instance);
 void instance_close(struct instance *instance);
 
 char *instance_path(const struct instance *instance, const char *file);
@@ -53,6 +52,7 @@ int instance_set_number(const struct instance *instance, const char *file,
 			u64 number);
 void instance_read_enabled(const struct instance *instance,
 			   struct strings *events);
+u64 instance_count_written(const struct instance *instance, u32 cpu);
 int instance_switch(const struct instance *instance, bool on);
 char *instance_complaint(const struct instance *instance, int err);
 

@@ -112,27 +112,39 @@ int check_requests(const struct event_requests *requests,
 	char **entry;
 
 	vec_for_each(request, requests) {
-		/* Markers are always recorded, and have no switch of their own. */
-		bool found = strchr(request->pattern, ':') &&
-			     pattern_matches(request->pattern, "ftrace",
-					     "print");
+		bool found = false;
 
 		vec_for_each(entry, catalog)
 			found = found ||
 				matches_entry(request->pattern, *entry);
-		if (!found)
+		if (found)
+			continue;
+		if (!pattern_matches(request->pattern, "ftrace", "print"))
 			return report_unknown(request->pattern, catalog);
+		if (request->filter || request->triggers.count ||
+		    request->excluded)
+			return fail(
+				"markers are always recorded whole, so '%s' takes no -f, -R or -v",
+				request->pattern);
 	}
 	return 0;
 }
 
-static bool enables(const char *trigger, const char *entry)
+/* @commands are triggers, or function patterns that may have one. */
+static bool enables(const struct strings *commands, const char *entry)
 {
-	const char *target = trigger + strlen("enable_event:");
+	char *wanted __autofree = commands->count ?
+					  xasprintf("enable_event:%s", entry) :
+					  NULL;
+	char **command;
 
-	return starts_with(trigger, "enable_event:") &&
-	       starts_with(target, entry) &&
-	       strchr(": ", target[strlen(entry)]);
+	vec_for_each(command, commands) {
+		const char *found = strstr(*command, wanted);
+
+		if (found && strchr(": ", found[strlen(wanted)]))
+			return true;
+	}
+	return false;
 }
 
 static void apply(const struct event_request *request, const char *entry,
@@ -140,8 +152,7 @@ static void apply(const struct event_request *request, const char *entry,
 {
 	char **trigger;
 
-	vec_for_each(trigger, &request->triggers)
-		event->may_appear |= enables(*trigger, entry);
+	event->may_appear |= enables(&request->triggers, entry);
 	if (!pattern_matches(request->pattern, event->system, event->name))
 		return;
 
@@ -160,7 +171,7 @@ static void event_free(struct selected_event *event)
 	strings_free(&event->triggers);
 }
 
-void select_events(const struct event_requests *requests,
+void select_events(const struct ftrace_config *config,
 		   const struct strings *catalog, struct selection *selection)
 {
 	const struct event_request *request;
@@ -174,7 +185,9 @@ void select_events(const struct event_requests *requests,
 			continue;
 		event.system = xstrndup(*entry, colon - *entry);
 		event.name = xstrdup(colon + 1);
-		vec_for_each(request, requests)
+		event.may_appear = config->all_formats ||
+				   enables(&config->functions, *entry);
+		vec_for_each(request, &config->requests)
 			apply(request, *entry, &event);
 
 		if (event.enabled || event.may_appear || event.triggers.count)

@@ -10,7 +10,7 @@
  * @system: as in tracefs
  * @name: as in tracefs
  * @enabled: to be recorded, and not only to fire triggers
- * @may_appear: a trigger may enable it
+ * @may_appear: a trigger, or someone else, may enable it
  * @filtered_by: the last request with a filter for it, or NULL
  * @triggers: of all its requests
  */
@@ -32,7 +32,7 @@ struct selection {
 bool pattern_matches(const char *pattern, const char *system, const char *name);
 int check_requests(const struct event_requests *requests,
 		   const struct strings *catalog);
-void select_events(const struct event_requests *requests,
+void select_events(const struct ftrace_config *config,
 		   const struct strings *catalog, struct selection *selection);
 void selection_free(struct selection *selection);
 

@@ -5,6 +5,7 @@
 #include "ftrace/clock.h"
 #include "ftrace/probes.h"
 #include "ftrace/setup.h"
+#include "ftrace/top.h"
 #include "ftrace/tracefs.h"
 #include "ftrace/tracer.h"
 #include "util/io.h"
@@ -15,13 +16,15 @@
 #define WAKE_PERCENT 25
 #define MIN_RING_PAGES 8
 
+#define PAGE_SIZE_FILE "buffer_subbuf_size_kb"
+
 static int take_top_for_tracer(struct ftrace *ftrace)
 {
 	const char *user;
 
 	if (instance_open_named(&ftrace->instance, &ftrace->log, ""))
 		return -1;
-	user = instance_user(&ftrace->instance);
+	user = top_user();
 	if (user)
 		return fail(
 			"on this kernel the %s tracer needs the top ftrace instance, and %s; free it with `trace-cmd reset`, or take it with -B top",
@@ -59,35 +62,61 @@ static int take_instance(struct ftrace *ftrace)
 	return take_top_for_tracer(ftrace);
 }
 
-static int set_option(const struct instance *instance, const char *name,
-		      bool on)
+/* The file of an option, and whether it is to be on; NULL if there is none. */
+static char *find_option(const struct instance *instance, const char *option,
+			 bool *on)
 {
-	char *file __autofree = xasprintf("options/%s", name);
-	char *path __autofree = instance_has(instance, file) ?
-					instance_path(instance, file) :
-					tracefs_path("%s", file);
+	const char *names[] = { option, starts_with(option, "no") ?
+						option + strlen("no") :
+						"" };
+	size_t i;
 
-	/* Always undone, as a tracer's options are shared by all instances. */
-	return strchr(name, '/') ?
-		       -ENOENT :
-		       setting_change(instance->log, path, on ? "1" : "0");
+	for (i = 0;
+	     i < ARRAY_SIZE(names) && *names[i] && !strpbrk(option, "/.");
+	     i++) {
+		char *file __autofree = xasprintf("options/%s", names[i]);
+		char *path = instance_has(instance, file) ?
+				     instance_path(instance, file) :
+				     tracefs_path("%s", file);
+
+		*on = !i;
+		if (!access(path, F_OK))
+			return path;
+		free(path);
+	}
+	return NULL;
+}
+
+static int check_user_options(const struct instance *instance,
+			      const struct ftrace_config *config)
+{
+	char **option;
+	bool on;
+
+	vec_for_each(option, &config->options) {
+		char *path __autofree = find_option(instance, *option, &on);
+
+		if (!path)
+			return fail(
+				"ftrace has no option '%s'; `ringtap list -o` shows them",
+				*option);
+	}
+	return 0;
 }
 
 static int set_user_options(const struct instance *instance,
 			    const struct ftrace_config *config)
 {
 	char **option;
+	bool on;
 
 	vec_for_each(option, &config->options) {
-		int err = set_option(instance, *option, true);
+		char *path __autofree = find_option(instance, *option, &on);
+		/* Always undone, as a tracer's options are shared by all instances. */
+		int err = path ? setting_change(instance->log, path,
+						on ? "1" : "0") :
+				 -ENOENT;
 
-		if (err == -ENOENT && starts_with(*option, "no"))
-			err = set_option(instance, *option + strlen("no"),
-					 false);
-		if (err == -ENOENT || err == -EISDIR)
-			return fail(
-				"ftrace has no option '%s'; `ringtap list -o` shows them",
-				*option);
 		if (err)
 			return fail_with(err, "cannot set the ftrace option %s",
 					 *option);
@@ -117,12 +146,10 @@ static int set_basics(const struct instance *instance,
 static int set_page_size(const struct instance *instance, u64 wanted,
 			 struct trace *trace)
 {
-	const char *file = "buffer_subbuf_size_kb";
+	const char *file = PAGE_SIZE_FILE;
 	struct buf value __autobuf = {};
 	int err;
 
-	if (wanted && !instance_has(instance, file))
-		return fail("--subbuf-size needs Linux 6.8 or later");
 	if (wanted &&
 	    instance_set_number(instance, file, round_up(wanted, KIB) / KIB))
 		return -1;
@@ -185,7 +212,7 @@ static int set_cmdlines_size(struct ftrace *ftrace)
 	return err ? fail_with(err, "cannot set --cmdlines-size %s", size) : 0;
 }
 
-/* Leaves tracing off, and describes the kernel and the clock in @trace. */
+/* Leaves tracing off and the buffer as it is, and describes the kernel in @trace. */
 int ftrace_open(struct ftrace *ftrace, struct ftrace_config *config,
 		struct trace *trace)
 {
@@ -197,10 +224,11 @@ int ftrace_open(struct ftrace *ftrace, struct ftrace_config *config,
 		return -1;
 	if (set_basics(instance, config) ||
 	    probes_define(&config->requests, &ftrace->probe_log) ||
-	    set_page_size(instance, config->page_size, trace) ||
 	    tracefs_describe_kernel(trace) ||
-	    clock_select(instance, config->clock ?: "mono", &trace->clock))
+	    clock_choose(config->clock ?: "mono", &trace->clock))
 		return -1;
+	if (config->page_size && !instance_has(instance, PAGE_SIZE_FILE))
+		return fail("--subbuf-size needs Linux 6.8 or later");
 	if (config->has_cpus && set_cpus(instance, &config->cpus))
 		return -1;
 	if (config->pids.count && set_pids(instance, config))
@@ -226,7 +254,8 @@ static void remember_ring_sizes(const struct instance *instance)
 	}
 }
 
-int ftrace_size_ring(struct ftrace *ftrace, const struct trace *trace, u64 size)
+/* Empties the buffer, gives it its size and clock, and describes those in @trace. */
+int ftrace_reset_ring(struct ftrace *ftrace, struct trace *trace, u64 size)
 {
 	const struct instance *instance = &ftrace->instance;
 	char *path __autofree = instance_path(instance, "buffer_size_kb");
@@ -240,6 +269,9 @@ int ftrace_size_ring(struct ftrace *ftrace, const struct trace *trace, u64 size)
 	 */
 	instance_append(instance, "set_event", "", NULL);
 	remember_ring_sizes(instance);
+	if (set_page_size(instance, ftrace->config->page_size, trace) ||
+	    clock_select(instance, &trace->clock))
+		return -1;
 
 	ftrace->ring_size = round_up(
 		max_u64(size, (u64)MIN_RING_PAGES * trace->page_size), KIB);
@@ -250,6 +282,17 @@ int ftrace_size_ring(struct ftrace *ftrace, const struct trace *trace, u64 size)
 			"there is not enough memory for a buffer of %s on each CPU; lower -b",
 			format_size(size).text);
 	return err ? fail_with(err, "cannot write '%s' to %s", kib, path) : 0;
+}
+
+/* @is_direct: the module traces the functions, and ftrace's tracer stays off. */
+int ftrace_prepare_tracer(struct ftrace *ftrace, bool is_direct)
+{
+	if (tracer_switch_functions(&ftrace->instance, ftrace->config))
+		return -1;
+	if (is_direct)
+		return 0;
+	return tracer_prepare(&ftrace->instance, ftrace->config, &ftrace->graph_lock_fd) ?:
+		       check_user_options(&ftrace->instance, ftrace->config);
 }
 
 /* Must come before anything opens the instance's pages. */
@@ -263,7 +306,7 @@ int ftrace_start_tracer(struct ftrace *ftrace, bool hide_threads)
 				in_initial_pid_namespace() &&
 				!instance_try_set(&ftrace->instance,
 						  "set_ftrace_notrace_pid", "");
-	return tracer_start(&ftrace->instance, ftrace->config, &ftrace->graph_lock_fd) ?:
+	return tracer_start(&ftrace->instance, ftrace->config) ?:
 		       set_user_options(&ftrace->instance, ftrace->config);
 }
 

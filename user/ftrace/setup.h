@@ -16,7 +16,7 @@
  * @is_private: nobody else knows of that instance
  * @hides_threads: see ftrace_hide_thread()
  * @ring_size: of each CPU's ring buffer
- * @graph_lock_fd: see tracer_start()
+ * @graph_lock_fd: see tracer_prepare()
  */
 struct ftrace {
 	struct ftrace_config *config;
@@ -31,8 +31,8 @@ struct ftrace {
 
 int ftrace_open(struct ftrace *ftrace, struct ftrace_config *config,
 		struct trace *trace);
-int ftrace_size_ring(struct ftrace *ftrace, const struct trace *trace,
-		     u64 size);
+int ftrace_prepare_tracer(struct ftrace *ftrace, bool is_direct);
+int ftrace_reset_ring(struct ftrace *ftrace, struct trace *trace, u64 size);
 int ftrace_start_tracer(struct ftrace *ftrace, bool hide_threads);
 void ftrace_hide_thread(const struct ftrace *ftrace);
 void ftrace_close(struct ftrace *ftrace, bool keep);

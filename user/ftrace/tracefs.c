@@ -94,7 +94,9 @@ int tracefs_describe_kernel(struct trace *trace)
 	uname(&names);
 	buf_printf(&trace->texts[TEXT_UNAME], "%s %s %s %s", names.sysname,
 		   names.nodename, names.release, names.machine);
-	if (tracefs_read("events/header_event",
+	if (tracefs_read("events/header_page",
+			 &trace->texts[TEXT_HEADER_PAGE]) ||
+	    tracefs_read("events/header_event",
 			 &trace->texts[TEXT_HEADER_EVENT]))
 		return -1;
 	return trace_read_page_header(trace);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <errno.h>
+#include <stdint.h>
 #include <sys/file.h>
 #include <tracefs.h>
 
@@ -85,24 +87,27 @@ static bool are_globs(const struct strings *patterns)
 bool tracer_is_plain_function(const struct ftrace_config *config)
 {
 	return config->tracer && streq(config->tracer, "function") &&
-	       !config->function_stacks && !config->module &&
-	       !config->instance && !config->options.count &&
-	       !config->no_function_trace && are_globs(&config->functions) &&
+	       !config->function_stacks && !config->instance &&
+	       !config->options.count && !config->no_function_trace &&
+	       are_globs(&config->functions) &&
 	       are_globs(&config->hidden_functions);
 }
 
-static int add_function(const char *path, const char *pattern,
-			const char *module)
+static int add_function(const char *path, const char *whole)
 {
-	char *text __autofree = NULL;
+	const char *command = strstr(whole, MODULE_COMMAND);
+	const char *module = command ? command + strlen(MODULE_COMMAND) : NULL;
+	char *pattern __autofree =
+		xstrndup(whole, command ? (size_t)(command - whole) : SIZE_MAX);
 	struct buf list __autobuf = {};
 	char **functions = NULL, **function;
 
 	if (!is_regex(pattern)) {
-		text = module && !strchr(pattern, ':') ?
-			       xasprintf("%s:mod:%s", pattern, module) :
-			       xstrdup(pattern);
-		return setting_write(path, text, WRITE_APPEND);
+		/* The kernel takes a name such as 9p for an index. */
+		if (module && isdigit((u8)*module))
+			buf_printf(&list, "%s" MODULE_COMMAND "[%c]%s", pattern,
+				   *module, module + 1);
+		return setting_write(path, list.data ?: whole, WRITE_APPEND);
 	}
 
 	if (tracefs_filter_functions(pattern, module, &functions) || !functions)
@@ -113,28 +118,32 @@ static int add_function(const char *path, const char *pattern,
 	return setting_write(path, buf_text(&list), WRITE_APPEND);
 }
 
-/* An empty list would trace everything, so a pattern that fails is an error. */
+/*
+ * An empty list would trace everything, so a pattern that fails is an error.
+ * With no patterns, the list stays, unless it is a @leftover of someone else's.
+ */
 static int set_functions(struct undo_log *log, const char *path,
-			 const struct strings *patterns, const char *module)
+			 const struct strings *patterns, bool leftover)
 {
 	char **pattern;
-	int err = patterns->count ? setting_change(log, path, "") : 0;
+	int err = patterns->count || leftover ? setting_change(log, path, "") :
+						0;
 
 	if (err)
 		return fail_with(err, "cannot write to %s", path);
 	vec_for_each(pattern, patterns) {
 		char *removal __autofree = xasprintf("!%s", *pattern);
 
-		err = add_function(path, *pattern, module);
+		err = add_function(path, *pattern);
 		if (err == -EINVAL || err == -ENODEV)
 			return fail(
-				"no function%s%s matches '%s'; `ringtap list -f` shows them",
-				module ? " of " : "", module ?: "", *pattern);
+				"no function matches '%s'; `ringtap list -f` shows them",
+				*pattern);
 		if (err)
 			return fail_with(err, "cannot write '%s' to %s",
 					 *pattern, path);
 		/* A command, as in "schedule:traceoff", outlives the list. */
-		if (strchr(*pattern, ':') && !strstr(*pattern, ":mod:"))
+		if (strchr(*pattern, ':') && !strstr(*pattern, MODULE_COMMAND))
 			undo_add(log, path, removal, WRITE_APPEND);
 	}
 	return 0;
@@ -147,14 +156,18 @@ static int set_filters(const struct instance *instance,
 	char *notrace __autofree = instance_path(instance,
 						 "set_ftrace_notrace");
 	struct undo_log *log = instance->is_new ? NULL : instance->log;
-	char *everything = (char *)"*";
-	const struct strings whole_module = { &everything, 1 };
-	bool only_module = config->module && !config->functions.count &&
-			   !config->hidden_functions.count;
+	/* The top instance, when a tracer needs it, is as it was last left. */
+	bool is_borrowed = !instance->is_new && !config->instance;
 
-	return set_functions(log, filter, only_module ? &whole_module : &config->functions, config->module) ?:
+	if (is_borrowed &&
+	    (instance_set(instance, "set_ftrace_notrace_pid", "") ||
+	     (!config->pids.count &&
+	      (instance_set(instance, "set_ftrace_pid", "") ||
+	       instance_set(instance, "set_event_pid", "")))))
+		return -1;
+	return set_functions(log, filter, &config->functions, is_borrowed) ?:
 		       set_functions(log, notrace, &config->hidden_functions,
-				     config->module);
+				     is_borrowed);
 }
 
 static int note_graph_user(const char *name, void *found)
@@ -191,14 +204,14 @@ static int set_graph_limits(const struct instance *instance,
 		return fail(
 			"another function_graph tracer is running, and the kernel would apply -g and --max-graph-depth to both");
 
-	err = config->max_graph_depth ?
-		      setting_change(instance->log, depth,
-				     config->max_graph_depth) :
-		      0;
+	if (has_other_user)
+		return 0;
+	err = setting_change(instance->log, depth,
+			     config->max_graph_depth ?: "0");
 	if (err)
 		return fail_with(err, "cannot write to %s", depth);
 	return set_functions(instance->log, roots, &config->graph_functions,
-			     NULL);
+			     true);
 }
 
 static int set_tracer(const struct instance *instance, const char *tracer)
@@ -241,36 +254,47 @@ static int start_function_tracer(const struct instance *instance, bool stacks)
 	return err;
 }
 
-static int limit_function_tracing(const struct instance *instance,
-				  const struct ftrace_config *config)
+/* While kernel.ftrace_enabled is 0, no function is traced, and nothing says so. */
+int tracer_switch_functions(const struct instance *instance,
+			    const struct ftrace_config *config)
 {
+	const char *path = "/proc/sys/kernel/ftrace_enabled",
+		   *wanted = config->no_ftrace_at_all ? "0" : "1";
+	bool matters = config->no_ftrace_at_all ||
+		       (config->tracer &&
+			starts_with(config->tracer, "function"));
+	struct buf value __autobuf = {};
 	int err = 0;
 
 	if (config->no_function_trace &&
 	    instance_set(instance, "options/function-trace", "0"))
 		return -1;
-	if (config->no_ftrace_at_all)
-		err = setting_change(instance->log,
-				     "/proc/sys/kernel/ftrace_enabled", "0");
-	return err ? fail_with(err, "cannot turn kernel.ftrace_enabled off") :
+	if (matters && !setting_read(path, &value) &&
+	    !streq(value.data, wanted))
+		err = setting_change(instance->log, path, wanted);
+	return err ? fail_with(err, "cannot set kernel.ftrace_enabled to %s",
+			       wanted) :
 		     0;
 }
 
 /* @graph_lock_fd may get a lock, to be held until the settings are undone. */
-int tracer_start(const struct instance *instance,
-		 const struct ftrace_config *config, int *graph_lock_fd)
+int tracer_prepare(const struct instance *instance,
+		   const struct ftrace_config *config, int *graph_lock_fd)
 {
-	if (limit_function_tracing(instance, config) ||
-	    set_filters(instance, config))
+	if (set_filters(instance, config))
 		return -1;
+	return config->tracer && streq(config->tracer, "function_graph") ?
+		       set_graph_limits(instance, config, graph_lock_fd) :
+		       0;
+}
+
+int tracer_start(const struct instance *instance,
+		 const struct ftrace_config *config)
+{
 	if (!config->tracer)
 		return 0;
-
 	if (streq(config->tracer, "function"))
 		return start_function_tracer(instance, config->function_stacks);
-	if (streq(config->tracer, "function_graph") &&
-	    set_graph_limits(instance, config, graph_lock_fd))
-		return -1;
 	if (set_tracer(instance, config->tracer))
 		return -1;
 	if (tracer_is_latency(config->tracer) &&

@@ -10,7 +10,11 @@ int tracer_check(const char *tracer);
 bool tracer_is_latency(const char *tracer);
 bool tracer_works_in(const struct instance *instance, const char *tracer);
 bool tracer_is_plain_function(const struct ftrace_config *config);
+int tracer_switch_functions(const struct instance *instance,
+			    const struct ftrace_config *config);
+int tracer_prepare(const struct instance *instance,
+		   const struct ftrace_config *config, int *graph_lock_fd);
 int tracer_start(const struct instance *instance,
-		 const struct ftrace_config *config, int *graph_lock_fd);
+		 const struct ftrace_config *config);
 
 #endif /* RINGTAP_FTRACE_TRACER_H */

@@ -114,14 +114,17 @@ static void add_selection(struct lanes *lanes, struct selection *selection,
 
 		if (!event->enabled && !event->may_appear)
 			continue;
-		lane = add_event(lanes, event->system, event->name,
-				 may_be_direct && is_plain);
+		lane = add_event(
+			lanes, event->system, event->name,
+			may_be_direct && is_plain &&
+				!event_has_settings(&lanes->ftrace->instance,
+						    event));
 		if (lane < 0)
 			skip_event(event, lane);
 		else if (lane == RINGTAP_LANE_DIRECT)
 			event->enabled = false;
 		else
-			lanes->nr_ring++;
+			lanes->nr_ring += event->enabled;
 	}
 }
 
@@ -190,17 +193,17 @@ static void adopt_enabled(struct lanes *lanes, struct selection *selection)
 static int read_selection(const struct lanes *lanes,
 			  struct selection *selection, bool must_match)
 {
-	const struct event_requests *requests =
-		&lanes->options->ftrace.requests;
+	const struct ftrace_config *config = &lanes->options->ftrace;
 	struct strings catalog = {};
-	int err = requests->count ?
+	int err = config->requests.count || config->functions.count ||
+				  config->all_formats ?
 			  tracefs_read_words("available_events", &catalog) :
 			  0;
 
 	if (!err && must_match)
-		err = check_requests(requests, &catalog);
+		err = check_requests(&config->requests, &catalog);
 	if (!err)
-		select_events(requests, &catalog, selection);
+		select_events(config, &catalog, selection);
 	strings_free(&catalog);
 	return err;
 }
@@ -214,6 +217,8 @@ int lanes_assign(struct lanes *lanes)
 	int err = read_selection(lanes, &selection, !config->ignore_missing) ?:
 			  add_tracer_events(lanes, may_be_direct);
 
+	if (!err && config->ignore_missing && !lanes->capture->is_module)
+		warning("without the module, events that appear later are not recorded");
 	if (!err) {
 		if (!lanes->ftrace->instance.is_new)
 			adopt_enabled(lanes, &selection);

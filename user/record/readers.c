@@ -50,6 +50,7 @@ static int pump(struct reader *reader, enum pump_mode mode)
 	    reader->tap->pump(reader->tap, &reader->counter, mode))
 		reader->failed = true;
 	reader->tally.steps_back = reader->tap->steps_back;
+	reader->tally.unencodable = reader->tap->unencodable;
 	return reader->failed ? -1 : 0;
 }
 
@@ -237,6 +238,7 @@ struct tally readers_tally(const struct readers *readers)
 		sum.events += tally->events;
 		for (lane = 0; lane < RINGTAP_NR_LANES; lane++)
 			sum.lost[lane] += tally->lost[lane];
+		sum.unencodable += tally->unencodable;
 		sum.gaps += tally->gaps;
 		sum.steps_back += tally->steps_back;
 		sum.tags |= tally->tags;

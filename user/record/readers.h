@@ -12,6 +12,7 @@
  * struct tally - what has passed
  * @events: in packets
  * @lost: for each lane
+ * @unencodable: those of them that no buffer size would have saved
  * @gaps: losses of unknown count
  * @steps_back: of the clock
  * @tags: TAG_* of all events
@@ -19,6 +20,7 @@
 struct tally {
 	u64 events;
 	u64 lost[RINGTAP_NR_LANES];
+	u64 unencodable;
 	u64 gaps;
 	u64 steps_back;
 	u32 tags;

@@ -2,6 +2,7 @@
 #include <time.h>
 
 #include "ftrace/clock.h"
+#include "ftrace/top.h"
 #include "ftrace/tracefs.h"
 #include "ftrace/tracer.h"
 #include "record/isolation.h"
@@ -126,7 +127,11 @@ int session_set_up(struct session *session)
 	if (!options->ftrace.buffer_size && lanes_use_direct(&session->lanes) &&
 	    !lanes_use_ring(&session->lanes))
 		ring_size = MARKER_RING_SIZE;
-	if (ftrace_size_ring(ftrace, &session->trace, ring_size) ||
+	if (ftrace_prepare_tracer(ftrace, session->lanes.direct_functions))
+		return -1;
+
+	/* All that the user can mistype is checked: now the buffer may be emptied. */
+	if (ftrace_reset_ring(ftrace, &session->trace, ring_size) ||
 	    session->capture->ops->allocate(session->capture))
 		return -1;
 	if (!session->lanes.direct_functions &&
@@ -140,6 +145,13 @@ int session_set_up(struct session *session)
 	session->capture->ops->collect_names(session->capture, &session->names,
 					     true);
 	return 0;
+}
+
+static u64 count_missed_markers(const struct session *session)
+{
+	return session->ftrace.is_private && !session->used_module ?
+		       top_count_markers() :
+		       0;
 }
 
 /* Starts tracing, and then the command. */
@@ -159,6 +171,9 @@ int session_start(struct session *session, struct session_output *output)
 	if (ending_take_signals(&session->ending))
 		return fail("interrupted before the recording began");
 
+	session->top_was_off = session->ftrace.is_private &&
+			       !top_takes_markers();
+	session->missed_markers = count_missed_markers(session);
 	session->trace.begin = clock_now(instance, &session->trace.clock);
 	session->started = clock_ns(CLOCK_MONOTONIC);
 	if (session->capture->ops->start(session->capture))
@@ -168,8 +183,9 @@ int session_start(struct session *session, struct session_output *output)
 		return -1;
 
 	ending_start_clock(&session->ending);
-	return session->options->command ? workload_launch(&session->workload) :
-					   0;
+	session->has_begun = !session->options->command ||
+			     !workload_launch(&session->workload);
+	return session->has_begun ? 0 : -1;
 }
 
 static int serve_notices(struct session *session)
@@ -301,6 +317,7 @@ int session_stop(struct session *session)
 	struct readers *readers = &session->readers;
 	struct capture *capture = session->capture;
 	struct trace *trace = &session->trace;
+	u64 markers;
 	int err;
 
 	if (!session->running)
@@ -310,6 +327,9 @@ int session_stop(struct session *session)
 	session->elapsed = clock_ns(CLOCK_MONOTONIC) - session->started;
 	err |= capture->ops->stop(capture);
 	readers->end_time = clock_now(instance, &trace->clock);
+	markers = count_missed_markers(session);
+	session->missed_markers = markers -
+				  min_u64(markers, session->missed_markers);
 
 	if (readers->capture) {
 		readers_join(readers);
@@ -331,7 +351,7 @@ int session_stop(struct session *session)
 /* Gives all back to the kernel, and ends the command. The figures stay. */
 void session_release(struct session *session)
 {
-	bool keep = session->options->ftrace.keep && session->started &&
+	bool keep = session->options->ftrace.keep && session->has_begun &&
 		    session->ftrace.config;
 
 	readers_close_taps(&session->readers);

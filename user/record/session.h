@@ -43,6 +43,9 @@ struct session_output {
  * @elapsed: how long it ran
  * @used_module: @capture was the module's
  * @buffer_size: of all kernel buffers, for each CPU
+ * @has_begun: tracing and the command were started
+ * @top_was_off: the top instance refused markers
+ * @missed_markers: the top instance's count at the start; then how many more
  * @kept_instance: the directory that -k has left, or NULL
  */
 struct session {
@@ -62,6 +65,9 @@ struct session {
 	u64 elapsed;
 	bool used_module;
 	u64 buffer_size;
+	bool has_begun;
+	bool top_was_off;
+	u64 missed_markers;
 	char *kept_instance;
 };
 

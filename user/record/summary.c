@@ -37,12 +37,24 @@ static void print_losses(const struct session *session)
 		const struct tally *tally = &(*reader)->tally;
 
 		if (tally_lost(tally))
-			warning("CPU %u lost %llu events; a larger -b would help",
-				(*reader)->cpu, tally_lost(tally));
+			warning("CPU %u lost %llu events; %s", (*reader)->cpu,
+				tally_lost(tally),
+				tally->unencodable ?
+					"some were of a kind that was not selected, which -a records" :
+					"a larger -b would help");
 		if (tally->gaps)
-			warning("CPU %u lost an unknown number of events: its ring buffer was cleared",
+			warning("CPU %u lost an unknown number of events: its ring buffer was cleared or swapped",
 				(*reader)->cpu);
 	}
+}
+
+static void print_missed_markers(const struct session *session)
+{
+	if (session->top_was_off)
+		note("programs could write no markers, as the top instance's tracing_on is 0");
+	if (session->missed_markers)
+		warning("%llu markers went to the top instance; without the module, only -B top records them",
+			session->missed_markers);
 }
 
 static void print_command_status(const struct workload *workload)
@@ -94,6 +106,7 @@ int summary_print(const struct session *session,
 	     (double)session->elapsed / NS_PER_S);
 	print_path(session);
 	print_losses(session);
+	print_missed_markers(session);
 	if (stored->dropped)
 		note("%llu older events were dropped for -m", stored->dropped);
 	if (tally.steps_back)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <poll.h>
 
 #include "sink/graph.h"
 #include "sink/text.h"
@@ -10,6 +11,7 @@
 
 #define NAME_WIDTH 20
 #define WRITE_STEP (64 * KIB)
+#define STALL_CHECK_MS 200
 /* libtraceevent may read a stack, or a record's padding, past its end. */
 #define RECORD_SLACK 128
 
@@ -24,41 +26,53 @@ struct text_printer {
 	/* The CPUs whose last event was filtered out, and its stack with it. */
 	bool skipping[MAX_CPUS];
 	struct buf record;
+	bool is_terminal;
 	struct buf output;
+	/* How much of that is out. */
+	size_t written;
 	struct trace_seq line;
 };
 
-static u64 bytes_written;
-
 /* Text from the traced system must not steer a terminal. */
-int text_write(const char *text, size_t size)
+void text_add(struct text_printer *printer, const char *text, size_t size)
 {
-	struct buf visible __autobuf = {};
-	int err;
-
-	if (isatty(STDOUT_FILENO)) {
-		buf_add_visible(&visible, text, size, "\n\t");
-		text = visible.data;
-		size = visible.size;
-	}
-	bytes_written += size;
-	err = write_all(STDOUT_FILENO, text, size);
-	if (err == -EPIPE)
-		return TEXT_CLOSED;
-	return err ? fail_with(err, "cannot write to standard output") : 0;
-}
-
-u64 text_bytes_written(void)
-{
-	return bytes_written;
+	if (printer->is_terminal)
+		buf_add_visible(&printer->output, text, size, "\n\t");
+	else
+		buf_add(&printer->output, text, size);
 }
 
 static int flush(struct text_printer *printer)
 {
-	int ret = text_write(printer->output.data, printer->output.size);
+	const struct text_options *options = printer->options;
+	struct pollfd out = { STDOUT_FILENO, POLLOUT };
 
+	while (printer->written < printer->output.size) {
+		size_t size = printer->output.size - printer->written;
+		int err;
+
+		if (options->give_up) {
+			while (!poll(&out, 1, STALL_CHECK_MS))
+				if (options->give_up(options))
+					return TEXT_STALLED;
+			/* More could block. */
+			size = min_u64(size, PIPE_BUF);
+		}
+		err = write_all(STDOUT_FILENO,
+				printer->output.data + printer->written, size);
+		if (err)
+			return err == -EPIPE ?
+				       TEXT_CLOSED :
+				       fail_with(
+					       err,
+					       "cannot write to standard output");
+		printer->written += size;
+		if (options->bytes)
+			*options->bytes += size;
+	}
+	printer->written = 0;
 	buf_resize(&printer->output, 0);
-	return ret;
+	return 0;
 }
 
 static struct tep_event *make_record(const struct text_printer *printer,
@@ -207,8 +221,7 @@ static int print_event(struct text_printer *printer, struct merge *merge)
 	trace_seq_terminate(line);
 	if (line->len && line->buffer[line->len - 1] == '\n')
 		line->len--;
-	buf_add(&printer->output, line->buffer,
-		strnlen(line->buffer, line->len));
+	text_add(printer, line->buffer, strnlen(line->buffer, line->len));
 	buf_puts(&printer->output, "\n");
 	return err;
 }
@@ -219,7 +232,7 @@ static int print_event(struct text_printer *printer, struct merge *merge)
  * @merge: what
  * @until: the last time to print; all ones for the end of the trace
  *
- * Return: 0, -1 or TEXT_CLOSED.
+ * Return: 0, -1, TEXT_CLOSED or TEXT_STALLED.
  */
 int text_print(struct text_printer *printer, struct merge *merge, u64 until)
 {
@@ -228,13 +241,16 @@ int text_print(struct text_printer *printer, struct merge *merge, u64 until)
 
 	while (!ret && (cursor = merge_peek(merge)) && cursor->time <= until) {
 		ret = print_event(printer, merge);
-		if (!ret && printer->output.size > WRITE_STEP)
+		if (!ret && printer->output.size > WRITE_STEP) {
 			ret = flush(printer);
+			if (ret)
+				return ret;
+		}
 	}
 	if (!ret && until == ~0ull)
 		vec_for_each(cursor, &merge->cursors)
 			print_loss(printer, cursor->source->cpu, cursor->loss);
-	return ret == TEXT_CLOSED ? ret : flush(printer) ?: ret;
+	return flush(printer) ?: ret;
 }
 
 static int make_filter(struct tep_handle *tep, const struct strings *texts,
@@ -288,6 +304,7 @@ struct text_printer *text_open(const struct trace *trace,
 	printer->trace = trace;
 	printer->names = names;
 	printer->options = options;
+	printer->is_terminal = isatty(STDOUT_FILENO);
 	trace_seq_init(&printer->line);
 	printer->tep = tep_alloc();
 	if (!printer->tep) {

@@ -25,6 +25,7 @@ enum pump_mode {
  * @fds: readable when there is something to pump
  * @nr_fds: how many of them there are
  * @steps_back: how often the clock stepped back; valid after PUMP_END
+ * @unencodable: lost events that had no plan, or did not fit it; likewise
  * @pump: passes packets to a sink
  * @close: frees the tap
  */
@@ -32,6 +33,7 @@ struct tap {
 	struct pollfd fds[TAP_MAX_FDS];
 	int nr_fds;
 	u64 steps_back;
+	u64 unencodable;
 	int (*pump)(struct tap *tap, struct packet_sink *sink,
 		    enum pump_mode mode);
 	void (*close)(struct tap *tap);

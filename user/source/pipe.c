@@ -117,6 +117,9 @@ static int pump(struct tap *tap, struct packet_sink *sink, enum pump_mode mode)
 	struct packet end;
 	ssize_t size = 1;
 
+	/* Reading could raise a counter that was cleared past its old value. */
+	if (count_loss(pipe, sink, &unmarked))
+		return -1;
 	while (budget-- && (mode == PUMP_END || small_pages < 3)) {
 		size = read(tap->fds[0].fd, pipe->page, page_size);
 		if (size < 0 && errno != EAGAIN && errno != EINTR)
@@ -136,6 +139,7 @@ static int pump(struct tap *tap, struct packet_sink *sink, enum pump_mode mode)
 		return 0;
 
 	tap->steps_back = pipe->encoder.writer.steps_back;
+	tap->unencodable = pipe->encoder.writer.unencodable;
 	pipe->encoder.writer.gap |= pipe->owner->was_cleared;
 	page_encoder_end(&pipe->encoder, &end);
 	return sink->put(sink, &end);

@@ -103,6 +103,7 @@ static int pass_end(struct relay_tap *relay, struct relay_stream *stream,
 	};
 
 	relay->tap.steps_back += sync->steps_back;
+	relay->tap.unencodable += sync->unencodable;
 	return sink->put(sink, &end);
 }
 

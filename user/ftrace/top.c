@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "ftrace/instance.h"
+#include "ftrace/top.h"
+#include "ftrace/tracefs.h"
+#include "util/cpus.h"
+
+static bool has_value(const char *file, const char *expected)
+{
+	char *path __autofree = tracefs_path("%s", file);
+	struct buf value __autobuf = {};
+
+	return !setting_read(path, &value) && streq(value.data, expected);
+}
+
+/* Markers pile up there whether or not anyone wants them. */
+static bool holds_other_events(void)
+{
+	struct buf text __autobuf = {};
+	struct strings lines = {};
+	bool found = false;
+	char **line;
+
+	tracefs_read("trace", &text);
+	strings_split(&lines, buf_text(&text), "\n");
+	vec_for_each(line, &lines)
+		found |= **line != '#' && strstr(*line, " [") &&
+			 strstr(*line, ": ") &&
+			 !strstr(*line, ": tracing_mark_write: ");
+	strings_free(&lines);
+	return found;
+}
+
+static const char *top_source(void)
+{
+	if (!has_value("current_tracer", "nop"))
+		return "it has a tracer set";
+	return has_value("set_event", "") ? NULL : "it has events enabled";
+}
+
+/* Says how somebody is using it; NULL if nobody is. */
+const char *top_user(void)
+{
+	return top_source() ?:
+		       holds_other_events() ?
+		       "it holds events that nobody has read" :
+		       NULL;
+}
+
+bool top_takes_markers(void)
+{
+	return has_value("tracing_on", "1");
+}
+
+/* How many it has had; 0 if other events make that impossible to tell. */
+u64 top_count_markers(void)
+{
+	char *path __autofree = tracefs_path("%s", "");
+	const struct instance top = { .path = path };
+	struct cpus online;
+	u64 count = 0;
+	u32 cpu;
+
+	if (top_source() || cpus_read(&online, "online"))
+		return 0;
+	for_each_cpu(cpu, &online)
+		count += instance_count_written(&top, cpu);
+	return count;
+}
