@@ -79,8 +79,9 @@ class Rig:
             return False
         # lttng-sessiond loads them with modprobe, from the usual place.
         self.sh(f"""
-            dir=/lib/modules/$(uname -r); mount -t tmpfs none $dir
-            cp -r {modules}/modules/. $dir; depmod 2>/dev/null
+            dir=/lib/modules/$(uname -r); mkdir /run/modules
+            cp $dir/modules.{{order,builtin*}} {modules}/modules/* /run/modules
+            mount --bind /run/modules $dir; depmod
             lttng-sessiond --daemonize --kmod-probes=sched""")
         return True
 

@@ -164,11 +164,16 @@ def test_large_ring_pages(t):
     if t.sh("test -e $T/buffer_subbuf_size_kb", None).status:
         t.refuses("ringtap record -e sched --subbuf-size 16 true", 1, "6.8")
         return
-    for _, trace in in_both_formats(t, "--subbuf-size 16K -e sized bash -c "
-                                    "'job sized 16348; job sized 5000'"):
+    # 6.12 keeps the limit on one event's size that a small page has.
+    sizes = [4060, 100, 4000] * 4
+    work = "".join(f"job sized {size}; " for size in sizes)
+    for _, trace in in_both_formats(
+            t, f"--subbuf-size 16K -e sized bash -c '{work}'"):
         assert [len(getattr(e.fields["data"], "data", e.fields["data"]))
-                for e in trace] == [16348, 5000]
-    assert len(report(t / "out.dat")) == 2
+                for e in trace] == sizes
+    assert len(report(t / "out.dat")) == len(sizes)
+    assert re.search(r"16384\s+\[Page size", output_of(
+        "trace-cmd", "dump", "-i", t / "out.dat")[0])
 
 
 def test_options(t):
