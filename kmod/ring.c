@@ -6,6 +6,7 @@
 #include <linux/delay.h>
 #include <linux/module.h>
 #include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "compat/read_page.h"
 #include "ring.h"
@@ -102,7 +103,7 @@ static bool transcode_page(struct ringtap_ring *ring,
 	u64 time;
 
 	while (!ringtap_transcode(&rc->stream.writer, &rc->page,
-				  &ring->selection, &time))
+				  ring->selection, &time))
 		if (!ringtap_stream_next_packet(&rc->stream, time))
 			return false;
 
@@ -204,19 +205,6 @@ static bool drain_all_cpus(struct ringtap_ring *ring)
 	return true;
 }
 
-static struct ringtap_plan **plan_slot(struct ringtap_ring *ring, u16 type)
-{
-	struct ringtap_plan ***group =
-		&ring->selection.groups[type / RINGTAP_PLANS_PER_GROUP];
-
-	lockdep_assert_held_write(&ring->selection_lock);
-
-	if (!*group)
-		*group = kcalloc(RINGTAP_PLANS_PER_GROUP, sizeof(**group),
-				 GFP_KERNEL);
-	return *group ? *group + type % RINGTAP_PLANS_PER_GROUP : NULL;
-}
-
 static bool has_events_of(struct ringtap_ring *ring, const struct module *mod)
 {
 	unsigned int i;
@@ -256,15 +244,13 @@ void ringtap_ring_retire_module(struct ringtap_ring *ring,
 		u16 type = mod->trace_events[i]->event.type;
 		struct trace_event_file *file = xa_erase(&ring->module_files,
 							 type);
-		struct ringtap_plan **slot;
 
 		if (!file)
 			continue;
 		if (drained)
 			clear_bit(EVENT_FILE_FL_WAS_ENABLED_BIT, &file->flags);
-		slot = plan_slot(ring, type);
-		kfree(*slot);
-		*slot = NULL;
+		kfree(ring->selection->plans[type]);
+		ring->selection->plans[type] = NULL;
 	}
 	up_write(&ring->selection_lock);
 
@@ -299,8 +285,8 @@ int ringtap_ring_add_event(struct ringtap_ring *ring,
 			   const struct ringtap_event *event,
 			   struct ringtap_plan *plan)
 {
+	struct ringtap_plan **slot = &ring->selection->plans[event->type];
 	struct trace_event_file *file = NULL;
-	struct ringtap_plan **slot;
 	int err = 0;
 
 	/* The tracers' own events cannot be looked up, and never go away. */
@@ -311,10 +297,7 @@ int ringtap_ring_add_event(struct ringtap_ring *ring,
 		return -ENOENT;
 
 	down_write(&ring->selection_lock);
-	slot = plan_slot(ring, event->type);
-	if (!slot)
-		err = -ENOMEM;
-	else if (*slot)
+	if (*slot)
 		err = -EEXIST;
 	else if (file)
 		err = note_module_event(ring, file, event->type);
@@ -354,12 +337,23 @@ int ringtap_ring_add_own_thread(struct ringtap_ring *ring, pid_t tid)
 	int err = 0;
 
 	down_write(&ring->selection_lock);
-	if (ring->selection.nr_own_tids < max_own_threads())
-		ringtap_selection_add_own(&ring->selection, tid);
+	if (ring->selection->nr_own_tids < max_own_threads())
+		ringtap_selection_add_own(ring->selection, tid);
 	else
 		err = -ENOSPC;
 	up_write(&ring->selection_lock);
 	return err;
+}
+
+static void free_tables(struct ringtap_ring *ring)
+{
+	size_t type;
+
+	for (type = 0; type < RINGTAP_NR_TYPES; type++)
+		kfree(ring->selection->plans[type]);
+	kfree(ring->selection->own_tids);
+	vfree(ring->selection);
+	free_percpu(ring->cpus);
 }
 
 int ringtap_ring_init(struct ringtap_ring *ring,
@@ -367,14 +361,15 @@ int ringtap_ring_init(struct ringtap_ring *ring,
 {
 	unsigned int cpu;
 
-	ring->selection.own_tids = kcalloc(max_own_threads(), sizeof(u32),
-					   GFP_KERNEL);
-	if (!ring->selection.own_tids)
+	ring->selection = vzalloc(sizeof(*ring->selection));
+	if (!ring->selection)
 		return -ENOMEM;
 
+	ring->selection->own_tids = kcalloc(max_own_threads(), sizeof(u32),
+					    GFP_KERNEL);
 	ring->cpus = alloc_percpu(struct ringtap_ring_cpu);
-	if (!ring->cpus) {
-		kfree(ring->selection.own_tids);
+	if (!ring->selection->own_tids || !ring->cpus) {
+		free_tables(ring);
 		return -ENOMEM;
 	}
 
@@ -393,7 +388,7 @@ int ringtap_ring_init(struct ringtap_ring *ring,
 void ringtap_ring_destroy(struct ringtap_ring *ring)
 {
 	struct trace_buffer *buffer = ringtap_instance_buffer(ring->instance);
-	unsigned int cpu, i, j;
+	unsigned int cpu;
 
 	/* The instance may have other users yet. */
 	ringtap_ring_start(ring);
@@ -403,15 +398,7 @@ void ringtap_ring_destroy(struct ringtap_ring *ring)
 		if (spare)
 			ring_buffer_free_read_page(buffer, cpu, spare);
 	}
-	for (i = 0; i < ARRAY_SIZE(ring->selection.groups); i++) {
-		struct ringtap_plan **group = ring->selection.groups[i];
-
-		for (j = 0; group && j < RINGTAP_PLANS_PER_GROUP; j++)
-			kfree(group[j]);
-		kfree(group);
-	}
 	ringtap_lane_free(&ring->lane);
 	xa_destroy(&ring->module_files);
-	free_percpu(ring->cpus);
-	kfree(ring->selection.own_tids);
+	free_tables(ring);
 }

@@ -27,7 +27,7 @@ struct ringtap_ring {
 	const struct ringtap_instance *instance;
 	struct trace_buffer *stopped;
 	struct rw_semaphore selection_lock;
-	struct ringtap_selection selection;
+	struct ringtap_selection *selection;
 	struct xarray module_files;
 };
 

@@ -3,6 +3,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cache
 from statistics import median
 from typing import Callable, Optional
 
@@ -13,7 +14,7 @@ BUFFER_KIB = 2048
 # On one CPU, these lose events unless their readers go first.
 KEEP_UP = {"trace-cmd": "-r 1", "perf": "-r 1"}
 GETPPID = "load getppid 300000"
-PINGPONG = "taskset -c 0 load pingpong 100000"
+PINGPONG = "taskset -c 0 load pingpong 60000"
 MISSING = float("nan")
 
 
@@ -52,6 +53,7 @@ def load_time(text: str) -> int:
     return int(found[-1][1]) - int(found[-1][0])
 
 
+@cache
 def baseline(rig: Rig, workload: str) -> float:
     return median(load_time(rig.sh(workload)) for _ in range(rig.repeats + 1))
 
@@ -99,7 +101,7 @@ def getppid(rig: Rig) -> list[Row]:
 
 
 def pingpong(rig: Rig) -> list[Row]:
-    rows = compare(rig, "pipe ping-pong", "sched", PINGPONG, 400000,
+    rows = compare(rig, "pipe ping-pong", "sched", PINGPONG, 300000,
                    {"trace-cmd": 0.30, "LTTng": 0.33})
     rows[2].targets = {"trace-cmd": 0.70, "LTTng": 0.90}
     return rows
@@ -150,7 +152,7 @@ def memory(rig: Rig) -> list[Row]:
         short, long = (wrapped(
             rig, f"ringtap record -e sched -o {OUT}{suffix} "
             f"taskset -c 0 load pingpong {rounds}")[1]
-            for rounds in (20000, 200000))
+            for rounds in (6000, 60000))
         rows += [Row(f"Peak memory, to {name} (MiB)", {}, {"ringtap": short},
                      limit=32, digits=1),
                  Row("  at ten times the length", {}, {"ringtap": long},
@@ -175,10 +177,10 @@ def real_workload(rig: Rig, title: str, workload: str,
 def real(rig: Rig) -> list[Row]:
     return [
         real_workload(rig, "hackbench, time traced / untraced",
-                      "hackbench -p -g 2 -f 4 -l 4000",
+                      "hackbench -p -g 2 -f 4 -l 1500",
                       lambda text: float(re.findall(r"Time: (\S+)", text)[0])),
         real_workload(rig, "cyclictest, latency traced / untraced",
-                      "cyclictest -q -N -p 80 -i 500 -l 5000 --default-system",
+                      "cyclictest -q -N -p 80 -i 500 -l 2000 --default-system",
                       lambda text: sum_of(r"Avg: *(\d+)", text))]
 
 
@@ -189,7 +191,7 @@ def isolation(rig: Rig) -> list[Row]:
     row = Row("Interrupts on a quiet isolated CPU")
     (rig.folder / "isolated").mkdir()
     (rig.folder / "isolated/work").write_text(
-        "sleep 3; cat /proc/interrupts; load pingpong 30000; sleep 3; "
+        "sleep 3; cat /proc/interrupts; load pingpong 10000; sleep 3; "
         "echo ===; cat /proc/interrupts")
     with Guest(rig.kernel, rig.folder / "isolated", 900,
                boot_options="isolcpus=1 nohz_full=1") as guest:

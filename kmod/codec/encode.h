@@ -68,23 +68,22 @@ static __always_inline u8 *ringtap_put_chunks(u8 *out, const u8 *in,
 }
 
 /*
- * The fast form of ringtap_put_fields(), for a plan with no variable steps.
- * The record is long enough, and RINGTAP_OVERRUN more bytes can be read.
+ * The fast form of ringtap_put_fields(), for a record of at least the plan's
+ * min_fixed_record, after which RINGTAP_OVERRUN more bytes can be read.
  */
 static __always_inline u8 *ringtap_put_fixed_fields(
 	u8 *out, const struct ringtap_plan *plan, const u8 *record)
 {
-	const struct ringtap_op *op = plan->ops;
-	u32 left;
+	const struct ringtap_op *op = plan->ops, *end = op + plan->nr_ops;
 
-	for (left = plan->nr_ops; left; left--, op++) {
+	do {
 		if (op->kind == RINGTAP_OP_COPY)
 			out = ringtap_put_chunks(out, record + op->offset,
 						 op->size);
 		else
 			out = ringtap_put_text(out, record + op->offset,
 					       op->size);
-	}
+	} while (++op != end);
 	return out;
 }
 

@@ -99,6 +99,9 @@ bool ringtap_plan_check(struct ringtap_plan *plan)
 		if (op->kind > RINGTAP_OP_TEXT)
 			plan->has_variable = true;
 	}
+	plan->min_fixed_record = plan->nr_ops && !plan->has_variable ?
+					 plan->min_record :
+					 ~0u;
 	plan->flat_size = plan->min_record - RECORD_HEAD_SIZE;
 	if (!ringtap_plan_copies(plan, RECORD_HEAD_SIZE, plan->flat_size, 0, 0))
 		plan->flat_size = 0;

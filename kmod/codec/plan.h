@@ -17,6 +17,8 @@
  * @tags: see &ringtap_subbuf.tags
  * @nr_ops: length of @ops
  * @min_record: a shorter record lacks a field
+ * @min_fixed_record: the same if the plan has steps, and none is variable;
+ *                    else more than any record has
  * @fixed_room: bounds the size of the CTF event, less its variable data
  * @flat_size: if not 0, the plan copies this much from the record's head on,
  *             and does no more: the record is the payload
@@ -31,6 +33,7 @@ struct ringtap_plan {
 	u32 tags;
 	u32 nr_ops;
 	u32 min_record;
+	u32 min_fixed_record;
 	u32 fixed_room;
 	u32 flat_size;
 	bool has_variable;

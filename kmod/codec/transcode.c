@@ -47,8 +47,7 @@ static bool put_record(struct ringtap_writer *writer,
 	size_t room;
 	u8 *out;
 
-	plan = ringtap_selection_plan(selection,
-				      load_u16(record + RECORD_TYPE));
+	plan = selection->plans[load_u16(record + RECORD_TYPE)];
 	if (plan && is_hidden(selection, plan, record))
 		return true;
 
@@ -96,9 +95,8 @@ static noinline void put_usual_records(
 		if (unlikely(size > RING_TYPE_MAX_DATA * sizeof(u32) ||
 			     record + size > end))
 			break;
-		plan = ringtap_selection_plan(selection,
-					      load_u16(record + RECORD_TYPE));
-		if (unlikely(!plan || size < plan->min_record ||
+		plan = selection->plans[load_u16(record + RECORD_TYPE)];
+		if (unlikely(!plan || size < plan->min_fixed_record ||
 			     out + plan->fixed_room > writer->end ||
 			     may_be_own(selection,
 					load_u32(record + RECORD_TID))))
@@ -114,11 +112,9 @@ static noinline void put_usual_records(
 			out = ringtap_put_chunks(out + USUAL_HEAD_SIZE,
 						 record + RECORD_HEAD_SIZE,
 						 plan->flat_size);
-		else if (likely(!plan->has_variable))
+		else
 			out = ringtap_put_fixed_fields(out + USUAL_HEAD_SIZE,
 						       plan, record);
-		else
-			break;
 
 		time += ring_entry_delta(word);
 		pos = record + size;

@@ -6,33 +6,24 @@
 #include "page.h"
 #include "writer.h"
 
-#define RINGTAP_PLANS_PER_GROUP 256
+#define RINGTAP_NR_TYPES 0x10000
 #define RINGTAP_OWN_HINTS 4096
 
 /**
  * struct ringtap_selection - which records to keep, and their plans
- * @groups: plans by the high, then the low byte of ftrace's type
  * @own_tids: the recorder's threads, for RINGTAP_EVENT_HIDE_OWN
  * @nr_own_tids: length of @own_tids
  * @own_hints: by the low bits of a thread id, whether it may be one of them
+ * @plans: by ftrace's type. One flat table is large, and the cheapest to ask.
  *
- * The owner allocates the arrays, and keeps changes and transcoding apart.
+ * The owner allocates what it points at, and keeps changes and transcoding apart.
  */
 struct ringtap_selection {
-	struct ringtap_plan **groups[0x10000 / RINGTAP_PLANS_PER_GROUP];
 	u32 *own_tids;
 	u32 nr_own_tids;
 	bool own_hints[RINGTAP_OWN_HINTS];
+	struct ringtap_plan *plans[RINGTAP_NR_TYPES];
 };
-
-static __always_inline struct ringtap_plan *ringtap_selection_plan(
-	const struct ringtap_selection *selection, u16 type)
-{
-	struct ringtap_plan **group =
-		selection->groups[(size_t)type / RINGTAP_PLANS_PER_GROUP];
-
-	return group ? group[type % RINGTAP_PLANS_PER_GROUP] : NULL;
-}
 
 void ringtap_selection_add_own(struct ringtap_selection *selection, u32 tid);
 

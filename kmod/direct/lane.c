@@ -72,7 +72,8 @@ static void init_event(struct ringtap_direct_event *event,
 	event->clock = mono ? NULL : ringtap_instance_buffer(direct->instance);
 	event->context = direct->context;
 	event->context_size = ringtap_context_size(direct->context);
-	event->fast_room = plan->has_variable || direct->context ?
+	event->fast_room = plan->min_fixed_record > DIRECT_MAX_RECORD ||
+					   direct->context ?
 				   INT_MAX :
 				   plan->fixed_room;
 	if (IS_ENABLED(CONFIG_HAVE_EFFICIENT_UNALIGNED_ACCESS))

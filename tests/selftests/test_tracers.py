@@ -12,7 +12,9 @@ GRAPH = ("-p function_graph -g __x64_sys_openat --max-graph-depth 5 "
 
 def symbols_of(path):
     lines = (path / "kernel/.ringtap/kallsyms").read_text().splitlines()
-    return {int(line.split()[0], 16): line.split()[2] for line in lines}
+    # With indirect branch tracking, ftrace's hook is 4 bytes into a function.
+    return {int(line.split()[0], 16) + offset: line.split()[2]
+            for offset in (4, 0) for line in lines}
 
 
 def test_function_graph(t):
@@ -67,8 +69,7 @@ def test_function_patterns(t):
     def traced(options, command="load mixed 1"):
         t.record(f"-p function {options} -F {command}")
         symbols = symbols_of(t / "trace.ctf")
-        return {symbols.get(e["ip"]) or symbols[e["ip"] - 4]
-                for e in read(t / "trace.ctf")}
+        return {symbols[e["ip"]] for e in read(t / "trace.ctf")}
 
     assert traced("-l 'ksys_*' -n 'ksys_m*' -n '^ksys_[plid].*'") == {
         "ksys_read", "ksys_write"}

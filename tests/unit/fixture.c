@@ -162,7 +162,7 @@ void encode_record(const struct event_class *class, const struct buf *record,
 				 record->size);
 	buf_add(event, out, end - out);
 
-	if (class->plan->has_variable)
+	if (record->size < class->plan->min_fixed_record)
 		return;
 	in = xrealloc(in, record->size + RINGTAP_OVERRUN);
 	memset(out + RINGTAP_COMMON_SIZE, 0, end - out - RINGTAP_COMMON_SIZE);

@@ -179,7 +179,7 @@ TEST(times_survive_packets_and_never_step_back)
 				     0x300000004 };
 	struct pager pager = { .page_size = PAGE, .long_size = 8 };
 	struct buf record __autobuf = {};
-	struct ringtap_selection plans = {};
+	static struct ringtap_selection plans;
 	struct page_encoder encoder;
 	struct schema schema = {};
 	struct ringtap_page page;
@@ -207,7 +207,6 @@ TEST(times_survive_packets_and_never_step_back)
 	CHECK(encoder.writer.steps_back == 1 && encoder.writer.lost == 1);
 	page_encoder_free(&encoder);
 	buf_free(&pager.pages);
-	plans_free(&plans);
 	schema_free(&schema);
 }
 

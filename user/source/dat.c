@@ -128,7 +128,6 @@ static void close_input(struct input *input)
 		free(stream);
 	}
 	free(input->streams.items);
-	plans_free(&dat->plans);
 	trace_free(&input->trace);
 	close_fd(&dat->fd);
 	free(dat->layout.cpus.items);

@@ -6,25 +6,10 @@
 /* The class keeps its plan. Returns -EEXIST if the type has one. */
 int plans_add(struct ringtap_selection *plans, const struct event_class *class)
 {
-	struct ringtap_plan ***group =
-		&plans->groups[class->type / RINGTAP_PLANS_PER_GROUP];
-
-	if (ringtap_selection_plan(plans, class->type))
+	if (plans->plans[class->type])
 		return -EEXIST;
-	if (!*group)
-		*group = xzalloc(RINGTAP_PLANS_PER_GROUP *
-				 sizeof(struct ringtap_plan *));
-	(*group)[class->type % RINGTAP_PLANS_PER_GROUP] = class->plan;
+	plans->plans[class->type] = class->plan;
 	return 0;
-}
-
-void plans_free(struct ringtap_selection *plans)
-{
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(plans->groups); i++)
-		free(plans->groups[i]);
-	free(plans->own_tids);
 }
 
 void page_encoder_init(struct page_encoder *encoder, u32 cpu, size_t page_size,

@@ -19,7 +19,6 @@ struct page_encoder {
 };
 
 int plans_add(struct ringtap_selection *plans, const struct event_class *class);
-void plans_free(struct ringtap_selection *plans);
 
 void page_encoder_init(struct page_encoder *encoder, u32 cpu, size_t page_size,
 		       size_t packet_size);

@@ -241,7 +241,7 @@ static int do_nothing(struct capture *capture)
 
 static void close_capture(struct capture *capture)
 {
-	plans_free(&to_pipe(capture)->plans);
+	free(to_pipe(capture)->plans.own_tids);
 	strings_free(&to_pipe(capture)->enabled_at_start);
 	free(to_pipe(capture));
 }
