@@ -14,7 +14,9 @@ BUFFER_KIB = 2048
 # On one CPU, these lose events unless their readers go first.
 KEEP_UP = {"trace-cmd": "-r 1", "perf": "-r 1"}
 GETPPID = "load getppid 300000"
-PINGPONG = "taskset -c 0 load pingpong 60000"
+# With no preemption on wake-up, each round has six events, traced or not.
+ROUNDS = "chrt -b 0 taskset -c 0 load pingpong"
+PINGPONG = f"{ROUNDS} 50000"
 MISSING = float("nan")
 
 
@@ -101,7 +103,7 @@ def getppid(rig: Rig) -> list[Row]:
 
 
 def pingpong(rig: Rig) -> list[Row]:
-    rows = compare(rig, "pipe ping-pong", "sched", PINGPONG, 300000,
+    rows = compare(rig, "pipe ping-pong", "sched", PINGPONG, 299000,
                    {"trace-cmd": 0.30, "LTTng": 0.33})
     rows[2].targets = {"trace-cmd": 0.70, "LTTng": 0.90}
     return rows
@@ -109,7 +111,7 @@ def pingpong(rig: Rig) -> list[Row]:
 
 def function(rig: Rig) -> list[Row]:
     return compare(rig, "-p function", "function",
-                   "taskset -c 0 load pingpong 3000", 500000,
+                   f"{ROUNDS} 3000", 500000,
                    {"trace-cmd": 0.50})
 
 
@@ -151,7 +153,7 @@ def memory(rig: Rig) -> list[Row]:
     for name, suffix in ("CTF", ""), ("dat", ".dat"):
         short, long = (wrapped(
             rig, f"ringtap record -e sched -o {OUT}{suffix} "
-            f"taskset -c 0 load pingpong {rounds}")[1]
+            f"{ROUNDS} {rounds}")[1]
             for rounds in (6000, 60000))
         rows += [Row(f"Peak memory, to {name} (MiB)", {}, {"ringtap": short},
                      limit=32, digits=1),

@@ -56,14 +56,15 @@ static __always_inline u8 *ringtap_put_text(u8 *out, const u8 *in, size_t limit)
 static __always_inline u8 *ringtap_put_chunks(u8 *out, const u8 *in,
 					      size_t size)
 {
-	size_t i = 0;
+	size_t i;
 
-	do {
+	store_u64(out, load_u64(in));
+	store_u64(out + sizeof(u64), load_u64(in + sizeof(u64)));
+	for (i = RINGTAP_OVERRUN; unlikely(i < size); i += RINGTAP_OVERRUN) {
 		store_u64(out + i, load_u64(in + i));
 		store_u64(out + i + sizeof(u64),
 			  load_u64(in + i + sizeof(u64)));
-		i += RINGTAP_OVERRUN;
-	} while (i < size);
+	}
 	return out + size;
 }
 

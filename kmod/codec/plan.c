@@ -76,15 +76,14 @@ static u32 op_fixed_output(const struct ringtap_op *op)
  */
 bool ringtap_plan_check(struct ringtap_plan *plan)
 {
-	u32 i;
+	u32 payload = 0, i;
 
 	if (plan->id == RINGTAP_EXTENDED_ID || plan->nr_ops > RINGTAP_MAX_OPS ||
 	    plan->flags & ~RINGTAP_EVENT_HIDE_OWN)
 		return false;
 
 	plan->min_record = RECORD_HEAD_SIZE;
-	plan->fixed_room = RINGTAP_EXTENDED_HEADER_SIZE + RINGTAP_COMMON_SIZE +
-			   RINGTAP_OVERRUN;
+
 	plan->has_variable = false;
 
 	for (i = 0; i < plan->nr_ops; i++) {
@@ -95,14 +94,16 @@ bool ringtap_plan_check(struct ringtap_plan *plan)
 			return false;
 		if (end > plan->min_record)
 			plan->min_record = end;
-		plan->fixed_room += op_fixed_output(op);
+		payload += op_fixed_output(op);
 		if (op->kind > RINGTAP_OP_TEXT)
 			plan->has_variable = true;
 	}
-	plan->min_fixed_record = plan->nr_ops && !plan->has_variable ?
-					 plan->min_record :
-					 ~0u;
+	plan->fixed_room = RINGTAP_EXTENDED_HEADER_SIZE + RINGTAP_COMMON_SIZE +
+			   payload + RINGTAP_OVERRUN;
 	plan->flat_size = plan->min_record - RECORD_HEAD_SIZE;
+	plan->min_fixed_record = ~0u;
+	if (payload && !plan->has_variable && payload <= 2 * plan->flat_size)
+		plan->min_fixed_record = plan->min_record;
 	if (!ringtap_plan_copies(plan, RECORD_HEAD_SIZE, plan->flat_size, 0, 0))
 		plan->flat_size = 0;
 	return plan->fixed_room <= RINGTAP_MAX_FIXED_OUTPUT;

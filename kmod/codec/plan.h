@@ -17,8 +17,9 @@
  * @tags: see &ringtap_subbuf.tags
  * @nr_ops: length of @ops
  * @min_record: a shorter record lacks a field
- * @min_fixed_record: the same if the plan has steps, and none is variable;
- *                    else more than any record has
+ * @min_fixed_record: the same if the plan has steps, none is variable, and the
+ *                    payload is at most twice the fields; else more than any
+ *                    record has
  * @fixed_room: bounds the size of the CTF event, less its variable data
  * @flat_size: if not 0, the plan copies this much from the record's head on,
  *             and does no more: the record is the payload

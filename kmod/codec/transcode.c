@@ -79,12 +79,16 @@ static noinline void put_usual_records(
 	const u8 *pos = page->pos, *end;
 	u8 *out = writer->pos;
 	u64 time = page->time;
+	/* An event takes at most twice its entry, so one test does for all. */
+	size_t fits = (writer->end - out) / 2, left = page->end - pos;
 
-	if (!out || time != writer->time || page->end - pos <= RINGTAP_OVERRUN)
+	if (fits < left)
+		left = fits;
+	if (time != writer->time || left <= RINGTAP_OVERRUN)
 		return;
 
 	/* Up to here, the next entry and a record's head can be read too. */
-	end = page->end - RINGTAP_OVERRUN;
+	end = pos + left - RINGTAP_OVERRUN;
 	for (;;) {
 		const u8 *record = pos + sizeof(u32);
 		u32 word = load_u32(pos);
@@ -97,29 +101,27 @@ static noinline void put_usual_records(
 			break;
 		plan = selection->plans[load_u16(record + RECORD_TYPE)];
 		if (unlikely(!plan || size < plan->min_fixed_record ||
-			     out + plan->fixed_room > writer->end ||
 			     may_be_own(selection,
 					load_u32(record + RECORD_TID))))
 			break;
+
+		time += ring_entry_delta(word);
+		pos = record + size;
+		writer->nr_events++;
+		writer->tags |= plan->tags;
 
 		/* The header then covers the record's type, and leaves the rest. */
 		store_u64(out + RINGTAP_COMPACT_HEADER_SIZE - RECORD_FLAGS,
 			  load_u64(record));
 		store_u16(out, plan->id);
-		store_u32(out + sizeof(u16),
-			  (u32)(time + ring_entry_delta(word)));
-		if (plan->flat_size)
+		store_u32(out + sizeof(u16), (u32)time);
+		if (likely(plan->flat_size))
 			out = ringtap_put_chunks(out + USUAL_HEAD_SIZE,
 						 record + RECORD_HEAD_SIZE,
 						 plan->flat_size);
 		else
 			out = ringtap_put_fixed_fields(out + USUAL_HEAD_SIZE,
 						       plan, record);
-
-		time += ring_entry_delta(word);
-		pos = record + size;
-		writer->nr_events++;
-		writer->tags |= plan->tags;
 	}
 
 	page->pos = pos;

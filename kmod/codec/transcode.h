@@ -7,7 +7,7 @@
 #include "writer.h"
 
 #define RINGTAP_NR_TYPES 0x10000
-#define RINGTAP_OWN_HINTS 4096
+#define RINGTAP_OWN_HINTS 0x10000
 
 /**
  * struct ringtap_selection - which records to keep, and their plans

@@ -210,6 +210,71 @@ TEST(times_survive_packets_and_never_step_back)
 	schema_free(&schema);
 }
 
+/* Small packets, so that the fast loop often meets the end of one. */
+TEST(whole_pages_transcode_to_the_same_records)
+{
+	static const char *const layouts[] = {
+		"u64 a;8;8;0\nu32 b;16;4;0",
+		"char a[16];8;16;1\nu8 b;24;1;0\nu64 c;32;8;0",
+		"char a[1];8;1;1\nchar b[1];9;1;1\nchar c[1];10;1;1\nchar d[1];11;1;1",
+		"u64 a;8;8;0\nu64 b;8;8;0\nu64 c;8;8;0\nu64 d;8;8;0\nu64 e;8;8;0",
+		"__data_loc char[] a;8;4;1",
+	};
+	static struct ringtap_selection plans;
+	struct pager pager = { .page_size = PAGE, .long_size = 8 };
+	struct buf record __autobuf = {}, expected __autobuf = {};
+	size_t nr_read = 0, at, i;
+	struct page_encoder encoder;
+	struct schema schema = {};
+	struct ringtap_page page;
+	struct packet packet;
+
+	for (i = 0; i < ARRAY_SIZE(layouts); i++) {
+		char *format __autofree = make_format(
+			i, layouts[i],
+			"\"%s%s%s%s\", REC->a, REC->b, REC->c, REC->d");
+
+		plans_add(&plans,
+			  schema_add(&schema,
+				     event_class_parse("test", format, 8)));
+	}
+	for (i = 0; i < NR_RECORDS; i++) {
+		unit_seed(i);
+		make_record(schema_find(&schema, i / 500 % ARRAY_SIZE(layouts)),
+			    &record);
+		pager_add(&pager, i * 3, record.data, record.size,
+			  (struct loss){});
+	}
+	pager_end_page(&pager);
+
+	page_encoder_init(&encoder, 0, PAGE / 8, 0);
+	for (at = 0; at < pager.pages.size; at += PAGE) {
+		u8 *exact __autofree = memcpy(xzalloc(PAGE),
+					      pager.pages.data + at, PAGE);
+		bool is_done = !ringtap_page_load(&page, exact, PAGE, 8);
+
+		while (!is_done) {
+			is_done = page_encoder_feed(&encoder, &page, &plans);
+			CHECK(page_encoder_take(&encoder, &packet));
+			for (; packet.nr_events--; nr_read++) {
+				const struct event_class *class =
+					packet_take_event(&packet, &schema,
+							  &record);
+
+				CHECK(class && packet.begin == nr_read * 3);
+				unit_seed(nr_read);
+				make_record(class, &expected);
+				check_same_fields(class, &expected, &record);
+			}
+			CHECK_EQUAL(packet.size, 0);
+		}
+	}
+	CHECK_EQUAL(nr_read, NR_RECORDS);
+	page_encoder_free(&encoder);
+	buf_free(&pager.pages);
+	schema_free(&schema);
+}
+
 TEST(latency_report_opens_in_trace_cmd)
 {
 	int fd __autoclose = create_private_file(AT_FDCWD,
