@@ -100,7 +100,7 @@ bench:
 .PHONY: lint
 lint:
 	@scripts/install-deps build vm lint
-	+@scripts/lint $(KERNELS)
+	@env -u MAKEFLAGS -u MAKELEVEL scripts/lint $(KERNELS)
 
 .PHONY: print-compile-flags
 print-compile-flags:

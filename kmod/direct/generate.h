@@ -116,7 +116,7 @@
 	}
 #include DIRECT_HEADER
 
-/* Each event's entry goes into a section, from which lane.c looks it up. */
+/* Each event's entry goes into a section, where tracepoints.c finds it. */
 #undef DIRECT_CLASS
 #undef DEFINE_EVENT
 #define DIRECT_CLASS(...)

@@ -32,8 +32,8 @@ void ringtap_probe_put_rare_context(u8 *out)
 	if (softirq_count() >> (SOFTIRQ_SHIFT + 1))
 		out[0] |= TRACE_FLAG_BH_OFF;
 
-	count = min_t(unsigned int, count &PREEMPT_MASK, 0xf) |
-		min(migration_depth(current), 0xfu) << 4;
+	count &= PREEMPT_MASK;
+	count = min(count, 0xfu) | min(migration_depth(current), 0xfu) << 4;
 	out[1] = count - IS_ENABLED(CONFIG_PREEMPTION);
 }
 

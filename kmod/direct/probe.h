@@ -5,7 +5,7 @@
  * A probe runs with interrupts off, as relay_write() does, so only an NMI or a
  * tracepoint inside the probe itself can nest. The outermost probe on a CPU
  * owns its stream. A nested one leaves its record in a backlog, which the owner
- * encodes before it lets go. Nothing here locks, sleeps, allocates or wakes.
+ * encodes before it returns. Nothing here locks, sleeps, allocates or wakes.
  */
 #ifndef RINGTAP_DIRECT_PROBE_H
 #define RINGTAP_DIRECT_PROBE_H
