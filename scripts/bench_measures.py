@@ -11,9 +11,9 @@ from bench_tracers import OUT, Rig, Run, sum_of
 from guest import Guest
 
 BUFFER_KIB = 2048
-# On one CPU, these lose events unless their readers go first.
-KEEP_UP = {"trace-cmd": "-r 1", "perf": "-r 1"}
-GETPPID = "load getppid 300000"
+# On one CPU, it loses function events unless its reader goes first.
+KEEP_UP = {"trace-cmd": "-r 1"}
+GETPPID = "load getppid 200000"
 # With no preemption on wake-up, each round has six events, traced or not.
 ROUNDS = "chrt -b 0 taskset -c 0 load pingpong"
 PINGPONG = f"{ROUNDS} 50000"
@@ -98,7 +98,7 @@ def compare(rig: Rig, title: str, kind: str, workload: str, least: int,
 
 
 def getppid(rig: Rig) -> list[Row]:
-    return compare(rig, "getppid loop", "syscalls", GETPPID, 600000,
+    return compare(rig, "getppid loop", "syscalls", GETPPID, 400000,
                    {"trace-cmd": 0.35, "LTTng": 0.40})
 
 
@@ -137,12 +137,12 @@ def startup(rig: Rig) -> list[Row]:
 
 
 def flood(rig: Rig) -> list[Row]:
-    """With 512 KiB in all, which for ringtap is three buffers."""
+    """With 512 KiB in all, of which ringtap's direct lane gets 432."""
     row = Row("Lost in a flood, 512 KiB a CPU (%)", digits=2,
               targets={peer: 1 for peer in rig.tracers[1:]})
     for tracer in rig.tracers:
         run = rig.record(tracer, "syscalls", GETPPID,
-                         224 if tracer == "ringtap" else 512)
+                         432 if tracer == "ringtap" else 512)
         if run:
             row.values[tracer] = 100 * run.lost / (run.events + run.lost)
     return [row]
@@ -152,9 +152,9 @@ def memory(rig: Rig) -> list[Row]:
     rows = []
     for name, suffix in ("CTF", ""), ("dat", ".dat"):
         short, long = (wrapped(
-            rig, f"ringtap record -e sched -o {OUT}{suffix} "
+            rig, f"ringtap record -e sched -b 512 -o {OUT}{suffix} "
             f"{ROUNDS} {rounds}")[1]
-            for rounds in (6000, 60000))
+            for rounds in (3000, 30000))
         rows += [Row(f"Peak memory, to {name} (MiB)", {}, {"ringtap": short},
                      limit=32, digits=1),
                  Row("  at ten times the length", {}, {"ringtap": long},
@@ -196,7 +196,7 @@ def isolation(rig: Rig) -> list[Row]:
         "sleep 3; cat /proc/interrupts; load pingpong 10000; sleep 3; "
         "echo ===; cat /proc/interrupts")
     with Guest(rig.kernel, rig.folder / "isolated", 900,
-               boot_options="isolcpus=1 nohz_full=1") as guest:
+               boot_options="isolcpus=1 nohz_full=1 tsc=reliable") as guest:
         quiet = Rig(rig.kernel, guest.shared, guest, False, "trace-cmd")
 
         def interrupts(text: str) -> int:

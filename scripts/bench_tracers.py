@@ -82,7 +82,7 @@ class Rig:
             dir=/lib/modules/$(uname -r); mkdir /run/modules
             cp $dir/modules.{{order,builtin*}} {modules}/modules/* /run/modules
             mount --bind /run/modules $dir; depmod
-            lttng-sessiond --daemonize --kmod-probes=sched""")
+            chrt -f 1 lttng-sessiond --daemonize --kmod-probes=sched""")
         return True
 
     def record(self, tracer: str, kind: str, workload: str, kib: int,

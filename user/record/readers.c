@@ -11,7 +11,7 @@
 
 #define STACK_SIZE (256 * KIB)
 /* A reader has little to do, but must get to do it beside a busy workload. */
-#define READER_NICE (-10)
+#define READER_NICE (-20)
 /* A ring that someone has shrunk polls readable for ever. */
 #define MAX_FRUITLESS_WAKEUPS 256
 #define FRUITLESS_PAUSE_US 10000

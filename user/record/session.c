@@ -12,8 +12,8 @@
 #include "util/log.h"
 #include "util/units.h"
 
-/* Markers alone need no more. */
-#define MARKER_RING_SIZE (256 * KIB)
+/* A ring that takes only markers gets this fraction of -b. */
+#define MARKER_RING_DIVISOR 8
 /* Without the module, names come from a small cache that forgets. */
 #define NAME_CHECK_MS 1000
 
@@ -124,9 +124,9 @@ int session_set_up(struct session *session)
 		return -1;
 
 	ring_size = session->capture->config.buffer_size;
-	if (!options->ftrace.buffer_size && lanes_use_direct(&session->lanes) &&
+	if (lanes_use_direct(&session->lanes) &&
 	    !lanes_use_ring(&session->lanes))
-		ring_size = MARKER_RING_SIZE;
+		ring_size /= MARKER_RING_DIVISOR;
 	if (ftrace_prepare_tracer(ftrace, session->lanes.direct_functions))
 		return -1;
 

@@ -69,7 +69,9 @@ static struct ringtap_buffers choose_geometry(
 	struct ringtap_buffers geometry = { .lane = lane, .nr_subbufs = 2 };
 
 	if (lane == RINGTAP_LANE_RING)
-		size /= 2;
+		size = min_u64(config->ftrace->ring_size / PACKETS_PER_BUFFER,
+			       LARGE_PACKET) /
+		       2;
 	if (config->max_packet_size)
 		size = min_u64(size, config->max_packet_size);
 	geometry.subbuf_size = round_up(max_u64(size, 2 * largest_record),
