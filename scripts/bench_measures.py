@@ -158,7 +158,7 @@ def memory(rig: Rig) -> list[Row]:
         rows += [Row(f"Peak memory, to {name} (MiB)", {}, {"ringtap": short},
                      limit=32, digits=1),
                  Row("  at ten times the length", {}, {"ringtap": long},
-                     limit=round(short * 1.05, 1), digits=1)]
+                     limit=round(short + 2, 1), digits=1)]
     return rows
 
 

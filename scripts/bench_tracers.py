@@ -82,7 +82,7 @@ class Rig:
             dir=/lib/modules/$(uname -r); mkdir /run/modules
             cp $dir/modules.{{order,builtin*}} {modules}/modules/* /run/modules
             mount --bind /run/modules $dir; depmod
-            chrt -f 1 lttng-sessiond --daemonize --kmod-probes=sched""")
+            nice -n -20 lttng-sessiond --daemonize --kmod-probes=sched""")
         return True
 
     def record(self, tracer: str, kind: str, workload: str, kib: int,
@@ -101,7 +101,7 @@ class Rig:
             script = f"""
                 lttng create bench --output={OUT}
                 lttng enable-channel -k --subbuf-size={kib // 8}k \\
-                    --num-subbuf=8 one
+                    --num-subbuf=8 --read-timer=5000 one
                 lttng enable-event -k -c one {LTTNG_EVENTS[kind]}
                 lttng start; {workload}; lttng stop; lttng destroy"""
         else:

@@ -4,6 +4,8 @@
 from readers import assert_same_events, read
 
 FORMATS = ("ctf", "dat")
+# Each recorder also sees those inside it start and end.
+ROOM = "-b 8M"
 PATHS = {"auto": "", "ring": "--lane ring", "user": "--no-module"}
 
 
@@ -16,12 +18,13 @@ class Together:
         (t / "0.sh").write_text(f"set -e\n{workload}\n")
         for number, output in enumerate(self.outputs):
             (t / f"{number + 1}.sh").write_text(
-                f"ringtap record {PATHS[output[:4].rstrip('.')]} {options} "
-                f"-o {output} bash {number}.sh 2>{output}.log\n")
+                f"ringtap record {PATHS[output[:4].rstrip('.')]} {ROOM} "
+                f"{options} -o {output} bash {number}.sh 2>{output}.log\n")
         command = f"bash {len(self.outputs)}.sh"
         if peer:
-            command = (f"trace-cmd record -o peer.dat -C mono {options} "
-                       f"{command} 2>peer.log; {RESET}")
+            command = ("size=$(<$T/buffer_size_kb); trace-cmd record -o "
+                       f"peer.dat -C mono -b 16000 {options} {command} "
+                       f"2>peer.log; echo $size >$T/buffer_size_kb; {RESET}")
         self.result = t.sh(f"trap 'cat *.log >&2' EXIT; {command}")
         self.summaries = {
             output: t.summary(f"{output}.log", "user space"
@@ -32,6 +35,7 @@ class Together:
             assert len(trace) == self.summaries[output].events, output
             assert not self.summaries[output].lost, self.result.err
         self.peer = read(t / "peer.dat") if peer else None
+        assert not (peer and self.peer.lost), "trace-cmd lost events"
 
     def assert_agree(self, wanted):
         """Returns the peer's events that are wanted."""

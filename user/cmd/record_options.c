@@ -99,7 +99,8 @@ const struct cli_option record_option_table[] = {
 	{ OPT_LANE, "lane", "auto|ring",
 	  "ring sends every event through ftrace's buffer" },
 	{ OPT_NO_MODULE, "no-module", NULL, "read ftrace from user space" },
-	{ 'r', NULL, "PRIORITY", "read at this real-time priority" },
+	{ 'r', NULL, "PRIORITY",
+	  "real-time priority of the readers: 1, or 0 for none" },
 	{ 's', NULL, "MICROSECONDS", "read this often, and not when woken" },
 	{ OPT_POLL, "poll", NULL, "read without ever sleeping" },
 	{ OPT_FAIL_ON_LOSS, "fail-on-loss", NULL,
@@ -427,6 +428,7 @@ static int take_option(void *context, int id, char *text)
 		options->no_module = true;
 		return 0;
 	case 'r':
+		options->has_priority = true;
 		return take_number("-r", text, 0, 99, &options->priority);
 	case 's':
 		return take_number("-s", text, 0, INT_MAX, &options->sleep_us);

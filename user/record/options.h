@@ -24,6 +24,7 @@ struct record_options {
 	bool no_module;
 	bool show_own_activity;
 	u32 context;
+	bool has_priority;
 	u64 priority;
 	u64 sleep_us;
 	bool busy_poll;

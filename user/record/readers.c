@@ -10,7 +10,11 @@
 #include "util/units.h"
 
 #define STACK_SIZE (256 * KIB)
-/* A reader has little to do, but must get to do it beside a busy workload. */
+/*
+ * A reader has little to do, but the fair scheduler may keep it waiting for a
+ * whole tick, in which a flood fills a small buffer.
+ */
+#define READER_PRIORITY 1
 #define READER_NICE (-20)
 /* A ring that someone has shrunk polls readable for ever. */
 #define MAX_FRUITLESS_WAKEUPS 256
@@ -62,19 +66,27 @@ static void hide_thread(const struct readers *readers)
 	ftrace_hide_thread(readers->capture->config.ftrace);
 }
 
-static void raise_priority(const struct record_options *options)
+static void raise_priority(const struct readers *readers)
 {
-	const struct sched_param real_time = { .sched_priority =
-						       (int)options->priority };
-	int err = options->priority ?
-			  pthread_setschedparam(pthread_self(), SCHED_FIFO,
-						&real_time) :
-			  0;
+	const struct record_options *options = readers->options;
+	/* These may never run out of work, and would starve the machine. */
+	bool may_spin = options->busy_poll || options->show_own_activity ||
+			!readers->threaded;
+	const struct sched_param real_time = {
+		.sched_priority = options->has_priority ?
+					  (int)options->priority :
+				  may_spin ? 0 :
+					     READER_PRIORITY,
+	};
+	int err;
 
-	if (err)
+	if (!real_time.sched_priority)
+		return;
+	err = pthread_setschedparam(pthread_self(), SCHED_FIFO, &real_time);
+	if (err && options->has_priority)
 		warning("cannot run at real-time priority %llu: %s",
 			options->priority, strerror(err));
-	if (!options->busy_poll && getpriority(PRIO_PROCESS, 0) == 0)
+	if (err)
 		setpriority(PRIO_PROCESS, gettid(), READER_NICE);
 }
 
@@ -122,7 +134,7 @@ static void *run_thread(void *argument)
 	struct reader *reader = start->reader;
 
 	hide_thread(reader->all);
-	raise_priority(reader->all->options);
+	raise_priority(reader->all);
 	sem_post(&start->is_ready);
 
 	read_until_stopped(reader);
@@ -197,7 +209,7 @@ int readers_open(struct readers *readers)
 
 	hide_thread(readers);
 	if (!readers->threaded)
-		raise_priority(readers->options);
+		raise_priority(readers);
 	return readers_add_online(readers);
 }
 
