@@ -115,24 +115,27 @@ def function(rig: Rig) -> list[Row]:
                    {"trace-cmd": 0.50})
 
 
-def wrapped(rig: Rig, command: str) -> tuple[float, float]:
-    """The milliseconds and the peak MiB of a whole command."""
-    results = [re.findall(r"measured (\d+) ns (\d+) KiB", rig.sh(
-        f"rm -rf {OUT}*; measure {command}; rm -rf {OUT}*"))[-1]
-        for _ in range(rig.repeats + 1)][1:]
-    return (median(int(ns) for ns, _ in results) / 1e6,
-            median(int(kib) for _, kib in results) / 1024)
+def wrapped(rig: Rig, command: str, runs: int = 1) -> tuple[float, float]:
+    """The milliseconds and the peak MiB of a whole command, at best.
+
+    An idle guest's clock leaps whenever it waits for the host's files.
+    """
+    results = re.findall(r"measured (\d+) ns (\d+) KiB", rig.sh(
+        f"cd /dev/shm; for run in $(seq {runs}); do "
+        f"rm -rf {OUT}*; measure {command}; done; rm -rf {OUT}*"))
+    return (min(int(ns) for ns, _ in results) / 1e6,
+            min(int(kib) for _, kib in results) / 1024)
 
 
 def startup(rig: Rig) -> list[Row]:
     peer = {}
     if "trace-cmd" in rig.tracers:
         peer["trace-cmd"] = wrapped(
-            rig, f"trace-cmd record -e sched -C mono -o {OUT} true")[0]
+            rig, f"trace-cmd record -e sched -C mono -o {OUT} true", 5)[0]
         rig.sh("trace-cmd reset")
     return [Row(f"record -e sched true, to {name} (ms)", {"trace-cmd": share},
                 {"ringtap": wrapped(rig, "ringtap record -e sched "
-                                    f"-o {OUT}{suffix} true")[0], **peer})
+                                    f"-o {OUT}{suffix} true", 5)[0], **peer})
             for name, suffix, share in (("CTF", "", 0.1), ("dat", ".dat", .5))]
 
 
