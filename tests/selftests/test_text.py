@@ -104,9 +104,10 @@ def test_list(t):
     events = [line.split()[0] for line in lines("ringtap list -e")]
     assert events == lines("cat $T/available_events")
     for pattern in "^sched:sched_wak", "sched_wak*":
-        assert ([line.split()[0] for line in
-                 lines(f"ringtap list -e '{pattern}'")] ==
-                lines("trace-cmd list -e ^sched:sched_wak"))
+        assert {tuple(line.split()) for line in
+                lines(f"ringtap list -e '{pattern}'")} == {
+            (f"sched:sched_wak{rest}", "direct") for rest in
+            ("ing", "eup", "eup_new", "e_idle_without_ipi")}
     assert "prev_comm[16]" in t.sh("ringtap list -e sched_switch -F").out
     assert lines("ringtap list -f '^vfs_read$'") == ["vfs_read"]
     assert "nostacktrace" in lines("ringtap list -o")
