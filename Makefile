@@ -10,7 +10,7 @@ PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-libraries := libtracefs libtraceevent zlib
+libraries := libtracefs libtraceevent zlib libzstd
 warnings := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wdeclaration-after-statement \
 	-Wno-unused-parameter -Wno-missing-field-initializers
 compile_flags = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread -Iuser -iquote kmod \
@@ -114,4 +114,5 @@ clean:
 .PHONY: FORCE
 FORCE:
 
+-include tests/*.mk
 -include $(sources:%.c=build/user/%.d) $(sources:%.c=build/sanitized/%.d) $(unit_sources:%.c=build/sanitized/%.d)

@@ -206,7 +206,7 @@ const char *store_one_of_each(const struct trace *trace, const char *name)
 	}
 	packet.events = (u8 *)events.data;
 	packet.size = events.size;
-	CHECK(!ctf_sink_open(&ctf, folder, name, trace) &&
+	CHECK(!ctf_sink_open(&ctf, directory_store_open(folder, name), trace) &&
 	      !ctf_sink_describe(&ctf));
 	CHECK(!ctf.sink.put(&ctf.sink, &packet) &&
 	      !ctf_sink_close(&ctf, &totals));

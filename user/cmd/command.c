@@ -13,13 +13,9 @@ struct getopt_tables {
 	VEC(struct option) names;
 };
 
-static void print_help(const struct command *command)
+static void print_options(const struct cli_option *option)
 {
-	const struct cli_option *option;
-
-	printf("Usage: ringtap %s %s\n\n%s.\n", command->name,
-	       command->synopsis, command->summary);
-	for (option = command->options; option && option->help; option++) {
+	for (; option && option->help; option++) {
 		struct buf left __autobuf = {};
 
 		if (!option->id) {
@@ -35,6 +31,16 @@ static void print_help(const struct command *command)
 			buf_printf(&left, " %s", option->argument);
 		printf("  %-*s %s\n", HELP_COLUMN - 3, left.data, option->help);
 	}
+}
+
+static void print_help(const struct command *command)
+{
+	size_t i;
+
+	printf("Usage: ringtap %s %s\n\n%s.\n", command->name,
+	       command->synopsis, command->summary);
+	for (i = 0; i < MAX_OPTION_TABLES; i++)
+		print_options(command->options[i]);
 }
 
 static void add_to_tables(struct getopt_tables *tables,
@@ -92,10 +98,12 @@ int read_options(const struct command *command, int argc, char **argv,
 						  {} };
 	struct getopt_tables tables = {};
 	int ret = 0, before, id;
+	size_t i;
 
 	buf_puts(&tables.letters, command->takes_command ? "+:" : ":");
 	add_to_tables(&tables, help);
-	add_to_tables(&tables, command->options);
+	for (i = 0; i < MAX_OPTION_TABLES; i++)
+		add_to_tables(&tables, command->options[i]);
 	vec_push(&tables.names, (struct option){});
 
 	for (optind = 0; !ret;) {

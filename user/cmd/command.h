@@ -22,13 +22,14 @@ struct cli_option {
 };
 
 #define FIRST_LONG_OPTION 256
+#define MAX_OPTION_TABLES 6
 
 /**
  * struct command - one command
  * @name: the word after "ringtap"
  * @synopsis: what follows it
  * @summary: one line
- * @options: its options
+ * @options: its tables of options
  * @refused: trace-cmd's options that it lacks; @help says what to do instead
  * @takes_command: the first word that is no option ends the options
  * @run: returns the exit status
@@ -37,7 +38,7 @@ struct command {
 	const char *name;
 	const char *synopsis;
 	const char *summary;
-	const struct cli_option *options;
+	const struct cli_option *options[MAX_OPTION_TABLES];
 	const struct cli_option *refused;
 	bool takes_command;
 	int (*run)(int argc, char **argv);

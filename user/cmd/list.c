@@ -187,6 +187,6 @@ const struct command list_command = {
 	.synopsis = "[-e [-F]] [-t] [-f] [-C] [-o] [PATTERN]",
 	.summary =
 		"Show the events, tracers and functions that this kernel has",
-	.options = options_table,
+	.options = { options_table },
 	.run = run,
 };

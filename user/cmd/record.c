@@ -2,11 +2,13 @@
 /* `ringtap record`: stores CTF, and makes a trace.dat of it if that is wanted. */
 #include <sys/stat.h>
 
+#include "cmd/ctf_options.h"
 #include "cmd/record_options.h"
 #include "ftrace/tracefs.h"
 #include "ftrace/tracer.h"
 #include "record/summary.h"
 #include "sink/dat.h"
+#include "sink/directory.h"
 #include "source/ctf.h"
 #include "util/log.h"
 
@@ -32,7 +34,9 @@ static int begin(struct recording *rec)
 
 	if (destination_prepare(&rec->dest, options->temp_dir) ||
 	    session_set_up(session) ||
-	    ctf_sink_open(&rec->ctf, rec->dest.work_fd, rec->dest.path,
+	    ctf_sink_open(&rec->ctf,
+			  directory_store_open(rec->dest.work_fd,
+					       rec->dest.path),
 			  &session->trace) ||
 	    ctf_sink_describe(&rec->ctf))
 		return -1;
@@ -157,7 +161,8 @@ const struct command record_command = {
 	.name = "record",
 	.synopsis = "[OPTIONS] [--] [COMMAND...]",
 	.summary = "Record the kernel to a CTF trace or a trace.dat",
-	.options = record_option_table,
+	.options = { output_option_table, ctf_option_table,
+		     record_option_table },
 	.refused = record_refused_table,
 	.takes_command = true,
 	.run = run,

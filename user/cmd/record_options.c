@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <limits.h>
 
+#include "cmd/ctf_options.h"
 #include "cmd/record_options.h"
 #include "schema/context.h"
 #include "util/log.h"
@@ -8,7 +9,6 @@
 
 enum {
 	OPT_FORMAT = FIRST_LONG_OPTION,
-	OPT_NAMES,
 	OPT_FILE_VERSION,
 	OPT_COMPRESSION,
 	OPT_TEMP,
@@ -30,12 +30,11 @@ enum {
 	OPT_FAIL_ON_LOSS,
 };
 
-const struct cli_option record_option_table[] = {
+const struct cli_option output_option_table[] = {
 	{ .help = "Output" },
 	{ 'o', "output", "OUT",
 	  "a trace.dat if named *.dat, else a CTF directory" },
 	{ OPT_FORMAT, "format", "ctf|dat", "the format, whatever the name" },
-	{ OPT_NAMES, "names", "ftrace", "how CTF names events: system:event" },
 	{ OPT_FILE_VERSION, "file-version", "6", "the version of trace.dat" },
 	{ OPT_COMPRESSION, "compression", "none",
 	  "which is all that version has" },
@@ -43,7 +42,11 @@ const struct cli_option record_option_table[] = {
 	  "where the data waits to become a trace.dat" },
 	{ 'm', NULL, "SIZE", "keep only the newest SIZE for each CPU" },
 
-	[NR_OUTPUT_OPTIONS] = { .help = "Events" },
+	{},
+};
+
+const struct cli_option record_option_table[] = {
+	{ .help = "Events" },
 	{ 'e', "event", "EVENT",
 	  "a system, an event, system:event, a glob, or all" },
 	{ 'v', NULL, NULL, "leave out the events of every later -e" },
@@ -374,16 +377,15 @@ static int take_option(void *context, int id, char *text)
 	struct parser *parser = context;
 	struct record_options *options = parser->options;
 
+	if (id >= FIRST_CTF_OPTION)
+		return ctf_option_take(&options->style, id, text);
+
 	switch (id) {
 	case 'o':
 		options->output = text;
 		return 0;
 	case OPT_FORMAT:
 		return parse_output_format("--format", text, &options->format);
-	case OPT_NAMES:
-		return streq(text, "ftrace") ?
-			       0 :
-			       fail("--names takes ftrace, not '%s'", text);
 	case OPT_FILE_VERSION:
 		return streq(text, "6") ?
 			       0 :

@@ -6,8 +6,7 @@
 #include "cmd/command.h"
 #include "record/options.h"
 
-/* Those of `stream` are the table's tail. */
-#define NR_OUTPUT_OPTIONS 8
+extern const struct cli_option output_option_table[];
 
 extern const struct cli_option record_option_table[];
 extern const struct cli_option record_refused_table[];

@@ -141,6 +141,6 @@ const struct command report_command = {
 	.name = "report",
 	.synopsis = "[OPTIONS] [TRACE]",
 	.summary = "Print a CTF trace or a trace.dat as text",
-	.options = options_table,
+	.options = { options_table },
 	.run = run,
 };

@@ -3,6 +3,7 @@
 #define RINGTAP_RECORD_OPTIONS_H
 
 #include "ftrace/config.h"
+#include "schema/style.h"
 #include "sink/destination.h"
 
 /* The command line of `record` and `stream`. A member that is zero was not given. */
@@ -15,6 +16,7 @@ struct record_options {
 
 	const char *output;
 	enum output_format format;
+	struct ctf_style style;
 	const char *temp_dir;
 	u64 max_cpu_size;
 	bool show_date;

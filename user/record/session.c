@@ -24,6 +24,7 @@ int session_init(struct session *session, struct record_options *options)
 				     .ending.signal_fd = -1 };
 	trace_init(&session->trace);
 	session->trace.clock.show_date = options->show_date;
+	session->trace.schema.style = options->style;
 
 	if (tracefs_check_access() ||
 	    (options->ftrace.tracer && tracer_check(options->ftrace.tracer)))

@@ -3,13 +3,16 @@
 #define RINGTAP_SCHEMA_SCHEMA_H
 
 #include "schema/class.h"
+#include "schema/style.h"
 
 /**
  * struct schema - the event classes of a trace
+ * @style: set before the first class comes
  * @classes: in the order they came
  * @by_id: the same, by the id that both CTF and trace.dat use
  */
 struct schema {
+	struct ctf_style style;
 	VEC(struct event_class *) classes;
 	struct event_class **by_id;
 };

@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "sink/ctf.h"
 #include "sink/tsdl.h"
 #include "trace/side_data.h"
-#include "util/io.h"
 #include "util/log.h"
 
 #define NR_STREAMS ((size_t)MAX_CPUS * RINGTAP_NR_LANES)
@@ -18,7 +15,7 @@ struct ctf_part {
 
 /**
  * struct ctf_stream - the files of one stream; used by one thread at a time
- * @fd: the newest file
+ * @handle: the store's for the newest file; negative if there is none
  * @part: how many files came before it. Only a size limit makes more than one.
  * @newest: what it holds
  * @older: what the file before holds
@@ -28,7 +25,7 @@ struct ctf_part {
  * @failed: a write has failed, and was reported
  */
 struct ctf_stream {
-	int fd;
+	int handle;
 	unsigned int part;
 	struct ctf_part newest;
 	struct ctf_part older;
@@ -63,19 +60,13 @@ static int append(const struct ctf_sink *ctf, struct ctf_stream *stream,
 		.events_discarded = packet->lost,
 		.cpu_id = packet->cpu,
 	};
-	struct iovec parts[] = {
-		{ &header, sizeof(header) },
-		{ (void *)packet->events, packet->size },
-	};
 	int err;
 
 	memcpy(header.uuid, ctf->trace->uuid, sizeof(header.uuid));
-	err = writev_all(stream->fd, parts, packet->size ? 2 : 1);
-	if (err) {
-		/* Half a packet would make readers refuse the whole trace. */
-		(void)!ftruncate(stream->fd, (off_t)stream->newest.size);
+	err = ctf->store->ops->append(ctf->store, stream->handle, &header,
+				      packet);
+	if (err)
 		return err;
-	}
 	stream->next_seq_num = header.packet_seq_num + 1;
 	stream->time = packet->end;
 	stream->newest.size += size;
@@ -88,8 +79,17 @@ static int open_part(const struct ctf_sink *ctf, struct ctf_stream *stream,
 {
 	char *name __autofree = file_name(packet, stream->part);
 
-	stream->fd = create_private_file(ctf->domain_fd, name);
-	return stream->fd < 0 ? stream->fd : 0;
+	stream->handle = ctf->store->ops->open_stream(ctf->store, name);
+	return stream->handle < 0 ? stream->handle : 0;
+}
+
+static int close_part(const struct ctf_sink *ctf, struct ctf_stream *stream)
+{
+	int handle = stream->handle;
+
+	stream->handle = -1;
+	return handle < 0 ? 0 :
+			    ctf->store->ops->close_stream(ctf->store, handle);
 }
 
 /*
@@ -112,14 +112,18 @@ static int open_stream(const struct ctf_sink *ctf, struct ctf_stream *stream,
 static int roll_over(const struct ctf_sink *ctf, struct ctf_stream *stream,
 		     const struct packet *packet)
 {
+	int err = close_part(ctf, stream);
+
+	if (err)
+		return err;
 	if (stream->part) {
 		char *oldest __autofree = file_name(packet, stream->part - 1);
 
-		if (unlinkat(ctf->domain_fd, oldest, 0))
-			return -errno;
+		err = ctf->store->ops->remove_stream(ctf->store, oldest);
+		if (err)
+			return err;
 		stream->dropped += stream->older.nr_events;
 	}
-	close_fd(&stream->fd);
 	stream->older = stream->newest;
 	stream->newest = (struct ctf_part){};
 	stream->part++;
@@ -156,7 +160,7 @@ static int put_packet(struct packet_sink *sink, const struct packet *given)
 		return 0;
 	(*slot)->failed = true;
 	return fail_with(err, "cannot write the events of CPU %u to %s",
-			 packet.cpu, ctf->label);
+			 packet.cpu, ctf->store->label);
 }
 
 /* Stores the trace's event classes. A class must be stored before its packets. */
@@ -166,42 +170,35 @@ int ctf_sink_declare(struct ctf_sink *ctf)
 	int err;
 
 	tsdl_print(&metadata, ctf->trace);
-	err = side_data_write_schema(ctf->side_fd, ctf->trace) ?:
-		      replace_private_file(ctf->domain_fd, CTF_METADATA_FILE,
-					   &metadata);
+	err = side_data_write_schema(ctf->store, ctf->trace) ?:
+		      ctf->store->ops->put_file(ctf->store, CTF_METADATA_FILE,
+						&metadata);
 	return err ? fail_with(err, "cannot write the metadata of %s",
-			       ctf->label) :
+			       ctf->store->label) :
 		     0;
 }
 
 /* Stores all of the trace's description. */
 int ctf_sink_describe(struct ctf_sink *ctf)
 {
-	int err = side_data_write_texts(ctf->side_fd, ctf->trace);
+	int err = side_data_write_texts(ctf->store, ctf->trace);
 
 	if (err)
 		return fail_with(err, "cannot write the side data of %s",
-				 ctf->label);
+				 ctf->store->label);
 	return ctf_sink_declare(ctf);
 }
 
-/* @dir_fd is an empty directory. */
-int ctf_sink_open(struct ctf_sink *ctf, int dir_fd, const char *label,
+/* Takes @store over. It is NULL if it could not be opened. */
+int ctf_sink_open(struct ctf_sink *ctf, struct store *store,
 		  const struct trace *trace)
 {
 	*ctf = (struct ctf_sink){ .sink.put = put_packet,
 				  .trace = trace,
-				  .label = label };
+				  .store = store };
+	if (!store)
+		return -1;
 
-	ctf->domain_fd = create_private_directory(dir_fd, CTF_DOMAIN_FOLDER);
-	ctf->side_fd = ctf->domain_fd < 0 ?
-			       ctf->domain_fd :
-			       create_private_directory(ctf->domain_fd,
-							SIDE_DATA_FOLDER);
-	if (ctf->side_fd < 0) {
-		close_fd(&ctf->domain_fd);
-		return fail_with(ctf->side_fd, "cannot write to %s", label);
-	}
 	ctf->streams = xzalloc(NR_STREAMS * sizeof(struct ctf_stream *));
 	return 0;
 }
@@ -209,7 +206,7 @@ int ctf_sink_open(struct ctf_sink *ctf, int dir_fd, const char *label,
 /* Does nothing to a sink that is all zeros, or closed. */
 int ctf_sink_close(struct ctf_sink *ctf, struct ctf_totals *totals)
 {
-	int err = 0;
+	int err = 0, this_err;
 	size_t i;
 
 	if (!ctf->streams)
@@ -221,14 +218,13 @@ int ctf_sink_close(struct ctf_sink *ctf, struct ctf_totals *totals)
 			continue;
 		totals->bytes += stream->newest.size + stream->older.size;
 		totals->dropped += stream->dropped;
-		if (stream->fd >= 0 && close(stream->fd) && !err)
-			err = fail_with(errno, "cannot write to %s",
-					ctf->label);
+		this_err = close_part(ctf, stream);
+		if (this_err && !err)
+			err = fail_with(this_err, "cannot write to %s",
+					ctf->store->label);
 		free(stream);
 	}
 	free(ctf->streams);
 	ctf->streams = NULL;
-	close_fd(&ctf->side_fd);
-	close_fd(&ctf->domain_fd);
-	return err;
+	return ctf->store->ops->close(ctf->store) ?: err;
 }

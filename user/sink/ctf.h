@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Stores packets as a CTF directory. */
+/* Makes a CTF trace of packets, and puts its files in a store. */
 #ifndef RINGTAP_SINK_CTF_H
 #define RINGTAP_SINK_CTF_H
 
-#include "trace/packet.h"
+#include "trace/store.h"
 #include "trace/trace.h"
 
 struct ctf_stream;
@@ -12,19 +12,15 @@ struct ctf_stream;
  * struct ctf_sink - a trace being written
  * @sink: takes the packets
  * @trace: the caller's, and may grow
- * @label: what messages call the trace
+ * @store: holds the files
  * @stream_limit: drop a stream's oldest packets beyond this size; 0 for never
- * @domain_fd: the folder of the metadata and the streams
- * @side_fd: the folder of the side data
  * @streams: by CPU and lane
  */
 struct ctf_sink {
 	struct packet_sink sink;
 	const struct trace *trace;
-	const char *label;
+	struct store *store;
 	u64 stream_limit;
-	int domain_fd;
-	int side_fd;
 	struct ctf_stream **streams;
 };
 
@@ -38,7 +34,7 @@ struct ctf_totals {
 	u64 dropped;
 };
 
-int ctf_sink_open(struct ctf_sink *ctf, int dir_fd, const char *label,
+int ctf_sink_open(struct ctf_sink *ctf, struct store *store,
 		  const struct trace *trace);
 int ctf_sink_declare(struct ctf_sink *ctf);
 int ctf_sink_describe(struct ctf_sink *ctf);

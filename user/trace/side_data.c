@@ -37,6 +37,7 @@ static void print_info(struct buf *out, const struct trace *trace)
 		   "clock %s\nfrequency %llu\nepoch_ns %llu\nshow_date %d\n",
 		   trace->clock.name, trace->clock.frequency,
 		   trace->clock.epoch_ns, trace->clock.show_date);
+	ctf_style_print(&trace->schema.style, out);
 }
 
 /* The plan is stored, since a later version may derive another from the format. */
@@ -53,8 +54,16 @@ static void print_class(struct buf *out, const struct event_class *class)
 	buf_printf(out, "\n%s", class->format.data);
 }
 
+static int put_file(struct store *store, const char *name,
+		    const struct buf *content)
+{
+	char *path __autofree = xasprintf(SIDE_DATA_FOLDER "/%s", name);
+
+	return store->ops->put_file(store, path, content);
+}
+
 /* Both writers return a negative errno. */
-int side_data_write_schema(int folder_fd, const struct trace *trace)
+int side_data_write_schema(struct store *store, const struct trace *trace)
 {
 	struct buf info __autobuf = {}, events __autobuf = {};
 	struct event_class **class;
@@ -62,11 +71,11 @@ int side_data_write_schema(int folder_fd, const struct trace *trace)
 	print_info(&info, trace);
 	vec_for_each(class, &trace->schema.classes)
 		print_class(&events, *class);
-	return replace_private_file(folder_fd, "events", &events) ?:
-		       replace_private_file(folder_fd, "info", &info);
+	return put_file(store, "events", &events) ?:
+		       put_file(store, "info", &info);
 }
 
-int side_data_write_texts(int folder_fd, const struct trace *trace)
+int side_data_write_texts(struct store *store, const struct trace *trace)
 {
 	int err = 0, this_err;
 	size_t i;
@@ -75,8 +84,7 @@ int side_data_write_texts(int folder_fd, const struct trace *trace)
 	for (i = 0; i < NR_TRACE_TEXTS; i++) {
 		if (!trace->texts[i].size)
 			continue;
-		this_err = replace_private_file(folder_fd, text_files[i],
-						&trace->texts[i]);
+		this_err = put_file(store, text_files[i], &trace->texts[i]);
 		err = err ?: this_err;
 	}
 	return err;
@@ -116,7 +124,8 @@ static int parse_info(const struct buf *info, const char *path,
 			"%s was written on a machine of the other byte order",
 			path);
 	if (!version || nr_cpus > MAX_CPUS || page_size < KIB ||
-	    page_size > MAX_RECORD_SIZE || page_size & (page_size - 1))
+	    page_size > MAX_RECORD_SIZE || page_size & (page_size - 1) ||
+	    !ctf_style_parse(&trace->schema.style, buf_text(info)))
 		return fail("%s: %s/info is damaged", path, SIDE_DATA_FOLDER);
 
 	trace->nr_cpus = nr_cpus;

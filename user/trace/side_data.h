@@ -6,6 +6,7 @@
 #ifndef RINGTAP_TRACE_SIDE_DATA_H
 #define RINGTAP_TRACE_SIDE_DATA_H
 
+#include "trace/store.h"
 #include "trace/trace.h"
 
 #define CTF_DOMAIN_FOLDER "kernel"
@@ -14,8 +15,8 @@
 
 extern const char *const lane_names[RINGTAP_NR_LANES];
 
-int side_data_write_schema(int folder_fd, const struct trace *trace);
-int side_data_write_texts(int folder_fd, const struct trace *trace);
+int side_data_write_schema(struct store *store, const struct trace *trace);
+int side_data_write_texts(struct store *store, const struct trace *trace);
 int side_data_read(int folder_fd, const char *path, struct trace *trace);
 
 #endif /* RINGTAP_TRACE_SIDE_DATA_H */

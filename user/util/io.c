@@ -14,7 +14,7 @@
 
 #define READ_STEP (64 * KIB)
 
-/* Uses @parts up. */
+/* Uses @parts up: after a failure, they are what was not written. */
 int writev_all(int fd, struct iovec *parts, int count)
 {
 	while (count) {
@@ -25,8 +25,10 @@ int writev_all(int fd, struct iovec *parts, int count)
 		if (done < 0)
 			return -errno;
 		for (; count && (size_t)done >= parts->iov_len;
-		     parts++, count--)
+		     parts++, count--) {
 			done -= (ssize_t)parts->iov_len;
+			parts->iov_len = 0;
+		}
 		if (count) {
 			parts->iov_base = (char *)parts->iov_base + done;
 			parts->iov_len -= done;
