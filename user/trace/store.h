@@ -10,6 +10,20 @@
 struct store;
 
 /**
+ * struct store_report - how a store fares that may drop what it was given
+ * @dropped: events that @append took, and that are not known to have arrived
+ * @dropped_bytes: the size of their packets
+ * @outages: how often the other end was lost
+ * @is_cut_off: it is lost now
+ */
+struct store_report {
+	u64 dropped;
+	u64 dropped_bytes;
+	unsigned int outages;
+	bool is_cut_off;
+};
+
+/**
  * struct store_ops - all but @close return a negative errno, in silence
  * @put_file: replaces a whole file. Its name counts from the metadata's folder,
  *            and has at most one folder in it.
@@ -18,6 +32,13 @@ struct store;
  *          may call it at the same time with different handles.
  * @close_stream: gives the handle back
  * @remove_stream: deletes a closed one; NULL if that cannot be done
+ * @start: optional. Starts the store's own thread, which has called @hook by the
+ *         time this returns. Until then, what the store is given may wait.
+ * @idle: optional. Promises that no later packet of any stream begins before
+ *        @time, in the trace's clock. No @append may be under way.
+ * @flush: optional. Waits, for a bounded time, for all to arrive; what has not
+ *         is then dropped. Only @report and @close may follow.
+ * @report: optional; for any thread
  * @close: frees the store; returns -1 after a message
  */
 struct store_ops {
@@ -29,6 +50,10 @@ struct store_ops {
 		      const struct packet *packet);
 	int (*close_stream)(struct store *store, int stream);
 	int (*remove_stream)(struct store *store, const char *name);
+	int (*start)(struct store *store, void (*hook)(void *), void *context);
+	int (*idle)(struct store *store, u64 time);
+	int (*flush)(struct store *store);
+	void (*report)(struct store *store, struct store_report *report);
 	int (*close)(struct store *store);
 };
 
@@ -43,5 +68,32 @@ struct store {
 	const char *label;
 	int domain_fd;
 };
+
+/* The optional operations, for any store. */
+
+static inline int store_start(struct store *store, void (*hook)(void *),
+			      void *context)
+{
+	return store->ops->start ? store->ops->start(store, hook, context) : 0;
+}
+
+static inline int store_idle(struct store *store, u64 time)
+{
+	return store->ops->idle ? store->ops->idle(store, time) : 0;
+}
+
+static inline int store_flush(struct store *store)
+{
+	return store->ops->flush ? store->ops->flush(store) : 0;
+}
+
+static inline struct store_report store_report(struct store *store)
+{
+	struct store_report report = {};
+
+	if (store->ops->report)
+		store->ops->report(store, &report);
+	return report;
+}
 
 #endif /* RINGTAP_TRACE_STORE_H */

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <poll.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -14,13 +15,22 @@
 
 #define READ_STEP (64 * KIB)
 
+/* Goes by errno. A pipe that was inherited may be set not to block. */
+static bool is_worth_retrying(int fd, short events)
+{
+	if (errno != EAGAIN)
+		return errno == EINTR;
+	poll(&(struct pollfd){ fd, events }, 1, -1);
+	return true;
+}
+
 /* Uses @parts up: after a failure, they are what was not written. */
 int writev_all(int fd, struct iovec *parts, int count)
 {
 	while (count) {
 		ssize_t done = writev(fd, parts, count);
 
-		if (done < 0 && errno == EINTR)
+		if (done < 0 && is_worth_retrying(fd, POLLOUT))
 			continue;
 		if (done < 0)
 			return -errno;
@@ -65,6 +75,24 @@ int pread_all(int fd, void *data, size_t size, u64 offset)
 		offset += done;
 	}
 	return 0;
+}
+
+ssize_t read_up_to(int fd, void *data, size_t size)
+{
+	size_t have = 0;
+
+	while (have < size) {
+		ssize_t done = read(fd, (char *)data + have, size - have);
+
+		if (done < 0 && is_worth_retrying(fd, POLLIN))
+			continue;
+		if (done < 0)
+			return -errno;
+		if (!done)
+			break;
+		have += done;
+	}
+	return (ssize_t)have;
 }
 
 /* Appends. The kernel's files do not know their size, so this asks for none. */

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RINGTAP_SINK_PIPE_STORE_H
+#define RINGTAP_SINK_PIPE_STORE_H
+
+#include "trace/store.h"
+
+int pipe_take_stdout(void);
+struct store *pipe_store_open(int fd);
+
+#endif /* RINGTAP_SINK_PIPE_STORE_H */
