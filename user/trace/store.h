@@ -33,7 +33,8 @@ struct store_report {
  * @close_stream: gives the handle back
  * @remove_stream: deletes a closed one; NULL if that cannot be done
  * @start: optional. Starts the store's own thread, which has called @hook by the
- *         time this returns. Until then, what the store is given may wait.
+ *         time this returns. Until then, what the store is given may wait. No
+ *         event will be earlier than @begin.
  * @idle: optional. Promises that no later packet of any stream begins before
  *        @time, in the trace's clock. No @append may be under way.
  * @flush: optional. Waits, for a bounded time, for all to arrive; what has not
@@ -50,7 +51,8 @@ struct store_ops {
 		      const struct packet *packet);
 	int (*close_stream)(struct store *store, int stream);
 	int (*remove_stream)(struct store *store, const char *name);
-	int (*start)(struct store *store, void (*hook)(void *), void *context);
+	int (*start)(struct store *store, u64 begin, void (*hook)(void *),
+		     void *context);
 	int (*idle)(struct store *store, u64 time);
 	int (*flush)(struct store *store);
 	void (*report)(struct store *store, struct store_report *report);
@@ -71,10 +73,12 @@ struct store {
 
 /* The optional operations, for any store. */
 
-static inline int store_start(struct store *store, void (*hook)(void *),
-			      void *context)
+static inline int store_start(struct store *store, u64 begin,
+			      void (*hook)(void *), void *context)
 {
-	return store->ops->start ? store->ops->start(store, hook, context) : 0;
+	return store->ops->start ?
+		       store->ops->start(store, begin, hook, context) :
+		       0;
 }
 
 static inline int store_idle(struct store *store, u64 time)
