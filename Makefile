@@ -3,7 +3,11 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 # Debian's kernels that the guests boot; see scripts/fetch-kernel.
 KERNELS ?= 6.1 6.12
-# Words that select tests by name, for `make check`.
+# Those that `make check-all` adds; see tests/selftests/kernels.py.
+EXTRA_KERNELS ?= debug 6.12-rt 6.1-rt 6.1-arm64 6.12-arm64-16k
+# Those of either list on which faults are repeated many times.
+LONG ?= 6.12-rt
+# Words that select tests by name. With `.`, the extra kernels run them all.
 TESTS ?=
 
 PKG_CONFIG ?= pkg-config
@@ -44,6 +48,8 @@ have-libraries:
 
 # Tests
 
+kernels := $(or $(RINGTAP_KERNELS_DIR),build/kernels)
+
 build/sanitized/%.o: %.c | have-libraries
 	@mkdir -p $(@D)
 	$(CC) $(compile_flags) $(sanitizers) -MMD -MP -c -o $@ $<
@@ -59,8 +65,33 @@ build/tools/%: tests/tools/%.c kmod/uapi/ringtap.h
 	@mkdir -p $(@D)
 	$(CC) $(compile_flags) $(CFLAGS) -o $@ $< $(tool_flags) $(link_flags)
 
+# The program and the tools for an arm64 guest.
+arm64_root = $(abspath $(kernels))/arm64/root
+arm64_cc = aarch64-linux-gnu-gcc --sysroot=$(arm64_root) -B$(arm64_root)/usr/lib/aarch64-linux-gnu
+arm64_tools := $(addprefix build/arm64/tools/,load requests)
+
+build/arm64/%: PKG_CONFIG = PKG_CONFIG_SYSROOT_DIR=$(arm64_root) \
+	PKG_CONFIG_LIBDIR=$(arm64_root)/usr/lib/aarch64-linux-gnu/pkgconfig pkg-config
+
+build/arm64/%.o: %.c | arm64-root
+	@mkdir -p $(@D)
+	$(arm64_cc) $(compile_flags) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+build/arm64/ringtap: $(sources:%.c=build/arm64/%.o)
+	$(arm64_cc) -o $@ $^ $(link_flags)
+
+$(arm64_tools): build/arm64/tools/%: build/arm64/tests/tools/%.o
+	@mkdir -p $(@D)
+	$(arm64_cc) -o $@ $^ $(link_flags)
+
+.PHONY: arm64-root arm64-programs
+arm64-root:
+	@scripts/fetch-arm64-root
+
+arm64-programs: build/arm64/ringtap $(arm64_tools)
+
 # Both modules for a guest's kernel go to build/KERNEL, and for KDIR to build/host.
-kernel_headers = $(if $(filter host,$1),$(KDIR),$(or $(RINGTAP_KERNELS_DIR),build/kernels)/$1/headers)
+kernel_headers = $(if $(filter host,$1),$(KDIR),$(kernels)/$1/headers)
 
 modules-%: FORCE
 	@[ $* = host ] || scripts/fetch-kernel $*
@@ -79,7 +110,20 @@ endef
 .PHONY: check
 check:
 	$(call set_up,test-programs $(KERNELS:%=modules-%))
-	@tests/run --unit $(KERNELS:%=--guest %) $(TESTS)
+	@tests/run --unit $(KERNELS:%=--guest %) $(LONG:%=--long %) $(TESTS)
+
+# The root comes first, as each arm64 kernel would fetch it at the same time.
+.PHONY: check-extra
+check-extra:
+	@scripts/install-deps build vm debug arm64
+	@scripts/fetch-arm64-root
+	$(call set_up,test-programs arm64-programs $(EXTRA_KERNELS:%=modules-%))
+	@tests/run $(EXTRA_KERNELS:%=--guest %) $(LONG:%=--long %) $(TESTS)
+
+.PHONY: check-all
+check-all:
+	+@$(MAKE) -s check
+	+@$(MAKE) -s check-extra
 
 # For a kernel of one's own: then run `sudo tests/run --this-kernel`.
 .PHONY: selftests
@@ -116,3 +160,4 @@ FORCE:
 
 -include tests/*.mk
 -include $(sources:%.c=build/user/%.d) $(sources:%.c=build/sanitized/%.d) $(unit_sources:%.c=build/sanitized/%.d)
+-include $(wildcard build/arm64/*/*.d build/arm64/*/*/*.d)

@@ -3,6 +3,7 @@
 
 The guest sees the host's files, and keeps its changes to them in memory. Only
 the shared folder, which has the same path on both sides, is really written.
+An arm64 guest has a root of its own, and of the host's files only the source.
 """
 
 import os
@@ -40,6 +41,25 @@ def accelerator() -> list[str]:
     return ["-accel", "tcg,thread=single", "-cpu", "Nehalem"]
 
 
+def is_arm64(kernel: str) -> bool:
+    return "arm64" in kernel
+
+
+def programs(kernel: str) -> list[Path]:
+    """The folders with ringtap and the tests' tools, as built for it."""
+    if is_arm64(kernel):
+        return [TOP / "build/arm64", TOP / "build/arm64/tools"]
+    return [TOP, TOP / "build/tools", TOP / "build"]
+
+
+def emulator(kernel: str, machine: Sequence[str]) -> list[str]:
+    if not is_arm64(kernel):
+        return ["qemu-system-x86_64", *(machine or accelerator())]
+    # It has pages of 16 KiB too, and no pointer authentication, which is slow.
+    return ["qemu-system-aarch64", "-M", "virt,gic-version=3",
+            "-cpu", "cortex-a76", "-accel", "tcg,thread=single"]
+
+
 def option_value(path: Path) -> str:
     return str(path).replace(",", ",,")
 
@@ -58,18 +78,22 @@ class Guest:
         (self.jobs / "path").write_text(str(self.shared))
         (self.jobs / "modules").write_text(
             str((folder / "root/lib/modules" / release).resolve()))
+        root = (KERNELS / "arm64/root").resolve() if is_arm64(kernel) else ""
+        (self.jobs / "root").write_text(str(root))
+        (self.jobs / "top").write_text(str(TOP))
         self.console.write_text("")
+        serial_port = "ttyAMA0" if is_arm64(kernel) else "ttyS0"
 
         ours, theirs = socket.socketpair()
         share = "local,security_model=none,multidevs=remap"
         self.qemu = subprocess.Popen([
-            "timeout", "-k", "5", str(seconds), "qemu-system-x86_64",
-            *(machine or accelerator()), "-smp", str(cpus), "-m", "2G",
+            "timeout", "-k", "5", str(seconds), *emulator(kernel, machine),
+            "-smp", str(cpus), "-m", "2G",
             "-nodefaults", "-display", "none", "-nic", "none", "-no-reboot",
             "-kernel", str(folder / "vmlinuz"),
             "-initrd", str(folder / "initramfs"),
-            "-append", "console=ttyS0 loglevel=5 oops=panic panic=-1 "
-            "no_timer_check cryptomgr.notests mitigations=off "
+            "-append", f"console={serial_port} loglevel=5 oops=panic panic=-1 "
+            "no_timer_check cryptomgr.notests mitigations=off log_buf_len=2M "
             f"init_on_alloc=0 {boot_options}",
             "-serial", f"file:{self.console}",
             "-virtfs", f"{share},mount_tag=host,path=/,readonly=on",
@@ -114,6 +138,7 @@ class Guest:
         return Result(status, out, err)
 
     def close(self) -> None:
+        """Cuts the power."""
         self.qemu.terminate()
         self.qemu.wait()
 

@@ -9,7 +9,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from guest import TOP, Guest, Result
+from guest import TOP, Guest, Result, programs
 
 SAMPLES = TOP.parent / "shared/samples"
 COMMAND_SECONDS = 300
@@ -17,7 +17,7 @@ GUEST_SECONDS = 4000
 
 PRELUDE = """
 set -e -o pipefail
-PATH={top}:{top}/build/tools:{top}/build:$PATH:/usr/sbin:/sbin
+PATH={programs}:$PATH:/usr/sbin:/sbin
 T=/sys/kernel/tracing MODULES={top}/build/{kernel}
 unset RINGTAP_FORMAT SUDO_UID
 job() {{ echo "$*" >/sys/module/ringtap_test/parameters/run; }}
@@ -44,7 +44,8 @@ grep -H '' tracing_on current_tracer trace_clock buffer_size_kb set_event \\
 """
 
 KERNEL_TROUBLE = re.compile(
-    r"WARNING:|BUG:|Oops|Call Trace|detected stall|blocked for more|NMI rec")
+    r"WARNING:|BUG:|UBSAN:|Oops|Call [Tt]race|detected stall|blocked for more|"
+    r"NMI rec|oom-killer")
 
 
 class Skip(Exception):
@@ -101,7 +102,9 @@ class Context:
 
     def sh(self, script, status=0, run=None):
         """Runs bash as root on the kernel under test."""
+        path = ":".join(map(str, programs("" if run else self.target.name)))
         prelude = PRELUDE.format(top=shlex.quote(str(TOP)),
+                                 programs=shlex.quote(path),
                                  kernel=self.target.name)
         result = (run or self.target.run)(prelude + script, self.folder)
         assert status is None or result.status == status, (
@@ -134,6 +137,10 @@ class Context:
             raise Skip(f"there is no sample {name}")
         return SAMPLES / name
 
+    def rounds(self, short, long):
+        """How often to repeat a fault: `tests/run --long` chooses."""
+        return long if self.target.is_long else short
+
     def need_guest(self):
         if not isinstance(self.target, GuestTarget):
             raise Skip("this would change the machine for good")
@@ -148,6 +155,7 @@ class Offline:
     """For the tests that leave the kernel alone."""
 
     name = "offline"
+    is_long = False
 
     def __init__(self, folder=None):
         self.folder = folder or Path(tempfile.mkdtemp(prefix="ringtap-"))
