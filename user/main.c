@@ -9,8 +9,8 @@
 #include "version.h"
 
 static const struct command *const commands[] = {
-	&record_command, &stream_command, &report_command,
-	&list_command,	 &doctor_command,
+	&record_command, &stream_command, &report_command, &convert_command,
+	&info_command,	 &repair_command, &list_command,   &doctor_command,
 };
 
 static void print_usage(FILE *out)

@@ -131,6 +131,17 @@ int read_options(const struct command *command, int argc, char **argv,
 	return ret ?: optind;
 }
 
+/* For a command that takes one trace. */
+int take_trace(const struct command *command, const char **path,
+	       const char *text)
+{
+	if (*path)
+		return fail("%s takes one trace, and was given %s and %s",
+			    command->name, *path, text);
+	*path = text;
+	return 0;
+}
+
 int status_of_bad_options(int ret)
 {
 	return ret == OPTIONS_DONE ? EXIT_SUCCESS : EXIT_USAGE;

@@ -47,6 +47,9 @@ struct command {
 extern const struct command record_command;
 extern const struct command stream_command;
 extern const struct command report_command;
+extern const struct command convert_command;
+extern const struct command info_command;
+extern const struct command repair_command;
 extern const struct command list_command;
 extern const struct command doctor_command;
 
@@ -57,5 +60,7 @@ int read_options(const struct command *command, int argc, char **argv,
 		 int (*take)(void *settings, int id, char *argument),
 		 void *settings);
 int status_of_bad_options(int ret);
+int take_trace(const struct command *command, const char **path,
+	       const char *text);
 
 #endif /* RINGTAP_CMD_COMMAND_H */

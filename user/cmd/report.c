@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `ringtap report`: prints a stored trace. */
 #include <signal.h>
-#include <sys/stat.h>
 
 #include "cmd/command.h"
 #include "sink/text.h"
 #include "source/stored.h"
 #include "util/cpus.h"
-#include "util/io.h"
+
 #include "util/log.h"
 
 enum {
-	OPT_CPU = FIRST_LONG_OPTION
+	OPT_CPU = FIRST_LONG_OPTION,
+	OPT_SALVAGE,
 };
 
 static const struct cli_option options_table[] = {
@@ -26,32 +26,25 @@ static const struct cli_option options_table[] = {
 	{ 'F', NULL, "FILTER",
 	  "only the events that match, as 'EVENT: FIELD == 1'" },
 	{ 'v', NULL, NULL, "leave out the events that a later -F matches" },
+	{ OPT_SALVAGE, "salvage", NULL, "step over damage" },
 	{},
 };
 
 struct report_options {
 	const char *path;
+	struct input_options input;
 	struct text_options text;
 	bool negating;
 	bool has_cpus;
 	struct cpus cpus;
 };
 
-static int take_path(struct report_options *options, const char *path)
-{
-	if (options->path)
-		return fail("report takes one trace, and was given %s and %s",
-			    options->path, path);
-	options->path = path;
-	return 0;
-}
-
 static int take_option(void *context, int id, char *text)
 {
 	struct report_options *options = context;
 
 	if (id == 'i')
-		return take_path(options, text);
+		return take_trace(&report_command, &options->path, text);
 	if (id == OPT_CPU && (!*text || !cpus_parse_list(&options->cpus, text)))
 		return fail("--cpu takes a list such as 0,2-3, not '%s'", text);
 	if (id == 'F')
@@ -59,27 +52,12 @@ static int take_option(void *context, int id, char *text)
 						&options->text.filters,
 			    text);
 	options->has_cpus |= id == OPT_CPU;
+	options->input.salvage |= id == OPT_SALVAGE;
 	options->negating |= id == 'v';
 	options->text.nanoseconds |= id == 't';
 	options->text.latency |= id == 'l';
 	options->text.raw |= id == 'R';
 	return 0;
-}
-
-/* The newer of the two names that `record` uses. */
-static const char *default_path(void)
-{
-	struct stat ctf, dat;
-
-	if (stat("trace.dat", &dat))
-		return "trace.ctf";
-	if (stat("trace.ctf/kernel", &ctf))
-		return "trace.dat";
-	if (dat.st_mtim.tv_sec != ctf.st_mtim.tv_sec)
-		return dat.st_mtim.tv_sec > ctf.st_mtim.tv_sec ? "trace.dat" :
-								 "trace.ctf";
-	return dat.st_mtim.tv_nsec > ctf.st_mtim.tv_nsec ? "trace.dat" :
-							   "trace.ctf";
 }
 
 static int print_input(struct input *input,
@@ -120,14 +98,15 @@ static int run(int argc, char **argv)
 	int status;
 
 	while (first >= 0 && first < argc)
-		first = take_path(&options, argv[first]) ?: first + 1;
+		first = take_trace(&report_command, &options.path, argv[first]) ?:
+				first + 1;
 
 	if (first < 0) {
 		status = status_of_bad_options(first);
 	} else {
 		signal(SIGPIPE, SIG_IGN);
-		raise_file_limit();
-		input = stored_input_open(options.path ?: default_path());
+		input = stored_input_open_with(
+			options.path ?: stored_default_path(), &options.input);
 		status = input ? print_input(input, &options) : EXIT_FAILURE;
 		if (input)
 			input->close(input);

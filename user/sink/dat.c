@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Writes a trace as a version 6 trace.dat, one CPU after the other. */
+#include <errno.h>
+
 #include "sink/dat.h"
 #include "sink/dat_header.h"
 #include "sink/pager.h"
+#include "trace/dat_format.h"
+#include "trace/swap.h"
 #include "util/io.h"
 #include "util/log.h"
 
@@ -14,6 +18,8 @@ struct dat_writer {
 	int fd;
 	u64 offset;
 	struct pager pager;
+	struct swapper *swapper;
+	struct written *written;
 	u64 too_large;
 };
 
@@ -27,6 +33,19 @@ static int write_data(struct dat_writer *writer, const struct buf *data)
 	return 0;
 }
 
+/* Fills in numbers that were left as zeros, and frees them. */
+static int fill_in(struct dat_writer *writer, struct dat_bytes *numbers,
+		   u64 offset)
+{
+	int err = pwrite_all(writer->fd, numbers->buf.data, numbers->buf.size,
+			     offset);
+
+	buf_free(&numbers->buf);
+	if (!err && lseek(writer->fd, (off_t)writer->offset, SEEK_SET) < 0)
+		err = -errno;
+	return err ? fail_with(err, "cannot write %s", writer->label) : 0;
+}
+
 /* Writes the finished pages, and moves the open one to the front. */
 static int write_pages(struct dat_writer *writer)
 {
@@ -34,6 +53,12 @@ static int write_pages(struct dat_writer *writer)
 	size_t kept = pager->used ? pager->page_size : 0;
 	const struct buf finished = { pager->pages.data,
 				      pager->pages.size - kept };
+	size_t at;
+
+	for (at = 0; writer->swapper && at < finished.size;
+	     at += pager->page_size)
+		swap_page(writer->swapper, (u8 *)finished.data + at,
+			  pager->page_size, TO_FOREIGN);
 
 	if (write_data(writer, &finished))
 		return -1;
@@ -42,7 +67,7 @@ static int write_pages(struct dat_writer *writer)
 			kept);
 	pager->page = 0;
 	buf_resize(&pager->pages, kept);
-	progress("writing trace.dat", writer->input->done, writer->input->size);
+
 	return 0;
 }
 
@@ -56,16 +81,24 @@ static struct loss loss_at_end(const struct merge *merge)
 	return loss;
 }
 
+static void count_loss(struct dat_writer *writer, struct loss *loss)
+{
+	writer->written->lost += loss->count;
+	writer->written->gap |= loss->gap;
+	*loss = (struct loss){};
+}
+
 static int write_events(struct dat_writer *writer, struct merge *merge)
 {
 	struct buf record __autobuf = {};
-	struct loss loss = {};
+	struct loss loss = merge_peek(merge) ? (struct loss){} :
+					       loss_at_end(merge);
 	struct cursor *next;
+	u64 time = 0;
 
 	while ((next = merge_peek(merge))) {
 		struct buf spare = record;
-		u64 time = next->time;
-
+		time = next->time;
 		loss_add(&loss, next->loss);
 		record = next->record;
 		next->record = spare;
@@ -78,7 +111,8 @@ static int write_events(struct dat_writer *writer, struct merge *merge)
 
 		if (pager_add(&writer->pager, time, record.data, record.size,
 			      loss)) {
-			loss = (struct loss){};
+			count_loss(writer, &loss);
+			writer->written->events++;
 		} else {
 			loss.count++;
 			writer->too_large++;
@@ -87,26 +121,72 @@ static int write_events(struct dat_writer *writer, struct merge *merge)
 		    write_pages(writer))
 			return -1;
 	}
-	pager_end_page(&writer->pager);
+	pager_add_loss(&writer->pager, time, loss);
+	count_loss(writer, &loss);
 	return write_pages(writer);
 }
 
-static int write_cpu(struct dat_writer *writer, u32 cpu)
+static int write_cpu(struct dat_writer *writer, u32 instance, u32 cpu)
 {
 	struct merge merge = { .schema = &writer->input->trace.schema };
 	struct packet_source **stream;
 	int err;
 
 	vec_for_each(stream, &writer->input->streams)
-		if ((*stream)->cpu == cpu)
+		if ((*stream)->cpu == cpu && (*stream)->instance == instance)
 			merge_add(&merge, *stream);
 	err = merge_fill(&merge) ?: write_events(writer, &merge);
 	merge_free(&merge);
 	return err;
 }
 
+static int write_instance(struct dat_writer *writer, u32 instance)
+{
+	const struct trace *trace = &writer->input->trace;
+	struct dat_bytes table = { trace->is_foreign };
+	u64 table_offset = writer->offset + DAT_MARK_SIZE;
+	u32 cpu;
+	int err;
+
+	dat_table_print(&table, trace, instance, writer->offset);
+	err = write_data(writer, &table.buf);
+	buf_resize(&table.buf, 0);
+	for (cpu = 0; !err && cpu < trace->nr_cpus; cpu++) {
+		u64 start = writer->offset;
+
+		err = write_cpu(writer, instance, cpu);
+		dat_put_number(&table, start, sizeof(u64));
+		dat_put_number(&table, writer->offset - start, sizeof(u64));
+	}
+	err = err ?: fill_in(writer, &table, table_offset);
+	buf_free(&table.buf);
+	return err;
+}
+
+static int write_file(struct dat_writer *writer)
+{
+	const struct trace *trace = &writer->input->trace;
+	struct dat_bytes header = { trace->is_foreign };
+	size_t i;
+	int err;
+
+	dat_header_print(&header, trace);
+	err = write_data(writer, &header.buf);
+	buf_free(&header.buf);
+	if (!err && !trace->texts[TEXT_LATENCY].size)
+		err = write_instance(writer, 0);
+	for (i = 0; !err && i < header.buffer_offsets.count; i++) {
+		dat_put_number(&header, writer->offset, sizeof(u64));
+		err = fill_in(writer, &header, header.buffer_offsets.items[i]) ?:
+			      write_instance(writer, i + 1);
+	}
+	free(header.buffer_offsets.items);
+	return err;
+}
+
 /* @fd is an empty file, which messages call @label. */
-int dat_write(struct input *input, int fd, const char *label)
+int dat_write_counting(struct input *input, int fd, const char *label,
+		       struct written *written)
 {
 	const struct trace *trace = &input->trace;
 	struct dat_writer writer = {
@@ -115,27 +195,24 @@ int dat_write(struct input *input, int fd, const char *label)
 		.fd = fd,
 		.pager = { .page_size = trace->page_size,
 			   .long_size = trace->long_size },
+		.swapper = trace->is_foreign ? swapper_open(trace) : NULL,
+		.written = written,
 	};
-	struct buf header __autobuf = {}, table __autobuf = {};
-	size_t table_offset = dat_header_print(&header, trace);
-	int err = write_data(&writer, &header);
-	u32 cpu;
+	int err;
 
-	for (cpu = 0; !err && table_offset && cpu < trace->nr_cpus; cpu++) {
-		u64 place[2] = { writer.offset };
-
-		err = write_cpu(&writer, cpu);
-		place[1] = writer.offset - place[0];
-		buf_add(&table, place, sizeof(place));
-	}
-	buf_free(&writer.pager.pages);
+	input->options.work = input->options.work ?: "writing trace.dat";
+	err = write_file(&writer);
 	progress_end();
-	if (err)
-		return -1;
-
-	if (writer.too_large)
+	buf_free(&writer.pager.pages);
+	swapper_close(writer.swapper);
+	written->bytes = writer.offset;
+	if (!err && writer.too_large)
 		warning("%llu events are larger than a page of %s, and are marked as lost there",
 			writer.too_large, label);
-	err = pwrite_all(fd, table.data, table.size, table_offset);
-	return err ? fail_with(err, "cannot write %s", label) : 0;
+	return err;
+}
+
+int dat_write(struct input *input, int fd, const char *label)
+{
+	return dat_write_counting(input, fd, label, &(struct written){});
 }

@@ -5,5 +5,7 @@
 #include "trace/input.h"
 
 int dat_write(struct input *input, int fd, const char *label);
+int dat_write_counting(struct input *input, int fd, const char *label,
+		       struct written *written);
 
 #endif /* RINGTAP_SINK_DAT_H */

@@ -40,7 +40,7 @@ void pager_end_page(struct pager *pager)
 {
 	u64 commit = pager->used;
 
-	if (!pager->used)
+	if (!pager->used && !is_loss(pager->loss))
 		return;
 	if (is_loss(pager->loss))
 		commit |= RING_COMMIT_MISSED;
@@ -53,6 +53,7 @@ void pager_end_page(struct pager *pager)
 	}
 	store_long(pager, entries(pager) - pager->long_size, commit);
 	pager->used = 0;
+	pager->loss = (struct loss){};
 }
 
 static void open_page(struct pager *pager, u64 time, struct loss loss)
@@ -63,6 +64,18 @@ static void open_page(struct pager *pager, u64 time, struct loss loss)
 	store_u64(pager->pages.data + pager->page, time);
 	pager->time = time;
 	pager->loss = loss;
+}
+
+/* Ends the open page, and marks @loss in pages that have no events. */
+void pager_add_loss(struct pager *pager, u64 time, struct loss loss)
+{
+	pager_end_page(pager);
+	if (loss.count)
+		open_page(pager, time, (struct loss){ .count = loss.count });
+	pager_end_page(pager);
+	if (loss.gap)
+		open_page(pager, time, (struct loss){ .gap = true });
+	pager_end_page(pager);
 }
 
 static bool fits_open_page(const struct pager *pager, u64 time, size_t size)
@@ -88,6 +101,10 @@ bool pager_add(struct pager *pager, u64 time, const void *record, size_t size,
 
 	if (entry_size > capacity(pager))
 		return false;
+	/* A page's mark has a count or has none, so this takes two. */
+	if (loss.count && loss.gap)
+		pager_add_loss(pager, time,
+			       (struct loss){ .count = loss.count });
 	if (is_loss(loss) || !fits_open_page(pager, time, entry_size)) {
 		pager_end_page(pager);
 		open_page(pager, time, loss);

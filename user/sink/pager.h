@@ -27,6 +27,7 @@ struct pager {
 
 bool pager_add(struct pager *pager, u64 time, const void *record, size_t size,
 	       struct loss loss);
+void pager_add_loss(struct pager *pager, u64 time, struct loss loss);
 void pager_end_page(struct pager *pager);
 
 #endif /* RINGTAP_SINK_PAGER_H */

@@ -6,143 +6,134 @@
 #include <sys/stat.h>
 
 #include "source/ctf.h"
+#include "source/encoder.h"
+#include "source/stream_file.h"
 #include "trace/side_data.h"
 #include "util/io.h"
 #include "util/log.h"
 
-#define MAX_PACKET_SIZE (64 * MIB)
+#define MAX_LISTED_TRACES 10
 
 /**
  * struct stored_stream - the files of one stream
  * @source: yields its packets
- * @input: counts what is read
- * @lane: of the stream
+ * @input: that it is a part of
+ * @uuid: of its instance's folder
  * @paths: its files, oldest first
- * @file: index of the one being read
- * @fd: that file, or -1
- * @offset: of its next packet
- * @next_seq_num: the number that means no gap
- * @events: those of the last packet
+ * @next_path: index of the one to open next
+ * @file: the one being read
+ * @gap: damage was stepped over since the last packet
  */
 struct stored_stream {
 	struct packet_source source;
 	struct input *input;
-	u32 lane;
+	u8 uuid[RINGTAP_UUID_SIZE];
 	struct strings paths;
-	size_t file;
-	int fd;
-	u64 offset;
-	u64 next_seq_num;
-	struct buf events;
+	size_t next_path;
+	struct stream_file file;
+	bool gap;
 };
 
-static int damaged(const struct stored_stream *stream, int err,
-		   const char *what)
-{
-	if (err && err != -ENODATA)
-		return fail_with(err, "cannot read %s", stream->source.name);
-	return fail("%s is damaged: the packet at offset %llu %s",
-		    stream->source.name, stream->offset, what);
-}
-
+/* Returns 1, 0 at the end of the file, or -1. */
 static int read_packet(struct stored_stream *stream, struct packet *packet)
 {
-	struct ringtap_packet_header header;
-	int err = pread_all(stream->fd, &header, sizeof(header),
-			    stream->offset);
+	struct stream_file *file = &stream->file;
+	const char *path = stream->source.name;
+	u64 start = file->offset;
+	int ret;
 
-	if (err)
-		return damaged(stream, err, "is cut short");
-	if (header.magic != RINGTAP_CTF_MAGIC ||
-	    header.cpu_id != stream->source.cpu ||
-	    header.stream_instance_id !=
-		    RINGTAP_STREAM_INSTANCE(stream->lane, header.cpu_id) ||
-	    header.packet_size != header.content_size ||
-	    header.packet_size % 8 || header.packet_size / 8 < sizeof(header) ||
-	    header.packet_size / 8 > MAX_PACKET_SIZE)
-		return damaged(stream, 0, "has no valid header");
-
-	packet_from_header(packet, &header, &stream->next_seq_num);
-	buf_resize(&stream->events, packet->size);
-	err = pread_all(stream->fd, stream->events.data, packet->size,
-			stream->offset + sizeof(header));
-	if (err)
-		return damaged(stream, err, "is cut short");
-
-	packet->events = (const u8 *)stream->events.data;
-	stream->offset += sizeof(header) + packet->size;
-	stream->input->done += sizeof(header) + packet->size;
-	return 1;
+	while ((ret = stream_file_read(file, packet)) == -EBADMSG) {
+		if (!stream->gap &&
+		    input_damage(stream->input,
+				 "%s is damaged: the packet at offset %llu %s",
+				 path, file->offset, file->fault))
+			return -1;
+		stream->gap = true;
+		ret = stream_file_skip_damage(file);
+		if (ret)
+			break;
+	}
+	if (ret < 0)
+		return fail_with(ret, "cannot read %s at offset %llu", path,
+				 file->offset);
+	return input_advance(stream->input, file->offset - start) ?: ret;
 }
 
 static int next_packet(struct packet_source *source, struct packet *packet)
 {
 	struct stored_stream *stream =
 		container_of(source, struct stored_stream, source);
-	struct stat status;
+	struct stream_file *file = &stream->file;
+	int ret;
 
-	for (; stream->file < stream->paths.count; stream->file++) {
-		if (stream->fd < 0) {
-			source->name = stream->paths.items[stream->file];
-			stream->fd = open(source->name, O_RDONLY | O_CLOEXEC);
-			stream->offset = 0;
-		}
-		if (stream->fd < 0 || fstat(stream->fd, &status))
-			return damaged(stream, -errno, "");
-		if (stream->offset < (u64)status.st_size)
-			return read_packet(stream, packet);
-		close_fd(&stream->fd);
+	while (!(ret = read_packet(stream, packet))) {
+		stream_file_close(file);
+		if (stream->next_path == stream->paths.count)
+			break;
+		source->name = stream->paths.items[stream->next_path++];
+		ret = stream_file_open(file, source->name, O_RDONLY);
+		if (ret)
+			return fail_with(ret, "cannot read %s", source->name);
 	}
-	buf_free(&stream->events);
-	return 0;
+	if (ret < 0 || !stream->gap)
+		return ret;
+
+	if (!ret)
+		*packet = (struct packet){
+			.lane = file->lane,
+			.cpu = file->cpu,
+			.begin = file->last.timestamp_end,
+			.end = file->last.timestamp_end,
+			.lost = file->last.events_discarded,
+		};
+	packet->gap = true;
+	stream->gap = false;
+	return 1;
 }
 
-/* A stream's files are LANE_CPU and LANE_CPU_N. */
-static bool parse_file_name(const char *name, u32 *lane, u32 *cpu)
+static struct stored_stream *last_stream(const struct input *input)
 {
-	for (*lane = 0; *lane < RINGTAP_NR_LANES; ++*lane) {
-		const char *rest = name + strlen(lane_names[*lane]);
-		unsigned long number;
-		char *end;
-
-		if (!starts_with(name, lane_names[*lane]) || *rest != '_')
-			continue;
-		number = strtoul(rest + 1, &end, 10);
-		*cpu = number;
-		return end > rest + 1 && (!*end || *end == '_') &&
-		       number < MAX_CPUS;
-	}
-	return false;
+	if (!input->streams.count)
+		return NULL;
+	return container_of(input->streams.items[input->streams.count - 1],
+			    struct stored_stream, source);
 }
 
 /* Names come sorted, so the files of one stream follow each other. */
-static void add_file(struct input *input, const char *domain, const char *name)
+static void add_file(struct input *input, u32 instance, const u8 *uuid,
+		     const char *domain, const char *name)
 {
-	struct stored_stream *stream = NULL;
+	struct stored_stream *stream = last_stream(input);
 	struct stat status;
 	u32 lane, cpu;
 	char *path;
 
-	if (!parse_file_name(name, &lane, &cpu))
+	if (!stream_file_parse_name(name, &lane, &cpu))
 		return;
-	if (input->streams.count)
-		stream = container_of(
-			input->streams.items[input->streams.count - 1],
-			struct stored_stream, source);
-	if (!stream || stream->lane != lane || stream->source.cpu != cpu) {
+	if (!stream || stream->source.instance != instance ||
+	    stream->file.lane != lane || stream->file.cpu != cpu) {
 		stream = xzalloc(sizeof(*stream));
 		*stream = (struct stored_stream){
-			.source = { .next = next_packet, .cpu = cpu },
+			.source = { .next = next_packet,
+				    .cpu = cpu,
+				    .instance = instance },
 			.input = input,
-			.lane = lane,
-			.fd = -1,
+			.file = { .trace = &input->trace,
+				  .uuid = stream->uuid,
+				  .lane = lane,
+				  .cpu = cpu,
+				  .is_thorough = input->options.salvage,
+				  .fd = -1 },
 		};
+		memcpy(stream->uuid, uuid, sizeof(stream->uuid));
 		vec_push(&input->streams, &stream->source);
 	}
 
 	path = xasprintf("%s/%s", domain, name);
-	if (!stat(path, &status))
+	if (!stat(path, &status)) {
+		stream->source.size += status.st_size;
 		input->size += status.st_size;
+	}
 	vec_push(&stream->paths, path);
 	input->trace.nr_cpus = max_u64(input->trace.nr_cpus, cpu + 1);
 }
@@ -155,9 +146,8 @@ static void close_input(struct input *input)
 		struct stored_stream *stream =
 			container_of(*source, struct stored_stream, source);
 
-		close_fd(&stream->fd);
+		stream_file_close(&stream->file);
 		strings_free(&stream->paths);
-		buf_free(&stream->events);
 		free(stream);
 	}
 	free(input->streams.items);
@@ -165,51 +155,157 @@ static void close_input(struct input *input)
 	free(input);
 }
 
-static int open_side_data(const char *domain)
+static bool may_have_side_data(const char *domain)
 {
 	char *path __autofree = xasprintf("%s/" SIDE_DATA_FOLDER, domain);
 
-	return open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	return !access(path, F_OK) || (errno != ENOENT && errno != ENOTDIR);
 }
 
-static int load(struct input *input, const char *path)
+/* Returns the folder that has the streams of the trace at @path, or NULL. */
+char *ctf_find_domain(const char *path)
 {
-	char *inner __autofree = xasprintf("%s/" CTF_DOMAIN_FOLDER, path);
-	int side_fd __autoclose = open_side_data(inner);
-	const char *domain = inner;
+	char *inner = xasprintf("%s/" CTF_DOMAIN_FOLDER, path);
+
+	if (may_have_side_data(inner))
+		return inner;
+	free(inner);
+	return may_have_side_data(path) ? xstrdup(path) : NULL;
+}
+
+/* Adds the traces that are directly in a folder, such as a recording's chunks. */
+void ctf_list_traces(const char *path, struct strings *paths)
+{
 	struct strings names = {};
 	char **name;
-	int err;
 
-	if (side_fd < 0 && errno == ENOENT) {
-		domain = path;
-		side_fd = open_side_data(domain);
+	list_directory(AT_FDCWD, path, &names);
+	vec_for_each(name, &names) {
+		char *inner __autofree = xasprintf("%s/%s", path, *name);
+		char *domain __autofree = ctf_find_domain(inner);
+
+		if (domain)
+			strings_add(paths, inner);
 	}
-	if (side_fd < 0 && errno == ENOENT)
-		return fail(
-			"%s is not a trace that ringtap wrote: it has no %s/%s",
-			path, CTF_DOMAIN_FOLDER, SIDE_DATA_FOLDER);
-	err = side_fd < 0 ? -errno : list_directory(AT_FDCWD, domain, &names);
-	if (err)
-		return fail_with(err, "cannot read %s", path);
+	strings_free(&names);
+}
 
-	err = side_data_read(side_fd, path, &input->trace);
+static int refuse_folder(const char *path)
+{
+	struct buf list __autobuf = {};
+	struct strings traces = {};
+	size_t count, i;
+
+	ctf_list_traces(path, &traces);
+	count = traces.count;
+	for (i = 0; i < count; i++)
+		if (i < MAX_LISTED_TRACES - 1 || i == count - 1)
+			buf_printf(&list, "\n\t%s", traces.items[i]);
+		else if (i == MAX_LISTED_TRACES - 1)
+			buf_puts(&list, "\n\t...");
+	strings_free(&traces);
+
+	if (count)
+		return fail("%s is a folder of %zu trace%s; name one:%s", path,
+			    count, count == 1 ? "" : "s", list.data);
+	return fail("%s is not a trace that ringtap wrote: it has no %s/%s",
+		    path, CTF_DOMAIN_FOLDER, SIDE_DATA_FOLDER);
+}
+
+static int load_domain(struct input *input, const char *domain, u32 instance,
+		       struct trace *trace)
+{
+	struct strings names = {};
+	char **name;
+	int err = list_directory(AT_FDCWD, domain, &names);
+
+	if (err)
+		return fail_with(err, "cannot read %s", domain);
+	err = side_data_read(domain, trace);
 	vec_for_each(name, &names)
-		add_file(input, domain, *name);
+		add_file(input, instance, trace->uuid, domain, *name);
 	strings_free(&names);
 	return err;
 }
 
+static bool same_classes(const struct schema *a, const struct schema *b)
+{
+	struct event_class **class;
+
+	vec_for_each(class, &a->classes) {
+		const struct event_class *other =
+			schema_find(b, (*class)->plan->id);
+
+		if (!other || !event_class_same_format(*class, other) ||
+		    !plans_are_alike((*class)->plan, other->plan))
+			return false;
+	}
+	return true;
+}
+
+/* An instance's folder is a whole trace too, with no classes of its own. */
+static int load_instance(struct input *input, const char *path,
+			 const char *name)
+{
+	char *domain __autofree = xasprintf("%s/" CTF_INSTANCES_FOLDER
+					    "/%s/" CTF_DOMAIN_FOLDER,
+					    path, name);
+	struct trace own;
+	int err;
+
+	if (!may_have_side_data(domain)) {
+		warning("the instance %s is left out, as %s is gone", name,
+			domain);
+		return 0;
+	}
+	trace_init(&own);
+	err = load_domain(input, domain, input->trace.instances.count + 1,
+			  &own);
+	if (!err && !same_classes(&own.schema, &input->trace.schema))
+		err = fail("%s does not belong to %s: its events differ",
+			   domain, path);
+	vec_push(&input->trace.instances,
+		 (struct trace_instance){ xstrdup(name), own.clock });
+	trace_free(&own);
+	return err;
+}
+
+static int load(struct input *input, const char *path)
+{
+	char *domain __autofree = ctf_find_domain(path);
+	struct strings instances = {};
+	char **name;
+	int err;
+
+	if (!domain)
+		return refuse_folder(path);
+	err = load_domain(input, domain, 0, &input->trace);
+	if (!err && !streq(domain, path))
+		err = side_data_read_instances(domain, &instances);
+	vec_for_each(name, &instances)
+		err = err ?: load_instance(input, path, *name);
+	strings_free(&instances);
+	return err;
+}
+
 /* @path is the trace, or the folder inside it that has the streams. */
-struct input *ctf_input_open(const char *path)
+struct input *ctf_input_open_with(const char *path,
+				  const struct input_options *options)
 {
 	struct input *input = xzalloc(sizeof(*input));
 
+	*input = (struct input){ .options = *options,
+				 .format = "CTF 1.8",
+				 .close = close_input };
 	trace_init(&input->trace);
-	input->close = close_input;
 	if (load(input, path)) {
 		close_input(input);
 		return NULL;
 	}
 	return input;
+}
+
+struct input *ctf_input_open(const char *path)
+{
+	return ctf_input_open_with(path, &(struct input_options){});
 }

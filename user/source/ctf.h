@@ -4,6 +4,10 @@
 
 #include "trace/input.h"
 
+char *ctf_find_domain(const char *path);
+void ctf_list_traces(const char *path, struct strings *paths);
 struct input *ctf_input_open(const char *path);
+struct input *ctf_input_open_with(const char *path,
+				  const struct input_options *options);
 
 #endif /* RINGTAP_SOURCE_CTF_H */

@@ -105,7 +105,9 @@ static void add_stream(struct dat_input *dat, u32 cpu)
 {
 	struct dat_stream *stream = xzalloc(sizeof(*stream));
 
-	stream->source = (struct packet_source){ next_packet, cpu, dat->path };
+	stream->source = (struct packet_source){
+		next_packet, cpu, dat->path, 0, dat->layout.cpus.items[cpu].size
+	};
 	stream->dat = dat;
 	stream->left = dat->layout.cpus.items[cpu];
 	page_encoder_init(&stream->encoder, cpu, dat->input.trace.page_size,
@@ -135,7 +137,8 @@ static void close_input(struct input *input)
 	free(dat);
 }
 
-struct input *dat_input_open(const char *path)
+struct input *dat_input_open(const char *path,
+			     const struct input_options *options)
 {
 	struct dat_input *dat = xzalloc(sizeof(*dat));
 	struct event_class **class;
@@ -143,6 +146,9 @@ struct input *dat_input_open(const char *path)
 
 	trace_init(&dat->input.trace);
 	dat->input.close = close_input;
+	dat->input.options = *options;
+	dat->input.trace.schema.style = options->style;
+	strcpy(dat->input.format, "trace.dat version 6");
 	dat->path = xstrdup(path);
 	dat->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	if (dat->fd < 0)

@@ -4,6 +4,7 @@
 
 #include "trace/input.h"
 
-struct input *dat_input_open(const char *path);
+struct input *dat_input_open(const char *path,
+			     const struct input_options *options);
 
 #endif /* RINGTAP_SOURCE_DAT_H */

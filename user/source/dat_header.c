@@ -10,7 +10,6 @@
 #include "util/log.h"
 #include "util/units.h"
 
-#define MAX_TEXT_SIZE (256 * MIB)
 #define MAX_NAME_SIZE 256
 
 /* After a failure, which it reports, it reads as zeros. */

@@ -4,7 +4,9 @@
 #define RINGTAP_SOURCE_ENCODER_H
 
 #include "codec/transcode.h"
-#include "trace/packet.h"
+#include "trace/merge.h"
+
+#define STORED_PACKET_SIZE (64 * KIB)
 
 /**
  * struct page_encoder - turns one CPU's pages into packets
@@ -20,10 +22,16 @@ struct page_encoder {
 
 int plans_add(struct ringtap_selection *plans, const struct event_class *class);
 
+bool plans_are_alike(const struct ringtap_plan *a,
+		     const struct ringtap_plan *b);
+
 void page_encoder_init(struct page_encoder *encoder, u32 cpu, size_t page_size,
 		       size_t packet_size);
 bool page_encoder_feed(struct page_encoder *encoder, struct ringtap_page *page,
 		       const struct ringtap_selection *plans);
+bool page_encoder_reserve(struct page_encoder *encoder, size_t room, u64 time);
+bool page_encoder_lose(struct page_encoder *encoder, struct loss *loss,
+		       struct packet *packet);
 bool page_encoder_take(struct page_encoder *encoder, struct packet *packet);
 void page_encoder_end(struct page_encoder *encoder, struct packet *packet);
 void page_encoder_free(struct page_encoder *encoder);

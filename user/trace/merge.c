@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "trace/merge.h"
-#include "util/log.h"
 
 static int read_event(struct cursor *cursor, const struct schema *schema)
 {
@@ -14,18 +13,14 @@ static int read_event(struct cursor *cursor, const struct schema *schema)
 			rest->size = 0;
 			return ret;
 		}
-		if (rest->lost > cursor->lost_so_far) {
-			cursor->loss.count += rest->lost - cursor->lost_so_far;
-			cursor->lost_so_far = rest->lost;
-		}
-		cursor->loss.gap |= rest->gap;
+		loss_add_packet(&cursor->loss, rest, &cursor->lost_so_far);
 	}
 
 	cursor->class = packet_take_event(rest, schema, &cursor->record);
-	if (!cursor->class)
-		return fail(
-			"%s is damaged: the event after time %llu is unknown or cut short",
-			cursor->source->name, rest->begin);
+	if (!cursor->class) {
+		packet_log_damage(cursor->source, rest);
+		return -1;
+	}
 	cursor->time = rest->begin;
 	return 0;
 }
@@ -37,6 +32,8 @@ static bool comes_first(const struct merge *merge, u32 a, u32 b)
 
 	if (x->time != y->time)
 		return x->time < y->time;
+	if (x->source->instance != y->source->instance)
+		return x->source->instance < y->source->instance;
 	if (x->source->cpu != y->source->cpu)
 		return x->source->cpu < y->source->cpu;
 	return a < b;

@@ -68,4 +68,15 @@ static inline void loss_add(struct loss *sum, struct loss more)
 	sum->gap |= more.gap;
 }
 
+/* Adds what was lost just before a packet. @so_far is its stream's total. */
+static inline void loss_add_packet(struct loss *sum,
+				   const struct packet *packet, u64 *so_far)
+{
+	if (packet->lost > *so_far) {
+		sum->count += packet->lost - *so_far;
+		*so_far = packet->lost;
+	}
+	sum->gap |= packet->gap;
+}
+
 #endif /* RINGTAP_TRACE_MERGE_H */

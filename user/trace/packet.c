@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "schema/decode.h"
 #include "trace/packet.h"
+#include "util/log.h"
 
 /* Sets all but @packet->events. @next_seq_num is the stream's, and starts at 0. */
 void packet_from_header(struct packet *packet,
@@ -65,6 +66,16 @@ const struct event_class *packet_take_event(struct packet *packet,
 	packet->events = in;
 	packet->size = end - in;
 	return class;
+}
+
+/* For when packet_take_event() has failed on @rest. */
+void packet_log_damage(const struct packet_source *source,
+		       const struct packet *rest)
+{
+	log_error(
+		0,
+		"%s is damaged: the event after time %llu is unknown or cut short; `ringtap repair` keeps what is intact",
+		source->name, rest->begin);
 }
 
 /* Sets the end, count and tags from the events. False if one is malformed. */

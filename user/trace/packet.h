@@ -48,11 +48,23 @@ struct packet_sink {
 	int (*put)(struct packet_sink *sink, const struct packet *packet);
 };
 
-/* Yields one stream. @next returns 1, 0 if it has no packet, or -1. */
+/**
+ * struct packet_source - yields one stream
+ * @next: returns 1, 0 if it has no packet, or -1
+ * @cpu: of the stream
+ * @name: for messages
+ * @instance: 0 for the top buffer, or 1 and up for &trace.instances
+ * @size: bytes that it takes, if it is stored
+ */
 struct packet_source {
 	int (*next)(struct packet_source *source, struct packet *packet);
 	u32 cpu;
 	const char *name;
+	u32 instance;
+	u64 size;
 };
+
+void packet_log_damage(const struct packet_source *source,
+		       const struct packet *rest);
 
 #endif /* RINGTAP_TRACE_PACKET_H */

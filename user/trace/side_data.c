@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "schema/decode.h"
 #include "trace/side_data.h"
@@ -24,10 +26,14 @@ static const char *const text_files[NR_TRACE_TEXTS] = {
 	[TEXT_CMDLINES] = "cmdlines",
 	[TEXT_CPU_STATS] = "cpu_stats",
 	[TEXT_LATENCY] = "latency",
+	[TEXT_STATE] = "state",
+	[TEXT_DAT_OPTIONS] = "dat_options",
 };
 
 static void print_info(struct buf *out, const struct trace *trace)
 {
+	size_t i;
+
 	buf_printf(
 		out,
 		"version %d\nbig_endian %d\ncpus %u\npage_size %u\nbegin %llu\n",
@@ -37,6 +43,11 @@ static void print_info(struct buf *out, const struct trace *trace)
 		   "clock %s\nfrequency %llu\nepoch_ns %llu\nshow_date %d\n",
 		   trace->clock.name, trace->clock.frequency,
 		   trace->clock.epoch_ns, trace->clock.show_date);
+	buf_printf(out, "long_size %u\nforeign %d\nuuid ", trace->long_size,
+		   trace->is_foreign);
+	for (i = 0; i < sizeof(trace->uuid); i++)
+		buf_printf(out, "%02x", trace->uuid[i]);
+	buf_puts(out, "\n");
 	ctf_style_print(&trace->schema.style, out);
 }
 
@@ -90,6 +101,36 @@ int side_data_write_texts(struct store *store, const struct trace *trace)
 	return err;
 }
 
+int side_data_write_instances(struct store *store, const struct trace *trace)
+{
+	const struct trace_instance *instance;
+	struct buf names __autobuf = {};
+
+	vec_for_each(instance, &trace->instances)
+		buf_printf(&names, "%s\n", instance->name);
+	return names.size ? put_file(store, "instances", &names) : 0;
+}
+
+/* A file that may be missing then reads as empty. */
+static int read_side_file(const char *domain, const char *name, bool is_needed,
+			  struct buf *content)
+{
+	char *path __autofree = xasprintf("%s/" SIDE_DATA_FOLDER "/%s", domain,
+					  name);
+	struct stat status;
+	int err = stat(path, &status) ? -errno : 0;
+
+	if (err == -ENOENT && !is_needed)
+		return 0;
+	if (!err && !S_ISREG(status.st_mode))
+		return fail("%s is not a file", path);
+	if (!err && (u64)status.st_size > MAX_TEXT_SIZE)
+		return fail("%s is past the limit of %llu MiB", path,
+			    MAX_TEXT_SIZE / MIB);
+	err = err ?: read_file_at(AT_FDCWD, path, content);
+	return err ? fail_with(err, "cannot read %s", path) : 0;
+}
+
 static const char *info_value(const struct buf *info, const char *key)
 {
 	const char *line;
@@ -107,29 +148,45 @@ static u64 info_number(const struct buf *info, const char *key)
 	return strtoull(info_value(info, key), NULL, 10);
 }
 
+static bool parse_uuid(const char *text, u8 uuid[RINGTAP_UUID_SIZE])
+{
+	size_t i;
+
+	if (strspn(text, "0123456789abcdef") != 2ul * RINGTAP_UUID_SIZE)
+		return false;
+	for (i = 0; i < RINGTAP_UUID_SIZE; i++, text += 2)
+		uuid[i] = strtoul((char[]){ text[0], text[1], '\0' }, NULL, 16);
+	return true;
+}
+
 static int parse_info(const struct buf *info, const char *path,
 		      struct trace *trace)
 {
 	u64 version = info_number(info, "version"),
 	    page_size = info_number(info, "page_size");
 	u64 nr_cpus = info_number(info, "cpus");
+	u64 long_size = info_number(info, "long_size");
 	const char *clock = info_value(info, "clock");
 
 	if (version > SIDE_DATA_VERSION)
 		return fail(
 			"%s has format version %llu: it takes a newer ringtap",
 			path, version);
-	if (info_number(info, "big_endian") != RINGTAP_BIG_ENDIAN)
+	if (version && info_number(info, "big_endian") != RINGTAP_BIG_ENDIAN)
 		return fail(
 			"%s was written on a machine of the other byte order",
 			path);
 	if (!version || nr_cpus > MAX_CPUS || page_size < KIB ||
 	    page_size > MAX_RECORD_SIZE || page_size & (page_size - 1) ||
+	    (long_size != 4 && long_size != 8) ||
+	    !parse_uuid(info_value(info, "uuid"), trace->uuid) ||
 	    !ctf_style_parse(&trace->schema.style, buf_text(info)))
-		return fail("%s: %s/info is damaged", path, SIDE_DATA_FOLDER);
+		return fail("%s/%s/info is damaged", path, SIDE_DATA_FOLDER);
 
 	trace->nr_cpus = nr_cpus;
 	trace->page_size = page_size;
+	trace->long_size = long_size;
+	trace->is_foreign = info_number(info, "foreign");
 	trace->begin = info_number(info, "begin");
 	snprintf(trace->clock.name, sizeof(trace->clock.name), "%.*s",
 		 (int)strcspn(clock, "\n"), clock);
@@ -175,32 +232,82 @@ static const char *parse_class(const char *text, const char *end,
 	return at + format_size;
 }
 
-int side_data_read(int folder_fd, const char *path, struct trace *trace)
+/* After a loss of power, a file may end in zeros, or be nothing else. */
+static void drop_unwritten(struct buf *text, enum trace_text kind)
+{
+	size_t size = strlen(buf_text(text));
+
+	if (kind == TEXT_DAT_OPTIONS || kind == TEXT_LATENCY ||
+	    kind == TEXT_STATE || (kind == TEXT_CPU_STATS && size) ||
+	    size == text->size)
+		return;
+	while (size && text->data[size - 1] != '\n')
+		size--;
+	buf_resize(text, size);
+}
+
+/* Readers of a trace.dat need it, and it holds nothing that info does not. */
+static void complete_page_header(struct trace *trace)
+{
+	struct buf *text = &trace->texts[TEXT_HEADER_PAGE];
+	size_t start = sizeof(u64) + trace->long_size;
+
+	if (strstr(buf_text(text), " data;"))
+		return;
+	buf_resize(text, 0);
+	buf_printf(text,
+		   "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
+		   "\tfield: local_t commit;\toffset:8;\tsize:%u;\tsigned:1;\n"
+		   "\tfield: int overwrite;\toffset:8;\tsize:1;\tsigned:1;\n"
+		   "\tfield: char data;\toffset:%zu;\tsize:%zu;\tsigned:0;\n",
+		   trace->long_size, start, trace->page_size - start);
+}
+
+/* @domain is the folder that has the metadata. */
+int side_data_read(const char *domain, struct trace *trace)
 {
 	struct buf info __autobuf = {}, events __autobuf = {};
 	const char *at, *next, *end;
 	size_t i;
-	int err;
 
-	err = read_file_at(folder_fd, "info", &info) ?:
-		      read_file_at(folder_fd, "events", &events);
-	for (i = 0; !err && i < NR_TRACE_TEXTS; i++) {
-		err = read_file_at(folder_fd, text_files[i], &trace->texts[i]);
-		if (err == -ENOENT)
-			err = 0;
-	}
-	if (err)
-		return fail_with(err, "%s: cannot read %s", path,
-				 SIDE_DATA_FOLDER);
-	if (parse_info(&info, path, trace) || trace_read_page_header(trace))
+	if (read_side_file(domain, "info", true, &info) ||
+	    parse_info(&info, domain, trace) ||
+	    read_side_file(domain, "events", true, &events))
 		return -1;
+	for (i = 0; i < NR_TRACE_TEXTS; i++) {
+		if (read_side_file(domain, text_files[i], false,
+				   &trace->texts[i]))
+			return -1;
+		drop_unwritten(&trace->texts[i], i);
+	}
+	complete_page_header(trace);
 
 	end = buf_text(&events) + events.size;
 	for (at = buf_text(&events); at < end; at = next) {
 		next = parse_class(at, end, trace);
 		if (!next)
-			return fail("%s: %s/events is damaged at offset %td",
-				    path, SIDE_DATA_FOLDER, at - events.data);
+			return fail("%s/%s/events is damaged at offset %td",
+				    domain, SIDE_DATA_FOLDER, at - events.data);
+	}
+	return 0;
+}
+
+int side_data_read_instances(const char *domain, struct strings *names)
+{
+	struct buf text __autobuf = {};
+	size_t i;
+
+	if (read_side_file(domain, "instances", false, &text))
+		return -1;
+	strings_split(names, buf_text(&text), "\n");
+	for (i = 0; i < names->count; i++) {
+		const struct strings before = { names->items, i };
+
+		if (i == MAX_INSTANCES ||
+		    !trace_instance_name_is_valid(names->items[i]) ||
+		    strings_have(&before, names->items[i]))
+			return fail("%s/%s/instances is damaged", domain,
+				    SIDE_DATA_FOLDER);
 	}
 	return 0;
 }

@@ -11,12 +11,15 @@
 
 #define CTF_DOMAIN_FOLDER "kernel"
 #define CTF_METADATA_FILE "metadata"
+#define CTF_INSTANCES_FOLDER "instances"
 #define SIDE_DATA_FOLDER ".ringtap"
 
 extern const char *const lane_names[RINGTAP_NR_LANES];
 
 int side_data_write_schema(struct store *store, const struct trace *trace);
 int side_data_write_texts(struct store *store, const struct trace *trace);
-int side_data_read(int folder_fd, const char *path, struct trace *trace);
+int side_data_write_instances(struct store *store, const struct trace *trace);
+int side_data_read(const char *domain, struct trace *trace);
+int side_data_read_instances(const char *domain, struct strings *names);
 
 #endif /* RINGTAP_TRACE_SIDE_DATA_H */

@@ -8,10 +8,14 @@
 
 void trace_init(struct trace *trace)
 {
-	u64 now = clock_ns(CLOCK_REALTIME);
-
 	*trace = (struct trace){ .clock = { .name = "local",
 					    .frequency = NS_PER_S } };
+	trace_new_uuid(trace);
+}
+
+void trace_new_uuid(struct trace *trace)
+{
+	u64 now = clock_ns(CLOCK_REALTIME);
 
 	/* A board that has just booted has no entropy, and must not wait for it. */
 	if (getrandom(trace->uuid, sizeof(trace->uuid), GRND_INSECURE) < 0)
@@ -45,9 +49,26 @@ u64 trace_clock_to_ns(const struct trace_clock *clock, u64 ticks)
 	       ticks % frequency * NS_PER_S / frequency;
 }
 
+/* The time that `report` prints, in nanoseconds or in ticks. */
+u64 trace_shown_time(const struct trace_clock *clock, u64 ticks)
+{
+	return trace_clock_to_ns(clock, ticks) +
+	       (clock->show_date ? clock->epoch_ns / NS_PER_US * NS_PER_US : 0);
+}
+
+bool trace_instance_name_is_valid(const char *name)
+{
+	return *name && !streq(name, ".") && !streq(name, "..") &&
+	       !strpbrk(name, "/\n") && strlen(name) <= NAME_MAX;
+}
+
 void trace_free(struct trace *trace)
 {
 	size_t i;
+
+	for (i = 0; i < trace->instances.count; i++)
+		free(trace->instances.items[i].name);
+	free(trace->instances.items);
 
 	for (i = 0; i < NR_TRACE_TEXTS; i++)
 		buf_free(&trace->texts[i]);

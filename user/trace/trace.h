@@ -6,6 +6,10 @@
 #include "schema/schema.h"
 #include "util/cpus.h"
 
+/* Limits on what is read from a stored trace. */
+#define MAX_TEXT_SIZE (256 * MIB)
+#define MAX_INSTANCES 1024
+
 /* Texts that trace.dat needs, and that CTF keeps as side data. */
 enum trace_text {
 	TEXT_UNAME,
@@ -18,8 +22,15 @@ enum trace_text {
 	TEXT_CPU_STATS,
 	/* The report of a latency tracer, which then is the whole trace. */
 	TEXT_LATENCY,
+	/* The tasks and disks at the start; see trace/state.h. */
+	TEXT_STATE,
+	/* See trace/dat_options.h. */
+	TEXT_DAT_OPTIONS,
 	NR_TRACE_TEXTS,
 };
+
+/* The system of the classes that stand in for formats that a trace.dat lacks. */
+#define NO_FORMAT_SYSTEM "no_format"
 
 /**
  * struct trace_clock - what the times of events mean
@@ -35,6 +46,12 @@ struct trace_clock {
 	bool show_date;
 };
 
+/* A buffer beside the top one. Its name will do for a folder. */
+struct trace_instance {
+	char *name;
+	struct trace_clock clock;
+};
+
 /**
  * struct trace - the description of a trace
  * @uuid: in every packet
@@ -43,6 +60,8 @@ struct trace_clock {
  * @nr_cpus: one more than the highest CPU number
  * @page_size: of a ring buffer page
  * @long_size: of the traced kernel
+ * @is_foreign: as a trace.dat, it has the other byte order than this machine
+ * @instances: only a trace.dat, or CTF that was one, has any
  * @schema: its event classes
  * @texts: by &enum trace_text
  */
@@ -53,13 +72,26 @@ struct trace {
 	u32 nr_cpus;
 	u32 page_size;
 	u32 long_size;
+	bool is_foreign;
+	VEC(struct trace_instance) instances;
 	struct schema schema;
 	struct buf texts[NR_TRACE_TEXTS];
 };
 
 void trace_init(struct trace *trace);
+void trace_new_uuid(struct trace *trace);
 int trace_read_page_header(struct trace *trace);
 u64 trace_clock_to_ns(const struct trace_clock *clock, u64 ticks);
+u64 trace_shown_time(const struct trace_clock *clock, u64 ticks);
+bool trace_instance_name_is_valid(const char *name);
 void trace_free(struct trace *trace);
+
+/* @instance is 0 for the top buffer, and else counts from 1. */
+static inline const struct trace_clock *trace_clock_of(
+	const struct trace *trace, u32 instance)
+{
+	return instance ? &trace->instances.items[instance - 1].clock :
+			  &trace->clock;
+}
 
 #endif /* RINGTAP_TRACE_TRACE_H */

@@ -96,6 +96,26 @@ void buf_add_visible(struct buf *buf, const char *text, size_t size,
 	}
 }
 
+/* Adds @text as a JSON string. A byte that is not UTF-8 is taken for Latin-1. */
+void buf_add_json(struct buf *buf, const char *text)
+{
+	const char *end = text + strlen(text);
+
+	buf_puts(buf, "\"");
+	while (text < end) {
+		size_t length = printable_length((const u8 *)text, end - text);
+
+		if (*text == '"' || *text == '\\')
+			buf_puts(buf, "\\");
+		if (length)
+			buf_add(buf, text, length);
+		else
+			buf_printf(buf, "\\u%04x", (u8)*text);
+		text += length ?: 1;
+	}
+	buf_puts(buf, "\"");
+}
+
 void buf_free(struct buf *buf)
 {
 	free(buf->data);
