@@ -24,7 +24,8 @@ struct store_report {
 };
 
 /**
- * struct store_ops - all but @close return a negative errno, in silence
+ * struct store_ops - those up to @remove_stream return a negative errno, in
+ *                    silence; the others return -1 after a message
  * @put_file: replaces a whole file. Its name counts from the metadata's folder,
  *            and has at most one folder in it.
  * @open_stream: makes a file for packets, and returns a handle for it
@@ -40,7 +41,7 @@ struct store_report {
  * @flush: optional. Waits, for a bounded time, for all to arrive; what has not
  *         is then dropped. Only @report and @close may follow.
  * @report: optional; for any thread
- * @close: frees the store; returns -1 after a message
+ * @close: frees the store
  */
 struct store_ops {
 	int (*put_file)(struct store *store, const char *name,

@@ -24,6 +24,19 @@ static bool is_worth_retrying(int fd, short events)
 	return true;
 }
 
+/* Takes @done bytes off the front, and empties the parts that it passes. */
+void skip_written(struct iovec **parts, int *count, size_t done)
+{
+	for (; *count && done >= (*parts)->iov_len; ++*parts, --*count) {
+		done -= (*parts)->iov_len;
+		(*parts)->iov_len = 0;
+	}
+	if (*count) {
+		(*parts)->iov_base = (char *)(*parts)->iov_base + done;
+		(*parts)->iov_len -= done;
+	}
+}
+
 /* Uses @parts up: after a failure, they are what was not written. */
 int writev_all(int fd, struct iovec *parts, int count)
 {
@@ -34,15 +47,7 @@ int writev_all(int fd, struct iovec *parts, int count)
 			continue;
 		if (done < 0)
 			return -errno;
-		for (; count && (size_t)done >= parts->iov_len;
-		     parts++, count--) {
-			done -= (ssize_t)parts->iov_len;
-			parts->iov_len = 0;
-		}
-		if (count) {
-			parts->iov_base = (char *)parts->iov_base + done;
-			parts->iov_len -= done;
-		}
+		skip_written(&parts, &count, done);
 	}
 	return 0;
 }

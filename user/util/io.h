@@ -10,6 +10,7 @@
 
 int write_all(int fd, const void *data, size_t size);
 int writev_all(int fd, struct iovec *parts, int count);
+void skip_written(struct iovec **parts, int *count, size_t done);
 int pwrite_all(int fd, const void *data, size_t size, u64 offset);
 /* -ENODATA if the file ends first. */
 int pread_all(int fd, void *data, size_t size, u64 offset);

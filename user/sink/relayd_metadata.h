@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RINGTAP_SINK_RELAYD_METADATA_H
+#define RINGTAP_SINK_RELAYD_METADATA_H
+
+#include "util/buf.h"
+
+void relayd_metadata_piece(struct buf *piece, const struct buf *metadata,
+			   const u8 *uuid, size_t *events_sent);
+
+#endif /* RINGTAP_SINK_RELAYD_METADATA_H */
