@@ -31,13 +31,20 @@ void relayd_link_hurry(struct relayd_link *link)
 			 __ATOMIC_RELAXED);
 }
 
+static int count_unsent(int fd)
+{
+	int unsent;
+
+	return ioctl(fd, SIOCOUTQ, &unsent) ? 0 : unsent;
+}
+
 static bool is_overdue(struct relayd_link *link)
 {
 	u64 hurry = __atomic_load_n(&link->hurry_since, __ATOMIC_RELAXED), now;
-	int unsent;
+	int unsent = count_unsent(link->fds[RELAYD_CONTROL]) +
+		     count_unsent(link->fds[RELAYD_DATA]);
 
-	if (!ioctl(link->fds[RELAYD_DATA], SIOCOUTQ, &unsent) &&
-	    unsent != link->unsent) {
+	if (unsent != link->unsent) {
 		link->unsent = unsent;
 		relayd_link_note_progress(link);
 	}

@@ -14,7 +14,7 @@
  * @is_patient: wait for a stalled collector, unless in a hurry
  * @hurry_since: when the recording ended, or 0
  * @last_progress: when the collector last took or answered something
- * @unsent: what the data socket held then
+ * @unsent: what the sockets held then
  */
 struct relayd_link {
 	int fds[NR_RELAYD_CHANNELS];

@@ -9,8 +9,6 @@
 
 #define PACKET_MAGIC 0x75d11d57u
 #define FIRST_EVENT "\nevent {\n"
-#define UUID_KEY "uuid = \""
-#define UUID_LENGTH 36
 #define ALIAS_KEY "typealias "
 
 struct metadata_header {
@@ -56,17 +54,25 @@ static void pack(struct buf *piece, const struct buf *text, const u8 *uuid)
 	buf_add(piece, text->data, text->size);
 }
 
-static void replace_uuid(struct buf *text, const u8 *uuid)
+static void replace_uuid(struct buf *text, const char *key, const char *dash,
+			 const u8 *uuid)
 {
 	struct buf spelled __autobuf = {};
-	char *key = strstr(text->data, UUID_KEY);
+	char *at = strstr(text->data, key);
 	size_t i;
 
+	buf_puts(&spelled, key);
 	for (i = 0; i < RINGTAP_UUID_SIZE; i++)
 		buf_printf(&spelled, "%s%02x",
-			   i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", uuid[i]);
-	if (key && strlen(key) > strlen(UUID_KEY) + UUID_LENGTH)
-		memcpy(key + strlen(UUID_KEY), spelled.data, UUID_LENGTH);
+			   i >= 4 && i <= 10 && i % 2 == 0 ? dash : "",
+			   uuid[i]);
+	if (at && strlen(at) > spelled.size)
+		memcpy(at, spelled.data, spelled.size);
+}
+
+void relayd_side_data_set_uuid(struct buf *info, const u8 *uuid)
+{
+	replace_uuid(info, "\nuuid ", "", uuid);
 }
 
 /* Adds what @word is an alias for in @head, or else the word itself. */
@@ -118,7 +124,7 @@ void relayd_metadata_piece(struct buf *piece, const struct buf *metadata,
 	const char *events;
 
 	unpack(&text, metadata);
-	replace_uuid(&text, uuid);
+	replace_uuid(&text, "uuid = \"", "-", uuid);
 	events = strstr(text.data, FIRST_EVENT) ?: text.data + text.size;
 	if (!*events_sent) {
 		pack(piece, &text, uuid);

@@ -6,5 +6,6 @@
 
 void relayd_metadata_piece(struct buf *piece, const struct buf *metadata,
 			   const u8 *uuid, size_t *events_sent);
+void relayd_side_data_set_uuid(struct buf *info, const u8 *uuid);
 
 #endif /* RINGTAP_SINK_RELAYD_METADATA_H */

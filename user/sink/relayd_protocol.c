@@ -22,7 +22,7 @@ enum request {
 	OPEN_FILE = 1,
 	CREATE_SESSION = 2,
 	GREET = 5,
-	ADD_METADATA = 6,
+	APPEND = 6,
 	CLOSE_FILE = 7,
 	ASK_IF_WRITTEN = 8,
 	ADD_INDEX = 13,
@@ -202,17 +202,16 @@ int relayd_show_files(struct relayd_link *link)
 		       relayd_take_replies(link, 1);
 }
 
-/* The piece is appended whole or not at all, and there is no reply. */
-int relayd_add_metadata(struct relayd_link *link,
-			const struct relayd_file *file, const struct buf *piece)
+/* For a file that is no stream. The piece is written whole or not at all. */
+int relayd_append(struct relayd_link *link, const struct relayd_file *file,
+		  const struct buf *piece)
 {
 	struct __attribute__((packed)) {
 		__be64 handle;
 		__be32 padding;
 	} body = { htobe64(file->handle) };
 
-	return send_parts(link, ADD_METADATA,
-			  (struct iovec){ &body, sizeof(body) },
+	return send_parts(link, APPEND, (struct iovec){ &body, sizeof(body) },
 			  (struct iovec){ piece->data, piece->size });
 }
 
@@ -272,12 +271,31 @@ int relayd_close_file(struct relayd_link *link, const struct relayd_file *file)
 		       relayd_take_replies(link, 1);
 }
 
-/* The index comes second, so that the collector never waits for half a packet. */
-static int send_indexed(struct relayd_link *link, struct relayd_file *file,
-			struct index_entry *entry, struct iovec first,
-			struct iovec second)
+static int send_index(struct relayd_link *link, const struct relayd_file *file,
+		      const struct ringtap_packet_header *header)
 {
-	u64 size = first.iov_len + second.iov_len;
+	struct index_entry entry = {
+		.handle = htobe64(file->handle),
+		.number = htobe64(file->nr_sent - 1),
+		.packet_bits = htobe64(header->packet_size),
+		.content_bits = htobe64(header->content_size),
+		.begin = htobe64(header->timestamp_begin),
+		.end = htobe64(header->timestamp_end),
+		.discarded = htobe64(header->events_discarded),
+		.stream_class = htobe64(header->stream_id),
+		.stream_instance = htobe64(header->stream_instance_id),
+		.seq_num = htobe64(header->packet_seq_num),
+	};
+
+	return send_request(link, ADD_INDEX, &entry, sizeof(entry));
+}
+
+/* The index comes second, so that the collector never waits for half a packet. */
+int relayd_send_packet(struct relayd_link *link, struct relayd_file *file,
+		       const struct ringtap_packet_header *header,
+		       const void *events)
+{
+	u64 size = header->packet_size / 8;
 	struct {
 		__be64 unused;
 		__be64 handle;
@@ -287,43 +305,12 @@ static int send_indexed(struct relayd_link *link, struct relayd_file *file,
 	} head = { .handle = htobe64(file->handle),
 		   .number = htobe64(file->nr_sent++),
 		   .size = htobe32(size) };
-	struct iovec parts[] = { { &head, sizeof(head) }, first, second };
+	struct iovec parts[] = { { &head, sizeof(head) },
+				 { (void *)header, sizeof(*header) },
+				 { (void *)events, size - sizeof(*header) } };
 
-	entry->handle = head.handle;
-	entry->number = head.number;
-	entry->packet_bits = htobe64(size * 8);
-	entry->content_bits = entry->packet_bits;
 	return relayd_link_send(link, RELAYD_DATA, parts, ARRAY_SIZE(parts)) ?:
-		       send_request(link, ADD_INDEX, entry, sizeof(*entry));
-}
-
-int relayd_send_packet(struct relayd_link *link, struct relayd_file *file,
-		       const struct ringtap_packet_header *header,
-		       const void *events)
-{
-	struct index_entry entry = {
-		.begin = htobe64(header->timestamp_begin),
-		.end = htobe64(header->timestamp_end),
-		.discarded = htobe64(header->events_discarded),
-		.stream_class = htobe64(header->stream_id),
-		.stream_instance = htobe64(header->stream_instance_id),
-		.seq_num = htobe64(header->packet_seq_num),
-	};
-
-	return send_indexed(
-		link, file, &entry,
-		(struct iovec){ (void *)header, sizeof(*header) },
-		(struct iovec){ (void *)events,
-				header->packet_size / 8 - sizeof(*header) });
-}
-
-/* The collector does not look into a packet. @content is not empty. */
-int relayd_send_bytes(struct relayd_link *link, struct relayd_file *file,
-		      const struct buf *content)
-{
-	return send_indexed(link, file, &(struct index_entry){},
-			    (struct iovec){ content->data, content->size },
-			    (struct iovec){});
+		       send_index(link, file, header);
 }
 
 /* Tells viewers that nothing earlier will come. All before must be written. */

@@ -41,9 +41,8 @@ int relayd_create_session(struct relayd_link *link,
 int relayd_open_file(struct relayd_link *link, struct relayd_file *file,
 		     const char *folder, const char *name);
 int relayd_show_files(struct relayd_link *link);
-int relayd_add_metadata(struct relayd_link *link,
-			const struct relayd_file *file,
-			const struct buf *piece);
+int relayd_append(struct relayd_link *link, const struct relayd_file *file,
+		  const struct buf *piece);
 int relayd_await_file(struct relayd_link *link, const struct relayd_file *file);
 int relayd_seal_file(struct relayd_link *link, const struct relayd_file *file);
 int relayd_close_file(struct relayd_link *link, const struct relayd_file *file);
@@ -52,8 +51,7 @@ int relayd_close_file(struct relayd_link *link, const struct relayd_file *file);
 int relayd_send_packet(struct relayd_link *link, struct relayd_file *file,
 		       const struct ringtap_packet_header *header,
 		       const void *events);
-int relayd_send_bytes(struct relayd_link *link, struct relayd_file *file,
-		      const struct buf *content);
+
 int relayd_send_beacon(struct relayd_link *link, const struct relayd_file *file,
 		       u64 time);
 int relayd_take_replies(struct relayd_link *link, size_t count);

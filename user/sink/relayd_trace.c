@@ -5,6 +5,10 @@
 #include "sink/relayd_metadata.h"
 #include "sink/relayd_trace.h"
 #include "trace/side_data.h"
+#include "util/units.h"
+
+/* A viewer polls, and may leave without the last events if it finds all closed. */
+#define LINGER_NS (500 * NS_PER_MS)
 
 /**
  * struct relayd_stream - one stream
@@ -38,7 +42,7 @@ static void pick_uuid(u8 *uuid)
 {
 	struct trace fresh;
 
-	trace_init(&fresh);
+	trace_new_uuid(&fresh);
 	memcpy(uuid, fresh.uuid, sizeof(fresh.uuid));
 }
 
@@ -93,21 +97,21 @@ static int confirm(struct relayd_trace *trace)
 	return 0;
 }
 
-/* It goes as a stream of one packet, which is closed before viewers see it. */
-static int send_side_file(struct relayd_link *link,
-			  const struct relayd_text *text)
+/* Viewers never see it: its folder has no metadata, and it is closed at once. */
+static int send_side_file(struct relayd_trace *trace, struct relayd_text *text)
 {
 	const char *name = strrchr(text->name, '/') + 1;
 	char *folder __autofree = xasprintf(CTF_DOMAIN_FOLDER "/%.*s",
 					    (int)(name - 1 - text->name),
 					    text->name);
+	struct relayd_link *link = &trace->link;
 	struct relayd_file file;
 	int err = relayd_open_file(link, &file, folder, name);
 
+	if (streq(name, "info"))
+		relayd_side_data_set_uuid(&text->content, trace->session.uuid);
 	if (!err && text->content.size)
-		err = relayd_send_bytes(link, &file, &text->content) ?:
-			      relayd_take_replies(link, 1)	     ?:
-			      relayd_await_file(link, &file);
+		err = relayd_append(link, &file, &text->content);
 	return err ?: relayd_close_file(link, &file);
 }
 
@@ -123,7 +127,7 @@ static int send_metadata(struct relayd_trace *trace, const struct buf *metadata)
 			      &trace->events_sent);
 	if (err || !piece.size)
 		return err;
-	return relayd_add_metadata(&trace->link, &trace->metadata, &piece);
+	return relayd_append(&trace->link, &trace->metadata, &piece);
 }
 
 static int send_texts(struct relayd_trace *trace)
@@ -136,7 +140,7 @@ static int send_texts(struct relayd_trace *trace)
 		if (!text->is_new)
 			continue;
 		err = strchr(text->name, '/') ?
-			      send_side_file(&trace->link, text) :
+			      send_side_file(trace, text) :
 			      send_metadata(trace, &text->content);
 		if (err)
 			return err;
@@ -212,7 +216,6 @@ static struct relayd_stream *stream_of(struct relayd_trace *trace,
 	return *slot;
 }
 
-/* The collector ignores the beacons of a stream that has no packet yet. */
 static int open_stream(struct relayd_trace *trace, size_t index)
 {
 	struct relayd_stream *stream = trace->streams.items[index];
@@ -223,45 +226,49 @@ static int open_stream(struct relayd_trace *trace, size_t index)
 	stream->told = stream->stored;
 	stream->base = stream->stored;
 	return relayd_open_file(&trace->link, &stream->file, CTF_DOMAIN_FOLDER,
-				trace->batch.streams.items[index]) ?:
-		       send_empty_packet(trace, stream, 0) ?: confirm(trace);
+				trace->batch.streams.items[index]);
 }
 
 /*
  * A viewer hears of a new stream only with a packet of an old one. Beacons alone
  * would take it past the new stream's events, on which it would then fail.
  */
-static int alert_viewers(struct relayd_trace *trace, struct relayd_stream *old)
+static int alert_viewers(struct relayd_trace *trace, size_t nr_old)
 {
-	return old && trace->promised ?
-		       send_empty_packet(trace, old, 0) ?: confirm(trace) :
-		       0;
+	struct relayd_stream **open = trace->open.items, *idlest = open[0];
+	size_t i;
+
+	if (!nr_old || !trace->promised)
+		return 0;
+	for (i = 1; i < nr_old; i++)
+		if (open[i]->end < idlest->end)
+			idlest = open[i];
+	return send_empty_packet(trace, idlest, 0) ?: confirm(trace);
 }
 
 static int open_streams(struct relayd_trace *trace)
 {
-	struct relayd_stream *old = NULL;
+	size_t nr_old = trace->open.count, i;
 	const struct relayd_packet *packet;
-	bool has_new = false;
 	int err = 0;
-	size_t i;
 
 	for (packet = trace->batch.packets; packet; packet = packet->next)
 		if (packet->stream >= 0)
 			stream_of(trace, packet);
-	for (i = 0; i < trace->streams.count && !err; i++) {
-		struct relayd_stream *stream = trace->streams.items[i];
-
-		if (stream && !stream->is_open) {
-			has_new = true;
+	for (i = 0; i < trace->streams.count && !err; i++)
+		if (trace->streams.items[i] &&
+		    !trace->streams.items[i]->is_open)
 			err = open_stream(trace, i);
-		} else if (stream && (!old || stream->end < old->end)) {
-			old = stream;
-		}
-	}
-	if (err || !has_new)
-		return err;
-	return relayd_show_files(&trace->link) ?: alert_viewers(trace, old);
+	if (trace->open.count == nr_old)
+		return 0;
+
+	/* The collector ignores the beacons of a stream that has no packet. */
+	for (i = nr_old; i < trace->open.count && !err; i++)
+		err = send_empty_packet(trace, trace->open.items[i], 0);
+	return err				       ?:
+		       confirm(trace)		       ?:
+		       relayd_show_files(&trace->link) ?:
+		       alert_viewers(trace, nr_old);
 }
 
 /* Sends all that the batch's packets need. They are not at risk yet. */
@@ -318,8 +325,10 @@ static int send_events(struct relayd_trace *trace, struct relayd_packet *packet)
 			   packet);
 }
 
+/* Each is a tick before the last, as babeltrace2 warns of every two that tie. */
 static int send_beacons(struct relayd_trace *trace)
 {
+	u64 time = trace->promised;
 	struct relayd_stream **stream;
 	int err = 0;
 
@@ -327,7 +336,8 @@ static int send_beacons(struct relayd_trace *trace)
 		trace->nr_replies++;
 		err = err   ?:
 			      relayd_send_beacon(&trace->link, &(*stream)->file,
-						 quiet_until(trace, *stream));
+						 max_u64(time, (*stream)->end));
+		time -= time > 0;
 	}
 	return err ?: confirm(trace);
 }
@@ -375,6 +385,9 @@ int relayd_trace_finish(struct relayd_trace *trace)
 	struct relayd_link *link = &trace->link;
 	struct relayd_stream **stream;
 	int err = end_streams(trace);
+
+	if (!err && trace->promised)
+		err = relayd_link_pause(link, LINGER_NS);
 
 	vec_for_each(stream, &trace->open)
 		err = err					       ?:

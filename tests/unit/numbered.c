@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+
+#include "fixture.h"
+#include "numbered.h"
+#include "sink/directory.h"
+#include "unit.h"
+#include "util/io.h"
+
+/* Between two events. Beacons need more than there are streams. */
+#define HALF_STEP 20000ull
+#define FIELDS "u64 number;8;8;0"
+
+/* Later events are of this class. */
+void numbered_add_class(struct numbered *rec)
+{
+	char *format __autofree = make_format(
+		100 + rec->trace.schema.classes.count, FIELDS, "\"\"");
+
+	schema_add(&rec->trace.schema, event_class_parse("test", format, 8));
+	if (rec->ctf.store)
+		CHECK(!ctf_sink_declare(&rec->ctf));
+}
+
+void numbered_open(struct numbered *rec, struct store *store)
+{
+	*rec = (struct numbered){};
+	make_trace(&rec->trace, 8);
+	rec->trace.begin = NUMBERED_BEGIN;
+	buf_puts(&rec->trace.texts[TEXT_CMDLINES], "1 early\n");
+	numbered_add_class(rec);
+	CHECK(!ctf_sink_open(&rec->ctf, store, &rec->trace));
+	CHECK(!ctf_sink_describe(&rec->ctf));
+	CHECK(!store_start(store, NUMBERED_BEGIN, NULL, NULL));
+}
+
+/* Later than every event so far, and earlier than the next. */
+u64 numbered_now(const struct numbered *rec)
+{
+	return NUMBERED_BEGIN + 2 * HALF_STEP * rec->count + HALF_STEP;
+}
+
+/* One packet. */
+void numbered_put(struct numbered *rec, u32 cpu, u32 nr_events)
+{
+	const struct schema *schema = &rec->trace.schema;
+	struct packet packet = { .cpu = cpu,
+				 .begin = numbered_now(rec) - 1,
+				 .nr_events = nr_events };
+	struct __attribute__((packed)) {
+		u16 id;
+		u32 time;
+		u8 common[RINGTAP_COMMON_SIZE];
+		u64 number;
+	} *events __autofree = xzalloc(nr_events * sizeof(*events));
+	u32 i;
+
+	for (i = 0; i < nr_events; i++) {
+		packet.end = numbered_now(rec) + HALF_STEP;
+		events[i].id = schema->classes.items[schema->classes.count - 1]
+				       ->plan->id;
+		events[i].time = packet.end;
+		events[i].number = rec->count++;
+	}
+	packet.events = (u8 *)events;
+	packet.size = nr_events * sizeof(*events);
+	CHECK(!rec->ctf.sink.put(&rec->ctf.sink, &packet));
+}
+
+struct store_report numbered_close(struct numbered *rec)
+{
+	struct ctf_totals totals = {};
+	struct store_report report;
+
+	buf_puts(&rec->trace.texts[TEXT_CMDLINES], "2 late\n");
+	CHECK(!ctf_sink_describe(&rec->ctf) && !store_flush(rec->ctf.store));
+	report = store_report(rec->ctf.store);
+	CHECK(!ctf_sink_close(&rec->ctf, &totals));
+	trace_free(&rec->trace);
+	return report;
+}
+
+struct store *open_test_directory(const char *name)
+{
+	int fd __autoclose = create_private_directory(AT_FDCWD,
+						      unit_path(name));
+
+	return directory_store_open(fd, name);
+}

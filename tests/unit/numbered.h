@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A recording of numbered events, into any store. */
+#ifndef RINGTAP_UNIT_NUMBERED_H
+#define RINGTAP_UNIT_NUMBERED_H
+
+#include "sink/ctf.h"
+
+#define NUMBERED_BEGIN 1000
+
+/**
+ * struct numbered - one being made
+ * @trace: its description
+ * @ctf: the sink
+ * @count: of events so far. That is the next one's number.
+ */
+struct numbered {
+	struct trace trace;
+	struct ctf_sink ctf;
+	u64 count;
+};
+
+void numbered_open(struct numbered *rec, struct store *store);
+void numbered_add_class(struct numbered *rec);
+void numbered_put(struct numbered *rec, u32 cpu, u32 nr_events);
+u64 numbered_now(const struct numbered *rec);
+struct store_report numbered_close(struct numbered *rec);
+struct store *open_test_directory(const char *name);
+
+#endif /* RINGTAP_UNIT_NUMBERED_H */
