@@ -151,7 +151,9 @@ static int serve(struct relayd_sender *sender)
 		bool has_ended = relayd_backlog_has_ended(&sender->backlog);
 
 		relayd_backlog_take(&sender->backlog, &trace->batch);
-		err = relayd_trace_prepare(trace);
+		/* Packets that go to a collector already gone are lost for nothing. */
+		err = relayd_trace_prepare(trace) ?:
+			      relayd_link_rest(&trace->link, -1, 0);
 		if (err)
 			break;
 		if (trace->batch.packets) {

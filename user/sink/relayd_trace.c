@@ -274,9 +274,7 @@ static int open_streams(struct relayd_trace *trace)
 /* Sends all that the batch's packets need. They are not at risk yet. */
 int relayd_trace_prepare(struct relayd_trace *trace)
 {
-	return relayd_link_rest(&trace->link, -1, 0) ?:
-		       send_texts(trace)	     ?:
-						       open_streams(trace);
+	return send_texts(trace) ?: open_streams(trace);
 }
 
 static struct relayd_stream *take_figures(struct relayd_trace *trace,
