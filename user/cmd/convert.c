@@ -296,9 +296,13 @@ static int write_output(struct input *input, struct convert_options *options,
 static int convert(const char *path, struct convert_options *options,
 		   struct destination *dest)
 {
-	const struct input_options how = { .style = options->cut.style,
-					   .salvage = options->salvage,
-					   .work = "converting" };
+	const struct input_options how = {
+		.style = dest->format == FORMAT_CTF ?
+				 options->cut.style :
+				 (struct ctf_style){ .names = NAMES_FTRACE },
+		.salvage = options->salvage,
+		.work = "converting"
+	};
 	struct input *whole = stored_input_open_with(path, &how), *part = NULL;
 	bool needs_cut = is_cut(&options->cut);
 	struct written written = {};

@@ -69,7 +69,8 @@ static int print_info(struct input *input, const struct info_options *options)
 static int run(int argc, char **argv)
 {
 	struct info_options options = { .top = DEFAULT_TOP,
-					.input.work = "reading" };
+					.input = { .style.names = NAMES_FTRACE,
+						   .work = "reading" } };
 	int at = read_options(&info_command, argc, argv, take_option, &options);
 	struct input *input;
 	int err;

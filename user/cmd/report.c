@@ -91,7 +91,7 @@ static int print_input(struct input *input,
 
 static int run(int argc, char **argv)
 {
-	struct report_options options = {};
+	struct report_options options = { .input.style.names = NAMES_FTRACE };
 	int first = read_options(&report_command, argc, argv, take_option,
 				 &options);
 	struct input *input;

@@ -26,7 +26,8 @@ static int rewrite(struct input *input, struct destination *dest,
 
 int repair_dat(const char *path, unsigned int *nr_changes)
 {
-	const struct input_options options = { .salvage = true,
+	const struct input_options options = { .style.names = NAMES_FTRACE,
+					       .salvage = true,
 					       .work = "repairing" };
 	struct input *input = dat_input_open(path, &options);
 	struct destination dest;

@@ -2,7 +2,7 @@
 /* Lays out all of a version 6 trace.dat that is not a CPU's pages. */
 #include "sink/dat_header.h"
 #include "trace/dat_format.h"
-#include "trace/dat_options.h"
+#include "trace/kept_options.h"
 #include "util/units.h"
 #include "version.h"
 
@@ -118,14 +118,14 @@ static void put_kept_options(struct dat_bytes *out, const struct buf *options)
 	struct kept_option option = {};
 	bool has_version = false;
 
-	while (dat_options_next(options, &option)) {
+	while (kept_options_next(options, &option)) {
 		begin_option(out, option.id, option.size);
 		buf_add(&out->buf, option.data, option.size);
 		if (out->is_foreign)
-			dat_option_swap(option.id,
-					out->buf.data + out->buf.size -
-						option.size,
-					option.size);
+			kept_option_swap(option.id,
+					 out->buf.data + out->buf.size -
+						 option.size,
+					 option.size);
 		has_version |= option.id == DAT_OPTION_VERSION;
 	}
 	if (!has_version)

@@ -4,6 +4,7 @@
 
 #include "sink/graph.h"
 #include "sink/text.h"
+#include "trace/swap.h"
 #include "util/cpus.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -25,7 +26,12 @@ struct text_printer {
 	struct tep_event_filter *unwanted;
 	/* The CPUs whose last event was filtered out, and its stack with it. */
 	bool skipping[MAX_CPUS];
+	/* The print formats of a foreign trace expect its own byte order. */
+	struct swapper *swapper;
+	/* Of the longest name of an instance. */
+	int prefix_width;
 	struct buf record;
+	struct buf next_record;
 	bool is_terminal;
 	struct buf output;
 	/* How much of that is out. */
@@ -79,14 +85,15 @@ static struct tep_event *make_record(const struct text_printer *printer,
 				     struct cursor *cursor, struct buf *data,
 				     struct tep_record *record)
 {
-	const struct trace_clock *clock = &printer->trace->clock;
+	const struct trace_clock *clock =
+		trace_clock_of(printer->trace, cursor->source->instance);
 
 	memset(buf_reserve(data, RECORD_SLACK), 0, RECORD_SLACK);
+	if (printer->swapper)
+		swap_record(printer->swapper, (u8 *)data->data, data->size,
+			    TO_FOREIGN);
 	*record = (struct tep_record){
-		.ts = trace_clock_to_ns(clock, cursor->time) +
-		      (clock->show_date ?
-			       clock->epoch_ns / NS_PER_US * NS_PER_US :
-			       0),
+		.ts = trace_shown_time(clock, cursor->time),
 		.data = data->data,
 		.size = (int)round_up(data->size, sizeof(u32)),
 		.cpu = (int)cursor->source->cpu,
@@ -125,7 +132,7 @@ static void learn_name(const struct text_printer *printer,
 }
 
 static void print_head(struct text_printer *printer, const char *name,
-		       struct tep_record *record)
+		       u32 instance, struct tep_record *record)
 {
 	const struct text_options *options = printer->options;
 	struct trace_seq *line = &printer->line;
@@ -143,7 +150,7 @@ static void print_head(struct text_printer *printer, const char *name,
 		tep_print_event(printer->tep, line, record, "%s",
 				TEP_PRINT_LATENCY);
 
-	if (!printer->trace->clock.frequency)
+	if (!trace_clock_of(printer->trace, instance)->frequency)
 		trace_seq_printf(line, "%12llu:", record->ts);
 	else
 		tep_print_event(printer->tep, line, record,
@@ -153,15 +160,21 @@ static void print_head(struct text_printer *printer, const char *name,
 }
 
 static int print_graph_entry(struct text_printer *printer, struct merge *merge,
-			     struct tep_event *event, struct tep_record *record)
+			     u32 instance, struct tep_event *event,
+			     struct tep_record *record)
 {
 	struct cursor *next = merge_peek(merge);
 	struct tep_event *next_event = NULL;
 	struct tep_record next_record;
 
-	if (next && !is_loss(next->loss))
-		next_event = make_record(printer, next, &next->record,
+	if (next && !is_loss(next->loss) &&
+	    next->source->instance == instance) {
+		buf_resize(&printer->next_record, 0);
+		buf_add(&printer->next_record, next->record.data,
+			next->record.size);
+		next_event = make_record(printer, next, &printer->next_record,
 					 &next_record);
+	}
 	if (!graph_is_leaf(event, record, next_event, &next_record)) {
 		graph_print_entry(&printer->line, event, record);
 		return 0;
@@ -170,13 +183,33 @@ static int print_graph_entry(struct text_printer *printer, struct merge *merge,
 	return merge_advance(merge);
 }
 
-static void print_loss(struct text_printer *printer, u32 cpu, struct loss loss)
+static void print_prefix(struct text_printer *printer, u32 instance)
 {
-	if (loss.gap)
+	char *prefix __autofree = NULL;
+
+	if (!printer->prefix_width)
+		return;
+	prefix = xasprintf(
+		"%*s%c ", printer->prefix_width,
+		instance ? printer->trace->instances.items[instance - 1].name :
+			   "",
+		instance ? ':' : ' ');
+	text_add(printer, prefix, strlen(prefix));
+}
+
+static void print_loss(struct text_printer *printer,
+		       const struct cursor *cursor)
+{
+	u32 cpu = cursor->source->cpu;
+
+	if (!is_loss(cursor->loss))
+		return;
+	print_prefix(printer, cursor->source->instance);
+	if (cursor->loss.gap)
 		buf_printf(&printer->output, "CPU:%u [EVENTS DROPPED]\n", cpu);
-	else if (loss.count)
+	else
 		buf_printf(&printer->output, "CPU:%u [%llu EVENTS DROPPED]\n",
-			   cpu, loss.count);
+			   cpu, cursor->loss.count);
 }
 
 /* Takes the next event from @merge, and the one after it for a graph's leaf. */
@@ -187,13 +220,14 @@ static int print_event(struct text_printer *printer, struct merge *merge)
 	bool is_graph = !printer->options->raw &&
 			streq(class->system, "ftrace") &&
 			starts_with(class->name, "funcgraph_");
+	u32 instance = cursor->source->instance;
 	struct trace_seq *line = &printer->line;
 	struct buf spare = printer->record;
 	struct tep_record record;
 	struct tep_event *event;
 	int err;
 
-	print_loss(printer, cursor->source->cpu, cursor->loss);
+	print_loss(printer, cursor);
 	printer->record = cursor->record;
 	cursor->record = spare;
 	event = make_record(printer, cursor, &printer->record, &record);
@@ -203,14 +237,18 @@ static int print_event(struct text_printer *printer, struct merge *merge)
 
 	trace_seq_reset(line);
 	if (event)
-		print_head(printer, class->name, &record);
-	if (!event)
+		print_head(printer, class->name, instance, &record);
+	if (!event && streq(class->system, NO_FORMAT_SYSTEM))
+		trace_seq_printf(line, "[event type %u has no format]",
+				 class->plan->id);
+	else if (!event)
 		trace_seq_printf(
 			line,
 			"[%s: libtraceevent cannot parse this event's format]",
 			class->name);
 	else if (is_graph && streq(class->name, "funcgraph_entry") && !err)
-		err = print_graph_entry(printer, merge, event, &record);
+		err = print_graph_entry(printer, merge, instance, event,
+					&record);
 	else if (is_graph && streq(class->name, "funcgraph_exit"))
 		graph_print_exit(line, event, &record, false);
 	else
@@ -221,6 +259,7 @@ static int print_event(struct text_printer *printer, struct merge *merge)
 	trace_seq_terminate(line);
 	if (line->len && line->buffer[line->len - 1] == '\n')
 		line->len--;
+	print_prefix(printer, instance);
 	text_add(printer, line->buffer, strnlen(line->buffer, line->len));
 	buf_puts(&printer->output, "\n");
 	return err;
@@ -249,7 +288,7 @@ int text_print(struct text_printer *printer, struct merge *merge, u64 until)
 	}
 	if (!ret && until == ~0ull)
 		vec_for_each(cursor, &merge->cursors)
-			print_loss(printer, cursor->source->cpu, cursor->loss);
+			print_loss(printer, cursor);
 	return flush(printer) ?: ret;
 }
 
@@ -275,13 +314,14 @@ static int make_filter(struct tep_handle *tep, const struct strings *texts,
 
 static void describe_trace(struct tep_handle *tep, const struct trace *trace)
 {
-	enum tep_endian order = RINGTAP_BIG_ENDIAN ? TEP_BIG_ENDIAN :
-						     TEP_LITTLE_ENDIAN;
 	const struct buf *texts = trace->texts;
 	struct event_class **class;
 
-	tep_set_file_bigendian(tep, order);
-	tep_set_local_bigendian(tep, order);
+	tep_set_file_bigendian(tep, trace->is_foreign != RINGTAP_BIG_ENDIAN ?
+					    TEP_BIG_ENDIAN :
+					    TEP_LITTLE_ENDIAN);
+	tep_set_local_bigendian(tep, RINGTAP_BIG_ENDIAN ? TEP_BIG_ENDIAN :
+							  TEP_LITTLE_ENDIAN);
 	tep_set_long_size(tep, (int)trace->long_size);
 	tep_set_page_size(tep, (int)trace->page_size);
 	tep_set_cpus(tep, (int)trace->nr_cpus);
@@ -300,7 +340,12 @@ struct text_printer *text_open(const struct trace *trace,
 			       const struct text_options *options)
 {
 	struct text_printer *printer = xzalloc(sizeof(*printer));
+	const struct trace_instance *instance;
 
+	vec_for_each(instance, &trace->instances)
+		printer->prefix_width = (int)max_u64(printer->prefix_width,
+						     strlen(instance->name));
+	printer->swapper = trace->is_foreign ? swapper_open(trace) : NULL;
 	printer->trace = trace;
 	printer->names = names;
 	printer->options = options;
@@ -339,7 +384,9 @@ void text_close(struct text_printer *printer)
 	tep_unload_plugins(printer->plugins, printer->tep);
 	tep_free(printer->tep);
 	trace_seq_destroy(&printer->line);
+	swapper_close(printer->swapper);
 	buf_free(&printer->record);
+	buf_free(&printer->next_record);
 	buf_free(&printer->output);
 	free(printer);
 }

@@ -1,124 +1,235 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads a version 6 trace.dat, through the same encoder as a recording. */
+/* Reads a trace.dat, through the same encoder as a recording. */
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 
+#include "codec/encode.h"
 #include "source/dat.h"
 #include "source/dat_header.h"
+#include "source/dat_pages.h"
 #include "source/encoder.h"
-#include "util/io.h"
+#include "trace/swap.h"
 #include "util/log.h"
 
-#define PACKET_SIZE (64 * KIB)
-
 struct dat_input {
-	struct input input;
-	int fd;
-	char *path;
-	struct dat_layout layout;
+	struct dat_file file;
+	struct swapper *swapper;
 	struct ringtap_selection plans;
 };
 
 /**
- * struct dat_stream - one CPU
+ * struct dat_stream - one CPU of one instance
  * @source: yields its packets
  * @dat: the file
- * @left: its pages that have not been read
- * @data: the page being encoded
- * @page: the place in it
+ * @pages: where its pages come from
+ * @page: the place in the one being encoded
+ * @is_partial: that one is the last, and the file ends inside it
+ * @loss: what was lost before that place, and @encoder does not know of yet
  * @has_ended: the packet that ends the stream has been yielded
  * @encoder: makes the packets
  */
 struct dat_stream {
 	struct packet_source source;
 	struct dat_input *dat;
-	struct dat_extent left;
-	struct buf data;
+	struct dat_pages pages;
 	struct ringtap_page page;
+	bool is_partial;
+	struct loss loss;
 	bool has_ended;
 	struct page_encoder encoder;
 };
 
-static int read_page(struct dat_stream *stream)
+/* A record whose format is missing is kept as bytes, in a class made up for it. */
+static void add_missing_classes(struct dat_stream *stream)
 {
 	struct dat_input *dat = stream->dat;
-	const struct trace *trace = &dat->input.trace;
-	int err;
+	struct trace *trace = &dat->file.input.trace;
+	struct ringtap_page ahead = stream->page;
+	const u8 *record;
+	size_t size;
 
-	buf_resize(&stream->data, min_u64(stream->left.size, trace->page_size));
-	err = pread_all(dat->fd, stream->data.data, stream->data.size,
-			stream->left.offset);
-	if (err)
-		return fail_with(err, "cannot read %s at offset %llu",
-				 dat->path, stream->left.offset);
-	ringtap_page_load(&stream->page, stream->data.data, stream->data.size,
-			  trace->long_size);
-	stream->left.offset += stream->data.size;
-	stream->left.size -= stream->data.size;
-	dat->input.done += stream->data.size;
-	return 0;
+	while ((record = ringtap_page_next(&ahead, &size))) {
+		u16 type = load_u16(record + RECORD_TYPE);
+		char *format __autofree = NULL;
+
+		if (likely(dat->plans.plans[type]) ||
+		    type == RINGTAP_EXTENDED_ID)
+			continue;
+		dat_skip(
+			&dat->file,
+			"event type %u, first met at offset %llu, has no format; its bytes are kept",
+			type, stream->pages.place);
+		format = xasprintf("name: type_%u\nID: %u\n", type, type);
+		plans_add(&dat->plans,
+			  schema_add(&trace->schema,
+				     event_class_parse(NO_FORMAT_SYSTEM, format,
+						       trace->long_size)));
+	}
+}
+
+/* The entries before the end of the file are as good as any. */
+static void shorten_page(u8 *page, size_t size, size_t long_size)
+{
+	size_t start = sizeof(u64) + long_size;
+	u8 *commit = page +
+		     (RINGTAP_BIG_ENDIAN ? start - sizeof(u32) : sizeof(u64));
+
+	if (size >= start &&
+	    (load_u32(commit) & RING_COMMIT_SIZE) > size - start)
+		store_u32(commit, (load_u32(commit) & RING_COMMIT_MISSED) |
+					  (size - start));
+}
+
+/* Returns 1, 0 if there is none, or -1. */
+static int load_page(struct dat_stream *stream)
+{
+	struct dat_input *dat = stream->dat;
+	size_t long_size = dat->file.input.trace.long_size, size;
+	struct ringtap_page *page = &stream->page;
+	u8 *data;
+	int ret = dat_pages_next(&stream->pages, &data, &size);
+
+	stream->loss.gap |= stream->pages.gap;
+	stream->pages.gap = false;
+	if (ret <= 0)
+		return ret;
+
+	if (dat->swapper)
+		swap_page(dat->swapper, data, size, TO_NATIVE);
+	stream->is_partial = stream->pages.extent.is_cut &&
+			     size < stream->pages.extent.page_size;
+	if (stream->is_partial)
+		shorten_page(data, size, long_size);
+	ringtap_page_load(page, data, size, long_size);
+	stream->loss.count += page->nr_missed;
+	stream->loss.gap |= page->missed && !page->nr_missed;
+	add_missing_classes(stream);
+	return 1;
+}
+
+/* Like page_encoder_feed(), for a file whose times need correcting. */
+static bool feed_corrected(struct dat_stream *stream)
+{
+	struct ringtap_writer *writer = &stream->encoder.writer;
+	struct ringtap_page ahead = stream->page;
+	const u8 *record;
+	size_t size;
+
+	for (; (record = ringtap_page_next(&ahead, &size));
+	     stream->page = ahead) {
+		const struct ringtap_plan *plan =
+			stream->dat->plans
+				.plans[load_u16(record + RECORD_TYPE)];
+		size_t room = plan ? ringtap_event_room(plan, record, size) : 0;
+		u64 time = dat_times_correct(&stream->dat->file.times,
+					     stream->source.cpu, ahead.time);
+		u8 *out;
+
+		if (!room || !ringtap_writer_can_fit(writer, room)) {
+			writer->lost++;
+			writer->unencodable++;
+			continue;
+		}
+		if (!page_encoder_reserve(&stream->encoder, room, time))
+			return false;
+		out = ringtap_writer_begin(writer, plan->id, &time);
+		out = ringtap_put_common(out, record);
+		out = ringtap_put_fields(out, plan, record, size);
+		ringtap_writer_commit(writer, plan, out, time);
+	}
+	stream->page = ahead;
+	return true;
+}
+
+static bool feed(struct dat_stream *stream)
+{
+	if (!dat_times_are_right(&stream->dat->file.times))
+		return feed_corrected(stream);
+	return page_encoder_feed(&stream->encoder, &stream->page,
+				 &stream->dat->plans);
+}
+
+static int step_over_page(struct dat_stream *stream)
+{
+	struct dat_file *file = &stream->dat->file;
+
+	stream->page.damaged = false;
+	stream->loss.gap = true;
+	if (stream->is_partial)
+		return 0;
+	return input_damage(
+		&file->input,
+		"%s is damaged at offset %llu: a page of CPU %u is malformed",
+		file->path, stream->pages.place, stream->source.cpu);
+}
+
+static void warn_of_changes(const struct dat_stream *stream)
+{
+	const struct ringtap_writer *writer = &stream->encoder.writer;
+	struct dat_file *file = &stream->dat->file;
+
+	if (writer->unencodable)
+		dat_skip(
+			file,
+			"%llu events of CPU %u do not fit their format, and are marked as lost",
+			writer->unencodable, stream->source.cpu);
+	if (writer->steps_back)
+		dat_skip(
+			file,
+			"%llu events of CPU %u are earlier than one before them, and get its time",
+			writer->steps_back, stream->source.cpu);
 }
 
 static int next_packet(struct packet_source *source, struct packet *packet)
 {
 	struct dat_stream *stream = container_of(source, struct dat_stream,
 						 source);
-	struct ringtap_writer *writer = &stream->encoder.writer;
-	struct ringtap_page *page = &stream->page;
+	struct page_encoder *encoder = &stream->encoder;
+	int ret = 1;
 
-	for (;;) {
-		/* A loss goes between two packets. */
-		if (page->missed && page_encoder_take(&stream->encoder, packet))
+	if (stream->has_ended)
+		return 0;
+	while (ret || is_loss(stream->loss)) {
+		if (page_encoder_lose(encoder, &stream->loss, packet))
 			return 1;
-		if (page->missed) {
-			writer->lost += page->nr_missed;
-			writer->gap |= !page->nr_missed;
-			page->missed = false;
-		}
-		if (!page_encoder_feed(&stream->encoder, page,
-				       &stream->dat->plans))
-			return page_encoder_take(&stream->encoder, packet);
-		if (page->damaged &&
-		    page_encoder_take(&stream->encoder, packet))
-			return 1;
-		if (page->damaged)
-			return fail(
-				"%s is damaged: the page at offset %llu is malformed",
-				source->name,
-				stream->left.offset - stream->data.size);
-		if (!stream->left.size)
-			break;
-		if (read_page(stream))
+		if (!feed(stream))
+			return page_encoder_take(encoder, packet);
+		ret = stream->page.damaged ? step_over_page(stream) ?: 1 :
+					     load_page(stream);
+		if (ret < 0)
 			return -1;
 	}
 
-	if (page_encoder_take(&stream->encoder, packet))
+	if (page_encoder_take(encoder, packet))
 		return 1;
-	if (stream->has_ended)
-		return 0;
 	stream->has_ended = true;
-	page_encoder_end(&stream->encoder, packet);
+	warn_of_changes(stream);
+	page_encoder_end(encoder, packet);
+	page_encoder_free(encoder);
 	return 1;
 }
 
-static void add_stream(struct dat_input *dat, u32 cpu)
+static void add_stream(struct dat_input *dat, const struct dat_extent *extent)
 {
 	struct dat_stream *stream = xzalloc(sizeof(*stream));
 
-	stream->source = (struct packet_source){
-		next_packet, cpu, dat->path, 0, dat->layout.cpus.items[cpu].size
-	};
+	stream->source = (struct packet_source){ next_packet, extent->cpu,
+						 dat->file.path,
+						 extent->instance,
+						 extent->size };
 	stream->dat = dat;
-	stream->left = dat->layout.cpus.items[cpu];
-	page_encoder_init(&stream->encoder, cpu, dat->input.trace.page_size,
-			  PACKET_SIZE);
-	vec_push(&dat->input.streams, &stream->source);
-	dat->input.size += stream->left.size;
+	dat_pages_init(&stream->pages, &dat->file, extent);
+	page_encoder_init(&stream->encoder, extent->cpu, extent->page_size,
+			  STORED_PACKET_SIZE);
+	vec_push(&dat->file.input.streams, &stream->source);
+	dat->file.input.size += extent->size;
 }
 
 static void close_input(struct input *input)
 {
-	struct dat_input *dat = container_of(input, struct dat_input, input);
+	struct dat_input *dat = container_of(input, struct dat_input,
+					     file.input);
 	struct packet_source **source;
 
 	vec_for_each(source, &input->streams) {
@@ -126,43 +237,52 @@ static void close_input(struct input *input)
 			container_of(*source, struct dat_stream, source);
 
 		page_encoder_free(&stream->encoder);
-		buf_free(&stream->data);
+		buf_free(&stream->pages.block);
 		free(stream);
 	}
 	free(input->streams.items);
-	trace_free(&input->trace);
-	close_fd(&dat->fd);
-	free(dat->layout.cpus.items);
-	free(dat->path);
+	swapper_close(dat->swapper);
+	dat_file_free(&dat->file);
 	free(dat);
+}
+
+static int open_file(struct dat_file *file)
+{
+	struct stat status;
+
+	file->fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (file->fd < 0 || fstat(file->fd, &status))
+		return fail_with(errno, "cannot open %s", file->path);
+	if (!S_ISREG(status.st_mode))
+		return fail(
+			"%s is neither a file nor a directory; a trace.dat cannot be read from a pipe",
+			file->path);
+	file->size = status.st_size;
+	return dat_header_read(file);
 }
 
 struct input *dat_input_open(const char *path,
 			     const struct input_options *options)
 {
 	struct dat_input *dat = xzalloc(sizeof(*dat));
+	struct input *input = &dat->file.input;
+	const struct dat_extent *extent;
 	struct event_class **class;
-	u32 cpu;
 
-	trace_init(&dat->input.trace);
-	dat->input.close = close_input;
-	dat->input.options = *options;
-	dat->input.trace.schema.style = options->style;
-	strcpy(dat->input.format, "trace.dat version 6");
-	dat->path = xstrdup(path);
-	dat->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	if (dat->fd < 0)
-		log_error(errno, "cannot open %s", path);
-	if (dat->fd < 0 ||
-	    dat_header_read(dat->fd, path, &dat->input.trace, &dat->layout)) {
-		close_input(&dat->input);
+	*input = (struct input){ .options = *options, .close = close_input };
+	trace_init(&input->trace);
+	input->trace.schema.style = options->style;
+	dat->file.path = xstrdup(path);
+	if (open_file(&dat->file)) {
+		close_input(input);
 		return NULL;
 	}
 
-	vec_for_each(class, &dat->input.trace.schema.classes)
+	if (input->trace.is_foreign)
+		dat->swapper = swapper_open(&input->trace);
+	vec_for_each(class, &input->trace.schema.classes)
 		plans_add(&dat->plans, *class);
-	for (cpu = 0; cpu < dat->layout.cpus.count; cpu++)
-		if (dat->layout.cpus.items[cpu].size)
-			add_stream(dat, cpu);
-	return &dat->input;
+	vec_for_each(extent, &dat->file.extents)
+		add_stream(dat, extent);
+	return input;
 }

@@ -1,284 +1,201 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
+/* The start of either version, and the layout of version 6. */
 #include <stdio.h>
-#include <sys/stat.h>
 
-#include "schema/decode.h"
+#include "source/dat_blocks.h"
 #include "source/dat_header.h"
+#include "source/dat_options.h"
+#include "source/dat_sections.h"
 #include "trace/dat_format.h"
-#include "util/io.h"
 #include "util/log.h"
-#include "util/units.h"
 
-#define MAX_NAME_SIZE 256
-
-/* After a failure, which it reports, it reads as zeros. */
-struct scanner {
-	int fd;
-	const char *path;
-	u64 offset;
-	u64 file_size;
-	bool failed;
-};
-
-static void reject(struct scanner *in, const char *cause)
+static void read_start(struct scanner *in)
 {
-	if (!in->failed)
-		log_error(0, "%s cannot be read at offset %llu: %s", in->path,
-			  in->offset, cause);
-	in->failed = true;
-}
+	struct trace *trace = &in->file->input.trace;
+	char magic[DAT_MAGIC_SIZE], version[DAT_MAX_NAME_SIZE];
+	u32 order;
 
-static void take(struct scanner *in, void *data, size_t size)
-{
-	int err = in->failed ? 0 : pread_all(in->fd, data, size, in->offset);
-
-	if (err)
-		reject(in, err == -ENODATA ? "the file is cut short" :
-					     strerror(-err));
-	if (in->failed)
-		memset(data, 0, size);
-	else
-		in->offset += size;
-}
-
-static u64 take_number(struct scanner *in, size_t size)
-{
-	u8 bytes[sizeof(u64)];
-
-	take(in, bytes, size);
-	return size == sizeof(u64) ? load_u64(bytes) :
-	       size == sizeof(u32) ? load_u32(bytes) :
-	       size == sizeof(u16) ? load_u16(bytes) :
-				     *bytes;
-}
-
-static void take_bytes(struct scanner *in, u64 size, struct buf *text)
-{
-	if (size > in->file_size - in->offset || size > MAX_TEXT_SIZE)
-		reject(in, "a length goes past the end of the file");
-	buf_resize(text, in->failed ? 0 : size);
-	take(in, text->data, text->size);
-}
-
-static void take_text(struct scanner *in, size_t length_size, struct buf *text)
-{
-	take_bytes(in, take_number(in, length_size), text);
-}
-
-static void take_name(struct scanner *in, char name[MAX_NAME_SIZE])
-{
-	size_t length = 0;
-
-	do {
-		if (length == MAX_NAME_SIZE - 1)
-			reject(in, "a name has no end");
-		take(in, name + length, 1);
-	} while (name[length++]);
-}
-
-static void expect_name(struct scanner *in, const char *expected)
-{
-	char name[MAX_NAME_SIZE];
-
-	take_name(in, name);
-	if (!streq(name, expected))
-		reject(in, "a section is missing");
-}
-
-static void read_start(struct scanner *in, struct trace *trace)
-{
-	char magic[DAT_MAGIC_SIZE], version[MAX_NAME_SIZE];
-
-	if (pread_all(in->fd, magic, sizeof(magic), 0) ||
-	    memcmp(magic, DAT_MAGIC, sizeof(magic)) != 0)
-		reject(in, "it is neither a trace.dat nor a CTF directory");
-	in->offset = in->failed ? 0 : sizeof(magic);
+	take(in, magic, sizeof(magic));
+	if (memcmp(magic, DAT_MAGIC, sizeof(magic)) != 0) {
+		*in = scan_file(in->file, 0);
+		scan_reject(in,
+			    "it is neither a trace.dat nor a CTF directory");
+	}
 	take_name(in, version);
-	if (!streq(version, "6"))
-		reject(in,
-		       "only version 6 is supported; `trace-cmd convert --file-version 6` makes that");
-	if (take_number(in, 1) != RINGTAP_BIG_ENDIAN)
-		reject(in, "it comes from a machine of the other byte order");
-	take_number(in, 1);
-	trace->page_size = take_number(in, sizeof(u32));
-	if (trace->page_size < KIB || trace->page_size > MAX_RECORD_SIZE ||
-	    trace->page_size & (trace->page_size - 1))
-		reject(in, "the page size is impossible");
+	if (!streq(version, "6") && !streq(version, "7"))
+		scan_reject(in, "its version is neither 6 nor 7");
+	in->file->version = version[0] - '0';
 
-	expect_name(in, "header_page");
-	take_text(in, sizeof(u64), &trace->texts[TEXT_HEADER_PAGE]);
-	expect_name(in, "header_event");
-	take_text(in, sizeof(u64), &trace->texts[TEXT_HEADER_EVENT]);
-	if (!in->failed && trace_read_page_header(trace))
-		in->failed = true;
+	order = take_number(in, 1);
+	if (order > 1)
+		scan_reject(in, "the byte order is neither big nor little");
+	trace->is_foreign = order != RINGTAP_BIG_ENDIAN;
+	trace->long_size = take_number(in, 1);
+	trace->page_size = dat_take_page_size(in);
 }
 
-static void read_formats(struct scanner *in, const char *system,
-			 struct trace *trace)
+static void add_buffer(struct dat_file *file, struct scanner *options,
+		       const struct buf *data, u64 place)
 {
-	struct buf format __autobuf = {};
-	u32 count = take_number(in, sizeof(u32));
+	struct scanner in = scan_memory(file, data, place);
+	u64 offset = take_number(&in, sizeof(u64));
+	struct scanner table = scan_file(file, offset);
+	char name[DAT_MAX_NAME_SIZE], mark[DAT_MARK_SIZE];
 
-	while (count-- && !in->failed) {
-		struct event_class *class;
-
-		take_text(in, sizeof(u64), &format);
-		class = event_class_parse(system, format.data,
-					  trace->long_size);
-		if (!class)
-			reject(in, "an event's format is damaged");
-		else if (schema_find(&trace->schema, class->type))
-			event_class_free(class);
-		else
-			schema_add(&trace->schema, class);
-	}
+	take_name(&in, name);
+	take(&table, mark, sizeof(mark));
+	/* A table past the end is taken for a file that was cut short. */
+	if (in.fault || in.offset != in.end || offset >> 48 ||
+	    (!table.fault &&
+	     memcmp(mark, DAT_MARK_OPTIONS, sizeof(mark)) != 0 &&
+	     memcmp(mark, DAT_MARK_FLYRECORD, sizeof(mark)) != 0))
+		dat_skip(
+			file,
+			"option %u at offset %llu leads to no instance, and is skipped",
+			DAT_OPTION_BUFFER, place);
+	else if (dat_add_instance(options, name))
+		vec_push(&file->buffers, offset);
 }
 
-static void read_systems(struct scanner *in, struct trace *trace)
-{
-	char system[MAX_NAME_SIZE];
-	u32 count;
-
-	read_formats(in, "ftrace", trace);
-	for (count = take_number(in, sizeof(u32)); count && !in->failed;
-	     count--) {
-		take_name(in, system);
-		read_formats(in, system, trace);
-	}
-}
-
-static void set_clock(struct trace_clock *clock, const char *list)
-{
-	const char *name = strchr(list, '[');
-
-	if (name)
-		snprintf(clock->name, sizeof(clock->name), "%.*s",
-			 (int)strcspn(name + 1, "]"), name + 1);
-}
-
-static void apply_option(u32 id, const struct buf *data, struct trace *trace)
-{
-	switch (id) {
-	case DAT_OPTION_DATE:
-		trace->clock.epoch_ns = strtoull(data->data, NULL, 0) *
-					NS_PER_US;
-		trace->clock.show_date = true;
-		break;
-	case DAT_OPTION_CPUSTAT:
-		buf_add(&trace->texts[TEXT_CPU_STATS], data->data,
-			strlen(data->data) + 1);
-		break;
-	case DAT_OPTION_BUFFER:
-		warning("the trace has more instances than the top one, and those are left out");
-		break;
-	case DAT_OPTION_UNAME:
-		buf_resize(&trace->texts[TEXT_UNAME], 0);
-		buf_puts(&trace->texts[TEXT_UNAME], data->data);
-		break;
-	case DAT_OPTION_OFFSET:
-		warning("the trace has a time offset, which is not applied");
-		break;
-	case DAT_OPTION_TSC2NSEC:
-		if (data->size >= 2 * sizeof(u32) && load_u32(data->data) &&
-		    load_u32(data->data + sizeof(u32)) <= 32)
-			trace->clock.frequency =
-				(NS_PER_S
-				 << load_u32(data->data + sizeof(u32))) /
-				load_u32(data->data);
-		break;
-	default:
-		break;
-	}
-}
-
-/* Returns whether a clock follows the table of CPUs. */
-static bool read_options(struct scanner *in, struct trace *trace)
+/* Returns the mark that follows the options, if there are any. */
+static void read_options(struct scanner *in, bool is_top,
+			 char mark[DAT_MARK_SIZE])
 {
 	struct buf data __autobuf = {};
-	bool has_clock = false;
-	u32 id;
 
-	while ((id = take_number(in, sizeof(u16))) != DAT_OPTION_DONE) {
+	take(in, mark, DAT_MARK_SIZE);
+	if (memcmp(mark, DAT_MARK_OPTIONS, DAT_MARK_SIZE) != 0)
+		return;
+	while (scan_another(in)) {
+		u64 place = in->offset;
+		u32 id = take_number(in, sizeof(u16));
+
+		if (id == DAT_OPTION_DONE)
+			break;
 		take_text(in, sizeof(u32), &data);
-		apply_option(id, &data, trace);
-		has_clock |= id == DAT_OPTION_TRACECLOCK;
+		if (in->fault || (!is_top && id != DAT_OPTION_CPUCOUNT))
+			continue;
+		if (id == DAT_OPTION_BUFFER)
+			add_buffer(in->file, in, &data, place);
+		else
+			dat_apply_option(in->file, id, &data, place);
 	}
-	return has_clock;
+	take(in, mark, DAT_MARK_SIZE);
 }
 
-static void read_cpu_table(struct scanner *in, const struct trace *trace,
-			   struct dat_layout *layout)
+static void read_cpu_table(struct scanner *in, u32 instance)
 {
-	u32 cpu;
+	struct trace *trace = &in->file->input.trace;
+	struct dat_extent extent = { instance, .page_size = trace->page_size };
+	struct buf clocks __autobuf = {};
+	struct scanner rest;
 
-	for (cpu = 0; cpu < trace->nr_cpus && !in->failed; cpu++) {
-		struct dat_extent extent;
-
+	for (; extent.cpu < trace->nr_cpus && !in->fault; extent.cpu++) {
 		extent.offset = take_number(in, sizeof(u64));
 		extent.size = take_number(in, sizeof(u64));
-		if (extent.size &&
-		    (extent.offset > in->file_size ||
-		     extent.size > in->file_size - extent.offset))
-			reject(in,
-			       "a CPU's data goes past the end of the file");
-		vec_push(&layout->cpus, extent);
+		dat_add_extent(in, extent);
 	}
+
+	/* Some versions of trace-cmd announced it, and did not write it. */
+	rest = *in;
+	rest.end = min_u64(rest.end, rest.offset + 4 * KIB);
+	if (in->file->has_clock)
+		take_text(&rest, sizeof(u64), &clocks);
+	dat_take_clock(instance ? &trace->instances.items[instance - 1].clock :
+				  &trace->clock,
+		       buf_text(&clocks));
 }
 
-static void read_data_section(struct scanner *in, struct trace *trace,
-			      struct dat_layout *layout)
+static void read_buffer(struct scanner *in, u32 instance)
 {
-	struct buf clocks __autobuf = {};
 	char mark[DAT_MARK_SIZE];
-	bool has_clock = false;
 
-	take(in, mark, sizeof(mark));
-	if (!memcmp(mark, DAT_MARK_OPTIONS, sizeof(mark))) {
-		has_clock = read_options(in, trace);
-		take(in, mark, sizeof(mark));
-	}
-	if (!memcmp(mark, DAT_MARK_LATENCY, sizeof(mark))) {
-		take_bytes(in, in->file_size - in->offset,
-			   &trace->texts[TEXT_LATENCY]);
+	read_options(in, !instance, mark);
+	if (!instance && !memcmp(mark, DAT_MARK_LATENCY, sizeof(mark))) {
+		take_bytes(in, in->end - in->offset,
+			   &in->file->input.trace.texts[TEXT_LATENCY]);
 		return;
 	}
 	if (memcmp(mark, DAT_MARK_FLYRECORD, sizeof(mark)) != 0)
-		reject(in, "the CPUs' data is missing");
-
-	read_cpu_table(in, trace, layout);
-	if (has_clock) {
-		take_text(in, sizeof(u64), &clocks);
-		set_clock(&trace->clock, clocks.data);
-	}
+		scan_reject(in, "the table of CPUs is missing");
+	read_cpu_table(in, instance);
 }
 
-int dat_header_read(int fd, const char *path, struct trace *trace,
-		    struct dat_layout *layout)
+static int read_version_6(struct scanner *in)
 {
-	static const char *const counting_clocks[] = { "counter", "x86-tsc",
-						       "ppc-tb" };
-	struct scanner in = { .fd = fd, .path = path };
-	struct stat status;
+	struct dat_file *file = in->file;
+	struct trace *trace = &file->input.trace;
+	u32 id, nr_cpus;
 	size_t i;
 
-	if (fstat(fd, &status))
-		return fail_with(errno, "cannot read %s", path);
-	in.file_size = status.st_size;
-
-	read_start(&in, trace);
-	read_systems(&in, trace);
-	take_text(&in, sizeof(u32), &trace->texts[TEXT_KALLSYMS]);
-	take_text(&in, sizeof(u32), &trace->texts[TEXT_PRINTK_FORMATS]);
-	take_text(&in, sizeof(u64), &trace->texts[TEXT_CMDLINES]);
-	trace->nr_cpus = take_number(&in, sizeof(u32));
+	strcpy(file->input.format, "trace.dat version 6");
+	for (id = DAT_OPTION_HEADER_INFO; id <= DAT_OPTION_CMDLINES; id++)
+		dat_read_block(in, id);
+	trace->nr_cpus = take_number(in, sizeof(u32));
 	if (trace->nr_cpus > MAX_CPUS)
-		reject(&in, "the count of CPUs is impossible");
-	read_data_section(&in, trace, layout);
+		scan_reject(in, "it is past the limit of 8192 CPUs");
+	read_buffer(in, 0);
+	if (scan_fail(in))
+		return -1;
 
-	for (i = 0; i < ARRAY_SIZE(counting_clocks); i++)
-		if (streq(trace->clock.name, counting_clocks[i]) &&
-		    trace->clock.frequency == NS_PER_S)
-			trace->clock.frequency = 0;
-	return in.failed ? -1 : 0;
+	nr_cpus = trace->nr_cpus;
+	for (i = 0; i < file->buffers.count; i++) {
+		struct scanner table = scan_file(file, file->buffers.items[i]);
+
+		trace->instances.items[i].clock = trace->clock;
+		read_buffer(&table, i + 1);
+		trace->nr_cpus = nr_cpus;
+		if (scan_damage(&table))
+			return -1;
+	}
+	return 0;
+}
+
+/* Cuts the extents back to the file, and bounds the work and memory they take. */
+static int check_extents(struct dat_file *file)
+{
+	struct trace *trace = &file->input.trace;
+	u64 total = 0, memory = 0;
+	struct dat_extent *extent;
+
+	vec_for_each(extent, &file->extents) {
+		u64 left = file->size - min_u64(extent->offset, file->size);
+
+		if (extent->size > left &&
+		    input_damage(
+			    &file->input,
+			    "%s is cut short at offset %llu: CPU %u has %llu bytes from offset %llu on",
+			    file->path, file->size, extent->cpu, extent->size,
+			    extent->offset))
+			return -1;
+		extent->is_cut |= extent->size > left;
+		extent->size = min_u64(extent->size, left);
+		total += extent->size;
+		memory += 3 * max_u64(extent->page_size, 64 * KIB);
+		trace->nr_cpus = max_u64(trace->nr_cpus, extent->cpu + 1);
+		trace->page_size = max_u64(trace->page_size, extent->page_size);
+
+		if (total > 2 * file->size)
+			return fail(
+				"%s is damaged at offset %llu: several CPUs claim the same pages",
+				file->path, extent->offset);
+		if (memory > 2 * DAT_MAX_BUFFERED)
+			return fail(
+				"%s has so many CPUs and such large pages that it is past the limit of 2 GiB for buffers",
+				file->path);
+	}
+	return 0;
+}
+
+int dat_header_read(struct dat_file *file)
+{
+	struct scanner in = scan_file(file, 0);
+
+	read_start(&in);
+	if (scan_fail(&in) ||
+	    (file->version == 6 ? read_version_6(&in) : dat_sections_read(&in)))
+		return -1;
+	dat_settle_clocks(file);
+	trace_complete_page_header(&file->input.trace);
+	return check_extents(file);
 }

@@ -3,22 +3,8 @@
 #ifndef RINGTAP_SOURCE_DAT_HEADER_H
 #define RINGTAP_SOURCE_DAT_HEADER_H
 
-#include "trace/trace.h"
+#include "source/dat_file.h"
 
-struct dat_extent {
-	u64 offset;
-	u64 size;
-};
-
-/**
- * struct dat_layout - where the pages are
- * @cpus: one for each of the trace's CPUs
- */
-struct dat_layout {
-	VEC(struct dat_extent) cpus;
-};
-
-int dat_header_read(int fd, const char *path, struct trace *trace,
-		    struct dat_layout *layout);
+int dat_header_read(struct dat_file *file);
 
 #endif /* RINGTAP_SOURCE_DAT_HEADER_H */

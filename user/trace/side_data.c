@@ -217,7 +217,8 @@ static const char *parse_class(const char *text, const char *end,
 		ops[i].size = strtoul(at, &at, 10);
 		ops[i].base = strtoul(at, &at, 10);
 	}
-	if (*at++ != '\n' || format_size > (size_t)(end - at))
+	if (*at++ != '\n' || format_size > MAX_FORMAT_SIZE ||
+	    format_size > (size_t)(end - at))
 		return NULL;
 
 	format = xstrndup(at, format_size);
@@ -246,23 +247,6 @@ static void drop_unwritten(struct buf *text, enum trace_text kind)
 	buf_resize(text, size);
 }
 
-/* Readers of a trace.dat need it, and it holds nothing that info does not. */
-static void complete_page_header(struct trace *trace)
-{
-	struct buf *text = &trace->texts[TEXT_HEADER_PAGE];
-	size_t start = sizeof(u64) + trace->long_size;
-
-	if (strstr(buf_text(text), " data;"))
-		return;
-	buf_resize(text, 0);
-	buf_printf(text,
-		   "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
-		   "\tfield: local_t commit;\toffset:8;\tsize:%u;\tsigned:1;\n"
-		   "\tfield: int overwrite;\toffset:8;\tsize:1;\tsigned:1;\n"
-		   "\tfield: char data;\toffset:%zu;\tsize:%zu;\tsigned:0;\n",
-		   trace->long_size, start, trace->page_size - start);
-}
-
 /* @domain is the folder that has the metadata. */
 int side_data_read(const char *domain, struct trace *trace)
 {
@@ -280,7 +264,7 @@ int side_data_read(const char *domain, struct trace *trace)
 			return -1;
 		drop_unwritten(&trace->texts[i], i);
 	}
-	complete_page_header(trace);
+	trace_complete_page_header(trace);
 
 	end = buf_text(&events) + events.size;
 	for (at = buf_text(&events); at < end; at = next) {

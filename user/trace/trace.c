@@ -24,18 +24,41 @@ void trace_new_uuid(struct trace *trace)
 	trace->uuid[8] = (trace->uuid[8] & 0x3f) | 0x80;
 }
 
-/* Finds the size of the kernel's long, which is that of a page's commit word. */
-int trace_read_page_header(struct trace *trace)
+/* The size of the kernel's long, which is that of a page's commit word; or 0. */
+u32 page_header_long_size(const char *header_page)
 {
-	const char *commit = strstr(buf_text(&trace->texts[TEXT_HEADER_PAGE]),
-				    " commit;");
+	const char *commit = strstr(header_page, " commit;");
 	const char *size = commit ? strstr(commit, "size:") : NULL;
 
-	trace->long_size = size ? strtoul(size + strlen("size:"), NULL, 10) : 0;
+	return size ? strtoul(size + strlen("size:"), NULL, 10) : 0;
+}
+
+int trace_read_page_header(struct trace *trace)
+{
+	trace->long_size = page_header_long_size(
+		buf_text(&trace->texts[TEXT_HEADER_PAGE]));
 	if (trace->long_size != 4 && trace->long_size != 8)
 		return fail(
 			"the trace's header_page does not describe a ring buffer page");
 	return 0;
+}
+
+/* Makes header_page up if it is missing, as readers of a trace.dat need it. */
+void trace_complete_page_header(struct trace *trace)
+{
+	struct buf *text = &trace->texts[TEXT_HEADER_PAGE];
+	size_t start = sizeof(u64) + trace->long_size;
+
+	if (page_header_long_size(buf_text(text)) == trace->long_size &&
+	    strstr(buf_text(text), " data;"))
+		return;
+	buf_resize(text, 0);
+	buf_printf(text,
+		   "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
+		   "\tfield: local_t commit;\toffset:8;\tsize:%u;\tsigned:1;\n"
+		   "\tfield: int overwrite;\toffset:8;\tsize:1;\tsigned:1;\n"
+		   "\tfield: char data;\toffset:%zu;\tsize:%zu;\tsigned:0;\n",
+		   trace->long_size, start, trace->page_size - start);
 }
 
 /* A clock that does not measure time keeps its ticks. */

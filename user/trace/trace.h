@@ -8,6 +8,7 @@
 
 /* Limits on what is read from a stored trace. */
 #define MAX_TEXT_SIZE (256 * MIB)
+#define MAX_FORMAT_SIZE (256 * KIB)
 #define MAX_INSTANCES 1024
 
 /* Texts that trace.dat needs, and that CTF keeps as side data. */
@@ -24,7 +25,7 @@ enum trace_text {
 	TEXT_LATENCY,
 	/* The tasks and disks at the start; see trace/state.h. */
 	TEXT_STATE,
-	/* See trace/dat_options.h. */
+	/* See trace/kept_options.h. */
 	TEXT_DAT_OPTIONS,
 	NR_TRACE_TEXTS,
 };
@@ -80,7 +81,9 @@ struct trace {
 
 void trace_init(struct trace *trace);
 void trace_new_uuid(struct trace *trace);
+u32 page_header_long_size(const char *header_page);
 int trace_read_page_header(struct trace *trace);
+void trace_complete_page_header(struct trace *trace);
 u64 trace_clock_to_ns(const struct trace_clock *clock, u64 ticks);
 u64 trace_shown_time(const struct trace_clock *clock, u64 ticks);
 bool trace_instance_name_is_valid(const char *name);

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "trace/dat_format.h"
-#include "trace/dat_options.h"
+#include "trace/kept_options.h"
 
 #define HEAD_SIZE (sizeof(u16) + sizeof(u32))
 
-void dat_options_add(struct buf *options, u16 id, const void *data, u32 size)
+void kept_options_add(struct buf *options, u16 id, const void *data, u32 size)
 {
 	buf_add(options, &id, sizeof(id));
 	buf_add(options, &size, sizeof(size));
@@ -12,7 +12,7 @@ void dat_options_add(struct buf *options, u16 id, const void *data, u32 size)
 }
 
 /* @option is all zeros before the first. Returns false after the last. */
-bool dat_options_next(const struct buf *options, struct kept_option *option)
+bool kept_options_next(const struct buf *options, struct kept_option *option)
 {
 	const char *head = option->data ? option->data + option->size :
 					  buf_text(options);
@@ -40,7 +40,7 @@ static void swap_numbers(char *data, size_t size, const char *widths)
 }
 
 /* A TIME_SHIFT that is kept has no tables. */
-void dat_option_swap(u16 id, char *data, size_t size)
+void kept_option_swap(u16 id, char *data, size_t size)
 {
 	size_t name_size = min_u64(strnlen(data, size) + 1, size);
 
