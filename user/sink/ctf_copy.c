@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Writes an input as CTF: one whole trace for each of its instances. */
+#include <stdio.h>
+
 #include "sink/ctf.h"
 #include "sink/ctf_copy.h"
 #include "sink/directory.h"
@@ -116,6 +118,22 @@ static int copy_instance(struct copy *copy, u32 instance, int dir_fd)
 	return err ? -1 : 0;
 }
 
+/* Without that, babeltrace 1.5 does not merge the instances. */
+static void share_clock(struct trace *trace)
+{
+	struct trace_instance *instance;
+	char *text = trace->clock.uuid;
+	size_t i;
+
+	for (i = 0; i < RINGTAP_UUID_SIZE; i++)
+		text += sprintf(text, "%s%02x",
+				i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "",
+				trace->uuid[i]);
+	vec_for_each(instance, &trace->instances)
+		memcpy(instance->clock.uuid, trace->clock.uuid,
+		       sizeof(trace->clock.uuid));
+}
+
 static int copy_other_instances(struct copy *copy, int dir_fd)
 {
 	const struct trace *trace = &copy->input->trace;
@@ -152,8 +170,10 @@ int ctf_copy(struct input *input, int dir_fd, const char *label,
 	int err = 0;
 
 	/* The top buffer comes last, so it has the classes that any has added. */
-	if (input->trace.instances.count)
+	if (input->trace.instances.count) {
+		share_clock(&input->trace);
 		err = copy_other_instances(&copy, dir_fd);
+	}
 	err = err ?: copy_instance(&copy, 0, dir_fd);
 	free(copy.streams.items);
 	progress_end();

@@ -27,24 +27,31 @@ static bool has_more(struct dat_pages *pages)
 	return pages->nr_chunks;
 }
 
+/* A chunk may end inside a page, so this adds to what is left of the last. */
 static void take_block(struct dat_pages *pages)
 {
 	struct scanner *in = &pages->in;
+	struct buf *block = &pages->block;
+
+	if (pages->used)
+		memmove(block->data, block->data + pages->used,
+			block->size - pages->used);
+	buf_resize(block, block->size - pages->used);
+	pages->used = 0;
+	pages->block_offset = in->offset;
 
 	if (pages->extent.is_compressed) {
 		pages->nr_chunks--;
-		buf_resize(&pages->block, 0);
 		take_compressed(
 			in,
 			min_u64(MAX_CHUNK_SIZE,
 				DAT_MAX_BUFFERED / in->file->extents.count),
-			&pages->block);
+			block);
 		return;
 	}
-	buf_resize(&pages->block,
-		   min_u64(in->end - in->offset,
-			   max_u64(READ_STEP, pages->extent.page_size)));
-	take(in, pages->block.data, pages->block.size);
+	buf_resize(block, min_u64(in->end - in->offset,
+				  max_u64(READ_STEP, pages->extent.page_size)));
+	take(in, block->data, block->size);
 }
 
 /* After a chunk that does not decompress, the next may. */
@@ -71,20 +78,20 @@ int dat_pages_next(struct dat_pages *pages, u8 **page, size_t *size)
 {
 	struct scanner *in = &pages->in;
 
-	while (pages->used == pages->block.size) {
-		pages->used = 0;
-		if (!has_more(pages)) {
-			buf_free(&pages->block);
-			pages->gap |= pages->extent.is_cut;
-			pages->extent.is_cut = false;
-			return 0;
-		}
-		pages->block_offset = in->offset;
+	while (pages->block.size - pages->used < pages->extent.page_size &&
+	       has_more(pages)) {
 		take_block(pages);
 		if ((in->fault && step_over_fault(pages)) ||
 		    input_advance(&in->file->input,
 				  in->offset - pages->block_offset))
 			return -1;
+	}
+	if (pages->used == pages->block.size) {
+		buf_free(&pages->block);
+		pages->used = 0;
+		pages->gap |= pages->extent.is_cut;
+		pages->extent.is_cut = false;
+		return 0;
 	}
 
 	*page = (u8 *)pages->block.data + pages->used;

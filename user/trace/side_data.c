@@ -48,6 +48,8 @@ static void print_info(struct buf *out, const struct trace *trace)
 	for (i = 0; i < sizeof(trace->uuid); i++)
 		buf_printf(out, "%02x", trace->uuid[i]);
 	buf_puts(out, "\n");
+	if (*trace->clock.uuid)
+		buf_printf(out, "clock_uuid %s\n", trace->clock.uuid);
 	ctf_style_print(&trace->schema.style, out);
 }
 
@@ -167,6 +169,7 @@ static int parse_info(const struct buf *info, const char *path,
 	u64 nr_cpus = info_number(info, "cpus");
 	u64 long_size = info_number(info, "long_size");
 	const char *clock = info_value(info, "clock");
+	const char *clock_uuid = info_value(info, "clock_uuid");
 
 	if (version > SIDE_DATA_VERSION)
 		return fail(
@@ -190,6 +193,8 @@ static int parse_info(const struct buf *info, const char *path,
 	trace->begin = info_number(info, "begin");
 	snprintf(trace->clock.name, sizeof(trace->clock.name), "%.*s",
 		 (int)strcspn(clock, "\n"), clock);
+	snprintf(trace->clock.uuid, sizeof(trace->clock.uuid), "%.*s",
+		 (int)strspn(clock_uuid, "0123456789abcdef-"), clock_uuid);
 	trace->clock.frequency = info_number(info, "frequency");
 	trace->clock.epoch_ns = info_number(info, "epoch_ns");
 	trace->clock.show_date = info_number(info, "show_date");

@@ -39,12 +39,14 @@ enum trace_text {
  * @frequency: ticks in a second; 0 if the clock does not measure time
  * @epoch_ns: the wall-clock time at tick 0; 0 if unknown
  * @show_date: trace.dat is to show wall-clock times
+ * @uuid: as text; the folders of a trace's instances share one. Else empty.
  */
 struct trace_clock {
 	char name[32];
 	u64 frequency;
 	u64 epoch_ns;
 	bool show_date;
+	char uuid[37];
 };
 
 /* A buffer beside the top one. Its name will do for a folder. */

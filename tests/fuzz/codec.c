@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Runs any plan that passes the checker over any bytes, as the module does for
+ * whoever has opened it. An input is a count of steps, the steps, and a page.
+ */
+#include "codec/encode.h"
+#include "common/fuzz.h"
+#include "schema/decode.h"
+#include "source/encoder.h"
+
+#define TYPE 1
+
+/* Each buffer has its exact size, so that ASan sees a step past it. */
+static void encode_and_decode(const struct event_class *class, const u8 *record,
+			      size_t size)
+{
+	size_t room = ringtap_event_room(class->plan, record, size);
+	struct buf decoded __autobuf = {};
+	u8 *event __autofree = NULL;
+	const u8 *end, *decoded_end;
+
+	decode_event(class, record, record + size, &decoded);
+	if (!room)
+		return;
+	event = xzalloc(room - RINGTAP_EXTENDED_HEADER_SIZE);
+	end = ringtap_put_fields(ringtap_put_common(event, record), class->plan,
+				 record, size);
+	decoded_end = decode_event(class, event, end, &decoded);
+
+	/* Locators that overlap can make more than a record can hold. */
+	REQUIRE(decoded_end == end ||
+		(!decoded_end && class->plan->min_record + room > UINT16_MAX));
+	REQUIRE(!decoded_end ||
+		ringtap_event_room(class->plan, (u8 *)decoded.data,
+				   decoded.size));
+}
+
+/* Each record of the page has to be written, or counted as lost. */
+static void transcode(const struct event_class *class, const u8 *data,
+		      size_t size)
+{
+	static struct ringtap_selection selection;
+	struct ringtap_page page, ahead;
+	struct page_encoder encoder;
+	u64 nr_records = 0, nr_events = 0;
+	struct packet packet;
+	size_t record_size;
+	bool is_done;
+
+	selection.plans[TYPE] = class->plan;
+	ringtap_page_load(&page, data, size, size & 4 ? 4 : 8);
+	for (ahead = page; ringtap_page_next(&ahead, &record_size);)
+		nr_records++;
+
+	page_encoder_init(&encoder, 0, 256, 0);
+	do {
+		is_done = page_encoder_feed(&encoder, &page, &selection);
+		if (page_encoder_take(&encoder, &packet))
+			nr_events += packet.nr_events;
+	} while (!is_done);
+	REQUIRE(nr_events + encoder.writer.lost == nr_records);
+	page_encoder_free(&encoder);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	size_t nr_ops = size ? *data : 0;
+	size_t start = 1 + nr_ops * sizeof(struct ringtap_op);
+	struct event_class class = {};
+
+	if (size < start)
+		return 0;
+	class.plan = xzalloc(sizeof(*class.plan) + start - 1);
+	class.plan->id = TYPE;
+	class.plan->nr_ops = nr_ops;
+	memcpy(class.plan->ops, data + 1, start - 1);
+	if (ringtap_plan_check(class.plan)) {
+		encode_and_decode(&class, data + start, size - start);
+		transcode(&class, data + start, size - start);
+	}
+	free(class.plan);
+	return 0;
+}

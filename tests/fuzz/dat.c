@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Reads a trace.dat. What is salvaged of it has to be a file that reads whole. */
+#include <fcntl.h>
+
+#include "common/fuzz.h"
+#include "sink/dat.h"
+#include "source/dat.h"
+#include "util/io.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	const struct input_options options = { .salvage = true };
+	char *out __autofree = xasprintf("%s/out", fuzz_fresh_folder());
+	char *in __autofree = fuzz_put("in", data ?: (const u8 *)"", size);
+	struct input *input = dat_input_open(in, &options);
+	struct written written = {};
+	int fd __autoclose = -1;
+
+	if (!input)
+		return 0;
+	/* Each instance and each loss takes a page. */
+	if (input->trace.page_size > 16 * KIB) {
+		REQUIRE(fuzz_count_events(input) >= 0);
+		return 0;
+	}
+
+	fd = create_private_file(AT_FDCWD, out);
+	REQUIRE(!dat_write_counting(input, fd, out, &written));
+	input->close(input);
+	REQUIRE(fuzz_count_events(
+			dat_input_open(out, &(struct input_options){})) ==
+		(long long)written.events);
+	return 0;
+}

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Makes a class of a format. Its plan has to be valid, and it has to have TSDL. */
+#include "common/fuzz.h"
+#include "sink/tsdl.h"
+
+static void try_format(const char *system, const char *format,
+		       unsigned int long_size, struct ctf_style style)
+{
+	struct event_class *class = event_class_parse(system, format,
+						      long_size);
+	struct buf metadata __autobuf = {};
+	struct trace trace;
+
+	if (!class)
+		return;
+	trace_init(&trace);
+	trace.long_size = long_size;
+	trace.schema.style = style;
+	class = schema_add(&trace.schema, class);
+	REQUIRE(class && ringtap_plan_check(class->plan));
+	tsdl_print(&metadata, &trace);
+	REQUIRE(strlen(metadata.data) == metadata.size);
+	trace_free(&trace);
+}
+
+/* An input is a line with the system, and then the format. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	char *system __autofree = xstrndup(size ? (const char *)data : "",
+					   size);
+	char *format = strchr(system, '\n');
+
+	if (!format)
+		return 0;
+	*format++ = '\0';
+	try_format(system, format, size & 1 ? 4 : 8,
+		   size & 2 ? (struct ctf_style){ .names = NAMES_FTRACE } :
+			      (struct ctf_style){});
+	return 0;
+}

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Reads a CTF trace, and repairs it. An input is the files of the trace, with
+ * SEPARATOR between them. A trace that is repaired has to convert.
+ */
+#include <fcntl.h>
+
+#include "common/fuzz.h"
+#include "repair/repair.h"
+#include "sink/ctf_copy.h"
+#include "source/ctf.h"
+#include "source/cut.h"
+#include "util/io.h"
+
+#define SEPARATOR "\n=FILE=\n"
+
+static void put_files(const u8 *data, const u8 *end)
+{
+	static const char *const names[] = {
+		".ringtap/info",
+		".ringtap/events",
+		"ring_0",
+		"ring_0_1",
+		"direct_1",
+		"metadata",
+		".ringtap/cmdlines",
+		".ringtap/dat_options",
+		".ringtap/state",
+	};
+	size_t i;
+
+	free(fuzz_put("kernel", NULL, 0));
+	free(fuzz_put("kernel/.ringtap", NULL, 0));
+	for (i = 0; i < ARRAY_SIZE(names) && data < end; i++) {
+		const u8 *next = memmem(data, end - data, SEPARATOR,
+					strlen(SEPARATOR));
+		char *name __autofree = xasprintf("kernel/%s", names[i]);
+
+		free(fuzz_put(name, data, (next ?: end) - data));
+		data = next ? next + strlen(SEPARATOR) : end;
+	}
+}
+
+static long long count_copy(const char *folder)
+{
+	char *out __autofree = fuzz_put("out", NULL, 0);
+	int fd __autoclose = open(out, O_RDONLY | O_DIRECTORY);
+	struct input *whole = ctf_input_open(folder), *part;
+	struct cut_options options = {};
+	struct written written = {};
+
+	REQUIRE(whole);
+	options.style = whole->trace.schema.style;
+	part = cut_open(whole, &options);
+	REQUIRE(part && !ctf_copy(part, fd, out, &written));
+	part->close(part);
+	whole->close(whole);
+	REQUIRE(fuzz_count_events(ctf_input_open(out)) ==
+		(long long)written.events);
+	return (long long)written.events;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	const struct input_options salvage = { .salvage = true };
+	const char *folder = fuzz_fresh_folder();
+	char *domain __autofree = xasprintf("%s/kernel", folder);
+	unsigned int nr_changes = 0;
+	long long intact;
+
+	put_files(data, data + size);
+	fuzz_count_events(ctf_input_open(folder));
+	intact = fuzz_count_events(ctf_input_open_with(folder, &salvage));
+	if (repair_ctf(domain, &nr_changes))
+		return 0;
+
+	REQUIRE(intact >= 0 &&
+		fuzz_count_events(ctf_input_open(folder)) == intact);
+	REQUIRE(count_copy(folder) <= intact);
+	return 0;
+}
