@@ -58,7 +58,8 @@ class Machine:
         ], "sched": [
             self.format("sched_wakeup", SWITCH, [
                 ("char comm[16]", 16), ("pid_t pid", 4), ("int prio", 4),
-                ("int target_cpu", 4)], '"comm=%s pid=%d", REC->comm, REC->pid')
+                ("int target_cpu", 4)],
+                '"comm=%s pid=%d", REC->comm, REC->pid')
         ], "demo": [
             self.format("tick", TICK, [("u32 n", 4)], '"n=%u", REC->n'),
             self.format("wide", WIDE, [

@@ -122,13 +122,16 @@ static void count_event(struct counter *counter, const struct cursor *cursor,
 static void rank(struct counter *counter)
 {
 	struct census *census = counter->census;
-	u32 id;
+	struct event_class **class;
 
-	for (id = 0; id < ARRAY_SIZE(counter->by_class); id++)
+	vec_for_each(class, &counter->trace->schema.classes) {
+		u16 id = (*class)->plan->id;
+
 		if (counter->by_class[id])
 			vec_push(&census->classes,
 				 (struct census_count){
 					 id, counter->by_class[id] });
+	}
 	twalk_r(counter->tasks, collect_task, census);
 	if (!census->all.events)
 		return;

@@ -271,11 +271,12 @@ void swap_page(struct swapper *swapper, u8 *page, size_t size,
 
 void swapper_close(struct swapper *swapper)
 {
-	size_t i;
+	struct event_class **class;
 
-	for (i = 0; swapper && i < ARRAY_SIZE(swapper->layouts); i++)
-		event_class_free(swapper->layouts[i]);
-	if (swapper)
-		free(swapper->formats.items);
+	if (!swapper)
+		return;
+	vec_for_each(class, &swapper->trace->schema.classes)
+		event_class_free(swapper->layouts[(*class)->plan->id]);
+	free(swapper->formats.items);
 	free(swapper);
 }
