@@ -29,7 +29,7 @@ ringtap-y := $(addprefix kmod/, \
 	direct/tracepoints.o $(generated) direct/probe.o direct/context.o \
 	stream.o instance.o \
 	codec/plan.o codec/encode.o codec/writer.o codec/page.o \
-	codec/transcode.o)
+	codec/transcode.o codec/values.o)
 
 # The function tracer must not see the code that records it.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)

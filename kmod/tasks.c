@@ -1,21 +1,68 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Finds the names of tasks. ftrace's own cache is small and does not see the
+ * Describes tasks. ftrace's own cache of names is small and does not see the
  * direct lane, and /proc shows neither the dead nor other pid namespaces.
  */
+#include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 #include <trace/events/sched.h>
 
+#include "codec/plan.h"
 #include "tasks.h"
 
 #define MAX_EXITS 8192
 
-static void describe_task(struct ringtap_task *entry,
-			  const struct task_struct *task)
+/*
+ * The groups of threads that are gone, as the ring lane may encode a fork long
+ * after it. The low bits of a thread's id pick the slot, which holds the others
+ * above the group's id, or 0. All recordings note the same facts here.
+ */
+#define NR_GROUP_SLOTS 0x10000
+#define GROUP_LIMIT (1u << 22)
+static u32 exited_groups[NR_GROUP_SLOTS];
+
+static_assert(PID_MAX_LIMIT <= GROUP_LIMIT);
+
+static u32 find_exited_group(u32 tid)
+{
+	u32 slot = READ_ONCE(exited_groups[tid % NR_GROUP_SLOTS]);
+
+	return slot && slot / GROUP_LIMIT == tid / NR_GROUP_SLOTS ?
+		       slot % GROUP_LIMIT :
+		       tid;
+}
+
+/* A group's leader takes a slot only from a former holder of its own id. */
+static void note_group(u32 tid, u32 tgid)
+{
+	if (find_exited_group(tid) != tgid)
+		WRITE_ONCE(exited_groups[tid % NR_GROUP_SLOTS],
+			   tid / NR_GROUP_SLOTS * GROUP_LIMIT + tgid);
+}
+
+/* Context: any. A task's exit is noted before its id goes. */
+u32 ringtap_find_group(struct thread_groups *unused, u32 tid)
+{
+	const struct task_struct *task;
+	u32 tgid;
+
+	rcu_read_lock();
+	task = pid_task(find_pid_ns(tid, &init_pid_ns), PIDTYPE_PID);
+	tgid = task ? task->tgid : find_exited_group(tid);
+	rcu_read_unlock();
+	return tgid;
+}
+
+/* Context: under rcu_read_lock(). */
+static void describe_task(struct ringtap_task *entry, struct task_struct *task)
 {
 	entry->tid = task->pid;
 	entry->tgid = task->tgid;
+	entry->ppid = pid_alive(task) ? rcu_dereference(task->real_parent)->tgid : 0;
+	entry->prio = task->prio;
+	entry->cpu = task_cpu(task);
+	entry->state = task_state_to_char(task);
 	strscpy_pad(entry->comm, task->comm, sizeof(entry->comm));
 }
 
@@ -38,11 +85,15 @@ static void note_exit(void *data, struct task_struct *task)
 	struct ringtap_exits *exits = data;
 	u32 count;
 
+	note_group(task->pid, task->tgid);
+
+	rcu_read_lock();
 	raw_spin_lock(&exits->lock);
 	if (exits->count < MAX_EXITS)
 		describe_task(&exits->tasks[exits->count++], task);
 	count = exits->count;
 	raw_spin_unlock(&exits->lock);
+	rcu_read_unlock();
 
 	if (count >= MAX_EXITS / 8)
 		ringtap_notices_post(exits->notices, RINGTAP_NOTICE_EXITED);

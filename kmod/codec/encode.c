@@ -44,6 +44,42 @@ static u8 *put_array(u8 *out, const u8 *in, size_t size, u32 element_size)
 	return out;
 }
 
+static u8 *put_u32(u8 *out, u32 value)
+{
+	store_u32(out, value);
+	return out + sizeof(value);
+}
+
+static u8 *put_fixed(u8 *out, const struct ringtap_plan *plan,
+		     const struct ringtap_op *op, const u8 *in)
+{
+	switch (op->kind) {
+	case RINGTAP_OP_PRIORITY:
+		return put_u32(out, load_u32(in) - RINGTAP_PRIORITY_OFFSET);
+	case RINGTAP_OP_TASK:
+		out = ringtap_put_text(out, in, RINGTAP_COMM_SIZE);
+		ringtap_put_bytes(out, in + RINGTAP_COMM_SIZE,
+				  op->size - RINGTAP_COMM_SIZE);
+		ringtap_shift_priority(out + sizeof(u32),
+				       -RINGTAP_PRIORITY_OFFSET);
+		return out + op->size - RINGTAP_COMM_SIZE;
+	case RINGTAP_OP_STATE:
+		if (op->size == sizeof(u32))
+			return put_u32(out, ringtap_state_to_lttng(load_u32(in), op->base));
+		store_u64(out, ringtap_state_to_lttng(load_u64(in), op->base));
+		return out + sizeof(u64);
+	case RINGTAP_OP_RWBS:
+		return put_u32(out, ringtap_rwbs_flags(in, op->size));
+	case RINGTAP_OP_GROUP:
+		return put_u32(out, ringtap_find_group(plan->groups, load_u32(in)));
+	case RINGTAP_OP_BLANK:
+		*out = '\0';
+		return out + 1;
+	default:
+		return ringtap_put_text(out, in, op->size);
+	}
+}
+
 /**
  * ringtap_event_room() - check a record against its plan
  * @plan: has passed ringtap_plan_check()
@@ -87,9 +123,8 @@ u8 *ringtap_put_fields(u8 *out, const struct ringtap_plan *plan,
 						op->size);
 			continue;
 		}
-		if (op->kind == RINGTAP_OP_TEXT) {
-			out = ringtap_put_text(out, record + op->offset,
-					       op->size);
+		if (op->kind <= RINGTAP_OP_TEXT) {
+			out = put_fixed(out, plan, op, record + op->offset);
 			continue;
 		}
 

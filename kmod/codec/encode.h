@@ -4,6 +4,7 @@
 #define RINGTAP_CODEC_ENCODE_H
 
 #include "plan.h"
+#include "values.h"
 
 /* Fields are short, so this beats a call to memcpy(), which is traced too. */
 static __always_inline u8 *ringtap_put_bytes(u8 *out, const u8 *in, size_t size)
@@ -68,6 +69,36 @@ static __always_inline u8 *ringtap_put_chunks(u8 *out, const u8 *in,
 	return out + size;
 }
 
+/* Adds @change to the priority at @at. */
+static __always_inline void ringtap_shift_priority(u8 *at, int change)
+{
+	store_u32(at, load_u32(at) + change);
+}
+
+/* Overruns like ringtap_put_chunks(). */
+static __always_inline u8 *ringtap_put_task(u8 *out, const u8 *in, size_t size)
+{
+	out = ringtap_put_text(out, in, RINGTAP_COMM_SIZE);
+	in += RINGTAP_COMM_SIZE;
+	store_u32(out, load_u32(in));
+	store_u32(out + sizeof(u32),
+		  load_u32(in + sizeof(u32)) - RINGTAP_PRIORITY_OFFSET);
+	store_u64(out + sizeof(u64), load_u64(in + sizeof(u64)));
+	return out + size - RINGTAP_COMM_SIZE;
+}
+
+static __always_inline u8 *ringtap_put_state(u8 *out, const u8 *in,
+					     const struct ringtap_op *op)
+{
+	unsigned long state;
+
+	__builtin_memcpy(&state, in, sizeof(state));
+	if (state > RINGTAP_LAST_PLAIN_STATE)
+		state = ringtap_state_to_lttng(state, op->base);
+	__builtin_memcpy(out, &state, sizeof(state));
+	return out + sizeof(state);
+}
+
 /*
  * The fast form of ringtap_put_fields(), for a record of at least the plan's
  * min_fixed_record, after which RINGTAP_OVERRUN more bytes can be read.
@@ -78,12 +109,16 @@ static __always_inline u8 *ringtap_put_fixed_fields(
 	const struct ringtap_op *op = plan->ops, *end = op + plan->nr_ops;
 
 	do {
+		const u8 *in = record + op->offset;
+
 		if (op->kind == RINGTAP_OP_COPY)
-			out = ringtap_put_chunks(out, record + op->offset,
-						 op->size);
+			out = ringtap_put_chunks(out, in, op->size);
+		else if (op->kind == RINGTAP_OP_TASK)
+			out = ringtap_put_task(out, in, op->size);
+		else if (op->kind == RINGTAP_OP_STATE)
+			out = ringtap_put_state(out, in, op);
 		else
-			out = ringtap_put_text(out, record + op->offset,
-					       op->size);
+			out = ringtap_put_text(out, in, op->size);
 	} while (++op != end);
 	return out;
 }

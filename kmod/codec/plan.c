@@ -17,8 +17,21 @@ static bool op_is_valid(const struct ringtap_op *op)
 
 	switch (op->kind) {
 	case RINGTAP_OP_COPY:
+	case RINGTAP_OP_RWBS:
 	case RINGTAP_OP_TEXT:
 		return op->size && !op->base;
+	case RINGTAP_OP_PRIORITY:
+	case RINGTAP_OP_GROUP:
+		return op->size == sizeof(u32) && !op->base;
+	case RINGTAP_OP_TASK:
+		return op->size >= RINGTAP_MIN_TASK_SIZE &&
+		       op->size <= RINGTAP_MAX_TASK_SIZE && !op->base;
+	case RINGTAP_OP_STATE:
+		return (op->size == sizeof(u32) || op->size == sizeof(u64)) &&
+		       (op->base == RINGTAP_PREEMPTED ||
+			op->base == RINGTAP_OLD_PREEMPTED);
+	case RINGTAP_OP_BLANK:
+		return !op->size && !op->base;
 	case RINGTAP_OP_LOC_TEXT:
 		return op->size == 1 && base_suits_locator;
 	case RINGTAP_OP_LOC_ARRAY:
@@ -39,16 +52,9 @@ static bool op_is_valid(const struct ringtap_op *op)
 /* How much of the record, from the step's offset on, is always read. */
 static u32 op_fixed_input(const struct ringtap_op *op)
 {
-	switch (op->kind) {
-	case RINGTAP_OP_COPY:
-	case RINGTAP_OP_TEXT:
+	if (op->kind <= RINGTAP_OP_TEXT)
 		return op->size;
-	case RINGTAP_OP_LOC_TEXT:
-	case RINGTAP_OP_LOC_ARRAY:
-		return sizeof(u32);
-	default:
-		return 0;
-	}
+	return op->kind <= RINGTAP_OP_LOC_ARRAY ? sizeof(u32) : 0;
 }
 
 /* The most that the step writes beyond the variable data itself. */
@@ -56,9 +62,16 @@ static u32 op_fixed_output(const struct ringtap_op *op)
 {
 	switch (op->kind) {
 	case RINGTAP_OP_COPY:
+	case RINGTAP_OP_PRIORITY:
+	case RINGTAP_OP_STATE:
 		return op->size;
+	case RINGTAP_OP_RWBS:
+	case RINGTAP_OP_GROUP:
+		return sizeof(u32);
+	case RINGTAP_OP_TASK:
 	case RINGTAP_OP_TEXT:
 		return op->size + 1;
+	case RINGTAP_OP_BLANK:
 	case RINGTAP_OP_LOC_TEXT:
 	case RINGTAP_OP_TAIL_TEXT:
 		return 1;
@@ -66,6 +79,14 @@ static u32 op_fixed_output(const struct ringtap_op *op)
 		/* The count, and zeros that complete the last element. */
 		return sizeof(u32) + op->size - 1;
 	}
+}
+
+/* Whether ringtap_put_fixed_fields() knows the step. */
+static bool op_is_fast(const struct ringtap_op *op)
+{
+	return op->kind == RINGTAP_OP_COPY || op->kind == RINGTAP_OP_TEXT ||
+	       op->kind == RINGTAP_OP_TASK ||
+	       (op->kind == RINGTAP_OP_STATE && op->size == sizeof(long));
 }
 
 /**
@@ -77,6 +98,7 @@ static u32 op_fixed_output(const struct ringtap_op *op)
 bool ringtap_plan_check(struct ringtap_plan *plan)
 {
 	u32 payload = 0, i;
+	bool is_fast = true;
 
 	if (plan->id == RINGTAP_EXTENDED_ID || plan->nr_ops > RINGTAP_MAX_OPS ||
 	    plan->flags & ~RINGTAP_EVENT_HIDE_OWN)
@@ -97,16 +119,29 @@ bool ringtap_plan_check(struct ringtap_plan *plan)
 		payload += op_fixed_output(op);
 		if (op->kind > RINGTAP_OP_TEXT)
 			plan->has_variable = true;
+		is_fast &= op_is_fast(op);
 	}
 	plan->fixed_room = RINGTAP_EXTENDED_HEADER_SIZE + RINGTAP_COMMON_SIZE +
 			   payload + RINGTAP_OVERRUN;
 	plan->flat_size = plan->min_record - RECORD_HEAD_SIZE;
 	plan->min_fixed_record = ~0u;
-	if (payload && !plan->has_variable && payload <= 2 * plan->flat_size)
+	if (payload && is_fast && payload <= 2 * plan->flat_size)
 		plan->min_fixed_record = plan->min_record;
-	if (!ringtap_plan_copies(plan, RECORD_HEAD_SIZE, plan->flat_size, 0, 0))
+	if (!is_fast ||
+	    !ringtap_plan_copies(plan, RECORD_HEAD_SIZE, plan->flat_size, 0, 0))
 		plan->flat_size = 0;
 	return plan->fixed_room <= RINGTAP_MAX_FIXED_OUTPUT;
+}
+
+/* Of those that the plan ends with. */
+u32 ringtap_plan_count_blanks(const struct ringtap_plan *plan)
+{
+	u32 count = 0;
+
+	while (count < plan->nr_ops &&
+	       plan->ops[plan->nr_ops - 1 - count].kind == RINGTAP_OP_BLANK)
+		count++;
+	return count;
 }
 
 static bool op_copies(const struct ringtap_op *op, u32 offset, u32 size)
@@ -115,13 +150,15 @@ static bool op_copies(const struct ringtap_op *op, u32 offset, u32 size)
 	       op->size == size;
 }
 
-/* Whether the plan copies these two parts, and no more. The second may be empty. */
+/* Whether the plan takes these two parts, and no more. The second may be empty. */
 bool ringtap_plan_copies(const struct ringtap_plan *plan, u32 offset, u32 size,
 			 u32 next_offset, u32 next_size)
 {
+	u32 nr_ops = plan->nr_ops - ringtap_plan_count_blanks(plan);
+
 	if (!next_size || offset + size == next_offset)
-		return plan->nr_ops == 1 &&
+		return nr_ops == 1 &&
 		       op_copies(plan->ops, offset, size + next_size);
-	return plan->nr_ops == 2 && op_copies(plan->ops, offset, size) &&
+	return nr_ops == 2 && op_copies(plan->ops, offset, size) &&
 	       op_copies(plan->ops + 1, next_offset, next_size);
 }

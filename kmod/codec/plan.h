@@ -17,13 +17,14 @@
  * @tags: see &ringtap_subbuf.tags
  * @nr_ops: length of @ops
  * @min_record: a shorter record lacks a field
- * @min_fixed_record: the same if the plan has steps, none is variable, and the
- *                    payload is at most twice the fields; else more than any
- *                    record has
+ * @min_fixed_record: the same if the plan has steps, all of which suit
+ *                    ringtap_put_fixed_fields(), and the payload is at most
+ *                    twice the fields; else more than any record has
  * @fixed_room: bounds the size of the CTF event, less its variable data
  * @flat_size: if not 0, the plan copies this much from the record's head on,
  *             and does no more: the record is the payload
  * @has_variable: some step's size depends on more than the plan
+ * @groups: for ringtap_find_group(); the module has no need of it
  * @ops: the steps
  *
  * ringtap_plan_check() derives the members from @min_record to @has_variable.
@@ -38,11 +39,16 @@ struct ringtap_plan {
 	u32 fixed_room;
 	u32 flat_size;
 	bool has_variable;
+	struct thread_groups *groups;
 	struct ringtap_op ops[];
 };
 
 bool ringtap_plan_check(struct ringtap_plan *plan);
 
+/* The module and the program each define this. It gives @tid if it knows none. */
+u32 ringtap_find_group(struct thread_groups *groups, u32 tid);
+
+u32 ringtap_plan_count_blanks(const struct ringtap_plan *plan);
 bool ringtap_plan_copies(const struct ringtap_plan *plan, u32 offset, u32 size,
 			 u32 next_offset, u32 next_size);
 

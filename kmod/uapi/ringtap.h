@@ -82,6 +82,14 @@ struct ringtap_subbuf {
 /**
  * enum ringtap_op_kind - how one part of an ftrace record becomes CTF
  * @RINGTAP_OP_COPY: @size bytes, as they are
+ * @RINGTAP_OP_PRIORITY: a __s32, less RINGTAP_PRIORITY_OFFSET
+ * @RINGTAP_OP_TASK: a name of RINGTAP_COMM_SIZE, a thread id, a priority, and
+ *                   what is left of @size; as TEXT, COPY, PRIORITY and COPY
+ * @RINGTAP_OP_STATE: a task's state of @size bytes, as the value that LTTng's
+ *                    viewers know. @base is the value that means preempted.
+ * @RINGTAP_OP_RWBS: adds a __u32 of LTTng's flags for these @size letters
+ * @RINGTAP_OP_GROUP: adds the __u32 thread group of this thread id
+ * @RINGTAP_OP_BLANK: adds an empty string, which user space may fill in later
  * @RINGTAP_OP_TEXT: a string of at most @size characters
  * @RINGTAP_OP_LOC_TEXT: the string that a locator points at
  * @RINGTAP_OP_LOC_ARRAY: the elements that a locator points at
@@ -91,10 +99,17 @@ struct ringtap_subbuf {
  * @RINGTAP_NR_OPS: the first invalid kind
  *
  * A string is written with one NUL. An array is written as a __u32 count and
- * that many elements of @size bytes.
+ * that many elements of @size bytes. Every step that changes a value can be
+ * undone; Documentation/formats.rst has the values.
  */
 enum ringtap_op_kind {
 	RINGTAP_OP_COPY,
+	RINGTAP_OP_PRIORITY,
+	RINGTAP_OP_TASK,
+	RINGTAP_OP_STATE,
+	RINGTAP_OP_RWBS,
+	RINGTAP_OP_GROUP,
+	RINGTAP_OP_BLANK,
 	RINGTAP_OP_TEXT,
 	RINGTAP_OP_LOC_TEXT,
 	RINGTAP_OP_LOC_ARRAY,
@@ -109,7 +124,7 @@ enum ringtap_op_kind {
  * @kind: an &enum ringtap_op_kind
  * @offset: where the data, or its locator, is in the record
  * @size: see @kind; 1 for a string of variable length
- * @base: what a locator's offset counts from, or where a count is; else 0
+ * @base: what a locator's offset counts from, or see @kind; else 0
  */
 struct ringtap_op {
 	__u16 kind;
@@ -119,6 +134,14 @@ struct ringtap_op {
 };
 
 #define RINGTAP_MAX_OPS 512
+
+#define RINGTAP_PRIORITY_OFFSET 100
+#define RINGTAP_MIN_TASK_SIZE (RINGTAP_COMM_SIZE + 8)
+#define RINGTAP_MAX_TASK_SIZE (RINGTAP_COMM_SIZE + 16)
+
+/* For RINGTAP_OP_STATE: since Linux 4.14, and the one older value that misleads. */
+#define RINGTAP_PREEMPTED 256
+#define RINGTAP_OLD_PREEMPTED 512
 
 /* Requests to /dev/ringtap */
 
@@ -256,11 +279,19 @@ struct ringtap_stream_id {
  * struct ringtap_task - a thread, with the ids of the initial pid namespace
  * @tid: thread id
  * @tgid: thread group id
+ * @ppid: thread group id of its parent
+ * @prio: its priority, as in the scheduler's events
+ * @cpu: where it last ran
+ * @state: a letter, as in /proc/PID/stat
  * @comm: its name, padded with NULs
  */
 struct ringtap_task {
 	__s32 tid;
 	__s32 tgid;
+	__s32 ppid;
+	__s32 prio;
+	__u32 cpu;
+	__u32 state;
 	char comm[RINGTAP_COMM_SIZE];
 };
 
@@ -271,7 +302,7 @@ enum ringtap_task_set {
 };
 
 /**
- * struct ringtap_tasks - asks for the names of tasks
+ * struct ringtap_tasks - asks for a list of tasks
  * @set: an &enum ringtap_task_set
  * @count: in, room at @tasks; out, how many were stored. If they are equal,
  *         there may be more.

@@ -71,17 +71,19 @@ class Raw:
 
 
 class Trace(list):
-    """The events, with `lost` by CPU and a count of `gaps`."""
+    """The events, with `lost` by CPU, a count of `gaps`, and apart from
+    them, CTF's `state` dump."""
 
     def __init__(self):
+        self.state = []
         self.lost = Counter()
         self.gaps = 0
 
     def named(self, *names):
-        return [e for e in self if e.name.split(":")[1] in names]
+        return [e for e in self if e.name.split(":")[-1] in names]
 
     def names(self):
-        return {e.name.split(":")[1] for e in self}
+        return {e.name.split(":")[-1] for e in self}
 
 
 def output_of(*command):
@@ -95,7 +97,8 @@ def output_of(*command):
 # babeltrace 1.5 escapes nothing, so its strings end by what follows them.
 STRING = {"babeltrace2": r'"((?:[^"\\]|\\.)*)"',
           "babeltrace": r'"(.*?)"(?=, \w+ = | [}\]])'}
-TOKEN = r"(\w+) = |%s|(-?(?:0x)?[0-9A-Fa-f]+)\b|\[\d+\] = |([][{}])"
+LABEL = r'\( "(?:[^"\\]|\\.)*" : container = '
+TOKEN = LABEL + r"|(\w+) = |%s|(-?(?:0x)?[0-9A-Fa-f]+)\b|\[\d+\] = |([][{}])"
 ESCAPES = {"n": "\n", "t": "\t", "e": "\x1b", "r": "\r"}
 
 
@@ -129,8 +132,42 @@ def parse_scopes(text, reader):
     return stack[0]
 
 
-def read_ctf(path, reader="babeltrace2"):
-    out, err = output_of(reader, "--clock-cycles", "--no-delta", path)
+# By what CTF has, what a kernel since 4.14 gave.
+STATES = {2048: 256, 1026: 128, 64: 32, 1088: 16, 513: 64}
+SCHED_EVENTS = re.compile(r"sched:sched_(switch|wak(eup|eup_new|ing)|wait_task"
+                          r"|migrate_task|pi_setprio|process_.*|stat_.*)$")
+
+
+def undo_lttng_names(event, origin, states):
+    """Follows Documentation/formats.rst, and shares no code with ringtap."""
+    event.name = origin.replace("/", ":")
+    event.context = {"comm" if key == "procname" else key: value
+                     for key, value in event.context.items()}
+    if "rwbs_text" in event.fields:
+        del event.fields["rwbs"]
+        event.fields = {key.removesuffix("_text"): value
+                        for key, value in event.fields.items()}
+    if SCHED_EVENTS.match(event.name):
+        event.fields = {
+            re.sub("tid$", "pid", key):
+            value + 100 if key.endswith("prio") else
+            states.get(value, value) if key == "prev_state" else value
+            for key, value in event.fields.items() if not key.endswith("pid")}
+
+
+def preempted_bit(path):
+    """Kernels before 4.14 differ in the values of prev_state."""
+    texts = [file.read_text(errors="replace")
+             for file in path.glob("**/.ringtap/events")]
+    found = re.search(r'prev_state & (\d+) \? "\+"', "".join(texts))
+    return int(found[1]) if found else 256
+
+
+def read_ctf(path, reader="babeltrace2", as_ftrace=True):
+    """With `as_ftrace`, events get ftrace's names and values back."""
+    out, err = output_of(reader, "--clock-cycles", "--no-delta",
+                         "--fields=emf", path)
+    states = {256: STATES, 512: {2048: 512}}.get(preempted_bit(path), {})
     trace = Trace()
     for line in filter(None, err.splitlines()):
         lost = re.search(r"(?:discarded|lost) (\d+) (?:trace )?(event|pack).*"
@@ -141,16 +178,20 @@ def read_ctf(path, reader="babeltrace2"):
         else:
             trace.gaps += 1
 
-    parts = re.split(r"^\[(\d{20})\] .*?([^\s:]+:[^\s:]+): (?=\{)", out,
-                     flags=re.M)
+    parts = re.split(r'^\[(\d{20})\] (?:"?ftrace:([^\s"]+/[^\s"]+)"? )?(\S+): '
+                     r"(?=\{)", out, flags=re.M)
     assert not parts[0], parts[0][:200]
-    for time, name, text in zip(parts[1::3], parts[2::3], parts[3::3]):
+    for time, origin, name, text in zip(*(parts[i::4] for i in range(1, 5))):
         packet, common, *context, fields = parse_scopes(text, reader)
         fields = {key: value for key, value in fields.items()
                   if not re.fullmatch(r"_\w+_length", key)}
-        trace.append(Event(int(time), packet["cpu_id"], name, common["tid"],
-                           common["flags"], common["preempt_count"], fields,
-                           context[0] if context else {}))
+        event = Event(int(time), packet["cpu_id"], name, common["tid"],
+                      common["flags"], common["preempt_count"], fields,
+                      context[0] if context else {})
+        if origin and as_ftrace:
+            undo_lttng_names(event, origin, states)
+        is_state = name.startswith("lttng_statedump_")
+        (trace.state if is_state else trace).append(event)
     return trace
 
 

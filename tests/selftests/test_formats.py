@@ -22,7 +22,8 @@ def test_all_events_open_in_every_reader(t):
     for reader in "babeltrace2", "babeltrace":
         out, err = output_of(reader, "--clock-cycles", t / "all.ctf")
         assert all("discarded" in line for line in err.split("\n") if line)
-        assert len(re.findall(r"^\[\d{20}\] ", out, re.M)) == ctf.events
+        assert len(re.findall(r"^\[\d{20}\] (?!.* lttng_statedump_)", out,
+                              re.M)) == ctf.events
     lines = report(t / "all.dat")
     assert sum(bool(EVENT_LINE.match(line)) for line in lines) == dat.events
     assert len({e.name.split(":")[0] for e in read_dat(t / "all.dat")}) > 12
@@ -111,7 +112,8 @@ def test_packets_and_metadata(t):
         assert (instance, content) == (1 << 32 | 1, size)
         assert packet[8:] == (number, packet[9], 1)
         assert previous_end <= begin <= end
-        assert (size == 84 * 8) == (number in (0, len(packets) - 1))
+        # The first may have the state dump.
+        assert not number or (size == 84 * 8) == (number == len(packets) - 1)
         previous_end = end
     assert packets[-1][9] == summary.lost_by_cpu.get(1, 0)
 

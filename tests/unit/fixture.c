@@ -105,8 +105,8 @@ static bool is_string(const struct event_class *class,
 	const struct field *field;
 
 	vec_for_each(field, &class->fields)
-		if (field->op.offset == source->offset &&
-		    streq(field->name, source->name))
+		if (field->op.offset == source->offset && !field->is_added &&
+		    starts_with(field->name, source->name))
 			return field->form == FIELD_STRING;
 	return false;
 }

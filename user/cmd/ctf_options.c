@@ -4,14 +4,23 @@
 
 const struct cli_option ctf_option_table[] = {
 	{ .help = "CTF" },
-	{ OPT_NAMES, "names", "ftrace", "how CTF names events: system:event" },
+	{ OPT_NAMES, "names", "lttng|ftrace",
+	  "Trace Compass's names (default), or system:event" },
+	{ OPT_SYMBOLS, "symbols", NULL,
+	  "afterwards, add function names and trace_printk()'s text" },
+	{ OPT_PACKETIZE_METADATA, "packetize-metadata", NULL,
+	  "put the metadata in packets, as LTTng does" },
+	{ OPT_INDEX, "index", NULL, "write an index of each stream's packets" },
 	{},
 };
 
 /* @id is FIRST_CTF_OPTION or above. */
 int ctf_option_take(struct ctf_style *style, int id, const char *text)
 {
-	return streq(text, "ftrace") ?
-		       0 :
-		       fail("--names takes ftrace, not '%s'", text);
+	style->symbols |= id == OPT_SYMBOLS;
+	style->packetize |= id == OPT_PACKETIZE_METADATA;
+	style->index |= id == OPT_INDEX;
+	if (id == OPT_NAMES && !naming_parse(&style->names, text))
+		return fail("--names takes lttng or ftrace, not '%s'", text);
+	return 0;
 }

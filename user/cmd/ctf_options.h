@@ -10,6 +10,9 @@ enum {
 	/* Above those of any one command. */
 	FIRST_CTF_OPTION = 2 * FIRST_LONG_OPTION,
 	OPT_NAMES = FIRST_CTF_OPTION,
+	OPT_SYMBOLS,
+	OPT_PACKETIZE_METADATA,
+	OPT_INDEX,
 };
 
 extern const struct cli_option ctf_option_table[];

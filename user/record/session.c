@@ -8,6 +8,7 @@
 #include "record/isolation.h"
 #include "record/session.h"
 #include "source/device.h"
+#include "source/proc.h"
 #include "util/io.h"
 #include "util/log.h"
 #include "util/units.h"
@@ -109,6 +110,34 @@ static int check_context(const struct session *session)
 	return 0;
 }
 
+static bool has_block_events(const struct schema *schema)
+{
+	struct event_class **class;
+
+	vec_for_each(class, &schema->classes)
+		if (streq((*class)->system, "block"))
+			return true;
+	return false;
+}
+
+/* Notes what exists now: for names, and for the next CTF trace's state dump. */
+void session_note_state(struct session *session)
+{
+	struct buf *state = &session->trace.texts[TEXT_STATE];
+	const struct ringtap_task *task;
+	struct task_list tasks = {};
+
+	buf_resize(state, 0);
+	session->capture->ops->list_tasks(session->capture, &tasks);
+	vec_for_each(task, &tasks) {
+		task_names_set(&session->names, task->tid, task->comm);
+		state_add_task(state, task);
+	}
+	free(tasks.items);
+	if (has_block_events(&session->trace.schema))
+		proc_add_disks(state);
+}
+
 /* Leaves everything ready, and tracing off. */
 int session_set_up(struct session *session)
 {
@@ -144,7 +173,8 @@ int session_set_up(struct session *session)
 	session->trace.begin = clock_now(&ftrace->instance,
 					 &session->trace.clock);
 	session->capture->ops->collect_names(session->capture, &session->names,
-					     true);
+					     false);
+	session_note_state(session);
 	return 0;
 }
 

@@ -73,6 +73,7 @@ struct session {
 
 int session_init(struct session *session, struct record_options *options);
 int session_set_up(struct session *session);
+void session_note_state(struct session *session);
 int session_start(struct session *session, struct session_output *output);
 int session_run(struct session *session);
 int session_stop(struct session *session);

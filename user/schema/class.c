@@ -3,6 +3,7 @@
 #include <stdint.h>
 
 #include "schema/class.h"
+#include "schema/labels.h"
 #include "schema/usage.h"
 
 #define ID_LABEL "\nID: "
@@ -13,7 +14,7 @@ static void clear_fields(struct event_class *class)
 	struct field *field;
 
 	vec_for_each(field, &class->fields)
-		free(field->name);
+		field_free(field);
 	free(class->fields.items);
 	memset(&class->fields, 0, sizeof(class->fields));
 }
@@ -49,6 +50,10 @@ static bool add_field(struct event_class *class,
 
 	if (is_tracer && streq(source->name, "caller")) {
 		field.is_hex = true;
+		/* Those of user_stack are not the kernel's. */
+		usage &= ~USED_AS_SYMBOL;
+		if (streq(class->name, "kernel_stack"))
+			usage |= USED_AS_SYMBOL;
 		size = tep_find_field(source->event, "size");
 		if (size && size->size == sizeof(u32))
 			describe_stack(&field, size, long_size);
@@ -56,7 +61,13 @@ static bool add_field(struct event_class *class,
 	if (usage & USED_AS_SYMBOL || is_tracer)
 		class->plan->tags |= TAG_NEEDS_SYMBOLS;
 
+	field.is_address = usage & USED_AS_SYMBOL && field.width == long_size &&
+			   field.order == ORDER_OF_TRACE &&
+			   field.op.kind != RINGTAP_OP_LOC_ARRAY;
+
 	field.name = xstrdup(source->name);
+	if (field.form == FIELD_INTEGER)
+		labels_find(&field, print);
 	vec_push(&class->fields, field);
 	return true;
 }
@@ -80,7 +91,7 @@ static void drop_false_tails(struct event_class *class)
 				    fields[j].op.kind == RINGTAP_OP_LOC_TEXT ||
 				    fields[j].op.kind == RINGTAP_OP_LOC_ARRAY;
 		if (is_false)
-			free(fields[i].name);
+			field_free(&fields[i]);
 		else
 			fields[kept++] = fields[i];
 	}
@@ -109,8 +120,7 @@ static bool parse_fields(struct event_class *class, unsigned int long_size)
 			       class->system) &&
 	     event;
 
-	print_format_parse(&print,
-			   print_text ? print_text + strlen(PRINT_LABEL) : "");
+	print_format_parse(&print, event_class_print_format(class));
 	for (source = ok ? event->format.common_fields : NULL; ok && source;
 	     source = source->next)
 		ok = add_field(class, source, &print, long_size);
@@ -124,9 +134,8 @@ static bool parse_fields(struct event_class *class, unsigned int long_size)
 	return ok;
 }
 
-/* Replaces the plan's steps. Returns whether they are valid. */
-bool event_class_set_ops(struct event_class *class,
-			 const struct ringtap_op *ops, size_t count)
+static bool set_ops(struct event_class *class, const struct ringtap_op *ops,
+		    size_t count)
 {
 	class->plan = xrealloc(class->plan,
 			       sizeof(*class->plan) + count * sizeof(*ops));
@@ -136,7 +145,45 @@ bool event_class_set_ops(struct event_class *class,
 	return ringtap_plan_check(class->plan);
 }
 
-/* Neighbours with no hole between them become one copy. */
+/* Gives the class a stored trace's steps. Returns whether they are valid. */
+bool event_class_set_ops(struct event_class *class,
+			 const struct ringtap_op *ops, size_t count)
+{
+	class->has_stored_plan = true;
+	return set_ops(class, ops, count);
+}
+
+static bool leads_to(const struct ringtap_op *op, enum ringtap_op_kind kind,
+		     const struct ringtap_op *next)
+{
+	return op->kind == kind && op->offset + op->size == next->offset;
+}
+
+/* Joins neighbours that have no hole between them. Returns the new count. */
+static size_t add_op(struct ringtap_op *ops, size_t count,
+		     const struct ringtap_op *op)
+{
+	struct ringtap_op *end = ops + count;
+
+	if (op->kind == RINGTAP_OP_COPY && count &&
+	    (leads_to(end - 1, RINGTAP_OP_COPY, op) ||
+	     (leads_to(end - 1, RINGTAP_OP_TASK, op) &&
+	      end[-1].size + op->size <= RINGTAP_MAX_TASK_SIZE))) {
+		end[-1].size += op->size;
+		return count;
+	}
+	if (op->kind == RINGTAP_OP_PRIORITY && count >= 2 &&
+	    leads_to(end - 1, RINGTAP_OP_COPY, op) &&
+	    leads_to(end - 2, RINGTAP_OP_TEXT, end - 1) &&
+	    end[-1].size == sizeof(u32) && end[-2].size == RINGTAP_COMM_SIZE) {
+		end[-2].kind = RINGTAP_OP_TASK;
+		end[-2].size = RINGTAP_MIN_TASK_SIZE;
+		return count - 1;
+	}
+	*end = *op;
+	return count + 1;
+}
+
 static bool derive_plan(struct event_class *class)
 {
 	struct ringtap_op *ops __autofree =
@@ -144,17 +191,9 @@ static bool derive_plan(struct event_class *class)
 	const struct field *field;
 	size_t count = 0;
 
-	vec_for_each(field, &class->fields) {
-		struct ringtap_op *last = count ? &ops[count - 1] : NULL;
-
-		if (last && last->kind == RINGTAP_OP_COPY &&
-		    field->op.kind == RINGTAP_OP_COPY &&
-		    last->offset + last->size == field->op.offset)
-			last->size += field->op.size;
-		else
-			ops[count++] = field->op;
-	}
-	return event_class_set_ops(class, ops, count);
+	vec_for_each(field, &class->fields)
+		count = add_op(ops, count, &field->op);
+	return set_ops(class, ops, count);
 }
 
 /* The last resort keeps the record's bytes, so trace.dat still gets it whole. */
@@ -171,6 +210,32 @@ static void make_opaque(struct event_class *class)
 	clear_fields(class);
 	vec_push(&class->fields, raw);
 	derive_plan(class);
+}
+
+/* Makes the plan follow a change to the fields. */
+void event_class_update_plan(struct event_class *class)
+{
+	if (!class->has_stored_plan && !derive_plan(class))
+		make_opaque(class);
+}
+
+/* Returns what follows "print fmt:". */
+const char *event_class_print_format(const struct event_class *class)
+{
+	const char *label = strstr(class->format.data, PRINT_LABEL);
+
+	return label ? label + strlen(PRINT_LABEL) : "";
+}
+
+struct field *event_class_find_field(const struct event_class *class,
+				     const char *name)
+{
+	struct field *field;
+
+	vec_for_each(field, &class->fields)
+		if (streq(field->name, name))
+			return field;
+	return NULL;
 }
 
 /* Returns NULL, silently, if @format does not start with a name and an ID. */
@@ -200,6 +265,9 @@ struct event_class *event_class_parse(const char *system, const char *format,
 	if (!parse_fields(class, long_size) || !derive_plan(class))
 		make_opaque(class);
 	class->plan->id = type;
+	if (event_class_is(class, "sched", "sched_process_fork") ||
+	    event_class_is(class, "task", "task_newtask"))
+		class->plan->tags |= TAG_ANCESTRY;
 	return class;
 }
 
@@ -233,6 +301,7 @@ void event_class_free(struct event_class *class)
 	clear_fields(class);
 	buf_free(&class->format);
 	free(class->plan);
+	free(class->ctf_name);
 	free(class->name);
 	free(class->system);
 	free(class);

@@ -14,8 +14,16 @@ static const u8 *take_data(const struct ringtap_op *op, const u8 **data,
 
 	switch (op->kind) {
 	case RINGTAP_OP_COPY:
+	case RINGTAP_OP_PRIORITY:
+	case RINGTAP_OP_STATE:
 		bytes = op->size;
 		break;
+	case RINGTAP_OP_RWBS:
+	case RINGTAP_OP_GROUP:
+		bytes = sizeof(u32);
+		break;
+	case RINGTAP_OP_TASK:
+	case RINGTAP_OP_BLANK:
 	case RINGTAP_OP_TEXT:
 	case RINGTAP_OP_LOC_TEXT:
 	case RINGTAP_OP_TAIL_TEXT:
@@ -23,6 +31,8 @@ static const u8 *take_data(const struct ringtap_op *op, const u8 **data,
 		if (!nul)
 			return NULL;
 		bytes = nul + 1 - *data;
+		if (op->kind == RINGTAP_OP_TASK)
+			bytes += op->size - RINGTAP_COMM_SIZE;
 		break;
 	default:
 		if ((size_t)(end - *data) < sizeof(u32))
@@ -53,6 +63,50 @@ static bool place_variable(const struct ringtap_op *op, const u8 *data,
 		buf_resize(record, offset + size);
 	memcpy(record->data + offset, data, size);
 	return true;
+}
+
+/* The NUL is there already, or else the text fills its array. */
+static bool place_text(u8 *out, size_t room, const u8 *text, size_t size)
+{
+	if (size - 1 > room)
+		return false;
+	ringtap_put_bytes(out, text, size - 1);
+	return true;
+}
+
+static bool place_fixed(const struct ringtap_op *op, const u8 *data,
+			size_t size, u8 *out)
+{
+	size_t rest;
+
+	switch (op->kind) {
+	case RINGTAP_OP_COPY:
+		ringtap_put_bytes(out, data, size);
+		return true;
+	case RINGTAP_OP_PRIORITY:
+		store_u32(out, load_u32(data) + RINGTAP_PRIORITY_OFFSET);
+		return true;
+	case RINGTAP_OP_TASK:
+		rest = op->size - RINGTAP_COMM_SIZE;
+		ringtap_put_bytes(out + RINGTAP_COMM_SIZE, data + size - rest,
+				  rest);
+		ringtap_shift_priority(out + RINGTAP_COMM_SIZE + sizeof(u32),
+				       RINGTAP_PRIORITY_OFFSET);
+		return place_text(out, RINGTAP_COMM_SIZE, data, size - rest);
+	case RINGTAP_OP_STATE:
+		if (size == sizeof(u32))
+			store_u32(out, ringtap_state_to_ftrace(load_u32(data),
+							       op->base));
+		else
+			store_u64(out, ringtap_state_to_ftrace(load_u64(data),
+							       op->base));
+		return true;
+	case RINGTAP_OP_TEXT:
+		return place_text(out, op->size, data, size);
+	default:
+		/* What a step adds was never in the record. */
+		return true;
+	}
 }
 
 /**
@@ -88,17 +142,28 @@ const u8 *decode_event(const struct event_class *class, const u8 *in,
 		in = take_data(op, &data, end, &size);
 		if (!in)
 			return NULL;
-		if (op->kind > RINGTAP_OP_TEXT) {
-			if (!place_variable(op, data, size, record))
-				return NULL;
-			continue;
-		}
-
-		/* The NUL is there already, or else the text fills its array. */
-		size -= op->kind == RINGTAP_OP_TEXT;
-		if (size > op->size)
+		if (op->kind > RINGTAP_OP_TEXT ?
+			    !place_variable(op, data, size, record) :
+			    !place_fixed(op, data, size,
+					 (u8 *)record->data + op->offset))
 			return NULL;
-		ringtap_put_bytes((u8 *)record->data + op->offset, data, size);
+	}
+	return in;
+}
+
+/* Finds the strings of --symbols in an event that decode_event() has accepted. */
+const u8 *decode_find_blanks(const struct event_class *class, const u8 *in,
+			     const u8 *end)
+{
+	const struct ringtap_plan *plan = class->plan;
+	u32 nr_ops = plan->nr_ops - ringtap_plan_count_blanks(plan), i;
+	size_t size;
+
+	in += RINGTAP_COMMON_SIZE + ringtap_context_size(class->context);
+	for (i = 0; i < nr_ops; i++) {
+		const u8 *data = in;
+
+		in = take_data(&plan->ops[i], &data, end, &size);
 	}
 	return in;
 }

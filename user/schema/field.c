@@ -167,3 +167,19 @@ bool field_describe(struct field *field, const struct tep_format_field *source,
 	}
 	return true;
 }
+
+void field_drop_labels(struct field *field)
+{
+	struct label *label;
+
+	vec_for_each(label, &field->labels)
+		free(label->name);
+	free(field->labels.items);
+	memset(&field->labels, 0, sizeof(field->labels));
+}
+
+void field_free(struct field *field)
+{
+	field_drop_labels(field);
+	free(field->name);
+}

@@ -19,9 +19,15 @@ enum field_order {
 	ORDER_LITTLE,
 };
 
+/* An entry of a __print_symbolic() table. */
+struct label {
+	char *name;
+	u64 value;
+};
+
 /**
  * struct field - one field of an event: the source of its TSDL and of its step
- * @name: as in the format
+ * @name: as in the format, until schema_add() applies the trace's style
  * @form: its CTF type
  * @op: how it is encoded
  * @width: bytes in the integer, or in one element
@@ -29,6 +35,9 @@ enum field_order {
  * @is_signed: likewise
  * @is_hex: reads better in hex
  * @is_characters: an array that is shown as text, and yet keeps every byte
+ * @is_address: the kernel prints it, or its elements, as symbols
+ * @is_added: the style has added it, and the record does not have it
+ * @labels: make an integer an enumeration; sorted, and no value twice
  */
 struct field {
 	char *name;
@@ -39,9 +48,14 @@ struct field {
 	bool is_signed;
 	bool is_hex;
 	bool is_characters;
+	bool is_address;
+	bool is_added;
+	VEC(struct label) labels;
 };
 
 bool field_describe(struct field *field, const struct tep_format_field *source,
 		    unsigned int usage, unsigned int long_size);
+void field_drop_labels(struct field *field);
+void field_free(struct field *field);
 
 #endif /* RINGTAP_SCHEMA_FIELD_H */

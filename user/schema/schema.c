@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "schema/blanks.h"
+#include "schema/lttng.h"
 #include "schema/schema.h"
 
 static struct event_class *find_same_format(const struct schema *schema,
@@ -12,8 +14,31 @@ static struct event_class *find_same_format(const struct schema *schema,
 	return NULL;
 }
 
+/* What the plans ask, when they run in user space, for a thread's group. */
+struct thread_groups *schema_groups(struct schema *schema)
+{
+	if (!schema->groups)
+		schema->groups = thread_groups_new();
+	return schema->groups;
+}
+
+static void apply_style(struct schema *schema, struct event_class *class)
+{
+	if (schema->style.names == NAMES_LTTNG) {
+		class->ctf_name = lttng_event_name(class);
+		lttng_adapt_fields(class);
+	}
+	if (!class->ctf_name)
+		class->ctf_name = xasprintf("%s:%s", class->system,
+					    class->name);
+	if (schema->style.symbols)
+		blanks_add(class);
+	event_class_update_plan(class);
+	class->plan->groups = schema_groups(schema);
+}
+
 /**
- * schema_add() - give a class its place in a trace
+ * schema_add() - give a class its place, and its style, in a trace
  * @schema: the trace's classes
  * @class: taken over
  *
@@ -44,6 +69,7 @@ struct event_class *schema_add(struct schema *schema, struct event_class *class)
 		}
 		event_class_set_id(class, id);
 	}
+	apply_style(schema, class);
 	schema->by_id[id] = class;
 	vec_push(&schema->classes, class);
 	return class;
@@ -57,5 +83,6 @@ void schema_free(struct schema *schema)
 		event_class_free(*class);
 	free(schema->classes.items);
 	free(schema->by_id);
+	thread_groups_free(schema->groups);
 	*schema = (struct schema){};
 }

@@ -3,6 +3,7 @@
 #define RINGTAP_SCHEMA_SCHEMA_H
 
 #include "schema/class.h"
+#include "schema/groups.h"
 #include "schema/style.h"
 
 /**
@@ -10,15 +11,18 @@
  * @style: set before the first class comes
  * @classes: in the order they came
  * @by_id: the same, by the id that both CTF and trace.dat use
+ * @groups: see schema_groups()
  */
 struct schema {
 	struct ctf_style style;
 	VEC(struct event_class *) classes;
 	struct event_class **by_id;
+	struct thread_groups *groups;
 };
 
 struct event_class *schema_add(struct schema *schema,
 			       struct event_class *class);
+struct thread_groups *schema_groups(struct schema *schema);
 void schema_free(struct schema *schema);
 
 static inline const struct event_class *schema_find(const struct schema *schema,

@@ -13,7 +13,7 @@ static bool is_word(char c)
 }
 
 /* Returns the end of the string or character literal that starts at @text. */
-static const char *skip_literal(const char *text)
+const char *skip_literal(const char *text)
 {
 	char quote = *text++;
 
@@ -23,7 +23,7 @@ static const char *skip_literal(const char *text)
 }
 
 /* Returns the comma that ends an argument, or the end of the text. */
-static const char *skip_argument(const char *text)
+const char *skip_argument(const char *text)
 {
 	int depth = 0;
 

@@ -27,6 +27,9 @@ struct print_format {
 	VEC(struct print_argument) arguments;
 };
 
+const char *skip_literal(const char *text);
+const char *skip_argument(const char *text);
+
 void print_format_parse(struct print_format *format, const char *text);
 unsigned int print_format_usage(const struct print_format *format,
 				const char *field);

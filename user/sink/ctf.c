@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
 #include <stdio.h>
 
 #include "sink/ctf.h"
+#include "sink/index.h"
+#include "sink/statedump.h"
+#include "sink/symbols.h"
 #include "sink/tsdl.h"
 #include "trace/side_data.h"
 #include "util/log.h"
@@ -11,6 +15,7 @@
 struct ctf_part {
 	u64 size;
 	u64 nr_events;
+	u32 state_events;
 };
 
 /**
@@ -22,6 +27,8 @@ struct ctf_part {
  * @dropped: events in the files before that, which are gone
  * @next_seq_num: of the next packet
  * @time: the end of the last packet
+ * @lost: its count of losses
+ * @has_ended: it was empty, and not the first
  * @failed: a write has failed, and was reported
  */
 struct ctf_stream {
@@ -32,6 +39,8 @@ struct ctf_stream {
 	u64 dropped;
 	u64 next_seq_num;
 	u64 time;
+	u64 lost;
+	bool has_ended;
 	bool failed;
 };
 
@@ -69,6 +78,8 @@ static int append(const struct ctf_sink *ctf, struct ctf_stream *stream,
 		return err;
 	stream->next_seq_num = header.packet_seq_num + 1;
 	stream->time = packet->end;
+	stream->lost = packet->lost;
+	stream->has_ended = !packet->size && header.packet_seq_num;
 	stream->newest.size += size;
 	stream->newest.nr_events += packet->nr_events;
 	return 0;
@@ -93,18 +104,27 @@ static int close_part(const struct ctf_sink *ctf, struct ctf_stream *stream)
 }
 
 /*
- * An empty packet makes the stream span the whole recording, as analyses skip
+ * An opening packet makes the stream span the whole recording, as analyses skip
  * what some stream does not cover. Readers also need it to count a first loss.
+ * The first such packet takes the state dump: in a stream of its own, that would
+ * cover no time until the trace is closed, and hold up a live viewer.
  */
-static int open_stream(const struct ctf_sink *ctf, struct ctf_stream *stream,
+static int open_stream(struct ctf_sink *ctf, struct ctf_stream *stream,
 		       const struct packet *first)
 {
 	u64 begin = min_u64(ctf->trace->begin, first->begin);
-	const struct packet opening = { .lane = first->lane,
-					.cpu = first->cpu,
-					.begin = begin,
-					.end = begin };
+	struct packet opening = { .lane = first->lane,
+				  .cpu = first->cpu,
+				  .begin = begin,
+				  .end = begin };
+	struct buf dump __autobuf = {};
 
+	if (ctf->state &&
+	    !__atomic_exchange_n(&ctf->state_taken, true, __ATOMIC_RELAXED))
+		stream->newest.state_events =
+			statedump_encode(&dump, ctf->state, begin);
+	opening.events = (const u8 *)dump.data;
+	opening.size = dump.size;
 	return open_part(ctf, stream, first) ?: append(ctf, stream, &opening);
 }
 
@@ -163,6 +183,28 @@ static int put_packet(struct packet_sink *sink, const struct packet *given)
 			 packet.cpu, ctf->store->label);
 }
 
+/*
+ * Writes the state dump now, to a stream of the caller's choice, and not with the
+ * first packet: for a live viewer, it must come before any store_idle().
+ */
+int ctf_sink_dump_state(struct ctf_sink *ctf, u32 lane, u32 cpu)
+{
+	const struct packet first = { .lane = lane,
+				      .cpu = cpu,
+				      .begin = ctf->trace->begin };
+	struct ctf_stream **slot = &ctf->streams[cpu * RINGTAP_NR_LANES + lane];
+	int err;
+
+	if (!ctf->state || *slot)
+		return 0;
+	*slot = xzalloc(sizeof(**slot));
+	err = open_stream(ctf, *slot, &first);
+	(*slot)->failed = err;
+	return err ? fail_with(err, "cannot write the state dump to %s",
+			       ctf->store->label) :
+		     0;
+}
+
 /* Stores the trace's event classes. A class must be stored before its packets. */
 int ctf_sink_declare(struct ctf_sink *ctf)
 {
@@ -170,6 +212,8 @@ int ctf_sink_declare(struct ctf_sink *ctf)
 	int err;
 
 	tsdl_print(&metadata, ctf->trace);
+	if (ctf->trace->schema.style.packetize)
+		tsdl_packetize(&metadata, ctf->trace);
 	err = side_data_write_schema(ctf->store, ctf->trace) ?:
 		      ctf->store->ops->put_file(ctf->store, CTF_METADATA_FILE,
 						&metadata);
@@ -200,31 +244,111 @@ int ctf_sink_open(struct ctf_sink *ctf, struct store *store,
 		return -1;
 
 	ctf->streams = xzalloc(NR_STREAMS * sizeof(struct ctf_stream *));
+	if (store->domain_fd < 0 &&
+	    (trace->schema.style.symbols || trace->schema.style.index))
+		warning("--symbols and --index need a directory; `ringtap convert` can add them to what arrives at %s",
+			store->label);
+	if (statedump_is_wanted(trace))
+		ctf->state = xstrdup(buf_text(&trace->texts[TEXT_STATE]));
 	return 0;
 }
 
-/* Does nothing to a sink that is all zeros, or closed. */
+/* Makes the streams that were given no closing packet last as long as any. */
+static int end_streams(struct ctf_sink *ctf)
+{
+	struct packet closing = {};
+	int err = 0;
+	size_t i;
+
+	for (i = 0; i < NR_STREAMS; i++)
+		if (ctf->streams[i])
+			closing.end = max_u64(closing.end,
+					      ctf->streams[i]->time);
+	for (i = 0; i < NR_STREAMS; i++) {
+		const struct ctf_stream *stream = ctf->streams[i];
+
+		if (!stream || stream->has_ended || stream->failed)
+			continue;
+		closing.cpu = i / RINGTAP_NR_LANES;
+		closing.lane = i % RINGTAP_NR_LANES;
+		closing.lost = stream->lost;
+		err = err ?: put_packet(&ctf->sink, &closing);
+	}
+	return err;
+}
+
+/* Does what needs a whole file, and the trace's whole description. */
+static int finish_part(const struct ctf_sink *ctf, struct symbols *symbols,
+		       const char *name, struct ctf_part *part)
+{
+	int err = symbols ? symbols_fill_stream(symbols, ctf->store, name,
+						&part->size) :
+			    0;
+
+	if (err)
+		return fail_with(err, "cannot add symbols to stream %s of %s",
+				 name, ctf->store->label);
+	err = ctf->trace->schema.style.index ? index_write(ctf->store, name) :
+					       0;
+	return err ? fail_with(err, "cannot write the index of stream %s of %s",
+			       name, ctf->store->label) :
+		     0;
+}
+
+static int finish_stream(const struct ctf_sink *ctf, struct symbols *symbols,
+			 size_t slot)
+{
+	const struct packet id = { .lane = slot % RINGTAP_NR_LANES,
+				   .cpu = slot / RINGTAP_NR_LANES };
+	struct ctf_stream *stream = ctf->streams[slot];
+	char *newest __autofree = file_name(&id, stream->part);
+	char *older __autofree = stream->part ?
+					 file_name(&id, stream->part - 1) :
+					 NULL;
+	int err = close_part(ctf, stream);
+
+	if (err)
+		return fail_with(err, "cannot write to %s", ctf->store->label);
+	if (stream->failed || ctf->store->domain_fd < 0)
+		return 0;
+	err = older ? finish_part(ctf, symbols, older, &stream->older) : 0;
+	return err ?: finish_part(ctf, symbols, newest, &stream->newest);
+}
+
+/* Does nothing to a sink that is all zeros, or closed. The trace is still there. */
 int ctf_sink_close(struct ctf_sink *ctf, struct ctf_totals *totals)
 {
-	int err = 0, this_err;
+	struct symbols *symbols = NULL;
 	size_t i;
+	int err;
 
 	if (!ctf->streams)
 		return 0;
+	err = end_streams(ctf);
+	if (ctf->trace->schema.style.symbols && ctf->store->domain_fd >= 0) {
+		symbols = symbols_open(ctf->trace);
+		if (!symbols)
+			err = fail_with(ENOMEM, "cannot start libtraceevent");
+	}
 	for (i = 0; i < NR_STREAMS; i++) {
 		struct ctf_stream *stream = ctf->streams[i];
 
 		if (!stream)
 			continue;
+		/* One message is enough for a full disk. */
+		stream->failed |= err;
+		err |= finish_stream(ctf, symbols, i);
 		totals->bytes += stream->newest.size + stream->older.size;
 		totals->dropped += stream->dropped;
-		this_err = close_part(ctf, stream);
-		if (this_err && !err)
-			err = fail_with(this_err, "cannot write to %s",
-					ctf->store->label);
+		totals->state_events += stream->newest.state_events +
+					stream->older.state_events;
 		free(stream);
 	}
+	symbols_close(symbols);
+	free(ctf->state);
 	free(ctf->streams);
 	ctf->streams = NULL;
+	err |= store_flush(ctf->store);
+	totals->store = store_report(ctf->store);
 	return ctf->store->ops->close(ctf->store) ?: err;
 }

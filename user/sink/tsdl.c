@@ -3,9 +3,29 @@
 #include <ctype.h>
 
 #include "schema/context.h"
+#include "schema/labels.h"
+#include "sink/statedump.h"
 #include "sink/tsdl.h"
 #include "util/units.h"
 #include "version.h"
+
+#define NO_LABEL "(other)"
+#define METADATA_MAGIC 0x75d11d57u
+#define METADATA_PACKET_SIZE (4 * KIB)
+
+/* The sizes are in bits, and include this header. */
+struct metadata_header {
+	u32 magic;
+	u8 uuid[RINGTAP_UUID_SIZE];
+	u32 checksum;
+	u32 content_size;
+	u32 packet_size;
+	u8 compression_scheme;
+	u8 encryption_scheme;
+	u8 checksum_scheme;
+	u8 major;
+	u8 minor;
+} __attribute__((packed));
 
 static const char aliases[] =
 	"typealias integer { size = 8; align = 8; signed = false; } := u8;\n"
@@ -49,19 +69,26 @@ static const char stream_block[] =
 	"\t};\n"
 	"};\n";
 
-static void print_string(struct buf *out, const char *key, const char *text)
+static void print_literal(struct buf *out, const char *text)
 {
 	struct buf visible __autobuf = {};
 	const char *c;
 
 	buf_add_visible(&visible, text, strlen(text), "");
-	buf_printf(out, "\t%s = \"", key);
+	buf_puts(out, "\"");
 	for (c = buf_text(&visible); *c; c++) {
 		if (*c == '"' || *c == '\\')
 			buf_puts(out, "\\");
 		buf_add(out, c, 1);
 	}
-	buf_puts(out, "\";\n");
+	buf_puts(out, "\"");
+}
+
+static void print_string(struct buf *out, const char *key, const char *text)
+{
+	buf_printf(out, "\t%s = ", key);
+	print_literal(out, text);
+	buf_puts(out, ";\n");
 }
 
 static void print_trace(struct buf *out, const struct trace *trace)
@@ -114,6 +141,11 @@ static void print_env(struct buf *out, const struct trace *trace)
 	print_string(out, "domain", "kernel");
 	print_uname(out, buf_text(&trace->texts[TEXT_UNAME]));
 	print_string(out, "tracer_name", "ringtap");
+	/* lttng-analyses demands these, and shifts priorities for any less. */
+	if (trace->schema.style.names == NAMES_LTTNG)
+		buf_puts(
+			out,
+			"\ttracer_major = 2;\n\ttracer_minor = 7;\n\ttracer_patchlevel = 1;\n");
 	print_string(out, "ringtap_version", RINGTAP_VERSION);
 	print_string(out, "trace_clock", trace->clock.name);
 	buf_puts(out, "};\n");
@@ -205,6 +237,41 @@ static void print_integer_type(struct buf *out, const struct field *field)
 			field->order == ORDER_BIG ? "network" : "le");
 }
 
+static void print_mapping(struct buf *out, const struct field *field,
+			  const char *name, u64 first, u64 last)
+{
+	buf_puts(out, "\t\t\t");
+	print_literal(out, name);
+	buf_printf(out, field->is_signed ? " = %lld" : " = %llu", first);
+	if (last != first)
+		buf_printf(out, field->is_signed ? " ... %lld" : " ... %llu",
+			   last);
+	buf_puts(out, ",\n");
+}
+
+/* Every value gets a label, as babeltrace 1.5 warns of each that has none. */
+static void print_enumeration(struct buf *out, const struct field *field)
+{
+	const struct label *label;
+	u64 next, highest;
+
+	buf_puts(out, "enum : ");
+	print_integer_type(out, field);
+	buf_puts(out, " {\n");
+	labels_range(field, &next, &highest);
+	vec_for_each(label, &field->labels) {
+		if (label->value != next)
+			print_mapping(out, field, NO_LABEL, next,
+				      label->value - 1);
+		print_mapping(out, field, label->name, label->value,
+			      label->value);
+		next = label->value + 1;
+	}
+	if (next - 1 != highest)
+		print_mapping(out, field, NO_LABEL, next, highest);
+	buf_puts(out, "\t\t}");
+}
+
 static void print_field(struct buf *out, const struct field *field,
 			const char *name, struct strings *taken)
 {
@@ -218,6 +285,8 @@ static void print_field(struct buf *out, const struct field *field,
 	buf_puts(out, "\t\t");
 	if (field->form == FIELD_STRING)
 		buf_puts(out, "string");
+	else if (field->labels.count)
+		print_enumeration(out, field);
 	else
 		print_integer_type(out, field);
 	buf_printf(out, " %s", name);
@@ -229,14 +298,16 @@ static void print_field(struct buf *out, const struct field *field,
 	buf_puts(out, ";\n");
 }
 
-static void print_context(struct buf *out, u32 items)
+static void print_context(struct buf *out, u32 items, enum naming names)
 {
 	size_t i;
 
 	buf_puts(out, "\tcontext := struct {\n");
 	for (i = 0; i < RINGTAP_NR_CONTEXT_ITEMS; i++) {
 		if (items & 1u << i && i == RINGTAP_CONTEXT_COMM)
-			buf_printf(out, "\t\ttxt8 _%s[%d];\n", context_names[i],
+			buf_printf(out, "\t\ttxt8 _%s[%d];\n",
+				   names == NAMES_LTTNG ? "procname" :
+							  context_names[i],
 				   RINGTAP_COMM_SIZE);
 		else if (items & 1u << i)
 			buf_printf(out, "\t\tu32 _%s;\n", context_names[i]);
@@ -244,17 +315,21 @@ static void print_context(struct buf *out, u32 items)
 	buf_puts(out, "\t};\n");
 }
 
-static void print_event(struct buf *out, const struct event_class *class)
+static void print_event(struct buf *out, const struct event_class *class,
+			enum naming names)
 {
-	char *name __autofree = xasprintf("%s:%s", class->system, class->name);
+	char *origin __autofree = xasprintf("ftrace:%s/%s", class->system,
+					    class->name);
 	struct strings taken = {};
 	size_t i;
 
 	buf_puts(out, "\nevent {\n");
-	print_string(out, "name", name);
+	print_string(out, "name", class->ctf_name);
 	buf_printf(out, "\tid = %u;\n\tstream_id = 0;\n", class->plan->id);
+	if (names == NAMES_LTTNG)
+		print_string(out, "model.emf.uri", origin);
 	if (class->context)
-		print_context(out, class->context);
+		print_context(out, class->context, names);
 
 	/* The kernel's names have first choice, before those of lengths. */
 	for (i = 0; i < class->fields.count; i++)
@@ -276,6 +351,29 @@ void tsdl_print(struct buf *out, const struct trace *trace)
 	print_env(out, trace);
 	print_clock(out, &trace->clock);
 	buf_puts(out, stream_block);
+	if (statedump_is_wanted(trace))
+		statedump_declare(out);
 	vec_for_each(class, &trace->schema.classes)
-		print_event(out, *class);
+		print_event(out, *class, trace->schema.style.names);
+}
+
+/* Replaces the text with packets of it. They have no padding. */
+void tsdl_packetize(struct buf *metadata, const struct trace *trace)
+{
+	struct metadata_header header = { .magic = METADATA_MAGIC,
+					  .major = 1,
+					  .minor = 8 };
+	struct buf text __autobuf = *metadata;
+	size_t at, size;
+
+	*metadata = (struct buf){};
+	memcpy(header.uuid, trace->uuid, sizeof(header.uuid));
+	for (at = 0; at < text.size; at += size) {
+		size = min_u64(text.size - at,
+			       METADATA_PACKET_SIZE - sizeof(header));
+		header.content_size = (sizeof(header) + size) * 8;
+		header.packet_size = header.content_size;
+		buf_add(metadata, &header, sizeof(header));
+		buf_add(metadata, text.data + at, size);
+	}
 }

@@ -5,5 +5,6 @@
 #include "trace/trace.h"
 
 void tsdl_print(struct buf *out, const struct trace *trace);
+void tsdl_packetize(struct buf *metadata, const struct trace *trace);
 
 #endif /* RINGTAP_SINK_TSDL_H */

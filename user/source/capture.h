@@ -8,6 +8,7 @@
 #include "ftrace/setup.h"
 #include "trace/names.h"
 #include "trace/packet.h"
+#include "trace/state.h"
 
 #define TAP_MAX_FDS 3
 
@@ -70,6 +71,7 @@ struct capture;
  * @take_notices: returns RINGTAP_NOTICE_* bits
  * @resume: lets a module that is loading go on
  * @collect_names: adds the tasks that have exited, and the others too if asked
+ * @list_tasks: adds those that are alive
  * @stop: like @start
  * @close: frees it, once the taps are closed
  */
@@ -87,6 +89,7 @@ struct capture_ops {
 	void (*resume)(struct capture *capture);
 	void (*collect_names)(struct capture *capture, struct task_names *names,
 			      bool live_too);
+	void (*list_tasks)(struct capture *capture, struct task_list *tasks);
 	int (*stop)(struct capture *capture);
 	void (*close)(struct capture *capture);
 };

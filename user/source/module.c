@@ -146,8 +146,8 @@ static void resume(struct capture *capture)
 	request(capture, RINGTAP_IOC_RESUME, NULL);
 }
 
-static void collect_set(struct capture *capture, enum ringtap_task_set set,
-			struct task_names *names)
+static void list_set(struct capture *capture, enum ringtap_task_set set,
+		     struct task_list *found)
 {
 	u32 room, i;
 
@@ -160,12 +160,32 @@ static void collect_set(struct capture *capture, enum ringtap_task_set set,
 
 		if (request(capture, RINGTAP_IOC_TASKS, &list))
 			return;
-		/* Those that exited come newest first, and an id may have been reused. */
-		for (i = list.count; i--;)
-			task_names_set(names, tasks[i].tid, tasks[i].comm);
+		/* The living are all listed again. */
+		if (list.count == room && set == RINGTAP_TASKS_LIVE)
+			continue;
+		for (i = 0; i < list.count; i++)
+			vec_push(found, tasks[i]);
 		if (list.count < room)
 			return;
 	}
+}
+
+static void list_tasks(struct capture *capture, struct task_list *tasks)
+{
+	list_set(capture, RINGTAP_TASKS_LIVE, tasks);
+}
+
+static void collect_set(struct capture *capture, enum ringtap_task_set set,
+			struct task_names *names)
+{
+	struct task_list tasks = {};
+	size_t i;
+
+	list_set(capture, set, &tasks);
+	/* Those that exited come newest first, and an id may have been reused. */
+	for (i = tasks.count; i--;)
+		task_names_set(names, tasks.items[i].tid, tasks.items[i].comm);
+	free(tasks.items);
 }
 
 static void collect_names(struct capture *capture, struct task_names *names,
@@ -195,6 +215,7 @@ static const struct capture_ops module_ops = {
 	.take_notices = take_notices,
 	.resume = resume,
 	.collect_names = collect_names,
+	.list_tasks = list_tasks,
 	.stop = stop,
 	.close = close_capture,
 };

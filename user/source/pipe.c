@@ -7,6 +7,7 @@
 #include "ftrace/tracefs.h"
 #include "source/capture.h"
 #include "source/encoder.h"
+#include "source/forks.h"
 #include "source/proc.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -18,6 +19,8 @@ struct pipe_capture {
 	/* Held for reading while a page is encoded. */
 	pthread_rwlock_t plans_lock;
 	struct ringtap_selection plans;
+	/* Not NULL if some plan asks for thread groups. */
+	struct fork_watch *forks;
 	struct strings enabled_at_start;
 	bool was_cleared;
 };
@@ -182,9 +185,15 @@ static struct tap *open_tap(struct capture *capture, u32 cpu)
 static int add_event(struct capture *capture, const struct event_class *class,
 		     enum ringtap_lane_id lane)
 {
-	return lane == RINGTAP_LANE_RING ?
-		       plans_add(&to_pipe(capture)->plans, class) :
-		       -EOPNOTSUPP;
+	struct pipe_capture *pipe = to_pipe(capture);
+	u32 i;
+
+	if (lane != RINGTAP_LANE_RING)
+		return -EOPNOTSUPP;
+	for (i = 0; i < class->plan->nr_ops && !pipe->forks; i++)
+		if (class->plan->ops[i].kind == RINGTAP_OP_GROUP)
+			pipe->forks = fork_watch_open(class->plan->groups);
+	return plans_add(&pipe->plans, class);
 }
 
 static void own_thread(struct capture *capture)
@@ -201,15 +210,30 @@ static void own_thread(struct capture *capture)
 	pthread_rwlock_unlock(&pipe->plans_lock);
 }
 
+static void list_tasks(struct capture *capture, struct task_list *tasks)
+{
+	if (in_initial_pid_namespace())
+		proc_list_tasks(tasks);
+}
+
 static void collect_names(struct capture *capture, struct task_names *names,
 			  bool live_too)
 {
 	struct buf cache __autobuf = {};
+	const struct ringtap_task *task;
+	struct task_list tasks = {};
+
+	/* This comes often enough to keep the kernel's queue from overflowing. */
+	if (to_pipe(capture)->forks)
+		fork_watch_catch_up(to_pipe(capture)->forks);
 
 	if (!tracefs_read("saved_cmdlines", &cache))
 		task_names_parse(names, cache.data);
-	if (live_too && in_initial_pid_namespace())
-		proc_collect_names(names);
+	if (live_too)
+		list_tasks(capture, &tasks);
+	vec_for_each(task, &tasks)
+		task_names_set(names, task->tid, task->comm);
+	free(tasks.items);
 }
 
 static int start(struct capture *capture)
@@ -241,6 +265,7 @@ static int do_nothing(struct capture *capture)
 
 static void close_capture(struct capture *capture)
 {
+	fork_watch_close(to_pipe(capture)->forks);
 	free(to_pipe(capture)->plans.own_tids);
 	strings_free(&to_pipe(capture)->enabled_at_start);
 	free(to_pipe(capture));
@@ -254,6 +279,7 @@ static const struct capture_ops pipe_ops = {
 	.own_thread = own_thread,
 	.start = start,
 	.collect_names = collect_names,
+	.list_tasks = list_tasks,
 	.stop = stop,
 	.close = close_capture,
 };

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "values.h"
+
+/*
+ * Trace Compass reads a state's low ten bits as kernels before 4.14 meant them:
+ * none is waiting for a CPU, 1 and 2 are blocked, and 64 is dead. In each table
+ * both columns have the same values, so that every state comes back.
+ */
+struct state_pair {
+	u16 ftrace;
+	u16 lttng;
+};
+
+static const struct state_pair states[] = {
+	{ RINGTAP_PREEMPTED, 2048 },
+	{ 128, 1024 | 2 }, /* idle */
+	{ 32, 64 }, /* zombie */
+	{ 16, 1024 | 64 }, /* dead */
+	{ 64, 512 | 1 }, /* parked */
+	/* No such kernel reports the rest. */
+	{ 2048, RINGTAP_PREEMPTED },
+	{ 1024 | 2, 128 },
+	{ 1024 | 64, 16 },
+	{ 512 | 1, 32 },
+	{},
+};
+
+static const struct state_pair old_states[] = {
+	{ RINGTAP_OLD_PREEMPTED, 2048 },
+	{ 2048, RINGTAP_OLD_PREEMPTED },
+	{},
+};
+
+static const struct state_pair *state_table(u32 preempted)
+{
+	return preempted == RINGTAP_PREEMPTED ? states : old_states;
+}
+
+u64 ringtap_state_to_lttng(u64 state, u32 preempted)
+{
+	const struct state_pair *pair;
+
+	for (pair = state_table(preempted); pair->ftrace; pair++)
+		if (pair->ftrace == state)
+			return pair->lttng;
+	return state;
+}
+
+u64 ringtap_state_to_ftrace(u64 state, u32 preempted)
+{
+	const struct state_pair *pair;
+
+	if (state <= RINGTAP_LAST_PLAIN_STATE)
+		return state;
+	for (pair = state_table(preempted); pair->ftrace; pair++)
+		if (pair->lttng == state)
+			return pair->ftrace;
+	return state;
+}
+
+enum rwbs_flag {
+	RWBS_WRITE = 1 << 0,
+	RWBS_DISCARD = 1 << 1,
+	RWBS_READ = 1 << 2,
+	RWBS_READ_AHEAD = 1 << 3,
+	RWBS_BARRIER = 1 << 4,
+	RWBS_SYNC = 1 << 5,
+	RWBS_META = 1 << 6,
+	RWBS_SECURE = 1 << 7,
+	RWBS_FLUSH = 1 << 8,
+	RWBS_FUA = 1 << 9,
+	RWBS_PREFLUSH = 1 << 10,
+};
+
+static bool is_operation(u8 letter)
+{
+	return letter == 'W' || letter == 'R' || letter == 'D' ||
+	       letter == 'F' || letter == 'N';
+}
+
+static u32 rwbs_flag(u8 letter, bool names_operation)
+{
+	switch (letter) {
+	case 'W':
+		return RWBS_WRITE;
+	case 'D':
+		return RWBS_DISCARD;
+	case 'R':
+		return RWBS_READ;
+	case 'A':
+		return RWBS_READ_AHEAD;
+	case 'B':
+		return RWBS_BARRIER;
+	case 'S':
+		return RWBS_SYNC;
+	case 'M':
+		return RWBS_META;
+	case 'E':
+		return RWBS_SECURE;
+	case 'F':
+		return names_operation ? RWBS_FLUSH : RWBS_FUA;
+	default:
+		return 0;
+	}
+}
+
+/* An F means one thing before the operation, one as it, and one after it. */
+u32 ringtap_rwbs_flags(const u8 *letters, size_t size)
+{
+	bool preflush = size > 1 && letters[0] == 'F' && is_operation(letters[1]);
+	u32 flags = preflush ? RWBS_PREFLUSH : 0;
+	size_t i;
+
+	for (i = preflush; i < size && letters[i]; i++)
+		flags |= rwbs_flag(letters[i], i == preflush);
+	return flags;
+}

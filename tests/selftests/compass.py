@@ -1,0 +1,100 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""What Trace Compass's source demands of a trace. It is not run here."""
+
+import re
+import struct
+
+from readers import output_of, read_ctf
+
+HEADER = struct.Struct("=I16sIQQQQQQQI")
+
+# The layout for a tracer that is neither perf nor lttng-modules. Handlers cast
+# these to a plain integer, or with a $, to text.
+WAKEUP = "tid prio target_cpu"
+DISK = "dev sector nr_sector rwbs"
+LAYOUT = {
+    "sched_switch": "$prev_comm prev_tid prev_prio prev_state "
+                    "$next_comm next_tid next_prio",
+    "sched_waking": WAKEUP, "sched_wakeup": WAKEUP, "sched_wakeup_new": WAKEUP,
+    "sched_process_fork": "parent_tid $child_comm child_tid child_pid",
+    "sched_process_free": "tid",
+    "sched_pi_setprio": "tid newprio",
+    "sched_migrate_task": "tid dest_cpu",
+    "irq_handler_entry": "irq $name", "irq_handler_exit": "irq",
+    "softirq_entry": "vec", "softirq_exit": "vec", "softirq_raise": "vec",
+    "power_cpu_frequency": "cpu_id state",
+    "hrtimer_start": "", "mm_page_alloc": "", "mm_page_free": "",
+    "block_rq_insert": DISK, "block_rq_issue": DISK, "block_rq_complete": DISK,
+    "lttng_statedump_process_state": "tid pid ppid status $name",
+    "lttng_statedump_block_device": "dev $diskname",
+}
+
+
+def shown_state(prev_state):
+    state = prev_state & 1023
+    return ("waiting for a CPU" if not state else "blocked" if state & 3 else
+            "dead" if state == 64 else "unknown")
+
+
+def packets_of(file):
+    """Each one's begin, end, size in bytes and count of losses."""
+    data, at, packets = file.read_bytes(), 0, []
+    while at < len(data):
+        magic, *_, begin, end, _, bits, _, lost, _ = HEADER.unpack_from(data,
+                                                                        at)
+        assert magic == 0xc1fc1fc1 and at + bits // 8 <= len(data), file
+        packets.append((begin, end, bits // 8, lost))
+        at += bits // 8
+    return packets
+
+
+def streams_of(path):
+    return [file for file in (path / "kernel").iterdir() if file.is_file()
+            and file.name != "metadata" and not file.name.startswith(".")]
+
+
+def check_streams(path):
+    spans = set()
+    for file in streams_of(path):
+        packets = packets_of(file)
+        # An empty packet, other than the first, ends the stream.
+        assert all(size > HEADER.size for *_, size, _ in packets[1:-1]), file
+        times = [time for packet in packets for time in packet[:2]]
+        assert times == sorted(times) and times[0], file
+        spans.add((times[0], times[-1]))
+    assert len(spans) == 1, spans
+
+
+def check_metadata(path):
+    """Returns the names of the events."""
+    text = output_of("babeltrace2", "-o", "ctf-metadata", path / "kernel")[0]
+    head, *events = text.split("\nevent {\n")
+    for wanted in ('domain = "kernel";', 'tracer_name = "ringtap";',
+                   "u32 cpu_id;", "s32 _tid;", "} id;", "} v;", " timestamp;"):
+        assert wanted in head, wanted
+    assert not re.search(r"offset_s = -|\[0\];", text)
+
+    names, ids = set(), []
+    for event in events:
+        name, number = re.search(r'name = "(.*)";\n\tid = (\d+)',
+                                 event).groups()
+        names.add(name)
+        ids.append(int(number))
+        for field in LAYOUT.get(name, "").split():
+            kind = "string" if "$" in field else r"[sux]\d+"
+            assert re.search(rf"\t{kind} _{field.lstrip('$')};", event), event
+        if "syscalls/sys_" in event:
+            is_exit = "syscalls/sys_exit" in event
+            assert name.startswith("exit_syscall" if is_exit else "sys_")
+    assert len(set(ids)) == len(ids) and max(ids) < 2**31
+    return names
+
+
+def check(path):
+    """Returns the declared names, and the trace as CTF has it."""
+    check_streams(path)
+    trace = read_ctf(path, "babeltrace", as_ftrace=False)
+    assert trace.state[-1].time <= trace[0].time
+    for task in trace.state:
+        assert task.fields.get("status", 0) in range(8)
+    return check_metadata(path), trace

@@ -1,0 +1,270 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""CTF gives the right picture in the tools that people look at it with."""
+
+import json
+import re
+import struct
+from collections import Counter, defaultdict, namedtuple
+
+import compass
+from readers import output_of, read_ctf
+from recordings import PATHS
+
+Task = namedtuple("Task", "tid pid maker cpu_ns sleeps")
+
+# Tasks that are there before the recording: a stopped one, and its zombie.
+ELDERS = """
+cp /bin/sleep /dev/shm/elder
+nice -n 7 bash -c 'sleep 0.01 & echo $! >zombie; exec /dev/shm/elder 999' &
+elder=$!; echo $elder $$ >elder; trap 'kill $elder; rm /dev/shm/elder' EXIT
+wait_for grep -qs 'elder) S' /proc/$elder/stat
+wait_for grep -q ') Z' /proc/$(<zombie)/stat
+"""
+WITH_DISK = """
+modprobe loop; truncate -s 1M /dev/shm/disk
+disk=$(losetup -f --show /dev/shm/disk); rm /dev/shm/disk; echo $disk >disk
+trap 'losetup -d $disk' EXIT
+"""
+
+
+def tasks_of(text):
+    """What tests/tools/known printed."""
+    lines = re.findall(r"^([a-z]+)((?: \d+){5})$", text, re.M)
+    return {name: Task(*map(int, rest.split())) for name, rest in lines}
+
+
+def check_forks(trace, tasks):
+    groups = {task.tid: task.pid for task in tasks.values()}
+    forks = {e["child_tid"]: (e["child_pid"], e["parent_tid"], e["parent_pid"])
+             for e in trace.named("sched_process_fork")}
+    for name in "long", "middle", "short", "sleeper":
+        task = tasks[name]
+        assert forks[task.tid] == (task.pid, task.maker, groups[task.maker])
+    assert tasks["sleeper"].pid == tasks["known"].tid != tasks["middle"].tid
+
+
+def check_states(trace, tasks):
+    def states(name):
+        return [compass.shown_state(e["prev_state"])
+                for e in trace.named("sched_switch")
+                if e["prev_tid"] == tasks[name].tid]
+
+    # Two spinners share a CPU, and the sleeper preempts them.
+    assert states("long").count("waiting for a CPU") > 5
+    assert states("sleeper").count("blocked") >= 20
+    assert states("long")[-1] == states("sleeper")[-1] == "dead"
+    assert "unknown" not in {compass.shown_state(e["prev_state"])
+                             for e in trace.named("sched_switch")}
+    for name, priority in ("long", 20), ("short", 25):
+        assert [e["prev_prio"] for e in trace.named("sched_switch")
+                if e["prev_tid"] == tasks[name].tid][-1] == priority
+
+
+def test_trace_compass_rules_on_every_path(t):
+    for path, options in PATHS.items():
+        result = t.sh(ELDERS + f"""
+            ringtap record {options} -e sched -o {path} \
+                taskset -c 1 known >/dev/shm/said
+            cat /dev/shm/said""")
+        trace = compass.check(t / path)[1]
+        check_forks(trace, tasks_of(result.out))
+        check_states(trace, tasks_of(result.out))
+
+        elder, shell = map(int, (t / "elder").read_text().split())
+        dump = {e["tid"]: e.fields for e in trace.state}
+        assert len(dump) == len(trace.state) > 30
+        assert dump[elder].pop("cpu") in (0, 1)
+        assert dump[elder] == {"tid": elder, "pid": elder, "ppid": shell,
+                               "name": "elder", "status": 5, "prio": 27}
+        zombie = dump[int((t / "zombie").read_text())]
+        assert (zombie["ppid"], zombie["status"]) == (elder, 4)
+
+        assert f"recorded {len(trace)} events" in result.err
+        lines = t.here(f"ringtap report {path}").out
+        assert lines.count("\n") == len(trace) + 1 and "statedump" not in lines
+
+
+def test_trace_compass_finds_every_event_that_it_reads(t):
+    t.record("-e sched -e irq -e block -e hrtimer_start -e cpu_frequency "
+             "-e mm_page_alloc -e mm_page_free -e raw_syscalls "
+             "-e sys_enter_openat -e sys_exit_openat --context comm "
+             "-o out true")
+    names, trace = compass.check(t / "out")
+    assert names >= {*compass.LAYOUT, "sys_openat", "exit_syscall_openat"}
+    assert trace.named("sys_openat")[-1].context == {"procname": "true"}
+    # The analyses do not choke on the fields of system calls.
+    analyse("cputop", t / "out")
+
+
+def test_ftrace_names_are_the_kernels(t):
+    t.record("--names ftrace -e sched -e irq -o out load sleeps 3")
+    trace = read_ctf(t / "out", as_ftrace=False)
+    assert not trace.state
+    assert [e for e in trace if e.name == "sched:sched_switch"
+            and (e["prev_comm"], e["prev_prio"]) == ("load", 120)
+            and e["prev_pid"] == e.tid and e["prev_state"] == 32]
+    out = output_of("babeltrace2", t / "out")[0]
+    assert 'vec = ( "TIMER" : container = 1 )' in out
+
+
+def analyse(tool, path, *options):
+    """Each table's rows, by its class; and the time that was analysed."""
+    out = output_of(f"lttng-{tool}-mi", *options, path)[0]
+    results = json.loads(out)["results"]
+    span, tables = results[0]["time-range"], defaultdict(list)
+    for table in results:
+        kind = table["class"]
+        tables[kind["inherit"] if "inherit" in kind else kind] += table["data"]
+    return tables, span["end"]["value"] - span["begin"]["value"]
+
+
+def counters(text, label):
+    """From /proc/interrupts or /proc/softirqs, over both CPUs."""
+    return sum(map(int, re.search(rf"^ *{label}: +(\d+) +(\d+)", text,
+                                  re.M).groups()))
+
+
+def check_cputop(path, trace, tasks):
+    tables, span = analyse("cputop", path, "--limit", "99")
+    assert span == trace[-1].time - trace.state[0].time
+    shares = {row[0]["tid"]: row[-1]["value"] for row in tables["per-process"]}
+    for name in "long", "short":
+        task = tasks[name]
+        assert 0.9 < shares[task.tid] * span / task.cpu_ns < 1.2, name
+    assert shares[tasks["sleeper"].tid] < shares[tasks["short"].tid]
+
+
+def check_schedstats(path, trace, tasks):
+    sleeper, woken, waits = tasks["sleeper"], None, []
+    for e in trace.named("sched_waking", "sched_wakeup_new", "sched_switch"):
+        if e.fields.get("tid") == sleeper.tid:
+            woken = e.time
+        elif e.fields.get("next_tid") == sleeper.tid and woken:
+            waits.append(e.time - woken)
+        if sleeper.tid in (e.fields.get("next_tid"), e.fields.get("prev_tid")):
+            woken = None
+    assert 20 < len(waits) <= sleeper.sleeps + 3
+
+    rows = analyse("schedstats", path, "--per-tid")[0]["per_tid_stats"]
+    row = next(row for row in rows if row[0]["tid"] == sleeper.tid)
+    assert row[0]["name"] == "sleeper"
+    count, least, _, most = (cell["value"] for cell in row[1:5])
+    assert (count, least, most) == (len(waits), min(waits), max(waits))
+
+
+def check_irqstats(t, trace):
+    tables = analyse("irqstats", t / "out")[0]
+    found = {(row[0]["hard"], row[0]["nr"]): row[1]["value"]
+             for row in tables["hard-stats"] + tables["soft-stats"]}
+    hard = Counter(e["irq"] for e in trace.named("irq_handler_exit"))
+    busiest = hard.most_common(1)[0][0]
+    # The kernel's own counts, taken both inside the recording and around it.
+    texts = [(t / f"counts{number}").read_text() for number in range(4)]
+    for key, label in ((True, busiest), busiest), ((False, 1), "TIMER"):
+        before, first, last, after = (counters(text, label) for text in texts)
+        assert 0 < last - first <= found[key] <= after - before, label
+
+
+def check_disk(t, trace):
+    name = (t / "disk").read_text().strip().removeprefix("/dev/")
+    dev = next(e["dev"] for e in trace.state
+               if e.fields.get("diskname") == name)
+    assert Counter((e["rwbs"] & 5, e["rwbs_text"][0])
+                   for e in trace.named("block_rq_issue")
+                   if e["dev"] == dev and e["nr_sector"]) == {(1, "W"): 12,
+                                                              (4, "R"): 5}
+    tables = analyse("iousagetop", t / "out")[0]
+    for table, rows in (("per-process-top-block", [("known", 5 * 4096),
+                                                   ("known", 12 * 4096)]),
+                        ("per-disk-top-request", [(name, 17)])):
+        assert [(row[0]["name"], row[1]["value"])
+                for row in tables[table]] == rows
+
+
+def test_lttng_analyses_cover_the_whole_recording(t):
+    t.need_guest()
+    # The marker makes a stream that has one early event, and no more.
+    result = t.sh(WITH_DISK + """
+        count() { cat /proc/interrupts /proc/softirqs >counts$1; }
+        export -f count; count 0
+        ringtap record -e sched_switch -e 'sched_wak*' -e 'sched_process_*' \
+            -e irq -e 'block_rq_*' -o out bash -c "
+            echo early >$T/trace_marker; count 1
+            taskset -c 1 known $disk >/dev/shm/said; count 2"
+        count 3; cat /dev/shm/said""")
+    tasks = tasks_of(result.out)
+    trace = compass.check(t / "out")[1]
+    assert len(trace.named("print")) == 1
+    check_cputop(t / "out", trace, tasks)
+    check_schedstats(t / "out", trace, tasks)
+    check_irqstats(t, trace)
+    check_disk(t, trace)
+
+
+def test_symbols_and_messages(t):
+    t.record("--symbols -p function -l vfs_read --lane ring -F -o calls "
+             "load pingpong 3")
+    t.record("--symbols -p function -l vfs_write -F -o direct load getppid 1")
+    t.record("--symbols -p function_graph -g vfs_write --max-graph-depth 1 "
+             "-O nofuncgraph-irqs -F -o graph load getppid 1")
+    t.record("--symbols -e sys_enter_getppid -T -F -o stack load getppid 2")
+    t.record("--symbols -B top -o printk bash -c "
+             "'job printk 0; job printk 1; job printk 2'")
+
+    def shown(name, event, field):
+        return [e[field] for e in read_ctf(t / name).named(event)]
+
+    assert set(shown("calls", "function", "ip_symbol")) == {"vfs_read"}
+    assert shown("calls", "function", "parent_ip_symbol").count(
+        "ksys_read") >= 3
+    assert shown("direct", "function", "ip_symbol") == ["vfs_write"]
+    for event in "funcgraph_entry", "funcgraph_exit":
+        assert shown("graph", event, "func_symbol") == ["vfs_write"]
+    stacks = shown("stack", "kernel_stack", "caller_symbol")
+    assert len(stacks) == 2
+    assert all("do_syscall_64 <- entry_SYSCALL_64" in text for text in stacks)
+    assert shown("printk", "bprint", "text") == [
+        f"number {number} of ringtap_test" for number in range(3)]
+
+    # What was added stays out of the way back.
+    assert t.here("ringtap report printk").out.count(" of ringtap_test\n") == 3
+    assert "vfs_write" in t.here("ringtap report direct").out
+
+
+def test_packetized_metadata_and_index(t):
+    summary = t.record("--packetize-metadata --index --symbols -b 256 -o out "
+                       "-e sched -e raw_syscalls -e hrtimer_start "
+                       "load getppid 2000")
+    kernel = t / "out/kernel"
+    assert (kernel / "metadata").read_bytes()[:4] == struct.pack("=I",
+                                                                 0x75d11d57)
+    assert (kernel / "metadata").stat().st_size > 8192
+    # They warn of an index that is wrong, or silently read less.
+    for reader in "babeltrace", "babeltrace2":
+        assert len(read_ctf(t / "out", reader)) == summary.events
+    for stream in compass.streams_of(t / "out"):
+        index = (kernel / "index" / f"{stream.name}.idx").read_bytes()
+        assert struct.unpack_from(">4I", index) == (0xc1f1dcc1, 1, 1, 72)
+        assert [(begin, end, bits // 8, lost)
+                for _, bits, _, begin, end, lost, *_ in
+                struct.iter_unpack(">9Q", index[16:])] == compass.packets_of(
+                    stream)
+
+
+def test_merges_with_lttng_ust(t):
+    t.need_guest()
+    t.sh("""
+        lttng-sessiond --no-kernel --daemonize --pidfile /run/sessiond.pid
+        daemon=$(</run/sessiond.pid)
+        trap 'kill $daemon; wait_for test ! -e /proc/$daemon/fd/0' EXIT
+        lttng create turns -o $PWD/both/ust
+        lttng enable-event -u 'lttng_ust_tracef:*'; lttng start
+        LTTNG_UST_REGISTER_TIMEOUT=-1 \
+            ringtap record -e sys_enter_getpgid -o both/ringtap ust-turns
+        lttng destroy""")
+    for reader in "babeltrace2", "babeltrace":
+        out = output_of(reader, t / "both")[0]
+        found = re.findall(r'"turn (\d+)"|sys_getpgid.* pid = (\w+)', out)
+        turns = [int(user) if user else int(kernel, 16) - 1000000
+                 for user, kernel in found]
+        assert turns == list(range(40)), out[-3000:]

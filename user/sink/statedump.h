@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The events that tell analyses what existed when a trace began. */
+#ifndef RINGTAP_SINK_STATEDUMP_H
+#define RINGTAP_SINK_STATEDUMP_H
+
+#include "trace/trace.h"
+
+bool statedump_is_wanted(const struct trace *trace);
+void statedump_declare(struct buf *tsdl);
+u32 statedump_encode(struct buf *events, const char *state, u64 time);
+
+#endif /* RINGTAP_SINK_STATEDUMP_H */

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A trace.dat has neither a list of the tasks at its start nor thread groups.
+ * Both take a look at all its CPUs before the first event can be converted.
+ */
+#ifndef RINGTAP_TRACE_SURVEY_H
+#define RINGTAP_TRACE_SURVEY_H
+
+#include "trace/input.h"
+
+int survey_tasks(struct input *first_reading, struct trace *trace);
+
+#endif /* RINGTAP_TRACE_SURVEY_H */
