@@ -1,27 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The input is what `ringtap convert -` reads. */
-#include <assert.h>
 #include <sys/mman.h>
 
 #include "source/piped.h"
 #include "trace/side_data.h"
+#include "common/fuzz.h"
 #include "util/io.h"
-
-int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 
 static int nr_opened, nr_closed;
 static struct buf copy;
 
 static void check_plain(const char *name)
 {
-	assert(*name && *name != '.' && !strchr(name, '/'));
+	REQUIRE(*name && *name != '.' && !strchr(name, '/'));
 }
 
 static int put_file(struct store *store, const char *name,
 		    const struct buf *content)
 {
 	if (!streq(name, CTF_METADATA_FILE)) {
-		assert(starts_with(name, SIDE_DATA_FOLDER "/"));
+		REQUIRE(starts_with(name, SIDE_DATA_FOLDER "/"));
 		check_plain(name + strlen(SIDE_DATA_FOLDER "/"));
 	}
 	buf_add(&copy, content->data, content->size);
@@ -31,7 +29,7 @@ static int put_file(struct store *store, const char *name,
 static int open_stream(struct store *store, const char *name)
 {
 	check_plain(name);
-	assert(!streq(name, CTF_METADATA_FILE));
+	REQUIRE(!streq(name, CTF_METADATA_FILE));
 	return nr_opened++;
 }
 
@@ -39,8 +37,8 @@ static int append(struct store *store, int stream,
 		  const struct ringtap_packet_header *header,
 		  const struct packet *packet)
 {
-	assert(stream >= 0 && stream < nr_opened);
-	assert(header->packet_size == (sizeof(*header) + packet->size) * 8);
+	REQUIRE(stream >= 0 && stream < nr_opened);
+	REQUIRE(header->packet_size == (sizeof(*header) + packet->size) * 8);
 	buf_add(&copy, packet->events, packet->size);
 	return 0;
 }
@@ -63,7 +61,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	nr_opened = 0;
 	nr_closed = 0;
 	piped_receive(fd, "the input", &store);
-	assert(nr_closed == nr_opened && copy.size <= size);
+	REQUIRE(nr_closed == nr_opened && copy.size <= size);
 	buf_free(&copy);
 	return 0;
 }

@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The input is all that a collector replies to a short recording. */
-#include <assert.h>
 #include <sys/socket.h>
 
 #include "sink/relayd_trace.h"
+#include "common/fuzz.h"
 #include "util/io.h"
 
 /* What a socket holds without a reader. */
 #define MAX_INPUT (16 * KIB)
-
-int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 
 static void add_text(struct relayd_backlog *backlog, const char *name,
 		     const char *text)
@@ -43,8 +41,8 @@ static int send_all(struct relayd_backlog *backlog, struct relayd_trace *trace)
 		return err;
 	err = relayd_trace_send(trace);
 	relayd_backlog_settle(backlog, &trace->batch);
-	assert(!backlog->size);
-	assert(relayd_backlog_report(backlog).dropped <= dropped + !!err);
+	REQUIRE(!backlog->size);
+	REQUIRE(relayd_backlog_report(backlog).dropped <= dropped + !!err);
 	return err;
 }
 

@@ -27,6 +27,8 @@ void numbered_open(struct numbered *rec, struct store *store)
 	*rec = (struct numbered){};
 	make_trace(&rec->trace, 8);
 	rec->trace.begin = NUMBERED_BEGIN;
+	/* Live, babeltrace 1.5 takes no late class below the state dump's ids. */
+	rec->trace.schema.style.names = NAMES_FTRACE;
 	buf_puts(&rec->trace.texts[TEXT_CMDLINES], "1 early\n");
 	numbered_add_class(rec);
 	CHECK(!ctf_sink_open(&rec->ctf, store, &rec->trace));
@@ -70,14 +72,12 @@ void numbered_put(struct numbered *rec, u32 cpu, u32 nr_events)
 struct store_report numbered_close(struct numbered *rec)
 {
 	struct ctf_totals totals = {};
-	struct store_report report;
 
 	buf_puts(&rec->trace.texts[TEXT_CMDLINES], "2 late\n");
-	CHECK(!ctf_sink_describe(&rec->ctf) && !store_flush(rec->ctf.store));
-	report = store_report(rec->ctf.store);
-	CHECK(!ctf_sink_close(&rec->ctf, &totals));
+	CHECK(!ctf_sink_describe(&rec->ctf) &&
+	      !ctf_sink_close(&rec->ctf, &totals));
 	trace_free(&rec->trace);
-	return report;
+	return totals.store;
 }
 
 struct store *open_test_directory(const char *name)

@@ -71,7 +71,7 @@ TEST(pipe_gives_the_trace_that_a_directory_gets)
 	CHECK_EQUAL(count_events(), (u64)NR_PACKETS * EVENTS_EACH);
 	record(open_test_directory("direct"));
 	unit_shell(
-		"cd %s; diff <(babeltrace2 out) <(babeltrace2 direct); diff -r {out,direct}/kernel/.ringtap",
+		"cd %s; diff <(babeltrace2 out) <(babeltrace2 direct); diff -r -I ^uuid {out,direct}/kernel/.ringtap",
 		unit_path(""));
 }
 

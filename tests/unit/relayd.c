@@ -296,6 +296,70 @@ TEST(relayd_keeps_an_event_that_a_beacon_overtook)
 	collector_kill(&relayd);
 }
 
+TEST(relayd_passes_on_the_kernels_losses)
+{
+	struct collector relayd;
+	struct numbered rec;
+
+	begin(&rec, &relayd, 0);
+	numbered_put(&rec, 0, 3);
+	/* The last count has no event after it. */
+	CHECK(!rec.ctf.sink.put(&rec.ctf.sink,
+				&(struct packet){ .begin = numbered_now(&rec),
+						  .end = numbered_now(&rec),
+						  .lost = 77,
+						  .gap = true }));
+	CHECK_EQUAL(numbered_close(&rec).dropped, 0);
+	CHECK_HAS(unit_shell("babeltrace2 %s", unit_path("stored")),
+		  "discarded 77 events");
+	CHECK_HAS(unit_shell("babeltrace2 %s", unit_path("stored")),
+		  "discarded 1 packet");
+	collector_kill(&relayd);
+}
+
+/* Both ports are those of a process that says @reply, and then nothing. */
+static void check_impostor(const char *reply, size_t size, const char *why)
+{
+	u16 ports[2];
+	int control __autoclose = bind_port(&ports[0]);
+	int data __autoclose = bind_port(&ports[1]);
+	int log __autoclose = creat(unit_path("log"), 0600);
+	int saved __autoclose = dup(STDERR_FILENO);
+	char *url __autofree = xasprintf("net://127.0.0.1:%u:%u", ports[0],
+					 ports[1]);
+	struct store *store;
+	pid_t pid;
+
+	CHECK(!listen(control, 1) && (!reply || !listen(data, 1)));
+	pid = fork();
+	if (!pid) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		write_all(accept(control, NULL, NULL), reply, size);
+		pause();
+	}
+	dup2(log, STDERR_FILENO);
+	store = relayd_store_open(url, "test", 0);
+	dup2(saved, STDERR_FILENO);
+	kill(pid, SIGKILL);
+	reap(pid);
+	CHECK(!store);
+	CHECK_HAS(unit_shell("cat %s", unit_path("log")), why);
+}
+
+#define GREETING "\0\0\0\2\0\0\0\15"
+#define ID "\0\0\0\0\0\0\0\1"
+
+TEST(relayd_impostors_get_a_clear_error)
+{
+	check_impostor(NULL, 0, "Connection refused");
+	check_impostor("", 0, "it does not answer\n");
+	check_impostor("SSH-2.0-x\r\n", 11, "not answer as the control port");
+	check_impostor("\0\0\0\2\0\0\0\12", 8, "older than");
+	check_impostor(GREETING ID "\0\0\0\33", 20, "cannot store the trace");
+	check_impostor(GREETING ID "\0\0\0\12\377\377\377\377", 24,
+		       "not answer as the control port");
+}
+
 /* Several times what the store holds. */
 static void flood(struct numbered *rec)
 {
