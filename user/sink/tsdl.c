@@ -170,6 +170,8 @@ static void print_clock(struct buf *out, const struct trace_clock *clock)
 
 	make_identifier(name);
 	buf_printf(out, "\nclock {\n\tname = %s;\n", name);
+	if (*clock->uuid)
+		print_string(out, "uuid", clock->uuid);
 	if (!clock->frequency)
 		print_string(
 			out, "description",
