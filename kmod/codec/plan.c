@@ -155,10 +155,14 @@ bool ringtap_plan_copies(const struct ringtap_plan *plan, u32 offset, u32 size,
 			 u32 next_offset, u32 next_size)
 {
 	u32 nr_ops = plan->nr_ops - ringtap_plan_count_blanks(plan);
+	/* Some PREEMPT_RT kernels have one more common field, of one byte. */
+	u32 first = nr_ops && offset > RECORD_HEAD_SIZE &&
+		    op_copies(plan->ops, RECORD_HEAD_SIZE, 1);
+	const struct ringtap_op *ops = plan->ops + first;
 
 	if (!next_size || offset + size == next_offset)
-		return nr_ops == 1 &&
-		       op_copies(plan->ops, offset, size + next_size);
-	return nr_ops == 2 && op_copies(plan->ops, offset, size) &&
-	       op_copies(plan->ops + 1, next_offset, next_size);
+		return nr_ops == first + 1 &&
+		       op_copies(ops, offset, size + next_size);
+	return nr_ops == first + 2 && op_copies(ops, offset, size) &&
+	       op_copies(ops + 1, next_offset, next_size);
 }

@@ -37,11 +37,13 @@ static struct trace_event_file *get_event_file(
 
 static bool is_suited(const struct ringtap_direct_event *event)
 {
-	u32 i;
+	const struct ringtap_op *op = event->plan->ops;
 
-	/* A probe fills in no common field beyond the usual ones. */
-	for (i = 0; i < event->plan->nr_ops; i++)
-		if (event->plan->ops[i].offset < sizeof(struct trace_entry))
+	/* A probe fills in only the common fields that it knows of. */
+	for (; op < event->plan->ops + event->plan->nr_ops; op++)
+		if (op->offset < sizeof(struct trace_entry) &&
+		    op->offset + op->size >
+			    RECORD_HEAD_SIZE + COMPAT_ENTRY_EXTRA)
 			return false;
 	return event->source->suits && event->source->suits(event);
 }

@@ -17,6 +17,7 @@
 #include <asm/local.h>
 
 #include "../codec/encode.h"
+#include "../compat/entry.h"
 #include "../stream.h"
 
 /**
@@ -189,10 +190,7 @@ static __always_inline void ringtap_probe_put_common(u8 *out,
 	if (unlikely(count > 0xf || migration_depth(task) ||
 		     IS_ENABLED(CONFIG_PREEMPT_RT)))
 		ringtap_probe_put_rare_context(out);
-	if (unlikely(tif_need_resched()))
-		out[0] |= TRACE_FLAG_NEED_RESCHED;
-	if (unlikely(test_preempt_need_resched()))
-		out[0] |= TRACE_FLAG_PREEMPT_RESCHED;
+	compat_put_resched_flags(out);
 }
 
 /* Returns whether to record. If so, ringtap_probe_leave() must follow. */
@@ -247,7 +245,7 @@ static __always_inline bool ringtap_probe_reserve(
 	if (event->in_place_size) {
 		call->path = PROBE_IN_PLACE;
 		/* TP_fast_assign() does not touch the record's head. */
-		call->record = call->payload - sizeof(struct trace_entry);
+		call->record = call->payload - RECORD_HEAD_SIZE;
 	} else {
 		call->path = PROBE_FIXED;
 		call->record = call->dc->scratch->record;
@@ -302,6 +300,7 @@ static __always_inline void ringtap_probe_leave(struct ringtap_probe_call *call)
 		__size = (size);                                              \
 		if (ringtap_probe_reserve(&__call, event, __size)) {          \
 			entry = __call.record;                                \
+			compat_finish_entry(__call.record);                   \
 			if (__call.path == PROBE_IN_PLACE) {                  \
 				assign;                                       \
 				ringtap_probe_commit(&__call, event, __size); \

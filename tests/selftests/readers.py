@@ -10,7 +10,7 @@ from guest import TOP
 
 HARDIRQ, SOFTIRQ, NMI = 0x08, 0x10, 0x40
 # Another CPU, or an interrupt, may set these between two tracers' probes.
-NEED_RESCHED = 0x04 | 0x20
+NEED_RESCHED = 0x02 | 0x04 | 0x20
 
 
 @dataclass
