@@ -12,7 +12,7 @@
 
 #define SETUP_FLAGS                                            \
 	(RINGTAP_SETUP_MONO_CLOCK | RINGTAP_SETUP_PID_FILTER | \
-	 RINGTAP_SETUP_MARKERS)
+	 RINGTAP_SETUP_MARKERS | RINGTAP_SETUP_WATCH_TOP)
 
 union request {
 	struct ringtap_version version;
@@ -135,16 +135,18 @@ static int allocate(struct ringtap_recording *rec, union request *request)
 {
 	const struct ringtap_buffers *buffers = &request->buffers;
 	struct ringtap_lane *lane = ringtap_recording_lane(rec, buffers->lane);
+	u32 flags = buffers->lane == RINGTAP_LANE_DIRECT ?
+			    RINGTAP_BUFFERS_OVERWRITE :
+			    0;
 
-	if (!lane || buffers->reserved || buffers->nr_subbufs < 2 ||
+	if (!lane || buffers->flags & ~flags || buffers->nr_subbufs < 2 ||
 	    buffers->subbuf_size < RINGTAP_MIN_SUBBUF_SIZE ||
 	    buffers->subbuf_size > RINGTAP_MAX_SUBBUF_SIZE ||
 	    !PAGE_ALIGNED(buffers->subbuf_size))
 		return -EINVAL;
 	if (rec->running)
 		return -EBUSY;
-	return ringtap_lane_allocate(lane, buffers->subbuf_size,
-				     buffers->nr_subbufs);
+	return ringtap_lane_allocate(lane, buffers);
 }
 
 static int open_stream(struct ringtap_recording *rec, union request *request)

@@ -24,6 +24,8 @@ static int register_hooks(struct ringtap_recording *rec, u32 flags)
 	err = ringtap_watch_init(&rec->watch, &rec->ring, &rec->notices);
 	if (err)
 		return err;
+	if (flags & RINGTAP_SETUP_WATCH_TOP)
+		ringtap_watch_top(&rec->watch);
 	if (flags & RINGTAP_SETUP_MARKERS)
 		err = ringtap_markers_register(&rec->markers, &rec->instance);
 	if (!err)

@@ -326,10 +326,10 @@ void ringtap_ring_stop(struct ringtap_ring *ring)
 	WRITE_ONCE(ring->stopped, buffer);
 }
 
-/* One reader for each CPU, and the main thread. */
+/* One reader for each CPU, the main thread, and some for an output. */
 static unsigned int max_own_threads(void)
 {
-	return nr_cpu_ids + 1;
+	return nr_cpu_ids + 8;
 }
 
 int ringtap_ring_add_own_thread(struct ringtap_ring *ring, pid_t tid)

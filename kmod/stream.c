@@ -44,10 +44,10 @@ void ringtap_lane_init(struct ringtap_lane *lane,
 	}
 }
 
-int ringtap_lane_allocate(struct ringtap_lane *lane, size_t subbuf_size,
-			  size_t nr_subbufs)
+int ringtap_lane_allocate(struct ringtap_lane *lane,
+			  const struct ringtap_buffers *buffers)
 {
-	u64 size = (u64)subbuf_size * nr_subbufs;
+	u64 size = (u64)buffers->subbuf_size * buffers->nr_subbufs;
 	struct rchan *chan;
 	unsigned int cpu;
 
@@ -61,15 +61,16 @@ int ringtap_lane_allocate(struct ringtap_lane *lane, size_t subbuf_size,
 
 	/* Relay would miss a CPU that is half way online. */
 	cpus_read_lock();
-	chan = relay_open(NULL, NULL, subbuf_size, nr_subbufs, &relay_callbacks,
-			  lane);
+	chan = relay_open(NULL, NULL, buffers->subbuf_size, buffers->nr_subbufs,
+			  &relay_callbacks, lane);
 	cpus_read_unlock();
 	if (!chan)
 		return -ENOMEM;
 
 	for_each_possible_cpu(cpu)
 		per_cpu_ptr(lane->streams, cpu)->writer.subbuf_size =
-			subbuf_size;
+			buffers->subbuf_size;
+	lane->overwrites = buffers->flags & RINGTAP_BUFFERS_OVERWRITE;
 	/* A module that goes may look at once. Pairs with ringtap_stream_buffer(). */
 	smp_store_release(&lane->chan, chan);
 	return 0;
@@ -106,6 +107,11 @@ void ringtap_stream_end_packet(struct ringtap_stream *stream)
 
 	buf = ringtap_stream_buffer(stream);
 	buf->offset = used;
+	stream->nr_finished += stream->writer.nr_events;
+	stream->writer.nr_events = 0;
+	/* Relay then never finds the buffer full. */
+	if (stream->lane->overwrites)
+		relay_subbufs_consumed(buf->chan, buf->cpu, 1);
 	/* Relay counts the packet next. Pairs with ready_packets(). */
 	smp_wmb();
 	switch_subbuf(stream, buf);
@@ -133,26 +139,44 @@ bool ringtap_stream_next_packet(struct ringtap_stream *stream, u64 time)
 		return false;
 
 	/* The stores below depend on that test. Pairs with release_packets(). */
+	((struct ringtap_subbuf *)buf->data)->nr_earlier = stream->nr_finished;
 	ringtap_writer_open(&stream->writer, buf->data, time);
 	return true;
 }
 
-static size_t ready_packets(const struct rchan_buf *buf)
+static size_t ready_packets(const struct ringtap_stream *stream,
+			    const struct rchan_buf *buf)
 {
 	/* Pairs with the barrier in ringtap_stream_end_packet(). */
-	return smp_load_acquire(&buf->subbufs_produced) - buf->subbufs_consumed;
+	return smp_load_acquire(&buf->subbufs_produced) - stream->released;
 }
 
-static void release_packets(struct rchan_buf *buf, size_t count)
+/* Returns RINGTAP_STREAM_OVERWRITTEN or 0. */
+static u32 release_packets(struct ringtap_stream *stream, struct rchan_buf *buf,
+			   size_t count)
 {
-	/* The reader's loads come first. Pairs with ringtap_stream_next_packet(). */
+	size_t room = buf->chan->n_subbufs - 1, ready;
+
+	/*
+	 * The reader's loads come first. Pairs with ringtap_stream_next_packet(),
+	 * and for a writer that overwrites, with relay's barrier after its count.
+	 */
 	smp_mb();
-	relay_subbufs_consumed(buf->chan, buf->cpu, count);
+	if (!stream->lane->overwrites) {
+		stream->released += count;
+		relay_subbufs_consumed(buf->chan, buf->cpu, count);
+		return 0;
+	}
+
+	ready = ready_packets(stream, buf);
+	stream->released += ready > room ? max(ready - room, count) : count;
+	return ready > room ? RINGTAP_STREAM_OVERWRITTEN : 0;
 }
 
 /*
  * How much of the open packet is final, found without disturbing its writer.
- * That may have moved on, but cannot come back to a sub-buffer not released.
+ * That may have moved on, but comes back to a sub-buffer not released only by
+ * overwriting, which the next request reports.
  */
 static u32 committed_bytes(struct ringtap_stream *stream,
 			   const struct rchan_buf *buf, u32 index)
@@ -178,24 +202,26 @@ int ringtap_stream_sync(struct ringtap_stream *stream,
 	if (mutex_lock_killable(&stream->lock))
 		return -EINTR;
 
-	if (sync->release > ready_packets(buf)) {
+	if (sync->release > ready_packets(stream, buf)) {
 		ret = -EINVAL;
 		goto unlock;
 	}
-	release_packets(buf, sync->release);
+	sync->state = release_packets(stream, buf, sync->release);
 
 	if (stream->lane->fill)
 		ret = stream->lane->fill(stream, flush);
 	if (ret < 0)
 		goto unlock;
 
-	sync->state = ret |
-		      (READ_ONCE(stream->writer.gap) ? RINGTAP_STREAM_GAP : 0);
-	sync->first = buf->subbufs_consumed % buf->chan->n_subbufs;
+	sync->state |= ret |
+		       (READ_ONCE(stream->writer.gap) ? RINGTAP_STREAM_GAP : 0);
+	sync->first = stream->released % buf->chan->n_subbufs;
 	sync->committed = flush ? committed_bytes(stream, buf, sync->first) : 0;
-	sync->ready = ready_packets(buf);
+	sync->ready = ready_packets(stream, buf);
 	if (sync->ready)
 		sync->committed = 0;
+	sync->written = READ_ONCE(stream->nr_finished) +
+			READ_ONCE(stream->writer.nr_events);
 	sync->lost = READ_ONCE(stream->writer.lost);
 	sync->unencodable = READ_ONCE(stream->writer.unencodable);
 	sync->steps_back = READ_ONCE(stream->writer.steps_back);

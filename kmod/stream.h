@@ -15,19 +15,24 @@ struct ringtap_lane;
  * @lane: the lane
  * @cpu: the CPU
  * @starved: relay had no free sub-buffer when the last packet ended
+ * @nr_finished: events in the packets that have ended; the writer's
  * @lock: serialises the readers
+ * @released: how many packets the reader is done with, or has missed
  */
 struct ringtap_stream {
 	struct ringtap_writer writer;
 	struct ringtap_lane *lane;
 	unsigned int cpu;
 	bool starved;
+	u64 nr_finished;
 	struct mutex lock;
+	size_t released;
 };
 
 /**
  * struct ringtap_lane - a relay channel and its streams
  * @id: an &enum ringtap_lane_id
+ * @overwrites: the writer pays no heed to the reader
  * @chan: NULL until ringtap_lane_allocate()
  * @streams: of every possible CPU, inside the lane's own per-CPU structure
  * @fill: lets the lane produce packets for a reader; may be NULL. Called with
@@ -35,6 +40,7 @@ struct ringtap_stream {
  */
 struct ringtap_lane {
 	u32 id;
+	bool overwrites;
 	struct rchan *chan;
 	struct ringtap_stream __percpu *streams;
 	int (*fill)(struct ringtap_stream *stream, bool flush);
@@ -43,8 +49,8 @@ struct ringtap_lane {
 void ringtap_lane_init(struct ringtap_lane *lane,
 		       struct ringtap_stream __percpu *streams, u32 id,
 		       const u8 *uuid);
-int ringtap_lane_allocate(struct ringtap_lane *lane, size_t subbuf_size,
-			  size_t nr_subbufs);
+int ringtap_lane_allocate(struct ringtap_lane *lane,
+			  const struct ringtap_buffers *buffers);
 void ringtap_lane_free(struct ringtap_lane *lane);
 
 struct rchan_buf *ringtap_stream_buffer(const struct ringtap_stream *stream);

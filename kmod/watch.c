@@ -6,6 +6,7 @@
 
 /* How long a stalled recorder may hold up the loading of a module. */
 #define RESUME_TIMEOUT (5 * HZ)
+#define TOP_CHECK_PERIOD (HZ / 4)
 
 static enum cpuhp_state hotplug_state;
 
@@ -56,6 +57,25 @@ static int module_going(struct notifier_block *block, unsigned long state,
 	return NOTIFY_OK;
 }
 
+/* Deferrable and unbound, so it wakes no idle CPU and keeps off isolated ones. */
+static void check_top(struct work_struct *work)
+{
+	struct ringtap_watch *watch = container_of(work, struct ringtap_watch,
+						   top_check.work);
+	bool is_on = tracing_is_on();
+
+	if (watch->top_was_on && !is_on)
+		ringtap_notices_post(watch->notices, RINGTAP_NOTICE_TOP_OFF);
+	watch->top_was_on = is_on;
+	queue_delayed_work(system_unbound_wq, &watch->top_check,
+			   TOP_CHECK_PERIOD);
+}
+
+void ringtap_watch_top(struct ringtap_watch *watch)
+{
+	check_top(&watch->top_check.work);
+}
+
 u32 ringtap_watch_take_notices(struct ringtap_watch *watch)
 {
 	u32 notices = ringtap_notices_take(watch->notices);
@@ -90,6 +110,7 @@ int ringtap_watch_init(struct ringtap_watch *watch, struct ringtap_ring *ring,
 	watch->going.priority = INT_MAX;
 	mutex_init(&watch->going_lock);
 	init_waitqueue_head(&watch->resumed);
+	INIT_DEFERRABLE_WORK(&watch->top_check, check_top);
 
 	err = cpuhp_state_add_instance_nocalls(hotplug_state, &watch->cpuhp);
 	if (err)
@@ -111,6 +132,7 @@ remove_cpuhp:
 
 void ringtap_watch_destroy(struct ringtap_watch *watch)
 {
+	cancel_delayed_work_sync(&watch->top_check);
 	unregister_module_notifier(&watch->coming);
 	unregister_module_notifier(&watch->going);
 	cpuhp_state_remove_instance_nocalls(hotplug_state, &watch->cpuhp);

@@ -3,12 +3,13 @@
 #define RINGTAP_WATCH_H
 
 #include <linux/notifier.h>
+#include <linux/workqueue.h>
 
 #include "notice.h"
 #include "ring.h"
 
 /**
- * struct ringtap_watch - tells a recording of CPUs and modules
+ * struct ringtap_watch - tells a recording of CPUs, modules and the top instance
  * @ring: retires the events of a module that goes
  * @notices: where the news goes
  * @cpuhp: entry in the CPU hotplug state
@@ -21,6 +22,8 @@
  * @seen: value of @announced when the recorder last took its notices
  * @served: value of @seen when it last said to resume
  * @resumed: where a module waits for that
+ * @top_check: looks at the top instance's tracing_on, which has no hook
+ * @top_was_on: what it saw last
  */
 struct ringtap_watch {
 	struct ringtap_ring *ring;
@@ -34,6 +37,8 @@ struct ringtap_watch {
 	int seen;
 	int served;
 	wait_queue_head_t resumed;
+	struct delayed_work top_check;
+	bool top_was_on;
 };
 
 int ringtap_watch_load(void);
@@ -42,6 +47,7 @@ void ringtap_watch_unload(void);
 int ringtap_watch_init(struct ringtap_watch *watch, struct ringtap_ring *ring,
 		       struct ringtap_notices *notices);
 void ringtap_watch_destroy(struct ringtap_watch *watch);
+void ringtap_watch_top(struct ringtap_watch *watch);
 void ringtap_watch_set_active(struct ringtap_watch *watch, bool active);
 u32 ringtap_watch_take_notices(struct ringtap_watch *watch);
 void ringtap_watch_resume(struct ringtap_watch *watch);

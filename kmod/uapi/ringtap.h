@@ -69,11 +69,13 @@ struct ringtap_packet_header {
  * struct ringtap_subbuf - the start of each relay sub-buffer
  * @nr_events: how many events the packet holds
  * @tags: the OR of those events' &ringtap_event.tags
+ * @nr_earlier: how many events the stream's earlier packets held; set at once
  * @packet: the packet begins here, and its events follow
  */
 struct ringtap_subbuf {
 	__u32 nr_events;
 	__u32 tags;
+	__u64 nr_earlier;
 	struct ringtap_packet_header packet;
 } __attribute__((packed));
 
@@ -163,6 +165,8 @@ struct ringtap_version {
 #define RINGTAP_SETUP_PID_FILTER (1u << 1)
 /* Copy what is written to any trace_marker into the instance. */
 #define RINGTAP_SETUP_MARKERS (1u << 2)
+/* Send RINGTAP_NOTICE_TOP_OFF. */
+#define RINGTAP_SETUP_WATCH_TOP (1u << 3)
 
 /*
  * What the direct lane can add to each event, in this order. The task's name
@@ -251,18 +255,21 @@ struct ringtap_functions {
 #define RINGTAP_MIN_SUBBUF_SIZE (8u << 10)
 #define RINGTAP_MAX_SUBBUF_SIZE (4u << 20)
 
+/* For the direct lane: when all is full, reuse the oldest sub-buffer. */
+#define RINGTAP_BUFFERS_OVERWRITE (1u << 0)
+
 /**
  * struct ringtap_buffers - allocates a lane's relay buffers
  * @lane: an &enum ringtap_lane_id
  * @subbuf_size: the most that a packet takes; a multiple of the page size
  * @nr_subbufs: for each CPU; at least 2
- * @reserved: zero
+ * @flags: RINGTAP_BUFFERS_*
  */
 struct ringtap_buffers {
 	__u32 lane;
 	__u32 subbuf_size;
 	__u32 nr_subbufs;
-	__u32 reserved;
+	__u32 flags;
 };
 
 /**
@@ -321,6 +328,8 @@ struct ringtap_tasks {
 #define RINGTAP_NOTICE_CPU (1u << 1)
 /* A module with events is loading, and waits briefly for RINGTAP_IOC_RESUME. */
 #define RINGTAP_NOTICE_MODULE (1u << 2)
+/* The top instance's tracing_on has gone from 1 to 0. */
+#define RINGTAP_NOTICE_TOP_OFF (1u << 3)
 
 /* Requests to a stream's file */
 
@@ -331,6 +340,11 @@ struct ringtap_tasks {
 #define RINGTAP_STREAM_MORE (1u << 0)
 /* An unknown count of events was lost after the last packet. */
 #define RINGTAP_STREAM_GAP (1u << 1)
+/*
+ * The oldest sub-buffer was reused. What was read of it since the last request
+ * is void, and @first has moved on by more than was released.
+ */
+#define RINGTAP_STREAM_OVERWRITTEN (1u << 2)
 
 /**
  * struct ringtap_sync - gives sub-buffers back, and asks for new ones
@@ -340,6 +354,7 @@ struct ringtap_tasks {
  * @ready: out: how many, from @first on, hold a finished packet
  * @committed: out: if none does, how many bytes of events are final in @first
  * @state: out: RINGTAP_STREAM_*
+ * @written: out: all events that the stream has put in packets
  * @lost: out: all events that the stream has lost
  * @unencodable: out: those of them that had no plan, or did not fit it
  * @steps_back: out: how many times were raised to keep the stream in order
@@ -351,6 +366,7 @@ struct ringtap_sync {
 	__u32 ready;
 	__u32 committed;
 	__u32 state;
+	__aligned_u64 written;
 	__aligned_u64 lost;
 	__aligned_u64 unencodable;
 	__aligned_u64 steps_back;

@@ -17,7 +17,9 @@ enum pump_mode {
 	PUMP_FULL,
 	/* Pass on every event so far. */
 	PUMP_FLUSH,
-	/* The same after capture has stopped, and end the streams. */
+	/* The same, and then the packets that end the streams; yet they go on. */
+	PUMP_CUT,
+	/* The same after capture has stopped, however much there is. */
 	PUMP_END,
 };
 
@@ -25,18 +27,23 @@ enum pump_mode {
  * struct tap - one CPU's streams; used by one thread at a time
  * @fds: readable when there is something to pump
  * @nr_fds: how many of them there are
- * @steps_back: how often the clock stepped back; valid after PUMP_END
+ * @spill_fd: readable if the module has drained the ring unasked; -1 if it cannot
+ * @steps_back: how often the clock stepped back; as of the last end of the streams
  * @unencodable: lost events that had no plan, or did not fit it; likewise
  * @pump: passes packets to a sink
+ * @count_direct: adds the direct lane's events and losses, and passes none on;
+ *                NULL without the module
  * @close: frees the tap
  */
 struct tap {
 	struct pollfd fds[TAP_MAX_FDS];
 	int nr_fds;
+	int spill_fd;
 	u64 steps_back;
 	u64 unencodable;
 	int (*pump)(struct tap *tap, struct packet_sink *sink,
 		    enum pump_mode mode);
+	void (*count_direct)(struct tap *tap, u64 *events, u64 *lost);
 	void (*close)(struct tap *tap);
 };
 
@@ -47,6 +54,7 @@ struct tap {
  * @context: RINGTAP_CONTEXT_* bits for events of the direct lane
  * @buffer_size: for each CPU
  * @max_packet_size: a wish, where the smallest packet is larger
+ * @keeps_newest: nobody reads for long, and full buffers lose their oldest events
  */
 struct capture_config {
 	const struct ftrace *ftrace;
@@ -54,6 +62,7 @@ struct capture_config {
 	u32 context;
 	u64 buffer_size;
 	u64 max_packet_size;
+	bool keeps_newest;
 };
 
 struct capture;

@@ -80,6 +80,8 @@ static struct ringtap_buffers choose_geometry(
 		geometry.nr_subbufs = min_u64(
 			max_u64(config->buffer_size / geometry.subbuf_size, 2),
 			UINT32_MAX);
+	if (lane == RINGTAP_LANE_DIRECT && config->keeps_newest)
+		geometry.flags = RINGTAP_BUFFERS_OVERWRITE;
 	return geometry;
 }
 
@@ -240,6 +242,8 @@ struct capture *module_capture_open(int device_fd,
 		setup.flags |= RINGTAP_SETUP_PID_FILTER;
 	if (ftrace->is_private)
 		setup.flags |= RINGTAP_SETUP_MARKERS;
+	if (config->keeps_newest)
+		setup.flags |= RINGTAP_SETUP_WATCH_TOP;
 	if (ftrace->config->has_cpus) {
 		setup.cpumask = (uintptr_t)&ftrace->config->cpus;
 		setup.cpumask_size = sizeof(ftrace->config->cpus);

@@ -138,7 +138,7 @@ static int pump(struct tap *tap, struct packet_sink *sink, enum pump_mode mode)
 	if (count_loss(pipe, sink, size > 0 ? &unmarked : NULL) ||
 	    (mode != PUMP_FULL && pass_packet(pipe, sink)))
 		return -1;
-	if (mode != PUMP_END)
+	if (mode < PUMP_CUT)
 		return 0;
 
 	tap->steps_back = pipe->encoder.writer.steps_back;
@@ -171,6 +171,7 @@ static struct tap *open_tap(struct capture *capture, u32 cpu)
 	pipe = xzalloc(sizeof(*pipe));
 	pipe->tap = (struct tap){ .fds = { { fd, POLLIN } },
 				  .nr_fds = 1,
+				  .spill_fd = -1,
 				  .pump = pump,
 				  .close = close_tap };
 	pipe->owner = to_pipe(capture);

@@ -19,6 +19,9 @@
  * @passed: how much of the oldest packet a flush has passed on already
  * @passed_events: how many events that was
  * @passed_time: the time of the last of them
+ * @overwritten: events that were gone before they could be passed on
+ * @accounted: those, and all that were passed on
+ * @last: the module's last answer
  */
 struct relay_stream {
 	struct ringtap_stream_id id;
@@ -30,6 +33,9 @@ struct relay_stream {
 	size_t passed;
 	u32 passed_events;
 	u64 passed_time;
+	u64 overwritten;
+	u64 accounted;
+	struct ringtap_sync last;
 };
 
 struct relay_tap {
@@ -44,112 +50,189 @@ static size_t map_size(const struct relay_stream *stream)
 	       stream->geometry.nr_subbufs;
 }
 
+static const struct ringtap_subbuf *subbuf_at(const struct relay_stream *stream,
+					      u32 index)
+{
+	return (const void *)(stream->map +
+			      (size_t)(index % stream->geometry.nr_subbufs) *
+				      stream->geometry.subbuf_size);
+}
+
+static int sync_stream(struct relay_stream *stream, u32 release,
+		       enum pump_mode mode)
+{
+	stream->last = (struct ringtap_sync){
+		.flags = mode == PUMP_FULL ? 0 : RINGTAP_SYNC_FLUSH,
+		.release = release
+	};
+	if (ioctl(stream->fd, RINGTAP_IOC_SYNC, &stream->last))
+		return fail_with(errno, "cannot read the buffer of CPU %u",
+				 stream->id.cpu);
+	if (stream->last.state & RINGTAP_STREAM_OVERWRITTEN) {
+		stream->passed = 0;
+		stream->passed_events = 0;
+	}
+	return 0;
+}
+
 /* The part of a sub-buffer's packet that has not been passed on. */
-static void take_packet(struct relay_stream *stream, u32 index,
+static void take_packet(struct relay_stream *stream,
+			const struct ringtap_subbuf *subbuf,
 			struct packet *packet)
 {
-	const u8 *subbuf = stream->map +
-			   (size_t)(index % stream->geometry.nr_subbufs) *
-				   stream->geometry.subbuf_size;
+	u64 missed = subbuf->nr_earlier + stream->passed_events -
+		     stream->accounted;
 
-	packet_from_subbuf(packet, (const struct ringtap_subbuf *)subbuf,
-			   &stream->next_seq_num);
+	packet_from_subbuf(packet, subbuf, &stream->next_seq_num);
 	if (stream->passed)
 		packet->begin = stream->passed_time;
 	packet->events += stream->passed;
 	packet->size -= stream->passed;
 	packet->nr_events -= stream->passed_events;
+
+	stream->overwritten += missed;
+	stream->accounted += missed;
+	packet->lost += stream->overwritten;
+	/* The packets that are missing there have just been counted. */
+	packet->gap &= !(stream->geometry.flags & RINGTAP_BUFFERS_OVERWRITE);
 }
 
-static int pass_finished(struct relay_stream *stream, u32 index,
+static int pass_finished(struct relay_stream *stream,
+			 const struct ringtap_subbuf *subbuf,
 			 struct packet_sink *sink)
 {
 	struct packet packet;
 
-	take_packet(stream, index, &packet);
+	take_packet(stream, subbuf, &packet);
 	stream->passed = 0;
 	stream->passed_events = 0;
+	stream->accounted += packet.nr_events;
 	return packet.size ? sink->put(sink, &packet) : 0;
 }
 
 /* The writer is still at work on this packet, and has not filled in its end. */
 static int pass_unfinished(struct relay_tap *relay, struct relay_stream *stream,
-			   const struct ringtap_sync *sync,
-			   struct packet_sink *sink)
+			   const struct ringtap_subbuf *subbuf,
+			   size_t committed, struct packet_sink *sink)
 {
 	struct packet packet;
 
-	take_packet(stream, sync->first, &packet);
-	packet.size = sync->committed - stream->passed;
+	take_packet(stream, subbuf, &packet);
+	packet.size = committed - stream->passed;
 	if (!packet_measure(&packet, relay->schema))
 		return fail(
 			"the module wrote an event on CPU %u that cannot be read",
 			stream->id.cpu);
 
-	stream->passed = sync->committed;
+	stream->passed = committed;
 	stream->passed_events += packet.nr_events;
 	stream->passed_time = packet.end;
+	stream->accounted += packet.nr_events;
 	return sink->put(sink, &packet);
 }
 
-static int pass_end(struct relay_tap *relay, struct relay_stream *stream,
-		    const struct ringtap_sync *sync, struct packet_sink *sink)
+static int pass_end(const struct relay_stream *stream, struct packet_sink *sink)
 {
 	const struct packet end = {
 		.lane = stream->id.lane,
 		.cpu = stream->id.cpu,
-		.lost = sync->lost,
-		.gap = sync->state & RINGTAP_STREAM_GAP,
+		.lost = stream->last.lost + stream->overwritten,
+		.gap = stream->last.state & RINGTAP_STREAM_GAP,
 	};
 
-	relay->tap.steps_back += sync->steps_back;
-	relay->tap.unencodable += sync->unencodable;
 	return sink->put(sink, &end);
 }
 
-static int pump_stream(struct relay_tap *relay, struct relay_stream *stream,
-		       struct packet_sink *sink, enum pump_mode mode)
+static int pump_in_place(struct relay_tap *relay, struct relay_stream *stream,
+			 struct packet_sink *sink, enum pump_mode mode)
 {
-	struct ringtap_sync sync = { .flags = mode == PUMP_FULL ?
-						      0 :
-						      RINGTAP_SYNC_FLUSH };
+	const struct ringtap_sync *sync = &stream->last;
 	/* A stream that fills as fast as it is read must not starve the other. */
 	u64 budget = mode == PUMP_END ? ~0ull : stream->budget;
-	u32 i;
+	u32 release = 0, i;
 
 	for (;;) {
-		if (ioctl(stream->fd, RINGTAP_IOC_SYNC, &sync))
-			return fail_with(errno,
-					 "cannot read the buffer of CPU %u",
-					 stream->id.cpu);
-		if (!sync.ready || !budget)
+		if (sync_stream(stream, release, mode))
+			return -1;
+		if (!sync->ready || !budget)
 			break;
 		/* Giving some back early lets the writer go on meanwhile. */
-		sync.release =
-			min_u64(min_u64(sync.ready, budget),
-				max_u64(stream->geometry.nr_subbufs / 4, 2));
-		for (i = 0; i < sync.release; i++)
-			if (pass_finished(stream, sync.first + i, sink))
+		release = min_u64(min_u64(sync->ready, budget),
+				  max_u64(stream->geometry.nr_subbufs / 4, 2));
+		for (i = 0; i < release; i++)
+			if (pass_finished(stream,
+					  subbuf_at(stream, sync->first + i),
+					  sink))
 				return -1;
-		budget -= sync.release;
+		budget -= release;
 	}
+	return sync->committed > stream->passed ?
+		       pass_unfinished(relay, stream,
+				       subbuf_at(stream, sync->first),
+				       sync->committed, sink) :
+		       0;
+}
 
-	if (sync.committed > stream->passed &&
-	    pass_unfinished(relay, stream, &sync, sink))
-		return -1;
-	return mode == PUMP_END ? pass_end(relay, stream, &sync, sink) : 0;
+/* A writer that overwrites waits for nobody: copy, then ask if that was in time. */
+static int pump_copies(struct relay_tap *relay, struct relay_stream *stream,
+		       struct packet_sink *sink, enum pump_mode mode)
+{
+	struct ringtap_subbuf *copy __autofree =
+		xzalloc(stream->geometry.subbuf_size);
+	int err = sync_stream(stream, 0, mode);
+	u64 budget;
+
+	for (budget = stream->budget; !err && budget; budget--) {
+		const struct ringtap_sync seen = stream->last;
+
+		if (!seen.ready && seen.committed <= stream->passed)
+			break;
+		memcpy(copy, subbuf_at(stream, seen.first),
+		       stream->geometry.subbuf_size);
+		err = sync_stream(stream, !!seen.ready, mode);
+		if (err || stream->last.state & RINGTAP_STREAM_OVERWRITTEN)
+			continue;
+		if (!seen.ready)
+			return pass_unfinished(relay, stream, copy,
+					       seen.committed, sink);
+		err = pass_finished(stream, copy, sink);
+	}
+	return err;
 }
 
 static int pump(struct tap *tap, struct packet_sink *sink, enum pump_mode mode)
 {
 	struct relay_tap *relay = container_of(tap, struct relay_tap, tap);
-	size_t lane;
+	struct relay_stream *stream;
 
-	for (lane = 0; lane < RINGTAP_NR_LANES; lane++)
-		if (relay->streams[lane].map &&
-		    pump_stream(relay, &relay->streams[lane], sink, mode))
+	tap->steps_back = 0;
+	tap->unencodable = 0;
+	for (stream = relay->streams;
+	     stream < relay->streams + RINGTAP_NR_LANES; stream++) {
+		bool overwrites = stream->geometry.flags &
+				  RINGTAP_BUFFERS_OVERWRITE;
+
+		if (!stream->map)
+			continue;
+		if ((overwrites ? pump_copies : pump_in_place)(relay, stream,
+							       sink, mode) ||
+		    (mode >= PUMP_CUT && pass_end(stream, sink)))
 			return -1;
+		tap->steps_back += stream->last.steps_back;
+		tap->unencodable += stream->last.unencodable;
+	}
 	return 0;
+}
+
+static void count_direct(struct tap *tap, u64 *events, u64 *lost)
+{
+	struct relay_stream *stream = &container_of(tap, struct relay_tap, tap)
+					       ->streams[RINGTAP_LANE_DIRECT];
+
+	if (!stream->map || sync_stream(stream, 0, PUMP_FULL))
+		return;
+	*events += stream->last.written;
+	*lost += stream->last.lost;
 }
 
 static void close_tap(struct tap *tap)
@@ -208,6 +291,7 @@ struct tap *relay_tap_open(const struct capture *capture,
 	int err;
 
 	relay->tap.pump = pump;
+	relay->tap.count_direct = count_direct;
 	relay->tap.close = close_tap;
 	relay->schema = &capture->config.trace->schema;
 
@@ -223,6 +307,7 @@ struct tap *relay_tap_open(const struct capture *capture,
 			err = open_stream(relay, &relay->streams[lane],
 					  capture);
 	}
+	relay->tap.spill_fd = relay->streams[RINGTAP_LANE_RING].fd;
 	if (err >= 0)
 		return &relay->tap;
 

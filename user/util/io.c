@@ -143,23 +143,44 @@ int list_directory(int dir_fd, const char *path, struct strings *names)
 	return 0;
 }
 
-/* Returns @fd. A file system that has no owners keeps the file all the same. */
-static int give_to_sudo_caller(int fd)
+static const struct file_owner *chosen_owner;
+
+/* Under sudo, the user who called it. */
+struct file_owner private_files_owner(void)
 {
 	const char *uid = getenv("SUDO_UID"), *gid = getenv("SUDO_GID");
 
+	if (chosen_owner)
+		return *chosen_owner;
+	if (!uid || !gid || geteuid())
+		return (struct file_owner){ geteuid(), getegid() };
+	return (struct file_owner){ strtoul(uid, NULL, 10),
+				    strtoul(gid, NULL, 10) };
+}
+
+/* For work on another process's behalf. NULL ends that. */
+void private_files_set_owner(const struct file_owner *owner)
+{
+	chosen_owner = owner;
+}
+
+/* Returns @fd. A file system that has no owners keeps the file all the same. */
+static int give_to_owner(int fd)
+{
+	struct file_owner owner;
+
 	if (fd < 0)
 		return -errno;
-	if (uid && gid && !geteuid())
-		(void)!fchown(fd, strtoul(uid, NULL, 10),
-			      strtoul(gid, NULL, 10));
+	owner = private_files_owner();
+	if (owner.uid != geteuid())
+		(void)!fchown(fd, owner.uid, owner.gid);
 	return fd;
 }
 
 /* Returns a file descriptor. The file must be new. */
 int create_private_file(int dir_fd, const char *name)
 {
-	return give_to_sudo_caller(openat(
+	return give_to_owner(openat(
 		dir_fd, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
 }
 
@@ -168,7 +189,7 @@ int create_private_directory(int dir_fd, const char *name)
 {
 	if (mkdirat(dir_fd, name, 0700))
 		return -errno;
-	return give_to_sudo_caller(openat(
+	return give_to_owner(openat(
 		dir_fd, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
 }
 

@@ -20,6 +20,14 @@ int read_to_end(int fd, struct buf *out);
 int read_file_at(int dir_fd, const char *path, struct buf *out);
 int list_directory(int dir_fd, const char *path, struct strings *names);
 
+struct file_owner {
+	u32 uid;
+	u32 gid;
+};
+
+struct file_owner private_files_owner(void);
+void private_files_set_owner(const struct file_owner *owner);
+
 /* What these make is private to the user, who under sudo is the caller. */
 int create_private_file(int dir_fd, const char *name);
 int create_private_directory(int dir_fd, const char *name);
