@@ -9,8 +9,11 @@
 #include "version.h"
 
 static const struct command *const commands[] = {
-	&record_command, &stream_command, &report_command, &convert_command,
-	&info_command,	 &repair_command, &list_command,   &doctor_command,
+	&record_command,  &stream_command, &start_command,    &stop_command,
+	&restart_command, &clear_command,  &snapshot_command, &extract_command,
+	&rotate_command,  &status_command, &reset_command,    &report_command,
+	&convert_command, &info_command,   &repair_command,   &list_command,
+	&doctor_command,
 };
 
 static void print_usage(FILE *out)

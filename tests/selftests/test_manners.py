@@ -124,7 +124,7 @@ def test_own_activity_stays_out(t):
 def test_killed_recorder_stops_tracing(t):
     t.sh("""
         ringtap record -e sched -e sized 2>log & wait_for grep -q Ctrl-C log
-        kill -KILL $!; wait $! || true
+        kill -KILL $(pgrep -P $! guard) $!; wait $! || true
         wait_for grep -q 0 $T/instances/ringtap-$!/tracing_on""")
     read(t / "trace.ctf")
     # The next recording removes the instance.

@@ -28,7 +28,9 @@ static void print_options(const struct cli_option *option)
 		if (option->name)
 			buf_printf(&left, "--%s", option->name);
 		if (option->argument)
-			buf_printf(&left, " %s", option->argument);
+			buf_printf(&left, "%s%s",
+				   *option->argument == '[' ? "" : " ",
+				   option->argument);
 		printf("  %-*s %s\n", HELP_COLUMN - 3, left.data, option->help);
 	}
 }
@@ -43,6 +45,13 @@ static void print_help(const struct command *command)
 		print_options(command->options[i]);
 }
 
+static int argument_kind(const struct cli_option *option)
+{
+	if (!option->argument)
+		return no_argument;
+	return *option->argument == '[' ? optional_argument : required_argument;
+}
+
 static void add_to_tables(struct getopt_tables *tables,
 			  const struct cli_option *option)
 {
@@ -53,10 +62,8 @@ static void add_to_tables(struct getopt_tables *tables,
 		if (option->name)
 			vec_push(&tables->names,
 				 (struct option){ option->name,
-						  option->argument ?
-							  required_argument :
-							  no_argument,
-						  NULL, option->id });
+						  argument_kind(option), NULL,
+						  option->id });
 	}
 }
 

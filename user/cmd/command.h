@@ -9,7 +9,8 @@
  * struct cli_option - one option of a command
  * @id: its letter, or a number from FIRST_LONG_OPTION on if it has none
  * @name: its long name, or NULL
- * @argument: what its argument is called; NULL if it has none
+ * @argument: what its argument is called; NULL if it has none. In brackets,
+ *            with '=', it is optional.
  * @help: one line
  *
  * An entry with only @help is a heading. One with no @help ends the table.
@@ -46,6 +47,15 @@ struct command {
 
 extern const struct command record_command;
 extern const struct command stream_command;
+extern const struct command start_command;
+extern const struct command stop_command;
+extern const struct command restart_command;
+extern const struct command clear_command;
+extern const struct command snapshot_command;
+extern const struct command extract_command;
+extern const struct command rotate_command;
+extern const struct command status_command;
+extern const struct command reset_command;
 extern const struct command report_command;
 extern const struct command convert_command;
 extern const struct command info_command;

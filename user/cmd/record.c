@@ -1,158 +1,56 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* `ringtap record`: stores CTF, and makes a trace.dat of it if that is wanted. */
-#include <sys/stat.h>
-
+/* `ringtap record`: records in the foreground. */
 #include "cmd/ctf_options.h"
+#include "cmd/output_options.h"
 #include "cmd/record_options.h"
-#include "ftrace/tracefs.h"
-#include "ftrace/tracer.h"
-#include "record/summary.h"
-#include "sink/dat.h"
-#include "sink/directory.h"
-#include "source/ctf.h"
+#include "record/recorder.h"
 #include "util/log.h"
 
-struct recording {
-	struct session_output output;
-	struct session session;
-	struct destination dest;
-	struct ctf_sink ctf;
-	struct ctf_totals totals;
-};
-
-static int declare(void *output)
+static int record(struct session *session, struct target *target)
 {
-	return ctf_sink_declare(
-		&container_of(output, struct recording, output)->ctf);
-}
-
-static int begin(struct recording *rec)
-{
-	struct session *session = &rec->session;
 	const struct record_options *options = session->options;
-	unsigned int lanes_in_use;
+	struct recorder rec;
 
-	if (destination_prepare(&rec->dest, options->temp_dir) ||
-	    session_set_up(session) ||
-	    ctf_sink_open(&rec->ctf,
-			  directory_store_open(rec->dest.work_fd,
-					       rec->dest.path),
-			  &session->trace) ||
-	    ctf_sink_describe(&rec->ctf))
-		return -1;
-
-	lanes_in_use = lanes_use_direct(&session->lanes) +
-		       lanes_use_ring(&session->lanes);
-	rec->ctf.stream_limit = options->max_cpu_size / (lanes_in_use ?: 1);
-	rec->output = (struct session_output){ .sink = &rec->ctf.sink,
-					       .declare = declare,
-					       .hangup_fd = -1 };
-	if (session_start(session, &rec->output))
-		return -1;
-
+	/* That the kernel lacks a tracer has mattered more than its format. */
+	if (check_format(only_format_for(options), target->dest.format))
+		return EXIT_USAGE;
+	if (recorder_start(&rec, session, target))
+		return EXIT_FAILURE;
 	if (!options->command && !options->duration &&
 	    !options->ftrace.pids.count)
 		note("recording; press Ctrl-C to stop");
-	return rec->dest.format == FORMAT_CTF ?
-		       destination_install(&rec->dest) :
-		       0;
+	return recorder_finish(&rec, session_run(session));
 }
 
-static bool needs_symbols(const struct recording *rec)
+static int check_options(const struct record_options *options,
+			 enum output_format format)
 {
-	return readers_tally(&rec->session.readers).tags & TAG_NEEDS_SYMBOLS;
-}
-
-/* Goes on after a failure, to leave as much as can be left. */
-static int finish_ctf(struct recording *rec)
-{
-	struct session *session = &rec->session;
-	int err = session_stop(session);
-
-	/* The symbols are far larger than most traces, and slow to read. */
-	if (needs_symbols(rec))
-		tracefs_read_symbols(&session->trace);
-	session_release(session);
-	err |= ctf_sink_describe(&rec->ctf);
-	return err | ctf_sink_close(&rec->ctf, &rec->totals);
-}
-
-static int make_dat(struct recording *rec)
-{
-	struct input *input = ctf_input_open(rec->dest.work_path);
-	struct stat status;
-	int err;
-
-	if (!input)
-		return -1;
-	/* A trace.dat always has them. */
-	if (!needs_symbols(rec))
-		tracefs_read_symbols(&input->trace);
-	err = dat_write(input, rec->dest.file_fd, rec->dest.path);
-	input->close(input);
-	if (!fstat(rec->dest.file_fd, &status))
-		rec->totals.bytes = status.st_size;
-	return err ?: destination_install(&rec->dest);
-}
-
-static int record(struct recording *rec)
-{
-	char *kept __autofree = NULL;
-	int err;
-
-	if (begin(rec)) {
-		session_stop(&rec->session);
-		return EXIT_FAILURE;
-	}
-
-	err = session_run(&rec->session);
-	err |= finish_ctf(rec);
-	if (!err && rec->dest.format == FORMAT_DAT)
-		err = make_dat(rec);
-	if (!err)
-		return summary_print(&rec->session, &rec->totals, &rec->dest);
-
-	kept = destination_keep_work(&rec->dest);
-	warning("the recording is not complete; what there is of it is the CTF trace %s",
-		kept ?: rec->dest.path);
-	return EXIT_FAILURE;
-}
-
-static int check_format(const struct record_options *options,
-			enum output_format format)
-{
-	if (options->context && format == FORMAT_DAT)
-		return fail(
-			"--context needs CTF: a trace.dat has no place for it");
-	if (tracer_is_latency(options->ftrace.tracer) && format == FORMAT_CTF)
-		return fail(
-			"the %s tracer reports as text, which only a trace.dat can hold; use -o trace.dat",
-			options->ftrace.tracer);
-	return 0;
+	if (options->keep_count && !options->rotate_size &&
+	    !options->rotate_time)
+		return fail("--keep needs --rotate-size or --rotate-time");
+	return output_options_check(options, format);
 }
 
 static int run(int argc, char **argv)
 {
+	struct target target = NO_TARGET;
 	struct record_options options;
-	struct recording rec = { .dest = { .work_fd = -1, .file_fd = -1 } };
+	struct session session;
 	int status = record_options_read(&record_command, argc, argv, &options);
 
 	status = status ?:
-			  destination_choose(&rec.dest, options.output,
-					     options.format);
+			  target_choose(&target, options.output, options.format);
+	status = status ?: check_options(&options, target.dest.format);
 	if (status) {
 		status = status_of_bad_options(status);
 	} else {
-		status = EXIT_FAILURE;
-		/* That the kernel lacks a tracer matters more than its format. */
-		if (!session_init(&rec.session, &options))
-			status = check_format(&options, rec.dest.format) ?
-					 EXIT_USAGE :
-					 record(&rec);
-		session_free(&rec.session);
+		options.format = target.dest.format;
+		status = session_init(&session, &options) ?
+				 EXIT_FAILURE :
+				 record(&session, &target);
+		session_free(&session);
 	}
-	ctf_sink_close(&rec.ctf, &rec.totals);
-	destination_close(&rec.dest);
+	target_close(&target);
 	record_options_free(&options);
 	return status;
 }
@@ -161,8 +59,8 @@ const struct command record_command = {
 	.name = "record",
 	.synopsis = "[OPTIONS] [--] [COMMAND...]",
 	.summary = "Record the kernel to a CTF trace or a trace.dat",
-	.options = { output_option_table, ctf_option_table,
-		     record_option_table },
+	.options = { output_option_table, lasting_option_table,
+		     ctf_option_table, record_option_table },
 	.refused = record_refused_table,
 	.takes_command = true,
 	.run = run,

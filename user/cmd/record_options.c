@@ -1,18 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <limits.h>
 
-#include "cmd/ctf_options.h"
+#include "cmd/output_options.h"
 #include "cmd/record_options.h"
+#include "cmd/values.h"
 #include "schema/context.h"
 #include "util/log.h"
 #include "util/units.h"
 
 enum {
-	OPT_FORMAT = FIRST_LONG_OPTION,
-	OPT_FILE_VERSION,
-	OPT_COMPRESSION,
-	OPT_TEMP,
-	OPT_KPROBE,
+	OPT_KPROBE = FIRST_LONG_OPTION,
 	OPT_UPROBE,
 	OPT_CONTEXT,
 	OPT_MODULE,
@@ -28,21 +25,6 @@ enum {
 	OPT_NO_MODULE,
 	OPT_POLL,
 	OPT_FAIL_ON_LOSS,
-};
-
-const struct cli_option output_option_table[] = {
-	{ .help = "Output" },
-	{ 'o', "output", "OUT",
-	  "a trace.dat if named *.dat, else a CTF directory" },
-	{ OPT_FORMAT, "format", "ctf|dat", "the format, whatever the name" },
-	{ OPT_FILE_VERSION, "file-version", "6", "the version of trace.dat" },
-	{ OPT_COMPRESSION, "compression", "none",
-	  "which is all that version has" },
-	{ OPT_TEMP, "temp", "DIR",
-	  "where the data waits to become a trace.dat" },
-	{ 'm', NULL, "SIZE", "keep only the newest SIZE for each CPU" },
-
-	{},
 };
 
 const struct cli_option record_option_table[] = {
@@ -112,7 +94,8 @@ const struct cli_option record_option_table[] = {
 	{},
 };
 
-#define NO_NETWORK "record to a file on that machine, and copy it"
+#define NO_NETWORK \
+	"send to an lttng-relayd with -o net://HOST, or through ssh with -o -"
 #define NO_GUESTS \
 	"run ringtap inside the guest, with -C tai or -C x86-tsc on both sides"
 #define NO_PROFILE \
@@ -131,12 +114,9 @@ const struct cli_option record_refused_table[] = {
 	{ 'V', NULL, NULL, NO_GUESTS },
 	{ 0, "by-comm", NULL, NO_PROFILE },
 
-	{ 0, "daemonize", NULL,
-	  "run ringtap in the background, and end it with SIGTERM" },
+	{ 0, "daemonize", NULL, "use `ringtap start -o OUT`" },
 	{ 0, "debug", NULL, "`ringtap doctor` checks the set-up" },
-	{ 0, "fork", NULL,
-	  "run ringtap in the background, and end it with SIGTERM" },
-	{ 0, "name", NULL, NO_GUESTS },
+	{ 0, "fork", NULL, "use `ringtap start`" },
 	{ 0, "no-fifos", NULL, NO_GUESTS },
 	{ 0, "proc-map", NULL, "save /proc/PID/maps beside the trace" },
 	{ 0, "profile", NULL, NO_PROFILE },
@@ -192,25 +172,6 @@ static void end_module(struct parser *parser)
 	parser->module_has_pattern = false;
 }
 
-static int take_size(const char *option, const char *text, u64 *bytes)
-{
-	if (!parse_size(text, KIB, bytes) || *bytes < KIB ||
-	    *bytes > KIB * KIB * MIB)
-		return fail(
-			"%s takes a size of 1K or more, such as 512, 64K or 4M, not '%s'",
-			option, text);
-	return 0;
-}
-
-static int take_number(const char *option, const char *text, u64 lowest,
-		       u64 highest, u64 *value)
-{
-	if (!parse_number(text, lowest, highest, value))
-		return fail("%s takes a number from %llu to %llu, not '%s'",
-			    option, lowest, highest, text);
-	return 0;
-}
-
 static int take_pids(struct ftrace_config *config, const char *text)
 {
 	struct strings words = {};
@@ -222,7 +183,7 @@ static int take_pids(struct ftrace_config *config, const char *text)
 	if (!words.count)
 		err = fail("-P needs a pid");
 	vec_for_each(word, &words) {
-		err = err ?: take_number("-P", *word, 1, INT_MAX, &pid);
+		err = err ?: number_argument("-P", *word, 1, INT_MAX, &pid);
 		if (!err)
 			vec_push(&config->pids, (int)pid);
 	}
@@ -325,8 +286,8 @@ static int take_ftrace_option(struct parser *parser, int id, const char *text)
 		return 0;
 	case OPT_MAX_GRAPH_DEPTH:
 		config->max_graph_depth = text;
-		return take_number("--max-graph-depth", text, 0, INT_MAX,
-				   &depth);
+		return number_argument("--max-graph-depth", text, 0, INT_MAX,
+				       &depth);
 	case OPT_FUNC_STACK:
 		config->function_stacks = true;
 		return 0;
@@ -353,12 +314,12 @@ static int take_ftrace_option(struct parser *parser, int id, const char *text)
 			       fail("-M takes a hex mask of CPUs, such as 3 or f0, not '%s'",
 				    text);
 	case 'b':
-		return take_size("-b", text, &config->buffer_size);
+		return size_argument("-b", text, &config->buffer_size);
 	case OPT_SUBBUF_SIZE:
-		return take_size("--subbuf-size", text, &config->page_size);
+		return size_argument("--subbuf-size", text, &config->page_size);
 	case OPT_CMDLINES_SIZE:
-		return take_number("--cmdlines-size", text, 1, 32768,
-				   &config->cmdlines_size);
+		return number_argument("--cmdlines-size", text, 1, 32768,
+				       &config->cmdlines_size);
 	case 'B':
 		return take_instance(config, text);
 	case 'k':
@@ -377,28 +338,10 @@ static int take_option(void *context, int id, char *text)
 	struct parser *parser = context;
 	struct record_options *options = parser->options;
 
-	if (id >= FIRST_CTF_OPTION)
-		return ctf_option_take(&options->style, id, text);
+	if (is_output_option(id))
+		return output_option_take(options, id, text);
 
 	switch (id) {
-	case 'o':
-		options->output = text;
-		return 0;
-	case OPT_FORMAT:
-		return parse_output_format("--format", text, &options->format);
-	case OPT_FILE_VERSION:
-		return streq(text, "6") ?
-			       0 :
-			       fail("ringtap writes version 6 only; `trace-cmd convert` makes others of it");
-	case OPT_COMPRESSION:
-		return streq(text, "none") || streq(text, "any") ?
-			       0 :
-			       fail("ringtap does not compress; `trace-cmd convert` can, afterwards");
-	case OPT_TEMP:
-		options->temp_dir = text;
-		return 0;
-	case 'm':
-		return take_size("-m", text, &options->max_cpu_size);
 	case OPT_CONTEXT:
 		return context_parse(text, &options->context);
 	case 'F':
@@ -411,12 +354,8 @@ static int take_option(void *context, int id, char *text)
 		options->user = text;
 		return 0;
 	case OPT_DURATION:
-		if (!parse_duration(text, &options->duration) ||
-		    !options->duration || options->duration >> 62)
-			return fail(
-				"--duration takes a time such as 500ms, 10s, 5m or 1h, not '%s'",
-				text);
-		return 0;
+		return duration_argument("--duration", text, 1,
+					 &options->duration);
 	case OPT_DATE:
 		options->show_date = true;
 		return 0;
@@ -431,9 +370,10 @@ static int take_option(void *context, int id, char *text)
 		return 0;
 	case 'r':
 		options->has_priority = true;
-		return take_number("-r", text, 0, 99, &options->priority);
+		return number_argument("-r", text, 0, 99, &options->priority);
 	case 's':
-		return take_number("-s", text, 0, INT_MAX, &options->sleep_us);
+		return number_argument("-s", text, 0, INT_MAX,
+				       &options->sleep_us);
 	case OPT_POLL:
 		options->busy_poll = true;
 		return 0;
@@ -453,7 +393,8 @@ static int check_combination(const struct record_options *options)
 	const struct ftrace_config *config = &options->ftrace;
 	const char *tracer = config->tracer ?: "";
 
-	if (!config->requests.count && !config->tracer && !config->instance)
+	if (!config->requests.count && !config->tracer && !config->instance &&
+	    !options->snapshot_on.count)
 		return fail(
 			"there is nothing to record: give events with -e, or a tracer with -p");
 	if ((options->only_command || options->user) && !options->command)
@@ -483,7 +424,7 @@ int record_options_read(const struct command *command, int argc, char **argv,
 	struct parser parser = { options };
 	int first;
 
-	*options = (struct record_options){};
+	record_options_init(options);
 	first = read_options(command, argc, argv, take_option, &parser);
 	if (first < 0)
 		return first;
@@ -491,22 +432,4 @@ int record_options_read(const struct command *command, int argc, char **argv,
 	if (first < argc)
 		options->command = argv + first;
 	return check_combination(options);
-}
-
-void record_options_free(struct record_options *options)
-{
-	struct ftrace_config *config = &options->ftrace;
-	struct event_request *request;
-
-	vec_for_each(request, &config->requests) {
-		free(request->pattern);
-		free(request->filter);
-		strings_free(&request->triggers);
-	}
-	free(config->requests.items);
-	free(config->pids.items);
-	strings_free(&config->options);
-	strings_free(&config->functions);
-	strings_free(&config->graph_functions);
-	strings_free(&config->hidden_functions);
 }

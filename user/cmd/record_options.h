@@ -1,18 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Reads the command line of `record` and `stream`. */
+/* Reads the command line of `record`, `stream` and `start`. */
 #ifndef RINGTAP_CMD_RECORD_OPTIONS_H
 #define RINGTAP_CMD_RECORD_OPTIONS_H
 
 #include "cmd/command.h"
 #include "record/options.h"
 
-extern const struct cli_option output_option_table[];
-
 extern const struct cli_option record_option_table[];
 extern const struct cli_option record_refused_table[];
 
 int record_options_read(const struct command *command, int argc, char **argv,
 			struct record_options *options);
-void record_options_free(struct record_options *options);
 
 #endif /* RINGTAP_CMD_RECORD_OPTIONS_H */

@@ -5,17 +5,21 @@
 #include "cmd/record_options.h"
 #include "ftrace/tracefs.h"
 #include "ftrace/tracer.h"
+#include "record/description.h"
 #include "record/summary.h"
 #include "sink/queue.h"
 #include "sink/text.h"
 #include "util/log.h"
+#include "util/units.h"
 
 /* An event is printed in the round after the one that collects it. */
-#define ROUND_MS 100
+#define ROUND_NS (100 * NS_PER_MS)
 
 struct live_view {
 	struct session_output output;
 	struct session session;
+	struct waiter round;
+	struct waiter hangup;
 	struct packet_queue queue;
 	struct text_options text_options;
 	struct text_printer *printer;
@@ -58,10 +62,25 @@ static bool give_up(const struct text_options *options)
 				  ending_take_signals(&session->ending);
 }
 
-static int end_round(struct session_output *output)
+static int take_hangup(struct waiter *waiter)
 {
-	struct live_view *view = container_of(output, struct live_view, output);
+	return 1;
+}
 
+static void collect_names(struct session *session)
+{
+	session->capture->ops->collect_names(session->capture, &session->names,
+					     session->used_module);
+}
+
+static int run_round(struct waiter *waiter)
+{
+	struct live_view *view = container_of(waiter, struct live_view, round);
+
+	waiter_call_in(waiter, ROUND_NS);
+	if (readers_pump(&view->session.readers, PUMP_FLUSH))
+		return -1;
+	collect_names(&view->session);
 	return print_until(view, packet_queue_end_round(&view->queue));
 }
 
@@ -78,22 +97,26 @@ static int stream(struct live_view *view)
 	view->output = (struct session_output){
 		.sink = &view->queue.sink,
 		.declare = open_printer,
-		.round_ms = ROUND_MS,
-		.end_round = end_round,
-		.hangup_fd = STDOUT_FILENO,
+		.pump = &view->round,
 	};
+	loop_add(&session->loop, &view->hangup, STDOUT_FILENO, take_hangup);
+	view->hangup.events = 0;
+	loop_add(&session->loop, &view->round, -1, run_round);
+	waiter_call_in(&view->round, ROUND_NS);
 	if (session_set_up(session) || open_printer(&view->output))
 		return EXIT_FAILURE;
+	describe_start(session, true);
 
 	err = session_start(session, &view->output) ?: session_run(session);
 	err |= session_stop(session);
+	collect_names(session);
 	session_release(session);
 	view->is_closed |= poll(&out, 1, 0) > 0;
 	if (err || print_until(view, ~0ull) < 0)
 		return EXIT_FAILURE;
 
 	return view->is_closed ? EXIT_SUCCESS :
-				 summary_print(session, &view->totals, NULL);
+				 summary_print(session, &view->totals);
 }
 
 static int check_options(const struct record_options *options)
@@ -119,6 +142,7 @@ static int run(int argc, char **argv)
 	if (status) {
 		status = status_of_bad_options(status);
 	} else {
+		options.style = PLAIN_STYLE;
 		status = session_init(&view.session, &options) ? EXIT_FAILURE :
 								 stream(&view);
 		text_close(view.printer);

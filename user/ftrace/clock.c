@@ -116,14 +116,12 @@ int clock_choose(const char *name, struct trace_clock *clock)
 	return err;
 }
 
-/* Sets the instance's clock, which empties it, and describes that clock. */
-int clock_select(const struct instance *instance, struct trace_clock *clock)
+/* Finds the rate and the epoch of @clock, which is the instance's. */
+void clock_describe(const struct instance *instance, struct trace_clock *clock)
 {
 	const char *name = clock->name;
 	u64 since_zero, wall = 0;
 
-	if (instance_set(instance, "trace_clock", name))
-		return -1;
 	clock->frequency = find_frequency(instance, clock);
 	since_zero = trace_clock_to_ns(clock, sample(instance, clock,
 						     CLOCK_REALTIME, &wall));
@@ -132,5 +130,4 @@ int clock_select(const struct instance *instance, struct trace_clock *clock)
 					  !streq(name, "tai") ?
 				  wall - since_zero :
 				  0;
-	return 0;
 }

@@ -6,7 +6,7 @@
 #include "trace/trace.h"
 
 int clock_choose(const char *name, struct trace_clock *clock);
-int clock_select(const struct instance *instance, struct trace_clock *clock);
+void clock_describe(const struct instance *instance, struct trace_clock *clock);
 u64 clock_now(const struct instance *instance, const struct trace_clock *clock);
 
 #endif /* RINGTAP_FTRACE_CLOCK_H */

@@ -39,6 +39,7 @@ struct event_requests {
 /*
  * Each member is an option of `ringtap record`, and zero if that is not given.
  * --module shows as MODULE_COMMAND and its name after a function's pattern.
+ * @as_found is for `extract`: the instance is only read, and not set up.
  */
 struct ftrace_config {
 	struct event_requests requests;
@@ -54,6 +55,7 @@ struct ftrace_config {
 	struct strings options;
 	bool event_stacks;
 	bool keep;
+	bool as_found;
 
 	const char *tracer;
 	struct strings functions;

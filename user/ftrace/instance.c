@@ -7,6 +7,7 @@
 
 #include "ftrace/instance.h"
 #include "ftrace/tracefs.h"
+#include "util/cpus.h"
 #include "util/io.h"
 #include "util/log.h"
 #include "util/units.h"
@@ -136,13 +137,42 @@ int instance_read_counters(const struct instance *instance, u32 cpu,
 	return err;
 }
 
-u64 instance_count_written(const struct instance *instance, u32 cpu)
+static u64 count_written(const struct instance *instance, u32 cpu)
 {
 	struct buf stats __autobuf = {};
 
 	instance_read_stats(instance, cpu, &stats);
 	return counter(&stats, "entries:") + counter(&stats, "\noverrun:") +
 	       counter(&stats, "\nread events:");
+}
+
+/* Since the buffer was last cleared. */
+u64 instance_count_all_written(const struct instance *instance)
+{
+	struct cpus online;
+	u64 count = 0;
+	u32 cpu;
+
+	if (!cpus_read(&online, "online"))
+		for_each_cpu(cpu, &online)
+			count += count_written(instance, cpu);
+	return count;
+}
+
+/* Resets its counters too. */
+void instance_clear(const struct instance *instance)
+{
+	char *path __autofree = instance_path(instance, "trace");
+
+	setting_write(path, "", WRITE_REPLACE);
+}
+
+bool instance_is_on(const struct instance *instance)
+{
+	struct buf value __autobuf = {};
+
+	return !instance_get(instance, "tracing_on", &value) &&
+	       streq(value.data, "1");
 }
 
 /*
@@ -232,13 +262,18 @@ static int remove_if_stale(const char *name, void *unused)
 	return 0;
 }
 
+void instances_remove_stale(void)
+{
+	tracefs_instances_walk(remove_if_stale, NULL);
+}
+
 int instance_open_private(struct instance *instance, struct undo_log *log,
 			  bool keep)
 {
 	unsigned int number = getpid();
 	char *name __autofree = NULL;
 
-	tracefs_instances_walk(remove_if_stale, NULL);
+	instances_remove_stale();
 	/* Pid namespaces may repeat a number. */
 	do {
 		free(name);

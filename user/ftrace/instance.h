@@ -27,6 +27,7 @@ int instance_open_private(struct instance *instance, struct undo_log *log,
 int instance_open_named(struct instance *instance, struct undo_log *log,
 			const char *name);
 void instance_close(struct instance *instance);
+void instances_remove_stale(void);
 
 char *instance_path(const struct instance *instance, const char *file);
 bool instance_has(const struct instance *instance, const char *file);
@@ -52,7 +53,9 @@ int instance_set_number(const struct instance *instance, const char *file,
 			u64 number);
 void instance_read_enabled(const struct instance *instance,
 			   struct strings *events);
-u64 instance_count_written(const struct instance *instance, u32 cpu);
+u64 instance_count_all_written(const struct instance *instance);
+void instance_clear(const struct instance *instance);
+bool instance_is_on(const struct instance *instance);
 int instance_switch(const struct instance *instance, bool on);
 char *instance_complaint(const struct instance *instance, int err);
 

@@ -212,13 +212,51 @@ static int set_cmdlines_size(struct ftrace *ftrace)
 	return err ? fail_with(err, "cannot set --cmdlines-size %s", size) : 0;
 }
 
+static void init_ftrace(struct ftrace *ftrace, struct ftrace_config *config)
+{
+	*ftrace = (struct ftrace){
+		.config = config,
+		.log.journal = &ftrace->journal,
+		.probe_log = { .journal = &ftrace->journal, .is_last = true },
+		.graph_lock_fd = -1,
+	};
+	if (journals_replay(false))
+		note("cleared what a killed ringtap had left in tracefs");
+	journal_open(&ftrace->journal);
+}
+
+/* Turns tracing off for the time being, and changes nothing else. */
+int ftrace_open_as_found(struct ftrace *ftrace, struct ftrace_config *config,
+			 struct trace *trace)
+{
+	const char *name = streq(config->instance, "top") ? "" :
+							    config->instance;
+	char *path __autofree = tracefs_path("instances/%s", name);
+	struct instance *instance = &ftrace->instance;
+	struct buf clock __autobuf = {};
+
+	if (access(path, F_OK))
+		return fail("there is no ftrace instance '%s'", name);
+	init_ftrace(ftrace, config);
+	if (instance_open_named(instance, &ftrace->log, name) ||
+	    instance_set(instance, "tracing_on", "0") ||
+	    tracefs_describe_kernel(trace) || set_page_size(instance, 0, trace))
+		return -1;
+
+	instance_get(instance, "trace_clock", &clock);
+	if (clock_choose(buf_text(&clock), &trace->clock))
+		return -1;
+	clock_describe(instance, &trace->clock);
+	return 0;
+}
+
 /* Leaves tracing off and the buffer as it is, and describes the kernel in @trace. */
 int ftrace_open(struct ftrace *ftrace, struct ftrace_config *config,
 		struct trace *trace)
 {
 	const struct instance *instance = &ftrace->instance;
 
-	*ftrace = (struct ftrace){ .config = config, .graph_lock_fd = -1 };
+	init_ftrace(ftrace, config);
 
 	if (take_instance(ftrace))
 		return -1;
@@ -270,8 +308,9 @@ int ftrace_reset_ring(struct ftrace *ftrace, struct trace *trace, u64 size)
 	instance_append(instance, "set_event", "", NULL);
 	remember_ring_sizes(instance);
 	if (set_page_size(instance, ftrace->config->page_size, trace) ||
-	    clock_select(instance, &trace->clock))
+	    instance_set(instance, "trace_clock", trace->clock.name))
 		return -1;
+	clock_describe(instance, &trace->clock);
 
 	ftrace->ring_size = round_up(
 		max_u64(size, (u64)MIN_RING_PAGES * trace->page_size), KIB);
@@ -335,6 +374,7 @@ void ftrace_close(struct ftrace *ftrace, bool keep)
 	undo_all(&ftrace->log);
 	undo_all(&ftrace->probe_log);
 	instance_close(&ftrace->instance);
+	journal_close(&ftrace->journal, keep);
 	close_fd(&ftrace->graph_lock_fd);
 	ftrace->config = NULL;
 }

@@ -10,6 +10,7 @@
 /**
  * struct ftrace - ftrace as set up for one recording
  * @config: the caller's
+ * @journal: keeps a copy of both logs
  * @log: all that has to be put back
  * @probe_log: the probes, which can go only after all that uses them
  * @instance: where the recording is
@@ -20,6 +21,7 @@
  */
 struct ftrace {
 	struct ftrace_config *config;
+	struct journal journal;
 	struct undo_log log;
 	struct undo_log probe_log;
 	struct instance instance;
@@ -31,6 +33,8 @@ struct ftrace {
 
 int ftrace_open(struct ftrace *ftrace, struct ftrace_config *config,
 		struct trace *trace);
+int ftrace_open_as_found(struct ftrace *ftrace, struct ftrace_config *config,
+			 struct trace *trace);
 int ftrace_prepare_tracer(struct ftrace *ftrace, bool is_direct);
 int ftrace_reset_ring(struct ftrace *ftrace, struct trace *trace, u64 size);
 int ftrace_start_tracer(struct ftrace *ftrace, bool hide_threads);

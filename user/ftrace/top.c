@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <limits.h>
+#include <sys/inotify.h>
+
 #include "ftrace/instance.h"
 #include "ftrace/top.h"
 #include "ftrace/tracefs.h"
-#include "util/cpus.h"
+#include "util/io.h"
 
 static bool has_value(const char *file, const char *expected)
 {
@@ -46,9 +49,35 @@ const char *top_user(void)
 		       NULL;
 }
 
-bool top_takes_markers(void)
+bool top_is_on(void)
 {
 	return has_value("tracing_on", "1");
+}
+
+int top_turn_on(void)
+{
+	char *path __autofree = tracefs_path("%s", "");
+
+	return instance_switch(&(struct instance){ .path = path }, true);
+}
+
+/* Returns a file that is readable once tracing_on has been written to, or -1. */
+int top_watch_writes(void)
+{
+	char *path __autofree = tracefs_path("tracing_on");
+	int fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+
+	if (fd >= 0 && inotify_add_watch(fd, path, IN_MODIFY) < 0)
+		close_fd(&fd);
+	return fd;
+}
+
+void top_take_writes(int fd)
+{
+	char events[sizeof(struct inotify_event) + NAME_MAX + 1];
+
+	while (read(fd, events, sizeof(events)) > 0)
+		continue;
 }
 
 /* How many it has had; 0 if other events make that impossible to tell. */
@@ -56,13 +85,6 @@ u64 top_count_markers(void)
 {
 	char *path __autofree = tracefs_path("%s", "");
 	const struct instance top = { .path = path };
-	struct cpus online;
-	u64 count = 0;
-	u32 cpu;
 
-	if (top_source() || cpus_read(&online, "online"))
-		return 0;
-	for_each_cpu(cpu, &online)
-		count += instance_count_written(&top, cpu);
-	return count;
+	return top_source() ? 0 : instance_count_all_written(&top);
 }

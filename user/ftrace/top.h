@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Looks at the top instance, which belongs to everybody, and changes nothing. */
+/* Looks at the top instance, which belongs to everybody. */
 #ifndef RINGTAP_FTRACE_TOP_H
 #define RINGTAP_FTRACE_TOP_H
 
 #include "util/mem.h"
 
 const char *top_user(void);
-bool top_takes_markers(void);
+bool top_is_on(void);
+int top_turn_on(void);
+int top_watch_writes(void);
+void top_take_writes(int fd);
 u64 top_count_markers(void);
 
 #endif /* RINGTAP_FTRACE_TOP_H */

@@ -6,6 +6,15 @@
 #include "util/io.h"
 #include "util/log.h"
 
+/* A dead recorder's files close a little after its locks go. */
+#define REPLAY_TRIES 250
+#define REPLAY_PAUSE_US 20000
+
+/* In a journal, a step is two letters, its path, a NUL, its text and a NUL. */
+#define LETTERS_OF_LOGS "fl"
+#define LETTERS_OF_ACTIONS "wad"
+#define ACTION_REMOVE 2
+
 static bool has_name(const char *path, const char *name)
 {
 	return streq(strrchr(path, '/') + 1, name);
@@ -78,24 +87,43 @@ int setting_change(struct undo_log *log, const char *path, const char *text)
 	return setting_write(path, text, WRITE_REPLACE);
 }
 
+static void write_to_journal(const struct undo_log *log,
+			     const struct undo_step *step)
+{
+	struct buf entry __autobuf = {};
+
+	buf_printf(&entry, "%c%c%s%c%s%c", LETTERS_OF_LOGS[log->is_last],
+		   LETTERS_OF_ACTIONS[step->text ? step->mode : ACTION_REMOVE],
+		   step->path, 0, step->text ?: "", 0);
+	write_all(log->journal->fd, entry.data, entry.size);
+}
+
 void undo_add(struct undo_log *log, const char *path, const char *text,
 	      enum write_mode mode)
 {
-	if (log)
-		vec_push(&log->steps,
-			 (struct undo_step){ xstrdup(path),
-					     text ? xstrdup(text) : NULL,
-					     mode });
+	if (!log)
+		return;
+	vec_push(&log->steps,
+		 (struct undo_step){ xstrdup(path), text ? xstrdup(text) : NULL,
+				     mode });
+	if (log->journal && log->journal->path)
+		write_to_journal(log, &log->steps.items[log->steps.count - 1]);
 }
 
-static void undo_step(const struct undo_step *step)
+static int try_step(const struct undo_step *step)
+{
+	if (step->text)
+		return setting_write(step->path, step->text, step->mode);
+	return rmdir(step->path) ? -errno : 0;
+}
+
+/* A step that meets EBUSY is tried again, as long as @tries lasts. */
+static void undo_step(const struct undo_step *step, unsigned int *tries)
 {
 	int err;
 
-	if (step->text)
-		err = setting_write(step->path, step->text, step->mode);
-	else
-		err = rmdir(step->path) ? -errno : 0;
+	for (; (err = try_step(step)) == -EBUSY && *tries; --*tries)
+		usleep(REPLAY_PAUSE_US);
 
 	/* The file may have gone with its module. */
 	if (!err || err == -ENOENT || err == -ENODEV)
@@ -107,13 +135,41 @@ static void undo_step(const struct undo_step *step)
 		warning("cannot remove %s: %s", step->path, strerror(-err));
 }
 
-void undo_all(struct undo_log *log)
+static void undo_steps(struct undo_log *log, unsigned int tries)
 {
 	size_t i;
 
 	for (i = log->steps.count; i--;)
-		undo_step(&log->steps.items[i]);
+		undo_step(&log->steps.items[i], &tries);
 	undo_forget(log);
+}
+
+void undo_all(struct undo_log *log)
+{
+	undo_steps(log, 0);
+}
+
+/* Undoes the steps of a journal. Its last one may be cut short. */
+void undo_replay(const struct buf *journal)
+{
+	const char *at = journal->data, *end = at + journal->size;
+	struct undo_log logs[2] = {};
+
+	while (end - at > 2) {
+		const char *path = at + 2, *text = path + strlen(path) + 1;
+
+		if (text >= end || text + strlen(text) == end)
+			break;
+		undo_add(&logs[at[0] == LETTERS_OF_LOGS[true]], path,
+			 at[1] == LETTERS_OF_ACTIONS[ACTION_REMOVE] ? NULL :
+								      text,
+			 at[1] == LETTERS_OF_ACTIONS[WRITE_APPEND] ?
+				 WRITE_APPEND :
+				 WRITE_REPLACE);
+		at = text + strlen(text) + 1;
+	}
+	undo_steps(&logs[false], REPLAY_TRIES);
+	undo_steps(&logs[true], REPLAY_TRIES);
 }
 
 void undo_forget(struct undo_log *log)
@@ -125,5 +181,5 @@ void undo_forget(struct undo_log *log)
 		free(step->text);
 	}
 	free(log->steps.items);
-	*log = (struct undo_log){};
+	memset(&log->steps, 0, sizeof(log->steps));
 }

@@ -3,6 +3,7 @@
 #ifndef RINGTAP_FTRACE_UNDO_H
 #define RINGTAP_FTRACE_UNDO_H
 
+#include "ftrace/journal.h"
 #include "util/buf.h"
 
 enum write_mode {
@@ -17,8 +18,16 @@ struct undo_step {
 	enum write_mode mode;
 };
 
+/**
+ * struct undo_log - all zeros is empty
+ * @steps: in the order of the changes
+ * @journal: gets a copy of each step, if set
+ * @is_last: in a replay, its steps come after those of the other logs
+ */
 struct undo_log {
 	VEC(struct undo_step) steps;
+	const struct journal *journal;
+	bool is_last;
 };
 
 /* These return a negative errno. */
@@ -30,5 +39,6 @@ void undo_add(struct undo_log *log, const char *path, const char *text,
 	      enum write_mode mode);
 void undo_all(struct undo_log *log);
 void undo_forget(struct undo_log *log);
+void undo_replay(const struct buf *journal);
 
 #endif /* RINGTAP_FTRACE_UNDO_H */

@@ -60,7 +60,7 @@ int ending_init(struct ending *ending, const struct record_options *options,
 
 void ending_start_clock(struct ending *ending)
 {
-	if (ending->options->duration)
+	if (ending->options->duration && !ending->options->is_flight)
 		ending->deadline = clock_ns(CLOCK_MONOTONIC) +
 				   ending->options->duration;
 }
@@ -87,8 +87,12 @@ bool ending_has_come(struct ending *ending)
 	if (ending_take_signals(ending) ||
 	    (ending->deadline && clock_ns(CLOCK_MONOTONIC) >= ending->deadline))
 		return true;
+	/* A flight recorder outlasts its tasks, as its events are yet to be fetched. */
 	if (options->command)
-		return workload_has_ended(ending->workload);
+		return workload_has_ended(ending->workload) &&
+		       !options->is_flight;
+	if (options->is_flight)
+		return false;
 
 	vec_for_each(pid, &options->ftrace.pids)
 		if (is_running(*pid))
@@ -101,6 +105,8 @@ int ending_timeout_ms(const struct ending *ending)
 {
 	u64 now = clock_ns(CLOCK_MONOTONIC), timeout = INT_MAX;
 
+	if (ending->options->is_flight)
+		return -1;
 	if (!ending->options->command && ending->options->ftrace.pids.count)
 		timeout = PID_CHECK_MS;
 	else if (!ending->deadline)

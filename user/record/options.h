@@ -6,7 +6,7 @@
 #include "schema/style.h"
 #include "sink/destination.h"
 
-/* The command line of `record` and `stream`. A member that is zero was not given. */
+/* The command line of a recording. Zero is for an option that is not given. */
 struct record_options {
 	struct ftrace_config ftrace;
 	char **command;
@@ -19,6 +19,21 @@ struct record_options {
 	struct ctf_style style;
 	const char *temp_dir;
 	u64 max_cpu_size;
+	u64 rotate_size;
+	u64 rotate_time;
+	u64 keep_count;
+	u64 live_period;
+	const char *name;
+
+	/* Only `start` has these. */
+	bool is_flight;
+	bool in_foreground;
+	struct event_requests snapshot_on;
+	bool has_snapshot_setting;
+	const char *snapshot_dir;
+	u64 snapshot_after;
+	u64 snapshot_interval;
+	u64 snapshot_limit;
 	bool show_date;
 	bool fail_on_loss;
 
@@ -32,6 +47,12 @@ struct record_options {
 	bool busy_poll;
 };
 
+#define DEFAULT_NAME "default"
 #define DEFAULT_BUFFER_SIZE (2 * MIB)
+
+void record_options_init(struct record_options *options);
+enum output_format only_format_for(const struct record_options *options);
+int check_format(enum output_format only, enum output_format wanted);
+void record_options_free(struct record_options *options);
 
 #endif /* RINGTAP_RECORD_OPTIONS_H */

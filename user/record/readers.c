@@ -32,8 +32,12 @@ struct thread_start {
 static int count_packet(struct packet_sink *counter, const struct packet *given)
 {
 	struct reader *reader = container_of(counter, struct reader, counter);
-	struct packet_sink *sink = reader->all->sink;
+	struct packet_sink *sink = reader->sink;
+	/* A packet that was opened before a cut has an older total than the cut. */
+	u64 lost = max_u64(given->lost, reader->tally.lost[given->lane]);
 	struct packet packet = *given;
+
+	packet.lost = lost - reader->lost_before[packet.lane];
 
 	if (!packet.size) {
 		packet.begin = reader->all->end_time;
@@ -42,13 +46,14 @@ static int count_packet(struct packet_sink *counter, const struct packet *given)
 	if (sink->put(sink, &packet))
 		return -1;
 	reader->tally.events += packet.nr_events;
-	reader->tally.lost[packet.lane] = packet.lost;
+	reader->tally.lost[packet.lane] = lost;
 	reader->tally.gaps += packet.gap;
 	reader->tally.tags |= packet.tags;
 	return 0;
 }
 
-static int pump(struct reader *reader, enum pump_mode mode)
+/* The caller holds the reader's lock. */
+static int pump_locked(struct reader *reader, enum pump_mode mode)
 {
 	if (!reader->failed &&
 	    reader->tap->pump(reader->tap, &reader->counter, mode))
@@ -58,12 +63,35 @@ static int pump(struct reader *reader, enum pump_mode mode)
 	return reader->failed ? -1 : 0;
 }
 
-static void hide_thread(const struct readers *readers)
+/* Returns how many events there were, or -1. */
+static s64 pump(struct reader *reader, enum pump_mode mode)
 {
-	if (readers->options->show_own_activity)
+	s64 count;
+
+	pthread_mutex_lock(&reader->lock);
+	count = (s64)reader->tally.events;
+	count = pump_locked(reader, mode) ?: (s64)reader->tally.events - count;
+	pthread_mutex_unlock(&reader->lock);
+	return count;
+}
+
+/* Keeps what the calling thread does out of the trace. */
+void hide_own_thread(const struct record_options *options,
+		     struct capture *capture)
+{
+	if (options->show_own_activity)
 		return;
-	readers->capture->ops->own_thread(readers->capture);
-	ftrace_hide_thread(readers->capture->config.ftrace);
+	capture->ops->own_thread(capture);
+	ftrace_hide_thread(capture->config.ftrace);
+}
+
+/* A reader that polls no buffer has the kernel raise no interrupt to wake it. */
+static bool reader_keeps_time(const struct reader *reader)
+{
+	const struct record_options *options = reader->all->options;
+
+	return options->sleep_us || options->busy_poll ||
+	       cpus_have(reader->all->isolated, reader->cpu);
 }
 
 static void raise_priority(const struct readers *readers)
@@ -113,14 +141,14 @@ static void read_until_stopped(struct reader *reader)
 	for (;;) {
 		const struct timespec period = sleep_time(
 			reader->all->options, fruitless < ISOLATED_BUSY_ROUNDS);
-		u64 events = reader->tally.events;
+		s64 count;
 
 		ppoll(fds, 1 + (by_timer ? 0 : reader->tap->nr_fds),
 		      by_timer ? &period : NULL, NULL);
-		if (fds[0].revents || pump(reader, PUMP_FULL))
+		count = fds[0].revents ? -1 : pump(reader, PUMP_FULL);
+		if (count < 0)
 			return;
-
-		fruitless = reader->tally.events > events ? 0 : fruitless + 1;
+		fruitless = count ? 0 : fruitless + 1;
 		if (!by_timer && fruitless > MAX_FRUITLESS_WAKEUPS) {
 			usleep(FRUITLESS_PAUSE_US);
 			fruitless = 0;
@@ -133,13 +161,13 @@ static void *run_thread(void *argument)
 	struct thread_start *start = argument;
 	struct reader *reader = start->reader;
 
-	hide_thread(reader->all);
+	hide_own_thread(reader->all->options, reader->all->capture);
 	raise_priority(reader->all);
 	sem_post(&start->is_ready);
 
 	read_until_stopped(reader);
-	if (reader->failed)
-		eventfd_write(reader->all->stop_fd, 1);
+	/* Either this has failed, or all are to stop anyway. */
+	eventfd_write(reader->all->stop_fd, 1);
 	return NULL;
 }
 
@@ -164,6 +192,57 @@ static int start_thread(struct reader *reader)
 		     0;
 }
 
+static int ring_alarm(struct waiter *waiter)
+{
+	waiter_call_in(container_of(waiter, struct reader_alarm, waiter)->pump,
+		       0);
+	return 0;
+}
+
+static void add_alarm(struct reader *reader, int index, int fd)
+{
+	reader->alarms[index].pump = reader->all->pump;
+	loop_add(reader->all->loop, &reader->alarms[index].waiter, fd,
+		 ring_alarm);
+}
+
+static void add_alarms(struct reader *reader)
+{
+	const struct tap *tap = reader->tap;
+	int i;
+
+	if (reader->all->capture->config.keeps_newest)
+		add_alarm(reader, 0, tap->spill_fd);
+	else if (!reader_keeps_time(reader))
+		for (i = 0; i < tap->nr_fds; i++)
+			add_alarm(reader, i, tap->fds[i].fd);
+}
+
+static struct reader *add_reader(struct readers *readers, u32 cpu,
+				 struct tap *tap)
+{
+	struct reader *reader = xzalloc(sizeof(*reader));
+	pthread_mutexattr_t attributes;
+
+	*reader = (struct reader){ .counter.put = count_packet,
+				   .all = readers,
+				   .cpu = cpu,
+				   .tap = tap,
+				   .sink = readers->sink };
+	/* The main thread takes it too, and has no real-time priority. */
+	pthread_mutexattr_init(&attributes);
+	pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_INHERIT);
+	if (pthread_mutex_init(&reader->lock, &attributes))
+		pthread_mutex_init(&reader->lock, NULL);
+	pthread_mutexattr_destroy(&attributes);
+
+	vec_push(&readers->list, reader);
+	cpus_add(&readers->cpus, cpu);
+	if (readers->pump)
+		add_alarms(reader);
+	return reader;
+}
+
 /* Adds a reader for each CPU that is online and has none. */
 int readers_add_online(struct readers *readers)
 {
@@ -185,14 +264,7 @@ int readers_add_online(struct readers *readers)
 		tap = readers->capture->ops->open_tap(readers->capture, cpu);
 		if (!tap)
 			return -1;
-
-		reader = xzalloc(sizeof(*reader));
-		*reader = (struct reader){ .counter.put = count_packet,
-					   .all = readers,
-					   .cpu = cpu,
-					   .tap = tap };
-		vec_push(&readers->list, reader);
-		cpus_add(&readers->cpus, cpu);
+		reader = add_reader(readers, cpu, tap);
 		if (readers->threaded && start_thread(reader))
 			return -1;
 	}
@@ -207,21 +279,63 @@ int readers_open(struct readers *readers)
 	if (readers->stop_fd < 0)
 		return fail_with(errno, "cannot make an eventfd");
 
-	hide_thread(readers);
+	hide_own_thread(readers->options, readers->capture);
 	if (!readers->threaded)
 		raise_priority(readers);
 	return readers_add_online(readers);
 }
 
-/* There must be no threads. A reader that fails does not hold the others up. */
+/* A reader that fails does not hold the others up. */
 int readers_pump(struct readers *readers, enum pump_mode mode)
 {
 	struct reader **reader;
 	int err = 0;
 
 	vec_for_each(reader, &readers->list)
-		err |= pump(*reader, mode);
+		if (pump(*reader, mode) < 0)
+			err = -1;
 	return err;
+}
+
+/* Ends the streams at @time, and begins new ones, with no losses yet, in @sink. */
+int readers_switch(struct readers *readers, struct packet_sink *sink, u64 time)
+{
+	struct reader **each;
+	int err = 0;
+
+	readers->sink = sink;
+	readers->end_time = time;
+	vec_for_each(each, &readers->list) {
+		struct reader *reader = *each;
+
+		pthread_mutex_lock(&reader->lock);
+		err |= pump_locked(reader, PUMP_CUT);
+		memcpy(reader->lost_before, reader->tally.lost,
+		       sizeof(reader->lost_before));
+		reader->sink = sink;
+		pthread_mutex_unlock(&reader->lock);
+	}
+	return err;
+}
+
+/* While they are held, no packet is under way. */
+void readers_hold(struct readers *readers, bool held)
+{
+	struct reader **reader;
+
+	vec_for_each(reader, &readers->list)
+		(held ? pthread_mutex_lock :
+			pthread_mutex_unlock)(&(*reader)->lock);
+}
+
+struct tally reader_tally(struct reader *reader)
+{
+	struct tally tally;
+
+	pthread_mutex_lock(&reader->lock);
+	tally = reader->tally;
+	pthread_mutex_unlock(&reader->lock);
+	return tally;
 }
 
 void readers_join(struct readers *readers)
@@ -245,15 +359,15 @@ struct tally readers_tally(const struct readers *readers)
 	size_t lane;
 
 	vec_for_each(reader, &readers->list) {
-		const struct tally *tally = &(*reader)->tally;
+		const struct tally tally = reader_tally(*reader);
 
-		sum.events += tally->events;
+		sum.events += tally.events;
 		for (lane = 0; lane < RINGTAP_NR_LANES; lane++)
-			sum.lost[lane] += tally->lost[lane];
-		sum.unencodable += tally->unencodable;
-		sum.gaps += tally->gaps;
-		sum.steps_back += tally->steps_back;
-		sum.tags |= tally->tags;
+			sum.lost[lane] += tally.lost[lane];
+		sum.unencodable += tally.unencodable;
+		sum.gaps += tally.gaps;
+		sum.steps_back += tally.steps_back;
+		sum.tags |= tally.tags;
 	}
 	return sum;
 }

@@ -7,6 +7,7 @@
 
 #include "record/options.h"
 #include "source/capture.h"
+#include "util/loop.h"
 
 /**
  * struct tally - what has passed
@@ -26,15 +27,37 @@ struct tally {
 	u32 tags;
 };
 
+/**
+ * struct reader - one CPU
+ * @counter: what its tap is given for a sink
+ * @all: its fellows
+ * @cpu: which
+ * @tap: its packets
+ * @lock: guards the tap, and the members up to @failed
+ * @sink: takes the packets
+ * @tally: of the whole recording
+ * @lost_before: what each lane had lost when it got this sink
+ * @failed: a failure was reported
+ * @alarms: without a thread, these wait on the tap
+ * @thread: see @has_thread
+ * @has_thread: that is running
+ */
 struct reader {
 	struct packet_sink counter;
 	struct readers *all;
 	u32 cpu;
 	struct tap *tap;
+	pthread_mutex_t lock;
+	struct packet_sink *sink;
 	struct tally tally;
+	u64 lost_before[RINGTAP_NR_LANES];
+	bool failed;
+	struct reader_alarm {
+		struct waiter waiter;
+		struct waiter *pump;
+	} alarms[TAP_MAX_FDS];
 	pthread_t thread;
 	bool has_thread;
-	bool failed;
 };
 
 /**
@@ -43,6 +66,8 @@ struct reader {
  * @capture: has the taps
  * @isolated: the CPUs that must not have to wake a reader
  * @sink: takes the packets
+ * @loop: the main thread's
+ * @pump: without threads, is made due when a tap should be pumped
  * @threaded: each has a thread; otherwise the caller pumps them
  * @list: the readers
  * @cpus: their CPUs
@@ -54,6 +79,8 @@ struct readers {
 	struct capture *capture;
 	const struct cpus *isolated;
 	struct packet_sink *sink;
+	struct loop *loop;
+	struct waiter *pump;
 	bool threaded;
 	VEC(struct reader *) list;
 	struct cpus cpus;
@@ -61,22 +88,18 @@ struct readers {
 	u64 end_time;
 };
 
+void hide_own_thread(const struct record_options *options,
+		     struct capture *capture);
 int readers_open(struct readers *readers);
 int readers_add_online(struct readers *readers);
 int readers_pump(struct readers *readers, enum pump_mode mode);
+int readers_switch(struct readers *readers, struct packet_sink *sink, u64 time);
+void readers_hold(struct readers *readers, bool held);
+struct tally reader_tally(struct reader *reader);
 void readers_join(struct readers *readers);
 struct tally readers_tally(const struct readers *readers);
 void readers_close_taps(struct readers *readers);
 void readers_free(struct readers *readers);
-
-/* A reader that polls no buffer has the kernel raise no interrupt to wake it. */
-static inline bool reader_keeps_time(const struct reader *reader)
-{
-	const struct record_options *options = reader->all->options;
-
-	return options->sleep_us || options->busy_poll ||
-	       cpus_have(reader->all->isolated, reader->cpu);
-}
 
 static inline u64 tally_lost(const struct tally *tally)
 {

@@ -8,7 +8,6 @@
 #include "record/isolation.h"
 #include "record/session.h"
 #include "source/device.h"
-#include "source/proc.h"
 #include "util/io.h"
 #include "util/log.h"
 #include "util/units.h"
@@ -16,7 +15,7 @@
 /* A ring that takes only markers gets this fraction of -b. */
 #define MARKER_RING_DIVISOR 8
 /* Without the module, names come from a small cache that forgets. */
-#define NAME_CHECK_MS 1000
+#define NAME_CHECK_NS NS_PER_S
 
 /* Does all that can fail without touching ftrace. session_free() must follow. */
 int session_init(struct session *session, struct record_options *options)
@@ -25,7 +24,10 @@ int session_init(struct session *session, struct record_options *options)
 				     .ending.signal_fd = -1 };
 	trace_init(&session->trace);
 	session->trace.clock.show_date = options->show_date;
-	session->trace.schema.style = options->style;
+	/* Neither text nor a trace.dat has a use for LTTng's names. */
+	session->trace.schema.style = options->format == FORMAT_DAT ?
+					      PLAIN_STYLE :
+					      options->style;
 
 	if (tracefs_check_access() ||
 	    (options->ftrace.tracer && tracer_check(options->ftrace.tracer)))
@@ -82,7 +84,9 @@ static int open_capture(struct session *session)
 		.context = options->context,
 		.buffer_size = options->ftrace.buffer_size ?:
 							     DEFAULT_BUFFER_SIZE,
-		.max_packet_size = options->max_cpu_size / 16,
+		.max_packet_size =
+			(options->rotate_size ?: options->max_cpu_size) / 16,
+		.keeps_newest = options->is_flight,
 	};
 	int fd = tracer_is_latency(options->ftrace.tracer) ?
 			 -1 :
@@ -110,32 +114,19 @@ static int check_context(const struct session *session)
 	return 0;
 }
 
-static bool has_block_events(const struct schema *schema)
+/* Whatever its buffer holds, of events that may be off by now, is to be read. */
+static int adopt_instance(struct session *session)
 {
-	struct event_class **class;
+	struct record_options *options = session->options;
 
-	vec_for_each(class, &schema->classes)
-		if (streq((*class)->system, "block"))
-			return true;
-	return false;
-}
-
-/* Notes what exists now: for names, and for the next CTF trace's state dump. */
-void session_note_state(struct session *session)
-{
-	struct buf *state = &session->trace.texts[TEXT_STATE];
-	const struct ringtap_task *task;
-	struct task_list tasks = {};
-
-	buf_resize(state, 0);
-	session->capture->ops->list_tasks(session->capture, &tasks);
-	vec_for_each(task, &tasks) {
-		task_names_set(&session->names, task->tid, task->comm);
-		state_add_task(state, task);
-	}
-	free(tasks.items);
-	if (has_block_events(&session->trace.schema))
-		proc_add_disks(state);
+	if (ftrace_open_as_found(&session->ftrace, &options->ftrace,
+				 &session->trace) ||
+	    open_capture(session))
+		return -1;
+	session->lanes = (struct lanes){ options, &session->ftrace,
+					 session->capture, &session->trace };
+	session->trace.begin = session_now(session);
+	return lanes_assign(&session->lanes);
 }
 
 /* Leaves everything ready, and tracing off. */
@@ -145,6 +136,8 @@ int session_set_up(struct session *session)
 	struct ftrace *ftrace = &session->ftrace;
 	u64 ring_size;
 
+	if (options->ftrace.as_found)
+		return adopt_instance(session);
 	if (ftrace_open(ftrace, &options->ftrace, &session->trace) ||
 	    open_capture(session))
 		return -1;
@@ -170,11 +163,7 @@ int session_set_up(struct session *session)
 
 	session->buffer_size = ftrace->ring_size +
 			       session->capture->buffer_size;
-	session->trace.begin = clock_now(&ftrace->instance,
-					 &session->trace.clock);
-	session->capture->ops->collect_names(session->capture, &session->names,
-					     false);
-	session_note_state(session);
+	session->trace.begin = session_now(session);
 	return 0;
 }
 
@@ -185,42 +174,16 @@ static u64 count_missed_markers(const struct session *session)
 		       0;
 }
 
-/* Starts tracing, and then the command. */
-int session_start(struct session *session, struct session_output *output)
+/* In the trace's clock. */
+u64 session_now(const struct session *session)
 {
-	const struct instance *instance = &session->ftrace.instance;
-	struct readers *readers = &session->readers;
-
-	session->output = output;
-	if (!tracer_is_latency(session->options->ftrace.tracer)) {
-		*readers = (struct readers){ session->options, session->capture,
-					     &session->isolated, output->sink,
-					     !output->round_ms };
-		if (readers_open(readers))
-			return -1;
-	}
-	if (ending_take_signals(&session->ending))
-		return fail("interrupted before the recording began");
-
-	session->top_was_off = session->ftrace.is_private &&
-			       !top_takes_markers();
-	session->missed_markers = count_missed_markers(session);
-	session->trace.begin = clock_now(instance, &session->trace.clock);
-	session->started = clock_ns(CLOCK_MONOTONIC);
-	if (session->capture->ops->start(session->capture))
-		return -1;
-	session->running = true;
-	if (instance_switch(instance, true))
-		return -1;
-
-	ending_start_clock(&session->ending);
-	session->has_begun = !session->options->command ||
-			     !workload_launch(&session->workload);
-	return session->has_begun ? 0 : -1;
+	return clock_now(&session->ftrace.instance, &session->trace.clock);
 }
 
-static int serve_notices(struct session *session)
+static int serve_notices(struct waiter *waiter)
 {
+	struct session *session = container_of(waiter, struct session, notices);
+	struct session_output *output = session->output;
 	struct capture *capture = session->capture;
 	u32 notices = capture->ops->take_notices(capture);
 	int err = 0;
@@ -230,77 +193,84 @@ static int serve_notices(struct session *session)
 	if (notices & RINGTAP_NOTICE_CPU)
 		err = readers_add_online(&session->readers);
 	if (notices & RINGTAP_NOTICE_MODULE) {
-		err = err   ?:
-			      lanes_assign_new(&session->lanes,
-					       session->output->declare,
-					       session->output);
+		session->has_symbols = false;
+		if (!err)
+			err = lanes_assign_new(&session->lanes, output->declare,
+					       output);
 		capture->ops->resume(capture);
 	}
-	return err;
+	return err ?: output->noticed ? output->noticed(output, notices) : 0;
 }
 
-enum {
-	WAIT_SIGNAL,
-	WAIT_NOTICE,
-	WAIT_FAILURE,
-	WAIT_HANGUP,
-	NR_OWN_FDS
-};
-
-static int earlier(int timeout_ms, int other_ms)
+static int check_names(struct waiter *waiter)
 {
-	return timeout_ms < 0 || other_ms < timeout_ms ? other_ms : timeout_ms;
+	struct session *session = container_of(waiter, struct session, notices);
+
+	session->capture->ops->collect_names(session->capture, &session->names,
+					     false);
+	waiter_call_in(waiter, NAME_CHECK_NS);
+	return 0;
 }
 
-/* Returns 1 if the recording is to end, 0 or -1. */
-static int wait_once(struct session *session)
+/* The reader has said why. */
+static int give_up(struct waiter *waiter)
 {
-	const struct readers *readers = &session->readers;
-	struct session_output *output = session->output;
-	struct pollfd *fds __autofree =
-		xzalloc((NR_OWN_FDS + readers->list.count * TAP_MAX_FDS) *
-			sizeof(*fds));
-	int timeout = ending_timeout_ms(&session->ending), count = NR_OWN_FDS;
-	struct reader **reader;
+	return -1;
+}
 
-	fds[WAIT_SIGNAL] = (struct pollfd){ session->ending.signal_fd, POLLIN };
-	fds[WAIT_NOTICE] = (struct pollfd){ session->capture->notice_fd,
-					    POLLIN };
-	fds[WAIT_FAILURE] = (struct pollfd){
-		readers->threaded ? readers->stop_fd : -1, POLLIN
-	};
-	fds[WAIT_HANGUP] = (struct pollfd){ output->hangup_fd };
-	if (!session->used_module)
-		timeout = earlier(timeout, NAME_CHECK_MS);
-	if (output->round_ms) {
-		timeout = earlier(timeout, output->round_ms);
-		vec_for_each(reader, &readers->list) {
-			if (reader_keeps_time(*reader))
-				continue;
-			memcpy(fds + count, (*reader)->tap->fds,
-			       sizeof((*reader)->tap->fds));
-			count += (*reader)->tap->nr_fds;
-		}
+static void add_waiters(struct session *session)
+{
+	struct loop *loop = &session->loop;
+
+	loop_add(loop, &session->signals, session->ending.signal_fd, NULL);
+	loop_add(loop, &session->notices, session->capture->notice_fd,
+		 session->used_module ? serve_notices : check_names);
+	if (!session->used_module && !session->options->is_flight)
+		waiter_call_in(&session->notices, NAME_CHECK_NS);
+	if (session->readers.threaded)
+		loop_add(loop, &session->failure, session->readers.stop_fd,
+			 give_up);
+}
+
+int session_resume(struct session *session)
+{
+	session->started = clock_ns(CLOCK_MONOTONIC);
+	if (session->capture->ops->start(session->capture))
+		return -1;
+	session->running = true;
+	return session->options->ftrace.as_found ?
+		       0 :
+		       instance_switch(&session->ftrace.instance, true);
+}
+
+/* Starts tracing, and then the command. */
+int session_start(struct session *session, struct session_output *output)
+{
+	struct readers *readers = &session->readers;
+
+	session->output = output;
+	if (!tracer_is_latency(session->options->ftrace.tracer)) {
+		*readers =
+			(struct readers){ session->options,   session->capture,
+					  &session->isolated, output->sink,
+					  &session->loop,     output->pump,
+					  !output->pump };
+		if (readers_open(readers))
+			return -1;
 	}
+	if (ending_take_signals(&session->ending))
+		return fail("interrupted before the recording began");
+	add_waiters(session);
 
-	poll(fds, count, timeout);
-	if (fds[WAIT_FAILURE].revents ||
-	    (fds[WAIT_NOTICE].revents && serve_notices(session)))
+	session->top_was_off = session->ftrace.is_private && !top_is_on();
+	session->missed_markers = count_missed_markers(session);
+	if (session_resume(session))
 		return -1;
-	if (fds[WAIT_HANGUP].revents)
-		return 1;
-	if (!session->used_module)
-		session->capture->ops->collect_names(session->capture,
-						     &session->names, false);
-	if (!output->round_ms)
-		return 0;
 
-	if (readers_pump(&session->readers, PUMP_FLUSH))
-		return -1;
-	if (session->used_module)
-		session->capture->ops->collect_names(session->capture,
-						     &session->names, true);
-	return output->end_round(output);
+	ending_start_clock(&session->ending);
+	session->has_begun = !session->options->command ||
+			     !workload_launch(&session->workload);
+	return session->has_begun ? 0 : -1;
 }
 
 int session_run(struct session *session)
@@ -308,75 +278,45 @@ int session_run(struct session *session)
 	int ret = 0;
 
 	while (!ret && !ending_has_come(&session->ending))
-		ret = wait_once(session);
+		ret = loop_wait(&session->loop,
+				ending_timeout_ms(&session->ending));
 	return ret < 0 ? -1 : 0;
 }
 
-/* ftrace's own figures, with the direct lane's losses, which it cannot know. */
-static void describe_cpus(struct session *session)
+/* The events stay in the kernel's buffers. */
+int session_pause(struct session *session)
 {
-	struct buf *all = &session->trace.texts[TEXT_CPU_STATS];
-	struct buf stats __autobuf = {};
-	struct reader **reader;
-	struct cpus online;
-	u32 cpu;
+	int err = instance_switch(&session->ftrace.instance, false);
 
-	if (!cpus_read(&online, "online"))
-		for_each_cpu(cpu, &online)
-			session->trace.nr_cpus = cpu + 1;
-
-	vec_for_each(reader, &session->readers.list) {
-		const struct tally *tally = &(*reader)->tally;
-
-		cpu = (*reader)->cpu;
-		session->trace.nr_cpus = max_u64(session->trace.nr_cpus,
-						 cpu + 1);
-		instance_read_stats(&session->ftrace.instance, cpu, &stats);
-		buf_printf(
-			all,
-			"CPU: %u\n%sringtap events: %llu\nringtap lost: %llu\n",
-			cpu, buf_text(&stats), tally->events,
-			tally_lost(tally));
-		buf_add(all, "", 1);
-	}
+	session->running = false;
+	session->elapsed += clock_ns(CLOCK_MONOTONIC) - session->started;
+	return err | session->capture->ops->stop(session->capture);
 }
 
-/* Stops tracing, passes on every event, and completes the description. */
+/* Stops tracing, and passes on every event. */
 int session_stop(struct session *session)
 {
-	const struct instance *instance = &session->ftrace.instance;
 	struct readers *readers = &session->readers;
-	struct capture *capture = session->capture;
-	struct trace *trace = &session->trace;
 	u64 markers;
 	int err;
 
 	if (!session->running)
 		return 0;
-	session->running = false;
-	err = instance_switch(instance, false);
-	session->elapsed = clock_ns(CLOCK_MONOTONIC) - session->started;
-	err |= capture->ops->stop(capture);
-	readers->end_time = clock_now(instance, &trace->clock);
+	err = session_pause(session);
+	readers->end_time = session_now(session);
 	markers = count_missed_markers(session);
 	session->missed_markers = markers -
 				  min_u64(markers, session->missed_markers);
+	if (!readers->capture)
+		return err;
 
-	if (readers->capture) {
-		readers_join(readers);
-		err |= readers_add_online(readers);
-		err |= readers_pump(readers, PUMP_END);
-	} else if (instance_read(instance, "trace",
-				 &trace->texts[TEXT_LATENCY])) {
-		err = fail("cannot read the tracer's report from %s",
-			   instance->path);
-	}
-
-	capture->ops->collect_names(capture, &session->names, true);
-	task_names_print(&session->names, &trace->texts[TEXT_CMDLINES]);
-	describe_cpus(session);
-	return err | tracefs_read("printk_formats",
-				  &trace->texts[TEXT_PRINTK_FORMATS]);
+	readers_join(readers);
+	err |= readers_add_online(readers);
+	err |= readers_pump(readers, PUMP_END);
+	/* Or else the next look at this buffer would count its losses again. */
+	if (!err && session->options->ftrace.as_found)
+		instance_clear(&session->ftrace.instance);
+	return err;
 }
 
 /* Gives all back to the kernel, and ends the command. The figures stay. */
@@ -401,6 +341,8 @@ void session_free(struct session *session)
 	readers_free(&session->readers);
 	lanes_free(&session->lanes);
 	close_fd(&session->ending.signal_fd);
+	loop_free(&session->loop);
+	task_names_free(&session->older_names);
 	task_names_free(&session->names);
 	trace_free(&session->trace);
 	free(session->kept_instance);

@@ -13,16 +13,14 @@ struct session;
  * struct session_output - where a session's packets go
  * @sink: takes them
  * @declare: the trace has new event classes
- * @round_ms: if not 0, flush this often, with no threads, and call @end_round
- * @end_round: returns 1 to end the recording, 0 or -1
- * @hangup_fd: ends the recording when its reader goes; -1 for none
+ * @pump: if set, there are no threads, and it is made due when there is data
+ * @noticed: if set, is told of RINGTAP_NOTICE_* bits; returns 0 or -1
  */
 struct session_output {
 	struct packet_sink *sink;
 	int (*declare)(void *output);
-	int round_ms;
-	int (*end_round)(struct session_output *output);
-	int hangup_fd;
+	struct waiter *pump;
+	int (*noticed)(struct session_output *output, u32 notices);
 };
 
 /**
@@ -30,6 +28,12 @@ struct session_output {
  * @options: what the user asked for
  * @trace: its description
  * @names: of the tasks seen so far
+ * @older_names: see age_task_names()
+ * @has_symbols: @trace has them, and no module with events has come since
+ * @loop: all that the main thread waits for. A waiter's 1 ends the recording.
+ * @signals: in @loop
+ * @notices: likewise; without the module, a timer
+ * @failure: likewise, for a reader's
  * @workload: the command
  * @ending: what ends it
  * @isolated: the CPUs to leave alone
@@ -40,7 +44,7 @@ struct session_output {
  * @output: the caller's
  * @running: between start and stop
  * @started: when, on the monotonic clock
- * @elapsed: how long it ran
+ * @elapsed: how long it ran, up to the last stop
  * @used_module: @capture was the module's
  * @buffer_size: of all kernel buffers, for each CPU
  * @has_begun: tracing and the command were started
@@ -52,6 +56,12 @@ struct session {
 	struct record_options *options;
 	struct trace trace;
 	struct task_names names;
+	struct task_names older_names;
+	bool has_symbols;
+	struct loop loop;
+	struct waiter signals;
+	struct waiter notices;
+	struct waiter failure;
 	struct workload workload;
 	struct ending ending;
 	struct cpus isolated;
@@ -73,9 +83,11 @@ struct session {
 
 int session_init(struct session *session, struct record_options *options);
 int session_set_up(struct session *session);
-void session_note_state(struct session *session);
 int session_start(struct session *session, struct session_output *output);
 int session_run(struct session *session);
+u64 session_now(const struct session *session);
+int session_pause(struct session *session);
+int session_resume(struct session *session);
 int session_stop(struct session *session);
 void session_release(struct session *session);
 void session_free(struct session *session);

@@ -73,53 +73,77 @@ static void print_command_status(const struct workload *workload)
 		     WEXITSTATUS(workload->status));
 }
 
-static void print_viewer(const struct destination *dest)
+/* For a background recording; @output is NULL for a flight recorder. */
+void summary_print_start(const struct session *session, const char *output)
 {
-	static const char plain[] =
-		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,./:=@_-";
-	bool needs_quotes = dest->path[strspn(dest->path, plain)];
-	struct buf word __autobuf = {};
-	const char *c;
+	const char *name = session->options->name;
 
-	buf_printf(&word, "%s%s", needs_quotes ? "'" : "",
-		   *dest->path == '-' ? "./" : "");
-	for (c = dest->path; *c; c++)
-		if (*c == '\'')
-			buf_puts(&word, "'\\''");
-		else
-			buf_add(&word, c, 1);
-	note("open it with: %s %s%s",
-	     dest->format == FORMAT_DAT ? "trace-cmd report" : "babeltrace2",
-	     word.data, needs_quotes ? "'" : "");
+	if (output)
+		note("started '%s', which writes to %s until `ringtap stop`",
+		     name, output);
+	else
+		note("started '%s', a flight recorder; `ringtap snapshot` writes what it holds",
+		     name);
+	print_path(session);
+	if (session->top_was_off)
+		note("programs can write no markers while the top instance's tracing_on is 0");
 }
 
-/* @dest is NULL if nothing was stored. Returns the program's exit status. */
-int summary_print(const struct session *session,
-		  const struct ctf_totals *stored,
-		  const struct destination *dest)
+void summary_print_snapshot(const struct snapshot_figures *figures)
 {
-	struct tally tally = readers_tally(&session->readers);
+	const struct history_figures *held = &figures->held;
+	double frequency = (double)figures->frequency ?: 1;
+	const char *unit = figures->frequency ? "s" : "ticks";
+	u64 from = min_u64(held->covered_from ?: held->begin, figures->end);
 
-	note("recorded %llu events, %llu%s lost, %s in %.2f s",
-	     tally.events - stored->dropped, tally_lost(&tally),
-	     tally.gaps ? " and more" : "", format_size(stored->bytes).text,
-	     (double)session->elapsed / NS_PER_S);
-	print_path(session);
-	print_losses(session);
-	print_missed_markers(session);
+	note("wrote %llu events, %llu%s lost, %s", held->events, held->lost,
+	     held->gaps ? " and more" : "", format_size(figures->bytes).text);
+	note("%llu older events were overwritten; every CPU is covered from %.6f on, the last %.3f %s",
+	     held->overwritten, (double)from / frequency,
+	     (double)(figures->end - from) / frequency, unit);
+}
+
+static void print_stored(const struct ctf_totals *stored)
+{
+	if (stored->store.dropped)
+		warning("%llu events were lost as the collector was slow or away",
+			stored->store.dropped);
+	if (stored->state_events)
+		note("CTF readers count %llu more: the state dump",
+		     stored->state_events);
 	if (stored->dropped)
 		note("%llu older events were dropped for -m", stored->dropped);
+}
+
+/* Returns the program's exit status. */
+int summary_print(const struct session *session,
+		  const struct ctf_totals *stored)
+{
+	const struct store_report *sent = &stored->store;
+	struct tally tally = readers_tally(&session->readers);
+	u64 lost = tally_lost(&tally) + sent->dropped;
+	char *duration __autofree =
+		xasprintf(" in %.2f s", (double)session->elapsed / NS_PER_S);
+	bool was_extracted = session->options->ftrace.as_found;
+
+	note("%s %llu events, %llu%s lost, %s%s",
+	     was_extracted ? "extracted" : "recorded",
+	     tally.events - stored->dropped - sent->dropped, lost,
+	     tally.gaps ? " and more" : "",
+	     format_size(stored->bytes - sent->dropped_bytes).text,
+	     was_extracted ? "" : duration);
+	if (!was_extracted)
+		print_path(session);
+	print_losses(session);
+	print_missed_markers(session);
+	print_stored(stored);
 	if (tally.steps_back)
 		note("the clock stepped back %llu times; those events have the time of the one before",
 		     tally.steps_back);
 	print_command_status(&session->workload);
 	if (session->kept_instance)
 		note("kept %s, with tracing off", session->kept_instance);
-	if (dest)
-		print_viewer(dest);
-
-	return session->options->fail_on_loss &&
-			       (tally_lost(&tally) || tally.gaps) ?
+	return session->options->fail_on_loss && (lost || tally.gaps) ?
 		       EXIT_EVENTS_LOST :
 		       EXIT_SUCCESS;
 }

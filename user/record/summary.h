@@ -2,11 +2,12 @@
 #ifndef RINGTAP_RECORD_SUMMARY_H
 #define RINGTAP_RECORD_SUMMARY_H
 
-#include "record/session.h"
+#include "record/flight.h"
 #include "sink/ctf.h"
 
+void summary_print_start(const struct session *session, const char *output);
+void summary_print_snapshot(const struct snapshot_figures *figures);
 int summary_print(const struct session *session,
-		  const struct ctf_totals *stored,
-		  const struct destination *dest);
+		  const struct ctf_totals *stored);
 
 #endif /* RINGTAP_RECORD_SUMMARY_H */

@@ -26,6 +26,8 @@ struct ctf_style {
 	bool index;
 };
 
+#define PLAIN_STYLE ((struct ctf_style){ .names = NAMES_FTRACE })
+
 bool naming_parse(enum naming *names, const char *text);
 void ctf_style_print(const struct ctf_style *style, struct buf *info);
 bool ctf_style_parse(struct ctf_style *style, const char *info);

@@ -7,22 +7,14 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <stdio.h>
-#include <sys/stat.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "sink/destination.h"
-#include "trace/dat_format.h"
+#include "sink/occupant.h"
 #include "trace/side_data.h"
 #include "util/io.h"
 #include "util/log.h"
-
-enum occupant {
-	NOTHING,
-	EMPTY_DIRECTORY,
-	EMPTY_FILE,
-	TRACE,
-	SOMETHING_ELSE,
-};
 
 int parse_output_format(const char *origin, const char *text,
 			enum output_format *format)
@@ -31,6 +23,18 @@ int parse_output_format(const char *origin, const char *text,
 		return fail("%s is '%s'; it takes ctf or dat", origin, text);
 	*format = streq(text, "ctf") ? FORMAT_CTF : FORMAT_DAT;
 	return 0;
+}
+
+/* Sets a @format that is unset to RINGTAP_FORMAT, or else to CTF. */
+int default_output_format(enum output_format *format)
+{
+	const char *preferred = getenv("RINGTAP_FORMAT");
+
+	if (*format)
+		return 0;
+	return parse_output_format("RINGTAP_FORMAT",
+				   preferred && *preferred ? preferred : "ctf",
+				   format);
 }
 
 static const char *base_name(const char *path)
@@ -44,12 +48,10 @@ static const char *base_name(const char *path)
 int destination_choose(struct destination *dest, const char *path,
 		       enum output_format format)
 {
-	const char *preferred = getenv("RINGTAP_FORMAT");
 	size_t length;
 
 	*dest = (struct destination){ .work_fd = -1, .file_fd = -1 };
-	if (!path && !format && preferred && *preferred &&
-	    parse_output_format("RINGTAP_FORMAT", preferred, &format))
+	if (!path && default_output_format(&format))
 		return -1;
 	if (!path && format != FORMAT_DAT && !access("trace.dat", F_OK))
 		warning("writing trace.ctf; the trace.dat beside it is older (RINGTAP_FORMAT=dat writes that)");
@@ -60,7 +62,7 @@ int destination_choose(struct destination *dest, const char *path,
 		return fail("the name of the output is empty");
 	if (streq(path, "-") || starts_with(path, "net://"))
 		return fail(
-			"cannot send a trace to '%s': the output has to be a file or a directory",
+			"only a recording can go to '%s': this output has to be a file or a directory",
 			path);
 
 	for (length = strlen(path); length > 1 && path[length - 1] == '/';)
@@ -78,77 +80,29 @@ int destination_choose(struct destination *dest, const char *path,
 	return 0;
 }
 
-static bool is_own_entry(const char *name)
+static bool is_being_written(const char *path)
 {
-	static const char *const patterns[] = {
-		CTF_METADATA_FILE, ".*.new",	    SIDE_DATA_FOLDER,
-		"ring_[0-9]*",	   "direct_[0-9]*",
-	};
-	size_t i;
+	int fd __autoclose = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
-	for (i = 0; i < ARRAY_SIZE(patterns); i++)
-		if (!fnmatch(patterns[i], name, 0))
-			return true;
-	return false;
-}
-
-static enum occupant examine_directory(const char *path)
-{
-	char *domain __autofree = xasprintf("%s/" CTF_DOMAIN_FOLDER, path);
-	struct strings outer = {}, inner = {};
-	enum occupant occupant = SOMETHING_ELSE;
-	char **name;
-
-	if (list_directory(AT_FDCWD, path, &outer))
-		return SOMETHING_ELSE;
-	if (!outer.count)
-		occupant = EMPTY_DIRECTORY;
-	else if (outer.count == 1 &&
-		 !list_directory(AT_FDCWD, domain, &inner) &&
-		 strings_have(&inner, SIDE_DATA_FOLDER))
-		occupant = TRACE;
-	vec_for_each(name, &inner)
-		if (!is_own_entry(*name))
-			occupant = SOMETHING_ELSE;
-	strings_free(&inner);
-	strings_free(&outer);
-	return occupant;
-}
-
-static enum occupant examine(const char *path)
-{
-	char magic[DAT_MAGIC_SIZE];
-	int fd __autoclose = -1;
-	struct stat status;
-
-	if (stat(path, &status))
-		return lstat(path, &status) ? NOTHING : SOMETHING_ELSE;
-	if (S_ISDIR(status.st_mode))
-		return examine_directory(path);
-	if (!S_ISREG(status.st_mode))
-		return SOMETHING_ELSE;
-	if (!status.st_size)
-		return EMPTY_FILE;
-
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0 || pread_all(fd, magic, sizeof(magic), 0) ||
-	    memcmp(magic, DAT_MAGIC, sizeof(magic)) != 0)
-		return SOMETHING_ELSE;
-	return TRACE;
+	return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
 }
 
 static int check_place(const struct destination *dest, enum occupant occupant)
 {
 	char *old __autofree = xasprintf("%s.old", dest->path);
 
-	if (occupant == SOMETHING_ELSE)
+	if (occupant == OCCUPANT_OTHER)
 		return fail(
 			"%s exists and holds something other than a trace; choose another output",
 			dest->path);
-	if (occupant == EMPTY_DIRECTORY && dest->format == FORMAT_DAT)
+	if (occupant == OCCUPANT_EMPTY_DIRECTORY && dest->format == FORMAT_DAT)
 		return fail("%s is a directory, and a trace.dat is a file",
 			    dest->path);
-	if (occupant == TRACE && examine(old) == SOMETHING_ELSE)
+	if (occupant == OCCUPANT_TRACE && is_being_written(dest->path))
+		return fail(
+			"another ringtap is writing %s; choose another output",
+			dest->path);
+	if (occupant == OCCUPANT_TRACE && find_occupant(old) == OCCUPANT_OTHER)
 		return fail(
 			"cannot keep the earlier trace as %s, which holds something else",
 			old);
@@ -177,7 +131,7 @@ static int create_unique(const char *stem, const char *kind,
 /* Makes the work directory, and for a trace.dat the file too. */
 int destination_prepare(struct destination *dest, const char *temp_dir)
 {
-	enum occupant occupant = examine(dest->path);
+	enum occupant occupant = find_occupant(dest->path);
 	char *stem __autofree = NULL;
 
 	if (check_place(dest, occupant))
@@ -195,7 +149,7 @@ int destination_prepare(struct destination *dest, const char *temp_dir)
 					 base_name(dest->path));
 	}
 
-	dest->in_place = occupant == EMPTY_DIRECTORY;
+	dest->in_place = occupant == OCCUPANT_EMPTY_DIRECTORY;
 	if (dest->in_place) {
 		dest->work_fd = open(dest->path,
 				     O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -203,6 +157,7 @@ int destination_prepare(struct destination *dest, const char *temp_dir)
 			return fail_with(errno, "cannot write to %s",
 					 dest->path);
 		dest->work_path = xstrdup(dest->path);
+		flock(dest->work_fd, LOCK_EX | LOCK_NB);
 		return 0;
 	}
 	dest->work_fd = create_unique(stem ?: dest->path, "ctf",
@@ -211,25 +166,27 @@ int destination_prepare(struct destination *dest, const char *temp_dir)
 	if (dest->work_fd < 0)
 		return fail_with(dest->work_fd, "cannot write %s",
 				 stem ?: dest->path);
+	flock(dest->work_fd, LOCK_EX | LOCK_NB);
 	return 0;
 }
 
 static int move_into_place(const struct destination *dest, const char *from)
 {
 	char *old __autofree = xasprintf("%s.old", dest->path);
-	enum occupant occupant = examine(dest->path);
+	enum occupant occupant = find_occupant(dest->path);
 	int err = 0;
 
 	if (check_place(dest, occupant))
 		return -1;
-	if (occupant == TRACE) {
-		err = examine(old) == NOTHING ? 0 : remove_tree(old);
+	if (occupant == OCCUPANT_TRACE) {
+		err = find_occupant(old) == OCCUPANT_NONE ? 0 :
+							    remove_tree(old);
 		if (err || rename(dest->path, old))
 			return fail_with(err ?: errno,
 					 "cannot keep the earlier trace as %s",
 					 old);
 	}
-	if ((occupant == EMPTY_FILE && unlink(dest->path)) ||
+	if ((occupant == OCCUPANT_EMPTY_FILE && unlink(dest->path)) ||
 	    rename(from, dest->path))
 		return fail_with(errno, "cannot rename %s to %s", from,
 				 dest->path);
@@ -262,19 +219,59 @@ char *destination_keep_work(struct destination *dest)
 	return path;
 }
 
+/* Says how to look at it, in words that a shell takes. */
+void destination_print_viewer(const struct destination *dest)
+{
+	static const char plain[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,./:=@_-";
+	bool needs_quotes = dest->path[strspn(dest->path, plain)];
+	struct buf word __autobuf = {};
+	const char *c;
+
+	buf_printf(&word, "%s%s", needs_quotes ? "'" : "",
+		   *dest->path == '-' ? "./" : "");
+	for (c = dest->path; *c; c++)
+		if (*c == '\'')
+			buf_puts(&word, "'\\''");
+		else
+			buf_add(&word, c, 1);
+	note("open it with: %s %s%s",
+	     dest->format == FORMAT_DAT ? "trace-cmd report" : "babeltrace2",
+	     word.data, needs_quotes ? "'" : "");
+}
+
+static void remove_work(const struct destination *dest)
+{
+	struct strings names = {};
+	char **name;
+
+	if (!dest->in_place) {
+		remove_tree(dest->work_path);
+		return;
+	}
+
+	list_directory(dest->work_fd, ".", &names);
+	vec_for_each(name, &names) {
+		char *path __autofree = xasprintf("%s/%s", dest->work_path,
+						  *name);
+
+		if (streq(*name, CTF_DOMAIN_FOLDER) ||
+		    streq(*name, CTF_INSTANCES_FOLDER) ||
+		    series_number(*name, CHUNK_PREFIX))
+			remove_tree(path);
+	}
+	strings_free(&names);
+}
+
 /* Removes whatever was neither installed nor kept. */
 void destination_close(struct destination *dest)
 {
 	close_fd(&dest->file_fd);
-	close_fd(&dest->work_fd);
 	if (dest->file_path)
 		unlink(dest->file_path);
-	if (dest->work_path) {
-		char *domain __autofree = xasprintf("%s/" CTF_DOMAIN_FOLDER,
-						    dest->work_path);
-
-		remove_tree(dest->in_place ? domain : dest->work_path);
-	}
+	if (dest->work_path)
+		remove_work(dest);
+	close_fd(&dest->work_fd);
 	free(dest->file_path);
 	free(dest->work_path);
 	free(dest->path);

@@ -33,11 +33,13 @@ struct destination {
 
 int parse_output_format(const char *origin, const char *text,
 			enum output_format *format);
+int default_output_format(enum output_format *format);
 int destination_choose(struct destination *dest, const char *path,
 		       enum output_format format);
 int destination_prepare(struct destination *dest, const char *temp_dir);
 int destination_install(struct destination *dest);
 char *destination_keep_work(struct destination *dest);
+void destination_print_viewer(const struct destination *dest);
 void destination_close(struct destination *dest);
 
 #endif /* RINGTAP_SINK_DESTINATION_H */

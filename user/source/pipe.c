@@ -239,6 +239,7 @@ static void collect_names(struct capture *capture, struct task_names *names,
 
 static int start(struct capture *capture)
 {
+	strings_free(&to_pipe(capture)->enabled_at_start);
 	instance_read_enabled(&capture->config.ftrace->instance,
 			      &to_pipe(capture)->enabled_at_start);
 	return 0;

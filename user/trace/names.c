@@ -53,6 +53,14 @@ const char *task_names_find(const struct task_names *names, s32 tid)
 	return slot && slot->tid ? slot->comm : NULL;
 }
 
+void task_names_add_all(struct task_names *names, const struct task_names *more)
+{
+	size_t i;
+
+	for (i = 0; i < more->nr_slots; i++)
+		task_names_set(names, more->slots[i].tid, more->slots[i].comm);
+}
+
 /* Adds the lines of a saved_cmdlines file. */
 void task_names_parse(struct task_names *names, const char *cmdlines)
 {

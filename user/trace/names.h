@@ -18,6 +18,8 @@ struct task_names {
 
 void task_names_set(struct task_names *names, s32 tid, const char *comm);
 const char *task_names_find(const struct task_names *names, s32 tid);
+void task_names_add_all(struct task_names *names,
+			const struct task_names *more);
 void task_names_parse(struct task_names *names, const char *cmdlines);
 void task_names_print(const struct task_names *names, struct buf *cmdlines);
 void task_names_free(struct task_names *names);

@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""What the tests of background recordings share."""
+
+import json
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+LANES = ("auto", "ring")
+# `job direct N` raises it N times from each of three contexts.
+NUMBERED = "-e sched_kthread_stop_ret"
+
+
+@dataclass
+class Snapshot:
+    events: int
+    lost: int
+    overwritten: int
+    covered_from: int
+
+
+def parse_snapshots(text):
+    found = re.findall(r"wrote (\d+) events, (\d+) lost.*\n.* (\d+) older "
+                       r"events were overwritten; every CPU is covered from "
+                       r"(\d+)\.(\d{6})", text)
+    return [Snapshot(int(events), int(lost), int(overwritten),
+                     int(seconds + micros) * 1000)
+            for events, lost, overwritten, seconds, micros in found]
+
+
+def numbers(trace, cpu=None):
+    """Those of `job direct`, by context."""
+    found = defaultdict(list)
+    for event in trace:
+        if (event.name.endswith("kthread_stop_ret")
+                and cpu in (None, event.cpu)):
+            found[event["ret"] >> 28].append(event["ret"] & 0xfffffff)
+    return found
+
+
+def jobs_of(*counts):
+    """What numbers() gives for these jobs, one after the other."""
+    return {level: [n for count in counts for n in range(count)]
+            for level in range(3)}
+
+
+def on_cpu(cpu, command):
+    return f"taskset -c {cpu} bash -c '{command}'"
+
+
+def recordings(t, name):
+    """By name, from a file of `ringtap status --json`."""
+    status = json.loads((t / name).read_text(errors="surrogateescape"))
+    return {entry["name"]: entry
+            for entry in status["recordings"] + status["ended"]}
+
+
+def assert_lane(text, lane):
+    direct = re.search(r"through the module, with (\d+) kinds", text)
+    assert direct and bool(int(direct[1])) == (lane == "auto"), text
+
+
+def markers(trace):
+    return [event["buf"].strip() for event in trace.named("print")]

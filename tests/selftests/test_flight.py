@@ -1,0 +1,246 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The flight recorder, and `extract` of ftrace's own buffers."""
+
+import re
+
+from background import (LANES, NUMBERED, assert_lane, jobs_of, markers,
+                        numbers, on_cpu, parse_snapshots, recordings)
+from guest import GuestLost
+from readers import load_run, read, read_ctf, report
+
+
+def test_trace_cmd_habit(t):
+    for lane in LANES:
+        done = t.sh(f"""
+            ringtap start --lane {lane} -b 8000 -e sched
+            {on_cpu(1, "job direct 50")}
+            ringtap stop
+            {on_cpu(1, "job direct 7")}
+            ringtap status --json >status.json
+            ringtap extract -o trace.dat
+            ringtap status""")
+        assert_lane(done.err, lane)
+        assert done.out == "no background recordings\n"
+        assert recordings(t, "status.json")["default"]["state"] == "stopped"
+        trace, lines = read(t / "trace.dat"), report(t / "trace.dat")
+        assert parse_snapshots(done.err)[0].events == len(trace) == len(lines)
+        assert numbers(trace) == jobs_of(50) and not trace.lost
+        assert any(re.match(r" *bash-\d+ .*kthread_stop_ret", line)
+                   for line in lines)
+
+
+def test_restart_clear_and_saved_snapshots(t):
+    for options in "--lane auto", "--lane ring", "--no-module":
+        t.sh(f"""
+            ringtap start {options} {NUMBERED}
+            taskset -pc 1 $$
+            job direct 3; ringtap clear
+            job direct 5; ringtap snapshot -s
+            job direct 7; ringtap stop
+            job direct 9; ringtap extract -k -o kept.ctf; ringtap restart
+            job direct 11; ringtap extract -s -o saved.dat
+            ringtap snapshot -o - | ringtap convert - piped.dat
+            ringtap extract -o all.ctf""")
+        for name, jobs in (("saved.dat", [5]), ("kept.ctf", [5, 7]),
+                           ("piped.dat", [5, 7, 11]), ("all.ctf", [5, 7, 11])):
+            trace = read(t / name)
+            assert numbers(trace) == jobs_of(*jobs), (options, name)
+            assert not trace.lost and not trace.gaps
+
+
+def assert_newest(trace, cpu, emitted):
+    """All that is kept of a CPU follows all that is not."""
+    kept = numbers(trace, cpu)
+    for level, found in kept.items():
+        assert found == jobs_of(*emitted)[level][-len(found):], level
+    assert trace.lost[cpu] > 0 and not trace.gaps
+    assert sum(map(len, kept.values())) + trace.lost[cpu] == 3 * sum(emitted)
+
+
+def test_keeps_the_newest_while_asleep(t):
+    for lane in LANES:
+        done = t.sh(f"""
+            ringtap start --lane {lane} -b 64 {NUMBERED}
+            pid=$(ringtap status | sed -n 's/.*process //p')
+            activity() {{
+                grep -hE 'ctxt_switches|VmRSS|^wchar' /proc/$pid/{{status,io}}
+            }}
+            wait_for grep -q poll /proc/$pid/wchan
+            activity >before
+            {on_cpu(0, "job direct 3000")}; {on_cpu(1, "job direct 4000")}
+            sleep 1.2; activity >after
+            ringtap status --json >status.json
+            ringtap snapshot -o 1.ctf; ringtap snapshot -o 1.dat
+            {on_cpu(1, "job direct 100")}; ringtap snapshot -o 2.ctf
+            {on_cpu(1, "job direct 2500")}; ringtap extract -o 3.dat""")
+        assert_lane(done.err, lane)
+        assert (t / "before").read_text() == (t / "after").read_text()
+        status = recordings(t, "status.json")["default"]
+        assert (status["events"], status["lost"]) == (21000, 0)
+
+        for said, (name, jobs) in zip(parse_snapshots(done.err), (
+                ("1.ctf", [4000]), ("1.dat", [4000]), ("2.ctf", [4000, 100]),
+                ("3.dat", [4000, 100, 2500])), strict=True):
+            trace = read(t / name)
+            assert_newest(trace, 0, [3000])
+            assert_newest(trace, 1, jobs)
+            assert (said.events, said.lost, said.overwritten) == (
+                len(trace), 0, trace.lost.total())
+            first = [event.time for event in trace if event.cpu == 1]
+            assert 0 <= first[0] - said.covered_from + 1000 < 10**8
+            # An event takes 16 bytes, in a ring as in a packet.
+            assert 48 * 1024 < 16 * len(first) < 80 * 1024, len(first)
+
+
+def test_snapshots_leave_no_gap(t):
+    """They are taken in mid-flood, from a buffer with room and one without."""
+    for lane in LANES:
+        t.sh(f"""
+            ringtap start --name roomy --lane {lane} -b 8M {NUMBERED}
+            ringtap start --name tight --lane {lane} -b 32 {NUMBERED}
+            {on_cpu(1, "job direct 12000")} &
+            for i in 1 2 3; do for name in roomy tight; do
+                taskset -c 0 ringtap snapshot --name $name -o /run/$name$i.ctf
+            done; done; wait
+            ringtap extract --name roomy -o roomy.dat
+            ringtap extract --name tight -o tight.dat
+            rm -rf *.ctf; mv /run/*.ctf .""")
+        whole = read(t / "roomy.dat")
+        assert numbers(whole) == jobs_of(12000) and not whole.lost
+        order = [event["ret"] for event in whole]
+        for i in 1, 2, 3:
+            part = [event["ret"] for event in read(t / f"roomy{i}.ctf")]
+            assert part == order[:len(part)]
+            tight = read(t / f"tight{i}.ctf")
+            for found in numbers(tight).values():
+                assert found == sorted(set(found))
+        last = read(t / "tight.dat")
+        assert len(last) + last.lost[1] == len(order)
+
+
+def test_survives_a_module_that_comes_and_goes(t):
+    t.sh("""
+        ringtap start -i -e ringtap_other -e ringtap_test:numbered
+        job numbered 5
+        insmod $MODULES/tests/ringtap_other.ko; rmmod ringtap_other
+        ringtap extract -o out.ctf""")
+    trace = read(t / "out.ctf")
+    assert len(trace.named("numbered")) == 15 and not trace.gaps
+    assert any(event.name.startswith("ringtap_other:") for event in trace)
+
+
+def test_catches_the_spike(t):
+    for lane, kind in zip(LANES, ("ctf", "dat")):
+        suffix = ".dat" if kind == "dat" else ""
+        t.sh(f"""
+            ringtap start --lane {lane} {NUMBERED} --format {kind} \\
+                --snapshot-on 'sched_process_exec:filename ~ "*true"' \\
+                --snapshot-dir 'the spikes' --snapshot-after 2s \\
+                --snapshot-interval 1h --name {lane}
+            taskset -pc 1 $$
+            job direct 5; /bin/false || :; /bin/true; job direct 7
+            wait_for test -e 'the spikes/{lane}-000001{suffix}'
+            /bin/true; ringtap status --json >status.json
+            ringtap reset --name {lane}""")
+        assert recordings(t, "status.json")[lane]["snapshots"] == 1
+        trace = read(t / f"the spikes/{lane}-000001{suffix}")
+        cause, = trace.named("sched_process_exec")
+        assert cause["filename"] == "/bin/true"
+        assert numbers(trace[:trace.index(cause)]) == jobs_of(5)
+        assert numbers(trace[trace.index(cause):]) == jobs_of(7)
+    assert len(list((t / "the spikes").iterdir())) == 2
+
+
+def test_spikes_stay_within_their_limit(t):
+    """A later run goes on from the earlier one, and spares other files."""
+    (t / "s").mkdir()
+    (t / "s/default-000001").write_text("mine")
+    for _ in 1, 2:
+        t.sh(f"""
+            ringtap start {NUMBERED} --snapshot-dir s --snapshot-limit 400K \\
+                --snapshot-on 'sched:sched_process_exec:filename ~ "*true"' \\
+                --snapshot-after 0 --snapshot-interval 0
+            job direct 2000
+            for i in 1 2 3; do
+                /bin/true
+                wait_for eval "ringtap status | grep -q ' $i snapshots'"
+            done
+            ringtap reset""")
+    kept = sorted((t / "s").iterdir())
+    assert kept[0].read_text() == "mine" and kept[-1].name == "default-000007"
+    assert 2 <= len(kept[1:]) < 6
+    assert sum(file.stat().st_size for file in (t / "s").rglob("*")
+               if file.is_file()) <= 400 * 1024
+    assert numbers(read(kept[-1])) == jobs_of(2000)
+
+
+def test_cyclictest_freezes_it(t):
+    for lane in LANES:
+        t.sh(f"""
+            mount -t debugfs none /sys/kernel/debug
+            trap 'umount -R /sys/kernel/debug' EXIT
+            frozen() {{ ringtap status | grep -q 'default: frozen'; }}
+            ringtap start --lane {lane} {NUMBERED} -e sched_switch
+            taskset -pc 1 $$
+            job direct 5
+            cyclictest -q -l 100000 --breaktrace=1 --tracemark
+            wait_for frozen; job direct 7
+            ringtap snapshot -o frozen.ctf
+
+            ringtap restart; job direct 9
+            # The kernel's own tracing_off() writes to no file.
+            trigger=$T/events/ringtap_test/numbered/trigger
+            echo traceoff >$trigger; job numbered 1; echo '!traceoff' >$trigger
+            wait_for frozen; job direct 11
+            ringtap extract -o later.ctf; echo 1 >$T/tracing_on""")
+        trace = read(t / "frozen.ctf")
+        assert numbers(trace) == jobs_of(5)
+        assert any("hit latency threshold" in text for text in markers(trace))
+        assert numbers(read(t / "later.ctf")) == jobs_of(5, 9)
+
+
+def test_extract_drains_an_instance_as_it_is(t):
+    t.sh(f"""
+        mkdir $T/instances/theirs; I=$T/instances/theirs
+        echo 32 >$I/buffer_size_kb; echo boot >$I/trace_clock
+        echo 1 >$I/events/sched/sched_kthread_stop_ret/enable
+        {on_cpu(1, "job direct 2000")}
+        ringtap extract -B theirs -o 1.ctf
+        {on_cpu(1, "job direct 5")}
+        echo 0 >$I/events/enable
+        ringtap extract -B theirs -o 2.dat
+        grep -q 1 $I/tracing_on; grep -qF '[boot]' $I/trace_clock; rmdir $I""")
+    assert_newest(read(t / "1.ctf"), 1, [2000])
+    second = read(t / "2.dat")
+    assert numbers(second) == jobs_of(5) and not second.lost
+    t.refuses("ringtap extract -B theirs", 1, "no ftrace instance 'theirs'")
+
+
+def test_boot_events_and_panic(t):
+    try:
+        with t.another_guest(boot_options="trace_event=initcall:* "
+                             "ftrace_dump_on_oops") as booted:
+            listed = booted.sh("""
+                grep -c ' initcall_start:' $T/trace
+                ringtap extract -o boot.dat
+                insmod $MODULES/kmod/ringtap.ko
+                ringtap extract -o module.ctf
+                echo 0 >$T/events/enable
+                ringtap start -B top --lane ring -e sched_process_exec
+                /bin/true; ringtap status >&2; load getppid 1""").out
+            booted.sh("echo 8 >/proc/sys/kernel/printk; "
+                      "echo c >/proc/sysrq-trigger")
+        assert False, "the guest has not panicked"
+    except (GuestLost, AssertionError) as error:
+        console = (t / ".guest/console").read_text(errors="replace")
+        assert "Dumping ftrace buffer" in console, error
+
+    dump = console.split("Dumping ftrace buffer")[1]
+    assert re.search(r"sched_process_exec: filename=/bin/true", dump)
+    assert re.search(rf"load pid={load_run(listed)[0]} ", dump)
+    starts = read(t / "boot.dat").named("initcall_start")
+    assert len(starts) == int(listed.split()[0]) > 300
+    assert any("func=init_tracepoints" in line or "func=init_events" in line
+               for line in report(t / "boot.dat"))
+    assert [e.name for e in read_ctf(t / "module.ctf")] == [
+        "initcall:initcall_start", "initcall:initcall_finish"]

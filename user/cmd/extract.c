@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* `ringtap snapshot` and `extract`: write out what is held in memory. */
+#include <signal.h>
+
+#include "cmd/output_options.h"
+#include "cmd/steer.h"
+#include "daemon/client.h"
+#include "daemon/registry.h"
+#include "ftrace/tracefs.h"
+#include "record/recorder.h"
+#include "record/summary.h"
+#include "util/log.h"
+
+static const struct cli_option snapshot_table[] = {
+	{ .help = "Without an output" },
+	{ 's', NULL, NULL,
+	  "save a snapshot in memory, for `ringtap extract -s`" },
+	{ 'r', NULL, NULL, "drop that" },
+	{ 'f', NULL, NULL, "the same" },
+	{ 'q', "quiet", NULL, "print only warnings and errors" },
+	{},
+};
+
+static const struct cli_option extract_table[] = {
+	{ .help = "What to extract; with no flight recorder, ftrace's top buffer" },
+	{ 'k', NULL, NULL, "keep the flight recorder, as it is" },
+	{ 's', NULL, NULL, "what `ringtap snapshot -s` has saved" },
+	{ 'B', NULL, "NAME", "drain this ftrace instance, or 'top'" },
+	{ 't', NULL, NULL, "the same as -B top" },
+	{ 'd', "date", NULL, "show wall-clock times in ftrace's own events" },
+	{ 'q', "quiet", NULL, "print only warnings and errors" },
+	{},
+};
+
+static const struct cli_option refused_table[] = {
+	{ 'a', NULL, NULL, "extract one instance at a time, with -B" },
+	{ 'c', NULL, NULL, "`ringtap convert --cpu` picks CPUs afterwards" },
+	{ 'p', NULL, NULL, "leave it out, as the tracer is known" },
+	{},
+};
+
+/* The first member has the output, and the instance to drain. */
+struct extraction {
+	struct record_options options;
+	bool has_name;
+	bool keeps;
+	bool of_saved;
+	bool drops_saved;
+};
+
+static int take_option(void *context, int id, char *text)
+{
+	struct extraction *job = context;
+	const char *name = job->options.name;
+	int err = is_output_option(id) ?
+			  output_option_take(&job->options, id, text) :
+			  0;
+
+	if (id == 'B' || id == 't')
+		job->options.ftrace.instance = id == 'B' ? text : "top";
+	if (id == 'q')
+		log_set_quiet(true);
+	job->has_name |= job->options.name != name;
+	job->options.show_date |= id == 'd';
+	job->keeps |= id == 'k';
+	job->of_saved |= id == 's';
+	job->drops_saved |= id == 'r' || id == 'f';
+	return err;
+}
+
+/* The daemon writes into the work directory, which must not go meanwhile. */
+static void hold_signals(void)
+{
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGINT);
+	sigaddset(&signals, SIGTERM);
+	sigaddset(&signals, SIGHUP);
+	sigaddset(&signals, SIGXFSZ);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+}
+
+/* The flight recorder ends only once its events are safe. */
+static int fetch(const struct extraction *job, struct target *target)
+{
+	const char *name = job->options.name;
+	struct snapshot_figures figures;
+	struct control_reply reply;
+
+	if (daemon_order(name, ORDER_STATUS, NULL, &reply))
+		return EXIT_FAILURE;
+	if (check_format(reply.status.only_format, target->dest.format))
+		return EXIT_USAGE;
+	if (target->kind == TARGET_DISK)
+		hold_signals();
+	if (target_prepare(target, job->options.temp_dir) ||
+	    (!job->keeps && reply.status.is_flight &&
+	     daemon_order(name, ORDER_STOP, NULL, &reply)) ||
+	    daemon_order(name, job->of_saved ? ORDER_WRITE_SAVED : ORDER_WRITE,
+			 target, &reply))
+		return EXIT_FAILURE;
+
+	figures = reply.snapshot;
+	if (target_publish(target) || target_make_dat(target, &figures.bytes))
+		return EXIT_FAILURE;
+	summary_print_snapshot(&figures);
+	if (!job->keeps && (daemon_order(name, ORDER_END, NULL, &reply) ||
+			    daemon_await_end(name)))
+		return EXIT_FAILURE;
+	target_print_viewer(target);
+	return EXIT_SUCCESS;
+}
+
+static int drain(struct record_options *options, struct target *target)
+{
+	struct ftrace_config *config = &options->ftrace;
+	int status = EXIT_FAILURE;
+	struct session session;
+	struct recorder rec;
+
+	config->instance = config->instance ?: "top";
+	config->as_found = true;
+	config->all_formats = true;
+	options->no_module = true;
+	options->show_own_activity = true;
+	if (!session_init(&session, options) &&
+	    !recorder_start(&rec, &session, target))
+		status = recorder_finish(&rec, 0);
+	session_free(&session);
+	return status;
+}
+
+static bool is_from_ftrace(const struct extraction *job)
+{
+	if (job->options.ftrace.instance)
+		return true;
+	return !job->has_name && !job->of_saved &&
+	       registry_state(job->options.name) == ENTRY_NONE;
+}
+
+static int choose_output(struct extraction *job, struct target *target)
+{
+	struct record_options *options = &job->options;
+
+	if (target_kind_of(options->output) == TARGET_COLLECTOR)
+		return fail(
+			"only `record` and `start` send to a collector; write this to a file or a directory");
+	if (target_choose(target, options->output, options->format))
+		return -1;
+	options->format = target->dest.format;
+	return 0;
+}
+
+static int check_extract(const struct extraction *job)
+{
+	const char *instance = job->options.ftrace.instance;
+
+	if (instance && (job->has_name || job->of_saved))
+		return fail(
+			"-B and -t drain one of ftrace's own buffers, and --name and -s are for a flight recorder");
+	if (instance &&
+	    (!*instance || *instance == '.' || strchr(instance, '/')))
+		return fail("-B takes the name of an instance, not '%s'",
+			    instance);
+	return 0;
+}
+
+static int run_extract(int argc, char **argv)
+{
+	struct target target = NO_TARGET;
+	struct extraction job = {};
+	int status;
+
+	record_options_init(&job.options);
+	status =
+		read_only_options(&extract_command, argc, argv, take_option, &job) ?:
+			check_extract(&job);
+	status = status ?: choose_output(&job, &target);
+	job.keeps |= job.of_saved;
+	if (status)
+		status = status_of_bad_options(status);
+	else if (is_from_ftrace(&job))
+		status = drain(&job.options, &target);
+	else
+		status = registry_check_access() ? EXIT_FAILURE :
+						   fetch(&job, &target);
+	target_close(&target);
+	record_options_free(&job.options);
+	return status;
+}
+
+static int run_snapshot(int argc, char **argv)
+{
+	struct extraction job = { .keeps = true };
+	struct target target = NO_TARGET;
+	struct control_reply reply;
+	bool in_memory;
+	int status;
+
+	record_options_init(&job.options);
+	status = read_only_options(&snapshot_command, argc, argv, take_option,
+				   &job);
+	in_memory = job.of_saved || job.drops_saved;
+	if (!status && in_memory && job.options.output)
+		status = fail(
+			"-s, -r and -f write nothing; leave out -o, or leave them out");
+	if (!status && !in_memory)
+		status = choose_output(&job, &target);
+
+	if (status)
+		status = status_of_bad_options(status);
+	else if (registry_check_access())
+		status = EXIT_FAILURE;
+	else if (!in_memory)
+		status = fetch(&job, &target);
+	else if (daemon_order(job.options.name,
+			      job.of_saved ? ORDER_SAVE : ORDER_DROP_SAVED,
+			      NULL, &reply))
+		status = EXIT_FAILURE;
+	target_close(&target);
+	return status;
+}
+
+const struct command snapshot_command = {
+	.name = "snapshot",
+	.synopsis = "[OPTIONS]",
+	.summary = "Write what a flight recorder holds, and let it go on",
+	.options = { output_option_table, snapshot_table },
+	.refused = steer_refused_table,
+	.run = run_snapshot,
+};
+
+const struct command extract_command = {
+	.name = "extract",
+	.synopsis = "[OPTIONS]",
+	.summary =
+		"Write what a flight recorder holds and end it, or drain ftrace",
+	.options = { output_option_table, extract_table },
+	.refused = refused_table,
+	.run = run_extract,
+};

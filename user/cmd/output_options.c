@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <limits.h>
+
+#include "cmd/ctf_options.h"
+#include "cmd/output_options.h"
+#include "cmd/values.h"
+#include "daemon/registry.h"
+#include "record/target.h"
+#include "util/log.h"
+#include "util/units.h"
+
+#define SHORTEST_PERIOD (10 * NS_PER_MS)
+
+enum {
+	OPT_FORMAT = FIRST_OUTPUT_OPTION,
+	OPT_FILE_VERSION,
+	OPT_COMPRESSION,
+	OPT_TEMP,
+	OPT_ROTATE_SIZE,
+	OPT_ROTATE_TIME,
+	OPT_KEEP,
+	OPT_LIVE,
+	OPT_NAME,
+	OPT_FOREGROUND,
+	OPT_FORK,
+	OPT_SNAPSHOT_ON,
+	OPT_SNAPSHOT_DIR,
+	OPT_SNAPSHOT_AFTER,
+	OPT_SNAPSHOT_INTERVAL,
+	OPT_SNAPSHOT_LIMIT,
+};
+
+const struct cli_option output_option_table[] = {
+	{ .help = "Output" },
+	{ 'o', "output", "OUT",
+	  "a trace.dat if named *.dat, else a CTF directory; or -" },
+	{ OPT_FORMAT, "format", "ctf|dat", "the format, whatever the name" },
+	{ OPT_FILE_VERSION, "file-version", "6", "the version of trace.dat" },
+	{ OPT_COMPRESSION, "compression", "none",
+	  "which is all that version has" },
+	{ OPT_TEMP, "temp", "DIR",
+	  "where the data waits to become a trace.dat" },
+	{ OPT_NAME, "name", "NAME",
+	  "of the recording, in the background or on a collector" },
+	{},
+};
+
+const struct cli_option lasting_option_table[] = {
+	{ .help = "Long recordings; OUT may be net://HOST[:CTRL[:DATA]], an lttng-relayd" },
+	{ OPT_LIVE, "live", "[=TIME]",
+	  "flush this often; by default, each second" },
+	{ OPT_ROTATE_SIZE, "rotate-size", "SIZE",
+	  "begin a new chunk when one has this size" },
+	{ OPT_ROTATE_TIME, "rotate-time", "TIME", "or this age" },
+	{ OPT_KEEP, "keep", "N",
+	  "keep only the newest N chunks, or snapshots" },
+	{ 'm', NULL, "SIZE", "keep only the newest SIZE for each CPU" },
+	{},
+};
+
+const struct cli_option daemon_option_table[] = {
+	{ .help = "Daemon; without -o, it is a flight recorder" },
+	{ OPT_SNAPSHOT_ON, "snapshot-on", "EVENT[:FILTER]",
+	  "write a snapshot when this happens" },
+	{ OPT_SNAPSHOT_DIR, "snapshot-dir", "DIR",
+	  "where; by default, ./snapshots" },
+	{ OPT_SNAPSHOT_AFTER, "snapshot-after", "TIME",
+	  "with this much of what follows; 100ms" },
+	{ OPT_SNAPSHOT_INTERVAL, "snapshot-interval", "TIME",
+	  "then none for this long; 10s" },
+	{ OPT_SNAPSHOT_LIMIT, "snapshot-limit", "SIZE",
+	  "remove the oldest beyond this total; 1G" },
+	{ OPT_FOREGROUND, "foreground", NULL,
+	  "stay attached, as for a service manager" },
+	{ OPT_FORK, "fork", NULL,
+	  "do not wait for COMMAND, which is the default" },
+	{},
+};
+
+bool is_output_option(int id)
+{
+	return id == 'o' || id == 'm' || id >= FIRST_OUTPUT_OPTION;
+}
+
+/* The first colon may be that of system:event; then a plain name follows. */
+static int take_snapshot_on(struct event_requests *requests, const char *text)
+{
+	static const char name_letters[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_*?-";
+	const char *end = text + strcspn(text, ":"),
+		   *name_end = end +
+			       (*end ? 1 + strspn(end + 1, name_letters) : 0);
+
+	if (name_end > end + 1 && (!*name_end || *name_end == ':'))
+		end = name_end;
+	if (end == text || (*end && !end[1]))
+		return fail(
+			"--snapshot-on takes EVENT or EVENT:FILTER, not '%s'",
+			text);
+	vec_push(requests,
+		 (struct event_request){
+			 REQUEST_EVENTS, text, xstrndup(text, end - text),
+			 .filter = *end ? xstrdup(end + 1) : NULL });
+	return 0;
+}
+
+static int take_daemon_option(struct record_options *options, int id,
+			      const char *text)
+{
+	options->has_snapshot_setting |= id > OPT_SNAPSHOT_ON;
+	switch (id) {
+	case OPT_FOREGROUND:
+		options->in_foreground = true;
+		return 0;
+	case OPT_SNAPSHOT_ON:
+		return take_snapshot_on(&options->snapshot_on, text);
+	case OPT_SNAPSHOT_DIR:
+		options->snapshot_dir = text;
+		return *text ? 0 : fail("the name of --snapshot-dir is empty");
+	case OPT_SNAPSHOT_AFTER:
+		return duration_argument("--snapshot-after", text, 0,
+					 &options->snapshot_after);
+	case OPT_SNAPSHOT_INTERVAL:
+		return duration_argument("--snapshot-interval", text, 0,
+					 &options->snapshot_interval);
+	case OPT_SNAPSHOT_LIMIT:
+		return size_argument("--snapshot-limit", text,
+				     &options->snapshot_limit);
+	default:
+		return 0;
+	}
+}
+
+int output_option_take(struct record_options *options, int id, const char *text)
+{
+	if (id >= FIRST_CTF_OPTION)
+		return ctf_option_take(&options->style, id, text);
+
+	switch (id) {
+	case 'o':
+		options->output = text;
+		return 0;
+	case OPT_FORMAT:
+		return parse_output_format("--format", text, &options->format);
+	case OPT_FILE_VERSION:
+		return streq(text, "6") ?
+			       0 :
+			       fail("ringtap writes version 6 only; `trace-cmd convert` makes others of it");
+	case OPT_COMPRESSION:
+		return streq(text, "none") || streq(text, "any") ?
+			       0 :
+			       fail("ringtap does not compress; `trace-cmd convert` can, afterwards");
+	case OPT_TEMP:
+		options->temp_dir = text;
+		return 0;
+	case OPT_NAME:
+		options->name = text;
+		return registry_check_name(text);
+	case 'm':
+		return size_argument("-m", text, &options->max_cpu_size);
+	case OPT_ROTATE_SIZE:
+		return size_argument("--rotate-size", text,
+				     &options->rotate_size);
+	case OPT_ROTATE_TIME:
+		return duration_argument("--rotate-time", text, SHORTEST_PERIOD,
+					 &options->rotate_time);
+	case OPT_KEEP:
+		return number_argument("--keep", text, 1, INT_MAX,
+				       &options->keep_count);
+	case OPT_LIVE:
+		return duration_argument("--live", text ?: "1s",
+					 SHORTEST_PERIOD,
+					 &options->live_period);
+	default:
+		return take_daemon_option(options, id, text);
+	}
+}
+
+static int check_flight(const struct record_options *options)
+{
+	if (options->rotate_size || options->rotate_time ||
+	    options->live_period || options->max_cpu_size ||
+	    options->fail_on_loss)
+		return fail(
+			"--rotate-size, --rotate-time, --live, -m and --fail-on-loss need an output; give -o");
+	if (options->snapshot_on.count)
+		return 0;
+	if (options->has_snapshot_setting || options->keep_count)
+		return fail("%s --snapshot-on",
+			    options->keep_count ?
+				    "without -o, --keep needs" :
+				    "the other --snapshot options need");
+	if (options->format)
+		return fail(
+			"a flight recorder has no format: give --format to `ringtap snapshot` or `ringtap extract`");
+	return 0;
+}
+
+/* @format is the output's. */
+int output_options_check(const struct record_options *options,
+			 enum output_format format)
+{
+	bool rotates = options->rotate_size || options->rotate_time;
+	bool is_on_disk = target_kind_of(options->output) == TARGET_DISK;
+
+	if (options->is_flight)
+		return check_flight(options);
+	if (options->snapshot_on.count || options->has_snapshot_setting)
+		return fail(
+			"the --snapshot options are for a flight recorder; leave out -o");
+	if ((rotates || options->keep_count) &&
+	    (!is_on_disk || format != FORMAT_CTF))
+		return fail(
+			"chunks need a CTF directory for an output; `ringtap convert` makes a trace.dat of each");
+	if (options->max_cpu_size && !is_on_disk)
+		return fail("-m cannot take back what was sent to %s",
+			    options->output);
+	return 0;
+}

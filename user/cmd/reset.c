@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* `ringtap reset`: takes all that is ringtap's out of tracefs, and no more. */
+#include "cmd/steer.h"
+#include "daemon/client.h"
+#include "daemon/registry.h"
+#include "ftrace/instance.h"
+#include "ftrace/others.h"
+#include "ftrace/tracefs.h"
+#include "util/log.h"
+
+static int end_recording(const char *name)
+{
+	struct control_reply reply;
+
+	if (daemon_order(name, ORDER_END, NULL, &reply))
+		return -1;
+	/* How it went has been said, and is not this command's failure. */
+	daemon_await_end(name);
+	note("ended the recording named '%s'", name);
+	return 0;
+}
+
+/* A signal reaches those in the foreground too, and those of other versions. */
+static void end_all(void)
+{
+	struct strings names = {};
+	unsigned int count = journals_end_owners();
+	char **name;
+
+	registry_list(&names);
+	vec_for_each(name, &names) {
+		struct control_reply reply;
+
+		if (registry_state(*name) != ENTRY_NONE &&
+		    !daemon_order(*name, ORDER_END, NULL, &reply))
+			daemon_await_end(*name);
+	}
+	strings_free(&names);
+	if (count)
+		note("ended %u recording%s", count, count > 1 ? "s" : "");
+	if (journals_replay(true))
+		note("removed what earlier recordings had left in tracefs");
+	instances_remove_stale();
+}
+
+static void list_others(void)
+{
+	struct strings others = {};
+	char **other;
+
+	find_other_tracing(&others);
+	vec_for_each(other, &others)
+		note("left as it is: %s", *other);
+	if (!others.count)
+		note("nothing else is tracing through tracefs");
+	strings_free(&others);
+}
+
+static int run(int argc, char **argv)
+{
+	const char *name = NULL;
+	int ret = read_only_options(&reset_command, argc, argv,
+				    take_steer_option, &name);
+
+	if (ret)
+		return status_of_bad_options(ret);
+	if (registry_check_access())
+		return EXIT_FAILURE;
+	if (name)
+		return end_recording(name) ? EXIT_FAILURE : EXIT_SUCCESS;
+	if (tracefs_check_access())
+		return EXIT_FAILURE;
+	end_all();
+	list_others();
+	return EXIT_SUCCESS;
+}
+
+const struct command reset_command = {
+	.name = "reset",
+	.synopsis = "[OPTIONS]",
+	.summary =
+		"End ringtap's recordings, and remove what it has left in tracefs",
+	.options = { steer_option_table },
+	.refused = steer_refused_table,
+	.run = run,
+};

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* `ringtap start`: records in the background. */
+#include <unistd.h>
+
+#include "cmd/ctf_options.h"
+#include "cmd/output_options.h"
+#include "cmd/record_options.h"
+#include "daemon/registry.h"
+#include "daemon/server.h"
+#include "ftrace/tracefs.h"
+#include "ftrace/tracer.h"
+#include "util/log.h"
+
+#define DEFAULT_SNAPSHOT_DIR "snapshots"
+
+/* The daemon leaves this folder, so that it can be unmounted. */
+static void make_absolute(const char **path, struct strings *made)
+{
+	char *here __autofree = get_current_dir_name();
+
+	if (!*path || !**path || **path == '/' || !here)
+		return;
+	vec_push(made, xasprintf("%s/%s", streq(here, "/") ? "" : here, *path));
+	*path = made->items[made->count - 1];
+}
+
+static int choose_snapshot_format(struct record_options *options)
+{
+	if (!options->snapshot_on.count)
+		return 0;
+	options->snapshot_dir = options->snapshot_dir ?: DEFAULT_SNAPSHOT_DIR;
+	options->format = options->format ?: only_format_for(options);
+	return default_output_format(&options->format);
+}
+
+static int choose_output(struct record_options *options, struct target *target,
+			 struct strings *paths)
+{
+	options->is_flight = !options->output;
+	if (target_kind_of(options->output) == TARGET_PIPE)
+		return fail(
+			"a background recording has no standard output; use `ringtap record -o -`");
+	if (target_kind_of(options->output) == TARGET_DISK)
+		make_absolute(&options->output, paths);
+	if (options->is_flight ?
+		    choose_snapshot_format(options) :
+		    target_choose(target, options->output, options->format))
+		return -1;
+
+	if (!options->is_flight)
+		options->format = target->dest.format;
+	make_absolute(&options->snapshot_dir, paths);
+	make_absolute(&options->temp_dir, paths);
+	return output_options_check(options, options->format);
+}
+
+static int start(struct record_options *options, struct target *target)
+{
+	const char *tracer = options->ftrace.tracer;
+
+	if (tracefs_check_access() || registry_check_access() ||
+	    (tracer && tracer_check(tracer)))
+		return EXIT_FAILURE;
+	if (check_format(only_format_for(options), options->format))
+		return EXIT_USAGE;
+	return daemon_run(options, target);
+}
+
+static int run(int argc, char **argv)
+{
+	struct target target = NO_TARGET;
+	struct record_options options;
+	struct strings paths = {};
+	int status =
+		record_options_read(&start_command, argc, argv, &options) ?:
+			choose_output(&options, &target, &paths);
+
+	status = status ? status_of_bad_options(status) :
+			  start(&options, &target);
+	target_close(&target);
+	strings_free(&paths);
+	record_options_free(&options);
+	return status;
+}
+
+const struct command start_command = {
+	.name = "start",
+	.synopsis = "[OPTIONS] [--] [COMMAND...]",
+	.summary = "Record in the background, to an output or in memory",
+	.options = { daemon_option_table, output_option_table,
+		     lasting_option_table, ctf_option_table,
+		     record_option_table },
+	.refused = record_refused_table,
+	.takes_command = true,
+	.run = run,
+};

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/values.h"
+#include "util/log.h"
+#include "util/units.h"
+
+int size_argument(const char *option, const char *text, u64 *bytes)
+{
+	if (!parse_size(text, KIB, bytes) || *bytes < KIB ||
+	    *bytes > KIB * KIB * MIB)
+		return fail(
+			"%s takes a size of 1K or more, such as 512, 64K or 4M, not '%s'",
+			option, text);
+	return 0;
+}
+
+int number_argument(const char *option, const char *text, u64 lowest,
+		    u64 highest, u64 *value)
+{
+	if (!parse_number(text, lowest, highest, value))
+		return fail("%s takes a number from %llu to %llu, not '%s'",
+			    option, lowest, highest, text);
+	return 0;
+}
+
+int duration_argument(const char *option, const char *text, u64 shortest,
+		      u64 *ns)
+{
+	if (!parse_duration(text, ns) || *ns >> 62 || (shortest && !*ns))
+		return fail(
+			"%s takes a time such as 500ms, 10s, 5m or 1h, not '%s'",
+			option, text);
+	if (*ns < shortest)
+		return fail("%s takes %llums or more, not '%s'", option,
+			    shortest / NS_PER_MS, text);
+	return 0;
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Reads the arguments of options. Each names @option if it fails. */
+#ifndef RINGTAP_CMD_VALUES_H
+#define RINGTAP_CMD_VALUES_H
+
+#include "util/mem.h"
+
+int size_argument(const char *option, const char *text, u64 *bytes);
+int number_argument(const char *option, const char *text, u64 lowest,
+		    u64 highest, u64 *value);
+int duration_argument(const char *option, const char *text, u64 shortest,
+		      u64 *ns);
+
+#endif /* RINGTAP_CMD_VALUES_H */

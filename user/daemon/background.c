@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "daemon/background.h"
+#include "sink/directory.h"
+#include "sink/pipe_store.h"
+#include "util/log.h"
+#include "util/units.h"
+
+static void stop_flying(struct background *bg)
+{
+	spike_finish(&bg->spikes);
+	flight_stop(&bg->flight);
+	flight_free(&bg->flight);
+}
+
+/* @bg->session is initialised. On success, background_finish() must follow. */
+int background_start(struct background *bg, struct target *target)
+{
+	struct record_options *options = bg->session.options;
+
+	if (!options->is_flight)
+		return recorder_start(&bg->recorder, &bg->session, target);
+	if (spike_select_events(options))
+		return -1;
+	if (!flight_set_up(&bg->flight, &bg->session) &&
+	    !spike_set_up(&bg->spikes, &bg->flight) &&
+	    !flight_start(&bg->flight))
+		return 0;
+	stop_flying(bg);
+	return -1;
+}
+
+/* @err is how the run went. Returns the daemon's exit status. */
+int background_finish(struct background *bg, int err)
+{
+	if (!bg->session.options->is_flight)
+		return recorder_finish(&bg->recorder, err);
+	stop_flying(bg);
+	return err ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+/* Reading would take the events from `trace` and from ftrace_dump_on_oops. */
+static void count_unread(const struct session *session,
+			 struct recording_status *status)
+{
+	const struct instance *instance = &session->ftrace.instance;
+	struct ringtap_ring_counters counters;
+	struct reader **reader;
+
+	status->events = instance_count_all_written(instance);
+	vec_for_each(reader, &session->readers.list) {
+		struct tap *tap = (*reader)->tap;
+
+		if (!instance_read_counters(instance, (*reader)->cpu,
+					    &counters))
+			status->lost += counters.dropped;
+		if (tap->count_direct)
+			tap->count_direct(tap, &status->events, &status->lost);
+	}
+}
+
+static void describe_flight(const struct background *bg,
+			    struct recording_status *status)
+{
+	count_unread(&bg->session, status);
+	status->catches_spikes = bg->spikes.flight;
+	status->snapshots = bg->spikes.nr_written;
+	status->failed_snapshots = bg->spikes.nr_failed;
+	status->skipped_snapshots = bg->spikes.nr_skipped;
+	snprintf(status->output, sizeof(status->output), "%s",
+		 bg->session.options->snapshot_dir ?: "");
+}
+
+static void describe_recorder(struct background *bg,
+			      struct recording_status *status)
+{
+	const struct recorder *rec = &bg->recorder;
+	struct store_report sent;
+	struct tally tally;
+
+	bg->has_failed |= readers_pump(&bg->session.readers, PUMP_FLUSH);
+	sent = store_report(rec->chunk->ctf.store);
+	tally = readers_tally(&bg->session.readers);
+	status->events = tally.events - sent.dropped;
+	status->lost = tally_lost(&tally) + sent.dropped;
+	status->gaps = tally.gaps;
+	status->bytes = rec->totals.bytes + chunk_size(rec->chunk);
+	status->chunks = rec->chunks.number;
+	status->is_cut_off = sent.is_cut_off;
+	snprintf(status->output, sizeof(status->output), "%s",
+		 rec->target->label);
+}
+
+static enum recording_state find_state(const struct background *bg)
+{
+	if (bg->is_ending || bg->has_failed)
+		return STATE_ENDING;
+	if (!bg->session.running)
+		return bg->flight.is_frozen ? STATE_FROZEN : STATE_STOPPED;
+	return instance_is_on(&bg->session.ftrace.instance) ? STATE_RECORDING :
+							      STATE_FROZEN;
+}
+
+static void describe(struct background *bg, struct recording_status *status)
+{
+	const struct session *session = &bg->session;
+
+	*status = (struct recording_status){
+		.pid = getpid(),
+		.only_format = only_format_for(session->options),
+		.is_flight = session->options->is_flight,
+		.uses_module = session->used_module,
+		.elapsed = session->elapsed,
+		.buffer_size = session->buffer_size,
+	};
+	if (session->running)
+		status->elapsed += clock_ns(CLOCK_MONOTONIC) - session->started;
+	if (status->is_flight)
+		describe_flight(bg, status);
+	else
+		describe_recorder(bg, status);
+	status->state = find_state(bg);
+}
+
+static struct store *open_store(int fd, const char *label)
+{
+	struct stat status;
+
+	if (!fstat(fd, &status) && S_ISDIR(status.st_mode))
+		return directory_store_open(fd, label);
+	return pipe_store_open(fcntl(fd, F_DUPFD_CLOEXEC, 0));
+}
+
+static int write_snapshot(struct background *bg,
+			  const struct control_request *request, int fd,
+			  struct snapshot_figures *figures)
+{
+	bool saved = request->order == ORDER_WRITE_SAVED;
+	int err;
+
+	if (saved && !bg->flight.saved.limit)
+		return fail(
+			"the recording named '%s' has no saved snapshot; `ringtap snapshot -s` makes one",
+			bg->session.options->name);
+	private_files_set_owner(&request->owner);
+	err = flight_write(&bg->flight, saved, open_store(fd, request->label),
+			   figures);
+	private_files_set_owner(NULL);
+	return err;
+}
+
+static int obey_in_flight(struct background *bg,
+			  const struct control_request *request, int output_fd,
+			  struct control_reply *reply)
+{
+	switch (request->order) {
+	case ORDER_STOP:
+		return flight_stop(&bg->flight);
+	case ORDER_RESTART:
+		return flight_restart(&bg->flight);
+	case ORDER_CLEAR:
+		return flight_clear(&bg->flight);
+	case ORDER_SAVE:
+		return flight_save(&bg->flight);
+	case ORDER_DROP_SAVED:
+		history_free(&bg->flight.saved);
+		return 0;
+	case ORDER_ROTATE:
+		return fail(
+			"the recording named '%s' is a flight recorder, and has no chunks; `ringtap snapshot` writes it out",
+			bg->session.options->name);
+	default:
+		return write_snapshot(bg, request, output_fd, &reply->snapshot);
+	}
+}
+
+static int obey_with_output(struct background *bg, enum order order)
+{
+	const struct target *target = bg->recorder.target;
+	const char *name = bg->session.options->name;
+
+	if (order == ORDER_STOP) {
+		bg->is_ending = true;
+		return 0;
+	}
+	if (order != ORDER_ROTATE)
+		return fail(
+			"the recording named '%s' is no flight recorder: it writes to %s, which `ringtap stop` completes",
+			name, target->label);
+	if (target->kind != TARGET_DISK || target->dest.format != FORMAT_CTF)
+		return fail(
+			"the recording named '%s' writes to %s, and only a CTF directory has chunks",
+			name, target->label);
+	bg->has_failed = recorder_rotate(&bg->recorder);
+	return bg->has_failed ? -1 : 0;
+}
+
+/* @output_fd stays the caller's. */
+void background_obey(struct background *bg,
+		     const struct control_request *request, int output_fd,
+		     struct control_reply *reply)
+{
+	if (request->order == ORDER_END)
+		bg->is_ending = true;
+	else if (request->order != ORDER_STATUS &&
+		 bg->session.options->is_flight)
+		reply->error = obey_in_flight(bg, request, output_fd, reply);
+	else if (request->order != ORDER_STATUS)
+		reply->error = obey_with_output(bg, request->order);
+	describe(bg, &reply->status);
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Gives orders to a daemon. */
+#ifndef RINGTAP_DAEMON_CLIENT_H
+#define RINGTAP_DAEMON_CLIENT_H
+
+#include "daemon/protocol.h"
+#include "record/target.h"
+
+int daemon_peek(const char *name, struct recording_status *status);
+int daemon_order(const char *name, enum order order,
+		 const struct target *output, struct control_reply *reply);
+int daemon_await_end(const char *name);
+
+#endif /* RINGTAP_DAEMON_CLIENT_H */

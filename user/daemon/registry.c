@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+
+#include "daemon/registry.h"
+#include "util/io.h"
+#include "util/log.h"
+#include "util/run_dir.h"
+
+#define MAX_NAME_LENGTH 64
+#define SOCKET_FILE "control"
+#define LOG_FILE "log"
+#define EXIT_FILE "exit"
+
+/* Also a file's name, a systemd instance, and a session on a collector. */
+int registry_check_name(const char *name)
+{
+	size_t length = strspn(
+		name,
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-");
+
+	if (!length || name[length] || length > MAX_NAME_LENGTH ||
+	    strchr(".-", *name))
+		return fail(
+			"--name takes up to %d letters, digits and '_', with '.' or '-' after the first; not '%s'",
+			MAX_NAME_LENGTH, name);
+	return 0;
+}
+
+int registry_check_access(void)
+{
+	return geteuid() ?
+		       fail("background recordings need root: run this with sudo") :
+		       0;
+}
+
+static char *entry_path(const char *name, const char *file)
+{
+	return xasprintf(RUN_DIR "/%s/%s", name, file);
+}
+
+struct sockaddr_un registry_address(const char *name)
+{
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+
+	snprintf(address.sun_path, sizeof(address.sun_path),
+		 RUN_DIR "/%s/" SOCKET_FILE, name);
+	return address;
+}
+
+static int open_entry(const char *name)
+{
+	char *path __autofree = entry_path(name, "");
+
+	return open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+/* The caller holds the lock of RUN_DIR. @status is set if the daemon gave one. */
+static enum entry_state judge(const char *name, int *status)
+{
+	int fd __autoclose = open_entry(name);
+	struct buf text __autobuf = {};
+
+	if (fd < 0)
+		return ENTRY_NONE;
+	if (flock(fd, LOCK_SH | LOCK_NB))
+		return ENTRY_ALIVE;
+	if (read_file_at(fd, EXIT_FILE, &text))
+		return ENTRY_KILLED;
+	*status = (int)strtol(buf_text(&text), NULL, 10);
+	return *status == EXIT_FAILURE ? ENTRY_FAILED : ENTRY_FINISHED;
+}
+
+static void remove_entry(const char *name)
+{
+	char *path __autofree = entry_path(name, "");
+
+	remove_tree(path);
+}
+
+enum entry_state registry_state(const char *name)
+{
+	int run_fd __autoclose = run_dir_lock(false);
+	int status;
+
+	return judge(name, &status);
+}
+
+/* Returns the locked folder, or -1. */
+int registry_claim(const char *name)
+{
+	int run_fd __autoclose = run_dir_lock(true);
+	enum entry_state state;
+	int fd, status;
+
+	if (run_fd < 0)
+		return fail_with(run_fd, "cannot use %s", RUN_DIR);
+	state = judge(name, &status);
+	if (state == ENTRY_ALIVE)
+		return fail(
+			"there is a recording named '%s' already; end it with `ringtap reset --name %s`, or choose another --name",
+			name, name);
+	if (state == ENTRY_KILLED || state == ENTRY_FAILED)
+		warning("the earlier recording named '%s' %s; cleared what it left",
+			name,
+			state == ENTRY_KILLED ? "was killed" : "had failed");
+	remove_entry(name);
+
+	fd = mkdirat(run_fd, name, 0700) ? -1 : open_entry(name);
+	if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB)) {
+		log_error(errno, "cannot make %s/%s", RUN_DIR, name);
+		close_fd(&fd);
+	}
+	return fd;
+}
+
+int registry_open_log(int entry_fd)
+{
+	return openat(entry_fd, LOG_FILE,
+		      O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+}
+
+/* The entry then stays until someone has been told. */
+void registry_note_exit(int entry_fd, int status)
+{
+	int fd __autoclose = openat(entry_fd, EXIT_FILE,
+				    O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+
+	dprintf(fd, "%d\n", status);
+}
+
+/* For a daemon that has nothing more to tell. */
+void registry_withdraw(const char *name)
+{
+	int run_fd __autoclose = run_dir_lock(false);
+
+	remove_entry(name);
+}
+
+void registry_list(struct strings *names)
+{
+	struct strings all = {};
+	char **name;
+
+	list_directory(AT_FDCWD, RUN_DIR, &all);
+	vec_for_each(name, &all)
+		if (**name != '.')
+			strings_add(names, *name);
+	strings_free(&all);
+}
+
+/* Until the daemon is gone. */
+void registry_wait(const char *name)
+{
+	int fd __autoclose = open_entry(name);
+
+	while (fd >= 0 && flock(fd, LOCK_SH) && errno == EINTR)
+		continue;
+}
+
+void registry_read_log(const char *name, struct buf *log)
+{
+	char *path __autofree = entry_path(name, LOG_FILE);
+
+	read_file_at(AT_FDCWD, path, log);
+}
+
+/* Prints what a daemon that is gone had to say, and returns its exit status. */
+int registry_collect(const char *name)
+{
+	int run_fd = run_dir_lock(false), status = EXIT_SUCCESS;
+	enum entry_state state = judge(name, &status);
+	struct buf log __autobuf = {};
+
+	if (state > ENTRY_ALIVE) {
+		registry_read_log(name, &log);
+		remove_entry(name);
+	}
+	close_fd(&run_fd);
+
+	write_all(STDERR_FILENO, log.data, log.size);
+	if (state != ENTRY_KILLED)
+		return status;
+	log_error(
+		0,
+		"the recording named '%s' was killed; if it had an output, `ringtap repair` completes that",
+		name);
+	return EXIT_FAILURE;
+}

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+
+#include "ftrace/journal.h"
+#include "ftrace/undo.h"
+#include "util/io.h"
+#include "util/run_dir.h"
+#include "util/units.h"
+
+#define JOURNAL_DIR RUN_DIR "/.undo"
+/* What -k has left is undone only by `ringtap reset`. */
+#define KEPT_SUFFIX ".kept"
+
+/* Unlike flock(), this kind names its owner, and no child inherits it. */
+static int lock(int fd, int command, short type, pid_t *owner)
+{
+	struct flock range = { .l_type = type };
+	int ret;
+
+	do
+		ret = fcntl(fd, command, &range);
+	while (ret && errno == EINTR);
+	if (owner)
+		*owner = range.l_pid;
+	return ret ?: range.l_type;
+}
+
+/* @owner is 0 for a process of another pid namespace. */
+static bool is_in_use(int fd, pid_t *owner)
+{
+	return lock(fd, F_GETLK, F_RDLCK, owner) != F_UNLCK;
+}
+
+/* The caller holds the lock of RUN_DIR. */
+static bool replay(const char *path)
+{
+	int fd __autoclose = open(path, O_RDONLY | O_CLOEXEC);
+	struct buf text __autobuf = {};
+
+	if (fd < 0 || is_in_use(fd, NULL) || read_to_end(fd, &text))
+		return false;
+	if (text.size)
+		undo_replay(&text);
+	unlink(path);
+	return true;
+}
+
+static __attribute__((noreturn)) void run_guard(const char *path)
+{
+	sigset_t all;
+	int fd;
+
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, NULL);
+	setsid();
+	prctl(PR_SET_NAME, "ringtap-guard");
+	/* Nobody who waits for the end of a pipe or a lock is to wait for this. */
+	closefrom(0);
+	for (fd = 0; fd <= STDERR_FILENO; fd++)
+		open("/dev/null", O_RDWR);
+
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd >= 0 && !chdir("/") && lock(fd, F_SETLKW, F_RDLCK, NULL) >= 0 &&
+	    run_dir_lock(false) >= 0)
+		replay(path);
+	_exit(EXIT_SUCCESS);
+}
+
+static bool create(struct journal *journal)
+{
+	int run_fd __autoclose = run_dir_lock(true);
+
+	if (run_fd < 0 || (mkdir(JOURNAL_DIR, 0700) && errno != EEXIST))
+		return false;
+	/* Named so that they sort by age. */
+	journal->path = xasprintf(JOURNAL_DIR "/%llu-%d",
+				  clock_ns(CLOCK_MONOTONIC), getpid());
+	journal->fd = open(journal->path,
+			   O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC,
+			   0600);
+	return journal->fd >= 0 &&
+	       lock(journal->fd, F_SETLK, F_WRLCK, NULL) >= 0;
+}
+
+/* There must be no threads yet. A recording does without, if it has to. */
+void journal_open(struct journal *journal)
+{
+	*journal = (struct journal){ .fd = -1 };
+	if (!create(journal)) {
+		journal_close(journal, false);
+		return;
+	}
+
+	journal->guard = fork();
+	if (!journal->guard)
+		run_guard(journal->path);
+}
+
+void journal_close(struct journal *journal, bool keep)
+{
+	if (!journal->path)
+		return;
+
+	if (keep) {
+		char *kept __autofree = xasprintf("%s" KEPT_SUFFIX,
+						  journal->path);
+
+		rename(journal->path, kept);
+	}
+	unlink(journal->path);
+	if (journal->guard > 0 && !kill(journal->guard, SIGKILL))
+		waitpid(journal->guard, NULL, 0);
+	close_fd(&journal->fd);
+	free(journal->path);
+	*journal = (struct journal){ .fd = -1 };
+}
+
+/*
+ * Undoes what dead recorders have left, and returns how many there were. The
+ * caller has no journal open, as a look at that would drop its lock.
+ */
+unsigned int journals_replay(bool kept_too)
+{
+	int run_fd __autoclose = run_dir_lock(false);
+	struct strings names = {};
+	unsigned int count = 0;
+	size_t i;
+
+	if (run_fd >= 0)
+		list_directory(AT_FDCWD, JOURNAL_DIR, &names);
+	for (i = names.count; i--;) {
+		char *path __autofree = xasprintf(JOURNAL_DIR "/%s",
+						  names.items[i]);
+
+		if (kept_too || !strstr(path, KEPT_SUFFIX))
+			count += replay(path);
+	}
+	strings_free(&names);
+	return count;
+}
+
+/* Has each recorder end, and waits until it is done with tracefs. Counts them. */
+unsigned int journals_end_owners(void)
+{
+	struct strings names = {};
+	unsigned int count = 0;
+	char **name;
+
+	list_directory(AT_FDCWD, JOURNAL_DIR, &names);
+	vec_for_each(name, &names) {
+		char *path __autofree = xasprintf(JOURNAL_DIR "/%s", *name);
+		int fd __autoclose = open(path, O_RDONLY | O_CLOEXEC);
+		pid_t owner = 0;
+
+		if (fd < 0 || !is_in_use(fd, &owner) || owner <= 0 ||
+		    kill(owner, SIGTERM))
+			continue;
+		kill(owner, SIGCONT);
+		lock(fd, F_SETLKW, F_RDLCK, NULL);
+		count++;
+	}
+	strings_free(&names);
+	return count;
+}

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Says in words who is using tracefs. */
+#include <tracefs.h>
+
+#include "ftrace/instance.h"
+#include "ftrace/others.h"
+#include "ftrace/tracefs.h"
+
+static int describe_instance(const char *name, void *found)
+{
+	char *path __autofree = tracefs_path("%s%s", *name ? "instances/" : "",
+					     name);
+	const struct instance instance = { .path = path };
+	struct buf tracer __autobuf = {};
+	struct strings events = {};
+
+	instance_get(&instance, "current_tracer", &tracer);
+	instance_read_enabled(&instance, &events);
+	if (*name || events.count || !streq(buf_text(&tracer), "nop"))
+		vec_push(
+			(struct strings *)found,
+			xasprintf(
+				"the %s%s, with tracer %s, %zu events enabled, and tracing %s",
+				*name ? "instance " : "top instance", name,
+				buf_text(&tracer), events.count,
+				instance_is_on(&instance) ? "on" : "off"));
+	strings_free(&events);
+	return 0;
+}
+
+void find_other_tracing(struct strings *found)
+{
+	char *path __autofree = tracefs_path("dynamic_events");
+	struct buf text __autobuf = {};
+	struct strings probes = {};
+	char **probe;
+
+	describe_instance("", found);
+	tracefs_instances_walk(describe_instance, found);
+
+	setting_read(path, &text);
+	strings_split(&probes, buf_text(&text), "\n");
+	vec_for_each(probe, &probes)
+		vec_push(found, xasprintf("the dynamic event %s", *probe));
+	strings_free(&probes);
+}

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <sys/eventfd.h>
+#include <sys/file.h>
+
+#include "record/chunk.h"
+#include "trace/side_data.h"
+#include "util/io.h"
+
+static int put_packet(struct packet_sink *sink, const struct packet *packet)
+{
+	struct chunk *chunk = container_of(sink, struct chunk, sink);
+	u64 before = __atomic_fetch_add(&chunk->size, packet->size,
+					__ATOMIC_RELAXED);
+
+	if (before < chunk->full_size &&
+	    before + packet->size >= chunk->full_size)
+		eventfd_write(chunk->full_fd, 1);
+	return chunk->ctf.sink.put(&chunk->ctf.sink, packet);
+}
+
+u64 chunk_size(const struct chunk *chunk)
+{
+	return __atomic_load_n(&chunk->size, __ATOMIC_RELAXED);
+}
+
+static void free_chunk(struct chunk *chunk)
+{
+	buf_free(&chunk->trace.texts[TEXT_STATE]);
+	free(chunk);
+}
+
+/* Takes @store over, which may be NULL. Stores the description so far. */
+struct chunk *chunk_open(struct session *session, struct store *store)
+{
+	const struct lanes *lanes = &session->lanes;
+	unsigned int nr_lanes = lanes_use_direct(lanes) + lanes_use_ring(lanes);
+	struct chunk *chunk = xzalloc(sizeof(*chunk));
+	struct ctf_totals unused = {};
+
+	chunk->sink.put = put_packet;
+	chunk->session = session;
+	chunk->trace = session->trace;
+	chunk->trace.texts[TEXT_STATE] = (struct buf){};
+	buf_puts(&chunk->trace.texts[TEXT_STATE],
+		 buf_text(&session->trace.texts[TEXT_STATE]));
+	trace_new_uuid(&chunk->trace);
+	if (ctf_sink_open(&chunk->ctf, store, &chunk->trace) ||
+	    ctf_sink_describe(&chunk->ctf)) {
+		ctf_sink_close(&chunk->ctf, &unused);
+		free_chunk(chunk);
+		return NULL;
+	}
+
+	chunk->ctf.stream_limit = session->options->max_cpu_size /
+				  (nr_lanes ?: 1);
+	/* Tells `ringtap repair` to keep off. */
+	if (store->domain_fd >= 0)
+		flock(store->domain_fd, LOCK_EX | LOCK_NB);
+	return chunk;
+}
+
+/* Only what can change is written: other threads are reading the rest. */
+static void update_view(struct chunk *chunk)
+{
+	const struct trace *trace = &chunk->session->trace;
+	size_t i;
+
+	chunk->trace.nr_cpus = trace->nr_cpus;
+	chunk->trace.schema.classes = trace->schema.classes;
+	for (i = 0; i < NR_TRACE_TEXTS; i++)
+		if (i != TEXT_STATE)
+			chunk->trace.texts[i] = trace->texts[i];
+}
+
+/* The session has new event classes. */
+int chunk_declare(struct chunk *chunk)
+{
+	update_view(chunk);
+	return ctf_sink_declare(&chunk->ctf);
+}
+
+/* After a power cut, these are what `ringtap repair` cannot do without. */
+void chunk_sync_description(const struct chunk *chunk)
+{
+	static const char *const names[] = {
+		SIDE_DATA_FOLDER "/info",
+		SIDE_DATA_FOLDER "/events",
+		SIDE_DATA_FOLDER,
+		CTF_METADATA_FILE,
+		".",
+		"..",
+	};
+	int domain_fd = chunk->ctf.store->domain_fd;
+	size_t i;
+
+	for (i = 0; domain_fd >= 0 && i < ARRAY_SIZE(names); i++) {
+		int fd __autoclose = openat(domain_fd, names[i],
+					    O_RDONLY | O_NONBLOCK | O_NOFOLLOW |
+						    O_CLOEXEC);
+
+		if (fd >= 0)
+			fsync(fd);
+	}
+}
+
+/* Adds to @totals. Goes on after a failure, to leave as much as can be left. */
+int chunk_close(struct chunk *chunk, struct ctf_totals *totals)
+{
+	int err;
+
+	update_view(chunk);
+	err = ctf_sink_describe(&chunk->ctf);
+	err |= ctf_sink_close(&chunk->ctf, totals);
+	free_chunk(chunk);
+	return err;
+}

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "ftrace/tracefs.h"
+#include "ftrace/tracer.h"
+#include "record/description.h"
+#include "source/proc.h"
+#include "util/log.h"
+
+static void describe_names(struct session *session)
+{
+	struct buf *cmdlines = &session->trace.texts[TEXT_CMDLINES];
+	struct task_names all = {};
+
+	task_names_add_all(&all, &session->older_names);
+	task_names_add_all(&all, &session->names);
+	task_names_print(&all, cmdlines);
+	task_names_free(&all);
+}
+
+/* Forgets the names that no task has had since the call before. */
+void age_task_names(struct session *session)
+{
+	task_names_free(&session->older_names);
+	session->older_names = session->names;
+	session->names = (struct task_names){};
+}
+
+static bool has_block_events(const struct schema *schema)
+{
+	struct event_class **class;
+
+	vec_for_each(class, &schema->classes)
+		if (streq((*class)->system, "block"))
+			return true;
+	return false;
+}
+
+/*
+ * Notes what exists, for the state dump of the next trace; and the names, which
+ * that has even if it is cut off. Unless it begins now, tasks' states are unknown.
+ */
+void describe_start(struct session *session, bool is_now)
+{
+	struct buf *state = &session->trace.texts[TEXT_STATE];
+	struct capture *capture = session->capture;
+	struct task_list tasks = {};
+	struct ringtap_task *task;
+
+	buf_resize(state, 0);
+	capture->ops->collect_names(capture, &session->names, false);
+	capture->ops->list_tasks(capture, &tasks);
+	vec_for_each(task, &tasks) {
+		if (!is_now)
+			task->state = TASK_STATE_UNKNOWN;
+		task_names_set(&session->names, task->tid, task->comm);
+		state_add_task(state, task);
+	}
+	free(tasks.items);
+	if (has_block_events(&session->trace.schema))
+		proc_add_disks(state);
+	describe_names(session);
+}
+
+/* The symbols are far larger than most traces, and slow to read. */
+static void describe_symbols(struct session *session, u32 tags)
+{
+	if (!(tags & TAG_NEEDS_SYMBOLS) || session->has_symbols)
+		return;
+	tracefs_read_symbols(&session->trace);
+	session->has_symbols = true;
+}
+
+/* For a trace that leaves this machine, and so cannot be given them later. */
+void describe_symbols_early(struct session *session)
+{
+	const struct ftrace_config *config = &session->options->ftrace;
+	u32 tags = config->tracer || config->event_stacks ? TAG_NEEDS_SYMBOLS :
+							    0;
+	struct event_class **class;
+
+	vec_for_each(class, &session->trace.schema.classes)
+		if (!streq((*class)->system, "ftrace"))
+			tags |= (*class)->plan->tags;
+	describe_symbols(session, tags);
+	tracefs_read("printk_formats",
+		     &session->trace.texts[TEXT_PRINTK_FORMATS]);
+}
+
+/* ftrace's own figures, with the direct lane's losses, which it cannot know. */
+static void describe_cpus(struct session *session)
+{
+	struct buf *all = &session->trace.texts[TEXT_CPU_STATS];
+	struct buf stats __autobuf = {};
+	struct reader **reader;
+	struct cpus online;
+	u32 cpu;
+
+	if (!cpus_read(&online, "online"))
+		for_each_cpu(cpu, &online)
+			session->trace.nr_cpus = cpu + 1;
+
+	buf_resize(all, 0);
+	vec_for_each(reader, &session->readers.list) {
+		const struct tally tally = reader_tally(*reader);
+
+		cpu = (*reader)->cpu;
+		session->trace.nr_cpus = max_u64(session->trace.nr_cpus,
+						 cpu + 1);
+		instance_read_stats(&session->ftrace.instance, cpu, &stats);
+		buf_printf(
+			all,
+			"CPU: %u\n%sringtap events: %llu\nringtap lost: %llu\n",
+			cpu, buf_text(&stats), tally.events,
+			tally_lost(&tally));
+		buf_add(all, "", 1);
+	}
+}
+
+/* Completes it for the events so far, which have these TAG_* bits. */
+int describe_end(struct session *session, u32 tags)
+{
+	const struct instance *instance = &session->ftrace.instance;
+	struct buf *texts = session->trace.texts;
+
+	session->capture->ops->collect_names(session->capture, &session->names,
+					     true);
+	describe_names(session);
+	describe_cpus(session);
+	describe_symbols(session, tags);
+	if (tracer_is_latency(session->options->ftrace.tracer) &&
+	    instance_read(instance, "trace", &texts[TEXT_LATENCY]))
+		return fail("cannot read the tracer's report from %s",
+			    instance->path);
+	return tracefs_read("printk_formats", &texts[TEXT_PRINTK_FORMATS]);
+}

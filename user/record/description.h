@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Brings what a session's trace says of the kernel and its tasks up to date. */
+#ifndef RINGTAP_RECORD_DESCRIPTION_H
+#define RINGTAP_RECORD_DESCRIPTION_H
+
+#include "record/session.h"
+
+void describe_start(struct session *session, bool is_now);
+void describe_symbols_early(struct session *session);
+int describe_end(struct session *session, u32 tags);
+void age_task_names(struct session *session);
+
+#endif /* RINGTAP_RECORD_DESCRIPTION_H */

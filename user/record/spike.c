@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+
+#include "ftrace/select.h"
+#include "ftrace/tracefs.h"
+#include "record/spike.h"
+#include "record/target.h"
+#include "util/io.h"
+#include "util/log.h"
+
+static bool is_recorded(const struct selection *recorded,
+			const struct selected_event *wanted)
+{
+	const struct selected_event *event;
+
+	vec_for_each(event, recorded)
+		if (streq(event->system, wanted->system) &&
+		    streq(event->name, wanted->name))
+			return event->enabled;
+	return false;
+}
+
+/* A snapshot should show its cause, so record that too if nothing else does. */
+int spike_select_events(struct record_options *options)
+{
+	const struct ftrace_config config = { .requests =
+						      options->snapshot_on };
+	struct selection recorded = {}, causes = {};
+	const struct selected_event *cause;
+	struct strings catalog = {};
+
+	if (!config.requests.count)
+		return 0;
+	if (tracefs_read_words("available_events", &catalog))
+		return -1;
+	select_events(&options->ftrace, &catalog, &recorded);
+	select_events(&config, &catalog, &causes);
+	vec_for_each(cause, &causes) {
+		struct event_request request = { .kind = REQUEST_EVENTS };
+
+		if (is_recorded(&recorded, cause))
+			continue;
+		request.pattern = xasprintf("%s:%s", cause->system,
+					    cause->name);
+		request.text = request.pattern;
+		if (cause->filtered_by)
+			request.filter = xstrdup(cause->filtered_by->filter);
+		vec_push(&options->ftrace.requests, request);
+	}
+	selection_free(&causes);
+	selection_free(&recorded);
+	strings_free(&catalog);
+	return 0;
+}
+
+static int write_snapshot(struct spike_catcher *spike)
+{
+	const struct record_options *options = spike->flight->session->options;
+	char *stem __autofree = series_next_name(&spike->snapshots);
+	char *name __autofree = xasprintf(
+		"%s%s", stem, options->format == FORMAT_DAT ? ".dat" : "");
+	char *path __autofree = xasprintf("%s/%s", options->snapshot_dir, name);
+	struct snapshot_figures figures;
+	struct target target;
+	int err;
+
+	series_make_room(&spike->snapshots,
+			 history_measure(&spike->flight->history).bytes);
+	err = target_choose(&target, path, options->format) ||
+	      target_prepare(&target, options->temp_dir) ||
+	      flight_write(spike->flight, false,
+			   target_open_store(&target, NULL, 0), &figures) ||
+	      target_publish(&target) ||
+	      target_make_dat(&target, &figures.bytes);
+	target_close(&target);
+	if (!err)
+		series_add(&spike->snapshots, name);
+	return err;
+}
+
+/* A full disk is no reason to stop recording: the next one may fit. */
+static int end_aftermath(struct waiter *waiter)
+{
+	struct spike_catcher *spike = container_of(waiter, struct spike_catcher,
+						   aftermath);
+
+	if (write_snapshot(spike))
+		spike->nr_failed++;
+	else
+		spike->nr_written++;
+	spike->flight->history.is_pinned = false;
+	waiter_call_in(&spike->trip,
+		       spike->flight->session->options->snapshot_interval);
+	return 0;
+}
+
+static int take_trip(struct waiter *waiter)
+{
+	struct spike_catcher *spike = container_of(waiter, struct spike_catcher,
+						   trip);
+	struct flight *flight = spike->flight;
+	u64 count;
+
+	if (waiter->fd < 0) {
+		count = tripwire_clear(&spike->wire);
+		spike->nr_skipped += count - !!count;
+		waiter->fd = spike->wire.fd;
+		return 0;
+	}
+
+	waiter->fd = -1;
+	if (!flight->session->running) {
+		waiter_call_in(waiter,
+			       flight->session->options->snapshot_interval);
+		return 0;
+	}
+	/* What came before is put aside now, lest what follows overwrite it. */
+	if (flight_collect(flight))
+		return -1;
+	flight->history.is_pinned = true;
+	waiter_call_in(&spike->aftermath,
+		       flight->session->options->snapshot_after);
+	return 0;
+}
+
+static int open_folder(const char *path)
+{
+	int fd = create_private_directory(AT_FDCWD, path);
+
+	if (fd == -EEXIST) {
+		fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+		fd = fd < 0 ? -errno : fd;
+	}
+	if (fd >= 0 && access(path, W_OK)) {
+		close(fd);
+		fd = -errno;
+	}
+	return fd < 0 ? fail_with(fd, "cannot write snapshots to %s", path) :
+			fd;
+}
+
+/* spike_finish() must follow. */
+int spike_set_up(struct spike_catcher *spike, struct flight *flight)
+{
+	struct session *session = flight->session;
+	const struct record_options *options = session->options;
+
+	if (!options->snapshot_on.count)
+		return 0;
+	*spike = (struct spike_catcher){
+		.flight = flight,
+		.snapshots = { -1, options->snapshot_dir, options->name,
+			       options->keep_count, options->snapshot_limit }
+	};
+	if (tripwire_open(&spike->wire, &session->ftrace,
+			  &options->snapshot_on))
+		return -1;
+	spike->snapshots.dir_fd = open_folder(options->snapshot_dir);
+	if (spike->snapshots.dir_fd < 0)
+		return -1;
+
+	series_adopt(&spike->snapshots);
+	loop_add(&session->loop, &spike->trip, spike->wire.fd, take_trip);
+	loop_add(&session->loop, &spike->aftermath, -1, end_aftermath);
+	return 0;
+}
+
+/* Writes a snapshot that is still due. */
+void spike_finish(struct spike_catcher *spike)
+{
+	if (!spike->flight)
+		return;
+	if (spike->aftermath.deadline)
+		end_aftermath(&spike->aftermath);
+	tripwire_close(&spike->wire);
+	close_fd(&spike->snapshots.dir_fd);
+	series_free(&spike->snapshots);
+	spike->flight = NULL;
+}

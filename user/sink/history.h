@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Holds the newest packets of each stream in memory. */
+#ifndef RINGTAP_SINK_HISTORY_H
+#define RINGTAP_SINK_HISTORY_H
+
+#include "trace/packet.h"
+
+struct history_stream;
+
+/**
+ * struct history - a sink, for one thread
+ * @sink: takes the packets
+ * @limit: a stream drops its oldest packet if it has this many bytes without
+ * @is_pinned: for now, nothing is dropped
+ * @streams: each stream that has had a packet
+ */
+struct history {
+	struct packet_sink sink;
+	u64 limit;
+	bool is_pinned;
+	VEC(struct history_stream *) streams;
+};
+
+/**
+ * struct history_figures - what a history holds
+ * @events: in its packets
+ * @bytes: their size
+ * @overwritten: events that came before them, and are gone
+ * @lost: events that are missing between them
+ * @gaps: losses of unknown count
+ * @begin: the earliest time; all ones if there is no event
+ * @covered_from: since then, nothing was overwritten; 0 if nothing ever was
+ * @tags: TAG_* of all events
+ */
+struct history_figures {
+	u64 events;
+	u64 bytes;
+	u64 overwritten;
+	u64 lost;
+	u64 gaps;
+	u64 begin;
+	u64 covered_from;
+	u32 tags;
+	u32 reserved;
+};
+
+void history_init(struct history *history, u64 limit);
+void history_copy(struct history *to, const struct history *from);
+struct history_figures history_measure(const struct history *history);
+int history_replay(const struct history *history, struct packet_sink *sink);
+void history_clear(struct history *history);
+void history_free(struct history *history);
+
+#endif /* RINGTAP_SINK_HISTORY_H */

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The folder, for root alone, in which running recorders can be found. */
+#ifndef RINGTAP_UTIL_RUN_DIR_H
+#define RINGTAP_UTIL_RUN_DIR_H
+
+#include <stdbool.h>
+
+#define RUN_DIR "/run/ringtap"
+
+int run_dir_lock(bool create);
+
+#endif /* RINGTAP_UTIL_RUN_DIR_H */
