@@ -69,7 +69,7 @@ static int append(struct store *store, int fd,
 
 static int close_stream(struct store *store, int fd)
 {
-	return close(fd) ? -errno : 0;
+	return close_written(fd, false);
 }
 
 static int remove_stream(struct store *store, const char *name)

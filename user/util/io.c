@@ -193,6 +193,25 @@ int create_private_directory(int dir_fd, const char *name)
 		dir_fd, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
 }
 
+/*
+ * A disk's errors come at writeback, and close() does not report them. This
+ * finds those so far. With @write_out it also writes the rest, so that a journal
+ * commits it no later than anything written afterwards. Unlike fsync(), it does
+ * not wait for that commit.
+ */
+int close_written(int fd, bool write_out)
+{
+	unsigned int flags = SYNC_FILE_RANGE_WAIT_BEFORE;
+	int err = 0;
+
+	if (write_out)
+		flags |= SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER;
+	if (sync_file_range(fd, 0, 0, flags) &&
+	    (errno == EIO || errno == ENOSPC || errno == EDQUOT))
+		err = -errno;
+	return close(fd) && !err ? -errno : err;
+}
+
 /* Readers see the old content or the new, and ignore the dot file between. */
 int replace_private_file(int dir_fd, const char *name,
 			 const struct buf *content)
@@ -206,8 +225,10 @@ int replace_private_file(int dir_fd, const char *name,
 		return fd;
 
 	err = write_all(fd, content->data, content->size);
-	if (close(fd) && !err)
-		err = -errno;
+	if (err)
+		close(fd);
+	else
+		err = close_written(fd, true);
 	if (!err && renameat(dir_fd, temporary, dir_fd, name))
 		err = -errno;
 	if (err)

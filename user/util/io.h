@@ -16,6 +16,7 @@ int pwrite_all(int fd, const void *data, size_t size, u64 offset);
 int pread_all(int fd, void *data, size_t size, u64 offset);
 /* Returns how much was read, which is less than @size only at the end. */
 ssize_t read_up_to(int fd, void *data, size_t size);
+int close_written(int fd, bool write_out);
 int read_to_end(int fd, struct buf *out);
 int read_file_at(int dir_fd, const char *path, struct buf *out);
 int list_directory(int dir_fd, const char *path, struct strings *names);
