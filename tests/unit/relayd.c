@@ -9,6 +9,7 @@
 
 #include "numbered.h"
 #include "sink/relayd.h"
+#include "sink/relayd_metadata.h"
 #include "source/ctf.h"
 #include "unit.h"
 #include "util/io.h"
@@ -163,6 +164,26 @@ TEST(relayd_urls)
 		CHECK(relayd_check_url(bad[i]));
 }
 
+TEST(relayd_late_classes_need_no_alias)
+{
+	static const u8 uuid[RINGTAP_UUID_SIZE];
+	struct buf text __autobuf = {}, piece __autobuf = {};
+	size_t sent = 0;
+
+	buf_puts(&text,
+		 "typealias integer { size = 8; } := x8;\n\nevent {\n};\n");
+	relayd_metadata_piece(&piece, &text, uuid, &sent);
+	buf_resize(&piece, 0);
+	relayd_metadata_piece(&piece, &text, uuid, &sent);
+	CHECK_EQUAL(piece.size, 0);
+
+	buf_puts(&text, "enum : x8 {\n\"x8 x8\" = 1,\n} _Ax8[0x8];\n");
+	relayd_metadata_piece(&piece, &text, uuid, &sent);
+	CHECK(streq(
+		piece.data + 37,
+		"enum : integer { size = 8; } {\n\"x8 x8\" = 1,\n} _Ax8[0x8];\n"));
+}
+
 TEST(relayd_stores_a_trace_for_every_reader)
 {
 	struct collector relayd;
@@ -171,6 +192,7 @@ TEST(relayd_stores_a_trace_for_every_reader)
 	int i;
 
 	begin(&rec, &relayd, 0);
+	rec.trace.schema.style.packetize = true;
 	for (i = 0; i < 30; i++) {
 		numbered_put(&rec, i % 3, 1 + unit_random(2000));
 		if (i == 10)

@@ -3,7 +3,7 @@
  * A collector only appends to the metadata, and a live viewer parses each piece
  * by itself. babeltrace 1.5 takes only packets, and forgets type aliases.
  */
-#include <stdio.h>
+#include <ctype.h>
 
 #include "sink/relayd_metadata.h"
 
@@ -92,18 +92,14 @@ static void add_type(struct buf *out, const char *head, const char *word)
 
 static void spell_out(struct buf *out, const char *head, const char *events)
 {
-	static const char letters[] = "abcdefghijklmnopqrstuvwxyz0123456789_";
-
 	while (*events) {
-		size_t gap = strcspn(events, "\"abcdefghijklmnopqrstuvwxyz_");
+		/* No type follows a string on its line. */
+		size_t length = *events == '"' ? strcspn(events, "\n") : 0;
 		char *word __autofree = NULL;
 
-		buf_add(out, events, gap);
-		events += gap;
-		/* No type follows a string on its line. */
-		word = xstrndup(events, *events == '"' ?
-						strcspn(events, "\n") :
-						strspn(events, letters));
+		while (isalnum((u8)events[length]) || events[length] == '_')
+			length++;
+		word = xstrndup(events, length ?: 1);
 		add_type(out, head, word);
 		events += strlen(word);
 	}
