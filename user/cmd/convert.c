@@ -12,6 +12,7 @@
 #include "source/cut.h"
 #include "source/piped.h"
 #include "source/stored.h"
+#include "trace/survey.h"
 #include "util/interrupt.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -54,6 +55,7 @@ struct convert_options {
 	const char *byte_order;
 	bool salvage;
 	bool has_style;
+	bool has_names;
 	bool negating;
 	struct strings wanted;
 	struct strings unwanted;
@@ -153,6 +155,7 @@ static int take_option(void *context, int id, char *text)
 		return 0;
 	default:
 		options->has_style = true;
+		options->has_names |= id == OPT_NAMES;
 		return ctf_option_take(&options->cut.style, id, text);
 	}
 }
@@ -293,35 +296,90 @@ static int write_output(struct input *input, struct convert_options *options,
 	return ctf_copy(input, dest->work_fd, dest->path, written);
 }
 
+static bool is_directory(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && S_ISDIR(status.st_mode);
+}
+
+static bool has_births(const struct schema *schema)
+{
+	struct event_class **class;
+
+	vec_for_each(class, &schema->classes)
+		if ((*class)->plan->tags & TAG_ANCESTRY)
+			return true;
+	return false;
+}
+
+/* LTTng's names come with a state dump and thread groups, which ftrace lacks. */
+static int survey(const char *path, const struct convert_options *options,
+		  struct trace *trace)
+{
+	const struct input_options how = { .style.names = NAMES_FTRACE,
+					   .salvage = options->salvage,
+					   .is_silent = true,
+					   .work = "looking for tasks" };
+	struct input *first_reading;
+	int err;
+
+	if (!has_births(&trace->schema))
+		return survey_tasks(&(struct input){}, trace);
+	first_reading = stored_input_open_with(path, &how);
+	if (!first_reading)
+		return -1;
+	err = survey_tasks(first_reading, trace);
+	progress_end();
+	first_reading->close(first_reading);
+	return err;
+}
+
+/* CTF keeps its style, but for what the options ask. */
+static void inherit_style(struct convert_options *options,
+			  const struct ctf_style *old)
+{
+	struct ctf_style *style = &options->cut.style;
+
+	if (!options->has_names)
+		style->names = old->names;
+	style->symbols |= old->symbols;
+	style->packetize |= old->packetize;
+	style->index |= old->index;
+}
+
 static int convert(const char *path, struct convert_options *options,
 		   struct destination *dest)
 {
-	const struct input_options how = {
-		.style = dest->format == FORMAT_CTF ?
-				 options->cut.style :
-				 (struct ctf_style){ .names = NAMES_FTRACE },
-		.salvage = options->salvage,
-		.work = "converting"
-	};
-	struct input *whole = stored_input_open_with(path, &how), *part = NULL;
-	bool needs_cut = is_cut(&options->cut);
+	struct input_options how = { .style.names = NAMES_FTRACE,
+				     .salvage = options->salvage,
+				     .work = "converting" };
+	bool to_ctf = dest->format == FORMAT_CTF, from_ctf = is_directory(path);
+	/* Packets from a file have yet to be checked, counted and restyled. */
+	bool needs_cut = is_cut(&options->cut) || (from_ctf && to_ctf);
+	struct input *whole, *part = NULL, *input;
 	struct written written = {};
 	int err;
 
+	if (to_ctf && !needs_cut)
+		how.style = options->cut.style;
+	whole = stored_input_open_with(path, &how);
 	if (!whole)
 		return -1;
-	if (!options->has_style || dest->format == FORMAT_DAT)
+	if (!to_ctf)
 		options->cut.style = whole->trace.schema.style;
-	/* Packets from a file have yet to be checked, counted and restyled. */
-	needs_cut |= dest->format == FORMAT_CTF &&
-		     starts_with(whole->format, "CTF");
+	else if (from_ctf)
+		inherit_style(options, &whole->trace.schema.style);
 
 	err = check_input(options, &whole->trace, dest->format);
 	if (!err && needs_cut)
 		part = cut_open(whole, &options->cut);
-	if (!err && needs_cut && !part)
-		err = -1;
-	err = err ?: write_output(part ?: whole, options, dest, &written);
+	input = needs_cut ? part : whole;
+	if (!err && input && to_ctf &&
+	    options->cut.style.names == NAMES_LTTNG &&
+	    !(from_ctf && whole->trace.schema.style.names == NAMES_LTTNG))
+		err = survey(path, options, &input->trace);
+	err = err || !input || write_output(input, options, dest, &written);
 	if (part)
 		part->close(part);
 	whole->close(whole);

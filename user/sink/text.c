@@ -2,7 +2,9 @@
 #include <errno.h>
 #include <poll.h>
 
+#include "schema/format_check.h"
 #include "sink/graph.h"
+#include "sink/tep_guard.h"
 #include "sink/text.h"
 #include "trace/swap.h"
 #include "util/cpus.h"
@@ -232,6 +234,7 @@ static int print_event(struct text_printer *printer, struct merge *merge)
 	cursor->record = spare;
 	event = make_record(printer, cursor, &printer->record, &record);
 	err = merge_advance(merge);
+	tep_guard_enter(class);
 	if (!passes_filters(printer, event, &record))
 		return err;
 
@@ -280,6 +283,7 @@ int text_print(struct text_printer *printer, struct merge *merge, u64 until)
 
 	while (!ret && (cursor = merge_peek(merge)) && cursor->time <= until) {
 		ret = print_event(printer, merge);
+		tep_guard_leave();
 		if (!ret && printer->output.size > WRITE_STEP) {
 			ret = flush(printer);
 			if (ret)
@@ -325,9 +329,15 @@ static void describe_trace(struct tep_handle *tep, const struct trace *trace)
 	tep_set_long_size(tep, (int)trace->long_size);
 	tep_set_page_size(tep, (int)trace->page_size);
 	tep_set_cpus(tep, (int)trace->nr_cpus);
-	vec_for_each(class, &trace->schema.classes)
+	vec_for_each(class, &trace->schema.classes) {
+		if (streq((*class)->system, NO_FORMAT_SYSTEM) ||
+		    !format_head_is_safe((*class)->format.data))
+			continue;
+		tep_guard_enter(*class);
 		tep_parse_event(tep, (*class)->format.data,
 				(*class)->format.size, (*class)->system);
+		tep_guard_leave();
+	}
 	if (texts[TEXT_KALLSYMS].size)
 		tep_parse_kallsyms(tep, texts[TEXT_KALLSYMS].data);
 	if (texts[TEXT_PRINTK_FORMATS].size)
@@ -362,6 +372,7 @@ struct text_printer *text_open(const struct trace *trace,
 	printer->plugins = tep_load_plugins(printer->tep);
 	if (options->nanoseconds)
 		tep_set_flag(printer->tep, TEP_NSEC_OUTPUT);
+	tep_guard_install(&printer->output, &printer->written);
 	describe_trace(printer->tep, trace);
 
 	if (make_filter(printer->tep, &options->filters, &printer->wanted) ||

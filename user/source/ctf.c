@@ -254,8 +254,9 @@ static int load_instance(struct input *input, const char *path,
 	int err;
 
 	if (!may_have_side_data(domain)) {
-		warning("the instance %s is left out, as %s is gone", name,
-			domain);
+		if (!input->options.is_silent)
+			warning("the instance %s is left out, as %s is gone",
+				name, domain);
 		return 0;
 	}
 	trace_init(&own);

@@ -16,7 +16,7 @@ enum treatment {
 
 /**
  * struct cut - the part
- * @input: has a schema of its own, and borrows the rest of its trace
+ * @input: has a schema and a TEXT_STATE of its own, and borrows the rest of its trace
  * @whole: what it is a part of
  * @options: the caller's
  * @from: the first time, as `report` shows it
@@ -322,12 +322,14 @@ static void close_cut(struct input *input)
 		free_stream(*source);
 	free(input->streams.items);
 	schema_free(&input->trace.schema);
+	buf_free(&input->trace.texts[TEXT_STATE]);
 	free(container_of(input, struct cut, input));
 }
 
 /* The arguments stay the caller's, and have to outlive the result. */
 struct input *cut_open(struct input *whole, const struct cut_options *options)
 {
+	const struct buf *state = &whole->trace.texts[TEXT_STATE];
 	struct cut *cut = xzalloc(sizeof(*cut));
 	struct packet_source **source;
 	struct event_class **class;
@@ -335,6 +337,8 @@ struct input *cut_open(struct input *whole, const struct cut_options *options)
 	cut->input = (struct input){ .trace = whole->trace,
 				     .close = close_cut };
 	cut->input.trace.schema = (struct schema){ .style = options->style };
+	cut->input.trace.texts[TEXT_STATE] = (struct buf){};
+	buf_add(&cut->input.trace.texts[TEXT_STATE], state->data, state->size);
 	if (options->from)
 		cut->input.trace.begin = 0;
 	cut->whole = whole;

@@ -190,6 +190,8 @@ void dat_skip(struct dat_file *file, const char *format, ...)
 	char text[512];
 	va_list args;
 
+	if (file->input.options.is_silent)
+		return;
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);

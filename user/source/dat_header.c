@@ -2,7 +2,6 @@
 /* The start of either version, and the layout of version 6. */
 #include <stdio.h>
 
-#include "schema/decode.h"
 #include "source/dat_blocks.h"
 #include "source/dat_header.h"
 #include "source/dat_options.h"
@@ -188,28 +187,6 @@ static int check_extents(struct dat_file *file)
 	return 0;
 }
 
-/*
- * Before version 3.3, trace-cmd wrote the size of a memory page, whatever that
- * of a sub-buffer was. header_page has the right one, for the top buffer.
- */
-static void trust_page_header(struct dat_file *file)
-{
-	const struct trace *trace = &file->input.trace;
-	const char *data = strstr(buf_text(&trace->texts[TEXT_HEADER_PAGE]),
-				  " data;");
-	const char *text = data ? strstr(data, "size:") : NULL;
-	u64 size = text ? strtoull(text + strlen("size:"), NULL, 10) : 0;
-	struct dat_extent *extent;
-
-	size += sizeof(u64) + trace->long_size;
-	if (trace->instances.count || size > MAX_RECORD_SIZE ||
-	    size & (size - 1))
-		return;
-	vec_for_each(extent, &file->extents)
-		if (extent->page_size == trace->page_size)
-			extent->page_size = max_u64(extent->page_size, size);
-}
-
 int dat_header_read(struct dat_file *file)
 {
 	struct scanner in = scan_file(file, 0);
@@ -219,7 +196,6 @@ int dat_header_read(struct dat_file *file)
 	    (file->version == 6 ? read_version_6(&in) : dat_sections_read(&in)))
 		return -1;
 	dat_settle_clocks(file);
-	trust_page_header(file);
 	trace_complete_page_header(&file->input.trace);
 	return check_extents(file);
 }

@@ -32,7 +32,10 @@ int input_damage(struct input *input, const char *format, ...)
 	if (!input->options.salvage)
 		return fail("%s%s%s", text ?: format, advice ? "; " : "",
 			    advice ?: "");
-	if (++input->nr_damaged <= MAX_DAMAGE_WARNINGS)
+	input->nr_damaged++;
+	if (input->options.is_silent)
+		return 0;
+	if (input->nr_damaged <= MAX_DAMAGE_WARNINGS)
 		warning("%s", text ?: format);
 	if (input->nr_damaged == MAX_DAMAGE_WARNINGS + 1)
 		warning("there is more damage, which is not listed");

@@ -9,12 +9,14 @@
  * struct input_options - how to read a stored trace; all zeros will do
  * @style: of the packets that are made of a trace.dat
  * @salvage: step over damage, with a warning and a mark of loss
+ * @is_silent: give no warnings, as another reading will
  * @advice: follows the message about damage that @salvage would step over
  * @work: what to call the progress, if that is to be shown
  */
 struct input_options {
 	struct ctf_style style;
 	bool salvage;
+	bool is_silent;
 	const char *advice;
 	const char *work;
 };

@@ -1,0 +1,290 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Damaged traces: the message, the limits, --salvage and `ringtap repair`."""
+
+import fcntl
+import os
+import random
+import re
+import shutil
+import struct
+
+import datfile
+from datfile import Machine
+from readers import read_dat
+from trips import RINGTAP, count_in_ctf, info
+
+S = 10**9
+MACHINE = Machine()
+EACH = 1000
+PAGE = MACHINE.page
+# Ticks take 16 bytes in a page, and there are 50 to a page.
+CPUS = [MACHINE.ticks(range(S + cpu, S + 10 * EACH, 10)) for cpu in range(2)]
+PACKET_HEADER = 84
+
+
+def numbers(path, cpu):
+    return [event["n"] for event in read_dat(path) if event.cpu == cpu]
+
+
+def salvage(t, data, cause):
+    """Returns what the warnings say. The result is out.dat."""
+    (t / "in.dat").write_bytes(data)
+    for command in "convert in.dat x.ctf", "convert in.dat x.dat", \
+            "info in.dat", "report in.dat":
+        message = t.refuses(f"{RINGTAP} {command}", 1, "in.dat", "--salvage")
+        assert re.search(cause, message), message
+    message = t.sh(f"{RINGTAP} convert --salvage in.dat out.ctf; "
+                   f"{RINGTAP} convert --byte-order little out.ctf out.dat"
+                   ).err
+    assert count_in_ctf(t / "out.ctf") == len(read_dat(t / "out.dat"))
+    assert (t / "in.dat").read_bytes() == data
+    return message
+
+
+def test_a_file_that_is_cut_off(t):
+    for machine in MACHINE, Machine(">", 4):
+        data = machine.version_6([machine.ticks(range(S, S + EACH))] * 2)
+        size = len(data) - 3 * PAGE + 8 + machine.long + 10 * 16 + 7
+        salvage(t, data[:size], f"cut short at offset {size}: CPU 1")
+        assert numbers(t / "out.dat", 0) == list(range(EACH))
+        assert numbers(t / "out.dat", 1) == list(range(EACH - 140))
+        assert [cpu["gaps"] for cpu in info(t, "out.dat")["cpus"]] == [0, 1]
+
+
+def test_a_malformed_page(t):
+    data = bytearray(MACHINE.version_6(CPUS))
+    page = len(data) - 5 * PAGE
+    data[page + 8:page + 12] = b"\xff\xff\xff\x00"
+    salvage(t, bytes(data), f"offset {page}: a page of CPU 1 is malformed")
+    assert numbers(t / "out.dat", 1) == [*range(750), *range(800, EACH)]
+    assert read_dat(t / "out.dat").gaps == 1
+
+
+def test_a_chunk_that_does_not_decompress(t):
+    data = MACHINE.version_7(CPUS, packed=True)
+    chunk = MACHINE.block(CPUS[1][2 * PAGE:4 * PAGE])
+    at = data.index(chunk)
+    salvage(t, data.replace(chunk, chunk[:30] + bytes(len(chunk) - 30)),
+            f"offset {at}: a block does not decompress")
+    assert numbers(t / "out.dat", 1) == [*range(100), *range(200, EACH)]
+
+
+def test_version_7_without_its_last_options(t):
+    (t / "whole.dat").write_bytes(MACHINE.version_6(CPUS))
+    for compression in "none", "zstd":
+        t.sh("trace-cmd convert -i whole.dat -o seven.dat --file-version 7 "
+             f"--compression {compression}")
+        data = (t / "seven.dat").read_bytes()
+        size = len(data) - (PAGE if compression == "none" else 300)
+        message = salvage(t, data[:size], r"offset \d+: the file is cut short")
+        assert "numbered as they come" in message
+        assert numbers(t / "out.dat", 0) == list(range(EACH))
+        kept = numbers(t / "out.dat", 1)
+        assert kept == list(range(len(kept))) and 500 <= len(kept) <= EACH
+
+
+def test_every_cut_in_a_header_is_told(t):
+    data = MACHINE.version_6([CPUS[0][:PAGE]])
+    end = data.index(b"flyrecord") + 26
+    for size in [*range(10, 60, 7), *range(60, end, 211), end - 1]:
+        (t / "in.dat").write_bytes(data[:size])
+        message = t.refuses(f"{RINGTAP} convert --salvage in.dat out", 1,
+                            "the file is cut short")
+        assert int(re.search(r"offset (\d+)", message)[1]) <= size
+
+
+def test_input_past_a_limit_is_refused_in_little_memory(t):
+    pack = MACHINE.pack
+    start, blocks = MACHINE.start(6), MACHINE.blocks()
+    head = start + b"".join(blocks)
+    seven = MACHINE.version_7(CPUS, packed=True)
+    chunk = MACHINE.block(CPUS[0][:2 * PAGE])
+    options = struct.unpack_from("Q", seven, 24)[0]
+    large = Machine(page=2**23)
+    table = pack("I", 100) + b"flyrecord\0" + pack("QQ", 0, 2**23) * 100
+
+    for data, hole, cause in (
+            (start[:-4] + pack("I", 2**24), 0, "from 1 KiB to 8 MiB"),
+            (start + b"header_page\0" + pack("Q", 2**62), 0, "cut short"),
+            (start + b"header_page\0" + pack("Q", 2**29), 2**30, "256 MiB"),
+            (start + blocks[0] + pack("IQ", 1, 2**20), 2**21, "256 KiB"),
+            (start + blocks[0] + pack("II", 0, 2**31), 2**32, "131072"),
+            (start + b"x" * 300, 0, "a name has no end"),
+            (head + pack("I", 8193), 2**20, "8192 CPUs"),
+            (head + pack("I", 3) + b"flyrecord\0" + pack("QQ", 0, 2**20) * 3,
+             2**20, "claim the same pages"),
+            (large.start(6) + b"".join(large.blocks()) + table,
+             2**30, "2 GiB for buffers"),
+            (head + pack("I", 1) + b"options  \0" + b"".join(
+                MACHINE.option(datfile.BUFFER, pack("Q", 2**40) + b"%d\0" % n)
+                for n in range(1025)), 0, "1024 instances"),
+            (seven.replace(chunk, chunk[:4] + pack("I", 2**31) + chunk[8:]), 0,
+             "past the limit on size"),
+            (seven.replace(chunk, chunk[:4] + pack("I", 2**27) + chunk[8:]), 0,
+             "does not decompress"),
+            (seven[:-8] + pack("Q", options), 0, "has no end"),
+            (seven.replace(b"zlib", b"lz77"), 0, "compressed with 'lz77'"),
+            (MACHINE.start(8), 0, "neither 6 nor 7")):
+        (t / "in.dat").write_bytes(data)
+        os.truncate(t / "in.dat", len(data) + hole)
+        t.refuses("ulimit -v 65536 -t 5; ringtap convert in.dat out", 1, cause)
+
+    record(t)
+    os.truncate(t / "in.ctf/kernel/.ringtap/kallsyms", 2**29)
+    t.refuses("ulimit -v 65536 -t 5; ringtap info in.ctf", 1, "256 MiB")
+    record(t)
+    with open(t / "in.ctf/kernel/ring_0", "r+b") as stream:
+        stream.seek(48)
+        stream.write(pack("QQ", 2**33, 2**33))
+        stream.truncate(2**31)
+    t.refuses("ulimit -v 65536 -t 5; ringtap info in.ctf", 1, "offset 0")
+
+
+def test_a_damaged_format_keeps_its_events(t):
+    """The first three crashed libtraceevent; the last lost all its fields."""
+    data = MACHINE.version_6([CPUS[0][:PAGE]])
+    (t / "whole.dat").write_bytes(data)
+    good = b"field:u32 n;\toffset:8;\tsize:4"
+    for bad in (b"field:u32 n[\xff", b"field:__attribute__((x))",
+                b"field:u32 n[\x01]", b"field:u32 n.m;"):
+        (t / "in.dat").write_bytes(data.replace(good, bad.ljust(len(good))))
+        t.sh(f"export ASAN_OPTIONS=detect_leaks=0; {RINGTAP} report in.dat; "
+             f"{RINGTAP} convert in.dat out.ctf; "
+             f"{RINGTAP} convert out.ctf out.dat")
+        assert count_in_ctf(t / "out.ctf") == 50
+        assert (t / "out.dat").read_bytes()[-PAGE:] == data[-PAGE:]
+
+
+def test_report_outlives_a_print_format_that_faults(t):
+    pages = MACHINE.make_page([(S, MACHINE.wide()), (2 * S, MACHINE.tick(0))])
+    (t / "in.dat").write_bytes(MACHINE.version_6([pages]).replace(
+        b'"n=%u", REC->n', b'"%u", 1/REC->n'))
+    result = t.sh("ringtap report in.dat", 1)
+    assert "wide:" in result.out and "of demo:tick; it may be" in result.err
+
+
+def test_repair_of_a_trace_dat(t):
+    data = MACHINE.version_6(CPUS)
+    (t / "in.dat").write_bytes(data)
+    assert "nothing to repair" in t.sh(f"{RINGTAP} repair in.dat").err
+    assert os.listdir(t.folder) == ["in.dat"]
+    assert (t / "in.dat").read_bytes() == data
+
+    (t / "in.dat").write_bytes(data[:-PAGE])
+    assert "the 1950 events that" in t.sh(f"{RINGTAP} repair in.dat").err
+    assert len(read_dat(t / "in.dat")) == 1950
+    assert (t / "in.dat.old").read_bytes() == data[:-PAGE]
+
+
+def record(t, options=""):
+    """Makes in.ctf, whose two streams have 10,000 ticks in several packets."""
+    shutil.rmtree(t / "in.ctf", ignore_errors=True)
+    woken = MACHINE.make_page([(S - 1, MACHINE.wakeup(b"its name", 7))])
+    ticks = MACHINE.ticks(range(S, S + 10000), each=200)
+    (t / "whole.dat").write_bytes(MACHINE.version_6([ticks, woken + ticks]))
+    t.sh(f"ringtap convert {options} whole.dat in.ctf")
+    return t / "in.ctf/kernel"
+
+
+def packet_offsets(data):
+    at = 0
+    while at < len(data):
+        yield at
+        at += struct.unpack_from("Q", data, at + 56)[0] // 8
+
+
+def repair(t):
+    """Returns what it said. All readers must then agree, in out.dat."""
+    message = t.sh(f"{RINGTAP} repair in.ctf").err
+    assert "nothing to repair" in t.sh(f"{RINGTAP} repair in.ctf").err
+    t.sh(f"{RINGTAP} convert in.ctf out.dat")
+    count = len(read_dat(t / "out.dat"))
+    for reader in "babeltrace", "babeltrace2":
+        assert count_in_ctf(t / "in.ctf", reader) == count
+    return message
+
+
+def test_repair_cuts_a_stream_back(t):
+    stream = record(t) / "ring_1"
+    data = stream.read_bytes()
+    *_, third, last, closing = packet_offsets(data)
+    before_last = 10000 - (closing - last - PACKET_HEADER) // 16
+    noise = random.Random(1).randbytes(9000)
+    foreign = data[last:last + 4] + noise[:16] + data[last + 20:]
+
+    for damaged, removed, kept in (
+            (data[:last], 0, before_last), (data[:closing], 0, 10000),
+            (data[:last + 5], 5, before_last),
+            (data[:closing - 1], closing - last - 1, before_last),
+            (data[:last] + bytes(70000), 70000, before_last),
+            (data[:last] + noise, 9000, before_last),
+            (data[:last + 4096].ljust(closing, b"\0"), closing - last,
+             before_last),
+            (data[:last] + foreign[:closing - last], closing - last,
+             before_last),
+            (data[:last] + data[third:last], last - third, before_last),
+            (data[:30], 30, 0)):
+        stream.write_bytes(damaged)
+        if removed and damaged[last:] != data[third:last]:
+            t.refuses(f"{RINGTAP} convert in.ctf x.dat", 1, "ring_1", "repair")
+        intact = info(t, "in.ctf", "--salvage")["events"]
+        message = repair(t)
+        assert (f"ring_1: removed {removed} bytes" in message) == bool(removed)
+        assert "ring_0" not in message
+        assert numbers_of_ticks(t, 1) == list(range(kept))
+        counts = info(t, "in.ctf")
+        assert counts["events"] == intact
+        assert [cpu["gaps"] for cpu in counts["cpus"]] == [0, 1]
+
+
+def numbers_of_ticks(t, cpu):
+    return [event["n"] for event in read_dat(t / "out.dat").named("tick")
+            if event.cpu == cpu]
+
+
+def test_repair_keeps_the_packets_after_a_hole(t):
+    stream = record(t) / "ring_1"
+    data = stream.read_bytes()
+    *_, hole, last, _ = packet_offsets(data)
+    stream.write_bytes(data[:hole + 8192] + bytes(4096) + data[hole + 12288:])
+    assert (f"removed {last - hole} bytes, as the packet at offset {hole}"
+            in repair(t))
+    kept = numbers_of_ticks(t, 1)
+    assert len(kept) == 10000 - (last - hole - PACKET_HEADER) // 16
+    assert (kept[0], kept[-1], read_dat(t / "out.dat").gaps) == (0, 9999, 1)
+
+
+def test_repair_completes_the_side_data(t):
+    folder = record(t)
+    metadata = (folder / "metadata").read_bytes()
+    for damaged in b"", bytes(len(metadata)), metadata[:-300], None:
+        t.sh("cd in.ctf/kernel; : >.metadata.new; cd .ringtap; rm cmdlines; "
+             ": >header_page; : >.events.new; truncate -s +99 printk_formats")
+        (folder / "metadata").unlink()
+        if damaged is not None:
+            (folder / "metadata").write_bytes(damaged)
+        message = repair(t)
+        for name in ("metadata", "cmdlines", "header_page", "printk_formats",
+                     ".metadata.new", ".events.new"):
+            assert f"/{name}: " in message, message
+        assert (folder / "metadata").read_bytes() == metadata
+        assert "its name-7 " in t.sh("trace-cmd report out.dat").out
+
+    t.sh(": >in.ctf/kernel/.ringtap/info")
+    t.refuses(f"{RINGTAP} repair in.ctf", 1, "info is damaged")
+
+
+def test_repair_takes_chunks_and_spares_a_live_one(t):
+    record(t)
+    t.sh("mkdir all; for n in 1 2 3; do cp -r in.ctf all/chunk-$n; "
+         "truncate -s -99 all/chunk-$n/kernel/ring_0; done")
+    for command in "info all", "report all", "convert all x.dat":
+        t.refuses(f"{RINGTAP} {command}", 1, "3 traces", "all/chunk-3")
+
+    live = os.open(t / "all/chunk-2/kernel", os.O_RDONLY)
+    fcntl.flock(live, fcntl.LOCK_EX)
+    message = t.sh(f"{RINGTAP} repair all", 1).err
+    os.close(live)
+    assert "chunk-2/kernel is still being recorded" in message
+    assert [t.sh(f"ringtap info all/chunk-{n}", None).status
+            for n in (1, 2, 3)] == [0, 1, 0]

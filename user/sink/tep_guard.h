@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * libtraceevent runs print formats, which are small programs, with few checks:
+ * a damaged one can divide by zero or read anywhere. That ends the program in
+ * any case, and this makes it end with what was printed so far and a message.
+ */
+#ifndef RINGTAP_SINK_TEP_GUARD_H
+#define RINGTAP_SINK_TEP_GUARD_H
+
+#include "schema/class.h"
+
+void tep_guard_install(const struct buf *output, const size_t *written);
+void tep_guard_enter(const struct event_class *class);
+void tep_guard_leave(void);
+
+#endif /* RINGTAP_SINK_TEP_GUARD_H */
