@@ -28,13 +28,19 @@ int spike_select_events(struct record_options *options)
 						      options->snapshot_on };
 	struct selection recorded = {}, causes = {};
 	const struct selected_event *cause;
+	const struct event_request *given;
+	struct ftrace_config plain = {};
 	struct strings catalog = {};
 
 	if (!config.requests.count)
 		return 0;
 	if (tracefs_read_words("available_events", &catalog))
 		return -1;
-	select_events(&options->ftrace, &catalog, &recorded);
+	/* The recording's own probes are not defined yet, and will be recorded. */
+	vec_for_each(given, &options->ftrace.requests)
+		if (given->kind == REQUEST_EVENTS)
+			vec_push(&plain.requests, *given);
+	select_events(&plain, &catalog, &recorded);
 	select_events(&config, &catalog, &causes);
 	vec_for_each(cause, &causes) {
 		struct event_request request = { .kind = REQUEST_EVENTS };
@@ -50,6 +56,7 @@ int spike_select_events(struct record_options *options)
 	}
 	selection_free(&causes);
 	selection_free(&recorded);
+	free(plain.requests.items);
 	strings_free(&catalog);
 	return 0;
 }
