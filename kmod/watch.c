@@ -57,16 +57,16 @@ static int module_going(struct notifier_block *block, unsigned long state,
 	return NOTIFY_OK;
 }
 
-/* Deferrable and unbound, so it wakes no idle CPU and keeps off isolated ones. */
+/* Unbound, so it keeps off isolated CPUs. Deferred, it could wait for ever. */
 static void check_top(struct work_struct *work)
 {
 	struct ringtap_watch *watch = container_of(work, struct ringtap_watch,
 						   top_check.work);
 	bool is_on = tracing_is_on();
 
-	if (watch->top_was_on && !is_on)
+	if (READ_ONCE(watch->top_was_on) && !is_on)
 		ringtap_notices_post(watch->notices, RINGTAP_NOTICE_TOP_OFF);
-	watch->top_was_on = is_on;
+	WRITE_ONCE(watch->top_was_on, is_on);
 	queue_delayed_work(system_unbound_wq, &watch->top_check,
 			   TOP_CHECK_PERIOD);
 }
@@ -93,6 +93,8 @@ void ringtap_watch_resume(struct ringtap_watch *watch)
 
 void ringtap_watch_set_active(struct ringtap_watch *watch, bool active)
 {
+	/* It may have been turned on just now, and go off before the next look. */
+	WRITE_ONCE(watch->top_was_on, tracing_is_on());
 	WRITE_ONCE(watch->active, active);
 	wake_up_all(&watch->resumed);
 }
@@ -110,7 +112,7 @@ int ringtap_watch_init(struct ringtap_watch *watch, struct ringtap_ring *ring,
 	watch->going.priority = INT_MAX;
 	mutex_init(&watch->going_lock);
 	init_waitqueue_head(&watch->resumed);
-	INIT_DEFERRABLE_WORK(&watch->top_check, check_top);
+	INIT_DELAYED_WORK(&watch->top_check, check_top);
 
 	err = cpuhp_state_add_instance_nocalls(hotplug_state, &watch->cpuhp);
 	if (err)
