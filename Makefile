@@ -158,6 +158,7 @@ clean:
 .PHONY: FORCE
 FORCE:
 
+include scripts/dist/install.mk
 -include tests/*.mk
 -include $(sources:%.c=build/user/%.d) $(sources:%.c=build/sanitized/%.d) $(unit_sources:%.c=build/sanitized/%.d)
 -include $(wildcard build/arm64/*/*.d build/arm64/*/*/*.d)

@@ -34,7 +34,7 @@ static const struct cli_option options_table[] = {
 	{ 'o', "output", "OUT", "a trace.dat if named *.dat, else CTF" },
 	{ OPT_FORMAT, "format", "ctf|dat", "whatever the name of OUT" },
 	{ OPT_FILE_VERSION, "file-version", "6", "the same as --format dat" },
-	{ OPT_BYTE_ORDER, "byte-order", "ORDER",
+	{ OPT_BYTE_ORDER, "byte-order", "big|little",
 	  "of a trace.dat: big or little; by default, the input's" },
 	{ OPT_SALVAGE, "salvage", NULL, "keep what is intact of a damaged IN" },
 	{ 'q', "quiet", NULL, "print only warnings and errors" },

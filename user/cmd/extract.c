@@ -11,6 +11,8 @@
 #include "record/summary.h"
 #include "util/log.h"
 
+enum { OPT_DATE = FIRST_LONG_OPTION };
+
 static const struct cli_option snapshot_table[] = {
 	{ .help = "Without an output" },
 	{ 's', NULL, NULL,
@@ -25,9 +27,9 @@ static const struct cli_option extract_table[] = {
 	{ .help = "What to extract; with no flight recorder, ftrace's top buffer" },
 	{ 'k', NULL, NULL, "keep the flight recorder, as it is" },
 	{ 's', NULL, NULL, "what `ringtap snapshot -s` has saved" },
-	{ 'B', NULL, "NAME", "drain this ftrace instance, or 'top'" },
+	{ 'B', NULL, "INSTANCE", "drain this ftrace instance, or 'top'" },
 	{ 't', NULL, NULL, "the same as -B top" },
-	{ 'd', "date", NULL, "show wall-clock times in ftrace's own events" },
+	{ OPT_DATE, "date", NULL, "show wall-clock times in ftrace's own events" },
 	{ 'q', "quiet", NULL, "print only warnings and errors" },
 	{},
 };
@@ -61,7 +63,7 @@ static int take_option(void *context, int id, char *text)
 	if (id == 'q')
 		log_set_quiet(true);
 	job->has_name |= job->options.name != name;
-	job->options.show_date |= id == 'd';
+	job->options.show_date |= id == OPT_DATE;
 	job->keeps |= id == 'k';
 	job->of_saved |= id == 's';
 	job->drops_saved |= id == 'r' || id == 'f';

@@ -74,7 +74,7 @@ const struct cli_option record_option_table[] = {
 	{ OPT_SUBBUF_SIZE, "subbuf-size", "SIZE", "of a ring buffer page" },
 	{ OPT_CMDLINES_SIZE, "cmdlines-size", "N",
 	  "entries in ftrace's cache of task names" },
-	{ 'B', NULL, "NAME", "record in this ftrace instance, or in 'top'" },
+	{ 'B', NULL, "INSTANCE", "record in this ftrace instance, or in 'top'" },
 	{ 'k', NULL, NULL, "leave the instance and its settings in place" },
 	{ 'C', NULL, "CLOCK", "the trace clock; mono by default" },
 	{ OPT_DATE, "date", NULL,

@@ -1,0 +1,120 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Completion for ringtap. Commands and options come from its --help.
+
+_ringtap_offer() {
+	mapfile -t COMPREPLY < <(compgen -W "$1" -- "$cur")
+}
+
+# These lists need root. sudo is used only if it would ask for no password.
+_ringtap_list() {
+	"${words[0]}" list "$1" 2>/dev/null || sudo -n "${words[0]}" list "$1" 2>/dev/null
+}
+
+# A long list is too slow for compgen.
+_ringtap_offer_lines() {
+	mapfile -t COMPREPLY < <(awk -v start="$cur" \
+		'(start == "" || index($1, start) == 1) && !seen[$1]++ { print $1 }')
+}
+
+_ringtap_events() {
+	echo all
+	_ringtap_list -e | awk -v whole="$cur" '{
+		split($1, part, ":")
+		if (index(whole, ":")) print $1; else print part[1] "\n" part[2]
+	}'
+}
+
+# Prints each option, and after it the name of its argument.
+_ringtap_options() {
+	"${words[0]}" "$1" --help 2>/dev/null | awk '/^  -/ {
+		split(substr($0, 3), columns, "  ")
+		count = split(columns[1], word, /,? /)
+		argument = word[count] ~ /^-/ ? "" : word[count]
+		for (i = 1; i <= count && word[i] ~ /^-/; i++) {
+			sub(/\[.*/, "", word[i])
+			print word[i], argument
+		}
+	}'
+	echo --help
+}
+
+# $1 is what --help calls the argument.
+_ringtap_argument() {
+	case $1 in
+	EVENT*)
+		_ringtap_offer_lines < <(_ringtap_events)
+		__ltrim_colon_completions "$cur"
+		;;
+	TRACER) _ringtap_offer_lines < <(_ringtap_list -t) ;;
+	FUNCTION) _ringtap_offer_lines < <(_ringtap_list -f) ;;
+	CLOCK) _ringtap_offer_lines < <(_ringtap_list -C) ;;
+	OPTION) _ringtap_offer_lines < <(_ringtap_list -o | sed 's/^no\(.*\)/\1/; s/.*/&\nno&/') ;;
+	MODULE) _ringtap_offer_lines </proc/modules ;;
+	NAME) _ringtap_offer "$(ls /run/ringtap 2>/dev/null)" ;;
+	INSTANCE) _ringtap_offer "top $(ls /sys/kernel/tracing/instances 2>/dev/null)" ;;
+	PID*) _pids ;;
+	USER) mapfile -t COMPREPLY < <(compgen -u -- "$cur") ;;
+	DIR) _filedir -d ;;
+	IN | OUT | TRACE) _filedir ;;
+	[a-z0-9]*) _ringtap_offer "${1//|/ }" ;;
+	esac
+}
+
+# Sets $argument to the name of option $1's, or to nothing.
+_ringtap_look_up() {
+	argument=$(awk -v option="$1" '$1 == option { print $2; exit }' <<<"$options")
+}
+
+# For record, stream and start: where the command to run begins, if it has.
+_ringtap_command_offset() {
+	local i argument
+
+	for ((i = 2; i <= cword; i++)); do
+		if [[ ${words[i]} == -- && $i -lt $cword ]]; then
+			echo $((i + 1))
+			return
+		elif [[ ${words[i]} != -* ]]; then
+			echo "$i"
+			return
+		fi
+		_ringtap_look_up "${words[i]}"
+		[ -z "$argument" ] || ((i++))
+	done
+}
+
+_ringtap() {
+	local cur prev words cword options argument offset
+
+	_init_completion -n := || return
+	if [ "$cword" = 1 ]; then
+		_ringtap_offer "--help --version $("${words[0]}" --help | awk '/^  / { print $1 }')"
+		return
+	fi
+
+	options=$(_ringtap_options "${words[1]}")
+	case ${words[1]} in
+	record | stream | start) offset=$(_ringtap_command_offset) ;;
+	esac
+	if [ -n "$offset" ]; then
+		COMP_WORDS=("${words[@]}")
+		COMP_CWORD=$cword
+		_command_offset "$offset"
+		return
+	fi
+
+	if [[ $cur == --*=* ]]; then
+		prev=${cur%%=*}
+		cur=${cur#*=}
+	fi
+	_ringtap_look_up "$prev"
+	if [ -n "$argument" ]; then
+		_ringtap_argument "$argument"
+	elif [[ $cur == -* ]]; then
+		_ringtap_offer_lines <<<"$options"
+	else
+		_filedir
+	fi
+}
+
+complete -F _ringtap ringtap
