@@ -61,7 +61,7 @@ def test_help_manual_and_completion_agree(t):
 def test_completion_of_arguments(t):
     assert t.sh(COMPLETE + """
         offer ringtap record --lane ''
-        offer ringtap record --format = d
+        offer ringtap record --format=d
         offer ringtap record -e sched -F ringtap-sanit""").out.splitlines() == [
         "auto ring", "dat", "ringtap-sanitized"]
 

@@ -209,13 +209,15 @@ static int begin(struct recorder *rec)
 	describe_start(session, !options->ftrace.as_found);
 	if (target->kind != TARGET_DISK)
 		describe_symbols_early(session);
-	if (begin_chunk(rec, store) || store_start(store, session->trace.begin,
-						   hide_store_thread, session))
+	if (begin_chunk(rec, store))
 		return -1;
-
+	/* The dump has to be its stream's first packet, so it goes in first. */
 	if (options->live_period &&
 	    ctf_sink_dump_state(&rec->chunk->ctf, RINGTAP_LANE_RING,
 				first_cpu(options)))
+		return -1;
+	if (store_start(store, session->trace.begin, hide_store_thread,
+			session))
 		return -1;
 
 	rec->output = (struct session_output){ .sink = &rec->chunk->sink,
