@@ -246,6 +246,18 @@ static int alert_viewers(struct relayd_trace *trace, size_t nr_old)
 	return send_empty_packet(trace, idlest, 0) ?: confirm(trace);
 }
 
+/* The state dump opens its stream itself. No tally has its events. */
+static bool begins_with_dump(struct relayd_trace *trace,
+			     const struct relayd_stream *stream)
+{
+	const struct relayd_packet *packet;
+
+	for (packet = trace->batch.packets; packet; packet = packet->next)
+		if (packet->stream >= 0 && stream_of(trace, packet) == stream)
+			return packet->size && !packet->nr_events;
+	return false;
+}
+
 static int open_streams(struct relayd_trace *trace)
 {
 	size_t nr_old = trace->open.count, i;
@@ -264,7 +276,8 @@ static int open_streams(struct relayd_trace *trace)
 
 	/* The collector ignores the beacons of a stream that has no packet. */
 	for (i = nr_old; i < trace->open.count && !err; i++)
-		err = send_empty_packet(trace, trace->open.items[i], 0);
+		if (!begins_with_dump(trace, trace->open.items[i]))
+			err = send_empty_packet(trace, trace->open.items[i], 0);
 	return err				       ?:
 		       confirm(trace)		       ?:
 		       relayd_show_files(&trace->link) ?:

@@ -35,7 +35,8 @@ struct store_report {
  * @remove_stream: deletes a closed one; NULL if that cannot be done
  * @start: optional. Starts the store's own thread, which has called @hook by the
  *         time this returns. Until then, what the store is given may wait. No
- *         event will be earlier than @begin.
+ *         event will be earlier than @begin. A live recording's state dump must
+ *         have been given by now.
  * @idle: optional. Promises that no later packet of any stream begins before
  *        @time, in the trace's clock. No @append may be under way.
  * @flush: optional. Waits, for a bounded time, for all to arrive; what has not
