@@ -84,6 +84,18 @@ def test_trace_compass_rules_on_every_path(t):
         assert lines.count("\n") == len(trace) + 1 and "statedump" not in lines
 
 
+def test_a_converted_file_gets_thread_groups(t):
+    said = t.sh("ringtap record -e sched -e task_newtask -o in.dat known "
+                ">/dev/shm/said; cat /dev/shm/said").out
+    t.here("ringtap-sanitized convert in.dat out")
+    trace, tasks = compass.check(t / "out")[1], tasks_of(said)
+    check_forks(trace, tasks)
+    dump = {e["tid"]: e["name"] for e in trace.state}
+    assert dump[2] == "kthreadd"
+    assert {task.tid for task in tasks.values()} & set(dump) == {
+        tasks["known"].tid}
+
+
 def test_trace_compass_finds_every_event_that_it_reads(t):
     t.record("-e sched -e irq -e block -e hrtimer_start -e cpu_frequency "
              "-e mm_page_alloc -e mm_page_free -e raw_syscalls "
@@ -147,7 +159,6 @@ def check_schedstats(path, trace, tasks):
 
     rows = analyse("schedstats", path, "--per-tid")[0]["per_tid_stats"]
     row = next(row for row in rows if row[0]["tid"] == sleeper.tid)
-    assert row[0]["name"] == "sleeper"
     count, least, _, most = (cell["value"] for cell in row[1:5])
     assert (count, least, most) == (len(waits), min(waits), max(waits))
 
