@@ -3,6 +3,7 @@
 #include <stdint.h>
 
 #include "schema/class.h"
+#include "schema/format_check.h"
 #include "schema/labels.h"
 #include "schema/usage.h"
 
@@ -116,9 +117,11 @@ static bool parse_fields(struct event_class *class, unsigned int long_size)
 	if (!tep)
 		return false;
 	tep_set_long_size(tep, (int)long_size);
-	ok = !tep_parse_format(tep, &event, head, strlen(head),
+	/* At a field that it cannot parse, it stops, and only sets this flag. */
+	ok = format_head_is_safe(head) &&
+	     !tep_parse_format(tep, &event, head, strlen(head),
 			       class->system) &&
-	     event;
+	     event && !(event->flags & TEP_EVENT_FL_FAILED);
 
 	print_format_parse(&print, event_class_print_format(class));
 	for (source = ok ? event->format.common_fields : NULL; ok && source;
