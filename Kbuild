@@ -53,7 +53,8 @@ quiet_cmd_try_header = GEN     $@
       cmd_try_header = $(CONFIG_SHELL) $< $@ $* "$(call direct-skipped,$*)" \
 	$(objtree)/Module.symvers $(NM) $(CC) $(filter-out -Wp$(comma)-MMD%,$(c_flags)) -DMODULE
 
-$(obj)/kmod/direct/events-%.c: $(addprefix $(src)/kmod/direct/,try-header generate.h probe.h) FORCE
+$(obj)/kmod/direct/events-%.c: $(addprefix $(src)/kmod/direct/,try-header generate.h probe.h) \
+		$(obj)/kmod/compat/features.h FORCE
 	$(call if_changed,try_header)
 
 targets += $(direct-headers:%=kmod/direct/events-%.c)
