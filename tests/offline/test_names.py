@@ -18,8 +18,9 @@ def test_old_kernels_keep_trace_compass_rules(t):
                                      ("trappy-arm64", "", 1024)):
         convert_sample(t, name, options)
         trace = compass.check(t / "out")[1]
-        ours = trace.named("sched_switch")
-        theirs = read_dat(t / "in.dat").named("sched_switch")
+        ours, theirs = (
+            sorted(events.named("sched_switch"), key=lambda e: e.cpu)
+            for events in (trace, read_dat(t / "in.dat")))
         assert len(ours) == len(theirs) > 700
         for event, raw in zip(ours, theirs):
             assert (event["prev_tid"], event["next_prio"] + 100) == (
