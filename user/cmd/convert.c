@@ -398,9 +398,9 @@ static enum piped_result receive(struct destination *spool)
 
 	if (!store)
 		return PIPED_NOTHING;
+	interrupt_begin_stream();
 	result = piped_receive(STDIN_FILENO, "standard input", store);
-	/* Ctrl-C also ends the sender, and what has come is to be kept. */
-	interrupt_forget();
+	interrupt_end_stream();
 	return store->ops->close(store) ? PIPED_NOTHING : result;
 }
 
@@ -418,6 +418,9 @@ static int convert_stream(struct convert_options *options,
 		result = receive(dest);
 		if (result == PIPED_NOTHING || destination_install(dest))
 			return -1;
+		note("wrote %s stream to %s",
+		     result == PIPED_WHOLE ? "the" : "what came of the",
+		     dest->path);
 		return result == PIPED_WHOLE ? 0 : -1;
 	}
 

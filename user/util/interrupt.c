@@ -1,15 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "util/interrupt.h"
 #include "util/mem.h"
 
 static volatile sig_atomic_t pending;
+static volatile sig_atomic_t is_reading_stream;
 
-/* A second one is for work that does not look, such as a blocked read. */
+/* The read that was interrupted starts again, and finds the end. */
+static void end_standard_input(void)
+{
+	int saved_errno = errno, fd = open("/dev/null", O_RDONLY);
+
+	if (fd >= 0) {
+		dup2(fd, STDIN_FILENO);
+		close(fd);
+	}
+	errno = saved_errno;
+}
+
 static void take_signal(int number)
 {
-	if (pending == number) {
+	if (is_reading_stream && (pending || number != SIGINT)) {
+		end_standard_input();
+	} else if (pending == number) {
+		/* The work does not look, or is stuck. */
 		signal(number, SIG_DFL);
 		raise(number);
 	}
@@ -33,8 +51,18 @@ bool interrupt_is_pending(void)
 	return pending;
 }
 
-void interrupt_forget(void)
+/*
+ * Until interrupt_end_stream(), a signal only ends standard input, so that what
+ * has come is kept. The first Ctrl-C is left to the sender, which gets it too.
+ */
+void interrupt_begin_stream(void)
 {
+	is_reading_stream = true;
+}
+
+void interrupt_end_stream(void)
+{
+	is_reading_stream = false;
 	pending = 0;
 }
 

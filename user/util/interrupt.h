@@ -7,7 +7,8 @@
 
 void interrupt_catch(void);
 bool interrupt_is_pending(void);
-void interrupt_forget(void);
+void interrupt_begin_stream(void);
+void interrupt_end_stream(void);
 void interrupt_deliver(void);
 
 #endif /* RINGTAP_UTIL_INTERRUPT_H */
