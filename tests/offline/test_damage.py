@@ -288,3 +288,13 @@ def test_repair_takes_chunks_and_spares_a_live_one(t):
     assert "chunk-2/kernel is still being recorded" in message
     assert [t.sh(f"ringtap info all/chunk-{n}", None).status
             for n in (1, 2, 3)] == [0, 1, 0]
+
+
+def test_repair_of_a_trace_with_an_index_and_packets_of_metadata(t):
+    folder = record(t, "--index --packetize-metadata --symbols")
+    metadata = (folder / "metadata").read_bytes()
+    assert "nothing to repair" in t.sh(f"{RINGTAP} repair in.ctf").err
+    t.sh("cd in.ctf/kernel; truncate -s -999 ring_0; truncate -s -9 metadata")
+    assert "index/ring_0.idx: removed" in repair(t)
+    assert os.listdir(folder / "index") == ["ring_1.idx"]
+    assert (folder / "metadata").read_bytes() == metadata

@@ -57,6 +57,9 @@ def assert_same_values(ours, theirs):
     ours, theirs = read_dat(ours), read_dat(theirs)
     for our_event, their_event in zip(ours, theirs):
         assert our_event.time == their_event.time
+        # Older kernels declare a marker's text with no brackets.
+        if their_event.name == "ftrace:print":
+            their_event.fields["buf"].type = "char[]"
         assert_same_event(our_event, their_event)
     assert ((len(ours), ours.lost, ours.gaps)
             == (len(theirs), theirs.lost, theirs.gaps))

@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Traces that earlier versions recorded, which tests/compat/record made."""
+
+from guest import TOP
+from readers import assert_same_event, read_ctf, read_dat
+from trips import RINGTAP, assert_same_lines, info
+
+
+def each_trace(t):
+    """Yields its name, and what `report -t -R` printed when it was new."""
+    archives = sorted(TOP.glob("tests/compat/*/traces.tar.xz"))
+    assert archives
+    for archive in archives:
+        version = archive.parent.name
+        t.sh(f"mkdir {version}; tar -C {version} -xf {archive}")
+        texts = sorted((t / version).glob("*.txt"))
+        assert {text.suffixes[0] for text in texts} == {".ctf", ".dat"}
+        for text in texts:
+            yield f"{version}/{text.stem}", text.read_text().splitlines()
+
+
+def raw_report(t, name):
+    """libtraceevent leaks some of what it parses."""
+    return t.sh(f"ASAN_OPTIONS=detect_leaks=0 {RINGTAP} report -t -R {name}"
+                ).out.splitlines()
+
+
+def test_they_print_and_convert_as_they_did(t):
+    for name, lines in each_trace(t):
+        assert_same_lines(raw_report(t, name), lines)
+        assert "nothing to repair" in t.sh(f"{RINGTAP} repair {name}").err
+        t.sh(f"{RINGTAP} convert {name} out.dat")
+        events = read_dat(t / "out.dat")
+        assert len(events) == info(t, name)["events"] > 50
+        assert_same_lines(raw_report(t, "out.dat"), lines)
+
+        # babeltrace goes by the metadata alone, whichever version wrote that.
+        for style in "--names lttng", "--names ftrace":
+            t.sh(f"{RINGTAP} convert {style} {name} out.ctf")
+            assert_same_lines(raw_report(t, "out.ctf"), lines)
+            shown = read_ctf(t / "out.ctf", "babeltrace")
+            assert len(shown) == len(events)
+            for ours, theirs in zip(*(sorted(trace, key=place)
+                                      for trace in (shown, events))):
+                ours.fields = {key: ours.fields[key] for key in theirs.fields}
+                assert_same_event(ours, theirs)
+            assert bool(shown[0].context) == ("context" in name)
+
+
+def place(event):
+    return event.time, event.cpu, event.name
