@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Measures `ringtap convert` on this machine, as it needs no kernel."""
 
+import json
 import os
 import re
 import shutil
@@ -9,7 +10,7 @@ import subprocess
 from pathlib import Path
 
 from bench_measures import Row
-from bench_tracers import output_of, sum_of
+from bench_tracers import output_of
 from guest import TOP
 
 EVENTS = 5_000_000
@@ -18,18 +19,18 @@ PAGE = 4096
 RINGTAP = TOP / "ringtap"
 
 
-def count_events(path: Path) -> int:
-    return sum_of(r'"events": (\d+), "bytes": \d+, "lost": 0, "gaps": 0, "f',
-                  output_of(f"{RINGTAP} info --json {path}"))
+def info(path: Path, key: str) -> int:
+    return int(json.loads(output_of(f"{RINGTAP} info --json {path}"))[key])
 
 
 def make_input(folder: Path, least: int) -> tuple[Path, int]:
-    """Repeats the pages of a real recording, each time a second later."""
+    """Repeats the pages of a real recording, each time that much later."""
     newest = max(TOP.glob("tests/compat/*/traces.tar.xz"))
     output_of(f"cd {folder}; tar -xf {newest} ./v6.dat; {RINGTAP} convert -q "
               "-e sched -e irq -e raw_syscalls v6.dat once.dat")
     once = (folder / "once.dat").read_bytes()
-    count = count_events(folder / "once.dat")
+    count = info(folder / "once.dat", "events")
+    step = info(folder / "once.dat", "duration") + 1000
     rounds = -(-least // count)
     table = once.rindex(b"flyrecord\0") + 10
     start = struct.unpack_from("Q", once, table)[0]
@@ -46,7 +47,7 @@ def make_input(folder: Path, least: int) -> tuple[Path, int]:
             for _ in range(rounds):
                 file.write(pages)
                 for page, time in enumerate(times):
-                    times[page] = time + 10**9
+                    times[page] = time + step
         file.seek(table)
         file.write(struct.pack(f"{len(places)}Q", *places))
     return path, count * rounds
@@ -77,7 +78,7 @@ def conversion(source: Path, out: Path, events: int,
     for _ in range(runs):
         remove(out)
         costs.append(cost(RINGTAP, "convert -q", source, out))
-    if count_events(out) != events:
+    if info(out, "events") != events:
         raise RuntimeError(f"{out} does not have {events} events")
     return min(costs)
 
