@@ -270,8 +270,18 @@ def test_repair_completes_the_side_data(t):
         assert (folder / "metadata").read_bytes() == metadata
         assert "its name-7 " in t.sh("trace-cmd report out.dat").out
 
-    t.sh(": >in.ctf/kernel/.ringtap/info")
-    t.refuses(f"{RINGTAP} repair in.ctf", 1, "info is damaged")
+
+def test_repair_does_not_blame_streams_for_their_side_data(t):
+    for damage, cause in (
+            (": >info", "info is damaged"), (": >events", "is incomplete"),
+            (": >events; : >../metadata", "is incomplete"),
+            ("sed -i '/^demo$/,$d' events", "is incomplete"),
+            (f"sed -i 's/^uuid .*/uuid {'0' * 32}/' info", "not that of")):
+        stream = record(t) / "ring_0"
+        data = stream.read_bytes()
+        t.sh(f"cd in.ctf/kernel/.ringtap; {damage}")
+        t.refuses(f"{RINGTAP} repair in.ctf", 1, cause)
+        assert stream.read_bytes() == data
 
 
 def test_repair_takes_chunks_and_spares_a_live_one(t):

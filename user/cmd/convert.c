@@ -284,12 +284,24 @@ static void print_summary(const struct written *written,
 		warning("no event was chosen; `ringtap info` shows the times, events and CPUs that there are");
 }
 
+static bool has_context(const struct schema *schema)
+{
+	struct event_class **class;
+
+	vec_for_each(class, &schema->classes)
+		if ((*class)->context)
+			return true;
+	return false;
+}
+
 static int write_output(struct input *input, struct convert_options *options,
 			struct destination *dest, struct written *written)
 {
 	if (options->byte_order)
 		input->trace.is_foreign = streq(options->byte_order, "big") !=
 					  RINGTAP_BIG_ENDIAN;
+	if (dest->format == FORMAT_DAT && has_context(&input->trace.schema))
+		warning("what --context added is left out, as a trace.dat has no place for it");
 	if (dest->format == FORMAT_DAT)
 		return dat_write_counting(input, dest->file_fd, dest->path,
 					  written);

@@ -103,6 +103,33 @@ static bool metadata_is_whole(const struct repair *repair)
 	return nr_events >= repair->trace.schema.classes.count;
 }
 
+/* Packets with events that the side data has lost would be taken for damaged. */
+static int check_classes(const struct repair *repair)
+{
+	const struct schema *schema = &repair->trace.schema;
+	struct buf text __autobuf = {};
+	bool is_complete = true;
+	const char *at;
+
+	if (read_file_at(repair->domain_fd, CTF_METADATA_FILE, &text) ||
+	    !unpack_metadata(&text) || !strstr(buf_text(&text), "\nstream {"))
+		is_complete = schema->classes.count;
+	for (at = buf_text(&text); (at = strstr(at, "\nevent {")) &&
+				   (at = strstr(at, "\n\tid = "));) {
+		char *end;
+		u64 id = strtoull(at + strlen("\n\tid = "), &end, 10);
+
+		/* The state dump has higher ones. */
+		if (*end == ';' && id < RINGTAP_EXTENDED_ID &&
+		    !schema_find(schema, id))
+			is_complete = false;
+	}
+	return is_complete ?
+		       0 :
+		       fail("%s/%s/events is incomplete, so the streams cannot be checked, and are left as they are",
+			    repair->domain, SIDE_DATA_FOLDER);
+}
+
 /* Only then do this kernel's symbols name the trace's addresses. */
 static bool is_of_this_boot(const struct trace *trace)
 {
@@ -211,7 +238,8 @@ static int mend(struct repair *repair)
 	if (flock(repair->domain_fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
 		return fail("%s is still being recorded; stop that first",
 			    repair->domain);
-	if (side_data_read(repair->domain, &repair->trace))
+	if (side_data_read(repair->domain, &repair->trace) ||
+	    check_classes(repair))
 		return -1;
 	remove_leftovers(repair, "");
 	remove_leftovers(repair, SIDE_DATA_FOLDER "/");

@@ -290,6 +290,24 @@ static void remove_stale_index(struct repair *repair,
 		repair_say(repair, name, "removed, as it does not match");
 }
 
+/* If all packets are strangers, it is the side data that is wrong. */
+static int check_owner(const struct repair *repair,
+		       const struct surveyed_file *files, size_t count)
+{
+	bool has_strangers = false;
+	size_t i;
+
+	for (i = 0; i < count; i++) {
+		if (files[i].nr_packets)
+			return 0;
+		has_strangers |= streq(files[i].fault ?: "", FAULT_OTHER_TRACE);
+	}
+	return has_strangers ?
+		       fail("%s/%s/info is not that of these streams, which are left as they are",
+			    repair->domain, SIDE_DATA_FOLDER) :
+		       0;
+}
+
 static int mend_files(struct repair *repair, struct surveyed_file *files,
 		      size_t count)
 {
@@ -345,6 +363,7 @@ int repair_streams(struct repair *repair)
 	}
 	progress_end();
 
+	err = err ?: check_owner(repair, files, count);
 	err = err ?: mend_files(repair, files, count);
 	for (i = 0; i < count; i++)
 		free(files[i].whole.items);

@@ -18,6 +18,8 @@ struct dat_writer {
 	int fd;
 	u64 offset;
 	struct pager pager;
+	/* Of the instance being written. */
+	VEC(struct packet_source *) streams;
 	struct swapper *swapper;
 	struct written *written;
 	u64 too_large;
@@ -126,14 +128,14 @@ static int write_events(struct dat_writer *writer, struct merge *merge)
 	return write_pages(writer);
 }
 
-static int write_cpu(struct dat_writer *writer, u32 instance, u32 cpu)
+static int write_cpu(struct dat_writer *writer, u32 cpu)
 {
 	struct merge merge = { .schema = &writer->input->trace.schema };
 	struct packet_source **stream;
 	int err;
 
-	vec_for_each(stream, &writer->input->streams)
-		if ((*stream)->cpu == cpu && (*stream)->instance == instance)
+	vec_for_each(stream, &writer->streams)
+		if ((*stream)->cpu == cpu)
 			merge_add(&merge, *stream);
 	err = merge_fill(&merge) ?: write_events(writer, &merge);
 	merge_free(&merge);
@@ -145,8 +147,14 @@ static int write_instance(struct dat_writer *writer, u32 instance)
 	const struct trace *trace = &writer->input->trace;
 	struct dat_bytes table = { trace->is_foreign };
 	u64 table_offset = writer->offset + DAT_MARK_SIZE;
+	struct packet_source **stream;
 	u32 cpu;
 	int err;
+
+	writer->streams.count = 0;
+	vec_for_each(stream, &writer->input->streams)
+		if ((*stream)->instance == instance)
+			vec_push(&writer->streams, *stream);
 
 	dat_table_print(&table, trace, instance, writer->offset);
 	err = write_data(writer, &table.buf);
@@ -154,7 +162,7 @@ static int write_instance(struct dat_writer *writer, u32 instance)
 	for (cpu = 0; !err && cpu < trace->nr_cpus; cpu++) {
 		u64 start = writer->offset;
 
-		err = write_cpu(writer, instance, cpu);
+		err = write_cpu(writer, cpu);
 		dat_put_number(&table, start, sizeof(u64));
 		dat_put_number(&table, writer->offset - start, sizeof(u64));
 	}
@@ -204,6 +212,7 @@ int dat_write_counting(struct input *input, int fd, const char *label,
 	err = write_file(&writer);
 	progress_end();
 	buf_free(&writer.pager.pages);
+	free(writer.streams.items);
 	swapper_close(writer.swapper);
 	written->bytes = writer.offset;
 	if (!err && writer.too_large)

@@ -56,7 +56,7 @@ static const char *header_fault(const struct stream_file *file,
 		return "has no valid header";
 	if (file->uuid &&
 	    memcmp(header->uuid, file->uuid, sizeof(header->uuid)) != 0)
-		return "is of another trace";
+		return FAULT_OTHER_TRACE;
 	if (header->packet_size / 8 > file->size - file->offset)
 		return "is cut short";
 	if (file->is_thorough &&

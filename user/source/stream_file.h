@@ -7,6 +7,7 @@
 #include "trace/trace.h"
 
 #define MAX_PACKET_SIZE (64 * MIB)
+#define FAULT_OTHER_TRACE "is of another trace"
 
 /**
  * struct stream_file - a place in a stream, which may go on in another file

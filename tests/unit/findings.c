@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What the fuzz targets have found. */
+#include "fixture.h"
+#include "unit.h"
+
+TEST(formats_that_crashed_libtraceevent_keep_their_bytes)
+{
+	static const char *const declarations[] = {
+		"u32 n[\xff]",
+		"u32 n[\x01",
+		"__attribute__((user)) n",
+		/* This one it only stopped at, without a word. */
+		"u32 n.m",
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(declarations); i++) {
+		char *fields __autofree = xasprintf("%s;8;4;0\n",
+						    declarations[i]);
+		char *format __autofree = make_format(1, fields, "\"\"");
+		struct event_class *class = event_class_parse("demo", format,
+							      8);
+
+		CHECK(class && class->plan->nr_ops == 1);
+		CHECK_EQUAL(class->plan->ops[0].kind, RINGTAP_OP_TAIL_ARRAY);
+		event_class_free(class);
+	}
+}
