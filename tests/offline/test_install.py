@@ -62,7 +62,8 @@ def test_completion_of_arguments(t):
     assert t.sh(COMPLETE + """
         offer ringtap record --lane ''
         offer ringtap record --format=d
-        offer ringtap record -e sched -F ringtap-sanit""").out.splitlines() == [
+        offer ringtap record -e sched -F ringtap-sanit
+        """).out.splitlines() == [
         "auto ring", "dat", "ringtap-sanitized"]
 
 

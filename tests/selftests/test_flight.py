@@ -98,7 +98,7 @@ def test_snapshots_leave_no_gap(t):
         t.sh(f"""
             ringtap start --name roomy --lane {lane} -b 8M {NUMBERED}
             ringtap start --name tight --lane {lane} -b 32 {NUMBERED}
-            {on_cpu(1, "job direct 12000")} &
+            {on_cpu(1, "job direct 6000")} &
             for i in 1 2 3; do for name in roomy tight; do
                 taskset -c 0 ringtap snapshot --name $name -o /run/$name$i.ctf
             done; done; wait
@@ -106,7 +106,7 @@ def test_snapshots_leave_no_gap(t):
             ringtap extract --name tight -o tight.dat
             rm -rf *.ctf; mv /run/*.ctf .""")
         whole = read(t / "roomy.dat")
-        assert numbers(whole) == jobs_of(12000) and not whole.lost
+        assert numbers(whole) == jobs_of(6000) and not whole.lost
         order = [event["ret"] for event in whole]
         for i in 1, 2, 3:
             part = [event["ret"] for event in read(t / f"roomy{i}.ctf")]

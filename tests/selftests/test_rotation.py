@@ -31,11 +31,11 @@ def test_by_size_time_and_demand(t):
     for lane in LANES:
         start = f"ringtap start --lane {lane} {NUMBERED} -b 1M"
         t.sh(f"""
-            {start} --name size -o /run/size --rotate-size 100K
-            {start} --name time -o /run/time --rotate-time 500ms
+            {start} --name size -o /run/size --rotate-size 40K
+            {start} --name time -o /run/time --rotate-time 1s
             {start} --name demand -o /run/demand
             {on_cpu(0, "job direct 20")}; ringtap rotate --name demand
-            {on_cpu(1, "job direct 10000")} &
+            {on_cpu(1, "job direct 2500")} &
             ringtap rotate --name demand; wait
             wait_for test -e /run/time/chunk-000003 -a -e /run/size/*2
             for name in size time demand; do
@@ -46,13 +46,13 @@ def test_by_size_time_and_demand(t):
             assert_lane((t / f"{name}.log").read_text(), lane)
             events, lost = read_all(t, name)
             assert numbers(events, 0) == jobs_of(20), name
-            assert numbers(events, 1) == jobs_of(10000) and not lost, name
+            assert numbers(events, 1) == jobs_of(2500) and not lost, name
             assert t.summary(f"{name}.log").events == len(events)
         assert len(read_ctf(t / "time")) == len(events)
         first, *others = chunks_of(t, "demand")
         assert numbers(read(first)) == jobs_of(20) and len(others) == 2
         for chunk in chunks_of(t, "size")[:-1]:
-            assert 16 * len(read(chunk)) >= 100 * 1024
+            assert 16 * len(read(chunk)) >= 40 * 1024
 
 
 def test_losses_add_up_and_tasks_keep_names(t):

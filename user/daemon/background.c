@@ -86,7 +86,7 @@ static void describe_recorder(struct background *bg,
 	sent = store_report(rec->chunk->ctf.store);
 	tally = readers_tally(&bg->session.readers);
 	status->events = tally.events - sent.dropped;
-	status->lost = tally_lost(&tally) + sent.dropped;
+	status->lost = tally.known_lost + sent.dropped;
 	status->gaps = tally.gaps;
 	status->bytes = rec->totals.bytes + chunk_size(rec->chunk);
 	status->chunks = rec->chunks.number;

@@ -58,6 +58,7 @@ static int pump_locked(struct reader *reader, enum pump_mode mode)
 	if (!reader->failed &&
 	    reader->tap->pump(reader->tap, &reader->counter, mode))
 		reader->failed = true;
+	reader->tally.known_lost = reader->tap->lost;
 	reader->tally.steps_back = reader->tap->steps_back;
 	reader->tally.unencodable = reader->tap->unencodable;
 	return reader->failed ? -1 : 0;
@@ -364,6 +365,7 @@ struct tally readers_tally(const struct readers *readers)
 		sum.events += tally.events;
 		for (lane = 0; lane < RINGTAP_NR_LANES; lane++)
 			sum.lost[lane] += tally.lost[lane];
+		sum.known_lost += tally.known_lost;
 		sum.unencodable += tally.unencodable;
 		sum.gaps += tally.gaps;
 		sum.steps_back += tally.steps_back;

@@ -13,6 +13,7 @@
  * struct tally - what has passed
  * @events: in packets
  * @lost: for each lane
+ * @known_lost: those, and the ones that no packet has told of yet
  * @unencodable: those of them that no buffer size would have saved
  * @gaps: losses of unknown count
  * @steps_back: of the clock
@@ -21,6 +22,7 @@
 struct tally {
 	u64 events;
 	u64 lost[RINGTAP_NR_LANES];
+	u64 known_lost;
 	u64 unencodable;
 	u64 gaps;
 	u64 steps_back;

@@ -28,7 +28,8 @@ enum pump_mode {
  * @fds: readable when there is something to pump
  * @nr_fds: how many of them there are
  * @spill_fd: readable if the module has drained the ring unasked; -1 if it cannot
- * @steps_back: how often the clock stepped back; as of the last end of the streams
+ * @steps_back: how often the clock stepped back; as of the last pump
+ * @lost: also those that no packet tells of yet; likewise
  * @unencodable: lost events that had no plan, or did not fit it; likewise
  * @pump: passes packets to a sink
  * @count_direct: adds the direct lane's events and losses, and passes none on;
@@ -40,6 +41,7 @@ struct tap {
 	int nr_fds;
 	int spill_fd;
 	u64 steps_back;
+	u64 lost;
 	u64 unencodable;
 	int (*pump)(struct tap *tap, struct packet_sink *sink,
 		    enum pump_mode mode);

@@ -138,11 +138,11 @@ static int pump(struct tap *tap, struct packet_sink *sink, enum pump_mode mode)
 	if (count_loss(pipe, sink, size > 0 ? &unmarked : NULL) ||
 	    (mode != PUMP_FULL && pass_packet(pipe, sink)))
 		return -1;
+	tap->steps_back = pipe->encoder.writer.steps_back;
+	tap->lost = pipe->encoder.writer.lost;
+	tap->unencodable = pipe->encoder.writer.unencodable;
 	if (mode < PUMP_CUT)
 		return 0;
-
-	tap->steps_back = pipe->encoder.writer.steps_back;
-	tap->unencodable = pipe->encoder.writer.unencodable;
 	pipe->encoder.writer.gap |= pipe->owner->was_cleared;
 	page_encoder_end(&pipe->encoder, &end);
 	return sink->put(sink, &end);

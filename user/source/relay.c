@@ -206,6 +206,7 @@ static int pump(struct tap *tap, struct packet_sink *sink, enum pump_mode mode)
 	struct relay_stream *stream;
 
 	tap->steps_back = 0;
+	tap->lost = 0;
 	tap->unencodable = 0;
 	for (stream = relay->streams;
 	     stream < relay->streams + RINGTAP_NR_LANES; stream++) {
@@ -219,6 +220,7 @@ static int pump(struct tap *tap, struct packet_sink *sink, enum pump_mode mode)
 		    (mode >= PUMP_CUT && pass_end(stream, sink)))
 			return -1;
 		tap->steps_back += stream->last.steps_back;
+		tap->lost += stream->last.lost;
 		tap->unencodable += stream->last.unencodable;
 	}
 	return 0;
