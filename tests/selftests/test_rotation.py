@@ -112,9 +112,9 @@ def test_limits_remove_only_own_chunks(t):
 
 
 def test_record_rotates_too(t):
-    for _ in 1, 2:
+    for earlier in "", "test -e out.old &&":
         summary = t.record(f"{NUMBERED} -o out --rotate-time 200ms --keep 2 "
-                           "bash -c 'until [ -e out/*3 ]; do sleep .1; done; "
-                           "job direct 5'")
+                           f"bash -c 'until {earlier} ls -d out/*[3-9]; "
+                           "do sleep .1; done; job direct 5'")
     assert summary.events == 15 and "the newest 2 stay" in summary.result.err
     assert len(chunks_of(t, "out")) == len(chunks_of(t, "out.old")) == 2
