@@ -78,6 +78,7 @@ static void follow_snapshot(struct ringtap_ring_cpu *rc,
 	mark_gap(&rc->stream);
 	rc->buffer = buffer;
 	rc->counted = read_counters(buffer, rc->stream.cpu);
+	rc->counted.taken = rc->counted.read;
 }
 
 /* A loss ends the packet, so that the next one says where it happened. */
@@ -90,6 +91,8 @@ static void count_loss(struct ringtap_ring_cpu *rc, struct trace_buffer *buffer,
 
 	if (ringtap_count_ring_loss(&rc->counted, &now, page, &lost))
 		mark_gap(&rc->stream);
+	if (!page || !page->pos)
+		lost += ringtap_count_stolen(&rc->counted);
 	if (lost) {
 		ringtap_stream_end_packet(&rc->stream);
 		rc->stream.writer.lost += lost;
@@ -110,6 +113,8 @@ static bool transcode_page(struct ringtap_ring *ring,
 	if (rc->page.damaged)
 		mark_gap(&rc->stream);
 	rc->page.damaged = false;
+	rc->counted.taken += rc->page.nr_taken;
+	rc->page.nr_taken = 0;
 	return true;
 }
 

@@ -27,6 +27,7 @@
  * @time: time of the entry before @pos
  * @missed: events were overwritten just before this page
  * @nr_missed: how many; 0 if the page had no room to say
+ * @nr_taken: the records that ringtap_transcode() has dealt with
  * @damaged: an entry ran past the end, and the rest was skipped
  */
 struct ringtap_page {
@@ -35,6 +36,7 @@ struct ringtap_page {
 	u64 time;
 	bool missed;
 	u64 nr_missed;
+	u32 nr_taken;
 	bool damaged;
 };
 

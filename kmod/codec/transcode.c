@@ -145,11 +145,13 @@ bool ringtap_transcode(struct ringtap_writer *writer, struct ringtap_page *page,
 		       u64 *next_time)
 {
 	for (;;) {
+		u32 nr_events = writer->nr_events;
 		struct ringtap_page ahead;
 		const u8 *record;
 		size_t size;
 
 		put_usual_records(writer, page, selection);
+		page->nr_taken += writer->nr_events - nr_events;
 
 		ahead = *page;
 		record = ringtap_page_next(&ahead, &size);
@@ -161,6 +163,7 @@ bool ringtap_transcode(struct ringtap_writer *writer, struct ringtap_page *page,
 		*page = ahead;
 		if (!record)
 			return true;
+		page->nr_taken++;
 	}
 }
 
@@ -200,4 +203,16 @@ bool ringtap_count_ring_loss(struct ringtap_ring_counters *counted,
 	counted->dropped = now->dropped;
 	counted->read = now->read;
 	return cleared;
+}
+
+/*
+ * How many events other readers have taken from the ring. It follows the above,
+ * with every page that was read added to @counted->taken.
+ */
+u64 ringtap_count_stolen(struct ringtap_ring_counters *counted)
+{
+	u64 taken = counted->taken;
+
+	counted->taken = counted->read;
+	return counted->read > taken ? counted->read - taken : 0;
 }

@@ -35,16 +35,19 @@ bool ringtap_transcode(struct ringtap_writer *writer, struct ringtap_page *page,
  * struct ringtap_ring_counters - ftrace's statistics of one CPU's ring
  * @overrun: events overwritten; pages mark where
  * @dropped: events refused, commit overruns included; nothing marks them
- * @read: events read
+ * @read: events read, by anyone
+ * @taken: not ftrace's: how many of those are accounted for
  */
 struct ringtap_ring_counters {
 	u64 overrun;
 	u64 dropped;
 	u64 read;
+	u64 taken;
 };
 
 bool ringtap_count_ring_loss(struct ringtap_ring_counters *counted,
 			     const struct ringtap_ring_counters *now,
 			     const struct ringtap_page *page, u64 *lost);
+u64 ringtap_count_stolen(struct ringtap_ring_counters *counted);
 
 #endif /* RINGTAP_CODEC_TRANSCODE_H */

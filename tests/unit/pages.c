@@ -170,6 +170,13 @@ TEST(ring_loss_is_counted_once_and_in_its_place)
 		      &known, &(struct ringtap_ring_counters){ 3, 0, 0 }, NULL,
 		      &lost) &&
 	      lost == 3);
+
+	known.taken = 4;
+	ringtap_count_ring_loss(&known,
+				&(struct ringtap_ring_counters){ 3, 0, 9 },
+				NULL, &lost);
+	CHECK_EQUAL(ringtap_count_stolen(&known), 5);
+	CHECK_EQUAL(ringtap_count_stolen(&known), 0);
 }
 
 TEST(times_survive_packets_and_never_step_back)

@@ -137,7 +137,7 @@ int instance_read_counters(const struct instance *instance, u32 cpu,
 	return err;
 }
 
-static u64 count_written(const struct instance *instance, u32 cpu)
+u64 instance_count_written(const struct instance *instance, u32 cpu)
 {
 	struct buf stats __autobuf = {};
 
@@ -155,7 +155,7 @@ u64 instance_count_all_written(const struct instance *instance)
 
 	if (!cpus_read(&online, "online"))
 		for_each_cpu(cpu, &online)
-			count += count_written(instance, cpu);
+			count += instance_count_written(instance, cpu);
 	return count;
 }
 

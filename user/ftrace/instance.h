@@ -53,6 +53,7 @@ int instance_set_number(const struct instance *instance, const char *file,
 			u64 number);
 void instance_read_enabled(const struct instance *instance,
 			   struct strings *events);
+u64 instance_count_written(const struct instance *instance, u32 cpu);
 u64 instance_count_all_written(const struct instance *instance);
 void instance_clear(const struct instance *instance);
 bool instance_is_on(const struct instance *instance);

@@ -133,6 +133,10 @@ static int set_basics(const struct instance *instance,
 	    instance_set(instance, "options/overwrite", "1") ||
 	    instance_set_number(instance, "buffer_percent", WAKE_PERCENT))
 		return -1;
+	/* With this, events vanish uncounted while someone looks at `trace`. */
+	if (instance_has(instance, "options/pause-on-trace") &&
+	    instance_set(instance, "options/pause-on-trace", "0"))
+		return -1;
 	if (instance->is_new &&
 	    instance_has(instance, "options/userstacktrace") &&
 	    instance_set(instance, "options/userstacktrace", "0"))

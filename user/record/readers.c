@@ -244,25 +244,28 @@ static struct reader *add_reader(struct readers *readers, u32 cpu,
 	return reader;
 }
 
-/* Adds a reader for each CPU that is online and has none. */
+/* Adds a reader for each CPU that is or has been online, and has none. */
 int readers_add_online(struct readers *readers)
 {
 	const struct ftrace_config *config = &readers->options->ftrace;
-	struct cpus online;
+	struct capture *capture = readers->capture;
+	struct cpus online, present;
 	u32 cpu;
 
-	if (cpus_read(&online, "online"))
+	if (cpus_read(&online, "online") || cpus_read(&present, "present"))
 		return -1;
 	if (config->has_cpus)
-		cpus_intersect(&online, &config->cpus);
+		cpus_intersect(&present, &config->cpus);
 
-	for_each_cpu(cpu, &online) {
+	for_each_cpu(cpu, &present) {
 		struct reader *reader;
 		struct tap *tap;
 
-		if (cpus_have(&readers->cpus, cpu))
+		if (cpus_have(&readers->cpus, cpu) ||
+		    (!cpus_have(&online, cpu) &&
+		     !capture->ops->has_been_online(capture, cpu)))
 			continue;
-		tap = readers->capture->ops->open_tap(readers->capture, cpu);
+		tap = capture->ops->open_tap(capture, cpu);
 		if (!tap)
 			return -1;
 		reader = add_reader(readers, cpu, tap);

@@ -5,12 +5,13 @@
 
 #include <poll.h>
 
+#include "ftrace/sentry.h"
 #include "ftrace/setup.h"
 #include "trace/names.h"
 #include "trace/packet.h"
 #include "trace/state.h"
 
-#define TAP_MAX_FDS 3
+#define TAP_MAX_FDS 4
 
 enum pump_mode {
 	/* Pass on the packets that are full. */
@@ -76,7 +77,8 @@ struct capture;
  * @add_event: gives a class to a lane, and returns a negative errno in silence:
  *             -EOPNOTSUPP if that lane cannot take it, -EEXIST if it has it
  * @allocate: makes the buffers, and sets &capture.buffer_size
- * @open_tap: for a CPU that is online
+ * @has_been_online: whether a CPU that is offline may have events
+ * @open_tap: for a CPU that is online, or has been
  * @own_thread: marks the calling thread as the recorder's
  * @start: for the direct lane; tracing_on is the caller's
  * @take_notices: returns RINGTAP_NOTICE_* bits
@@ -93,6 +95,7 @@ struct capture_ops {
 			 const struct event_class *class,
 			 enum ringtap_lane_id lane);
 	int (*allocate)(struct capture *capture);
+	bool (*has_been_online)(struct capture *capture, u32 cpu);
 	struct tap *(*open_tap)(struct capture *capture, u32 cpu);
 	void (*own_thread)(struct capture *capture);
 	int (*start)(struct capture *capture);
@@ -112,6 +115,7 @@ struct capture_ops {
  * @is_module: which kind
  * @notice_fd: readable when there are notices; -1 if there never are any
  * @buffer_size: bytes for each CPU, besides ftrace's ring
+ * @sentry: on the instance, from the making of the buffers on; may be NULL
  */
 struct capture {
 	const struct capture_ops *ops;
@@ -119,7 +123,14 @@ struct capture {
 	bool is_module;
 	int notice_fd;
 	u64 buffer_size;
+	struct sentry *sentry;
 };
+
+static inline void capture_post_sentry(struct capture *capture)
+{
+	capture->sentry = sentry_post(&capture->config.ftrace->instance,
+				      capture->config.trace);
+}
 
 struct capture *module_capture_open(int device_fd,
 				    const struct capture_config *config);

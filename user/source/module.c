@@ -108,7 +108,17 @@ static int allocate(struct capture *capture)
 		capture->buffer_size += (u64)geometry->subbuf_size *
 					geometry->nr_subbufs;
 	}
+	capture_post_sentry(capture);
 	return 0;
+}
+
+static bool has_been_online(struct capture *capture, u32 cpu)
+{
+	const struct ringtap_stream_id id = { RINGTAP_LANE_RING, cpu };
+	int fd __autoclose = ioctl(capture->notice_fd, RINGTAP_IOC_OPEN_STREAM,
+				   &id);
+
+	return fd >= 0;
 }
 
 static struct tap *open_tap(struct capture *capture, u32 cpu)
@@ -203,6 +213,7 @@ static void collect_names(struct capture *capture, struct task_names *names,
 
 static void close_capture(struct capture *capture)
 {
+	sentry_dismiss(capture->sentry);
 	close(capture->notice_fd);
 	free(to_module(capture));
 }
@@ -211,6 +222,7 @@ static const struct capture_ops module_ops = {
 	.add_event = add_event,
 	.add_functions = add_functions,
 	.allocate = allocate,
+	.has_been_online = has_been_online,
 	.open_tap = open_tap,
 	.own_thread = own_thread,
 	.start = start,

@@ -32,6 +32,7 @@ struct pipe_tap {
 	void *page;
 	struct page_encoder encoder;
 	struct ringtap_ring_counters counted;
+	u64 alarms;
 };
 
 static struct pipe_capture *to_pipe(struct capture *capture)
@@ -73,6 +74,8 @@ static int count_loss(struct pipe_tap *pipe, struct packet_sink *sink,
 		return fail_with(err, "cannot read the statistics of CPU %u",
 				 pipe->cpu);
 	cleared = ringtap_count_ring_loss(&pipe->counted, &now, page, &lost);
+	if (!page || !page->pos)
+		lost += ringtap_count_stolen(&pipe->counted);
 	return note_loss(pipe, sink, lost, cleared);
 }
 
@@ -94,6 +97,7 @@ static int pass_page(struct pipe_tap *pipe, struct packet_sink *sink,
 		if (!done && pass_packet(pipe, sink))
 			return -1;
 	} while (!done);
+	pipe->counted.taken += page.nr_taken;
 	return note_loss(pipe, sink, 0, page.damaged);
 }
 
@@ -120,6 +124,9 @@ static int pump(struct tap *tap, struct packet_sink *sink, enum pump_mode mode)
 	struct packet end;
 	ssize_t size = 1;
 
+	if (sentry_has_news(pipe->owner->capture.sentry, &pipe->alarms) &&
+	    note_loss(pipe, sink, 0, true))
+		return -1;
 	/* Reading could raise a counter that was cleared past its old value. */
 	if (count_loss(pipe, sink, &unmarked))
 		return -1;
@@ -153,6 +160,7 @@ static void close_tap(struct tap *tap)
 	struct pipe_tap *pipe = container_of(tap, struct pipe_tap, tap);
 
 	close(tap->fds[0].fd);
+	close_fd(&tap->fds[1].fd);
 	page_encoder_free(&pipe->encoder);
 	free(pipe->page);
 	free(pipe);
@@ -162,6 +170,7 @@ static struct tap *open_tap(struct capture *capture, u32 cpu)
 {
 	const struct capture_config *config = &capture->config;
 	int fd = instance_open_cpu(&config->ftrace->instance, cpu);
+	struct ringtap_ring_counters now;
 	struct pipe_tap *pipe;
 
 	if (fd < 0) {
@@ -169,18 +178,28 @@ static struct tap *open_tap(struct capture *capture, u32 cpu)
 		return NULL;
 	}
 	pipe = xzalloc(sizeof(*pipe));
-	pipe->tap = (struct tap){ .fds = { { fd, POLLIN } },
-				  .nr_fds = 1,
-				  .spill_fd = -1,
-				  .pump = pump,
-				  .close = close_tap };
+	pipe->tap =
+		(struct tap){ .fds = { { fd, POLLIN },
+				       { sentry_fd(capture->sentry), POLLIN } },
+			      .nr_fds = 2,
+			      .spill_fd = -1,
+			      .pump = pump,
+			      .close = close_tap };
 	pipe->owner = to_pipe(capture);
 	pipe->cpu = cpu;
+	/* What was read before the recording is no loss. */
+	instance_read_counters(&config->ftrace->instance, cpu, &now);
+	pipe->counted.taken = now.read;
 	pipe->page = xzalloc(config->trace->page_size);
 	page_encoder_init(&pipe->encoder, cpu, config->trace->page_size,
 			  min_u64(config->max_packet_size ?: PACKET_SIZE,
 				  PACKET_SIZE));
 	return &pipe->tap;
+}
+
+static bool has_been_online(struct capture *capture, u32 cpu)
+{
+	return instance_count_written(&capture->config.ftrace->instance, cpu);
 }
 
 static int add_event(struct capture *capture, const struct event_class *class,
@@ -260,14 +279,16 @@ static int stop(struct capture *capture)
 	return 0;
 }
 
-static int do_nothing(struct capture *capture)
+static int allocate(struct capture *capture)
 {
+	capture_post_sentry(capture);
 	return 0;
 }
 
 static void close_capture(struct capture *capture)
 {
 	fork_watch_close(to_pipe(capture)->forks);
+	sentry_dismiss(capture->sentry);
 	free(to_pipe(capture)->plans.own_tids);
 	strings_free(&to_pipe(capture)->enabled_at_start);
 	free(to_pipe(capture));
@@ -276,7 +297,8 @@ static void close_capture(struct capture *capture)
 /* With no notice_fd, nobody asks for notices. */
 static const struct capture_ops pipe_ops = {
 	.add_event = add_event,
-	.allocate = do_nothing,
+	.allocate = allocate,
+	.has_been_online = has_been_online,
 	.open_tap = open_tap,
 	.own_thread = own_thread,
 	.start = start,

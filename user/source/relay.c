@@ -16,6 +16,7 @@
  * @map: that buffer; NULL if the lane is not in use
  * @budget: more packets than can be waiting at one time
  * @next_seq_num: the number that means no gap
+ * @gap: the sentry had news, which no packet has carried yet
  * @passed: how much of the oldest packet a flush has passed on already
  * @passed_events: how many events that was
  * @passed_time: the time of the last of them
@@ -30,6 +31,7 @@ struct relay_stream {
 	u8 *map;
 	u64 budget;
 	u64 next_seq_num;
+	bool gap;
 	size_t passed;
 	u32 passed_events;
 	u64 passed_time;
@@ -41,6 +43,8 @@ struct relay_stream {
 struct relay_tap {
 	struct tap tap;
 	const struct schema *schema;
+	struct sentry *sentry;
+	u64 alarms;
 	struct relay_stream streams[RINGTAP_NR_LANES];
 };
 
@@ -75,6 +79,14 @@ static int sync_stream(struct relay_stream *stream, u32 release,
 	return 0;
 }
 
+static int pass(struct relay_stream *stream, struct packet *packet,
+		struct packet_sink *sink)
+{
+	packet->gap |= stream->gap;
+	stream->gap = false;
+	return sink->put(sink, packet);
+}
+
 /* The part of a sub-buffer's packet that has not been passed on. */
 static void take_packet(struct relay_stream *stream,
 			const struct ringtap_subbuf *subbuf,
@@ -107,7 +119,7 @@ static int pass_finished(struct relay_stream *stream,
 	stream->passed = 0;
 	stream->passed_events = 0;
 	stream->accounted += packet.nr_events;
-	return packet.size ? sink->put(sink, &packet) : 0;
+	return packet.size ? pass(stream, &packet, sink) : 0;
 }
 
 /* The writer is still at work on this packet, and has not filled in its end. */
@@ -128,19 +140,19 @@ static int pass_unfinished(struct relay_tap *relay, struct relay_stream *stream,
 	stream->passed_events += packet.nr_events;
 	stream->passed_time = packet.end;
 	stream->accounted += packet.nr_events;
-	return sink->put(sink, &packet);
+	return pass(stream, &packet, sink);
 }
 
-static int pass_end(const struct relay_stream *stream, struct packet_sink *sink)
+static int pass_end(struct relay_stream *stream, struct packet_sink *sink)
 {
-	const struct packet end = {
+	struct packet end = {
 		.lane = stream->id.lane,
 		.cpu = stream->id.cpu,
 		.lost = stream->last.lost + stream->overwritten,
 		.gap = stream->last.state & RINGTAP_STREAM_GAP,
 	};
 
-	return sink->put(sink, &end);
+	return pass(stream, &end, sink);
 }
 
 static int pump_in_place(struct relay_tap *relay, struct relay_stream *stream,
@@ -152,6 +164,9 @@ static int pump_in_place(struct relay_tap *relay, struct relay_stream *stream,
 	u32 release = 0, i;
 
 	for (;;) {
+		if (stream->id.lane == RINGTAP_LANE_RING)
+			stream->gap |= sentry_has_news(relay->sentry,
+						       &relay->alarms);
 		if (sync_stream(stream, release, mode))
 			return -1;
 		if (!sync->ready || !budget)
@@ -296,6 +311,7 @@ struct tap *relay_tap_open(const struct capture *capture,
 	relay->tap.count_direct = count_direct;
 	relay->tap.close = close_tap;
 	relay->schema = &capture->config.trace->schema;
+	relay->sentry = capture->sentry;
 
 	/* Only polled: the module has no other way to learn that the ring fills. */
 	err = watch_fd(&relay->tap,
@@ -309,6 +325,7 @@ struct tap *relay_tap_open(const struct capture *capture,
 			err = open_stream(relay, &relay->streams[lane],
 					  capture);
 	}
+	watch_fd(&relay->tap, sentry_fd(capture->sentry));
 	relay->tap.spill_fd = relay->streams[RINGTAP_LANE_RING].fd;
 	if (err >= 0)
 		return &relay->tap;
