@@ -44,26 +44,38 @@ void ringtap_lane_init(struct ringtap_lane *lane,
 	}
 }
 
+/* Relay would sooner call the OOM killer than fail. */
+static struct rchan *open_channel(struct ringtap_lane *lane,
+				  const struct ringtap_buffers *buffers)
+{
+	/* Two recordings must not both count on the same free memory. */
+	static DEFINE_MUTEX(memory_lock);
+	u64 size = (u64)buffers->subbuf_size * buffers->nr_subbufs;
+	struct rchan *chan = NULL;
+
+	mutex_lock(&memory_lock);
+	/* Relay would miss a CPU that is half way online. */
+	cpus_read_lock();
+	/* A CPU that is offline gets its buffer later, with no such test. */
+	if (size <= INT_MAX && (size >> PAGE_SHIFT) * num_present_cpus() <=
+				       si_mem_available() / 10 * 9)
+		chan = relay_open(NULL, NULL, buffers->subbuf_size,
+				  buffers->nr_subbufs, &relay_callbacks, lane);
+	cpus_read_unlock();
+	mutex_unlock(&memory_lock);
+	return chan;
+}
+
 int ringtap_lane_allocate(struct ringtap_lane *lane,
 			  const struct ringtap_buffers *buffers)
 {
-	u64 size = (u64)buffers->subbuf_size * buffers->nr_subbufs;
 	struct rchan *chan;
 	unsigned int cpu;
 
 	if (lane->chan)
 		return -EBUSY;
 
-	/* Relay would sooner call the OOM killer than fail. */
-	if (size > INT_MAX || (size >> PAGE_SHIFT) * num_online_cpus() >
-				      si_mem_available() / 10 * 9)
-		return -ENOMEM;
-
-	/* Relay would miss a CPU that is half way online. */
-	cpus_read_lock();
-	chan = relay_open(NULL, NULL, buffers->subbuf_size, buffers->nr_subbufs,
-			  &relay_callbacks, lane);
-	cpus_read_unlock();
+	chan = open_channel(lane, buffers);
 	if (!chan)
 		return -ENOMEM;
 

@@ -6,6 +6,7 @@
 #include "ftrace/tracefs.h"
 #include "ftrace/tracer.h"
 #include "record/isolation.h"
+#include "record/memory.h"
 #include "record/session.h"
 #include "source/device.h"
 #include "util/io.h"
@@ -150,7 +151,11 @@ int session_set_up(struct session *session)
 	if (lanes_use_direct(&session->lanes) &&
 	    !lanes_use_ring(&session->lanes))
 		ring_size /= MARKER_RING_DIVISOR;
-	if (ftrace_prepare_tracer(ftrace, session->lanes.direct_functions))
+	if (memory_check(ring_size +
+			 (lanes_use_direct(&session->lanes) ?
+				  session->capture->config.buffer_size :
+				  0)) ||
+	    ftrace_prepare_tracer(ftrace, session->lanes.direct_functions))
 		return -1;
 
 	/* All that the user can mistype is checked: now the buffer may be emptied. */
@@ -209,7 +214,10 @@ static int check_names(struct waiter *waiter)
 	session->capture->ops->collect_names(session->capture, &session->names,
 					     false);
 	waiter_call_in(waiter, NAME_CHECK_NS);
-	return 0;
+	/* Nothing tells of a new CPU, either. */
+	return session->readers.capture ?
+		       readers_add_online(&session->readers) :
+		       0;
 }
 
 /* The reader has said why. */

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RINGTAP_RECORD_MEMORY_H
+#define RINGTAP_RECORD_MEMORY_H
+
+#include "util/mem.h"
+
+int memory_check(u64 bytes_per_cpu);
+
+#endif /* RINGTAP_RECORD_MEMORY_H */
