@@ -198,11 +198,12 @@ int destination_install(struct destination *dest)
 {
 	char **temporary = dest->format == FORMAT_DAT ? &dest->file_path :
 							&dest->work_path;
-	int fd = dest->file_fd;
+	/* The disk must have taken it before its source is removed. */
+	int err = dest->file_fd < 0 ? 0 : close_written(dest->file_fd, true);
 
 	dest->file_fd = -1;
-	if (fd >= 0 && close(fd))
-		return fail_with(errno, "cannot write %s", dest->path);
+	if (err)
+		return fail_with(err, "cannot write %s", dest->path);
 	if (!dest->in_place && move_into_place(dest, *temporary))
 		return -1;
 	free(*temporary);
