@@ -288,6 +288,19 @@ int tracer_prepare(const struct instance *instance,
 		       0;
 }
 
+/*
+ * A new tracer measures even while tracing is off, and a worst case from then
+ * would have an empty report. It stops only when tracing goes from on to off.
+ */
+static int hold_latency_tracer(const struct instance *instance)
+{
+	if (instance_switch(instance, true) || instance_switch(instance, false))
+		return -1;
+	return instance_has(instance, "tracing_max_latency") ?
+		       instance_set(instance, "tracing_max_latency", "0") :
+		       0;
+}
+
 int tracer_start(const struct instance *instance,
 		 const struct ftrace_config *config)
 {
@@ -297,8 +310,7 @@ int tracer_start(const struct instance *instance,
 		return start_function_tracer(instance, config->function_stacks);
 	if (set_tracer(instance, config->tracer))
 		return -1;
-	if (tracer_is_latency(config->tracer) &&
-	    instance_has(instance, "tracing_max_latency"))
-		return instance_set(instance, "tracing_max_latency", "0");
-	return 0;
+	return tracer_is_latency(config->tracer) ?
+		       hold_latency_tracer(instance) :
+		       0;
 }

@@ -48,6 +48,17 @@ static void print_losses(const struct session *session)
 	}
 }
 
+/* A latency tracer has no events, but a report. */
+static void print_worst_latency(const struct trace *trace)
+{
+	static const char label[] = "\n# latency: ";
+	const char *line = strstr(buf_text(&trace->texts[TEXT_LATENCY]), label);
+
+	if (line)
+		note("the worst latency was %llu us",
+		     strtoull(line + strlen(label), NULL, 10));
+}
+
 static void print_missed_markers(const struct session *session)
 {
 	if (session->top_was_off)
@@ -134,6 +145,7 @@ int summary_print(const struct session *session,
 	     was_extracted ? "" : duration);
 	if (!was_extracted)
 		print_path(session);
+	print_worst_latency(&session->trace);
 	print_losses(session);
 	print_missed_markers(session);
 	print_stored(stored);
