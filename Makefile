@@ -68,7 +68,7 @@ build/tools/%: tests/tools/%.c kmod/uapi/ringtap.h
 # The program and the tools for an arm64 guest.
 arm64_root = $(abspath $(kernels))/arm64/root
 arm64_cc = aarch64-linux-gnu-gcc --sysroot=$(arm64_root) -B$(arm64_root)/usr/lib/aarch64-linux-gnu
-arm64_tools := $(addprefix build/arm64/tools/,load requests)
+arm64_tools := $(addprefix build/arm64/tools/,client load requests)
 
 build/arm64/%: PKG_CONFIG = PKG_CONFIG_SYSROOT_DIR=$(arm64_root) \
 	PKG_CONFIG_LIBDIR=$(arm64_root)/usr/lib/aarch64-linux-gnu/pkgconfig pkg-config

@@ -54,7 +54,9 @@ def programs(kernel: str) -> list[Path]:
 
 def emulator(kernel: str, machine: Sequence[str]) -> list[str]:
     if not is_arm64(kernel):
-        return ["qemu-system-x86_64", *(machine or accelerator())]
+        # The other board's ACPI tables take the debug kernel minutes to run.
+        board = "q35" if kernel == "debug" else "pc"
+        return ["qemu-system-x86_64", "-M", board, *(machine or accelerator())]
     # It has pages of 16 KiB too, and no pointer authentication, which is slow.
     return ["qemu-system-aarch64", "-M", "virt,gic-version=3",
             "-cpu", "cortex-a76", "-accel", "tcg,thread=single"]
@@ -67,7 +69,8 @@ def option_value(path: Path) -> str:
 class Guest:
     def __init__(self, kernel: str, shared: Path, seconds: int, cpus: int = 2,
                  machine: Sequence[str] = (), boot_options: str = "") -> None:
-        """Returns once it is up. QEMU is killed after that many seconds."""
+        """Returns once it is up. QEMU ends after that many seconds, or
+        with the calling thread."""
         folder = KERNELS / kernel
         release = (folder / "release").read_text().strip()
         self.shared = shared.resolve()
@@ -87,6 +90,7 @@ class Guest:
         ours, theirs = socket.socketpair()
         share = "local,security_model=none,multidevs=remap"
         self.qemu = subprocess.Popen([
+            "setpriv", "--pdeathsig", "TERM",
             "timeout", "-k", "5", str(seconds), *emulator(kernel, machine),
             "-smp", str(cpus), "-m", "2G",
             "-nodefaults", "-display", "none", "-nic", "none", "-no-reboot",

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Raises events that the selftests can check exactly. Writing "JOB NUMBER" to
- * /sys/module/ringtap_test/parameters/run does a job on the writer's CPU.
+ * /sys/module/ringtap_test/parameters/run does a job on the writer's CPU, or on
+ * the one that a further number names.
  */
 #include <linux/hrtimer.h>
 #include <linux/module.h>
@@ -193,7 +194,6 @@ static noinline void ringtap_test_descend(u32 depth)
 
 static int run_job(const char *job, u32 number)
 {
-
 	if (!strcmp(job, "numbered"))
 		run_contexts(raise_numbered, number);
 	else if (!strcmp(job, "direct"))
@@ -211,19 +211,46 @@ static int run_job(const char *job, u32 number)
 	return 0;
 }
 
-static int write_run(const char *text, const struct kernel_param *param)
+static int run_pinned(const char *job, u32 number)
 {
-	char job[16];
-	u32 number;
 	int err;
 
-	if (sscanf(text, "%15s %u", job, &number) != 2)
-		return -EINVAL;
-	/* Lets a writer on each CPU run at the same time. */
-	kernel_param_unlock(THIS_MODULE);
 	migrate_disable();
 	err = run_job(job, number);
 	migrate_enable();
+	return err;
+}
+
+/* Spares a test the cost of starting taskset. */
+static int run_on_cpu(const char *job, u32 number, u32 cpu)
+{
+	cpumask_var_t allowed;
+	int err;
+
+	if (cpu >= nr_cpu_ids)
+		return -EINVAL;
+	if (!alloc_cpumask_var(&allowed, GFP_KERNEL))
+		return -ENOMEM;
+	cpumask_copy(allowed, current->cpus_ptr);
+	err = set_cpus_allowed_ptr(current, cpumask_of(cpu)) ?:
+		      run_pinned(job, number);
+	set_cpus_allowed_ptr(current, allowed);
+	free_cpumask_var(allowed);
+	return err;
+}
+
+static int write_run(const char *text, const struct kernel_param *param)
+{
+	char job[16];
+	u32 number, cpu;
+	int words = sscanf(text, "%15s %u %u", job, &number, &cpu), err;
+
+	if (words < 2)
+		return -EINVAL;
+	/* Lets a writer on each CPU run at the same time. */
+	kernel_param_unlock(THIS_MODULE);
+	err = words == 2 ? run_pinned(job, number) :
+			   run_on_cpu(job, number, cpu);
 	kernel_param_lock(THIS_MODULE);
 	return err;
 }
