@@ -7,7 +7,7 @@
 #include "util/io.h"
 
 /* What a socket holds without a reader. */
-#define MAX_INPUT (16 * KIB)
+#define MAX_REPLIES (16 * KIB)
 
 static void add_text(struct relayd_backlog *backlog, const char *name,
 		     const char *text)
@@ -78,7 +78,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		peers[i] = ends[1];
 	}
 	if (relayd_backlog_init(&backlog) ||
-	    write_all(peers[RELAYD_CONTROL], data, min_u64(size, MAX_INPUT)))
+	    write_all(peers[RELAYD_CONTROL], data, min_u64(size, MAX_REPLIES)))
 		abort();
 	/* The end of the input is then an error, and no reason to wait. */
 	shutdown(peers[RELAYD_CONTROL], SHUT_WR);

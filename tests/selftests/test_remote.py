@@ -141,7 +141,8 @@ def test_live_viewer_waits_for_no_idle_cpu(t):
     with_relayd(t, f"""
         record direct.log --live --name direct -e {EVENT}; first=$recorder
         record ring.log --live --name ring --lane ring -e {EVENT}
-        input() {{ echo -c src.ctf.lttng-live -p session-not-found-action=end \\
+        input() {{ echo -c src.ctf.lttng-live \\
+            -p session-not-found-action=end \\
             -p 'inputs=["'$viewers/host/$(uname -n)/$1'"]'; }}
         set -f
         stdbuf -oL babeltrace2 $(input direct) $(input ring) >seen \\
