@@ -87,16 +87,23 @@ static __always_inline u8 *ringtap_put_task(u8 *out, const u8 *in, size_t size)
 	return out + size - RINGTAP_COMM_SIZE;
 }
 
-static __always_inline u8 *ringtap_put_state(u8 *out, const u8 *in,
-					     const struct ringtap_op *op)
+/* Runs the last steps of a plan: a task, or a task, its state and another task. */
+static __always_inline u8 *ringtap_put_tasks(u8 *out, const u8 *in,
+					     const struct ringtap_op *op,
+					     const struct ringtap_op *end)
 {
 	unsigned long state;
 
+	out = ringtap_put_task(out, in, op->size);
+	if (++op == end)
+		return out;
+
+	in += RINGTAP_MIN_TASK_SIZE;
 	__builtin_memcpy(&state, in, sizeof(state));
-	if (state > RINGTAP_LAST_PLAIN_STATE)
-		state = ringtap_state_to_lttng(state, op->base);
+	state = ringtap_state_to_lttng(state, op->base);
 	__builtin_memcpy(out, &state, sizeof(state));
-	return out + sizeof(state);
+	return ringtap_put_task(out + sizeof(state), in + sizeof(state),
+				RINGTAP_MIN_TASK_SIZE);
 }
 
 /*
@@ -111,12 +118,10 @@ static __always_inline u8 *ringtap_put_fixed_fields(
 	do {
 		const u8 *in = record + op->offset;
 
+		if (op->kind == RINGTAP_OP_TASK)
+			return ringtap_put_tasks(out, in, op, end);
 		if (op->kind == RINGTAP_OP_COPY)
 			out = ringtap_put_chunks(out, in, op->size);
-		else if (op->kind == RINGTAP_OP_TASK)
-			out = ringtap_put_task(out, in, op->size);
-		else if (op->kind == RINGTAP_OP_STATE)
-			out = ringtap_put_state(out, in, op);
 		else
 			out = ringtap_put_text(out, in, op->size);
 	} while (++op != end);

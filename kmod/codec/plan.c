@@ -81,12 +81,29 @@ static u32 op_fixed_output(const struct ringtap_op *op)
 	}
 }
 
-/* Whether ringtap_put_fixed_fields() knows the step. */
-static bool op_is_fast(const struct ringtap_op *op)
+static bool op_is(const struct ringtap_op *op, u32 kind, u32 offset, u32 size)
 {
-	return op->kind == RINGTAP_OP_COPY || op->kind == RINGTAP_OP_TEXT ||
-	       op->kind == RINGTAP_OP_TASK ||
-	       (op->kind == RINGTAP_OP_STATE && op->size == sizeof(long));
+	return op->kind == kind && op->offset == offset && op->size == size;
+}
+
+/* Whether ringtap_put_fixed_fields() can run the plan. */
+static bool is_fast_plan(const struct ringtap_plan *plan)
+{
+	const struct ringtap_op *op = plan->ops, *end = op + plan->nr_ops;
+	u32 state;
+
+	while (op < end &&
+	       (op->kind == RINGTAP_OP_COPY || op->kind == RINGTAP_OP_TEXT))
+		op++;
+	if (end - op != 3)
+		return op == end ||
+		       (end - op == 1 && op->kind == RINGTAP_OP_TASK);
+
+	state = op->offset + RINGTAP_MIN_TASK_SIZE;
+	return op_is(op, RINGTAP_OP_TASK, op->offset, RINGTAP_MIN_TASK_SIZE) &&
+	       op_is(op + 1, RINGTAP_OP_STATE, state, sizeof(long)) &&
+	       op_is(op + 2, RINGTAP_OP_TASK, state + sizeof(long),
+		     RINGTAP_MIN_TASK_SIZE);
 }
 
 /**
@@ -98,7 +115,7 @@ static bool op_is_fast(const struct ringtap_op *op)
 bool ringtap_plan_check(struct ringtap_plan *plan)
 {
 	u32 payload = 0, i;
-	bool is_fast = true;
+	bool is_fast;
 
 	if (plan->id == RINGTAP_EXTENDED_ID || plan->nr_ops > RINGTAP_MAX_OPS ||
 	    plan->flags & ~RINGTAP_EVENT_HIDE_OWN)
@@ -119,8 +136,8 @@ bool ringtap_plan_check(struct ringtap_plan *plan)
 		payload += op_fixed_output(op);
 		if (op->kind > RINGTAP_OP_TEXT)
 			plan->has_variable = true;
-		is_fast &= op_is_fast(op);
 	}
+	is_fast = is_fast_plan(plan);
 	plan->fixed_room = RINGTAP_EXTENDED_HEADER_SIZE + RINGTAP_COMMON_SIZE +
 			   payload + RINGTAP_OVERRUN;
 	plan->flat_size = plan->min_record - RECORD_HEAD_SIZE;
@@ -146,8 +163,7 @@ u32 ringtap_plan_count_blanks(const struct ringtap_plan *plan)
 
 static bool op_copies(const struct ringtap_op *op, u32 offset, u32 size)
 {
-	return op->kind == RINGTAP_OP_COPY && op->offset == offset &&
-	       op->size == size;
+	return op_is(op, RINGTAP_OP_COPY, offset, size);
 }
 
 /* Whether the plan takes these two parts, and no more. The second may be empty. */

@@ -17,7 +17,7 @@
  * @tags: see &ringtap_subbuf.tags
  * @nr_ops: length of @ops
  * @min_record: a shorter record lacks a field
- * @min_fixed_record: the same if the plan has steps, all of which suit
+ * @min_fixed_record: the same if the plan has steps, they suit
  *                    ringtap_put_fixed_fields(), and the payload is at most
  *                    twice the fields; else more than any record has
  * @fixed_room: bounds the size of the CTF event, less its variable data

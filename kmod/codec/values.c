@@ -6,12 +6,7 @@
  * none is waiting for a CPU, 1 and 2 are blocked, and 64 is dead. In each table
  * both columns have the same values, so that every state comes back.
  */
-struct state_pair {
-	u16 ftrace;
-	u16 lttng;
-};
-
-static const struct state_pair states[] = {
+const struct ringtap_state_pair ringtap_states[] = {
 	{ RINGTAP_PREEMPTED, 2048 },
 	{ 128, 1024 | 2 }, /* idle */
 	{ 32, 64 }, /* zombie */
@@ -25,34 +20,19 @@ static const struct state_pair states[] = {
 	{},
 };
 
-static const struct state_pair old_states[] = {
+const struct ringtap_state_pair ringtap_old_states[] = {
 	{ RINGTAP_OLD_PREEMPTED, 2048 },
 	{ 2048, RINGTAP_OLD_PREEMPTED },
 	{},
 };
 
-static const struct state_pair *state_table(u32 preempted)
-{
-	return preempted == RINGTAP_PREEMPTED ? states : old_states;
-}
-
-u64 ringtap_state_to_lttng(u64 state, u32 preempted)
-{
-	const struct state_pair *pair;
-
-	for (pair = state_table(preempted); pair->ftrace; pair++)
-		if (pair->ftrace == state)
-			return pair->lttng;
-	return state;
-}
-
 u64 ringtap_state_to_ftrace(u64 state, u32 preempted)
 {
-	const struct state_pair *pair;
+	const struct ringtap_state_pair *pair;
 
 	if (state <= RINGTAP_LAST_PLAIN_STATE)
 		return state;
-	for (pair = state_table(preempted); pair->ftrace; pair++)
+	for (pair = ringtap_state_table(preempted); pair->ftrace; pair++)
 		if (pair->lttng == state)
 			return pair->ftrace;
 	return state;
@@ -107,7 +87,8 @@ static u32 rwbs_flag(u8 letter, bool names_operation)
 /* An F means one thing before the operation, one as it, and one after it. */
 u32 ringtap_rwbs_flags(const u8 *letters, size_t size)
 {
-	bool preflush = size > 1 && letters[0] == 'F' && is_operation(letters[1]);
+	bool preflush = size > 1 && letters[0] == 'F' &&
+			is_operation(letters[1]);
 	u32 flags = preflush ? RWBS_PREFLUSH : 0;
 	size_t i;
 

@@ -114,8 +114,8 @@ TEST(states_follow_the_print_format)
 	old = add_switch(&trace, "512");
 	middle = add_switch(&trace, "1024");
 
-	/* The hot events need no more steps than with ftrace's names. */
-	CHECK_EQUAL(new->plan->nr_ops, 3);
+	/* The hottest event stays on the encoder's fast path. */
+	CHECK_EQUAL(new->plan->min_fixed_record, new->plan->min_record);
 	CHECK_EQUAL(pass_switch(new, 256, 120), 2048);
 	CHECK_EQUAL(pass_switch(new, 128, 120), 1026);
 	CHECK_EQUAL(pass_switch(new, 64, 120), 513);

@@ -160,7 +160,7 @@ const u8 *decode_find_blanks(const struct event_class *class, const u8 *in,
 	size_t size;
 
 	in += RINGTAP_COMMON_SIZE + ringtap_context_size(class->context);
-	for (i = 0; i < nr_ops; i++) {
+	for (i = 0; in && i < nr_ops; i++) {
 		const u8 *data = in;
 
 		in = take_data(&plan->ops[i], &data, end, &size);
