@@ -180,16 +180,19 @@ def check_disk(t, trace):
     name = (t / "disk").read_text().strip().removeprefix("/dev/")
     dev = next(e["dev"] for e in trace.state
                if e.fields.get("diskname") == name)
-    assert Counter((e["rwbs"] & 5, e["rwbs_text"][0])
-                   for e in trace.named("block_rq_issue")
-                   if e["dev"] == dev and e["nr_sector"]) == {(1, "W"): 12,
-                                                              (4, "R"): 5}
+    requests = [e for e in trace.named("block_rq_issue")
+                if e["dev"] == dev and e["nr_sector"]]
+    assert Counter((e["rwbs"] & 5, e["rwbs_text"][0]) for e in requests) == {
+        (1, "W"): 12, (4, "R"): 5}
+
     tables = analyse("iousagetop", t / "out")[0]
-    for table, rows in (("per-process-top-block", [("known", 5 * 4096),
-                                                   ("known", 12 * 4096)]),
-                        ("per-disk-top-request", [(name, 17)])):
-        assert [(row[0]["name"], row[1]["value"])
-                for row in tables[table]] == rows
+    assert [(row[0]["name"], row[1]["value"])
+            for row in tables["per-disk-top-request"]] == [(name, 17)]
+    # Reads and writes have a table each. A kernel thread may issue either.
+    shares = Counter((e.tid, e["rwbs_text"][0]) for e in requests)
+    assert sorted((row[0]["tid"], row[1]["value"])
+                  for row in tables["per-process-top-block"]) == sorted(
+        (tid, count * 4096) for (tid, _), count in shares.items())
 
 
 def test_lttng_analyses_cover_the_whole_recording(t):
