@@ -37,11 +37,15 @@ static void take_signal(int number)
 void interrupt_catch(void)
 {
 	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
+	const struct sigaction action = { .sa_handler = take_signal,
+					  .sa_flags = SA_RESTART };
+	struct sigaction before;
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(numbers); i++)
-		if (signal(numbers[i], take_signal) == SIG_IGN)
-			signal(numbers[i], SIG_IGN);
+		if (!sigaction(numbers[i], NULL, &before) &&
+		    before.sa_handler != SIG_IGN)
+			sigaction(numbers[i], &action, NULL);
 	/* The write then fails, and that gets a message. */
 	signal(SIGXFSZ, SIG_IGN);
 }
