@@ -22,8 +22,9 @@ def check(t, name, least):
 
 
 def test_function_graph_in_version_7(t):
+    """Hooking every function would take an emulated CPU minutes."""
     record(t, "trace-cmd record -o graph.dat -b 4000 -p function_graph "
-           "-g __do_sys_getppid --max-graph-depth 4 -F load getppid 200")
+           "-l '*sys_getppid' -l __task_pid_nr_ns -F load getppid 200")
     lines, counts = check(t, "graph", 400)
     assert counts["format"] == "trace.dat version 7, zstd"
     assert sum("getppid() {" in line for line in lines) >= 200
