@@ -10,6 +10,26 @@
 
 #define TYPE 1
 
+/* No kernel makes such a format. Decoding then writes one field over another. */
+static bool locators_overlap(const struct ringtap_plan *plan)
+{
+	const struct ringtap_op *end = plan->ops + plan->nr_ops, *a, *b;
+
+	for (a = plan->ops; a < end; a++) {
+		if (a->kind != RINGTAP_OP_LOC_TEXT &&
+		    a->kind != RINGTAP_OP_LOC_ARRAY)
+			continue;
+		for (b = plan->ops; b < end; b++)
+			if (a != b &&
+			    (b->kind > RINGTAP_OP_LOC_ARRAY ||
+			     (b->offset < a->offset + sizeof(u32) &&
+			      a->offset < b->offset + max_u64(b->size,
+							      sizeof(u32)))))
+				return true;
+	}
+	return false;
+}
+
 /* Each buffer has its exact size, so that ASan sees a step past it. */
 static void encode_and_decode(const struct event_class *class, const u8 *record,
 			      size_t size)
@@ -30,7 +50,7 @@ static void encode_and_decode(const struct event_class *class, const u8 *record,
 	/* Locators that overlap can make more than a record can hold. */
 	REQUIRE(decoded_end == end ||
 		(!decoded_end && class->plan->min_record + room > UINT16_MAX));
-	REQUIRE(!decoded_end ||
+	REQUIRE(!decoded_end || locators_overlap(class->plan) ||
 		ringtap_event_room(class->plan, (u8 *)decoded.data,
 				   decoded.size));
 }
