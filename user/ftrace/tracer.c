@@ -289,6 +289,26 @@ int tracer_prepare(const struct instance *instance,
 }
 
 /*
+ * A latency tracer takes its start from the top instance's clock, and the report
+ * leaves out all that is earlier by the clock of its own instance.
+ */
+static int use_top_clock(const struct instance *instance,
+			 const struct ftrace_config *config)
+{
+	char *path __autofree = tracefs_path("trace_clock");
+	struct buf clock __autobuf = {};
+	int err = setting_read(path, &clock);
+
+	if (err)
+		return fail_with(err, "cannot read %s", path);
+	if (config->clock && !streq(config->clock, clock.data))
+		return fail(
+			"the %s tracer measures by the top instance's clock, which is %s; for -C %s, add -B top",
+			config->tracer, clock.data, config->clock);
+	return instance_set(instance, "trace_clock", clock.data);
+}
+
+/*
  * A new tracer measures even while tracing is off, and a worst case from then
  * would have an empty report. It stops only when tracing goes from on to off.
  */
@@ -308,9 +328,10 @@ int tracer_start(const struct instance *instance,
 		return 0;
 	if (streq(config->tracer, "function"))
 		return start_function_tracer(instance, config->function_stacks);
-	if (set_tracer(instance, config->tracer))
+	if (!tracer_is_latency(config->tracer))
+		return set_tracer(instance, config->tracer);
+	if (use_top_clock(instance, config) ||
+	    set_tracer(instance, config->tracer))
 		return -1;
-	return tracer_is_latency(config->tracer) ?
-		       hold_latency_tracer(instance) :
-		       0;
+	return hold_latency_tracer(instance);
 }
