@@ -117,7 +117,7 @@ check:
 check-extra:
 	@scripts/install-deps build vm debug arm64
 	@scripts/fetch-arm64-root
-	$(call set_up,test-programs arm64-programs $(EXTRA_KERNELS:%=modules-%))
+	$(call set_up,ringtap $(test_tools) arm64-programs $(EXTRA_KERNELS:%=modules-%))
 	@tests/run $(EXTRA_KERNELS:%=--guest %) $(LONG:%=--long %) $(TESTS)
 
 .PHONY: check-all
