@@ -125,12 +125,16 @@ class Context:
 
     def refuses(self, command, status, *words):
         """Checks for one clear message, and that no file is left."""
-        before = set(self.folder.rglob("*"))
+        before = self.files()
         message = self.sh(command, status).err
         assert message.count("ringtap: ") == 1, message
         assert all(word in message for word in words), message
-        assert set(self.folder.rglob("*")) == before, command
+        assert self.files() == before, command
         return message
+
+    def files(self):
+        return {path for path in self.folder.rglob("*")
+                if ".guest" not in path.parts}
 
     def sample(self, name):
         if not (SAMPLES / name).exists():

@@ -5,19 +5,35 @@ from pathlib import Path
 
 from guest import KERNELS, TOP
 
-ON_ALL = ("counts.", "lanes.", "faults.", "intruders.", "safety.")
+# The probes depend on the architecture and on the kind of preemption.
+PROBES = ("counts.tiny_direct", "lanes.every_direct", "lanes.function_tracer")
 
+# By the end of a kernel's name; the first that matches.
 CHOICES = {
-    "debug": ON_ALL + ("tracers.", "latency.", "watchdogs."),
-    "rt": ON_ALL + ("tracers.", "latency."),
-    "arm64": ON_ALL + ("tracers.",),
+    # Whatever allocates, frees or locks in the module. It is very slow.
+    "debug": ("counts.tiny_direct", "events.module_comes",
+              "flight.survives", "intruders.changing_the_page",
+              "intruders.snapshots", "latency.", "manners.module_checks",
+              "safety.cpu_goes", "safety.jumbled", "safety.module_stays",
+              "watchdogs."),
+    # It has the long forms too.
+    "6.12-rt": PROBES + ("counts.direct_probes", "faults.killed",
+                         "flight.cyclictest", "safety.cpu_goes",
+                         "safety.jumbled", "safety.load_record"),
+    "rt": PROBES + ("counts.direct_probes", "latency.wakeup",
+                    "latency.timerlat"),
+    # Whatever depends on the size of a page.
+    "16k": ("counts.tiny_", "formats.event_as_large", "intruders.resizing",
+            "safety.module_stays"),
+    "arm64": PROBES + ("counts.every_field", "flight.snapshots_leave",
+                       "manners.module_checks", "safety.cpu_goes"),
 }
 
 
 def chosen_tests(kernel):
     """Words of their names. With none, every test runs."""
-    return [word for kind, words in CHOICES.items() if kind in kernel
-            for word in words]
+    return next((words for end, words in CHOICES.items()
+                 if kernel.endswith(end)), ())
 
 
 def only_with(option):

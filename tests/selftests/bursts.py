@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Numbered events on both lanes at once, and what must hold for them."""
+
+from collections import Counter, defaultdict
+
+from readers import read
+
+# The module has the first on the ring lane, and the second on the direct lane.
+EVENTS = "-e ringtap_test:numbered -e sched_kthread_stop_ret"
+PATHS = {"module": "", "user space": "--no-module"}
+COUNT = 100
+# Each job raises its numbers from a task, a soft interrupt and a hard one.
+BURST_SIZE = 2 * 3 * COUNT
+
+BURSTS = f"""
+burst() {{ job numbered {COUNT} ${{1:-1}}; job direct {COUNT} ${{1:-1}}; }}
+start_load() {{
+    : >/run/load
+    while [ -e /run/load ]; do burst; sleep 0.05; done & loader=$!
+}}
+stop_load() {{ rm /run/load; wait $loader; }}
+export -f burst
+"""
+
+
+def ours(trace):
+    """A kernel thread that is stopped raises the second event too."""
+    numbered, stops = map(trace.named, ("numbered", "sched_kthread_stop_ret"))
+    workers = {e.tid for e in numbered if not e.level} | {
+        e.tid for e in stops if 0 < e["ret"] < COUNT}
+    return numbered + [e for e in stops if e.level or e.tid in workers]
+
+
+def numbers(trace):
+    """By CPU, event and context."""
+    found = defaultdict(list)
+    for event in ours(trace):
+        number = (event["number"] if "number" in event.fields
+                  else event["ret"] & 0xfffffff)
+        found[event.cpu, event.name, event.level].append(number)
+    return found
+
+
+def assert_nothing_vanished(trace):
+    """For a recording that began and ended in the middle of the load."""
+    missing = Counter()
+    for (cpu, _, _), series in numbers(trace).items():
+        missing[cpu] += sum((after - before - 1) % COUNT
+                            for before, after in zip(series, series[1:]))
+    assert missing <= trace.lost, (missing, trace.lost)
+
+
+def assert_adds_up(summary, trace, bursts_by_cpu):
+    emitted = {cpu: count * BURST_SIZE for cpu, count in bursts_by_cpu.items()}
+    assert not trace.gaps and not summary.has_gap, summary.result
+    assert trace.lost == summary.lost_by_cpu
+    kept = Counter(event.cpu for event in ours(trace))
+    assert kept + trace.lost == emitted, (kept, trace.lost, emitted)
+
+
+def read_or_repair(t, path):
+    try:
+        return read(path)
+    except AssertionError:
+        t.here(f"ringtap repair {path}")
+        return read(path)

@@ -1,0 +1,184 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""What happens to the recorder, or to its disk, leaves the data readable."""
+
+import random
+
+from bursts import (BURST_SIZE, BURSTS, EVENTS, PATHS, assert_adds_up,
+                    assert_nothing_vanished, ours, read_or_repair)
+from readers import read, read_ctf
+
+KILLS = """
+# Prints how many microseconds a recording took.
+run() {
+    local began=${EPOCHREALTIME/./}
+    ringtap record -q "$@"; echo $((${EPOCHREALTIME/./} - began))
+}
+is_quiet() {
+    ! grep -qsx 1 $T/instances/*/tracing_on &&
+        grep -qx 0 /sys/module/ringtap/refcnt
+}
+# $1 is when, in thousandths of the time $2.
+kill_at() {
+    local us=$(($1 * $2 / 1000)); shift 2
+    ringtap record -q "$@" &
+    sleep $((us / 1000000)).$(printf %06d $((us % 1000000)))
+    kill -KILL $! || true; wait $! || test $? = 137
+    wait_for is_quiet
+}
+"""
+
+
+def test_killed_at_any_moment(t):
+    """While it sets up, records, tidies up, or writes its trace.dat."""
+    rounds, dice = t.rounds(4, 100), random.Random(7)
+    kinds = [f"{EVENTS} {path} -b 64 --duration 500ms {extra} "
+             f"-o /run/k/%s.{end}"
+             for end, extra in (("ctf", "--kprobe 'p:mine ksys_sync'"),
+                                ("dat", "--cmdlines-size 300"))
+             for path in PATHS.values()]
+    # One in each equal part of a recording's time.
+    moments = [int((part + dice.random()) * 1000 / rounds)
+               for part in dice.sample(range(rounds), rounds)]
+    t.sh(f"{BURSTS}{KILLS} mkdir /run/k; start_load\n"
+         f"run {kinds[0] % 'whole'} >ctf.time\n"
+         f"run {kinds[2] % 'whole'} >dat.time; stop_load")
+    for first in range(0, rounds, 10):
+        t.sh(f"{BURSTS}{KILLS} start_load\n" + "".join(
+            f"kill_at {moments[n]} $(<{kinds[n % 4][-3:]}.time) "
+            f"{kinds[n % 4] % n}\n"
+            for n in range(first, min(first + 10, rounds))) +
+            "stop_load; rm -f /run/k/*.new-*; cp -r /run/k .; rm -rf /run/k/*")
+    t.sh("rmdir /run/k")
+
+    with_events = 0
+    for path in (t / "k").iterdir():
+        # A temporary folder is of use once it has a packet.
+        if path.suffix in (".ctf", ".dat") or list(path.glob("kernel/*_[01]")):
+            trace = read_or_repair(t, path)
+            assert_nothing_vanished(trace)
+            with_events += bool(trace)
+    assert with_events > 2 + rounds // 5
+    summary = t.record(f"{EVENTS} bash -c 'job numbered 1'")
+    assert summary.events == 3
+
+
+def test_stopped_for_seconds(t):
+    for number, (path, option) in enumerate(PATHS.items()):
+        t.sh(f"""{BURSTS}
+            ringtap record {EVENTS} {option} -b 4 -o {number}.ctf \\
+                2>{number}.log &
+            wait_for grep -q Ctrl-C {number}.log; burst 0; kill -STOP $!
+            for i in {{1..{t.rounds(10, 50)}}}; do burst; done; sleep 2
+            kill -CONT $!; burst 0; kill $!; wait $!""")
+        summary = t.summary(f"{number}.log", path)
+        assert summary.lost_by_cpu[1]
+        assert_adds_up(summary, read(t / f"{number}.ctf"),
+                       {0: 2, 1: t.rounds(10, 50)})
+
+
+def test_closed_terminal(t):
+    """The recorder gets SIGHUP, and can print nothing any more."""
+    t.sh(f"""{BURSTS}
+        mkdir /run/tty; trap 'rm -r /run/tty' EXIT
+        script -qfc 'echo $$ >pid; exec ringtap record {EVENTS} \\
+            -o /run/tty/out.dat' /run/tty/log </dev/zero >/dev/null &
+        wait_for grep -qs Ctrl-C /run/tty/log; burst; kill -KILL $!
+        wait_for test ! -e /proc/$(<pid)/fd/1; cp -r /run/tty .""")
+    assert {path.name for path in (t / "tty").iterdir()} == {"log", "out.dat"}
+    assert len(ours(read(t / "tty/out.dat"))) == BURST_SIZE
+
+
+MAKE_DISK = "truncate -s 16M disk.img; mkfs.ext4 -q -b 4096 disk.img"
+# A journal that fails makes every later write fail, which is easy to notice.
+NO_JOURNAL = " -O ^has_journal"
+
+# `fail` is called once the disk is to take no more, and `heal` afterwards.
+FILL = """
+fail() { cat /dev/zero >/run/back/filler 2>/dev/null || true; }
+mkdir -p /run/{back,disk}; mount -t tmpfs -o size=3M none /run/back
+"""
+DISKS = {
+    "No space left on device": FILL + """
+        mount --bind /run/back /run/disk
+        heal() { rm /run/back/filler; }
+        tidy() { umount /run/{disk,back}; }""",
+    "File too large": """
+        mkdir -p /run/disk
+        fail() { prlimit --pid $! --fsize=400000; }
+        heal() { :; }
+        tidy() { rm -r /run/disk; }""",
+    # The error comes at writeback, as that of a real disk does.
+    "Input/output error": FILL + """
+        modprobe -a loop ext4; cp --sparse=always disk.img /run/back
+        mount -o loop,errors=continue /run/back/disk.img /run/disk
+        heal() {
+            umount /run/disk; rm /run/back/filler
+            mount -o remount,size=20M /run/back
+            e2fsck -fy /run/back/disk.img || true
+            mount -o loop /run/back/disk.img /run/disk
+        }
+        tidy() { umount /run/disk; wait_for umount /run/back; }""",
+}
+
+
+def test_disk_fails_while_recording(t):
+    t.need_guest()
+    t.here(MAKE_DISK + NO_JOURNAL)
+    for number, (cause, disk) in enumerate(DISKS.items()):
+        t.sh(f"""{BURSTS}{disk}
+            ringtap record {EVENTS} -b 256 -o /run/disk/out 2>log &
+            wait_for grep -q Ctrl-C log
+            until [ -s /run/disk/out/kernel/direct_1 ]; do burst; done
+            sync -f /run/disk; cp -r /run/disk/out before{number}; fail
+            for i in {{1..16}}; do burst; done
+            sync -f /run/disk || true; kill $! || true
+            wait $! || echo $? >status{number}
+            heal; cp -r /run/disk/out after{number}; tidy""")
+        message = (t / "log").read_text()
+        assert (t / f"status{number}").read_text() == "1\n", message
+        assert cause in message and "not complete" in message, message
+        before, after = (read_or_repair(t, t / f"{name}{number}")
+                         for name in ("before", "after"))
+        assert before and len(after) >= len(before)
+        assert_nothing_vanished(after)
+
+
+def test_disk_fails_while_writing_dat(t):
+    t.need_guest()
+    t.here(MAKE_DISK + NO_JOURNAL)
+    for number, (cause, disk) in enumerate(DISKS.items()):
+        t.sh(f"""{BURSTS}{disk}
+            mkdir /run/temp
+            ringtap record {EVENTS} --temp /run/temp -o /run/disk/out.dat \\
+                2>log &
+            wait_for grep -q Ctrl-C log; burst; sync -f /run/disk; fail
+            kill $!; wait $! || echo $? >status{number}
+            test ! -e /run/disk/out.dat
+            heal; tidy; cp -r /run/temp/* kept{number}; rm -r /run/temp""")
+        message = (t / "log").read_text()
+        assert (t / f"status{number}").read_text() == "1\n", message
+        assert cause in message and "CTF trace /run/temp/" in message, message
+        assert len(ours(read(t / f"kept{number}"))) == BURST_SIZE
+
+
+def test_power_cut(t):
+    """At worst, packets have reached the disk, and nothing else has."""
+    t.here(MAKE_DISK)
+    with t.another_guest() as doomed:
+        doomed.sh(f"""{BURSTS}
+            insmod $MODULES/kmod/ringtap.ko
+            insmod $MODULES/tests/ringtap_test.ko
+            modprobe -a loop ext4; mkdir /run/disk
+            sysctl vm.dirty_writeback_centisecs=0
+            mount -o loop disk.img /run/disk; cd /run/disk; start_load
+            ringtap record {EVENTS} -b 256 -o out &
+            wait_for test -s out/kernel/direct_1 -a -s out/kernel/ring_1
+            while sync out/kernel/*_1; do touch /run/once; done &
+            wait_for test -e /run/once; sleep 0.3""")
+    t.here("e2fsck -fy disk.img || test $? = 1; "
+           "debugfs -R 'rdump out .' disk.img; ringtap repair out; "
+           "ringtap convert out out.dat")
+    trace = read_ctf(t / "out")
+    assert trace.names() == {"numbered", "sched_kthread_stop_ret"}
+    assert len(read(t / "out.dat")) == len(trace)
+    assert_nothing_vanished(trace)
