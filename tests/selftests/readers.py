@@ -99,6 +99,8 @@ STRING = {"babeltrace2": r'"((?:[^"\\]|\\.)*)"',
           "babeltrace": r'"(.*?)"(?=, \w+ = | [}\]])'}
 LABEL = r'\( "(?:[^"\\]|\\.)*" : container = '
 TOKEN = LABEL + r"|(\w+) = |%s|(-?(?:0x)?[0-9A-Fa-f]+)\b|\[\d+\] = |([][{}])"
+# dat-dump shows neither a sequence's length nor the one more field of 6.1-rt.
+CTF_ONLY_FIELD = r"_\w+_length|common_preempt_lazy_count"
 ESCAPES = {"n": "\n", "t": "\t", "e": "\x1b", "r": "\r"}
 
 
@@ -184,7 +186,7 @@ def read_ctf(path, reader="babeltrace2", as_ftrace=True):
     for time, origin, name, text in zip(*(parts[i::4] for i in range(1, 5))):
         packet, common, *context, fields = parse_scopes(text, reader)
         fields = {key: value for key, value in fields.items()
-                  if not re.fullmatch(r"_\w+_length", key)}
+                  if not re.fullmatch(CTF_ONLY_FIELD, key)}
         event = Event(int(time), packet["cpu_id"], name, common["tid"],
                       common["flags"], common["preempt_count"], fields,
                       context[0] if context else {})

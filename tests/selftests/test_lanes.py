@@ -36,6 +36,12 @@ def after_a_pause(events, time):
                 and events[n].name != events[n - 1].name)
 
 
+def place_of(event):
+    """Events of one place cannot come between each other's probes. Those of
+    an interrupt's exit pass for the task's, but have interrupts off."""
+    return event.cpu, event.level, not event.level and event.flags & 1
+
+
 def test_every_direct_event_equals_ftraces(t):
     lanes = dict(line.split() for line in
                  t.sh("ringtap list -e").out.splitlines())
@@ -61,8 +67,8 @@ def test_every_direct_event_equals_ftraces(t):
     ours, theirs = read(t / "lane.direct.dat"), read(t / "lane.ring.dat")
     assert not ours.lost and not theirs.lost
     compared, other_flags = [], 0
-    for place in {(e.cpu, e.level) for e in ours}:
-        a, b = ([e for e in trace if (e.cpu, e.level) == place]
+    for place in set(map(place_of, ours)):
+        a, b = ([e for e in trace if place_of(e) == place]
                 for trace in (ours, theirs))
         a = [e for e in after_a_pause(a, begin) if e.time < end]
         for our_event, their_event in zip(a, align(a, b), strict=True):
