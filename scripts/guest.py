@@ -17,7 +17,7 @@ from typing import Sequence
 
 TOP = Path(__file__).resolve().parent.parent
 KERNELS = Path(os.environ.get("RINGTAP_KERNELS_DIR", TOP / "build/kernels"))
-BOOT_SECONDS = 180
+BOOT_SECONDS = 400
 
 
 class GuestLost(Exception):
