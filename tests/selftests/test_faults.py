@@ -2,6 +2,7 @@
 """What happens to the recorder, or to its disk, leaves the data readable."""
 
 import random
+import re
 
 from bursts import (BURST_SIZE, BURSTS, EVENTS, PATHS, assert_adds_up,
                     assert_nothing_vanished, ours, read_or_repair)
@@ -107,8 +108,9 @@ DISKS = {
         fail() { prlimit --pid $! --fsize=400000; }
         heal() { :; }
         tidy() { rm -r /run/disk; }""",
-    # The error comes at writeback, as that of a real disk does.
-    "Input/output error": FILL + """
+    # The error comes at writeback, as that of a real disk does. Later kernels
+    # pass on why the loop device failed.
+    "Input/output error|No space left on device": FILL + """
         modprobe -a loop ext4; cp --sparse=always disk.img /run/back
         mount -o loop,errors=continue /run/back/disk.img /run/disk
         heal() {
@@ -136,7 +138,7 @@ def test_disk_fails_while_recording(t):
             heal; cp -r /run/disk/out after{number}; tidy""")
         message = (t / "log").read_text()
         assert (t / f"status{number}").read_text() == "1\n", message
-        assert cause in message and "not complete" in message, message
+        assert re.search(f"(?s)({cause}).*not complete", message), message
         before, after = (read_or_repair(t, t / f"{name}{number}")
                          for name in ("before", "after"))
         assert before and len(after) >= len(before)
@@ -157,7 +159,7 @@ def test_disk_fails_while_writing_dat(t):
             heal; tidy; cp -r /run/temp/* kept{number}; rm -r /run/temp""")
         message = (t / "log").read_text()
         assert (t / f"status{number}").read_text() == "1\n", message
-        assert cause in message and "CTF trace /run/temp/" in message, message
+        assert re.search(f"(?s)({cause}).*CTF trace /run/temp/", message)
         assert len(ours(read(t / f"kept{number}"))) == BURST_SIZE
 
 
