@@ -60,3 +60,10 @@ uninstall:
 deb:
 	@scripts/install-deps build deb
 	@env -u MAKEFLAGS -u MAKELEVEL scripts/build-deb build/deb
+
+# The clone that it installs from has only what is committed.
+.PHONY: check-install
+check-install: deb
+	$(call set_up,ringtap $(test_tools))
+	@scripts/fetch-kernel $(firstword $(KERNELS))
+	@tests/run --install $(firstword $(KERNELS)) $(TESTS)

@@ -248,3 +248,12 @@ class GuestTarget(HostTarget):
         log = self.guest.console.read_text(errors="replace")
         self.shut_down()
         assert not KERNEL_TROUBLE.search(log), log
+
+
+class FreshGuestTarget(GuestTarget):
+    """No module is loaded for the test, which may change all that it likes."""
+
+    def run_test(self, function, folder):
+        folder.mkdir()
+        with self:
+            function(Context(self, folder))

@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Installs ringtap in a guest as a new user would, away from the checkout.
+
+`make check-install` has built the packages. Compiling under emulation is slow.
+"""
+
+from guest import KERNELS, TOP
+from harness import parse_summary
+from readers import read, report
+
+# No ringtap of the checkout's is in reach.
+AS_USER = "PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin\n"
+
+STATE = """
+find /usr/local /usr/bin /usr/src /usr/share/{man,doc,bash-completion} \\
+    /usr/include/linux /lib/systemd/system /lib/modules/$(uname -r)/ \\
+    /var/lib/dkms -maxdepth 3 -name '*ringtap*' 2>/dev/null || :
+"""
+
+
+def give_headers(t):
+    """As installing linux-headers would."""
+    t.sh(f"ln -sfn {(KERNELS / t.target.name / 'headers').resolve()} "
+         "/lib/modules/$(uname -r)/build")
+
+
+def patiently(t, script):
+    """For what takes longer than one command may."""
+    (t / "job.sh").write_text(f"set -e\n{AS_USER}{script}\n")
+    t.sh("rm -f /run/status; "
+         "{ bash job.sh && :; echo $? >/run/status; } &>job.log </dev/null &")
+    while not (status := t.sh("sleep 15; cat /run/status", None).out):
+        continue
+    assert status == "0\n", (t / "job.log").read_text()[-3000:]
+
+
+def use_it(t):
+    for output, name in ("", "trace.ctf"), ("-o trace.dat", "trace.dat"):
+        summary = parse_summary(t.sh(AS_USER + f"""
+            ! test -e /sys/module/ringtap || exit
+            ringtap record -e sched {output} sleep 1; rmmod ringtap"""))
+        assert summary.path == "module" and summary.direct
+        assert len(read(t / name)) == summary.events > 0
+    assert any("sleep-" in line for line in report(t / "trace.dat"))
+
+
+def test_from_the_packages(t):
+    t.here("apt-get download -qq -o APT::Sandbox::User=$(id -un) dkms "
+           f"lsb-release; cp {TOP}/build/deb/ringtap{{,-dkms}}_*.deb .")
+    give_headers(t)
+    patiently(t, "dpkg -i --no-triggers *.deb")
+    assert "DKMS" in t.sh("modinfo -F signer ringtap").out
+    use_it(t)
+    t.sh("dpkg -L ringtap | grep -q man1/ringtap-record.1")
+    patiently(t, "dpkg --purge --no-triggers ringtap ringtap-dkms")
+    assert t.sh(STATE).out == ""
+
+
+def test_from_a_clone(t):
+    t.here(f"git clone -q file://{TOP} clone")
+    give_headers(t)
+    patiently(t, "cp -r clone /root; make -C /root/clone install")
+    use_it(t)
+    patiently(t, "make -C /root/clone uninstall")
+    assert t.sh(STATE).out == ""
+    t.sh("modprobe ringtap", 1)
