@@ -13,7 +13,7 @@ mkdir bin; PATH=$PWD/bin:$PATH
 printf '#!/bin/sh\\nshift; exec "$@"\\n' >bin/ssh
 printf '#!/bin/sh\\nsleep .1; sh -c "kill -SEGV \\\\$\\\\$"; true\\n' >app
 # It is far too slow under emulation, so it runs beside the test.
-printf '#!/bin/sh\\ncp -r $1 late.ctf; echo "$@" >schedtop\\n' >bin/lttng-schedtop
+lttng-schedtop() { cp -r $1 late.ctf; echo "$@" >schedtop; }
 chmod +x app bin/*
 echo 127.0.0.1 collector >>/etc/hosts
 mount -t debugfs none /sys/kernel/debug
@@ -40,7 +40,7 @@ def test_recipes(t):
         "lttng-schedtop " + (t / "schedtop").read_text().strip().replace(
             "trace.ctf", "late.ctf") + " --limit 999 --no-progress").out
     assert any(event["sig"] == 11 for event in read(
-        t / "snapshots/default-000001").named("signal_generate"))
+        t / "snapshots/default-spike-000001").named("signal_generate"))
     assert any("cyclictest" in line for line in report(t / "spike.dat"))
     assert read(t / "board.dat").named("sched_switch")
     assert read(t / "days/chunk-000002").named("sched_switch")

@@ -92,6 +92,30 @@ def test_keeps_the_newest_while_asleep(t):
             assert 48 * 1024 < 16 * len(first) < 80 * 1024, len(first)
 
 
+def test_a_wrap_between_snapshots_leaves_no_old_events(t):
+    """Markers are smaller as CTF, so that a full ring does not fill -b."""
+    for lane in LANES:
+        done = t.sh(f"""
+            ringtap start --lane {lane} -b 256 {NUMBERED}; taskset -pc 1 $$
+            echo old >$T/trace_marker; ringtap snapshot -o /run/first.ctf
+            rm -r /run/first.ctf; exec 3>$T/trace_marker
+            for n in {{0..4999}}; do printf '%s\\0%60s' $n >&3; done
+            ringtap extract -o out.dat""")
+        trace, said = read(t / "out.dat"), parse_snapshots(done.err)[1]
+        assert markers(trace) == [str(n) for n in range(5000)][-len(trace):]
+        assert (said.lost, said.overwritten) == (0, 5001 - len(trace))
+        assert abs(said.covered_from - trace[0].time) < 1000
+
+
+def test_own_use_of_the_top_instance_freezes_nothing(t):
+    t.sh(f"""
+        ringtap start --name lasting {NUMBERED}
+        ringtap start -B top -e sched_process_exec; ringtap stop; job direct 3
+        ringtap reset --name default; job direct 5
+        ringtap extract --name lasting -o out.dat""")
+    assert sorted(numbers(read(t / "out.dat"))[0]) == sorted(jobs_of(3, 5)[0])
+
+
 def test_snapshots_leave_no_gap(t):
     """They are taken in mid-flood, from a buffer with room and one without."""
     for lane in LANES:
@@ -134,16 +158,17 @@ def test_catches_the_spike(t):
         suffix = ".dat" if kind == "dat" else ""
         t.sh(f"""
             ringtap start --lane {lane} {NUMBERED} --format {kind} \\
+                -e sched_process_exec -f 'pid == 1' \\
                 --snapshot-on 'sched_process_exec:filename ~ "*true"' \\
                 --snapshot-dir 'the spikes' --snapshot-after 2s \\
                 --snapshot-interval 1h --name {lane}
             taskset -pc 1 $$
             job direct 5; /bin/false || :; /bin/true; job direct 7
-            wait_for test -e 'the spikes/{lane}-000001{suffix}'
+            wait_for test -e 'the spikes/{lane}-spike-000001{suffix}'
             /bin/true; ringtap status --json >status.json
             ringtap reset --name {lane}""")
         assert recordings(t, "status.json")[lane]["snapshots"] == 1
-        trace = read(t / f"the spikes/{lane}-000001{suffix}")
+        trace = read(t / f"the spikes/{lane}-spike-000001{suffix}")
         cause, = trace.named("sched_process_exec")
         assert cause["filename"] == "/bin/true"
         assert numbers(trace[:trace.index(cause)]) == jobs_of(5)
@@ -154,7 +179,7 @@ def test_catches_the_spike(t):
 def test_spikes_stay_within_their_limit(t):
     """A later run goes on from the earlier one, and spares other files."""
     (t / "s").mkdir()
-    (t / "s/default-000001").write_text("mine")
+    (t / "s/default-spike-000001").write_text("mine")
     for _ in 1, 2:
         t.sh(f"""
             ringtap start {NUMBERED} --snapshot-dir s --snapshot-limit 400K \\
@@ -167,11 +192,23 @@ def test_spikes_stay_within_their_limit(t):
             done
             ringtap reset""")
     kept = sorted((t / "s").iterdir())
-    assert kept[0].read_text() == "mine" and kept[-1].name == "default-000007"
+    assert kept[0].read_text() == "mine"
+    assert kept[-1].name == "default-spike-000007"
     assert 2 <= len(kept[1:]) < 6
     assert sum(file.stat().st_size for file in (t / "s").rglob("*")
                if file.is_file()) <= 400 * 1024
     assert numbers(read(kept[-1])) == jobs_of(2000)
+
+
+def test_spikes_too_soon_are_counted(t):
+    """The folder may be taken away meanwhile."""
+    t.sh("""
+        ringtap start --snapshot-on ringtap_test:sized --snapshot-interval 0 \\
+            --snapshot-after 3s
+        mv snapshots seen; job sized 10; job sized 20; job sized 30
+        wait_for eval "ringtap status | grep -q '1 snapshots, 0 failed and 2'"
+        ringtap reset""")
+    assert len(read(t / "snapshots/default-spike-000001").named("sized")) == 3
 
 
 def test_cyclictest_freezes_it(t):
@@ -217,14 +254,18 @@ def test_extract_drains_an_instance_as_it_is(t):
 
 
 def test_boot_events_and_panic(t):
+    options = "trace_event=initcall:* ftrace_dump_on_oops"
+    with t.another_guest(boot_options=options) as booted:
+        count = booted.sh("grep -c ' initcall_start:' $T/trace; "
+                          "ringtap extract -o boot.ctf").out
+    assert len(read_ctf(t / "boot.ctf").named("initcall_start")) == int(count)
+
     try:
-        with t.another_guest(boot_options="trace_event=initcall:* "
-                             "ftrace_dump_on_oops") as booted:
+        with t.another_guest(boot_options=options) as booted:
             listed = booted.sh("""
                 grep -c ' initcall_start:' $T/trace
                 ringtap extract -o boot.dat
                 insmod $MODULES/kmod/ringtap.ko
-                ringtap extract -o module.ctf
                 echo 0 >$T/events/enable
                 ringtap start -B top --lane ring -e sched_process_exec
                 /bin/true; ringtap status >&2; load getppid 1""").out
@@ -242,5 +283,3 @@ def test_boot_events_and_panic(t):
     assert len(starts) == int(listed.split()[0]) > 300
     assert any("func=init_tracepoints" in line or "func=init_events" in line
                for line in report(t / "boot.dat"))
-    assert [e.name for e in read_ctf(t / "module.ctf")] == [
-        "initcall:initcall_start", "initcall:initcall_finish"]

@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 
+from background import recordings
 from readers import read, read_ctf, report
 
 LANES = {"direct": "", "ring": "--lane ring"}
@@ -220,3 +221,23 @@ def test_sending_does_not_feed_itself(t):
         assert trace.named("netif_receive_skb")
         assert not [e for e in trace.named("sys_enter", "net_dev_queue")
                     if e.tid in own and not e.level]
+
+
+def test_daemon_sends_and_shows_the_collectors_state(t):
+    for lane, option in LANES.items():
+        with_relayd(t, f"""
+            ringtap start -o $net --name {lane} --live=50ms {option} -e {EVENT}
+            job direct 20
+            arrived() {{ [ "$(ringtap report $store/traces/*/{lane}* |
+                             grep -c {EVENT})" = 60 ]; }}
+            wait_for arrived; ringtap status --json >before.json
+            kill -KILL $relayd
+            wait_for eval "ringtap status | grep -q 'which is away'"
+            job direct 5; ringtap status --json >after.json
+            ringtap stop --name {lane} 2>{lane}.log""")
+        before, after = (recordings(t, name)[lane]
+                         for name in ("before.json", "after.json"))
+        assert (before["events"], before["collector_away"]) == (60, False)
+        assert after["collector_away"]
+        summary = summary_on(t, f"{lane}.log", lane)
+        assert summary.events + summary.lost == 75 and summary.lost >= 15

@@ -11,7 +11,9 @@
 #include "record/summary.h"
 #include "util/log.h"
 
-enum { OPT_DATE = FIRST_LONG_OPTION };
+enum {
+	OPT_DATE = FIRST_LONG_OPTION
+};
 
 static const struct cli_option snapshot_table[] = {
 	{ .help = "Without an output" },
@@ -29,7 +31,8 @@ static const struct cli_option extract_table[] = {
 	{ 's', NULL, NULL, "what `ringtap snapshot -s` has saved" },
 	{ 'B', NULL, "INSTANCE", "drain this ftrace instance, or 'top'" },
 	{ 't', NULL, NULL, "the same as -B top" },
-	{ OPT_DATE, "date", NULL, "show wall-clock times in ftrace's own events" },
+	{ OPT_DATE, "date", NULL,
+	  "show wall-clock times in ftrace's own events" },
 	{ 'q', "quiet", NULL, "print only warnings and errors" },
 	{},
 };
@@ -121,6 +124,9 @@ static int drain(struct record_options *options, struct target *target)
 	struct session session;
 	struct recorder rec;
 
+	if (!config->instance)
+		note("there is no recording named '%s', so this is ftrace's top buffer",
+		     options->name);
 	config->instance = config->instance ?: "top";
 	config->as_found = true;
 	config->all_formats = true;

@@ -107,20 +107,36 @@ static int explain(const char *name, int err)
 	return -1;
 }
 
+/* A stalled reader must not hold the daemon up, so the stream waits in memory. */
+static int pass_stream_on(int memory_fd, const struct target *output)
+{
+	char data[64 * KIB];
+	u64 offset = 0;
+	ssize_t size;
+	int err = 0;
+
+	for (; !err &&
+	       (size = pread(memory_fd, data, sizeof(data), (off_t)offset)) > 0;
+	     offset += size)
+		err = write_all(output->pipe_fd, data, size);
+	return err ? fail_with(err, "cannot write to %s", output->label) : 0;
+}
+
 /* @output is prepared, for an order to write; otherwise NULL. */
 int daemon_order(const char *name, enum order order,
 		 const struct target *output, struct control_reply *reply)
 {
 	struct control_request request = { CONTROL_VERSION, order,
 					   private_files_owner() };
-	int output_fd = -1, err;
+	bool is_piped = output && output->kind == TARGET_PIPE;
+	int memory_fd __autoclose =
+		is_piped ? memfd_create("snapshot", MFD_CLOEXEC) : -1;
+	int output_fd = output && !is_piped ? output->dest.work_fd : memory_fd,
+	    err;
 
-	if (output) {
+	if (output)
 		snprintf(request.label, sizeof(request.label), "%s",
 			 output->label);
-		output_fd = output->kind == TARGET_PIPE ? output->pipe_fd :
-							  output->dest.work_fd;
-	}
 	*reply = (struct control_reply){};
 	err = ask(name, &request, output_fd, reply, 0);
 
@@ -131,5 +147,7 @@ int daemon_order(const char *name, enum order order,
 		reply->status.state = STATE_ENDING;
 		return 0;
 	}
-	return err ? explain(name, err) : reply->error;
+	if (err || reply->error)
+		return err ? explain(name, err) : -1;
+	return is_piped ? pass_stream_on(memory_fd, output) : 0;
 }

@@ -11,6 +11,7 @@
 
 #define NO_POSIX_CLOCK (-1)
 #define CALIBRATION_US 100000
+#define SMALLEST_STEP_NS (100 * NS_PER_MS)
 
 static const struct known_clock {
 	const char *name;
@@ -116,18 +117,34 @@ int clock_choose(const char *name, struct trace_clock *clock)
 	return err;
 }
 
+static u64 find_epoch(const struct instance *instance,
+		      const struct trace_clock *clock)
+{
+	u64 wall = 0,
+	    since_zero = trace_clock_to_ns(
+		    clock, sample(instance, clock, CLOCK_REALTIME, &wall));
+
+	/* Readers refuse a negative offset, which TAI would have. */
+	return clock->frequency && wall > since_zero &&
+			       !streq(clock->name, "tai") ?
+		       wall - since_zero :
+		       0;
+}
+
 /* Finds the rate and the epoch of @clock, which is the instance's. */
 void clock_describe(const struct instance *instance, struct trace_clock *clock)
 {
-	const char *name = clock->name;
-	u64 since_zero, wall = 0;
-
 	clock->frequency = find_frequency(instance, clock);
-	since_zero = trace_clock_to_ns(clock, sample(instance, clock,
-						     CLOCK_REALTIME, &wall));
-	/* Readers refuse a negative offset, which TAI would have. */
-	clock->epoch_ns = clock->frequency && wall > since_zero &&
-					  !streq(name, "tai") ?
-				  wall - since_zero :
-				  0;
+	clock->epoch_ns = find_epoch(instance, clock);
+}
+
+/* Takes up a step of the wall clock. Mere jitter would reorder merged chunks. */
+void clock_follow_wall(const struct instance *instance,
+		       struct trace_clock *clock)
+{
+	u64 epoch = find_epoch(instance, clock);
+
+	if (max_u64(epoch, clock->epoch_ns) - min_u64(epoch, clock->epoch_ns) >
+	    SMALLEST_STEP_NS)
+		clock->epoch_ns = epoch;
 }

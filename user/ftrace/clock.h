@@ -6,6 +6,8 @@
 #include "trace/trace.h"
 
 int clock_choose(const char *name, struct trace_clock *clock);
+void clock_follow_wall(const struct instance *instance,
+		       struct trace_clock *clock);
 void clock_describe(const struct instance *instance, struct trace_clock *clock);
 u64 clock_now(const struct instance *instance, const struct trace_clock *clock);
 

@@ -124,6 +124,25 @@ static int set_user_options(const struct instance *instance,
 	return 0;
 }
 
+/* Before tracing goes off, lest that freeze the flight recorders. */
+static void claim_switch(struct ftrace *ftrace)
+{
+	if (!*ftrace->instance.name && ftrace->switch_fd < 0 && top_is_on())
+		ftrace->switch_fd = top_claim_switch();
+}
+
+int ftrace_switch(struct ftrace *ftrace, bool on)
+{
+	int err;
+
+	if (!on)
+		claim_switch(ftrace);
+	err = instance_switch(&ftrace->instance, on);
+	if (on)
+		close_fd(&ftrace->switch_fd);
+	return err;
+}
+
 /* A new instance inherits the top one's options, whatever they are. */
 static int set_basics(const struct instance *instance,
 		      const struct ftrace_config *config)
@@ -222,6 +241,7 @@ static void init_ftrace(struct ftrace *ftrace, struct ftrace_config *config)
 		.config = config,
 		.log.journal = &ftrace->journal,
 		.probe_log = { .journal = &ftrace->journal, .is_last = true },
+		.switch_fd = -1,
 		.graph_lock_fd = -1,
 	};
 	if (journals_replay(false))
@@ -242,8 +262,10 @@ int ftrace_open_as_found(struct ftrace *ftrace, struct ftrace_config *config,
 	if (access(path, F_OK))
 		return fail("there is no ftrace instance '%s'", name);
 	init_ftrace(ftrace, config);
-	if (instance_open_named(instance, &ftrace->log, name) ||
-	    instance_set(instance, "tracing_on", "0") ||
+	if (instance_open_named(instance, &ftrace->log, name))
+		return -1;
+	claim_switch(ftrace);
+	if (instance_set(instance, "tracing_on", "0") ||
 	    tracefs_describe_kernel(trace) || set_page_size(instance, 0, trace))
 		return -1;
 
@@ -264,6 +286,7 @@ int ftrace_open(struct ftrace *ftrace, struct ftrace_config *config,
 
 	if (take_instance(ftrace))
 		return -1;
+	claim_switch(ftrace);
 	if (set_basics(instance, config) ||
 	    probes_define(&config->requests, &ftrace->probe_log) ||
 	    tracefs_describe_kernel(trace) ||
@@ -379,6 +402,7 @@ void ftrace_close(struct ftrace *ftrace, bool keep)
 	undo_all(&ftrace->probe_log);
 	instance_close(&ftrace->instance);
 	journal_close(&ftrace->journal, keep);
+	close_fd(&ftrace->switch_fd);
 	close_fd(&ftrace->graph_lock_fd);
 	ftrace->config = NULL;
 }

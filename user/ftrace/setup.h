@@ -17,6 +17,7 @@
  * @is_private: nobody else knows of that instance
  * @hides_threads: see ftrace_hide_thread()
  * @ring_size: of each CPU's ring buffer
+ * @switch_fd: see top_claim_switch()
  * @graph_lock_fd: see tracer_prepare()
  */
 struct ftrace {
@@ -28,6 +29,7 @@ struct ftrace {
 	bool is_private;
 	bool hides_threads;
 	u64 ring_size;
+	int switch_fd;
 	int graph_lock_fd;
 };
 
@@ -38,6 +40,7 @@ int ftrace_open_as_found(struct ftrace *ftrace, struct ftrace_config *config,
 int ftrace_prepare_tracer(struct ftrace *ftrace, bool is_direct);
 int ftrace_reset_ring(struct ftrace *ftrace, struct trace *trace, u64 size);
 int ftrace_start_tracer(struct ftrace *ftrace, bool hide_threads);
+int ftrace_switch(struct ftrace *ftrace, bool on);
 void ftrace_hide_thread(const struct ftrace *ftrace);
 void ftrace_close(struct ftrace *ftrace, bool keep);
 

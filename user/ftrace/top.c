@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
 #include <limits.h>
 #include <sys/inotify.h>
 
@@ -59,6 +60,42 @@ int top_turn_on(void)
 	char *path __autofree = tracefs_path("%s", "");
 
 	return instance_switch(&(struct instance){ .path = path }, true);
+}
+
+static int open_switch(void)
+{
+	char *path __autofree = tracefs_path("tracing_on");
+
+	return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+/* While the file that this returns is open, a 0 there is ringtap's own doing. */
+int top_claim_switch(void)
+{
+	int fd = open_switch();
+
+	fcntl(fd, F_OFD_SETLK, &(struct flock){ .l_type = F_RDLCK });
+	return fd;
+}
+
+static bool is_claimed(void)
+{
+	struct flock claim = { .l_type = F_WRLCK };
+	int fd __autoclose = open_switch();
+
+	return !fcntl(fd, F_OFD_GETLK, &claim) && claim.l_type != F_UNLCK;
+}
+
+/* Brings @was_on up to date, and returns whether someone else has turned it off. */
+bool top_went_off(bool *was_on)
+{
+	bool before = *was_on;
+
+	/* A claim begins before the 0 and ends after it, so look on both sides. */
+	*was_on = top_is_on();
+	if (!*was_on)
+		*was_on = (before && is_claimed()) || top_is_on();
+	return before && !*was_on;
 }
 
 /* Returns a file that is readable once tracing_on has been written to, or -1. */

@@ -8,6 +8,8 @@
 const char *top_user(void);
 bool top_is_on(void);
 int top_turn_on(void);
+int top_claim_switch(void);
+bool top_went_off(bool *was_on);
 int top_watch_writes(void);
 void top_take_writes(int fd);
 u64 top_count_markers(void);

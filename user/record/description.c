@@ -5,6 +5,9 @@
 #include "source/proc.h"
 #include "util/log.h"
 
+/* At least this many of the tasks that have exited keep their names. */
+#define NAMES_KEPT 32768
+
 static void describe_names(struct session *session)
 {
 	struct buf *cmdlines = &session->trace.texts[TEXT_CMDLINES];
@@ -22,6 +25,13 @@ void age_task_names(struct session *session)
 	task_names_free(&session->older_names);
 	session->older_names = session->names;
 	session->names = (struct task_names){};
+}
+
+/* For a recording that may never end, and holds only its newest events. */
+void bound_task_names(struct session *session)
+{
+	if (session->names.count > NAMES_KEPT)
+		age_task_names(session);
 }
 
 static bool has_block_events(const struct schema *schema)

@@ -9,5 +9,6 @@ void describe_start(struct session *session, bool is_now);
 void describe_symbols_early(struct session *session);
 int describe_end(struct session *session, u32 tags);
 void age_task_names(struct session *session);
+void bound_task_names(struct session *session);
 
 #endif /* RINGTAP_RECORD_DESCRIPTION_H */

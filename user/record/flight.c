@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "ftrace/clock.h"
 #include "ftrace/top.h"
 #include "record/chunk.h"
 #include "record/description.h"
 #include "record/flight.h"
 #include "util/io.h"
 #include "util/log.h"
-
-/* At least this many of the tasks that have exited keep their names. */
-#define NAMES_KEPT 32768
 
 /* Brings the history up to now. Recording goes on meanwhile. */
 int flight_collect(struct flight *flight)
@@ -17,6 +15,9 @@ int flight_collect(struct flight *flight)
 	if (session->running)
 		flight->end = session_now(session);
 	session->readers.end_time = flight->end;
+	/* Without the module, nothing tells of a new CPU. */
+	if (session->readers.capture && readers_add_online(&session->readers))
+		return -1;
 	return readers_pump(&session->readers, PUMP_CUT);
 }
 
@@ -44,8 +45,9 @@ static int stop_in_time(struct waiter *waiter)
 
 static int freeze(struct flight *flight)
 {
-	if (!flight->session->running || top_is_on())
+	if (!top_went_off(&flight->top_was_on) || !flight->session->running)
 		return 0;
+	note("frozen, as the top instance's tracing_on has gone off");
 	flight->is_frozen = true;
 	return flight_stop(flight);
 }
@@ -60,8 +62,7 @@ static int take_notices(struct session_output *output, u32 notices)
 {
 	struct flight *flight = container_of(output, struct flight, output);
 
-	if (flight->session->names.count > NAMES_KEPT)
-		age_task_names(flight->session);
+	bound_task_names(flight->session);
 	return notices & RINGTAP_NOTICE_TOP_OFF ? freeze(flight) : 0;
 }
 
@@ -88,9 +89,11 @@ int flight_restart(struct flight *flight)
 	flight->is_frozen = false;
 	set_time_limit(flight);
 	/* A trigger may have turned the instance off. */
-	return session->running ?
-		       instance_switch(&session->ftrace.instance, true) :
-		       session_resume(session);
+	if (session->running ? ftrace_switch(&session->ftrace, true) :
+			       session_resume(session))
+		return -1;
+	flight->top_was_on = top_is_on();
+	return 0;
 }
 
 int flight_clear(struct flight *flight)
@@ -135,6 +138,7 @@ static int write_history(struct flight *flight, const struct history *history,
 	session->trace.begin = held->begin;
 	if (held->overwritten || flight->was_cleared)
 		describe_start(session, false);
+	clock_follow_wall(&session->ftrace.instance, &session->trace.clock);
 	err = describe_end(session, held->tags);
 	chunk = chunk_open(session, store);
 	if (!chunk)
@@ -172,7 +176,8 @@ int flight_set_up(struct flight *flight, struct session *session)
 		return -1;
 
 	describe_start(session, true);
-	history_init(&flight->history, session->capture->config.buffer_size);
+	history_init(&flight->history, session->capture->config.buffer_size,
+		     session->trace.page_size);
 	loop_add(loop, &flight->spill, -1, take_spill);
 	loop_add(loop, &flight->top_write, top_watch_writes(), take_top_write);
 	loop_add(loop, &flight->time_limit, -1, stop_in_time);
@@ -189,6 +194,9 @@ int flight_set_up(struct flight *flight, struct session *session)
 int flight_start(struct flight *flight)
 {
 	set_time_limit(flight);
+	/* If that is its own instance, it is about to be on. */
+	flight->top_was_on = top_is_on() ||
+			     !*flight->session->ftrace.instance.name;
 	return session_start(flight->session, &flight->output);
 }
 

@@ -23,6 +23,7 @@
  * @top_write: hears of writes to the top instance's tracing_on
  * @time_limit: stops it after --duration
  * @was_cleared: so the tasks of its start are not those at @begin
+ * @top_was_on: at the last look
  * @is_frozen: it has stopped because the top instance did
  */
 struct flight {
@@ -37,6 +38,7 @@ struct flight {
 	struct waiter top_write;
 	struct waiter time_limit;
 	bool was_cleared;
+	bool top_was_on;
 	bool is_frozen;
 };
 

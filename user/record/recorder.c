@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <sys/eventfd.h>
 
+#include "ftrace/clock.h"
 #include "record/description.h"
 #include "record/recorder.h"
 #include "record/summary.h"
@@ -24,6 +25,16 @@ static int declare(void *output)
 
 	waiter_call_in(&rec->sync, SYNC_DELAY_NS);
 	return chunk_declare(rec->chunk);
+}
+
+static int take_notices(struct session_output *output, u32 notices)
+{
+	struct recorder *rec = container_of(output, struct recorder, output);
+
+	if (rec->target->kind == TARGET_COLLECTOR ||
+	    rec->session->options->max_cpu_size)
+		bound_task_names(rec->session);
+	return 0;
 }
 
 static int sync_description(struct waiter *waiter)
@@ -128,6 +139,7 @@ int recorder_rotate(struct recorder *rec)
 	old_name = rec->chunk_name;
 
 	session->trace.begin = session_now(session);
+	clock_follow_wall(&session->ftrace.instance, &session->trace.clock);
 	describe_start(session, true);
 	if (begin_chunk(rec, open_chunk_store(rec))) {
 		if (rec->chunk_name != old_name)
@@ -221,7 +233,8 @@ static int begin(struct recorder *rec)
 		return -1;
 
 	rec->output = (struct session_output){ .sink = &rec->chunk->sink,
-					       .declare = declare };
+					       .declare = declare,
+					       .noticed = take_notices };
 	return session_start(session, &rec->output) ?: target_publish(target);
 }
 

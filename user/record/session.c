@@ -248,7 +248,7 @@ int session_resume(struct session *session)
 	session->running = true;
 	return session->options->ftrace.as_found ?
 		       0 :
-		       instance_switch(&session->ftrace.instance, true);
+		       ftrace_switch(&session->ftrace, true);
 }
 
 /* Starts tracing, and then the command. */
@@ -294,7 +294,7 @@ int session_run(struct session *session)
 /* The events stay in the kernel's buffers. */
 int session_pause(struct session *session)
 {
-	int err = instance_switch(&session->ftrace.instance, false);
+	int err = ftrace_switch(&session->ftrace, false);
 
 	session->running = false;
 	session->elapsed += clock_ns(CLOCK_MONOTONIC) - session->started;

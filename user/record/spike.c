@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include "ftrace/select.h"
 #include "ftrace/tracefs.h"
@@ -9,16 +10,28 @@
 #include "util/io.h"
 #include "util/log.h"
 
-static bool is_recorded(const struct selection *recorded,
-			const struct selected_event *wanted)
+static const struct selected_event *find_event(
+	const struct selection *recorded, const struct selected_event *wanted)
 {
 	const struct selected_event *event;
 
 	vec_for_each(event, recorded)
 		if (streq(event->system, wanted->system) &&
 		    streq(event->name, wanted->name))
-			return event->enabled;
-	return false;
+			return event->enabled ? event : NULL;
+	return NULL;
+}
+
+/* One that lets both through. To ftrace, "0" is no filter. */
+static char *widen_filter(const struct selected_event *recorded,
+			  const struct selected_event *cause)
+{
+	if (!cause->filtered_by)
+		return recorded ? xstrdup("0") : NULL;
+	if (!recorded)
+		return xstrdup(cause->filtered_by->filter);
+	return xasprintf("(%s) || (%s)", recorded->filtered_by->filter,
+			 cause->filtered_by->filter);
 }
 
 /* A snapshot should show its cause, so record that too if nothing else does. */
@@ -43,21 +56,59 @@ int spike_select_events(struct record_options *options)
 	select_events(&plain, &catalog, &recorded);
 	select_events(&config, &catalog, &causes);
 	vec_for_each(cause, &causes) {
+		const struct selected_event *event = find_event(&recorded,
+								cause);
 		struct event_request request = { .kind = REQUEST_EVENTS };
 
-		if (is_recorded(&recorded, cause))
+		if (event && !event->filtered_by)
 			continue;
 		request.pattern = xasprintf("%s:%s", cause->system,
 					    cause->name);
 		request.text = request.pattern;
-		if (cause->filtered_by)
-			request.filter = xstrdup(cause->filtered_by->filter);
+		request.filter = widen_filter(event, cause);
 		vec_push(&options->ftrace.requests, request);
 	}
 	selection_free(&causes);
 	selection_free(&recorded);
 	free(plain.requests.items);
 	strings_free(&catalog);
+	return 0;
+}
+
+static int open_folder(const char *path)
+{
+	int fd = create_private_directory(AT_FDCWD, path);
+
+	if (fd != -EEXIST)
+		return fd;
+	fd = access(path, W_OK) ?
+		     -1 :
+		     open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	return fd < 0 ? -errno : fd;
+}
+
+static bool is_at(int fd, const char *path)
+{
+	struct stat held, named;
+
+	return !fstat(fd, &held) && !stat(path, &named) &&
+	       held.st_dev == named.st_dev && held.st_ino == named.st_ino;
+}
+
+/* People move the folder away, or remove it, once they have looked at it. */
+static int find_folder(struct series *snapshots)
+{
+	int fd;
+
+	if (is_at(snapshots->dir_fd, snapshots->label))
+		return 0;
+	fd = open_folder(snapshots->label);
+	if (fd < 0)
+		return fail_with(fd, "cannot write snapshots to %s",
+				 snapshots->label);
+	close_fd(&snapshots->dir_fd);
+	snapshots->dir_fd = fd;
+	series_adopt(snapshots);
 	return 0;
 }
 
@@ -92,11 +143,11 @@ static int end_aftermath(struct waiter *waiter)
 	struct spike_catcher *spike = container_of(waiter, struct spike_catcher,
 						   aftermath);
 
-	if (write_snapshot(spike))
+	if (find_folder(&spike->snapshots) || write_snapshot(spike))
 		spike->nr_failed++;
 	else
 		spike->nr_written++;
-	spike->flight->history.is_pinned = false;
+	history_unpin(&spike->flight->history);
 	waiter_call_in(&spike->trip,
 		       spike->flight->session->options->snapshot_interval);
 	return 0;
@@ -131,22 +182,6 @@ static int take_trip(struct waiter *waiter)
 	return 0;
 }
 
-static int open_folder(const char *path)
-{
-	int fd = create_private_directory(AT_FDCWD, path);
-
-	if (fd == -EEXIST) {
-		fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-		fd = fd < 0 ? -errno : fd;
-	}
-	if (fd >= 0 && access(path, W_OK)) {
-		close(fd);
-		fd = -errno;
-	}
-	return fd < 0 ? fail_with(fd, "cannot write snapshots to %s", path) :
-			fd;
-}
-
 /* spike_finish() must follow. */
 int spike_set_up(struct spike_catcher *spike, struct flight *flight)
 {
@@ -156,18 +191,15 @@ int spike_set_up(struct spike_catcher *spike, struct flight *flight)
 	if (!options->snapshot_on.count)
 		return 0;
 	*spike = (struct spike_catcher){
-		.flight = flight,
-		.snapshots = { -1, options->snapshot_dir, options->name,
-			       options->keep_count, options->snapshot_limit }
+		flight, .prefix = xasprintf("%s-spike", options->name)
 	};
+	spike->snapshots = (struct series){ -1, options->snapshot_dir,
+					    spike->prefix, options->keep_count,
+					    options->snapshot_limit };
 	if (tripwire_open(&spike->wire, &session->ftrace,
-			  &options->snapshot_on))
+			  &options->snapshot_on) ||
+	    find_folder(&spike->snapshots))
 		return -1;
-	spike->snapshots.dir_fd = open_folder(options->snapshot_dir);
-	if (spike->snapshots.dir_fd < 0)
-		return -1;
-
-	series_adopt(&spike->snapshots);
 	loop_add(&session->loop, &spike->trip, spike->wire.fd, take_trip);
 	loop_add(&session->loop, &spike->aftermath, -1, end_aftermath);
 	return 0;
@@ -183,5 +215,6 @@ void spike_finish(struct spike_catcher *spike)
 	tripwire_close(&spike->wire);
 	close_fd(&spike->snapshots.dir_fd);
 	series_free(&spike->snapshots);
+	free(spike->prefix);
 	spike->flight = NULL;
 }

@@ -11,6 +11,7 @@
  * struct spike_catcher - all zeros is none
  * @flight: the caller's
  * @wire: tells of the event
+ * @prefix: of a snapshot's name
  * @snapshots: those in --snapshot-dir
  * @trip: waits for the event, or for the time to listen again
  * @aftermath: waits for the moments after it to pass
@@ -21,6 +22,7 @@
 struct spike_catcher {
 	struct flight *flight;
 	struct tripwire wire;
+	char *prefix;
 	struct series snapshots;
 	struct waiter trip;
 	struct waiter aftermath;

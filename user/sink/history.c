@@ -15,7 +15,8 @@ struct held_packet {
  * @dropped: events of the packets that it has let go
  * @lost_before: what it had lost when it was cleared
  * @end: the packet that ends it, as of the last filling
- * @is_filling: packets have come since that one
+ * @filled: bytes that have come since that one
+ * @after_hole: the packet after a loss at the start of those, or NULL
  */
 struct history_stream {
 	struct held_packet *first;
@@ -24,7 +25,8 @@ struct history_stream {
 	u64 dropped;
 	u64 lost_before;
 	struct packet end;
-	bool is_filling;
+	u64 filled;
+	const struct held_packet *after_hole;
 };
 
 static size_t held_size(const struct packet *packet)
@@ -36,6 +38,8 @@ static void drop_first(struct history_stream *stream)
 {
 	struct held_packet *first = stream->first;
 
+	if (first == stream->after_hole)
+		stream->after_hole = NULL;
 	stream->first = first->next;
 	stream->size -= held_size(&first->packet);
 	stream->dropped += first->packet.nr_events;
@@ -77,34 +81,63 @@ static struct history_stream *find_stream(struct history *history,
 	return stream;
 }
 
+static void trim(const struct history *history, struct history_stream *stream)
+{
+	while (!history->is_pinned && stream->first &&
+	       stream->size - held_size(&stream->first->packet) >=
+		       history->limit)
+		drop_first(stream);
+}
+
+/* If the kernel has overwritten what followed the old packets, they are of no use. */
+static void end_filling(const struct history *history,
+			struct history_stream *stream, const struct packet *end)
+{
+	if (!history->is_pinned && end->overwritten > stream->end.overwritten)
+		while (stream->after_hole &&
+		       stream->first != stream->after_hole)
+			drop_first(stream);
+	stream->end = *end;
+	stream->filled = 0;
+	stream->after_hole = NULL;
+}
+
 static int put_packet(struct packet_sink *sink, const struct packet *packet)
 {
 	struct history *history = container_of(sink, struct history, sink);
 	struct history_stream *stream = find_stream(history, packet);
-	bool was_filling = stream->is_filling;
+	bool follows_loss = stream->first &&
+			    packet->lost > stream->last->packet.lost;
 
-	stream->is_filling = packet->size;
 	if (!packet->size) {
-		stream->end = *packet;
+		end_filling(history, stream, packet);
 		return 0;
 	}
 
-	/* The kernel has overwritten what followed these, so they stand alone. */
-	if (!history->is_pinned && !was_filling &&
-	    packet->lost > stream->end.lost)
-		drop_all(stream);
 	append(stream, packet);
-	while (!history->is_pinned &&
-	       stream->size - held_size(&stream->first->packet) >=
-		       history->limit)
-		drop_first(stream);
+	/* ftrace never overwrites the page that was being read: that is old too. */
+	if (follows_loss && stream->filled <= 2 * history->page_size)
+		stream->after_hole = stream->last;
+	stream->filled += packet->size;
+	trim(history, stream);
 	return 0;
 }
 
-/* Each filling must end with the packets that end the streams. */
-void history_init(struct history *history, u64 limit)
+void history_unpin(struct history *history)
 {
-	*history = (struct history){ .sink.put = put_packet, .limit = limit };
+	struct history_stream **stream;
+
+	history->is_pinned = false;
+	vec_for_each(stream, &history->streams)
+		trim(history, *stream);
+}
+
+/* Each filling must end with the packets that end the streams. */
+void history_init(struct history *history, u64 limit, u64 page_size)
+{
+	*history = (struct history){ .sink.put = put_packet,
+				     .limit = limit,
+				     .page_size = page_size };
 }
 
 void history_copy(struct history *to, const struct history *from)
@@ -112,7 +145,7 @@ void history_copy(struct history *to, const struct history *from)
 	const struct held_packet *held;
 	struct history_stream **stream;
 
-	history_init(to, from->limit);
+	history_init(to, from->limit, from->page_size);
 	vec_for_each(stream, &from->streams) {
 		struct history_stream *copy = find_stream(to, &(*stream)->end);
 
@@ -138,13 +171,17 @@ static void measure_stream(const struct history_stream *stream,
 						     &stream->end;
 	u64 overwritten = stream->first ? missing_before(stream, first) : 0;
 	const struct held_packet *held;
+	u64 missing = 0;
 
 	sum->overwritten += overwritten;
 	sum->lost += missing_before(stream, &stream->end) - overwritten;
 	sum->gaps += stream->end.gap;
-	if (overwritten)
-		sum->covered_from = max_u64(sum->covered_from, first->begin);
 	for (held = stream->first; held; held = held->next) {
+		if (missing_before(stream, &held->packet) > missing ||
+		    held->packet.gap)
+			sum->covered_from = max_u64(sum->covered_from,
+						    held->packet.begin);
+		missing = missing_before(stream, &held->packet);
 		sum->begin = min_u64(sum->begin, held->packet.begin);
 		sum->events += held->packet.nr_events;
 		sum->bytes += held->packet.size;

@@ -11,12 +11,14 @@ struct history_stream;
  * struct history - a sink, for one thread
  * @sink: takes the packets
  * @limit: a stream drops its oldest packet if it has this many bytes without
+ * @page_size: of the ring
  * @is_pinned: for now, nothing is dropped
  * @streams: each stream that has had a packet
  */
 struct history {
 	struct packet_sink sink;
 	u64 limit;
+	u64 page_size;
 	bool is_pinned;
 	VEC(struct history_stream *) streams;
 };
@@ -29,7 +31,7 @@ struct history {
  * @lost: events that are missing between them
  * @gaps: losses of unknown count
  * @begin: the earliest time; all ones if there is no event
- * @covered_from: since then, nothing was overwritten; 0 if nothing ever was
+ * @covered_from: since then, no stream has a hole; 0 if none ever had
  * @tags: TAG_* of all events
  */
 struct history_figures {
@@ -44,7 +46,8 @@ struct history_figures {
 	u32 reserved;
 };
 
-void history_init(struct history *history, u64 limit);
+void history_init(struct history *history, u64 limit, u64 page_size);
+void history_unpin(struct history *history);
 void history_copy(struct history *to, const struct history *from);
 struct history_figures history_measure(const struct history *history);
 int history_replay(const struct history *history, struct packet_sink *sink);

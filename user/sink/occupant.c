@@ -9,10 +9,11 @@
 #include "trace/side_data.h"
 #include "util/io.h"
 
-/* The N of "@prefix-N" or "@prefix-N.dat"; 0 for another name. */
+/* The number in a name of SERIES_NAME_FORMAT, with or without ".dat"; or 0. */
 u64 series_number(const char *name, const char *prefix)
 {
 	size_t length = strlen(prefix);
+	char *proper __autofree = NULL;
 	char *end;
 	u64 number;
 
@@ -20,7 +21,11 @@ u64 series_number(const char *name, const char *prefix)
 	    !isdigit((u8)name[length + 1]))
 		return 0;
 	number = strtoull(name + length + 1, &end, 10);
-	return !*end || streq(end, ".dat") ? number : 0;
+	proper = xasprintf(SERIES_NAME_FORMAT, prefix, number);
+	return starts_with(name, proper) && (!*end || streq(end, ".dat")) &&
+			       end == name + strlen(proper) ?
+		       number :
+		       0;
 }
 
 /* Whether @path is a directory, and @accept has nothing against any entry. */

@@ -83,12 +83,13 @@ void series_add(struct series *series, const char *name)
 	series_make_room(series, 0);
 }
 
-/* Goes on from the traces of an earlier run, which count towards the limits. */
+/* Looks at the directory afresh: an earlier run's traces count for the limits too. */
 void series_adopt(struct series *series)
 {
 	struct strings names = {};
 	char **name;
 
+	series_free(series);
 	list_directory(series->dir_fd, ".", &names);
 	vec_for_each(name, &names) {
 		char *path __autofree = path_of(series, *name);
@@ -114,4 +115,6 @@ void series_free(struct series *series)
 	vec_for_each(entry, &series->finished)
 		free(entry->name);
 	free(series->finished.items);
+	memset(&series->finished, 0, sizeof(series->finished));
+	series->size = 0;
 }

@@ -102,6 +102,7 @@ void page_encoder_end(struct page_encoder *encoder, struct packet *packet)
 		.begin = writer->time,
 		.end = writer->time,
 		.lost = writer->lost,
+		.overwritten = writer->lost - writer->unencodable,
 		.gap = writer->gap,
 	};
 }

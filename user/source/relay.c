@@ -149,6 +149,10 @@ static int pass_end(struct relay_stream *stream, struct packet_sink *sink)
 		.lane = stream->id.lane,
 		.cpu = stream->id.cpu,
 		.lost = stream->last.lost + stream->overwritten,
+		.overwritten = stream->id.lane == RINGTAP_LANE_RING ?
+				       stream->last.lost -
+					       stream->last.unencodable :
+				       stream->overwritten,
 		.gap = stream->last.state & RINGTAP_STREAM_GAP,
 	};
 

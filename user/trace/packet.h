@@ -12,6 +12,7 @@
  * @begin: what the first event's time counts from
  * @end: no event is later
  * @lost: running total of the stream's events that were lost before these
+ * @overwritten: at the end of a live stream, how many of those were overwritten
  * @gap: an unknown count was lost just before these
  * @nr_events: how many there are, unless the packet comes from a file
  * @tags: TAG_* of those events, likewise
@@ -26,6 +27,7 @@ struct packet {
 	u64 begin;
 	u64 end;
 	u64 lost;
+	u64 overwritten;
 	bool gap;
 	u32 nr_events;
 	u32 tags;
