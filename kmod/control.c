@@ -244,8 +244,7 @@ static const struct handler *find_handler(unsigned int cmd)
 	return NULL;
 }
 
-static long control_ioctl(struct file *file, unsigned int cmd,
-			  unsigned long arg)
+static long control_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 {
 	const struct handler *handler = find_handler(cmd);
 	struct ringtap_recording *rec = file->private_data;

@@ -5,9 +5,9 @@
 #include "instance.h"
 
 /* Returns an ERR_PTR(), or a file for trace_put_event_file(). */
-struct trace_event_file *ringtap_instance_get_event(
-	const struct ringtap_instance *instance, const char *system,
-	const char *name)
+struct trace_event_file *
+ringtap_instance_get_event(const struct ringtap_instance *instance,
+			   const char *system, const char *name)
 {
 	return trace_get_event_file(instance->name[0] ? instance->name : NULL,
 				    system, name);
@@ -41,9 +41,10 @@ void ringtap_instance_put(struct ringtap_instance *instance)
  * live as long as the instance, and share its clock.
  *
  * Context: any.
+ * Return: the buffer, which is never NULL.
  */
-struct trace_buffer *ringtap_instance_buffer(
-	const struct ringtap_instance *instance)
+struct trace_buffer *
+ringtap_instance_buffer(const struct ringtap_instance *instance)
 {
 	/* The real file may have a filter or trigger, which redirects the call. */
 	struct trace_event_file plain = { .tr = instance->exit_file->tr };

@@ -18,10 +18,10 @@ struct ringtap_instance {
 
 int ringtap_instance_get(struct ringtap_instance *instance, const char *name);
 void ringtap_instance_put(struct ringtap_instance *instance);
-struct trace_event_file *ringtap_instance_get_event(
-	const struct ringtap_instance *instance, const char *system,
-	const char *name);
-struct trace_buffer *ringtap_instance_buffer(
-	const struct ringtap_instance *instance);
+struct trace_event_file *
+ringtap_instance_get_event(const struct ringtap_instance *instance,
+			   const char *system, const char *name);
+struct trace_buffer *
+ringtap_instance_buffer(const struct ringtap_instance *instance);
 
 #endif /* RINGTAP_INSTANCE_H */

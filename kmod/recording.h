@@ -25,7 +25,7 @@
  */
 struct ringtap_recording {
 	struct kref ref;
-	struct mutex lock;
+	struct mutex lock; /* Outermost */
 	bool is_set_up;
 	bool running;
 	struct ringtap_notices notices;

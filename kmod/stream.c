@@ -204,8 +204,7 @@ static u32 committed_bytes(struct ringtap_stream *stream,
 }
 
 /* Serves RINGTAP_IOC_SYNC on a stream that has its buffer. */
-int ringtap_stream_sync(struct ringtap_stream *stream,
-			struct ringtap_sync *sync)
+int ringtap_stream_sync(struct ringtap_stream *stream, struct ringtap_sync *sync)
 {
 	struct rchan_buf *buf = ringtap_stream_buffer(stream);
 	bool flush = sync->flags & RINGTAP_SYNC_FLUSH;

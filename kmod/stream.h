@@ -25,7 +25,7 @@ struct ringtap_stream {
 	unsigned int cpu;
 	bool starved;
 	u64 nr_finished;
-	struct mutex lock;
+	struct mutex lock; /* Nests in going_lock */
 	size_t released;
 };
 

@@ -19,14 +19,13 @@ static struct ringtap_stream *stream_of(const struct file *file)
 	return per_cpu_ptr(lane->streams, buf->cpu);
 }
 
-static struct ringtap_recording *recording_of(
-	const struct ringtap_stream *stream)
+static struct ringtap_recording *
+recording_of(const struct ringtap_stream *stream)
 {
 	if (stream->lane->id == RINGTAP_LANE_RING)
 		return container_of(stream->lane, struct ringtap_recording,
 				    ring.lane);
-	return container_of(stream->lane, struct ringtap_recording,
-			    direct.lane);
+	return container_of(stream->lane, struct ringtap_recording, direct.lane);
 }
 
 static int stream_mmap(struct file *file, struct vm_area_struct *vma)

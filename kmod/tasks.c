@@ -19,7 +19,7 @@
  * above the group's id, or 0. All recordings note the same facts here.
  */
 #define NR_GROUP_SLOTS 0x10000
-#define GROUP_LIMIT (1u << 22)
+#define GROUP_LIMIT BIT(22)
 static u32 exited_groups[NR_GROUP_SLOTS];
 
 static_assert(PID_MAX_LIMIT <= GROUP_LIMIT);
@@ -59,7 +59,9 @@ static void describe_task(struct ringtap_task *entry, struct task_struct *task)
 {
 	entry->tid = task->pid;
 	entry->tgid = task->tgid;
-	entry->ppid = pid_alive(task) ? rcu_dereference(task->real_parent)->tgid : 0;
+	entry->ppid = pid_alive(task) ?
+			      rcu_dereference(task->real_parent)->tgid :
+			      0;
 	entry->prio = task->prio;
 	entry->cpu = task_cpu(task);
 	entry->state = task_state_to_char(task);

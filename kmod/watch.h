@@ -31,7 +31,7 @@ struct ringtap_watch {
 	struct hlist_node cpuhp;
 	struct notifier_block coming;
 	struct notifier_block going;
-	struct mutex going_lock;
+	struct mutex going_lock; /* Nests in the lock of the recording */
 	bool active;
 	atomic_t announced;
 	int seen;

@@ -6,29 +6,12 @@
 #include "../uapi/ringtap.h"
 
 #ifdef __KERNEL__
-
+#include <linux/bits.h>
 #include <linux/compiler.h>
 #include <linux/stddef.h>
 #include <asm/barrier.h>
-
 #else
-
-#include <stdbool.h>
-#include <stddef.h>
-
-typedef __u8 u8;
-typedef __u16 u16;
-typedef __u32 u32;
-typedef __u64 u64;
-typedef __s32 s32;
-typedef __s64 s64;
-
-#define noinline __attribute__((__noinline__))
-#define likely(x) __builtin_expect(!!(x), 1)
-#define unlikely(x) __builtin_expect(!!(x), 0)
-#define smp_store_release(p, v) __atomic_store_n(p, v, __ATOMIC_RELEASE)
-#define smp_load_acquire(p) __atomic_load_n(p, __ATOMIC_ACQUIRE)
-
+#include "util/kernel_words.h"
 #endif
 
 #define RINGTAP_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)

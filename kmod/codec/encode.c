@@ -65,13 +65,15 @@ static u8 *put_fixed(u8 *out, const struct ringtap_plan *plan,
 		return out + op->size - RINGTAP_COMM_SIZE;
 	case RINGTAP_OP_STATE:
 		if (op->size == sizeof(u32))
-			return put_u32(out, ringtap_state_to_lttng(load_u32(in), op->base));
+			return put_u32(out, ringtap_state_to_lttng(load_u32(in),
+								   op->base));
 		store_u64(out, ringtap_state_to_lttng(load_u64(in), op->base));
 		return out + sizeof(u64);
 	case RINGTAP_OP_RWBS:
 		return put_u32(out, ringtap_rwbs_flags(in, op->size));
 	case RINGTAP_OP_GROUP:
-		return put_u32(out, ringtap_find_group(plan->groups, load_u32(in)));
+		return put_u32(out,
+			       ringtap_find_group(plan->groups, load_u32(in)));
 	case RINGTAP_OP_BLANK:
 		*out = '\0';
 		return out + 1;

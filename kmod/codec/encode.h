@@ -32,11 +32,10 @@ static __always_inline u8 *ringtap_put_bytes(u8 *out, const u8 *in, size_t size)
 /* May write up to @limit + 1 bytes, however short the string is. */
 static __always_inline u8 *ringtap_put_text(u8 *out, const u8 *in, size_t limit)
 {
+	const bool by_words = sizeof(long) == sizeof(u64) && !RINGTAP_BIG_ENDIAN;
 	const u64 ones = 0x0101010101010101ull;
 
-	for (; sizeof(long) == sizeof(u64) && !RINGTAP_BIG_ENDIAN &&
-	       limit >= sizeof(u64);
-	     limit -= sizeof(u64)) {
+	for (; by_words && limit >= sizeof(u64); limit -= sizeof(u64)) {
 		u64 word = load_u64(in);
 		/* The lowest bit set is the top bit of the first NUL. */
 		u64 nuls = (word - ones) & ~word & ones << 7;
@@ -54,8 +53,7 @@ static __always_inline u8 *ringtap_put_text(u8 *out, const u8 *in, size_t limit)
 }
 
 /* Reads and writes up to RINGTAP_OVERRUN bytes too many. @size is not 0. */
-static __always_inline u8 *ringtap_put_chunks(u8 *out, const u8 *in,
-					      size_t size)
+static __always_inline u8 *ringtap_put_chunks(u8 *out, const u8 *in, size_t size)
 {
 	size_t i;
 
@@ -63,8 +61,7 @@ static __always_inline u8 *ringtap_put_chunks(u8 *out, const u8 *in,
 	store_u64(out + sizeof(u64), load_u64(in + sizeof(u64)));
 	for (i = RINGTAP_OVERRUN; unlikely(i < size); i += RINGTAP_OVERRUN) {
 		store_u64(out + i, load_u64(in + i));
-		store_u64(out + i + sizeof(u64),
-			  load_u64(in + i + sizeof(u64)));
+		store_u64(out + i + sizeof(u64), load_u64(in + i + sizeof(u64)));
 	}
 	return out + size;
 }
@@ -110,8 +107,9 @@ static __always_inline u8 *ringtap_put_tasks(u8 *out, const u8 *in,
  * The fast form of ringtap_put_fields(), for a record of at least the plan's
  * min_fixed_record, after which RINGTAP_OVERRUN more bytes can be read.
  */
-static __always_inline u8 *ringtap_put_fixed_fields(
-	u8 *out, const struct ringtap_plan *plan, const u8 *record)
+static __always_inline u8 *
+ringtap_put_fixed_fields(u8 *out, const struct ringtap_plan *plan,
+			 const u8 *record)
 {
 	const struct ringtap_op *op = plan->ops, *end = op + plan->nr_ops;
 

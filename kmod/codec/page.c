@@ -89,8 +89,9 @@ const u8 *ringtap_page_next(struct ringtap_page *page, size_t *size)
 			continue;
 		}
 		if (type == RING_TYPE_TIME_STAMP) {
-			page->time = complete_time(
-				second << RING_DELTA_BITS | delta, page->time);
+			page->time = complete_time(second << RING_DELTA_BITS |
+							   delta,
+						   page->time);
 			continue;
 		}
 

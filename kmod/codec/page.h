@@ -17,8 +17,8 @@
 
 /* Bits of a page's commit word. */
 #define RING_COMMIT_SIZE ((1u << 27) - 1)
-#define RING_COMMIT_MISSED (1u << 31)
-#define RING_COMMIT_COUNTED (1u << 30)
+#define RING_COMMIT_MISSED BIT(31)
+#define RING_COMMIT_COUNTED BIT(30)
 
 /**
  * struct ringtap_page - a position in a page

@@ -5,7 +5,7 @@
 #include "base.h"
 
 /* Bounds what a plan's fixed-size steps write, overlapping ones included. */
-#define RINGTAP_MAX_FIXED_OUTPUT (1u << 17)
+#define RINGTAP_MAX_FIXED_OUTPUT (128 * 1024)
 
 /* How far the fast paths may read past a record, and write past an event. */
 #define RINGTAP_OVERRUN 16

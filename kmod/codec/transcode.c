@@ -11,8 +11,8 @@ void ringtap_selection_add_own(struct ringtap_selection *selection, u32 tid)
 	selection->own_hints[tid % RINGTAP_OWN_HINTS] = true;
 }
 
-static __always_inline bool may_be_own(
-	const struct ringtap_selection *selection, u32 tid)
+static __always_inline bool
+may_be_own(const struct ringtap_selection *selection, u32 tid)
 {
 	return unlikely(selection->own_hints[tid % RINGTAP_OWN_HINTS]);
 }
@@ -72,9 +72,9 @@ static bool put_record(struct ringtap_writer *writer,
  * and not the recorder's. Nearly all of the ring lane's cost is in this loop.
  * Each time is a delta from one just written, so every header is compact.
  */
-static noinline void put_usual_records(
-	struct ringtap_writer *writer, struct ringtap_page *page,
-	const struct ringtap_selection *selection)
+static noinline void put_usual_records(struct ringtap_writer *writer,
+				       struct ringtap_page *page,
+				       const struct ringtap_selection *selection)
 {
 	const u8 *pos = page->pos, *end;
 	u8 *out = writer->pos;
@@ -141,8 +141,7 @@ static noinline void put_usual_records(
  * Return: true at the end of the page; false to be called with a new packet.
  */
 bool ringtap_transcode(struct ringtap_writer *writer, struct ringtap_page *page,
-		       const struct ringtap_selection *selection,
-		       u64 *next_time)
+		       const struct ringtap_selection *selection, u64 *next_time)
 {
 	for (;;) {
 		u32 nr_events = writer->nr_events;

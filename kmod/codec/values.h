@@ -16,8 +16,8 @@ struct ringtap_state_pair {
 /* Each ends with zeros. */
 extern const struct ringtap_state_pair ringtap_states[], ringtap_old_states[];
 
-static __always_inline const struct ringtap_state_pair *ringtap_state_table(
-	u32 preempted)
+static __always_inline const struct ringtap_state_pair *
+ringtap_state_table(u32 preempted)
 {
 	return preempted == RINGTAP_PREEMPTED ? ringtap_states :
 						ringtap_old_states;

@@ -40,8 +40,8 @@ void ringtap_writer_init(struct ringtap_writer *writer, const u8 *uuid,
 void ringtap_writer_open(struct ringtap_writer *writer, void *subbuf, u64 time);
 size_t ringtap_writer_close(struct ringtap_writer *writer);
 
-static __always_inline bool ringtap_writer_has_room(
-	const struct ringtap_writer *writer, size_t room)
+static __always_inline bool
+ringtap_writer_has_room(const struct ringtap_writer *writer, size_t room)
 {
 	return (size_t)(writer->end - writer->pos) >= room;
 }
@@ -78,9 +78,9 @@ static __always_inline u8 *ringtap_writer_begin(struct ringtap_writer *writer,
 	return out + RINGTAP_COMPACT_HEADER_SIZE;
 }
 
-static __always_inline void ringtap_writer_commit(
-	struct ringtap_writer *writer, const struct ringtap_plan *plan, u8 *end,
-	u64 time)
+static __always_inline void
+ringtap_writer_commit(struct ringtap_writer *writer,
+		      const struct ringtap_plan *plan, u8 *end, u64 time)
 {
 	writer->time = time;
 	writer->nr_events++;

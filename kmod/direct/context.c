@@ -16,11 +16,20 @@
 #include "../codec/base.h"
 #include "context.h"
 
-#define NS_INODE(space) ((space) ? (space)->ns.inum : 0)
+#define NS_INODE(space)                         \
+	({                                      \
+		__auto_type __space = (space);  \
+		__space ? __space->ns.inum : 0; \
+	})
 
 static u32 innermost_id(const struct pid *pid)
 {
 	return pid ? pid->numbers[pid->level].nr : 0;
+}
+
+static const struct pid *own_process(void)
+{
+	return READ_ONCE(current->signal->pids[PIDTYPE_TGID]);
 }
 
 static u32 context_value(enum ringtap_context_item item)
@@ -32,9 +41,7 @@ static u32 context_value(enum ringtap_context_item item)
 	case RINGTAP_CONTEXT_PID:
 		return current->tgid;
 	case RINGTAP_CONTEXT_VPID:
-		return thread ? innermost_id(READ_ONCE(
-					current->signal->pids[PIDTYPE_TGID])) :
-				0;
+		return thread ? innermost_id(own_process()) : 0;
 	case RINGTAP_CONTEXT_VTID:
 		return innermost_id(thread);
 	case RINGTAP_CONTEXT_PID_NS:

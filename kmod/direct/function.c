@@ -136,9 +136,10 @@ static int attach(struct ringtap_direct_event *event)
 		if (IS_ERR(file))
 			return PTR_ERR(file);
 		check_trace_callback_type_sched_switch(note_switch);
-		err = tracepoint_probe_register_prio(
-			file->event_call->tp, note_switch,
-			(void __force *)event->cpus, INT_MAX);
+		err = tracepoint_probe_register_prio(file->event_call->tp,
+						     note_switch,
+						     (void __force *)event->cpus,
+						     INT_MAX);
 		if (err) {
 			trace_put_event_file(file);
 			return err;

@@ -87,15 +87,16 @@
 /* The size of its dynamic arrays. */
 #include <trace/stages/stage5_get_offsets.h>
 #undef DIRECT_CLASS
-#define DIRECT_CLASS(class, proto, args, tstruct, assign)       \
-	static __always_inline int measure_##class(             \
-		struct offsets_##class * __data_offsets, proto) \
-	{                                                       \
-		struct record_##class __maybe_unused *entry;    \
-		int __maybe_unused __item_length;               \
-		int __data_size = 0;                            \
-		tstruct;                                        \
-		return __data_size;                             \
+#define DIRECT_CLASS(class, proto, args, tstruct, assign)                   \
+	static __always_inline int measure_##class(struct offsets_##class * \
+							   __data_offsets,  \
+						   proto)                   \
+	{                                                                   \
+		struct record_##class __maybe_unused *entry;                \
+		int __maybe_unused __item_length;                           \
+		int __data_size = 0;                                        \
+		tstruct;                                                    \
+		return __data_size;                                         \
 	}
 #include DIRECT_HEADER
 
@@ -106,7 +107,6 @@
 	static void __maybe_unused probe_##class(void *__event, proto)  \
 	{                                                               \
 		struct offsets_##class __maybe_unused __data_offsets;   \
-                                                                        \
 		RINGTAP_PROBE_RECORD(                                   \
 			__event, struct record_##class,                 \
 			sizeof(*entry) +                                \
@@ -122,13 +122,12 @@
 #define DIRECT_CLASS(...)
 #define DEFINE_EVENT(class, event, proto, args) \
 	DIRECT_UNLESS(DIRECT_SKIP_##class)(DIRECT_ENTRY(class, event))
-#define DIRECT_ENTRY(class, event)                                   \
-	static const struct ringtap_probe entry_##event              \
-		RINGTAP_PROBE_SECTION = {                            \
-			.system = __stringify(TRACE_SYSTEM),         \
-			.name = #event,                              \
-			.function = probe_##class,                   \
-			.fields = fields_##class,                    \
-			.fixed_size = sizeof(struct record_##class), \
-		}
+#define DIRECT_ENTRY(class, event)                                                \
+	static const struct ringtap_probe entry_##event RINGTAP_PROBE_SECTION = { \
+		.system = __stringify(TRACE_SYSTEM),                              \
+		.name = #event,                                                   \
+		.function = probe_##class,                                        \
+		.fields = fields_##class,                                         \
+		.fixed_size = sizeof(struct record_##class),                      \
+	}
 #include DIRECT_HEADER

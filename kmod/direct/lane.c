@@ -13,8 +13,8 @@ static bool is_function(const struct ringtap_event *request)
 	       !strcmp(request->name, "function");
 }
 
-static const struct ringtap_direct_source *choose_source(
-	const struct ringtap_event *request)
+static const struct ringtap_direct_source *
+choose_source(const struct ringtap_event *request)
 {
 	if (is_function(request))
 		return &ringtap_function_source;
@@ -24,9 +24,9 @@ static const struct ringtap_direct_source *choose_source(
 }
 
 /* The function tracer has no file, and needs one to ask about the pid filter. */
-static struct trace_event_file *get_event_file(
-	const struct ringtap_direct *direct,
-	const struct ringtap_event *request)
+static struct trace_event_file *
+get_event_file(const struct ringtap_direct *direct,
+	       const struct ringtap_event *request)
 {
 	if (is_function(request))
 		return ringtap_instance_get_event(direct->instance, "sched",
@@ -53,8 +53,7 @@ static bool is_added(const struct ringtap_direct_event *event)
 	const struct ringtap_direct_event *other;
 
 	list_for_each_entry(other, &event->direct->events, node)
-		if (other->file == event->file &&
-		    other->source == event->source)
+		if (other->file == event->file && other->source == event->source)
 			return true;
 	return false;
 }
@@ -95,8 +94,7 @@ int ringtap_direct_add_event(struct ringtap_direct *direct,
 			     const struct ringtap_event *request,
 			     struct ringtap_plan *plan)
 {
-	struct ringtap_direct_event *event = kzalloc(sizeof(*event),
-						     GFP_KERNEL);
+	struct ringtap_direct_event *event = kzalloc(sizeof(*event), GFP_KERNEL);
 	int err = -EOPNOTSUPP;
 
 	if (!event)
@@ -143,8 +141,7 @@ int ringtap_direct_start(struct ringtap_direct *direct)
 
 		if (dc->selected && !dc->scratch)
 			dc->scratch = kzalloc_node(sizeof(*dc->scratch),
-						   GFP_KERNEL,
-						   cpu_to_node(cpu));
+						   GFP_KERNEL, cpu_to_node(cpu));
 		if (dc->selected && !dc->scratch)
 			return -ENOMEM;
 	}

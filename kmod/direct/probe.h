@@ -165,8 +165,8 @@ void ringtap_probe_write(struct ringtap_direct_cpu *dc,
 void ringtap_probe_write_backlog(struct ringtap_direct_cpu *dc);
 void ringtap_probe_count_refused(struct ringtap_direct_cpu *dc);
 
-static __always_inline unsigned int migration_depth(
-	const struct task_struct *task)
+static __always_inline unsigned int
+migration_depth(const struct task_struct *task)
 {
 #ifdef CONFIG_SMP
 	return task->migration_disabled;
@@ -194,9 +194,9 @@ static __always_inline void ringtap_probe_put_common(u8 *out,
 }
 
 /* Returns whether to record. If so, ringtap_probe_leave() must follow. */
-static __always_inline bool ringtap_probe_enter(
-	struct ringtap_probe_call *call,
-	const struct ringtap_direct_event *event)
+static __always_inline bool
+ringtap_probe_enter(struct ringtap_probe_call *call,
+		    const struct ringtap_direct_event *event)
 {
 	/* Tracepoints call with preemption off. */
 	call->dc = raw_cpu_ptr(event->cpus);
@@ -220,17 +220,16 @@ static __always_inline bool ringtap_probe_enter(
 }
 
 /* Sets @call->record to room for @size bytes. Returns false if it is lost. */
-static __always_inline bool ringtap_probe_reserve(
-	struct ringtap_probe_call *call,
-	const struct ringtap_direct_event *event, size_t size)
+static __always_inline bool
+ringtap_probe_reserve(struct ringtap_probe_call *call,
+		      const struct ringtap_direct_event *event, size_t size)
 {
 	struct ringtap_writer *writer = &call->dc->stream.writer;
 	u8 *common;
 
 	if (!__builtin_constant_p(size) || size > DIRECT_MAX_RECORD ||
 	    unlikely(!call->is_owner) ||
-	    unlikely(!ringtap_writer_has_room(writer,
-					      event->fast_room + size))) {
+	    unlikely(!ringtap_writer_has_room(writer, event->fast_room + size))) {
 		call->path = PROBE_GENERAL;
 		call->record = ringtap_probe_reserve_general(call->dc, event,
 							     size, call->time,
@@ -253,9 +252,9 @@ static __always_inline bool ringtap_probe_reserve(
 	return true;
 }
 
-static __always_inline void ringtap_probe_commit(
-	struct ringtap_probe_call *call,
-	const struct ringtap_direct_event *event, size_t size)
+static __always_inline void
+ringtap_probe_commit(struct ringtap_probe_call *call,
+		     const struct ringtap_direct_event *event, size_t size)
 {
 	u8 *end;
 
@@ -294,7 +293,6 @@ static __always_inline void ringtap_probe_leave(struct ringtap_probe_call *call)
 		struct ringtap_probe_call __call = {};                        \
 		type *entry;                                                  \
 		size_t __size;                                                \
-                                                                              \
 		if (!ringtap_probe_enter(&__call, event))                     \
 			break;                                                \
 		__size = (size);                                              \

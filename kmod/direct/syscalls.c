@@ -37,8 +37,8 @@ struct ringtap_syscall_table {
 	const struct ringtap_direct_event *events[NR_syscalls];
 };
 
-static const struct syscall_metadata *metadata(
-	const struct ringtap_direct_event *event)
+static const struct syscall_metadata *
+metadata(const struct ringtap_direct_event *event)
 {
 	return event->file->event_call->data;
 }
@@ -58,9 +58,9 @@ static __always_inline void assign_call(struct syscall_record *record, int nr,
 		syscall_get_arguments(current, regs, record->values);
 }
 
-static __always_inline void record_call(
-	const struct ringtap_syscall_table *table, struct pt_regs *regs,
-	bool exiting)
+static __always_inline void
+record_call(const struct ringtap_syscall_table *table, struct pt_regs *regs,
+	    bool exiting)
 {
 	unsigned int nr = syscall_get_nr(current, regs);
 	const struct ringtap_direct_event *event;
@@ -102,8 +102,7 @@ static bool suits(const struct ringtap_direct_event *event)
 
 	/* A probe that the user defines may take any system's name. */
 	if (strcmp(call->class->system, "syscalls") || call->module ||
-	    call->flags &
-		    (TRACE_EVENT_FL_DYNAMIC | TRACE_EVENT_FL_TRACEPOINT) ||
+	    call->flags & (TRACE_EVENT_FL_DYNAMIC | TRACE_EVENT_FL_TRACEPOINT) ||
 	    (unsigned int)metadata(event)->syscall_nr >= NR_syscalls)
 		return false;
 
@@ -116,8 +115,8 @@ static bool suits(const struct ringtap_direct_event *event)
 				   nr_values * sizeof(long));
 }
 
-static struct ringtap_syscall_table *open_table(
-	const struct ringtap_instance *instance, bool exiting)
+static struct ringtap_syscall_table *
+open_table(const struct ringtap_instance *instance, bool exiting)
 {
 	struct ringtap_syscall_table *table = kzalloc(sizeof(*table),
 						      GFP_KERNEL);
@@ -125,12 +124,14 @@ static struct ringtap_syscall_table *open_table(
 
 	if (!table)
 		return ERR_PTR(-ENOMEM);
-	table->raw = ringtap_instance_get_event(
-		instance, "raw_syscalls", exiting ? "sys_exit" : "sys_enter");
+	table->raw = ringtap_instance_get_event(instance, "raw_syscalls",
+						exiting ? "sys_exit" :
+							  "sys_enter");
 	if (!IS_ERR(table->raw)) {
-		err = tracepoint_probe_register(
-			table->raw->event_call->tp,
-			exiting ? probe_exit : probe_enter, table);
+		err = tracepoint_probe_register(table->raw->event_call->tp,
+						exiting ? probe_exit :
+							  probe_enter,
+						table);
 		if (!err)
 			return table;
 		trace_put_event_file(table->raw);

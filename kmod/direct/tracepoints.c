@@ -4,8 +4,8 @@
 
 static const struct ringtap_probe probes_start RINGTAP_PROBE_SECTION;
 
-static const struct ringtap_probe *find_probe(
-	const struct trace_event_call *call)
+static const struct ringtap_probe *
+find_probe(const struct trace_event_call *call)
 {
 	const struct ringtap_probe *probe = &probes_start;
 
@@ -28,8 +28,7 @@ static bool same_layout(const struct trace_event_fields *ours,
 	for (; ours->type && theirs->type; ours++, theirs++) {
 		if (theirs->type == TRACE_FUNCTION_TYPE ||
 		    strcmp(ours->name, theirs->name) ||
-		    ours->size != theirs->size ||
-		    ours->align != theirs->align ||
+		    ours->size != theirs->size || ours->align != theirs->align ||
 		    ours->is_signed != theirs->is_signed)
 			return false;
 	}
@@ -61,8 +60,7 @@ static void detach(struct ringtap_direct_event *event)
 {
 	const struct trace_event_call *call = event->file->event_call;
 
-	tracepoint_probe_unregister(call->tp, find_probe(call)->function,
-				    event);
+	tracepoint_probe_unregister(call->tp, find_probe(call)->function, event);
 }
 
 const struct ringtap_direct_source ringtap_tracepoint_source = {

@@ -9,6 +9,7 @@
 #ifndef _UAPI_RINGTAP_H
 #define _UAPI_RINGTAP_H
 
+#include <linux/const.h>
 #include <linux/ioctl.h>
 #include <linux/types.h>
 
@@ -160,13 +161,13 @@ struct ringtap_version {
 };
 
 /* The instance's clock is "mono", which the direct lane reads faster. */
-#define RINGTAP_SETUP_MONO_CLOCK (1u << 0)
+#define RINGTAP_SETUP_MONO_CLOCK _BITUL(0)
 /* The direct lane obeys the instance's set_event_pid. */
-#define RINGTAP_SETUP_PID_FILTER (1u << 1)
+#define RINGTAP_SETUP_PID_FILTER _BITUL(1)
 /* Copy what is written to any trace_marker into the instance. */
-#define RINGTAP_SETUP_MARKERS (1u << 2)
+#define RINGTAP_SETUP_MARKERS _BITUL(2)
 /* Send RINGTAP_NOTICE_TOP_OFF. */
-#define RINGTAP_SETUP_WATCH_TOP (1u << 3)
+#define RINGTAP_SETUP_WATCH_TOP _BITUL(3)
 
 /*
  * What the direct lane can add to each event, in this order. The task's name
@@ -207,9 +208,9 @@ struct ringtap_setup {
 };
 
 /* Leave the event out when the recorder raises it in task context. */
-#define RINGTAP_EVENT_HIDE_OWN (1u << 0)
+#define RINGTAP_EVENT_HIDE_OWN _BITUL(0)
 /* Only find out whether the direct lane would take the event. */
-#define RINGTAP_EVENT_ONLY_ASK (1u << 1)
+#define RINGTAP_EVENT_ONLY_ASK _BITUL(1)
 
 /**
  * struct ringtap_event - an event to record, and its plan
@@ -238,7 +239,7 @@ struct ringtap_event {
 };
 
 /* Never trace these functions, whatever other patterns say. */
-#define RINGTAP_FUNCTIONS_HIDE (1u << 0)
+#define RINGTAP_FUNCTIONS_HIDE _BITUL(0)
 
 /**
  * struct ringtap_functions - limits ftrace:function on the direct lane
@@ -256,7 +257,7 @@ struct ringtap_functions {
 #define RINGTAP_MAX_SUBBUF_SIZE (4u << 20)
 
 /* For the direct lane: when all is full, reuse the oldest sub-buffer. */
-#define RINGTAP_BUFFERS_OVERWRITE (1u << 0)
+#define RINGTAP_BUFFERS_OVERWRITE _BITUL(0)
 
 /**
  * struct ringtap_buffers - allocates a lane's relay buffers
@@ -321,30 +322,30 @@ struct ringtap_tasks {
 	__aligned_u64 tasks;
 };
 
-#define RINGTAP_MAX_TASKS (1u << 22)
+#define RINGTAP_MAX_TASKS (4u << 20)
 
 /* Why /dev/ringtap polls readable. RINGTAP_IOC_NOTICES takes them. */
-#define RINGTAP_NOTICE_EXITED (1u << 0)
-#define RINGTAP_NOTICE_CPU (1u << 1)
+#define RINGTAP_NOTICE_EXITED _BITUL(0)
+#define RINGTAP_NOTICE_CPU _BITUL(1)
 /* A module with events is loading, and waits briefly for RINGTAP_IOC_RESUME. */
-#define RINGTAP_NOTICE_MODULE (1u << 2)
+#define RINGTAP_NOTICE_MODULE _BITUL(2)
 /* The top instance's tracing_on has gone from 1 to 0. */
-#define RINGTAP_NOTICE_TOP_OFF (1u << 3)
+#define RINGTAP_NOTICE_TOP_OFF _BITUL(3)
 
 /* Requests to a stream's file */
 
 /* Do not wait for ring pages or packets to fill. */
-#define RINGTAP_SYNC_FLUSH (1u << 0)
+#define RINGTAP_SYNC_FLUSH _BITUL(0)
 
 /* The ring lane stopped for want of room: release, and ask again. */
-#define RINGTAP_STREAM_MORE (1u << 0)
+#define RINGTAP_STREAM_MORE _BITUL(0)
 /* An unknown count of events was lost after the last packet. */
-#define RINGTAP_STREAM_GAP (1u << 1)
+#define RINGTAP_STREAM_GAP _BITUL(1)
 /*
  * The oldest sub-buffer was reused. What was read of it since the last request
  * is void, and @first has moved on by more than was released.
  */
-#define RINGTAP_STREAM_OVERWRITTEN (1u << 2)
+#define RINGTAP_STREAM_OVERWRITTEN _BITUL(2)
 
 /**
  * struct ringtap_sync - gives sub-buffers back, and asks for new ones
