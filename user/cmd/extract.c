@@ -198,11 +198,21 @@ static int run_extract(int argc, char **argv)
 	return status;
 }
 
+static int save_or_drop(const struct extraction *job)
+{
+	struct control_reply reply;
+
+	return daemon_order(job->options.name,
+			    job->of_saved ? ORDER_SAVE : ORDER_DROP_SAVED, NULL,
+			    &reply) ?
+		       EXIT_FAILURE :
+		       EXIT_SUCCESS;
+}
+
 static int run_snapshot(int argc, char **argv)
 {
 	struct extraction job = { .keeps = true };
 	struct target target = NO_TARGET;
-	struct control_reply reply;
 	bool in_memory;
 	int status;
 
@@ -220,12 +230,8 @@ static int run_snapshot(int argc, char **argv)
 		status = status_of_bad_options(status);
 	else if (registry_check_access())
 		status = EXIT_FAILURE;
-	else if (!in_memory)
-		status = fetch(&job, &target);
-	else if (daemon_order(job.options.name,
-			      job.of_saved ? ORDER_SAVE : ORDER_DROP_SAVED,
-			      NULL, &reply))
-		status = EXIT_FAILURE;
+	else
+		status = in_memory ? save_or_drop(&job) : fetch(&job, &target);
 	target_close(&target);
 	return status;
 }

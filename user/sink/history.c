@@ -94,7 +94,7 @@ static void end_filling(const struct history *history,
 			struct history_stream *stream, const struct packet *end)
 {
 	if (!history->is_pinned && end->overwritten > stream->end.overwritten)
-		while (stream->after_hole &&
+		while (stream->after_hole && stream->first &&
 		       stream->first != stream->after_hole)
 			drop_first(stream);
 	stream->end = *end;

@@ -48,6 +48,6 @@ static inline void close_fd(int *fd)
 	*fd = -1;
 }
 
-#define __autoclose __attribute__((cleanup(close_fd)))
+#define __autoclose __attribute__((cleanup(close_fd), unused))
 
 #endif /* RINGTAP_UTIL_IO_H */
