@@ -59,8 +59,7 @@ def test_killed_at_any_moment(t):
             assert_nothing_vanished(trace)
             with_events += bool(trace)
     assert with_events > 2 + rounds // 5
-    summary = t.record(f"{EVENTS} bash -c 'job numbered 1'")
-    assert summary.events == 3
+    assert t.record("-e numbered bash -c 'job numbered 1'").events == 3
 
 
 def test_stopped_for_seconds(t):

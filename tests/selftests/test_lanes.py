@@ -89,7 +89,7 @@ def test_every_direct_event_equals_ftraces(t):
 
 def test_function_tracer_equals_ftraces(t):
     run = Together(t, "-p function -l 'vfs_*' -l '*task_switch*' "
-                   "-l 'switch_mm*' -l 'hrtimer_*' -n 'vfs_fstat*' -F -c",
+                   "-l '*switch_mm*' -l 'hrtimer_*' -n 'vfs_fstat*' -F -c",
                    "exec taskset -c 1 load mixed 3", ("ring", "auto"), False)
     assert "function tracer on the direct lane" in (
         t / "auto.ctf.log").read_text()
