@@ -41,7 +41,7 @@ static int set_up(struct ringtap_recording *rec, union request *request)
 {
 	const struct ringtap_setup *setup = &request->setup;
 	size_t mask_size = min_t(size_t, setup->cpumask_size, cpumask_size());
-	cpumask_var_t cpus;
+	struct cpumask *cpus;
 	int err;
 
 	if (setup->abi != RINGTAP_ABI_VERSION)
@@ -50,7 +50,8 @@ static int set_up(struct ringtap_recording *rec, union request *request)
 	    setup->context >> RINGTAP_NR_CONTEXT_ITEMS ||
 	    !is_name(setup->instance) || (!mask_size && setup->cpumask))
 		return -EINVAL;
-	if (!zalloc_cpumask_var(&cpus, GFP_KERNEL))
+	cpus = kzalloc(cpumask_size(), GFP_KERNEL);
+	if (!cpus)
 		return -ENOMEM;
 
 	if (!mask_size)
@@ -60,7 +61,7 @@ static int set_up(struct ringtap_recording *rec, union request *request)
 		err = -EFAULT;
 	else
 		err = ringtap_recording_set_up(rec, setup, cpus);
-	free_cpumask_var(cpus);
+	kfree(cpus);
 	return err;
 }
 

@@ -366,7 +366,8 @@ int ringtap_ring_init(struct ringtap_ring *ring,
 {
 	unsigned int cpu;
 
-	ring->selection = vzalloc(sizeof(*ring->selection));
+	ring->selection = __vmalloc(sizeof(*ring->selection),
+				    GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN);
 	if (!ring->selection)
 		return -ENOMEM;
 
