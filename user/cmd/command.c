@@ -31,7 +31,8 @@ static void print_options(const struct cli_option *option)
 			buf_printf(&left, "%s%s",
 				   *option->argument == '[' ? "" : " ",
 				   option->argument);
-		printf("  %-*s  %s\n", HELP_COLUMN - 4, left.data, option->help);
+		printf("  %-*s  %s\n", HELP_COLUMN - 4, left.data,
+		       option->help);
 	}
 }
 

@@ -29,7 +29,9 @@ void blanks_add(struct event_class *class)
 
 	for (i = 0; i < count; i++)
 		if (class->fields.items[i].is_address)
-			add_blank(class, xasprintf("%s_symbol", class->fields.items[i].name));
+			add_blank(class,
+				  xasprintf("%s_symbol",
+					    class->fields.items[i].name));
 	if (blanks_has_message(class))
 		add_blank(class, xstrdup("text"));
 }

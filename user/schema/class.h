@@ -41,7 +41,8 @@ bool event_class_set_ops(struct event_class *class,
 			 const struct ringtap_op *ops, size_t count);
 void event_class_update_plan(struct event_class *class);
 const char *event_class_print_format(const struct event_class *class);
-struct field *event_class_find_field(const struct event_class *class, const char *name);
+struct field *event_class_find_field(const struct event_class *class,
+				     const char *name);
 void event_class_set_id(struct event_class *class, u16 id);
 bool event_class_same_format(const struct event_class *a,
 			     const struct event_class *b);

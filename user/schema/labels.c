@@ -70,13 +70,15 @@ void labels_find(struct field *field, const struct print_format *format)
 	const struct print_argument *argument;
 
 	vec_for_each(argument, &format->arguments) {
-		const char *call = strstr(argument->expression, "__print_symbolic");
+		const char *call = strstr(argument->expression,
+					  "__print_symbolic");
 		const char *at = call ? strchr(call, '(') : NULL;
 
 		if (!at || field->labels.count ||
 		    !is_whole_field(at + 1, skip_argument(at + 1), field->name))
 			continue;
-		for (at = skip_argument(at + 1); *at == ','; at = skip_argument(at + 1))
+		for (at = skip_argument(at + 1); *at == ',';
+		     at = skip_argument(at + 1))
 			take_entry(field, at + 1);
 	}
 }

@@ -68,7 +68,8 @@ char *lttng_event_name(const struct event_class *class)
 		return xstrdup("power_cpu_frequency");
 
 	known = find_known(name);
-	return known && !streq(known->system, class->system) ? NULL : xstrdup(name);
+	return known && !streq(known->system, class->system) ? NULL :
+							       xstrdup(name);
 }
 
 static bool is_plain_integer(const struct field *field, unsigned int width)
@@ -81,7 +82,8 @@ static bool ends_with(const char *text, const char *suffix)
 {
 	size_t length = strlen(text), suffix_length = strlen(suffix);
 
-	return length >= suffix_length && streq(text + length - suffix_length, suffix);
+	return length >= suffix_length &&
+	       streq(text + length - suffix_length, suffix);
 }
 
 /* The print format adds a "+" for `REC->prev_state & VALUE`; 0 if it does not. */
@@ -105,14 +107,17 @@ static void adapt_state(const struct event_class *class, struct field *state)
 {
 	u64 preempted = find_preempted(class);
 
-	if ((is_plain_integer(state, sizeof(u32)) || is_plain_integer(state, sizeof(u64))) &&
-	    (preempted == RINGTAP_PREEMPTED || preempted == RINGTAP_OLD_PREEMPTED)) {
+	if ((is_plain_integer(state, sizeof(u32)) ||
+	     is_plain_integer(state, sizeof(u64))) &&
+	    (preempted == RINGTAP_PREEMPTED ||
+	     preempted == RINGTAP_OLD_PREEMPTED)) {
 		state->op.kind = RINGTAP_OP_STATE;
 		state->op.base = preempted;
 	}
 }
 
-static void add_group(struct event_class *class, const char *thread, const char *name)
+static void add_group(struct event_class *class, const char *thread,
+		      const char *name)
 {
 	const struct field *tid = event_class_find_field(class, thread);
 	struct field group;

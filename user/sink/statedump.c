@@ -18,8 +18,8 @@ enum status {
 	STATUS_DEAD = 7,
 };
 
-#define TASK_FIELDS                                            \
-	"\t\ts32 _tid;\n\t\ts32 _pid;\n\t\ts32 _ppid;\n"       \
+#define TASK_FIELDS                                      \
+	"\t\ts32 _tid;\n\t\ts32 _pid;\n\t\ts32 _ppid;\n" \
 	"\t\tstring _name;\n\t\ts32 _status;\n"
 
 bool statedump_is_wanted(const struct trace *trace)
@@ -27,20 +27,24 @@ bool statedump_is_wanted(const struct trace *trace)
 	return trace->schema.style.names == NAMES_LTTNG;
 }
 
-static void declare(struct buf *tsdl, const char *name, u32 id, const char *fields)
+static void declare(struct buf *tsdl, const char *name, u32 id,
+		    const char *fields)
 {
-	buf_printf(tsdl,
-		   "\nevent {\n\tname = \"lttng_statedump_%s\";\n\tid = %u;\n\tstream_id = 0;\n"
-		   "\tfields := struct {\n%s\t};\n};\n",
-		   name, id, fields);
+	buf_printf(
+		tsdl,
+		"\nevent {\n\tname = \"lttng_statedump_%s\";\n\tid = %u;\n\tstream_id = 0;\n"
+		"\tfields := struct {\n%s\t};\n};\n",
+		name, id, fields);
 }
 
 /* Analyses take a field that is missing as unknown, and any value as true. */
 void statedump_declare(struct buf *tsdl)
 {
-	declare(tsdl, "process_state", ID_TASK, TASK_FIELDS "\t\ts32 _prio;\n\t\tu32 _cpu;\n");
+	declare(tsdl, "process_state", ID_TASK,
+		TASK_FIELDS "\t\ts32 _prio;\n\t\tu32 _cpu;\n");
 	declare(tsdl, "process_state", ID_NAMED_TASK, TASK_FIELDS);
-	declare(tsdl, "block_device", ID_DISK, "\t\tu32 _dev;\n\t\tstring _diskname;\n");
+	declare(tsdl, "block_device", ID_DISK,
+		"\t\tu32 _dev;\n\t\tstring _diskname;\n");
 }
 
 static void add_u32(struct buf *events, u32 value)
@@ -76,7 +80,8 @@ static enum status status_of(const struct ringtap_task *task)
 	}
 }
 
-static void add_task(struct buf *events, const struct ringtap_task *task, u64 time)
+static void add_task(struct buf *events, const struct ringtap_task *task,
+		     u64 time)
 {
 	bool is_known = task->state != TASK_STATE_UNKNOWN;
 

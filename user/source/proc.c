@@ -26,14 +26,16 @@ static bool parse_stat(const char *text, struct ringtap_task *task)
 	if (!name || !end || end < name)
 		return false;
 	task->tid = (s32)strtol(text, NULL, 10);
-	snprintf(task->comm, sizeof(task->comm), "%.*s", (int)(end - name - 1), name + 1);
+	snprintf(task->comm, sizeof(task->comm), "%.*s", (int)(end - name - 1),
+		 name + 1);
 
 	strings_split(&columns, end + 1, " ");
 	ok = columns.count > STAT_CPU;
 	if (ok) {
 		task->state = (u8)*columns.items[STAT_STATE];
 		task->ppid = (s32)strtol(columns.items[STAT_PPID], NULL, 10);
-		task->prio = (s32)strtol(columns.items[STAT_PRIORITY], NULL, 10) +
+		task->prio = (s32)strtol(columns.items[STAT_PRIORITY], NULL,
+					 10) +
 			     RINGTAP_PRIORITY_OFFSET;
 		task->cpu = strtoul(columns.items[STAT_CPU], NULL, 10);
 	}
@@ -54,7 +56,8 @@ void proc_list_tasks(struct task_list *tasks)
 			.tgid = (s32)strtol(path + strlen("/proc/"), NULL, 10)
 		};
 
-		if (!read_file_at(AT_FDCWD, path, &stat) && parse_stat(buf_text(&stat), &task))
+		if (!read_file_at(AT_FDCWD, path, &stat) &&
+		    parse_stat(buf_text(&stat), &task))
 			vec_push(tasks, task);
 	}
 	globfree(&found);
@@ -71,12 +74,13 @@ void proc_add_disks(struct buf *state)
 		return;
 	strings_split(&words, buf_text(&table), " \n");
 	for (i = 4; i + 3 < words.count; i += 4) {
-		struct disk disk = {
-			.dev = strtoul(words.items[i], NULL, 10) << KERNEL_MINOR_BITS |
-			       strtoul(words.items[i + 1], NULL, 10)
-		};
+		struct disk disk = { .dev = strtoul(words.items[i], NULL, 10)
+						    << KERNEL_MINOR_BITS |
+					    strtoul(words.items[i + 1], NULL,
+						    10) };
 
-		snprintf(disk.name, sizeof(disk.name), "%s", words.items[i + 3]);
+		snprintf(disk.name, sizeof(disk.name), "%s",
+			 words.items[i + 3]);
 		state_add_disk(state, &disk);
 	}
 	strings_free(&words);
