@@ -300,6 +300,41 @@ def test_losses_stay_marked_in_a_part(t):
             assert bool(lost) == ("DROPPED" in "".join(report(t / "out.dat")))
 
 
+def test_a_loss_on_a_cpu_that_keeps_no_event(t):
+    machine = Machine()
+    (t / "in.dat").write_bytes(machine.version_6([
+        machine.ticks([3 * S]),
+        machine.ticks([S]) + machine.ticks([5 * S], 10)]))
+    message = t.sh(f"{RINGTAP} convert --from 2 --to 4 in.dat out.dat").err
+    assert "1 CPUs have a loss with no event after it" in message
+    assert [cpu["lost"] for cpu in info(t, "out.dat")["cpus"]] == [0, 10]
+    assert len(report(t / "out.dat")) == 1
+    page = (t / "out.dat").read_bytes()[-machine.page:]
+    assert int.from_bytes(page[:8], "little") >= 3 * S
+
+
+def test_the_state_dump_of_a_part_is_of_its_start(t):
+    t.sh(f"tar -xf {TOP}/tests/compat/v1/traces.tar.xz")
+    for name in "lttng.ctf", "ftrace.ctf", "v6.dat":
+        t.sh(f"ringtap convert {name} whole.dat")
+        whole = read_dat(t / "whole.dat")
+        births = {e["child_pid"]: e.time
+                  for e in whole.named("sched_process_fork")}
+        deaths = {e["pid"]: e.time for e in whole.named("sched_process_exit")}
+        start = sorted(births.values())[1] + 1
+        t.sh(f"{RINGTAP} convert --names lttng --from {start}ns {name} part")
+
+        state = read_ctf(t / "part", "babeltrace").state
+        tids = {task["tid"] for task in state}
+        assert len(tids) == len(state) > len(births)
+        assert {task["status"] for task in state} == {0}
+        alive = {tid for tid, time in births.items()
+                 if time < start <= deaths.get(tid, start)}
+        assert alive and tids & set(births) == alive
+        gone = {tid for tid, time in deaths.items() if time < start}
+        assert gone and not tids & gone
+
+
 def test_wrong_calls_change_nothing(t):
     machine = Machine()
     (t / "in.dat").write_bytes(machine.version_6(varied(machine)))

@@ -60,6 +60,32 @@ def test_a_malformed_page(t):
     assert read_dat(t / "out.dat").gaps == 1
 
 
+def test_pages_of_zeros(t):
+    data = MACHINE.version_6(CPUS)
+    page = len(data) - 5 * PAGE
+    salvage(t, data[:page] + bytes(2 * PAGE) + data[page + 2 * PAGE:],
+            f"offset {page}: pages of CPU 1 are zeros")
+    assert numbers(t / "out.dat", 1) == [*range(750), *range(850, EACH)]
+    assert read_dat(t / "out.dat").gaps == 1
+
+    (t / "in.dat").write_bytes(data[:page] + bytes(5 * PAGE))
+    assert f"offset {page} on, are zeros" in t.sh(
+        f"{RINGTAP} convert in.dat out.dat").err
+    assert read_dat(t / "out.dat").gaps == 1
+
+
+def test_one_bad_time_costs_one_page(t):
+    whole = MACHINE.version_6(CPUS)
+    # Bits of a page's time, and of the delta of its second entry.
+    for number, byte, bit in ((15, 5, 1), (15, 7, 128), (0, 4, 1), (18, 4, 2),
+                              (19, 7, 128), (15, 35, 128)):
+        data, page = bytearray(whole), len(whole) - (20 - number) * PAGE
+        data[page + byte] ^= bit
+        salvage(t, bytes(data), f"offset {page}: .* has an impossible time")
+        assert [(e.time, e["n"]) for e in read_dat(t / "out.dat") if e.cpu] \
+            == [(S + 1 + 10 * n, n) for n in range(EACH) if n // 50 != number]
+
+
 def test_a_chunk_that_does_not_decompress(t):
     data = MACHINE.version_7(CPUS, packed=True)
     chunk = MACHINE.block(CPUS[1][2 * PAGE:4 * PAGE])
@@ -155,6 +181,19 @@ def test_a_damaged_format_keeps_its_events(t):
         assert (t / "out.dat").read_bytes()[-PAGE:] == data[-PAGE:]
 
 
+def test_symbols_with_a_damaged_message_format(t):
+    data = MACHINE.version_6([MACHINE.make_page(MACHINE.one_of_each(S))])
+    for good, bad, has_text in (
+            (b"* fmt;", b"* fmu;", False), (b"u32 buf[", b"u32 bug[", False),
+            (b"long ip;", b"long iq;", False),
+            (b"(void *)REC->ip, REC->fmt", b"REC->ip / 0, REC->ip%0", True)):
+        assert good in data
+        (t / "in.dat").write_bytes(data.replace(good, bad.ljust(len(good))))
+        message = t.sh("ringtap convert --symbols in.dat out.ctf").err
+        assert ("get no text" not in message) == has_text
+        assert ("-5 str aabb" in t.sh("babeltrace2 out.ctf").out) == has_text
+
+
 def test_report_outlives_a_print_format_that_faults(t):
     pages = MACHINE.make_page([(S, MACHINE.wide()), (2 * S, MACHINE.tick(0))])
     (t / "in.dat").write_bytes(MACHINE.version_6([pages]).replace(
@@ -170,10 +209,15 @@ def test_repair_of_a_trace_dat(t):
     assert os.listdir(t.folder) == ["in.dat"]
     assert (t / "in.dat").read_bytes() == data
 
-    (t / "in.dat").write_bytes(data[:-PAGE])
-    assert "the 1950 events that" in t.sh(f"{RINGTAP} repair in.dat").err
-    assert len(read_dat(t / "in.dat")) == 1950
-    assert (t / "in.dat.old").read_bytes() == data[:-PAGE]
+    t.sh("(ulimit -f 1; ringtap repair in.dat); cp in.dat in.dat.old")
+    for kept in "in.dat.damaged", "in.dat.damaged-2":
+        (t / "in.dat").write_bytes(data[:-PAGE])
+        message = t.sh(f"{RINGTAP} repair in.dat").err
+        assert "the 1950 events that" in message and kept in message
+        assert len(read_dat(t / "in.dat")) == 1950
+        assert (t / kept).read_bytes() == data[:-PAGE]
+    assert (t / "in.dat.old").read_bytes() == data
+    assert len(os.listdir(t.folder)) == 4
 
 
 def record(t, options=""):
@@ -225,7 +269,7 @@ def test_repair_cuts_a_stream_back(t):
             (data[:last] + data[third:last], last - third, before_last),
             (data[:30], 30, 0)):
         stream.write_bytes(damaged)
-        if removed and damaged[last:] != data[third:last]:
+        if removed:
             t.refuses(f"{RINGTAP} convert in.ctf x.dat", 1, "ring_1", "repair")
         intact = info(t, "in.ctf", "--salvage")["events"]
         message = repair(t)
@@ -240,6 +284,41 @@ def test_repair_cuts_a_stream_back(t):
 def numbers_of_ticks(t, cpu):
     return [event["n"] for event in read_dat(t / "out.dat").named("tick")
             if event.cpu == cpu]
+
+
+def test_a_recording_that_was_killed_is_not_complete(t):
+    folder = record(t)
+    data = (folder / "ring_1").read_bytes()
+    for size in list(packet_offsets(data))[-1], 0:
+        (folder / "ring_1").write_bytes(data[:size])
+        live = os.open(folder, os.O_RDONLY)
+        fcntl.flock(live, fcntl.LOCK_EX)
+        assert info(t, "in.ctf")["gaps"] == 0
+        os.close(live)
+
+        for out in "out.ctf", "out.dat":
+            message = t.sh(f"{RINGTAP} convert in.ctf {out}").err
+            assert "ring_1 has no end" in message and "and more" in message
+            assert [cpu["gaps"] for cpu in info(t, out)["cpus"]] == [0, 1]
+        assert "ring_1: added its end" in repair(t)
+        assert info(t, "in.ctf")["gaps"] == 1
+
+    # A collector opens a stream for each CPU, whether it has events or not.
+    t.sh("cd in.ctf/kernel; : >ring_1; mkdir .ringtap/index")
+    assert info(t, "in.ctf")["gaps"] == 0
+    assert "nothing to repair" in t.sh(f"{RINGTAP} repair in.ctf").err
+
+
+def test_a_file_beside_the_streams_is_not_one_of_them(t):
+    folder = record(t)
+    names = "ring_0_backup", "ring_0.orig", "ring_00", "ring_0_1_2", "ring_0_"
+    for name in names:
+        shutil.copy(folder / "ring_0", folder / name)
+    assert info(t, "in.ctf")["events"] == 20001
+    assert "nothing to repair" in t.sh(f"{RINGTAP} repair in.ctf").err
+    t.refuses(f"{RINGTAP} convert whole.dat in.ctf", 1, "other than a trace")
+    shutil.copy(folder / "ring_0", folder / "ring_0_1")
+    t.refuses(f"{RINGTAP} info in.ctf", 1, "ring_0_1", "out of order")
 
 
 def test_repair_keeps_the_packets_after_a_hole(t):

@@ -40,7 +40,7 @@ static const struct cli_option options_table[] = {
 	{ 'q', "quiet", NULL, "print only warnings and errors" },
 	{ .help = "What to keep" },
 	{ OPT_FROM, "from", "TIME",
-	  "as `report` shows it, or +TIME after the first event" },
+	  "as `report -t` shows it, or +TIME after the first event" },
 	{ OPT_TO, "to", "TIME", "likewise" },
 	{ 'e', NULL, "EVENT", "system, event or system:event, with globs" },
 	{ 'v', NULL, NULL, "leave out the events of each later -e" },
@@ -327,7 +327,7 @@ static bool has_births(const struct schema *schema)
 
 /* LTTng's names come with a state dump and thread groups, which ftrace lacks. */
 static int survey(const char *path, const struct convert_options *options,
-		  struct trace *trace)
+		  struct trace *trace, u64 start)
 {
 	const struct input_options how = { .style.names = NAMES_FTRACE,
 					   .salvage = options->salvage,
@@ -336,12 +336,12 @@ static int survey(const char *path, const struct convert_options *options,
 	struct input *first_reading;
 	int err;
 
-	if (!has_births(&trace->schema))
-		return survey_tasks(&(struct input){}, trace);
+	if (!start && !has_births(&trace->schema))
+		return survey_tasks(&(struct input){}, trace, 0);
 	first_reading = stored_input_open_with(path, &how);
 	if (!first_reading)
 		return -1;
-	err = survey_tasks(first_reading, trace);
+	err = survey_tasks(first_reading, trace, start);
 	progress_end();
 	first_reading->close(first_reading);
 	return err;
@@ -389,8 +389,10 @@ static int convert(const char *path, struct convert_options *options,
 	input = needs_cut ? part : whole;
 	if (!err && input && to_ctf &&
 	    options->cut.style.names == NAMES_LTTNG &&
-	    !(from_ctf && whole->trace.schema.style.names == NAMES_LTTNG))
-		err = survey(path, options, &input->trace);
+	    (options->cut.from || !from_ctf ||
+	     whole->trace.schema.style.names != NAMES_LTTNG))
+		err = survey(path, options, &input->trace,
+			     part ? cut_start(part) : 0);
 	err = err || !input || write_output(input, options, dest, &written);
 	if (part)
 		part->close(part);

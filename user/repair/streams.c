@@ -223,13 +223,6 @@ static int remove_damage(struct repair *repair,
 	return 0;
 }
 
-/* The first packet of a stream is empty too, and has the number 0. */
-static bool has_end(const struct surveyed_file *file)
-{
-	return file->last.packet_seq_num &&
-	       file->last.content_size / 8 == sizeof(file->last);
-}
-
 /* Nothing counts what was still in the kernel's buffers, so that is a gap. */
 static void add_end(struct repair *repair, const struct surveyed_file *file,
 		    u64 time)
@@ -312,18 +305,15 @@ static int mend_files(struct repair *repair, struct surveyed_file *files,
 		      size_t count)
 {
 	struct surveyed_file *file;
-	bool any_has_end = false;
+	bool is_collected = stream_files_are_collected(repair->domain);
 	u64 end = 0;
 
-	for (file = files; file < files + count; file++) {
+	for (file = files; file < files + count; file++)
 		end = max_u64(end, file->last.timestamp_end);
-		any_has_end |= has_end(file);
-	}
 	for (file = files; file < files + count; file++) {
-		/* A collector leaves empty files for the CPUs that had nothing. */
-		bool lacks_end = file->is_last && !has_end(file) &&
-				 (file->size || file->last.magic ||
-				  !any_has_end);
+		bool lacks_end = file->is_last &&
+				 !stream_has_end(&file->last,
+						 is_collected && !file->fault);
 
 		remove_stale_index(repair, file, file->fault || lacks_end);
 		if (file->fault && remove_damage(repair, file))
@@ -349,8 +339,7 @@ int repair_streams(struct repair *repair)
 	vec_for_each(name, &names) {
 		struct surveyed_file *file = &files[count];
 
-		if (err ||
-		    !stream_file_parse_name(*name, &file->lane, &file->cpu))
+		if (err || !stream_name_parse(*name, &file->lane, &file->cpu))
 			continue;
 		file->name = *name;
 		file->is_last = true;

@@ -23,6 +23,10 @@ struct dat_writer {
 	struct swapper *swapper;
 	struct written *written;
 	u64 too_large;
+	/* The latest time so far, of any CPU. */
+	u64 time;
+	/* CPUs that have a loss and no event. */
+	u32 nr_unseen_losses;
 };
 
 static int write_data(struct dat_writer *writer, const struct buf *data)
@@ -123,7 +127,11 @@ static int write_events(struct dat_writer *writer, struct merge *merge)
 		    write_pages(writer))
 			return -1;
 	}
-	pager_add_loss(&writer->pager, time, loss);
+	writer->time = max_u64(writer->time, time);
+	vec_for_each(next, &merge->cursors)
+		writer->time = max_u64(writer->time, next->rest.end);
+	writer->nr_unseen_losses += is_loss(loss);
+	pager_add_loss(&writer->pager, time ?: writer->time, loss);
 	count_loss(writer, &loss);
 	return write_pages(writer);
 }
@@ -205,6 +213,7 @@ int dat_write_counting(struct input *input, int fd, const char *label,
 			   .long_size = trace->long_size },
 		.swapper = trace->is_foreign ? swapper_open(trace) : NULL,
 		.written = written,
+		.time = trace->begin,
 	};
 	int err;
 
@@ -218,6 +227,9 @@ int dat_write_counting(struct input *input, int fd, const char *label,
 	if (!err && writer.too_large)
 		warning("%llu events are larger than a page of %s, and are marked as lost there",
 			writer.too_large, label);
+	if (!err && writer.nr_unseen_losses)
+		warning("%u CPUs have a loss with no event after it in %s; `ringtap info` shows it, and trace-cmd does not",
+			writer.nr_unseen_losses, label);
 	return err;
 }
 

@@ -53,15 +53,18 @@ static bool is_nothing(const char *path, const char *name)
 static bool is_file_of_trace(const char *path, const char *name)
 {
 	static const char *const patterns[] = {
-		CTF_METADATA_FILE, ".*.new",	  SIDE_DATA_FOLDER,
-		"index",	   "ring_[0-9]*", "direct_[0-9]*",
+		CTF_METADATA_FILE,
+		".*.new",
+		SIDE_DATA_FOLDER,
+		"index",
 	};
+	u32 lane, cpu;
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(patterns); i++)
 		if (!fnmatch(patterns[i], name, 0))
 			return true;
-	return false;
+	return stream_name_parse(name, &lane, &cpu);
 }
 
 static bool is_domain(const char *path, const char *name)

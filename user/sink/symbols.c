@@ -7,6 +7,7 @@
 #include "schema/blanks.h"
 #include "schema/decode.h"
 #include "sink/symbols.h"
+#include "sink/tep_guard.h"
 #include "util/io.h"
 #include "util/log.h"
 
@@ -27,11 +28,37 @@ struct symbols {
 	struct trace_seq message;
 };
 
+/*
+ * libtraceevent takes these fields for granted. The print format is always the
+ * same, so the trace's own, which may be damaged, is not needed.
+ */
+static void add_message_format(struct tep_handle *tep,
+			       const struct event_class *class)
+{
+	bool has_arguments = streq(class->name, "bprint");
+	const char *pointer = has_arguments ? "fmt" : "str";
+	const char *end = strstr(class->format.data, "\nprint fmt:");
+	char *format __autofree = NULL;
+
+	if (!end || !event_class_find_field(class, "ip") ||
+	    !event_class_find_field(class, pointer) ||
+	    (has_arguments && !event_class_find_field(class, "buf"))) {
+		warning("the format of %s is damaged, so its events get no text",
+			class->name);
+		return;
+	}
+	format = xasprintf(
+		"%.*s\nprint fmt: \"%%ps: %%s\", (void *)REC->ip, REC->%s\n",
+		(int)(end - class->format.data), class->format.data, pointer);
+	tep_parse_event(tep, format, strlen(format), class->system);
+}
+
 /* Returns NULL if there is no memory for it. */
 struct symbols *symbols_open(const struct trace *trace)
 {
 	enum tep_endian order = RINGTAP_BIG_ENDIAN ? TEP_BIG_ENDIAN :
 						     TEP_LITTLE_ENDIAN;
+	static const struct buf no_output;
 	struct tep_handle *tep = tep_alloc();
 	struct event_class **class;
 	struct symbols *symbols;
@@ -43,9 +70,8 @@ struct symbols *symbols_open(const struct trace *trace)
 	tep_set_long_size(tep, (int)trace->long_size);
 	vec_for_each(class, &trace->schema.classes)
 		if (blanks_has_message(*class))
-			tep_parse_event(tep, (*class)->format.data,
-					(*class)->format.size,
-					(*class)->system);
+			add_message_format(tep, *class);
+	tep_guard_install(&no_output, &no_output.size);
 	tep_parse_kallsyms(tep, buf_text(&trace->texts[TEXT_KALLSYMS]));
 	tep_parse_printk_formats(tep,
 				 buf_text(&trace->texts[TEXT_PRINTK_FORMATS]));
@@ -101,9 +127,11 @@ static void add_message(struct symbols *symbols,
 	memset(buf_reserve(&symbols->record, RECORD_SLACK), 0, RECORD_SLACK);
 	record.data = symbols->record.data;
 	trace_seq_reset(message);
+	tep_guard_enter(class);
 	if (tep_find_event(symbols->tep, class->plan->id))
 		tep_print_event(symbols->tep, message, &record, "%s",
 				TEP_PRINT_INFO);
+	tep_guard_leave();
 	trace_seq_terminate(message);
 
 	text = strstr(message->buffer, ": ");

@@ -40,7 +40,7 @@ static void take_signal(int number)
 	say(suspect->system);
 	say(":");
 	say(suspect->name);
-	say("; it may be damaged. `ringtap convert` makes CTF of it all the same, which babeltrace2 prints\n");
+	say("; it may be damaged. `ringtap convert` without --symbols makes CTF of it, which babeltrace2 prints\n");
 	_exit(EXIT_FAILURE);
 }
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 #include "source/ctf.h"
@@ -23,6 +24,8 @@
  * @next_path: index of the one to open next
  * @file: the one being read
  * @gap: damage was stepped over since the last packet
+ * @needs_end: it is not being recorded, and its end has not been checked
+ * @is_collected: see stream_has_end()
  */
 struct stored_stream {
 	struct packet_source source;
@@ -32,6 +35,8 @@ struct stored_stream {
 	size_t next_path;
 	struct stream_file file;
 	bool gap;
+	bool needs_end;
+	bool is_collected;
 };
 
 /* Returns 1, 0 at the end of the file, or -1. */
@@ -59,6 +64,24 @@ static int read_packet(struct stored_stream *stream, struct packet *packet)
 	return input_advance(stream->input, file->offset - start) ?: ret;
 }
 
+/* Nothing has counted what was in the kernel's buffers when the recorder died. */
+static void check_end(struct stored_stream *stream)
+{
+	struct input *input = stream->input;
+	bool is_cut_off = stream->needs_end && !stream->gap &&
+			  !stream_has_end(&stream->file.last,
+					  stream->is_collected);
+
+	stream->needs_end = false;
+	if (!is_cut_off)
+		return;
+	stream->gap = true;
+	if (!input->is_cut_off && !input->options.is_silent)
+		warning("%s has no end, so the recording was cut off; each such stream ends in a loss of unknown size",
+			stream->source.name);
+	input->is_cut_off = true;
+}
+
 static int next_packet(struct packet_source *source, struct packet *packet)
 {
 	struct stored_stream *stream =
@@ -75,6 +98,8 @@ static int next_packet(struct packet_source *source, struct packet *packet)
 		if (ret)
 			return fail_with(ret, "cannot read %s", source->name);
 	}
+	if (!ret)
+		check_end(stream);
 	if (ret < 0 || !stream->gap)
 		return ret;
 
@@ -108,7 +133,7 @@ static void add_file(struct input *input, u32 instance, const u8 *uuid,
 	u32 lane, cpu;
 	char *path;
 
-	if (!stream_file_parse_name(name, &lane, &cpu))
+	if (!stream_name_parse(name, &lane, &cpu))
 		return;
 	if (!stream || stream->source.instance != instance ||
 	    stream->file.lane != lane || stream->file.cpu != cpu) {
@@ -212,9 +237,19 @@ static int refuse_folder(const char *path)
 		    path, CTF_DOMAIN_FOLDER, SIDE_DATA_FOLDER);
 }
 
+static bool is_being_recorded(const char *domain)
+{
+	int fd __autoclose = open(domain, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
+}
+
 static int load_domain(struct input *input, const char *domain, u32 instance,
 		       struct trace *trace)
 {
+	bool is_collected = stream_files_are_collected(domain);
+	bool needs_end = !is_being_recorded(domain);
+	size_t i = input->streams.count;
 	struct strings names = {};
 	char **name;
 	int err = list_directory(AT_FDCWD, domain, &names);
@@ -224,6 +259,13 @@ static int load_domain(struct input *input, const char *domain, u32 instance,
 	err = side_data_read(domain, trace);
 	vec_for_each(name, &names)
 		add_file(input, instance, trace->uuid, domain, *name);
+	for (; i < input->streams.count; i++) {
+		struct stored_stream *stream = container_of(
+			input->streams.items[i], struct stored_stream, source);
+
+		stream->needs_end = needs_end;
+		stream->is_collected = is_collected;
+	}
 	strings_free(&names);
 	return err;
 }

@@ -326,6 +326,12 @@ static void close_cut(struct input *input)
 	free(container_of(input, struct cut, input));
 }
 
+/* The first time that is kept, as `report` shows it; 0 if there is no limit. */
+u64 cut_start(const struct input *part)
+{
+	return container_of(part, const struct cut, input)->from;
+}
+
 /* The arguments stay the caller's, and have to outlive the result. */
 struct input *cut_open(struct input *whole, const struct cut_options *options)
 {

@@ -23,6 +23,7 @@ struct cut_options {
 };
 
 bool cut_time_is_valid(const char *text);
+u64 cut_start(const struct input *part);
 struct input *cut_open(struct input *whole, const struct cut_options *options);
 
 #endif /* RINGTAP_SOURCE_CUT_H */

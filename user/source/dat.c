@@ -7,7 +7,7 @@
 #include "codec/encode.h"
 #include "source/dat.h"
 #include "source/dat_header.h"
-#include "source/dat_pages.h"
+#include "source/dat_queue.h"
 #include "source/encoder.h"
 #include "trace/swap.h"
 #include "util/log.h"
@@ -22,9 +22,8 @@ struct dat_input {
  * struct dat_stream - one CPU of one instance
  * @source: yields its packets
  * @dat: the file
- * @pages: where its pages come from
- * @page: the place in the one being encoded
- * @is_partial: that one is the last, and the file ends inside it
+ * @queue: its pages; the first is being encoded
+ * @page: the place in that
  * @loss: what was lost before that place, and @encoder does not know of yet
  * @has_ended: the packet that ends the stream has been yielded
  * @encoder: makes the packets
@@ -32,16 +31,18 @@ struct dat_input {
 struct dat_stream {
 	struct packet_source source;
 	struct dat_input *dat;
-	struct dat_pages pages;
+	struct dat_queue queue;
 	struct ringtap_page page;
-	bool is_partial;
 	struct loss loss;
 	bool has_ended;
 	struct page_encoder encoder;
 };
 
-/* A record whose format is missing is kept as bytes, in a class made up for it. */
-static void add_missing_classes(struct dat_stream *stream)
+/*
+ * A record whose format is missing is kept as bytes, in a class made up for it.
+ * Returns the time at which the page ends.
+ */
+static u64 add_missing_classes(struct dat_stream *stream)
 {
 	struct dat_input *dat = stream->dat;
 	struct trace *trace = &dat->file.input.trace;
@@ -59,53 +60,37 @@ static void add_missing_classes(struct dat_stream *stream)
 		dat_skip(
 			&dat->file,
 			"event type %u, first met at offset %llu, has no format; its bytes are kept",
-			type, stream->pages.place);
+			type, stream->queue.items[0].place);
 		format = xasprintf("name: type_%u\nID: %u\n", type, type);
 		plans_add(&dat->plans,
 			  schema_add(&trace->schema,
 				     event_class_parse(NO_FORMAT_SYSTEM, format,
 						       trace->long_size)));
 	}
-}
-
-/* The entries before the end of the file are as good as any. */
-static void shorten_page(u8 *page, size_t size, size_t long_size)
-{
-	size_t start = sizeof(u64) + long_size;
-	u8 *commit = page +
-		     (RINGTAP_BIG_ENDIAN ? start - sizeof(u32) : sizeof(u64));
-
-	if (size >= start &&
-	    (load_u32(commit) & RING_COMMIT_SIZE) > size - start)
-		store_u32(commit, (load_u32(commit) & RING_COMMIT_MISSED) |
-					  (size - start));
+	return ahead.time;
 }
 
 /* Returns 1, 0 if there is none, or -1. */
 static int load_page(struct dat_stream *stream)
 {
-	struct dat_input *dat = stream->dat;
-	size_t long_size = dat->file.input.trace.long_size, size;
+	struct dat_file *file = &stream->dat->file;
 	struct ringtap_page *page = &stream->page;
-	u8 *data;
-	int ret = dat_pages_next(&stream->pages, &data, &size);
+	int ret = dat_queue_next(&stream->queue, &stream->loss.gap);
 
-	stream->loss.gap |= stream->pages.gap;
-	stream->pages.gap = false;
+	*page = ret > 0 ? stream->queue.items[0].start :
+			  (struct ringtap_page){};
 	if (ret <= 0)
 		return ret;
-
-	if (dat->swapper)
-		swap_page(dat->swapper, data, size, TO_NATIVE);
-	stream->is_partial = stream->pages.extent.is_cut &&
-			     size < stream->pages.extent.page_size;
-	if (stream->is_partial)
-		shorten_page(data, size, long_size);
-	ringtap_page_load(page, data, size, long_size);
 	stream->loss.count += page->nr_missed;
 	stream->loss.gap |= page->missed && !page->nr_missed;
-	add_missing_classes(stream);
-	return 1;
+	if (dat_queue_believes(&stream->queue, add_missing_classes(stream)))
+		return 1;
+
+	*page = (struct ringtap_page){};
+	stream->loss.gap = true;
+	return input_damage(&file->input,
+		"%s is damaged at offset %llu: a page of CPU %u has an impossible time",
+		file->path, stream->queue.items[0].place, stream->source.cpu) ?: 1;
 }
 
 /* Like page_encoder_feed(), for a file whose times need correcting. */
@@ -144,6 +129,8 @@ static bool feed_corrected(struct dat_stream *stream)
 
 static bool feed(struct dat_stream *stream)
 {
+	if (stream->page.pos == stream->page.end)
+		return true;
 	if (!dat_times_are_right(&stream->dat->file.times))
 		return feed_corrected(stream);
 	return page_encoder_feed(&stream->encoder, &stream->page,
@@ -156,12 +143,12 @@ static int step_over_page(struct dat_stream *stream)
 
 	stream->page.damaged = false;
 	stream->loss.gap = true;
-	if (stream->is_partial)
+	if (stream->queue.items[0].is_partial)
 		return 0;
 	return input_damage(
 		&file->input,
 		"%s is damaged at offset %llu: a page of CPU %u is malformed",
-		file->path, stream->pages.place, stream->source.cpu);
+		file->path, stream->queue.items[0].place, stream->source.cpu);
 }
 
 static void warn_of_changes(const struct dat_stream *stream)
@@ -207,6 +194,7 @@ static int next_packet(struct packet_source *source, struct packet *packet)
 	warn_of_changes(stream);
 	page_encoder_end(encoder, packet);
 	page_encoder_free(encoder);
+	dat_queue_free(&stream->queue);
 	return 1;
 }
 
@@ -219,7 +207,8 @@ static void add_stream(struct dat_input *dat, const struct dat_extent *extent)
 						 extent->instance,
 						 extent->size };
 	stream->dat = dat;
-	dat_pages_init(&stream->pages, &dat->file, extent);
+	stream->queue.swapper = dat->swapper;
+	dat_pages_init(&stream->queue.pages, &dat->file, extent);
 	page_encoder_init(&stream->encoder, extent->cpu, extent->page_size,
 			  STORED_PACKET_SIZE);
 	vec_push(&dat->file.input.streams, &stream->source);
@@ -237,7 +226,7 @@ static void close_input(struct input *input)
 			container_of(*source, struct dat_stream, source);
 
 		page_encoder_free(&stream->encoder);
-		buf_free(&stream->pages.block);
+		dat_queue_free(&stream->queue);
 		free(stream);
 	}
 	free(input->streams.items);

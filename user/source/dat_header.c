@@ -171,7 +171,7 @@ static int check_extents(struct dat_file *file)
 		extent->is_cut |= extent->size > left;
 		extent->size = min_u64(extent->size, left);
 		total += extent->size;
-		memory += 3 * max_u64(extent->page_size, 64 * KIB);
+		memory += 6ull * extent->page_size + 128 * KIB;
 		trace->nr_cpus = max_u64(trace->nr_cpus, extent->cpu + 1);
 		trace->page_size = max_u64(trace->page_size, extent->page_size);
 

@@ -10,22 +10,25 @@
 
 #define SEARCH_STEP (64 * KIB)
 
-/* A stream's files are LANE_CPU and LANE_CPU_N. */
-bool stream_file_parse_name(const char *name, u32 *lane, u32 *cpu)
+/* A collector gives the folder of side data an index, as it does every folder. */
+bool stream_files_are_collected(const char *domain)
 {
-	for (*lane = 0; *lane < RINGTAP_NR_LANES; ++*lane) {
-		const char *rest = name + strlen(lane_names[*lane]);
-		unsigned long number;
-		char *end;
+	char *path __autofree = xasprintf("%s/" SIDE_DATA_FOLDER "/index",
+					  domain);
 
-		if (!starts_with(name, lane_names[*lane]) || *rest != '_')
-			continue;
-		number = strtoul(rest + 1, &end, 10);
-		*cpu = number;
-		return end > rest + 1 && (!*end || *end == '_') &&
-		       number < MAX_CPUS;
-	}
-	return false;
+	return !access(path, F_OK);
+}
+
+/*
+ * Whether a stream whose last packet has the header @last is complete. It ends
+ * with an empty packet, which is not its first. Only a collector opens streams
+ * that never get a second.
+ */
+bool stream_has_end(const struct ringtap_packet_header *last, bool is_collected)
+{
+	if (!last->packet_seq_num)
+		return is_collected;
+	return last->content_size / 8 == sizeof(*last);
 }
 
 int stream_file_open(struct stream_file *file, const char *path, int flags)
@@ -59,11 +62,10 @@ static const char *header_fault(const struct stream_file *file,
 		return FAULT_OTHER_TRACE;
 	if (header->packet_size / 8 > file->size - file->offset)
 		return "is cut short";
-	if (file->is_thorough &&
-	    (header->timestamp_begin < last->timestamp_end ||
-	     header->timestamp_end < header->timestamp_begin ||
-	     header->events_discarded < last->events_discarded ||
-	     (last->magic && header->packet_seq_num <= last->packet_seq_num)))
+	if (header->timestamp_begin < last->timestamp_end ||
+	    header->timestamp_end < header->timestamp_begin ||
+	    header->events_discarded < last->events_discarded ||
+	    (last->magic && header->packet_seq_num <= last->packet_seq_num))
 		return "is out of order";
 	return NULL;
 }

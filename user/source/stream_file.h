@@ -15,7 +15,7 @@
  * @uuid: what its packets carry; NULL if that is not known
  * @lane: of the stream
  * @cpu: likewise
- * @is_thorough: check all that other readers demand, and count the events
+ * @is_thorough: check and count the events too
  * @fd: the file
  * @size: its size
  * @offset: of the next packet
@@ -37,7 +37,9 @@ struct stream_file {
 	const char *fault;
 };
 
-bool stream_file_parse_name(const char *name, u32 *lane, u32 *cpu);
+bool stream_files_are_collected(const char *domain);
+bool stream_has_end(const struct ringtap_packet_header *last,
+		    bool is_collected);
 int stream_file_open(struct stream_file *file, const char *path, int flags);
 int stream_file_read(struct stream_file *file, struct packet *packet);
 int stream_file_skip_damage(struct stream_file *file);

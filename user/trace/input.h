@@ -30,6 +30,7 @@ struct input_options {
  * @size: bytes of packet data in the files, to measure progress by
  * @done: how many of them have been read
  * @nr_damaged: places that were stepped over
+ * @is_cut_off: a stream was found to have no end
  * @close: frees it all
  */
 struct input {
@@ -40,6 +41,7 @@ struct input {
 	u64 size;
 	u64 done;
 	u64 nr_damaged;
+	bool is_cut_off;
 	void (*close)(struct input *input);
 };
 

@@ -16,6 +16,8 @@
 
 extern const char *const lane_names[RINGTAP_NR_LANES];
 
+bool stream_name_parse(const char *name, u32 *lane, u32 *cpu);
+
 int side_data_write_schema(struct store *store, const struct trace *trace);
 int side_data_write_texts(struct store *store, const struct trace *trace);
 int side_data_write_instances(struct store *store, const struct trace *trace);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <sched.h>
+#include <stdio.h>
 
 #include "trace/names.h"
 #include "trace/state.h"
@@ -9,10 +10,15 @@
  * struct survey - what the events have shown so far
  * @groups: of the trace to be written
  * @born: a bit for each thread id that came to be during the trace
+ * @start: when that trace begins, if it is a part of the one that is read; or 0
+ * @before: for each thread id, its last birth or death before @start: twice the
+ *          time, plus one for a birth. 0 if there was none; NULL with no @start.
  */
 struct survey {
 	struct thread_groups *groups;
 	u8 *born;
+	u64 start;
+	u64 *before;
 };
 
 /* Returns 0 if there is no such integer. */
@@ -31,15 +37,39 @@ static u64 read_field(const struct event_class *class, const char *name,
 		       0;
 }
 
+/* A stored trace may have LTTng's names, in which a pid is the thread group. */
+static u64 read_tid(const struct event_class *class, const struct buf *record)
+{
+	if (streq(class->name, "sched_process_fork"))
+		return read_field(class, "child_tid", record) ?:
+			       read_field(class, "child_pid", record);
+	return read_field(class, "tid", record) ?:
+		       read_field(class, "pid", record);
+}
+
+static void note_earlier(struct survey *survey, u64 tid, u64 time,
+			 bool is_birth)
+{
+	if (tid < TID_LIMIT && time < survey->start)
+		survey->before[tid] = max_u64(survey->before[tid],
+					      time << 1 | is_birth);
+}
+
+static bool is_death(const struct event_class *class)
+{
+	return event_class_is(class, "sched", "sched_process_exit") ||
+	       event_class_is(class, "sched", "sched_process_free");
+}
+
 /* Only task_newtask tells a thread from a process. */
 static void note_birth(struct survey *survey, const struct event_class *class,
-		       const struct buf *record)
+		       const struct buf *record, u64 time)
 {
-	bool is_fork = streq(class->name, "sched_process_fork");
-	u64 child = read_field(class, is_fork ? "child_pid" : "pid", record);
+	u64 child = read_tid(class, record);
 
 	if (child >= TID_LIMIT)
 		return;
+	note_earlier(survey, child, time, true);
 	survey->born[child / 8] |= 1 << child % 8;
 	if (read_field(class, "clone_flags", record) & CLONE_THREAD)
 		thread_groups_join(survey->groups, child,
@@ -47,21 +77,89 @@ static void note_birth(struct survey *survey, const struct event_class *class,
 }
 
 static int survey_stream(struct survey *survey, struct packet_source *source,
-			 const struct schema *schema)
+			 const struct trace *trace)
 {
+	const struct trace_clock *clock = trace_clock_of(trace,
+							 source->instance);
 	struct buf record __autobuf = {};
 	const struct event_class *class;
 	struct packet packet;
 	int ret;
 
 	/* A packet that has not been counted has no tags either. */
-	while ((ret = source->next(source, &packet)) > 0)
-		while ((packet.tags & TAG_ANCESTRY || !packet.nr_events) &&
+	while ((ret = source->next(source, &packet)) > 0) {
+		while ((packet.tags & TAG_ANCESTRY || !packet.nr_events ||
+			trace_shown_time(clock, packet.begin) <
+				survey->start) &&
 		       packet.size &&
-		       (class = packet_take_event(&packet, schema, &record)))
+		       (class = packet_take_event(&packet, &trace->schema,
+						  &record))) {
+			u64 time = trace_shown_time(clock, packet.begin);
+
 			if (class->plan->tags & TAG_ANCESTRY)
-				note_birth(survey, class, &record);
+				note_birth(survey, class, &record, time);
+			else if (time < survey->start && is_death(class))
+				note_earlier(survey, read_tid(class, &record),
+					     time, false);
+		}
+	}
 	return ret;
+}
+
+/* Without a birth or a death before the start, @by_default decides. */
+static bool is_alive(const struct survey *survey, u32 tid, bool by_default)
+{
+	if (!tid || tid >= TID_LIMIT)
+		return false;
+	return survey->before && survey->before[tid] ? survey->before[tid] & 1 :
+						       by_default;
+}
+
+static void add_named_task(struct buf *state, struct ringtap_task task,
+			   const char *name)
+{
+	if (name)
+		snprintf(task.comm, sizeof(task.comm), "%s", name);
+	task.state = TASK_STATE_UNKNOWN;
+	state_add_task(state, &task);
+}
+
+static struct ringtap_task bare_task(const struct survey *survey, u32 tid)
+{
+	return (struct ringtap_task){
+		.tid = (s32)tid,
+		.tgid = (s32)(survey->before ?
+				      ringtap_find_group(survey->groups, tid) :
+				      tid)
+	};
+}
+
+/* Of a dump from before the start, only the ids of those who lived on are true. */
+static void advance_dump(const struct survey *survey, struct trace *trace)
+{
+	struct buf *state = &trace->texts[TEXT_STATE];
+	struct task_names names = {};
+	struct strings lines = {};
+	struct ringtap_task task;
+	char **line;
+	u32 tid;
+
+	task_names_parse(&names, buf_text(&trace->texts[TEXT_CMDLINES]));
+	strings_split(&lines, state->data, "\n");
+	buf_resize(state, 0);
+	vec_for_each(line, &lines) {
+		if (!state_parse_task(*line, &task))
+			buf_printf(state, "%s\n", *line);
+		else if ((u32)task.tid < TID_LIMIT && !survey->before[task.tid])
+			add_named_task(state, task,
+				       task_names_find(&names, task.tid));
+	}
+	for (tid = 1; tid < TID_LIMIT; tid++)
+		if (survey->before[tid] & 1)
+			add_named_task(state, bare_task(survey, tid),
+				       task_names_find(&names, (s32)tid));
+	strings_free(&lines);
+	task_names_free(&names);
 }
 
 static void list_older_tasks(const struct survey *survey, struct trace *trace)
@@ -71,15 +169,14 @@ static void list_older_tasks(const struct survey *survey, struct trace *trace)
 
 	task_names_parse(&names, buf_text(&trace->texts[TEXT_CMDLINES]));
 	for (i = 0; i < names.nr_slots; i++) {
-		struct ringtap_task *task = &names.slots[i];
-		u32 tid = task->tid;
+		u32 tid = names.slots[i].tid;
 
-		if (!tid || tid >= TID_LIMIT ||
-		    survey->born[tid / 8] & 1 << tid % 8)
-			continue;
-		task->tgid = task->tid;
-		task->state = TASK_STATE_UNKNOWN;
-		state_add_task(&trace->texts[TEXT_STATE], task);
+		if (tid < TID_LIMIT &&
+		    is_alive(survey, tid,
+			     !(survey->born[tid / 8] & 1 << tid % 8)))
+			add_named_task(&trace->texts[TEXT_STATE],
+				       bare_task(survey, tid),
+				       names.slots[i].comm);
 	}
 	task_names_free(&names);
 }
@@ -99,15 +196,18 @@ static void take_known_groups(struct survey *survey, const struct buf *state)
 
 /**
  * survey_tasks() - find a trace's thread groups, and a state dump if it has none
- * @first_reading: the trace, with NAMES_FTRACE; is read to its end
+ * @first_reading: the trace; is read to its end
  * @trace: what its second reading encodes for; that has not begun
+ * @start: if @trace is a part, its first time as `report` shows it; else 0
  *
  * Return: 0, or -1 if the file cannot be read.
  */
-int survey_tasks(struct input *first_reading, struct trace *trace)
+int survey_tasks(struct input *first_reading, struct trace *trace, u64 start)
 {
 	struct survey survey = { schema_groups(&trace->schema),
-				 xzalloc(TID_LIMIT / 8) };
+				 xzalloc(TID_LIMIT / 8), start,
+				 start ? xzalloc(TID_LIMIT * sizeof(u64)) :
+					 NULL };
 	struct packet_source **source;
 	int err = 0;
 
@@ -115,9 +215,12 @@ int survey_tasks(struct input *first_reading, struct trace *trace)
 	vec_for_each(source, &first_reading->streams)
 		err = err   ?:
 			      survey_stream(&survey, *source,
-					    &first_reading->trace.schema);
+					    &first_reading->trace);
 	if (!trace->texts[TEXT_STATE].size)
 		list_older_tasks(&survey, trace);
+	else if (start)
+		advance_dump(&survey, trace);
+	free(survey.before);
 	free(survey.born);
 	return err;
 }

@@ -8,6 +8,6 @@
 
 #include "trace/input.h"
 
-int survey_tasks(struct input *first_reading, struct trace *trace);
+int survey_tasks(struct input *first_reading, struct trace *trace, u64 start);
 
 #endif /* RINGTAP_TRACE_SURVEY_H */
