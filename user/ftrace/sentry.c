@@ -196,6 +196,16 @@ bool sentry_has_news(struct sentry *sentry, u64 *seen)
 	return *seen != before;
 }
 
+/* Optional. The kernel's grace period for its watches then runs meanwhile. */
+void sentry_recall(struct sentry *sentry)
+{
+	const struct watch *watch;
+
+	if (sentry)
+		vec_for_each(watch, &sentry->watches)
+			inotify_rm_watch(sentry->fd, watch->id);
+}
+
 void sentry_dismiss(struct sentry *sentry)
 {
 	struct watch *watch;

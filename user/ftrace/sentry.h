@@ -16,6 +16,7 @@ struct sentry *sentry_post(const struct instance *instance,
 			   const struct trace *trace);
 int sentry_fd(const struct sentry *sentry);
 bool sentry_has_news(struct sentry *sentry, u64 *seen);
+void sentry_recall(struct sentry *sentry);
 void sentry_dismiss(struct sentry *sentry);
 
 #endif /* RINGTAP_FTRACE_SENTRY_H */

@@ -213,8 +213,9 @@ static void collect_names(struct capture *capture, struct task_names *names,
 
 static void close_capture(struct capture *capture)
 {
-	sentry_dismiss(capture->sentry);
+	sentry_recall(capture->sentry);
 	close(capture->notice_fd);
+	sentry_dismiss(capture->sentry);
 	free(to_module(capture));
 }
 
