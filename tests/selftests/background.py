@@ -10,6 +10,14 @@ LANES = ("auto", "ring")
 # `job direct N` raises it N times from each of three contexts.
 NUMBERED = "-e sched_kthread_stop_ret"
 
+# It finds tracefs only through debugfs, which is mounted for it alone.
+CYCLICTEST = """
+cyclictest() {
+    unshare -m sh -c 'mountpoint -q $0 || mount -t debugfs none $0
+        exec cyclictest "$@"' /sys/kernel/debug "$@"
+}
+"""
+
 
 @dataclass
 class Snapshot:

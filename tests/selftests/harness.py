@@ -13,7 +13,7 @@ from guest import TOP, Guest, Result, programs
 
 SAMPLES = TOP.parent / "shared/samples"
 COMMAND_SECONDS = 300
-GUEST_SECONDS = 4000
+GUEST_SECONDS = 5000
 
 PRELUDE = """
 set -e -o pipefail

@@ -4,11 +4,12 @@
 import re
 import textwrap
 
+from background import CYCLICTEST
 from guest import TOP
 from readers import read, report
 
 # What the recipes take for granted.
-STAGE = """
+STAGE = CYCLICTEST + """
 mkdir bin; PATH=$PWD/bin:$PATH
 printf '#!/bin/sh\\nshift; exec "$@"\\n' >bin/ssh
 printf '#!/bin/sh\\nsleep .1; sh -c "kill -SEGV \\\\$\\\\$"; true\\n' >app
@@ -16,12 +17,10 @@ printf '#!/bin/sh\\nsleep .1; sh -c "kill -SEGV \\\\$\\\\$"; true\\n' >app
 lttng-schedtop() { cp -r $1 late.ctf; echo "$@" >schedtop; }
 chmod +x app bin/*
 echo 127.0.0.1 collector >>/etc/hosts
-mount -t debugfs none /sys/kernel/debug
 lttng-relayd -o $PWD/fleet -C tcp://127.0.0.1:5342 -D tcp://127.0.0.1:5343 &
 relayd=$!
 wait_for grep -q ':14DF 00000000:0000 0A' /proc/net/tcp
-trap 'kill $relayd; wait; umount -R /sys/kernel/debug; rmmod nbd
-      echo 1 >$T/tracing_on' EXIT
+trap 'kill $relayd; wait; rmmod nbd; echo 1 >$T/tracing_on' EXIT
 """
 
 

@@ -3,8 +3,8 @@
 
 import re
 
-from background import (LANES, NUMBERED, assert_lane, jobs_of, markers,
-                        numbers, on_cpu, parse_snapshots, recordings)
+from background import (CYCLICTEST, LANES, NUMBERED, assert_lane, jobs_of,
+                        markers, numbers, on_cpu, parse_snapshots, recordings)
 from guest import GuestLost
 from readers import load_run, read, read_ctf, report
 
@@ -213,9 +213,7 @@ def test_spikes_too_soon_are_counted(t):
 
 def test_cyclictest_freezes_it(t):
     for lane in LANES:
-        t.sh(f"""
-            mount -t debugfs none /sys/kernel/debug
-            trap 'umount -R /sys/kernel/debug' EXIT
+        t.sh(CYCLICTEST + f"""
             frozen() {{ ringtap status | grep -q 'default: frozen'; }}
             ringtap start --lane {lane} {NUMBERED} -e sched_switch
             taskset -pc 1 $$
