@@ -12,7 +12,8 @@ def seconds_in(path):
     """The times as each family's reader shows them."""
     if path.is_dir():
         out = output_of("babeltrace2", "--clock-seconds", path)[0]
-        return list(map(float, re.findall(r"^\[([\d.]+)\]", out, re.M)))
+        return list(map(float, re.findall(
+            r"^\[([\d.]+)\](?!.* lttng_statedump_)", out, re.M)))
     stamps = re.findall(r"\] *([\d.]+): ", "\n".join(report(path, "-t")))
     # trace-cmd 3.1.6 prints the nanoseconds of some clocks as a bare integer.
     return [float(s) if "." in s else int(s) / 1e9 for s in stamps]
