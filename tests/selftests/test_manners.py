@@ -100,12 +100,13 @@ def test_duration_and_signals(t):
 
 
 def test_sleeps_while_idle(t):
-    switches = t.sh("""
+    """After its first second, it wakes once to put the metadata on disk."""
+    t.sh("""
         count() { cat /proc/$!/task/*/status | grep ctxt_switches; }
+        is_idle() { before=$(count); sleep 2; [ "$(count)" = "${before:?}" ]; }
         ringtap record -e sched_switch -e ringtap_test -b 4M 2>log &
-        wait_for grep -q Ctrl-C log; sleep 0.5
-        count; sleep 2; count; kill $!; wait $!""").out.splitlines()
-    assert switches[:len(switches) // 2] == switches[len(switches) // 2:]
+        wait_for grep -q Ctrl-C log; sleep 1
+        is_idle || is_idle || is_idle; kill $!; wait $!""")
 
 
 def test_own_activity_stays_out(t):
