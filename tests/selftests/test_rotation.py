@@ -31,7 +31,7 @@ def test_by_size_time_and_demand(t):
     for lane in LANES:
         start = f"ringtap start --lane {lane} {NUMBERED} -b 1M"
         t.sh(f"""
-            {start} --name size -o /run/size --rotate-size 40K
+            {start} --name size -o /run/size --rotate-size 40K --live=200ms
             {start} --name time -o /run/time --rotate-time 1s
             {start} --name demand -o /run/demand
             {on_cpu(0, "job direct 20")}; ringtap rotate --name demand
