@@ -43,7 +43,11 @@ RINGTAP_ACCESSORS(u64)
 /* Flags, preempt count and thread id follow each CTF event header. */
 #define RINGTAP_COMMON_SIZE (RECORD_HEAD_SIZE - RECORD_FLAGS)
 
-/* The hard interrupt, soft interrupt and NMI bits of RECORD_FLAGS. */
-#define RECORD_IN_INTERRUPT (0x08 | 0x10 | 0x40)
+/* Bits of RECORD_FLAGS. */
+#define RECORD_IN_HARDIRQ 0x08
+#define RECORD_IN_SOFTIRQ 0x10
+#define RECORD_IN_NMI 0x40
+#define RECORD_IN_INTERRUPT \
+	(RECORD_IN_HARDIRQ | RECORD_IN_SOFTIRQ | RECORD_IN_NMI)
 
 #endif /* RINGTAP_CODEC_BASE_H */

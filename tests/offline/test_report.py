@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """`ringtap report` on other people's files."""
 
+import re
+
+from datfile import STACK, Machine
 from readers import report
 
 
@@ -23,3 +26,17 @@ def test_what_is_no_trace_is_refused(t):
                         ("cut", "offset 30: the file is cut short"),
                         ("missing", "No such file")):
         t.refuses(f"ringtap-sanitized report {name}", 1, name, cause)
+
+
+def test_a_stack_follows_its_event_past_an_interrupt(t):
+    machine = Machine()
+    stack = machine.record(STACK, machine.pack("i8L", 8, *range(1, 9)))
+
+    def in_interrupt(record):
+        return record[:2] + b"\x09" + record[3:]
+
+    (t / "in.dat").write_bytes(machine.version_6([machine.make_page(list(
+        enumerate([machine.tick(1), in_interrupt(machine.tick(2)), stack,
+                   machine.tick(2), in_interrupt(machine.tick(1)), stack])))]))
+    out = t.sh("ringtap-sanitized report -F 'tick: n == 1' in.dat").out
+    assert re.findall(r"\d: (\w+):", out) == ["tick", "kernel_stack", "tick"]

@@ -13,6 +13,8 @@
 #include "util/units.h"
 
 #define NAME_WIDTH 20
+/* Task, soft interrupt, hard interrupt and NMI. */
+#define NR_LEVELS 4
 #define WRITE_STEP (64 * KIB)
 #define STALL_CHECK_MS 200
 /* libtraceevent may read a stack, or a record's padding, past its end. */
@@ -26,8 +28,8 @@ struct text_printer {
 	struct tep_plugin_list *plugins;
 	struct tep_event_filter *wanted;
 	struct tep_event_filter *unwanted;
-	/* The CPUs whose last event was filtered out, and its stack with it. */
-	bool skipping[MAX_CPUS];
+	/* Where the last event was filtered out, and its stack with it. */
+	bool skipping[MAX_CPUS][NR_LEVELS];
 	/* The print formats of a foreign trace expect its own byte order. */
 	struct swapper *swapper;
 	/* Of the longest name of an instance. */
@@ -103,11 +105,21 @@ static struct tep_event *make_record(const struct text_printer *printer,
 	return tep_find_event(printer->tep, cursor->class->plan->id);
 }
 
+/* An interrupt may come between an event and its stack. */
+static unsigned int level_of(const struct tep_record *record)
+{
+	u8 flags = ((const u8 *)record->data)[RECORD_FLAGS];
+
+	if (flags & RECORD_IN_NMI)
+		return 3;
+	return flags & RECORD_IN_HARDIRQ ? 2 : !!(flags & RECORD_IN_SOFTIRQ);
+}
+
 static bool passes_filters(struct text_printer *printer,
 			   const struct tep_event *event,
 			   struct tep_record *record)
 {
-	bool *skipping = &printer->skipping[record->cpu];
+	bool *skipping = &printer->skipping[record->cpu][level_of(record)];
 	enum tep_errno match =
 		printer->wanted ? tep_filter_match(printer->wanted, record) :
 				  TEP_ERRNO__FILTER_MATCH;
