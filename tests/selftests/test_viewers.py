@@ -63,7 +63,7 @@ def check_states(trace, tasks):
 def test_trace_compass_rules_on_every_path(t):
     for path, options in PATHS.items():
         result = t.sh(ELDERS + f"""
-            ringtap record {options} -e sched -o {path} \
+            ringtap record {options} -b 16M -e sched -o {path} \
                 taskset -c 1 known >/dev/shm/said
             cat /dev/shm/said""")
         trace = compass.check(t / path)[1]
@@ -85,8 +85,8 @@ def test_trace_compass_rules_on_every_path(t):
 
 
 def test_a_converted_file_gets_thread_groups(t):
-    said = t.sh("ringtap record -e sched -e task_newtask -o in.dat known "
-                ">/dev/shm/said; cat /dev/shm/said").out
+    said = t.sh("ringtap record -b 16M -e sched -e task_newtask -o in.dat "
+                "known >/dev/shm/said; cat /dev/shm/said").out
     t.here("ringtap-sanitized convert in.dat out")
     trace, tasks = compass.check(t / "out")[1], tasks_of(said)
     check_forks(trace, tasks)
