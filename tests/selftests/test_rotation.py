@@ -37,7 +37,8 @@ def test_by_size_time_and_demand(t):
             {on_cpu(0, "job direct 20")}; ringtap rotate --name demand
             {on_cpu(1, "job direct 2500")} &
             ringtap rotate --name demand; wait
-            wait_for test -e /run/time/chunk-000003 -a -e /run/size/*2
+            wait_for test -e /run/time/chunk-000003
+            wait_for test -e /run/size/chunk-000002
             for name in size time demand; do
                 ringtap stop --name $name 2>$name.log
                 rm -rf $name; mv /run/$name .
