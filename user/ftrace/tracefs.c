@@ -53,10 +53,9 @@ char *tracefs_path(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	if (vasprintf(&file, format, args) < 0)
-		file = NULL;
+	file = xvasprintf(format, args);
 	va_end(args);
-	return xasprintf("%s/%s", tracefs_tracing_dir(), file ?: "");
+	return xasprintf("%s/%s", tracefs_tracing_dir(), file);
 }
 
 int tracefs_read(const char *file, struct buf *text)

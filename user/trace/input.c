@@ -25,18 +25,16 @@ int input_damage(struct input *input, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	if (vasprintf(&text, format, args) < 0)
-		text = NULL;
+	text = xvasprintf(format, args);
 	va_end(args);
 
 	if (!input->options.salvage)
-		return fail("%s%s%s", text ?: format, advice ? "; " : "",
-			    advice ?: "");
+		return fail("%s%s%s", text, advice ? "; " : "", advice ?: "");
 	input->nr_damaged++;
 	if (input->options.is_silent)
 		return 0;
 	if (input->nr_damaged <= MAX_DAMAGE_WARNINGS)
-		warning("%s", text ?: format);
+		warning("%s", text);
 	if (input->nr_damaged == MAX_DAMAGE_WARNINGS + 1)
 		warning("there is more damage, which is not listed");
 	return 0;

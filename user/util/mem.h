@@ -3,6 +3,7 @@
 #ifndef RINGTAP_UTIL_MEM_H
 #define RINGTAP_UTIL_MEM_H
 
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,6 +22,8 @@ void *xzalloc(size_t size) __attribute__((returns_nonnull));
 void *xrealloc(void *old, size_t size) __attribute__((returns_nonnull));
 char *xstrndup(const char *text, size_t limit) __attribute__((returns_nonnull));
 char *xstrdup(const char *text) __attribute__((returns_nonnull));
+char *xvasprintf(const char *format, va_list args) __printf(1, 0)
+	__attribute__((returns_nonnull));
 char *xasprintf(const char *format, ...) __printf(1, 2)
 	__attribute__((returns_nonnull));
 
