@@ -264,16 +264,42 @@ static void find_tracepoint(struct tracepoint *tracepoint, void *name)
 		direct_tracepoint = tracepoint;
 }
 
+static void ignore_event(void *data, int ret)
+{
+}
+
+/*
+ * The kernel stops threads of its own, such as idle workers, at any time, and
+ * would upset the tests' counts. So its call is patched out. Only a
+ * tracepoint's first probe patches it in, and that is now this one.
+ */
+static int mute_kernel(struct tracepoint *tracepoint)
+{
+	int err = tracepoint_probe_register(tracepoint, ignore_event, NULL);
+
+	if (!err)
+		static_key_disable((struct static_key *)&tracepoint->key);
+	return err;
+}
+
+static void unmute_kernel(struct tracepoint *tracepoint)
+{
+	static_key_enable((struct static_key *)&tracepoint->key);
+	tracepoint_probe_unregister(tracepoint, ignore_event, NULL);
+	tracepoint_synchronize_unregister();
+}
+
 static int __init test_init(void)
 {
 	for_each_kernel_tracepoint(find_tracepoint, "sched_kthread_stop_ret");
 	trace_lifetime("init");
-	return direct_tracepoint ? 0 : -ENOENT;
+	return direct_tracepoint ? mute_kernel(direct_tracepoint) : -ENOENT;
 }
 
 static void __exit test_exit(void)
 {
 	trace_lifetime("exit");
+	unmute_kernel(direct_tracepoint);
 }
 
 module_init(test_init);

@@ -24,11 +24,7 @@ export -f burst
 
 
 def ours(trace):
-    """A kernel thread that is stopped raises the second event too."""
-    numbered, stops = map(trace.named, ("numbered", "sched_kthread_stop_ret"))
-    workers = {e.tid for e in numbered if not e.level} | {
-        e.tid for e in stops if 0 < e["ret"] < COUNT}
-    return numbered + [e for e in stops if e.level or e.tid in workers]
+    return trace.named("numbered") + trace.named("sched_kthread_stop_ret")
 
 
 def numbers(trace):
