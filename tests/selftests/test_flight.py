@@ -200,6 +200,21 @@ def test_spikes_stay_within_their_limit(t):
     assert numbers(read(kept[-1])) == jobs_of(2000)
 
 
+def test_a_spike_right_after_a_snapshot_causes_another(t):
+    t.sh("""
+        ringtap start --snapshot-on ringtap_test:sized --snapshot-interval 0 \\
+            --snapshot-after 0 --snapshot-dir /run/spikes
+        for i in 1 2 3; do
+            job sized $i
+            until [ -e /run/spikes/default-spike-00000$i ]; do
+                (( SECONDS < 60 ))
+            done
+        done
+        ringtap reset; mv /run/spikes .""")
+    assert [len(read(path).named("sized"))
+            for path in sorted((t / "spikes").iterdir())] == [1, 2, 3]
+
+
 def test_spikes_too_soon_are_counted(t):
     """The folder may be taken away meanwhile."""
     t.sh("""

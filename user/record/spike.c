@@ -137,19 +137,32 @@ static int write_snapshot(struct spike_catcher *spike)
 	return err;
 }
 
+/* Takes a while, in which the wire sees nothing. */
+static void rearm(struct spike_catcher *spike)
+{
+	u64 count = tripwire_clear(&spike->wire);
+
+	spike->nr_skipped += count - !!count;
+	spike->trip.fd = spike->wire.fd;
+}
+
 /* A full disk is no reason to stop recording: the next one may fit. */
 static int end_aftermath(struct waiter *waiter)
 {
 	struct spike_catcher *spike = container_of(waiter, struct spike_catcher,
 						   aftermath);
+	u64 interval = spike->flight->session->options->snapshot_interval;
 
+	/* First, so that each spike is either in this snapshot or causes another. */
+	if (!interval)
+		rearm(spike);
 	if (find_folder(&spike->snapshots) || write_snapshot(spike))
 		spike->nr_failed++;
 	else
 		spike->nr_written++;
 	history_unpin(&spike->flight->history);
-	waiter_call_in(&spike->trip,
-		       spike->flight->session->options->snapshot_interval);
+	if (interval)
+		waiter_call_in(&spike->trip, interval);
 	return 0;
 }
 
@@ -158,12 +171,9 @@ static int take_trip(struct waiter *waiter)
 	struct spike_catcher *spike = container_of(waiter, struct spike_catcher,
 						   trip);
 	struct flight *flight = spike->flight;
-	u64 count;
 
 	if (waiter->fd < 0) {
-		count = tripwire_clear(&spike->wire);
-		spike->nr_skipped += count - !!count;
-		waiter->fd = spike->wire.fd;
+		rearm(spike);
 		return 0;
 	}
 
