@@ -21,7 +21,13 @@ PATH={programs}:$PATH:/usr/sbin:/sbin
 T=/sys/kernel/tracing MODULES={top}/build/{kernel}
 unset RINGTAP_FORMAT SUDO_UID
 job() {{ echo "$*" >/sys/module/ringtap_test/parameters/run; }}
-wait_for() {{ for _ in {{1..999}}; do "$@" && return; sleep .1; done; false; }}
+wait_for() {{
+    local end=$((SECONDS + 150))
+    until "$@"; do
+        ((SECONDS < end)) || {{ echo "waited in vain: $*" >&2; return 1; }}
+        sleep .1
+    done
+}}
 export -f job wait_for
 export T MODULES
 """
