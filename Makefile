@@ -23,7 +23,7 @@ link_flags = -pthread $(shell $(PKG_CONFIG) --libs $(libraries))
 sanitizers := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # The codec is built into both the module and the program.
-sources := $(wildcard user/*.c user/*/*.c kmod/codec/*.c)
+sources := $(wildcard user/*.c user/*/*.c user/*/*/*.c kmod/codec/*.c)
 unit_sources := $(filter-out user/main.c,$(sources)) $(wildcard tests/unit/*.c)
 test_tools := $(patsubst tests/tools/%.c,build/tools/%,$(wildcard tests/tools/*.c))
 
@@ -161,4 +161,4 @@ FORCE:
 include scripts/dist/install.mk
 -include tests/*.mk
 -include $(sources:%.c=build/user/%.d) $(sources:%.c=build/sanitized/%.d) $(unit_sources:%.c=build/sanitized/%.d)
--include $(wildcard build/arm64/*/*.d build/arm64/*/*/*.d)
+-include $(wildcard build/arm64/*/*.d build/arm64/*/*/*.d build/arm64/*/*/*/*.d)

@@ -4,7 +4,7 @@
 
 #include "common/fuzz.h"
 #include "sink/dat.h"
-#include "source/dat.h"
+#include "source/dat/input.h"
 #include "util/io.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

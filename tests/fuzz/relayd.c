@@ -2,7 +2,7 @@
 /* The input is all that a collector replies to a short recording. */
 #include <sys/socket.h>
 
-#include "sink/relayd_trace.h"
+#include "sink/relayd/trace.h"
 #include "common/fuzz.h"
 #include "util/io.h"
 

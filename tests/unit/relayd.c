@@ -8,8 +8,8 @@
 #include <time.h>
 
 #include "numbered.h"
-#include "sink/relayd.h"
-#include "sink/relayd_metadata.h"
+#include "sink/relayd/store.h"
+#include "sink/relayd/metadata.h"
 #include "source/ctf.h"
 #include "unit.h"
 #include "util/io.h"

@@ -7,7 +7,7 @@
 
 #include "cmd/command.h"
 #include "ftrace/tracefs.h"
-#include "source/device.h"
+#include "source/live/device.h"
 #include "util/log.h"
 
 enum verdict {

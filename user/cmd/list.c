@@ -7,7 +7,7 @@
 #include "cmd/command.h"
 #include "ftrace/select.h"
 #include "ftrace/tracefs.h"
-#include "source/lane_query.h"
+#include "source/live/lane_query.h"
 #include "trace/side_data.h"
 #include "util/io.h"
 #include "util/log.h"

@@ -2,7 +2,7 @@
 #include "ftrace/tracefs.h"
 #include "ftrace/tracer.h"
 #include "record/description.h"
-#include "source/proc.h"
+#include "source/live/proc.h"
 #include "util/log.h"
 
 /* At least this many of the tasks that have exited keep their names. */

@@ -4,7 +4,7 @@
 #define RINGTAP_RECORD_LANES_H
 
 #include "record/options.h"
-#include "source/capture.h"
+#include "source/live/capture.h"
 
 /**
  * struct lanes - the events of a recording

@@ -6,7 +6,7 @@
 #include <pthread.h>
 
 #include "record/options.h"
-#include "source/capture.h"
+#include "source/live/capture.h"
 #include "util/loop.h"
 
 /**

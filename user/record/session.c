@@ -8,7 +8,7 @@
 #include "record/isolation.h"
 #include "record/memory.h"
 #include "record/session.h"
-#include "source/device.h"
+#include "source/live/device.h"
 #include "util/io.h"
 #include "util/log.h"
 #include "util/units.h"

@@ -6,7 +6,7 @@
 #include "sink/dat.h"
 #include "sink/directory.h"
 #include "sink/pipe_store.h"
-#include "sink/relayd.h"
+#include "sink/relayd/store.h"
 #include "source/ctf.h"
 #include "util/io.h"
 #include "util/log.h"

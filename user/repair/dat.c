@@ -7,7 +7,7 @@
 
 #include "repair/repair.h"
 #include "sink/dat.h"
-#include "source/dat.h"
+#include "source/dat/input.h"
 #include "trace/census.h"
 #include "util/io.h"
 #include "util/log.h"

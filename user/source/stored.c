@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "source/ctf.h"
-#include "source/dat.h"
+#include "source/dat/input.h"
 #include "source/stored.h"
 #include "util/io.h"
 #include "util/log.h"
