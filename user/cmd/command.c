@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "cmd/command.h"
+#include "daemon/registry.h"
 #include "util/buf.h"
 #include "util/log.h"
 
@@ -139,6 +140,20 @@ int read_options(const struct command *command, int argc, char **argv,
 	return ret ?: optind;
 }
 
+/* For a command that takes nothing else. Returns 0, -1 or OPTIONS_DONE. */
+int read_only_options(const struct command *command, int argc, char **argv,
+		      int (*take)(void *settings, int id, char *argument),
+		      void *settings)
+{
+	int first = read_options(command, argc, argv, take, settings);
+
+	if (first >= 0 && first < argc)
+		return fail(
+			"%s takes only options, and was given '%s'; see `ringtap %s --help`",
+			command->name, argv[first], command->name);
+	return first < 0 ? first : 0;
+}
+
 /* For a command that takes one trace. */
 int take_trace(const struct command *command, const char **path,
 	       const char *text)
@@ -150,7 +165,46 @@ int take_trace(const struct command *command, const char **path,
 	return 0;
 }
 
+/* Other arguments go to take_trace(). Returns 0, -1 or OPTIONS_DONE. */
+int read_options_and_trace(const struct command *command, int argc, char **argv,
+			   int (*take)(void *settings, int id, char *argument),
+			   void *settings, const char **path)
+{
+	int at = read_options(command, argc, argv, take, settings);
+
+	while (at >= 0 && at < argc)
+		at = take_trace(command, path, argv[at]) ?: at + 1;
+	return at < 0 ? at : 0;
+}
+
 int status_of_bad_options(int ret)
 {
 	return ret == OPTIONS_DONE ? EXIT_SUCCESS : EXIT_USAGE;
+}
+
+const struct cli_option steer_option_table[] = {
+	{ .help = "Options" },
+	{ OPT_RECORDING_NAME, "name", "NAME", "which recording" },
+	{ 'q', "quiet", NULL, "print only warnings and errors" },
+	{},
+};
+
+#define BY_NAME "recordings go by --name, which `ringtap status` shows"
+
+const struct cli_option steer_refused_table[] = {
+	{ 'B', NULL, NULL, BY_NAME },
+	{ 'a', NULL, NULL, BY_NAME },
+	{ 't', NULL, NULL, BY_NAME },
+	{},
+};
+
+/* @name points to a string. */
+int take_steer_option(void *name, int id, char *text)
+{
+	if (id == 'q') {
+		log_set_quiet(true);
+		return 0;
+	}
+	*(const char **)name = text;
+	return registry_check_name(text);
 }

@@ -69,8 +69,22 @@ extern const struct command doctor_command;
 int read_options(const struct command *command, int argc, char **argv,
 		 int (*take)(void *settings, int id, char *argument),
 		 void *settings);
+int read_only_options(const struct command *command, int argc, char **argv,
+		      int (*take)(void *settings, int id, char *argument),
+		      void *settings);
+int read_options_and_trace(const struct command *command, int argc, char **argv,
+			   int (*take)(void *settings, int id, char *argument),
+			   void *settings, const char **path);
 int status_of_bad_options(int ret);
 int take_trace(const struct command *command, const char **path,
 	       const char *text);
+
+/* For the commands that deal with a background recording: --name and -q. */
+#define OPT_RECORDING_NAME FIRST_LONG_OPTION
+
+extern const struct cli_option steer_option_table[];
+extern const struct cli_option steer_refused_table[];
+
+int take_steer_option(void *name, int id, char *text);
 
 #endif /* RINGTAP_CMD_COMMAND_H */

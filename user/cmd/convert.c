@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "cmd/ctf_options.h"
+#include "cmd/values.h"
 #include "ftrace/select.h"
 #include "sink/ctf_copy.h"
 #include "sink/dat.h"
@@ -148,11 +149,7 @@ static int take_option(void *context, int id, char *text)
 		return 0;
 	case OPT_CPU:
 		options->cut.cpus = &options->cpus;
-		if (!*text || !cpus_parse_list(&options->cpus, text))
-			return fail(
-				"--cpu takes a list such as 0,2-3, not '%s'",
-				text);
-		return 0;
+		return cpus_argument("--cpu", text, &options->cpus);
 	default:
 		options->has_style = true;
 		options->has_names |= id == OPT_NAMES;
@@ -176,7 +173,7 @@ static int read_arguments(int argc, char **argv,
 	if (!options->in || !options->out)
 		return fail(
 			"convert needs an input and an output: ringtap convert IN OUT");
-	if (streq(options->out, "-") || starts_with(options->out, "net://"))
+	if (target_kind_of(options->out) != TARGET_DISK)
 		return fail(
 			"convert writes a file or a directory, and cannot send to %s",
 			options->out);

@@ -2,8 +2,8 @@
 /* `ringtap snapshot` and `extract`: write out what is held in memory. */
 #include <signal.h>
 
+#include "cmd/command.h"
 #include "cmd/output_options.h"
-#include "cmd/steer.h"
 #include "daemon/client.h"
 #include "daemon/registry.h"
 #include "ftrace/tracefs.h"

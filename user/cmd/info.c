@@ -71,15 +71,12 @@ static int run(int argc, char **argv)
 	struct info_options options = { .top = DEFAULT_TOP,
 					.input = { .style.names = NAMES_FTRACE,
 						   .work = "reading" } };
-	int at = read_options(&info_command, argc, argv, take_option, &options);
+	int err = read_options_and_trace(&info_command, argc, argv, take_option,
+					 &options, &options.path);
 	struct input *input;
-	int err;
 
-	while (at >= 0 && at < argc)
-		at = take_trace(&info_command, &options.path, argv[at]) ?:
-									  at + 1;
-	if (at < 0)
-		return status_of_bad_options(at);
+	if (err)
+		return status_of_bad_options(err);
 
 	options.path = options.path ?: stored_default_path();
 	input = stored_input_open_with(options.path, &options.input);

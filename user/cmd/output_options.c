@@ -5,7 +5,7 @@
 #include "cmd/output_options.h"
 #include "cmd/values.h"
 #include "daemon/registry.h"
-#include "record/target.h"
+#include "sink/destination.h"
 #include "util/log.h"
 #include "util/units.h"
 

@@ -52,17 +52,15 @@ static int repair_folder(const char *path, unsigned int *nr_changes)
 static int run(int argc, char **argv)
 {
 	const char *path = NULL;
-	int at = read_options(&repair_command, argc, argv, take_option, &path);
+	int err = read_options_and_trace(&repair_command, argc, argv,
+					 take_option, &path, &path);
 	unsigned int nr_changes = 0;
 	struct stat status;
-	int err;
 
-	while (at >= 0 && at < argc)
-		at = take_trace(&repair_command, &path, argv[at]) ?: at + 1;
-	if (at >= 0 && !path)
-		at = fail("repair needs a trace: ringtap repair TRACE");
-	if (at < 0)
-		return status_of_bad_options(at);
+	if (!err && !path)
+		err = fail("repair needs a trace: ringtap repair TRACE");
+	if (err)
+		return status_of_bad_options(err);
 
 	interrupt_catch();
 	if (stat(path, &status))

@@ -3,10 +3,9 @@
 #include <signal.h>
 
 #include "cmd/command.h"
+#include "cmd/values.h"
 #include "sink/text.h"
 #include "source/stored.h"
-#include "util/cpus.h"
-
 #include "util/log.h"
 
 enum {
@@ -45,8 +44,8 @@ static int take_option(void *context, int id, char *text)
 
 	if (id == 'i')
 		return take_trace(&report_command, &options->path, text);
-	if (id == OPT_CPU && (!*text || !cpus_parse_list(&options->cpus, text)))
-		return fail("--cpu takes a list such as 0,2-3, not '%s'", text);
+	if (id == OPT_CPU && cpus_argument("--cpu", text, &options->cpus))
+		return -1;
 	if (id == 'F')
 		strings_add(options->negating ? &options->text.negated_filters :
 						&options->text.filters,
@@ -92,17 +91,13 @@ static int print_input(struct input *input,
 static int run(int argc, char **argv)
 {
 	struct report_options options = { .input.style.names = NAMES_FTRACE };
-	int first = read_options(&report_command, argc, argv, take_option,
-				 &options);
+	int status = read_options_and_trace(&report_command, argc, argv,
+					    take_option, &options,
+					    &options.path);
 	struct input *input;
-	int status;
 
-	while (first >= 0 && first < argc)
-		first = take_trace(&report_command, &options.path, argv[first]) ?:
-				first + 1;
-
-	if (first < 0) {
-		status = status_of_bad_options(first);
+	if (status) {
+		status = status_of_bad_options(status);
 	} else {
 		signal(SIGPIPE, SIG_IGN);
 		input = stored_input_open_with(

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `ringtap reset`: takes all that is ringtap's out of tracefs, and no more. */
-#include "cmd/steer.h"
+#include "cmd/command.h"
 #include "daemon/client.h"
 #include "daemon/registry.h"
 #include "ftrace/instance.h"

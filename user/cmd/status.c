@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "cmd/steer.h"
+#include "cmd/command.h"
 #include "daemon/client.h"
 #include "daemon/registry.h"
 #include "ftrace/journal.h"

@@ -1,51 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `ringtap stop`, `restart`, `clear` and `rotate`: each is one order. */
-#include "cmd/steer.h"
+#include "cmd/command.h"
 #include "daemon/client.h"
 #include "daemon/registry.h"
 #include "sink/occupant.h"
 #include "util/log.h"
-
-const struct cli_option steer_option_table[] = {
-	{ .help = "Options" },
-	{ OPT_RECORDING_NAME, "name", "NAME", "which recording" },
-	{ 'q', "quiet", NULL, "print only warnings and errors" },
-	{},
-};
-
-#define BY_NAME "recordings go by --name, which `ringtap status` shows"
-
-const struct cli_option steer_refused_table[] = {
-	{ 'B', NULL, NULL, BY_NAME },
-	{ 'a', NULL, NULL, BY_NAME },
-	{ 't', NULL, NULL, BY_NAME },
-	{},
-};
-
-/* @name points to a string. */
-int take_steer_option(void *name, int id, char *text)
-{
-	if (id == 'q') {
-		log_set_quiet(true);
-		return 0;
-	}
-	*(const char **)name = text;
-	return registry_check_name(text);
-}
-
-/* For a command that takes nothing else. Returns 0, -1 or OPTIONS_DONE. */
-int read_only_options(const struct command *command, int argc, char **argv,
-		      int (*take)(void *settings, int id, char *argument),
-		      void *settings)
-{
-	int first = read_options(command, argc, argv, take, settings);
-
-	if (first >= 0 && first < argc)
-		return fail(
-			"%s takes only options, and was given '%s'; see `ringtap %s --help`",
-			command->name, argv[first], command->name);
-	return first < 0 ? first : 0;
-}
 
 static int give_order(const struct command *command, enum order order, int argc,
 		      char **argv)

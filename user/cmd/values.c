@@ -34,3 +34,12 @@ int duration_argument(const char *option, const char *text, u64 shortest,
 			    shortest / NS_PER_MS, text);
 	return 0;
 }
+
+/* Adds to @cpus. */
+int cpus_argument(const char *option, const char *text, struct cpus *cpus)
+{
+	if (!*text || !cpus_parse_list(cpus, text))
+		return fail("%s takes a list such as 0,2-3, not '%s'", option,
+			    text);
+	return 0;
+}

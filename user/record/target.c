@@ -11,14 +11,6 @@
 #include "util/io.h"
 #include "util/log.h"
 
-enum target_kind target_kind_of(const char *output)
-{
-	if (output && streq(output, "-"))
-		return TARGET_PIPE;
-	return output && starts_with(output, "net://") ? TARGET_COLLECTOR :
-							 TARGET_DISK;
-}
-
 /* @output and @format may be unset. A failure is the caller's wrong call. */
 int target_choose(struct target *target, const char *output,
 		  enum output_format format)

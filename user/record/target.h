@@ -6,12 +6,6 @@
 #include "sink/destination.h"
 #include "trace/store.h"
 
-enum target_kind {
-	TARGET_DISK,
-	TARGET_PIPE,
-	TARGET_COLLECTOR,
-};
-
 /**
  * struct target - an output; the functions come in the order of their use
  * @kind: which
@@ -31,7 +25,6 @@ struct target {
 		.pipe_fd = -1, .dest = {.work_fd = -1, .file_fd = -1 } \
 	}
 
-enum target_kind target_kind_of(const char *output);
 int target_choose(struct target *target, const char *output,
 		  enum output_format format);
 int target_prepare(struct target *target, const char *temp_dir);

@@ -12,9 +12,19 @@
 
 #include "sink/destination.h"
 #include "sink/occupant.h"
+#include "sink/relayd/url.h"
 #include "trace/side_data.h"
 #include "util/io.h"
 #include "util/log.h"
+
+/* @output may be NULL. */
+enum target_kind target_kind_of(const char *output)
+{
+	if (output && streq(output, "-"))
+		return TARGET_PIPE;
+	return output && starts_with(output, RELAYD_SCHEME) ? TARGET_COLLECTOR :
+							      TARGET_DISK;
+}
 
 int parse_output_format(const char *origin, const char *text,
 			enum output_format *format)
@@ -60,7 +70,7 @@ int destination_choose(struct destination *dest, const char *path,
 
 	if (!*path)
 		return fail("the name of the output is empty");
-	if (streq(path, "-") || starts_with(path, "net://"))
+	if (target_kind_of(path) != TARGET_DISK)
 		return fail(
 			"only a recording can go to '%s': this output has to be a file or a directory",
 			path);

@@ -11,6 +11,13 @@ enum output_format {
 	FORMAT_DAT,
 };
 
+/* What the name of an output stands for. Only the first has a destination. */
+enum target_kind {
+	TARGET_DISK,
+	TARGET_PIPE,
+	TARGET_COLLECTOR,
+};
+
 /**
  * struct destination - the place of an output
  * @path: its final name
@@ -31,6 +38,7 @@ struct destination {
 	int file_fd;
 };
 
+enum target_kind target_kind_of(const char *output);
 int parse_output_format(const char *origin, const char *text,
 			enum output_format *format);
 int default_output_format(enum output_format *format);
