@@ -5,7 +5,7 @@
 
 #include "cmd/ctf_options.h"
 #include "cmd/values.h"
-#include "ftrace/select.h"
+#include "schema/pattern.h"
 #include "sink/ctf_copy.h"
 #include "sink/dat.h"
 #include "sink/destination.h"

@@ -5,8 +5,8 @@
 #include <stdio.h>
 
 #include "cmd/command.h"
-#include "ftrace/select.h"
 #include "ftrace/tracefs.h"
+#include "schema/pattern.h"
 #include "source/live/lane_query.h"
 #include "trace/side_data.h"
 #include "util/io.h"
@@ -67,13 +67,10 @@ static bool is_glob(const char *pattern)
 static bool matches(const struct listing *listing, const struct list *list,
 		    const char *entry)
 {
-	char *system __autofree = xstrndup(entry, strcspn(entry, ":"));
-
 	if (!listing->pattern || !fnmatch(listing->pattern, entry, 0))
 		return true;
-	if (list->letter == 'e' && strchr(entry, ':') &&
-	    pattern_matches(listing->pattern, system,
-			    entry + strlen(system) + 1))
+	if (list->letter == 'e' &&
+	    pattern_matches_entry(listing->pattern, entry))
 		return true;
 	return listing->has_regex &&
 	       !regexec(&listing->regex, entry, 0, NULL, 0);
@@ -98,9 +95,13 @@ static void print_fields(const char *system, const char *name)
 static void print_event(const struct listing *listing, const char *entry,
 			int query_fd)
 {
-	char *system __autofree = xstrndup(entry, strcspn(entry, ":"));
-	const char *name = entry + strlen(system) + 1;
+	char *system __autofree = NULL;
+	const char *name = entry_split(entry, &system);
 
+	if (!name) {
+		puts(entry);
+		return;
+	}
 	printf("%-*s %s\n", EVENT_WIDTH, entry,
 	       lane_names[lane_query(query_fd, system, name)]);
 	if (wants(listing, 'F'))
@@ -121,7 +122,7 @@ static int print_list(struct listing *listing, const struct list *list)
 		if (!matches(listing, list, *entry))
 			continue;
 		listing->nr_shown++;
-		if (list->letter == 'e' && strchr(*entry, ':'))
+		if (list->letter == 'e')
 			print_event(listing, *entry, query_fd);
 		else
 			puts(*entry);

@@ -1,36 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fnmatch.h>
-
 #include "ftrace/select.h"
+#include "schema/pattern.h"
 #include "util/log.h"
 
 #define MAX_SUGGESTIONS 4
 #define MAX_COMPARED_LENGTH 128
-
-/* A pattern with no ':' or '/' may name a system or an event. */
-bool pattern_matches(const char *pattern, const char *system, const char *name)
-{
-	const char *separator = strpbrk(pattern, ":/");
-	char *system_pattern __autofree = NULL;
-
-	if (streq(pattern, "all"))
-		return true;
-	if (!separator)
-		return !fnmatch(pattern, system, 0) ||
-		       !fnmatch(pattern, name, 0);
-
-	system_pattern = xstrndup(pattern, separator - pattern);
-	return (!*system_pattern || !fnmatch(system_pattern, system, 0)) &&
-	       (!separator[1] || !fnmatch(separator + 1, name, 0));
-}
-
-static bool matches_entry(const char *pattern, const char *entry)
-{
-	char *system __autofree = xstrndup(entry, strcspn(entry, ":"));
-
-	return strchr(entry, ':') &&
-	       pattern_matches(pattern, system, entry + strlen(system) + 1);
-}
 
 /* Levenshtein's, without regard to case. */
 static size_t edit_distance(const char *a, const char *b)
@@ -86,14 +60,14 @@ static int report_unknown(const char *pattern, const struct strings *catalog)
 	char **entry;
 
 	vec_for_each(entry, catalog) {
-		char *system __autofree = xstrndup(*entry,
-						   strcspn(*entry, ":"));
+		char *system __autofree = NULL;
+		const char *name = entry_split(*entry, &system);
 
 		if (separator) {
 			consider(&best, *entry);
-		} else if (strchr(*entry, ':')) {
+		} else if (name) {
 			consider(&best, system);
-			consider(&best, *entry + strlen(system) + 1);
+			consider(&best, name);
 		}
 	}
 	vec_for_each(entry, &best.names)
@@ -116,7 +90,7 @@ int check_requests(const struct event_requests *requests,
 
 		vec_for_each(entry, catalog)
 			found = found ||
-				matches_entry(request->pattern, *entry);
+				pattern_matches_entry(request->pattern, *entry);
 		if (found)
 			continue;
 		if (!pattern_matches(request->pattern, "ftrace", "print"))
@@ -178,13 +152,14 @@ void select_events(const struct ftrace_config *config,
 	char **entry;
 
 	vec_for_each(entry, catalog) {
-		const char *colon = strchr(*entry, ':');
+		char *system __autofree = NULL;
+		const char *name = entry_split(*entry, &system);
 		struct selected_event event = {};
 
-		if (!colon)
+		if (!name)
 			continue;
-		event.system = xstrndup(*entry, colon - *entry);
-		event.name = xstrdup(colon + 1);
+		event.system = xstrdup(system);
+		event.name = xstrdup(name);
 		event.may_appear = config->all_formats ||
 				   enables(&config->functions, *entry);
 		vec_for_each(request, &config->requests)

@@ -29,7 +29,6 @@ struct selection {
 };
 
 /* A catalog is a list of "system:event". */
-bool pattern_matches(const char *pattern, const char *system, const char *name);
 int check_requests(const struct event_requests *requests,
 		   const struct strings *catalog);
 void select_events(const struct ftrace_config *config,

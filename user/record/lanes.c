@@ -6,6 +6,7 @@
 #include "ftrace/tracefs.h"
 #include "ftrace/tracer.h"
 #include "record/lanes.h"
+#include "schema/pattern.h"
 #include "util/io.h"
 #include "util/log.h"
 
@@ -179,13 +180,11 @@ static void adopt_enabled(struct lanes *lanes, struct selection *selection)
 	instance_read_enabled(&lanes->ftrace->instance, &enabled);
 	drop_recorded(selection, &enabled, false);
 	vec_for_each(entry, &enabled) {
-		char *colon = strchr(*entry, ':');
+		char *system __autofree = NULL;
+		const char *name = entry_split(*entry, &system);
 
-		if (!colon)
-			continue;
-		*colon = '\0';
-		lanes->nr_ring += add_event(lanes, *entry, colon + 1, false) >=
-				  0;
+		if (name && add_event(lanes, system, name, false) >= 0)
+			lanes->nr_ring++;
 	}
 	strings_free(&enabled);
 }
