@@ -10,36 +10,37 @@
 #include "util/io.h"
 #include "util/log.h"
 
-/* Returns NULL, with errno set. */
-static struct event_class *load_class(struct lanes *lanes, const char *system,
-				      const char *name)
+/* Returns a negative errno. The trace owns @loaded. */
+static int load_class(struct lanes *lanes, const char *system, const char *name,
+		      struct event_class **loaded)
 {
 	struct buf format __autobuf = {};
 	int err = tracefs_read_format(system, name, &format);
-	struct event_class *class =
-		err ? NULL :
-		      event_class_parse(system, format.data,
-					lanes->trace->long_size);
+	struct event_class *class;
+
+	if (err)
+		return err;
+	class = event_class_parse(system, format.data, lanes->trace->long_size);
+	if (!class)
+		return -EINVAL;
 
 	/* Analyses need every switch and wake-up, and those cannot feed back. */
-	if (class && !lanes->options->show_own_activity &&
-	    !streq(system, "sched"))
+	if (!lanes->options->show_own_activity && !streq(system, "sched"))
 		class->plan->flags |= RINGTAP_EVENT_HIDE_OWN;
-	if (class)
-		class = schema_add(&lanes->trace->schema, class);
-	errno = err ? -err : EINVAL;
-	return class;
+	*loaded = schema_add(&lanes->trace->schema, class);
+	return *loaded ? 0 : -EINVAL;
 }
 
 /* Returns the lane, or a negative errno. */
 static int add_event(struct lanes *lanes, const char *system, const char *name,
 		     bool may_be_direct)
 {
-	struct event_class *class = load_class(lanes, system, name);
 	const struct capture_ops *ops = lanes->capture->ops;
+	struct event_class *class = NULL;
+	int err = load_class(lanes, system, name, &class);
 
-	if (!class)
-		return -errno;
+	if (err)
+		return err;
 	if (may_be_direct &&
 	    !ops->add_event(lanes->capture, class, RINGTAP_LANE_DIRECT)) {
 		class->context = lanes->options->context;

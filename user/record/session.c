@@ -47,33 +47,33 @@ int session_init(struct session *session, struct record_options *options)
 	return 0;
 }
 
-/* Returns a file descriptor; -1 to do without the module; or -2. */
-static int find_module(const struct record_options *options)
+/* Succeeds, with a negative @fd, if the recording is to do without the module. */
+static int find_module(const struct record_options *options, int *fd)
 {
 	struct device device;
-	int fd;
+	int err = 0;
 
-	if (options->no_module)
-		return -1;
+	*fd = -1;
+	if (options->no_module || tracer_is_latency(options->ftrace.tracer))
+		return 0;
 	device_open(&device);
-	fd = device.fd;
+	*fd = device.fd;
 	device.fd = -1;
 
 	if (device.problem == DEVICE_OTHER_ABI ||
 	    (device.problem && options->context)) {
-		log_error(0, "%s%s: %s%s",
-			  options->context ?
-				  "--context needs the module, but " :
-				  "",
-			  device.cause, device.fix,
-			  options->context ? "" : "; or pass --no-module");
-		fd = -2;
+		err = fail("%s%s: %s%s",
+			   options->context ?
+				   "--context needs the module, but " :
+				   "",
+			   device.cause, device.fix,
+			   options->context ? "" : "; or pass --no-module");
 	} else if (device.problem) {
 		warning("%s, so ftrace is read from user space; to use it, %s",
 			device.cause, device.fix);
 	}
 	device_close(&device);
-	return fd;
+	return err;
 }
 
 static int open_capture(struct session *session)
@@ -89,11 +89,9 @@ static int open_capture(struct session *session)
 			(options->rotate_size ?: options->max_cpu_size) / 16,
 		.keeps_newest = options->is_flight,
 	};
-	int fd = tracer_is_latency(options->ftrace.tracer) ?
-			 -1 :
-			 find_module(options);
+	int fd;
 
-	if (fd < -1)
+	if (find_module(options, &fd))
 		return -1;
 	session->used_module = fd >= 0;
 	session->capture = fd >= 0 ? module_capture_open(fd, &config) :
@@ -172,7 +170,7 @@ int session_set_up(struct session *session)
 	return 0;
 }
 
-static u64 count_missed_markers(const struct session *session)
+static u64 count_top_markers(const struct session *session)
 {
 	return session->ftrace.is_private && !session->used_module ?
 		       top_count_markers() :
@@ -271,7 +269,7 @@ int session_start(struct session *session, struct session_output *output)
 	add_waiters(session);
 
 	session->top_was_off = session->ftrace.is_private && !top_is_on();
-	session->missed_markers = count_missed_markers(session);
+	session->markers_before = count_top_markers(session);
 	if (session_resume(session))
 		return -1;
 
@@ -312,9 +310,9 @@ int session_stop(struct session *session)
 		return 0;
 	err = session_pause(session);
 	readers->end_time = session_now(session);
-	markers = count_missed_markers(session);
+	markers = count_top_markers(session);
 	session->missed_markers = markers -
-				  min_u64(markers, session->missed_markers);
+				  min_u64(markers, session->markers_before);
 	if (!readers->capture)
 		return err;
 

@@ -49,7 +49,8 @@ struct session_output {
  * @buffer_size: of all kernel buffers, for each CPU
  * @has_begun: tracing and the command were started
  * @top_was_off: the top instance refused markers
- * @missed_markers: the top instance's count at the start; then how many more
+ * @markers_before: how many the top instance had had at the start
+ * @missed_markers: how many more it had at the stop
  * @kept_instance: the directory that -k has left, or NULL
  */
 struct session {
@@ -77,6 +78,7 @@ struct session {
 	u64 buffer_size;
 	bool has_begun;
 	bool top_was_off;
+	u64 markers_before;
 	u64 missed_markers;
 	char *kept_instance;
 };
