@@ -16,6 +16,7 @@
 #include "trace/side_data.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/path.h"
 
 /* @output may be NULL. */
 enum target_kind target_kind_of(const char *output)
@@ -45,13 +46,6 @@ int default_output_format(enum output_format *format)
 	return parse_output_format("RINGTAP_FORMAT",
 				   preferred && *preferred ? preferred : "ctf",
 				   format);
-}
-
-static const char *base_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
 }
 
 /* @path and @format may be unset. A failure is the caller's wrong call. */

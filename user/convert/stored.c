@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Converts a trace that is on disk. */
+#include "convert/convert.h"
+#include "sink/ctf_copy.h"
+#include "sink/dat.h"
+#include "source/stored.h"
+#include "trace/survey.h"
+#include "util/interrupt.h"
+#include "util/log.h"
+#include "util/path.h"
+#include "util/units.h"
+
+static void print_summary(const struct written *written,
+			  const struct convert_options *options,
+			  const struct destination *dest)
+{
+	note("wrote %llu events, %llu%s lost, %s, to %s", written->events,
+	     written->lost, written->gap ? " and more" : "",
+	     format_size(written->bytes).text, dest->path);
+	if (!written->events && cut_is_wanted(&options->cut))
+		warning("no event was chosen; `ringtap info` shows the times, events and CPUs that there are");
+}
+
+static bool has_context(const struct schema *schema)
+{
+	struct event_class **class;
+
+	vec_for_each(class, &schema->classes)
+		if ((*class)->context)
+			return true;
+	return false;
+}
+
+static int write_output(struct input *input, struct convert_options *options,
+			struct destination *dest, struct written *written)
+{
+	if (options->byte_order)
+		input->trace.is_foreign = streq(options->byte_order, "big") !=
+					  RINGTAP_BIG_ENDIAN;
+	if (dest->format == FORMAT_DAT && has_context(&input->trace.schema))
+		warning("what --context added is left out, as a trace.dat has no place for it");
+	if (dest->format == FORMAT_DAT)
+		return dat_write_counting(input, dest->file_fd, dest->path,
+					  written);
+	return ctf_copy(input, dest->work_fd, dest->path, written);
+}
+
+static bool has_births(const struct schema *schema)
+{
+	struct event_class **class;
+
+	vec_for_each(class, &schema->classes)
+		if ((*class)->plan->tags & TAG_ANCESTRY)
+			return true;
+	return false;
+}
+
+/* LTTng's names come with a state dump and thread groups, which ftrace lacks. */
+static int survey(const char *path, const struct convert_options *options,
+		  struct trace *trace, u64 start)
+{
+	const struct input_options how = { .style.names = NAMES_FTRACE,
+					   .salvage = options->salvage,
+					   .is_silent = true,
+					   .work = "looking for tasks" };
+	struct input *first_reading;
+	int err;
+
+	if (!start && !has_births(&trace->schema))
+		return survey_tasks(&(struct input){}, trace, 0);
+	first_reading = stored_input_open_with(path, &how);
+	if (!first_reading)
+		return -1;
+	err = survey_tasks(first_reading, trace, start);
+	progress_end();
+	first_reading->close(first_reading);
+	return err;
+}
+
+/* CTF keeps its style, but for what the options ask. */
+static void inherit_style(struct convert_options *options,
+			  const struct ctf_style *old)
+{
+	struct ctf_style *style = &options->cut.style;
+
+	if (!options->has_names)
+		style->names = old->names;
+	style->symbols |= old->symbols;
+	style->packetize |= old->packetize;
+	style->index |= old->index;
+}
+
+int convert_stored(const char *path, struct convert_options *options,
+		   struct destination *dest)
+{
+	struct input_options how = { .style.names = NAMES_FTRACE,
+				     .salvage = options->salvage,
+				     .work = "converting" };
+	bool to_ctf = dest->format == FORMAT_CTF, from_ctf = is_directory(path);
+	/* Packets from a file have yet to be checked, counted and restyled. */
+	bool needs_cut = cut_is_wanted(&options->cut) || (from_ctf && to_ctf);
+	struct input *whole, *part = NULL, *input;
+	struct written written = {};
+	int err;
+
+	if (to_ctf && !needs_cut)
+		how.style = options->cut.style;
+	whole = stored_input_open_with(path, &how);
+	if (!whole)
+		return -1;
+	if (!to_ctf)
+		options->cut.style = whole->trace.schema.style;
+	else if (from_ctf)
+		inherit_style(options, &whole->trace.schema.style);
+
+	err = convert_check_input(options, &whole->trace, dest->format);
+	if (!err && needs_cut)
+		part = cut_open(whole, &options->cut);
+	input = needs_cut ? part : whole;
+	if (!err && input && to_ctf &&
+	    options->cut.style.names == NAMES_LTTNG &&
+	    (options->cut.from || !from_ctf ||
+	     whole->trace.schema.style.names != NAMES_LTTNG))
+		err = survey(path, options, &input->trace,
+			     part ? cut_start(part) : 0);
+	err = err || !input || write_output(input, options, dest, &written);
+	if (part)
+		part->close(part);
+	whole->close(whole);
+
+	if (err || (interrupt_is_pending() && fail("interrupted")) ||
+	    destination_install(dest))
+		return -1;
+	print_summary(&written, options, dest);
+	return 0;
+}

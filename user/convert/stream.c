@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Converts what `ringtap record -o -` sends to standard input. */
+#include <unistd.h>
+
+#include "convert/convert.h"
+#include "sink/directory.h"
+#include "source/piped.h"
+#include "util/interrupt.h"
+#include "util/log.h"
+
+static enum piped_result receive(struct destination *spool)
+{
+	struct store *store = directory_store_open(spool->work_fd, spool->path);
+	enum piped_result result;
+
+	if (!store)
+		return PIPED_NOTHING;
+	interrupt_begin_stream();
+	result = piped_receive(STDIN_FILENO, "standard input", store);
+	interrupt_end_stream();
+	return store->ops->close(store) ? PIPED_NOTHING : result;
+}
+
+int convert_stream(struct convert_options *options, struct destination *dest)
+{
+	char *name __autofree = xasprintf("%s.stream", dest->path);
+	char *kept __autofree = NULL;
+	enum piped_result result;
+	struct destination spool;
+	int err = -1;
+
+	if (dest->format == FORMAT_CTF && !cut_is_wanted(&options->cut) &&
+	    !options->has_style) {
+		result = receive(dest);
+		if (result == PIPED_NOTHING || destination_install(dest))
+			return -1;
+		note("wrote %s stream to %s",
+		     result == PIPED_WHOLE ? "the" : "what came of the",
+		     dest->path);
+		return result == PIPED_WHOLE ? 0 : -1;
+	}
+
+	if (destination_choose(&spool, name, FORMAT_CTF))
+		return -1;
+	result = destination_prepare(&spool, NULL) ? PIPED_NOTHING :
+						     receive(&spool);
+	if (result != PIPED_NOTHING)
+		err = convert_stored(spool.work_path, options, dest);
+	/* A stream cannot be read again. */
+	if (result != PIPED_NOTHING && err) {
+		kept = destination_keep_work(&spool);
+		warning("the stream is kept as the CTF trace %s", kept);
+	}
+	destination_close(&spool);
+	return result == PIPED_WHOLE ? err : -1;
+}

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <libgen.h>
+#include <sys/stat.h>
+
+#include "util/path.h"
+
+const char *base_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+bool is_directory(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && S_ISDIR(status.st_mode);
+}
+
+/* Also for a name that is not there yet. NULL if its folder is not. */
+static char *real_name(const char *path)
+{
+	char *for_folder __autofree = xstrdup(path);
+	char *for_name __autofree = xstrdup(path);
+	char *folder __autofree = realpath(dirname(for_folder), NULL);
+	char *name = realpath(path, NULL);
+
+	if (name || !folder)
+		return name;
+	return xasprintf("%s/%s", folder, basename(for_name));
+}
+
+/* Whether they are the same, or one is inside the other. */
+bool paths_overlap(const char *a_path, const char *b_path)
+{
+	char *a __autofree = real_name(a_path);
+	char *b __autofree = real_name(b_path);
+	size_t length = a && b ? min_u64(strlen(a), strlen(b)) : 0;
+
+	return length && !strncmp(a, b, length) && strchr("/", a[length]) &&
+	       strchr("/", b[length]);
+}
