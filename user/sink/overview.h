@@ -6,6 +6,8 @@
 #include "trace/census.h"
 #include "trace/names.h"
 
+#define CHART_COLUMNS 64
+
 /**
  * struct overview - what there is to say
  * @path: of the trace
@@ -21,6 +23,27 @@ struct overview {
 	const struct task_names *names;
 	size_t top;
 };
+
+/**
+ * struct chart - the rate over time
+ * @nr_columns: how many are in use
+ * @column_time: how long each lasts
+ * @events: in each
+ * @has_loss: likewise
+ * @most: the most events in one
+ */
+struct chart {
+	size_t nr_columns;
+	u64 column_time;
+	u64 events[CHART_COLUMNS];
+	bool has_loss[CHART_COLUMNS];
+	u64 most;
+};
+
+const char *overview_task_name(const struct overview *overview, s64 tid);
+const char *overview_instance_name(const struct trace *trace, u32 instance);
+u64 overview_ftrace_lost(const struct trace *trace);
+void overview_make_chart(struct chart *chart, const struct census *census);
 
 void overview_print_text(struct buf *out, const struct overview *overview);
 void overview_print_json(struct buf *out, const struct overview *overview);
