@@ -86,13 +86,19 @@ int tracefs_read_format(const char *system, const char *name,
 	return read_file_at(AT_FDCWD, path, format);
 }
 
-int tracefs_describe_kernel(struct trace *trace)
+/* As TEXT_UNAME has it. */
+void print_this_uname(struct buf *out)
 {
 	struct utsname names = {};
 
 	uname(&names);
-	buf_printf(&trace->texts[TEXT_UNAME], "%s %s %s %s", names.sysname,
-		   names.nodename, names.release, names.machine);
+	buf_printf(out, "%s %s %s %s", names.sysname, names.nodename,
+		   names.release, names.machine);
+}
+
+int tracefs_describe_kernel(struct trace *trace)
+{
+	print_this_uname(&trace->texts[TEXT_UNAME]);
 	if (tracefs_read("events/header_page",
 			 &trace->texts[TEXT_HEADER_PAGE]) ||
 	    tracefs_read("events/header_event",

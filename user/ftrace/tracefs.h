@@ -15,6 +15,7 @@ int tracefs_read_format(const char *system, const char *name,
 int tracefs_describe_kernel(struct trace *trace);
 unsigned int tracefs_long_size(void);
 void tracefs_read_symbols(struct trace *trace);
+void print_this_uname(struct buf *out);
 bool in_initial_pid_namespace(void);
 
 #endif /* RINGTAP_FTRACE_TRACEFS_H */

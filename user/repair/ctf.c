@@ -6,21 +6,16 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/file.h>
-#include <sys/utsname.h>
 #include <time.h>
 
 #include "ftrace/tracefs.h"
 #include "repair/repair.h"
 #include "sink/ctf.h"
+#include "trace/metadata_packet.h"
 #include "trace/side_data.h"
 #include "util/io.h"
 #include "util/log.h"
 #include "util/units.h"
-
-/* A packet of metadata: its header, and where that has its two sizes in bits. */
-#define METADATA_MAGIC 0x75d11d57
-#define METADATA_HEADER_SIZE 37
-#define METADATA_SIZES 24
 
 /* More than the wall clock is adjusted by, and less than a restart takes. */
 #define SAME_BOOT_NS (2 * NS_PER_S)
@@ -56,34 +51,6 @@ static void remove_leftovers(struct repair *repair, const char *folder)
 	strings_free(&names);
 }
 
-/* Returns false if a packet is damaged. Plain text stays as it is. */
-static bool unpack_metadata(struct buf *metadata)
-{
-	size_t at = 0, size = 0;
-
-	if (metadata->size < sizeof(u32) ||
-	    load_u32(metadata->data) != METADATA_MAGIC)
-		return true;
-	while (metadata->size - at >= METADATA_HEADER_SIZE) {
-		const char *packet = metadata->data + at;
-		u32 content = load_u32(packet + METADATA_SIZES) / 8;
-		u32 total = load_u32(packet + METADATA_SIZES + sizeof(u32)) / 8;
-
-		if (load_u32(packet) != METADATA_MAGIC ||
-		    content < METADATA_HEADER_SIZE || total < content ||
-		    total > metadata->size - at)
-			return false;
-		memmove(metadata->data + size, packet + METADATA_HEADER_SIZE,
-			content - METADATA_HEADER_SIZE);
-		size += content - METADATA_HEADER_SIZE;
-		at += total;
-	}
-	if (at != metadata->size)
-		return false;
-	buf_resize(metadata, size);
-	return true;
-}
-
 /* It is not compared with what this version writes, as another may have. */
 static bool metadata_is_whole(const struct repair *repair)
 {
@@ -92,7 +59,7 @@ static bool metadata_is_whole(const struct repair *repair)
 	const char *at;
 
 	if (read_file_at(repair->domain_fd, CTF_METADATA_FILE, &text) ||
-	    !unpack_metadata(&text) ||
+	    !metadata_unpack(&text) ||
 	    !starts_with(buf_text(&text), "/* CTF 1.8") ||
 	    strlen(text.data) != text.size ||
 	    !strstr(text.data, "\nstream {") ||
@@ -112,7 +79,7 @@ static int check_classes(const struct repair *repair)
 	const char *at;
 
 	if (read_file_at(repair->domain_fd, CTF_METADATA_FILE, &text) ||
-	    !unpack_metadata(&text) || !strstr(buf_text(&text), "\nstream {"))
+	    !metadata_unpack(&text) || !strstr(buf_text(&text), "\nstream {"))
 		is_complete = schema->classes.count;
 	for (at = buf_text(&text); (at = strstr(at, "\nevent {")) &&
 				   (at = strstr(at, "\n\tid = "));) {
@@ -134,14 +101,10 @@ static int check_classes(const struct repair *repair)
 static bool is_of_this_boot(const struct trace *trace)
 {
 	u64 epoch = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC);
-	char *uname_text __autofree = NULL;
-	struct utsname name;
+	struct buf here __autobuf = {};
 
-	if (uname(&name))
-		return false;
-	uname_text = xasprintf("%s %s %s %s", name.sysname, name.nodename,
-			       name.release, name.machine);
-	return streq(buf_text(&trace->texts[TEXT_UNAME]), uname_text) &&
+	print_this_uname(&here);
+	return streq(buf_text(&trace->texts[TEXT_UNAME]), here.data) &&
 	       epoch - trace->clock.epoch_ns + SAME_BOOT_NS < 2 * SAME_BOOT_NS;
 }
 

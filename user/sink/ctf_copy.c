@@ -122,13 +122,10 @@ static int copy_instance(struct copy *copy, u32 instance, int dir_fd)
 static void share_clock(struct trace *trace)
 {
 	struct trace_instance *instance;
-	char *text = trace->clock.uuid;
-	size_t i;
+	struct buf text __autobuf = {};
 
-	for (i = 0; i < RINGTAP_UUID_SIZE; i++)
-		text += sprintf(text, "%s%02x",
-				i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "",
-				trace->uuid[i]);
+	print_uuid(&text, trace->uuid, "-");
+	snprintf(trace->clock.uuid, sizeof(trace->clock.uuid), "%s", text.data);
 	vec_for_each(instance, &trace->instances)
 		memcpy(instance->clock.uuid, trace->clock.uuid,
 		       sizeof(trace->clock.uuid));

@@ -6,26 +6,12 @@
 #include "schema/labels.h"
 #include "sink/statedump.h"
 #include "sink/tsdl.h"
+#include "trace/metadata_packet.h"
 #include "util/units.h"
 #include "version.h"
 
 #define NO_LABEL "(other)"
-#define METADATA_MAGIC 0x75d11d57u
 #define METADATA_PACKET_SIZE (4 * KIB)
-
-/* The sizes are in bits, and include this header. */
-struct metadata_header {
-	u32 magic;
-	u8 uuid[RINGTAP_UUID_SIZE];
-	u32 checksum;
-	u32 content_size;
-	u32 packet_size;
-	u8 compression_scheme;
-	u8 encryption_scheme;
-	u8 checksum_scheme;
-	u8 major;
-	u8 minor;
-} __attribute__((packed));
 
 static const char aliases[] =
 	"typealias integer { size = 8; align = 8; signed = false; } := u8;\n"
@@ -93,16 +79,11 @@ static void print_string(struct buf *out, const char *key, const char *text)
 
 static void print_trace(struct buf *out, const struct trace *trace)
 {
-	size_t i;
-
 	buf_printf(
 		out,
 		"\ntrace {\n\tmajor = 1;\n\tminor = 8;\n\tbyte_order = %s;\n\tuuid = \"",
 		RINGTAP_BIG_ENDIAN ? "be" : "le");
-	for (i = 0; i < RINGTAP_UUID_SIZE; i++)
-		buf_printf(out, "%s%02x",
-			   i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "",
-			   trace->uuid[i]);
+	print_uuid(out, trace->uuid, "-");
 	buf_puts(out, "\";\n"
 		      "\tpacket.header := struct {\n"
 		      "\t\tu32 magic;\n"
@@ -359,23 +340,17 @@ void tsdl_print(struct buf *out, const struct trace *trace)
 		print_event(out, *class, trace->schema.style.names);
 }
 
-/* Replaces the text with packets of it. They have no padding. */
+/* Replaces the text with packets of it. */
 void tsdl_packetize(struct buf *metadata, const struct trace *trace)
 {
-	struct metadata_header header = { .magic = METADATA_MAGIC,
-					  .major = 1,
-					  .minor = 8 };
 	struct buf text __autobuf = *metadata;
 	size_t at, size;
 
 	*metadata = (struct buf){};
-	memcpy(header.uuid, trace->uuid, sizeof(header.uuid));
 	for (at = 0; at < text.size; at += size) {
 		size = min_u64(text.size - at,
-			       METADATA_PACKET_SIZE - sizeof(header));
-		header.content_size = (sizeof(header) + size) * 8;
-		header.packet_size = header.content_size;
-		buf_add(metadata, &header, sizeof(header));
-		buf_add(metadata, text.data + at, size);
+			       METADATA_PACKET_SIZE - METADATA_HEADER_SIZE);
+		metadata_add_packet(metadata, trace->uuid, text.data + at,
+				    size);
 	}
 }

@@ -24,11 +24,12 @@ struct cut_options {
 
 bool cut_time_is_valid(const char *text);
 u64 cut_start(const struct input *part);
+struct input *cut_open(struct input *whole, const struct cut_options *options);
+
+/* False if it keeps everything. */
 static inline bool cut_is_wanted(const struct cut_options *cut)
 {
 	return cut->from || cut->to || cut->cpus || cut->wants;
 }
-
-struct input *cut_open(struct input *whole, const struct cut_options *options);
 
 #endif /* RINGTAP_SOURCE_CUT_H */

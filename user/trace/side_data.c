@@ -62,8 +62,6 @@ bool stream_name_parse(const char *name, u32 *lane, u32 *cpu)
 
 static void print_info(struct buf *out, const struct trace *trace)
 {
-	size_t i;
-
 	buf_printf(
 		out,
 		"version %d\nbig_endian %d\ncpus %u\npage_size %u\nbegin %llu\n",
@@ -75,8 +73,7 @@ static void print_info(struct buf *out, const struct trace *trace)
 		   trace->clock.epoch_ns, trace->clock.show_date);
 	buf_printf(out, "long_size %u\nforeign %d\nuuid ", trace->long_size,
 		   trace->is_foreign);
-	for (i = 0; i < sizeof(trace->uuid); i++)
-		buf_printf(out, "%02x", trace->uuid[i]);
+	print_uuid(out, trace->uuid, "");
 	buf_puts(out, "\n");
 	if (*trace->clock.uuid)
 		buf_printf(out, "clock_uuid %s\n", trace->clock.uuid);

@@ -24,6 +24,17 @@ void trace_new_uuid(struct trace *trace)
 	trace->uuid[8] = (trace->uuid[8] & 0x3f) | 0x80;
 }
 
+/* @dash goes between the usual five groups of digits. */
+void print_uuid(struct buf *out, const u8 *uuid, const char *dash)
+{
+	size_t i;
+
+	for (i = 0; i < RINGTAP_UUID_SIZE; i++)
+		buf_printf(out, "%s%02x",
+			   i >= 4 && i <= 10 && i % 2 == 0 ? dash : "",
+			   uuid[i]);
+}
+
 /* The size of the kernel's long, which is that of a page's commit word; or 0. */
 u32 page_header_long_size(const char *header_page)
 {

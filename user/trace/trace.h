@@ -83,6 +83,7 @@ struct trace {
 
 void trace_init(struct trace *trace);
 void trace_new_uuid(struct trace *trace);
+void print_uuid(struct buf *out, const u8 *uuid, const char *dash);
 u32 page_header_long_size(const char *header_page);
 int trace_read_page_header(struct trace *trace);
 void trace_complete_page_header(struct trace *trace);

@@ -6,66 +6,20 @@
 #include <ctype.h>
 
 #include "sink/relayd/metadata.h"
+#include "trace/metadata_packet.h"
+#include "trace/trace.h"
 
-#define PACKET_MAGIC 0x75d11d57u
 #define FIRST_EVENT "\nevent {\n"
 #define ALIAS_KEY "typealias "
-
-struct metadata_header {
-	u32 magic;
-	u8 uuid[RINGTAP_UUID_SIZE];
-	u32 checksum;
-	u32 content_bits;
-	u32 packet_bits;
-	u8 schemes[3];
-	u8 major;
-	u8 minor;
-} __attribute__((packed));
-
-/* @metadata is the ctf sink's, in either form. */
-static void unpack(struct buf *text, const struct buf *metadata)
-{
-	struct metadata_header header;
-	size_t at;
-
-	if (metadata->size < sizeof(header) ||
-	    load_u32(metadata->data) != PACKET_MAGIC) {
-		buf_add(text, metadata->data, metadata->size);
-		return;
-	}
-	for (at = 0; at < metadata->size; at += header.packet_bits / 8) {
-		memcpy(&header, metadata->data + at, sizeof(header));
-		buf_add(text, metadata->data + at + sizeof(header),
-			header.content_bits / 8 - sizeof(header));
-	}
-}
-
-static void pack(struct buf *piece, const struct buf *text, const u8 *uuid)
-{
-	u32 bits = (sizeof(struct metadata_header) + text->size) * 8;
-	struct metadata_header header = { .magic = PACKET_MAGIC,
-					  .content_bits = bits,
-					  .packet_bits = bits,
-					  .major = 1,
-					  .minor = 8 };
-
-	memcpy(header.uuid, uuid, sizeof(header.uuid));
-	buf_add(piece, &header, sizeof(header));
-	buf_add(piece, text->data, text->size);
-}
 
 static void replace_uuid(struct buf *text, const char *key, const char *dash,
 			 const u8 *uuid)
 {
 	struct buf spelled __autobuf = {};
 	char *at = strstr(text->data, key);
-	size_t i;
 
 	buf_puts(&spelled, key);
-	for (i = 0; i < RINGTAP_UUID_SIZE; i++)
-		buf_printf(&spelled, "%s%02x",
-			   i >= 4 && i <= 10 && i % 2 == 0 ? dash : "",
-			   uuid[i]);
+	print_uuid(&spelled, uuid, dash);
 	if (at && strlen(at) > spelled.size)
 		memcpy(at, spelled.data, spelled.size);
 }
@@ -119,15 +73,16 @@ void relayd_metadata_piece(struct buf *piece, const struct buf *metadata,
 	char *head __autofree = NULL;
 	const char *events;
 
-	unpack(&text, metadata);
+	buf_add(&text, metadata->data, metadata->size);
+	metadata_unpack(&text);
 	replace_uuid(&text, "uuid = \"", "-", uuid);
 	events = strstr(text.data, FIRST_EVENT) ?: text.data + text.size;
 	if (!*events_sent) {
-		pack(piece, &text, uuid);
+		metadata_add_packet(piece, uuid, text.data, text.size);
 	} else if (strlen(events) >= *events_sent) {
 		head = xstrndup(text.data, events - text.data);
 		spell_out(&late, head, events + *events_sent - 1);
-		pack(piece, &late, uuid);
+		metadata_add_packet(piece, uuid, late.data, late.size);
 	}
 	*events_sent = max_u64(*events_sent, strlen(events) + 1);
 }
