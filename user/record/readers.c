@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <semaphore.h>
 #include <sys/eventfd.h>
 #include <sys/resource.h>
 
 #include "record/readers.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/thread.h"
 #include "util/units.h"
 
-#define STACK_SIZE (256 * KIB)
 /*
  * A reader has little to do, but the fair scheduler may keep it waiting for a
  * whole tick, in which a flood fills a small buffer.
@@ -23,11 +22,6 @@
 #define ISOLATED_BUSY_US 1000
 #define ISOLATED_BUSY_ROUNDS 20
 #define ISOLATED_IDLE_US 10000
-
-struct thread_start {
-	struct reader *reader;
-	sem_t is_ready;
-};
 
 static int count_packet(struct packet_sink *counter, const struct packet *given)
 {
@@ -157,37 +151,30 @@ static void read_until_stopped(struct reader *reader)
 	}
 }
 
-static void *run_thread(void *argument)
+static void prepare_thread(void *context)
 {
-	struct thread_start *start = argument;
-	struct reader *reader = start->reader;
+	const struct reader *reader = context;
 
 	hide_own_thread(reader->all->options, reader->all->capture);
 	raise_priority(reader->all);
-	sem_post(&start->is_ready);
+}
+
+static void run_thread(void *context)
+{
+	struct reader *reader = context;
 
 	read_until_stopped(reader);
 	/* Either this has failed, or all are to stop anyway. */
 	eventfd_write(reader->all->stop_fd, 1);
-	return NULL;
 }
 
 static int start_thread(struct reader *reader)
 {
-	struct thread_start start = { .reader = reader };
-	pthread_attr_t attributes;
-	int err;
-
-	sem_init(&start.is_ready, 0, 0);
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, STACK_SIZE);
-	err = pthread_create(&reader->thread, &attributes, run_thread, &start);
-	pthread_attr_destroy(&attributes);
+	int err = thread_start(&reader->thread,
+			       (struct thread_step){ prepare_thread, reader },
+			       (struct thread_step){ run_thread, reader });
 
 	reader->has_thread = !err;
-	while (!err && sem_wait(&start.is_ready))
-		continue;
-	sem_destroy(&start.is_ready);
 	return err ? fail_with(err, "cannot start a thread for CPU %u",
 			       reader->cpu) :
 		     0;

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Gives a CTF trace to an lttng-relayd, through a thread that alone waits for it. */
-#include <semaphore.h>
-
 #include "sink/relayd/sender.h"
 #include "sink/relayd/store.h"
 #include "trace/side_data.h"
 #include "util/log.h"
-
-#define STACK_SIZE (256 * KIB)
+#include "util/thread.h"
 
 struct relayd_store {
 	struct store store;
@@ -15,13 +12,6 @@ struct relayd_store {
 	pthread_t thread;
 	bool has_thread;
 	bool is_flushed;
-};
-
-struct thread_start {
-	struct relayd_sender *sender;
-	void (*hook)(void *context);
-	void *context;
-	sem_t is_ready;
 };
 
 static struct relayd_store *to_relayd(struct store *store)
@@ -80,33 +70,18 @@ static int open_idle_streams(struct store *store, u64 begin)
 	return 0;
 }
 
-static void *run_thread(void *argument)
+static void run_thread(void *sender)
 {
-	struct thread_start *start = argument;
-	struct relayd_sender *sender = start->sender;
-
-	if (start->hook)
-		start->hook(start->context);
-	sem_post(&start->is_ready);
 	relayd_sender_run(sender);
-	return NULL;
 }
 
-static int start_thread(struct relayd_store *relayd, struct thread_start *start)
+static int start_thread(struct relayd_store *relayd, struct thread_step prepare)
 {
-	pthread_attr_t attributes;
-	int err;
-
-	sem_init(&start->is_ready, 0, 0);
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, STACK_SIZE);
-	err = pthread_create(&relayd->thread, &attributes, run_thread, start);
-	pthread_attr_destroy(&attributes);
+	int err = thread_start(&relayd->thread, prepare,
+			       (struct thread_step){ run_thread,
+						     &relayd->sender });
 
 	relayd->has_thread = !err;
-	while (!err && sem_wait(&start->is_ready))
-		continue;
-	sem_destroy(&start->is_ready);
 	return err ? fail_with(err, "cannot start a thread for %s",
 			       relayd->store.label) :
 		     0;
@@ -129,13 +104,12 @@ static int start(struct store *store, u64 begin, void (*hook)(void *),
 		 void *context)
 {
 	struct relayd_store *relayd = to_relayd(store);
-	struct thread_start start = { &relayd->sender, hook, context };
 
 	if (relayd->sender.trace.session.live_us &&
 	    open_idle_streams(store, begin))
 		return -1;
 	say_where(&relayd->sender);
-	return start_thread(relayd, &start);
+	return start_thread(relayd, (struct thread_step){ hook, context });
 }
 
 static int idle(struct store *store, u64 time)

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RINGTAP_UTIL_THREAD_H
+#define RINGTAP_UTIL_THREAD_H
+
+#include <pthread.h>
+
+/* A function, which may be NULL, and what it is called with. */
+struct thread_step {
+	void (*call)(void *context);
+	void *context;
+};
+
+int thread_start(pthread_t *thread, struct thread_step prepare,
+		 struct thread_step run);
+
+#endif /* RINGTAP_UTIL_THREAD_H */
