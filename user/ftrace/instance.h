@@ -6,6 +6,9 @@
 #include "codec/transcode.h"
 #include "ftrace/undo.h"
 
+/* Linux has it from 6.8 on. */
+#define PAGE_SIZE_FILE "buffer_subbuf_size_kb"
+
 /**
  * struct instance - an instance in use
  * @name: "" for the top one

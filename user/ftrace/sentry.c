@@ -10,7 +10,6 @@
 #include "util/log.h"
 
 #define CLOCK_FILE "trace_clock"
-#define PAGE_SIZE_FILE "buffer_subbuf_size_kb"
 /* This one acts when it is closed. */
 #define FREE_FILE "free_buffer"
 

@@ -16,8 +16,6 @@
 #define WAKE_PERCENT 25
 #define MIN_RING_PAGES 8
 
-#define PAGE_SIZE_FILE "buffer_subbuf_size_kb"
-
 static int take_top_for_tracer(struct ftrace *ftrace)
 {
 	const char *user;

@@ -43,7 +43,7 @@ static void remove_leftovers(struct repair *repair, const char *folder)
 	vec_for_each(name, &names) {
 		char *path __autofree = xasprintf("%s%s", folder, *name);
 
-		if (!fnmatch(".*.new", *name, 0) &&
+		if (!fnmatch(DRAFT_NAME_PATTERN, *name, 0) &&
 		    !unlinkat(repair->domain_fd, path, 0))
 			repair_say(repair, path,
 				   "removed, as it is unfinished");

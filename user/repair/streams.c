@@ -166,7 +166,7 @@ static int copy_span(int from, int to, struct span span)
 /* Damage in the middle takes a copy, which replaces the file once it is whole. */
 static int keep_whole(int domain_fd, int fd, const struct surveyed_file *file)
 {
-	char *temporary __autofree = xasprintf(".%s.new", file->name);
+	char *temporary __autofree = xasprintf(DRAFT_NAME_FORMAT, file->name);
 	const struct span *span = file->whole.items;
 	int copy_fd __autoclose = -1;
 	int err = 0;
@@ -268,7 +268,8 @@ static void add_end(struct repair *repair, const struct surveyed_file *file,
 static void remove_stale_index(struct repair *repair,
 			       const struct surveyed_file *file, bool changed)
 {
-	char *name __autofree = xasprintf("index/%s.idx", file->name);
+	char *name __autofree = xasprintf(CTF_INDEX_FOLDER "/%s.idx",
+					  file->name);
 	struct buf index __autobuf = {};
 
 	if (read_file_at(repair->domain_fd, name, &index))

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include "sink/index.h"
+#include "trace/side_data.h"
 #include "util/io.h"
 
 #define INDEX_MAGIC 0xc1f1dcc1u

@@ -5,8 +5,6 @@
 
 #include "trace/store.h"
 
-#define CTF_INDEX_FOLDER "index"
-
 int index_write(struct store *store, const char *stream_name);
 
 #endif /* RINGTAP_SINK_INDEX_H */

@@ -54,9 +54,9 @@ static bool is_file_of_trace(const char *path, const char *name)
 {
 	static const char *const patterns[] = {
 		CTF_METADATA_FILE,
-		".*.new",
+		DRAFT_NAME_PATTERN,
 		SIDE_DATA_FOLDER,
-		"index",
+		CTF_INDEX_FOLDER,
 	};
 	u32 lane, cpu;
 	size_t i;

@@ -11,9 +11,6 @@
 #include "util/io.h"
 #include "util/log.h"
 
-/* libtraceevent may read a record's padding past its end. */
-#define RECORD_SLACK 128
-
 /**
  * struct symbols - what it takes to fill in one trace
  * @trace: the caller's
@@ -238,7 +235,7 @@ static int copy_filled(struct symbols *symbols, int fd, struct store *store,
 int symbols_fill_stream(struct symbols *symbols, struct store *store,
 			const char *stream_name, u64 *size)
 {
-	char *draft __autofree = xasprintf(".%s.new", stream_name);
+	char *draft __autofree = xasprintf(DRAFT_NAME_FORMAT, stream_name);
 	int folder = store->domain_fd;
 	int fd __autoclose = openat(folder, stream_name, O_RDONLY | O_CLOEXEC);
 	int err = fd < 0 ? -errno : copy_filled(symbols, fd, store, draft);

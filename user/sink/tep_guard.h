@@ -9,6 +9,9 @@
 
 #include "schema/class.h"
 
+/* libtraceevent may read a stack, or a record's padding, past its end. */
+#define RECORD_SLACK 128
+
 void tep_guard_install(const struct buf *output, const size_t *written);
 void tep_guard_enter(const struct event_class *class);
 void tep_guard_leave(void);

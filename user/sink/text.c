@@ -17,8 +17,6 @@
 #define NR_LEVELS 4
 #define WRITE_STEP (64 * KIB)
 #define STALL_CHECK_MS 200
-/* libtraceevent may read a stack, or a record's padding, past its end. */
-#define RECORD_SLACK 128
 
 struct text_printer {
 	const struct trace *trace;

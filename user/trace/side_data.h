@@ -11,6 +11,7 @@
 
 #define CTF_DOMAIN_FOLDER "kernel"
 #define CTF_METADATA_FILE "metadata"
+#define CTF_INDEX_FOLDER "index"
 #define CTF_INSTANCES_FOLDER "instances"
 #define SIDE_DATA_FOLDER ".ringtap"
 

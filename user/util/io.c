@@ -216,7 +216,7 @@ int close_written(int fd, bool write_out)
 int replace_private_file(int dir_fd, const char *name,
 			 const struct buf *content)
 {
-	char *temporary __autofree = xasprintf(".%s.new", name);
+	char *temporary __autofree = xasprintf(DRAFT_NAME_FORMAT, name);
 	int fd, err;
 
 	unlinkat(dir_fd, temporary, 0);

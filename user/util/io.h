@@ -29,6 +29,10 @@ struct file_owner {
 struct file_owner private_files_owner(void);
 void private_files_set_owner(const struct file_owner *owner);
 
+/* The name of a file that is to replace another once it is whole. */
+#define DRAFT_NAME_FORMAT ".%s.new"
+#define DRAFT_NAME_PATTERN ".*.new"
+
 /* What these make is private to the user, who under sudo is the caller. */
 int create_private_file(int dir_fd, const char *name);
 int create_private_directory(int dir_fd, const char *name);
