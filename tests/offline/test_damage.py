@@ -194,6 +194,16 @@ def test_symbols_with_a_damaged_message_format(t):
         assert ("-5 str aabb" in t.sh("babeltrace2 out.ctf").out) == has_text
 
 
+def test_symbols_that_fault_leave_no_work_behind(t):
+    page = MACHINE.make_page(MACHINE.one_of_each(S))
+    good = b"unsigned short common_type;\toffset:0;"
+    bad = b"u16 common_type;\toffset:3000000000;".ljust(len(good))
+    (t / "in.dat").write_bytes(
+        MACHINE.version_6([page, page]).replace(good, bad))
+    t.refuses("ringtap convert --symbols in.dat out.ctf", 1, "ftrace:bprint")
+    t.sh("ringtap convert in.dat out.ctf")
+
+
 def test_report_outlives_a_print_format_that_faults(t):
     pages = MACHINE.make_page([(S, MACHINE.wide()), (2 * S, MACHINE.tick(0))])
     (t / "in.dat").write_bytes(MACHINE.version_6([pages]).replace(

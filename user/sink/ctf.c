@@ -285,6 +285,8 @@ static int finish_part(const struct ctf_sink *ctf, struct symbols *symbols,
 						&part->size) :
 			    0;
 
+	if (err == -ECANCELED)
+		return -1;
 	if (err)
 		return fail_with(err, "cannot add symbols to stream %s of %s",
 				 name, ctf->store->label);

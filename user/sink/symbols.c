@@ -111,24 +111,30 @@ static void add_names(const struct symbols *symbols, const struct field *field,
 	buf_add(out, "", 1);
 }
 
-/* libtraceevent puts the caller's name first, which has a field of its own. */
-static void add_message(struct symbols *symbols,
-			const struct event_class *class, struct buf *out)
+static void print_message(void *context)
 {
-	struct tep_record record = { .size = (int)round_up(symbols->record.size,
+	struct symbols *symbols = context;
+	struct tep_record record = { .data = symbols->record.data,
+				     .size = (int)round_up(symbols->record.size,
 							   sizeof(u32)) };
+
+	tep_print_event(symbols->tep, &symbols->message, &record, "%s",
+			TEP_PRINT_INFO);
+}
+
+/* libtraceevent puts the caller's name first, which has a field of its own. */
+static int add_message(struct symbols *symbols, const struct event_class *class,
+		       struct buf *out)
+{
 	struct trace_seq *message = &symbols->message;
 	const char *text;
 	size_t length;
 
 	memset(buf_reserve(&symbols->record, RECORD_SLACK), 0, RECORD_SLACK);
-	record.data = symbols->record.data;
 	trace_seq_reset(message);
-	tep_guard_enter(class);
-	if (tep_find_event(symbols->tep, class->plan->id))
-		tep_print_event(symbols->tep, message, &record, "%s",
-				TEP_PRINT_INFO);
-	tep_guard_leave();
+	if (tep_find_event(symbols->tep, class->plan->id) &&
+	    tep_guard_call(class, print_message, symbols))
+		return -ECANCELED;
 	trace_seq_terminate(message);
 
 	text = strstr(message->buffer, ": ");
@@ -136,14 +142,16 @@ static void add_message(struct symbols *symbols,
 	length = strlen(text);
 	buf_add(out, text, length - (length && text[length - 1] == '\n'));
 	buf_add(out, "", 1);
+	return 0;
 }
 
 /* The plan has the last word, as an earlier version may have made it. */
-static void add_texts(struct symbols *symbols, const struct event_class *class,
-		      struct buf *out)
+static int add_texts(struct symbols *symbols, const struct event_class *class,
+		     struct buf *out)
 {
 	u32 left = ringtap_plan_count_blanks(class->plan);
 	const struct field *field;
+	int err = 0;
 
 	vec_for_each(field, &class->fields) {
 		if (left && field->is_address) {
@@ -152,17 +160,20 @@ static void add_texts(struct symbols *symbols, const struct event_class *class,
 		}
 	}
 	if (left && blanks_has_message(class)) {
-		add_message(symbols, class, out);
+		err = add_message(symbols, class, out);
 		left--;
 	}
 	while (left--)
 		buf_add(out, "", 1);
+	return err;
 }
 
 static int fill_events(struct symbols *symbols, struct packet packet,
 		       struct buf *out)
 {
-	while (packet.size) {
+	int err = 0;
+
+	while (!err && packet.size) {
 		const u8 *start = packet.events, *body;
 		const struct event_class *class = packet_take_event(
 			&packet, &symbols->trace->schema, &symbols->record);
@@ -174,9 +185,9 @@ static int fill_events(struct symbols *symbols, struct packet packet,
 					RINGTAP_COMPACT_HEADER_SIZE);
 		buf_add(out, start,
 			decode_find_blanks(class, body, packet.events) - start);
-		add_texts(symbols, class, out);
+		err = add_texts(symbols, class, out);
 	}
-	return 0;
+	return err;
 }
 
 /* Moves @offset past the packet. */
@@ -230,7 +241,8 @@ static int copy_filled(struct symbols *symbols, int fd, struct store *store,
 
 /*
  * Replaces a closed stream of a directory, and sets @size to its new size. On
- * failure it stays as it was, and the result is a negative errno.
+ * failure it stays as it was, and the result is a negative errno: -ECANCELED
+ * if libtraceevent has faulted, which has had its message.
  */
 int symbols_fill_stream(struct symbols *symbols, struct store *store,
 			const char *stream_name, u64 *size)

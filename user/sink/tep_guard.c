@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <setjmp.h>
 #include <signal.h>
 
 #include "sink/tep_guard.h"
@@ -9,6 +10,7 @@ static struct sigaction earlier[ARRAY_SIZE(signals)];
 static const struct buf *pending;
 static const size_t *pending_written;
 static __thread const struct event_class *volatile suspect;
+static __thread sigjmp_buf *volatile way_back;
 
 static void say(const char *text)
 {
@@ -24,6 +26,7 @@ static void say(const char *text)
 
 static void take_signal(int number)
 {
+	sigset_t taken;
 	size_t i;
 
 	/* Any other fault happens again, and gets what it would have got. */
@@ -41,7 +44,14 @@ static void take_signal(int number)
 	say(":");
 	say(suspect->name);
 	say("; it may be damaged. `ringtap convert` without --symbols makes CTF of it, which babeltrace2 prints\n");
-	_exit(EXIT_FAILURE);
+	if (!way_back)
+		_exit(EXIT_FAILURE);
+
+	/* To save the mask instead would take a system call for each event. */
+	sigemptyset(&taken);
+	sigaddset(&taken, number);
+	pthread_sigmask(SIG_UNBLOCK, &taken, NULL);
+	siglongjmp(*way_back, 1);
 }
 
 /* @output is for standard output, and has gone there up to @written. */
@@ -71,4 +81,25 @@ void tep_guard_enter(const struct event_class *class)
 void tep_guard_leave(void)
 {
 	suspect = NULL;
+	way_back = NULL;
+}
+
+/*
+ * For a caller that has files to tidy up. After a fault and its message, this
+ * returns -1, and libtraceevent's handle is good only for freeing.
+ */
+int tep_guard_call(const struct event_class *class, void (*call)(void *context),
+		   void *context)
+{
+	sigjmp_buf here;
+
+	if (sigsetjmp(here, 0)) {
+		tep_guard_leave();
+		return -1;
+	}
+	way_back = &here;
+	tep_guard_enter(class);
+	call(context);
+	tep_guard_leave();
+	return 0;
 }
