@@ -7,6 +7,7 @@ import random
 import re
 import shutil
 import struct
+import time
 
 import datfile
 from datfile import Machine
@@ -358,6 +359,45 @@ def test_repair_completes_the_side_data(t):
             assert f"/{name}: " in message, message
         assert (folder / "metadata").read_bytes() == metadata
         assert "its name-7 " in t.sh("trace-cmd report out.dat").out
+
+
+def cut_off_before_symbols(t, events, uname, epoch, size=PACKET_HEADER):
+    """Repairs what a killed recorder leaves. Returns the message and them."""
+    shutil.rmtree(t / "in.ctf", ignore_errors=True)
+    (t / "in.dat").write_bytes(MACHINE.version_6([MACHINE.make_page(events)]))
+    t.sh("ringtap convert in.dat in.ctf; cd in.ctf/kernel; "
+         f"rm .ringtap/kallsyms; truncate -s -{size} ring_0")
+    side = t / "in.ctf/kernel/.ringtap"
+    (side / "uname").write_text(uname)
+    (side / "info").write_text(re.sub(r"epoch_ns \d+", f"epoch_ns {epoch}",
+                                      (side / "info").read_text()))
+    return repair(t), side / "kallsyms"
+
+
+def test_repair_takes_symbols_only_from_the_boot_that_recorded(t):
+    name = os.uname()
+    here = f"{name.sysname} {name.nodename} {name.release} {name.machine}"
+    boot = time.time_ns() - time.monotonic_ns()
+    events = MACHINE.one_of_each(S)
+
+    for uname, epoch in ((here, boot - 60 * S), (here, boot + 60 * S),
+                         (here + "x", boot)):
+        message, symbols = cut_off_before_symbols(t, events, uname, epoch)
+        assert "only the boot that recorded it" in message
+        assert not symbols.exists()
+
+    # Neither a trace without addresses nor one that was finished needs them.
+    for some, size in (events[:1], PACKET_HEADER), (events, 0):
+        message, symbols = cut_off_before_symbols(t, some, here, boot, size)
+        assert "symbols" not in message and not symbols.exists()
+
+    message, symbols = cut_off_before_symbols(t, events, here, boot)
+    start = t.sh("grep ' T _stext$' /proc/kallsyms", None).out
+    if start and int(start.split()[0], 16) % 2**32:
+        assert "kallsyms: written anew" in message
+        assert start in symbols.read_text()
+    else:
+        assert "hides its symbols" in message and not symbols.exists()
 
 
 def test_repair_does_not_blame_streams_for_their_side_data(t):
