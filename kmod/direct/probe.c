@@ -50,6 +50,12 @@ static bool make_room(struct ringtap_direct_cpu *dc, size_t room, u64 time)
 {
 	if (ringtap_writer_has_room(&dc->stream.writer, room))
 		return true;
+	/*
+	 * A CPU that goes still calls functions after it has run its last
+	 * irq_work, and relay_close() would wait for a packet's wake-up.
+	 */
+	if (dc->stream.writer.pos && !cpu_online(dc->stream.cpu))
+		return false;
 	ringtap_probe_count_refused(dc);
 	return ringtap_writer_can_fit(&dc->stream.writer, room) &&
 	       ringtap_stream_next_packet(&dc->stream, time);
@@ -113,6 +119,8 @@ void *ringtap_probe_reserve_general(struct ringtap_direct_cpu *dc,
 				    reserve_backlog(dc, event, size, time);
 	if (record)
 		ringtap_probe_put_common(record + RECORD_FLAGS, irqflags);
+	else if (is_owner)
+		dc->stream.writer.lost++;
 	else
 		local_inc(&dc->refused);
 	return record;
@@ -125,6 +133,7 @@ void ringtap_probe_write_backlog(struct ringtap_direct_cpu *dc)
 	long state;
 
 	local_inc(&dc->state);
+	ringtap_probe_count_refused(dc);
 	/* The backlog may grow meanwhile, but no further than its size. */
 	do {
 		state = local_read(&dc->state);

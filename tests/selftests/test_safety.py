@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The kernel stays healthy, and keeps its trace data to root."""
 
-import re
 from collections import defaultdict
 
 from bursts import (BURST_SIZE, BURSTS, EVENTS, PATHS, assert_adds_up, ours)
@@ -32,6 +31,16 @@ def test_cpu_goes_and_comes(t):
             done""", f"{option} -b 256")
         t.sh(f"echo 1 >{ONLINE}")
         assert_adds_up(summary, trace, {0: rounds, 1: rounds})
+
+
+def test_cpu_goes_while_its_functions_are_traced(t):
+    """They go on after it has last looked for work, such as a wake-up."""
+    t.need_guest()
+    for _ in range(t.rounds(4, 20)):
+        t.record("-p function -l '*cpu*' -l '*lock*' -l '*timer*' -M 2 -b 32 "
+                 f"bash -c 'sleep 0.2; echo 0 >{ONLINE}'")
+        t.sh(f"echo 1 >{ONLINE}")
+        assert " function: " in output_of("babeltrace2", t / "trace.ctf")[0]
 
 
 @only_with("X86")
@@ -79,8 +88,7 @@ def test_load_record_unload(t):
                     bash -c 'job numbered 5; job direct 5'
                 rm -r /run/out
             done""").err
-        # The kernel may stop a thread of its own meanwhile.
-        assert len(re.findall(r"recorded 3\d events, 0 lost", log)) == count
+        assert log.count("recorded 30 events, 0 lost") == count, log
         assert log.count("through the module, with 1 kinds") == count, log
 
 
