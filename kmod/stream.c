@@ -108,16 +108,10 @@ static void switch_subbuf(struct ringtap_stream *stream, struct rchan_buf *buf)
 					       sizeof(struct ringtap_subbuf));
 }
 
-/* Context: the stream's writer. Takes no lock and wakes nobody directly. */
-void ringtap_stream_end_packet(struct ringtap_stream *stream)
+static void hand_on_packet(struct ringtap_stream *stream, size_t used)
 {
-	size_t used = ringtap_writer_close(&stream->writer);
-	struct rchan_buf *buf;
+	struct rchan_buf *buf = ringtap_stream_buffer(stream);
 
-	if (!used)
-		return;
-
-	buf = ringtap_stream_buffer(stream);
 	buf->offset = used;
 	stream->nr_finished += stream->writer.nr_events;
 	stream->writer.nr_events = 0;
@@ -127,6 +121,16 @@ void ringtap_stream_end_packet(struct ringtap_stream *stream)
 	/* Relay counts the packet next. Pairs with ready_packets(). */
 	smp_wmb();
 	switch_subbuf(stream, buf);
+}
+
+/* Context: the stream's writer. Takes no lock and wakes nobody directly. */
+void ringtap_stream_end_packet(struct ringtap_stream *stream)
+{
+	size_t used = ringtap_writer_finish(&stream->writer);
+
+	if (used)
+		hand_on_packet(stream, used);
+	ringtap_writer_close(&stream->writer);
 }
 
 /**
@@ -159,7 +163,7 @@ bool ringtap_stream_next_packet(struct ringtap_stream *stream, u64 time)
 static size_t ready_packets(const struct ringtap_stream *stream,
 			    const struct rchan_buf *buf)
 {
-	/* Pairs with the barrier in ringtap_stream_end_packet(). */
+	/* Pairs with the barrier in hand_on_packet(). */
 	return smp_load_acquire(&buf->subbufs_produced) - stream->released;
 }
 

@@ -33,21 +33,20 @@ void ringtap_writer_open(struct ringtap_writer *writer, void *subbuf, u64 time)
 }
 
 /**
- * ringtap_writer_close() - finish the open packet, if there is one
+ * ringtap_writer_finish() - complete the open packet, if there is one
  * @writer: the stream
+ *
+ * ringtap_writer_close() must follow, once the packet is handed on.
  *
  * Return: the bytes used in the sub-buffer; 0 if there is nothing to hand on.
  * A packet without events is dropped, as it ends a stream for Trace Compass.
  */
-size_t ringtap_writer_close(struct ringtap_writer *writer)
+size_t ringtap_writer_finish(struct ringtap_writer *writer)
 {
 	struct ringtap_subbuf *subbuf = writer->subbuf;
 	u8 *end = writer->pos;
 	u64 bits;
 
-	/* Pairs with the acquire in committed_bytes() of stream.c. */
-	smp_store_release(&writer->pos, NULL);
-	writer->end = NULL;
 	if (!end || !writer->nr_events)
 		return 0;
 
@@ -61,4 +60,12 @@ size_t ringtap_writer_close(struct ringtap_writer *writer)
 	writer->next.packet_seq_num = subbuf->packet.packet_seq_num + 1;
 	writer->gap = false;
 	return end - (u8 *)subbuf;
+}
+
+/* Until this, a reader finds the packet's events through @writer->pos. */
+void ringtap_writer_close(struct ringtap_writer *writer)
+{
+	/* Pairs with the acquire in committed_bytes() of stream.c. */
+	smp_store_release(&writer->pos, NULL);
+	writer->end = NULL;
 }

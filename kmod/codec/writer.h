@@ -38,7 +38,8 @@ struct ringtap_writer {
 void ringtap_writer_init(struct ringtap_writer *writer, const u8 *uuid,
 			 u32 lane, u32 cpu);
 void ringtap_writer_open(struct ringtap_writer *writer, void *subbuf, u64 time);
-size_t ringtap_writer_close(struct ringtap_writer *writer);
+size_t ringtap_writer_finish(struct ringtap_writer *writer);
+void ringtap_writer_close(struct ringtap_writer *writer);
 
 static __always_inline bool
 ringtap_writer_has_room(const struct ringtap_writer *writer, size_t room)

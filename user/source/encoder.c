@@ -85,7 +85,10 @@ bool page_encoder_lose(struct page_encoder *encoder, struct loss *loss,
 /* Ends the open packet, if it has events. It is valid until the next feed. */
 bool page_encoder_take(struct page_encoder *encoder, struct packet *packet)
 {
-	if (!ringtap_writer_close(&encoder->writer))
+	size_t used = ringtap_writer_finish(&encoder->writer);
+
+	ringtap_writer_close(&encoder->writer);
+	if (!used)
 		return false;
 	packet_from_subbuf(packet, encoder->memory, &encoder->next_seq_num);
 	return true;
