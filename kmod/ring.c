@@ -21,6 +21,7 @@
  * @spare_size: its size
  * @page: what is left of @spare to encode, when relay ran out of room
  * @buffer: the one that was drained last
+ * @has_swapped: another was drained before, and may have records yet
  * @counted: its losses that @stream knows of
  */
 struct ringtap_ring_cpu {
@@ -29,6 +30,7 @@ struct ringtap_ring_cpu {
 	size_t spare_size;
 	struct ringtap_page page;
 	struct trace_buffer *buffer;
+	bool has_swapped;
 	struct ringtap_ring_counters counted;
 };
 
@@ -76,6 +78,7 @@ static void follow_snapshot(struct ringtap_ring_cpu *rc,
 	if (rc->buffer == buffer)
 		return;
 	mark_gap(&rc->stream);
+	WRITE_ONCE(rc->has_swapped, true);
 	rc->buffer = buffer;
 	rc->counted = read_counters(buffer, rc->stream.cpu);
 	rc->counted.taken = rc->counted.read;
@@ -210,6 +213,16 @@ static bool drain_all_cpus(struct ringtap_ring *ring)
 	return true;
 }
 
+static bool has_snapshot(struct ringtap_ring *ring)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		if (READ_ONCE(per_cpu_ptr(ring->cpus, cpu)->has_swapped))
+			return true;
+	return false;
+}
+
 static bool has_events_of(struct ringtap_ring *ring, const struct module *mod)
 {
 	unsigned int i;
@@ -229,7 +242,7 @@ static bool has_events_of(struct ringtap_ring *ring, const struct module *mod)
  * ftrace will hand the types out again. So that no record of the old meaning
  * is left, it clears each instance that had one of them enabled, unread events
  * of every kind included. Once the ring is drained there is no such record, and
- * the instance is spared.
+ * the instance is spared, unless a snapshot of it may have some.
  */
 void ringtap_ring_retire_module(struct ringtap_ring *ring,
 				const struct module *mod)
@@ -242,7 +255,7 @@ void ringtap_ring_retire_module(struct ringtap_ring *ring,
 
 	/* Lets the module's last events commit. */
 	synchronize_rcu();
-	drained = drain_all_cpus(ring);
+	drained = drain_all_cpus(ring) && !has_snapshot(ring);
 
 	down_write(&ring->selection_lock);
 	for (i = 0; i < mod->num_trace_events; i++) {
