@@ -5,7 +5,11 @@
  */
 #include <linux/ring_buffer.h>
 
+#include "compat/read_page.h"
 #include "marker.h"
+
+/* What a sub-buffer's header and a long entry's take. */
+#define SUBBUF_OVERHEAD 24
 
 /* Context: the writing task, with preemption off. */
 static void copy_marker(struct trace_export *export, const void *record,
@@ -13,9 +17,11 @@ static void copy_marker(struct trace_export *export, const void *record,
 {
 	struct ringtap_markers *markers =
 		container_of(export, struct ringtap_markers, export);
+	struct trace_buffer *buffer = ringtap_instance_buffer(markers->instance);
+	/* The marker's own ring may have larger sub-buffers. */
+	size_t room = compat_subbuf_size(buffer) - SUBBUF_OVERHEAD;
 
-	ring_buffer_write(ringtap_instance_buffer(markers->instance), size,
-			  (void *)record);
+	ring_buffer_write(buffer, min_t(size_t, size, room), (void *)record);
 }
 
 int ringtap_markers_register(struct ringtap_markers *markers,

@@ -194,6 +194,17 @@ def test_markers(t):
     assert "tracing_mark_write: two 2" in "".join(report(t / "auto.dat"))
 
 
+def test_a_marker_too_long_for_the_ring_is_cut(t):
+    """Before 6.8, all rings have the same pages, and ftrace cuts it."""
+    t.record("-e sized -o out.dat bash -c '" + """
+        mkdir $T/instances/wide; cd $T/instances/wide
+        [ ! -e buffer_subbuf_size_kb ] || echo 16 >buffer_subbuf_size_kb
+        perl -e "syswrite STDOUT, q(x) x 4090" >trace_marker
+        cd ..; rmdir wide'""")
+    marker, = read(t / "out.dat").named("print")
+    assert marker["buf"].startswith("x" * 1000)
+
+
 def test_markers_that_are_missed_are_mentioned(t):
     message = t.record("--no-module -e sized bash -c 'echo a >$T/trace_marker;"
                        " echo b >$T/trace_marker'", "user space").result.err
