@@ -47,10 +47,13 @@ u32 ringtap_find_group(struct thread_groups *unused, u32 tid)
 	const struct task_struct *task;
 	u32 tgid;
 
+	/* A probe has turned interrupts off behind lockdep's back. */
+	lockdep_off();
 	rcu_read_lock();
 	task = pid_task(find_pid_ns(tid, &init_pid_ns), PIDTYPE_PID);
 	tgid = task ? task->tgid : find_exited_group(tid);
 	rcu_read_unlock();
+	lockdep_on();
 	return tgid;
 }
 
