@@ -62,6 +62,20 @@ def test_killed_at_any_moment(t):
     assert t.record("-e numbered bash -c 'job numbered 1'").events == 3
 
 
+def test_killed_as_a_change_takes_effect(t):
+    """strace holds it up as it returns from making a probe or an instance."""
+    for call, file in ("writev", "kprobe_events"), ("mkdir", "instances/box"):
+        t.sh(f"""
+            strace -o /dev/null -P $T/{file} -e inject={call}:delay_exit=9s \\
+                sh -c 'echo $$ >/run/pid; exec ringtap record -B box \\
+                    --kprobe "p:mine ksys_sync" -o /run/out' &
+            is_made() {{ test -d $T/{file} || grep -qs mine $T/{file}; }}
+            wait_for is_made; kill -KILL $(</run/pid) $!; wait $! || :
+            wait_for eval '! pgrep ringtap-guard'; rm -rf /run/out* /run/pid
+            test ! -e $T/instances/box; test -z "$(<$T/kprobe_events)"
+            """)
+
+
 def test_stopped_for_seconds(t):
     for number, (path, option) in enumerate(PATHS.items()):
         t.sh(f"""{BURSTS}

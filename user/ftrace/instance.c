@@ -69,16 +69,13 @@ int instance_set_number(const struct instance *instance, const char *file,
 	return instance_set(instance, file, text);
 }
 
-/* Appending @undo_text, unless it is NULL, takes @text out again. */
+/* As setting_append(). */
 int instance_append(const struct instance *instance, const char *file,
 		    const char *text, const char *undo_text)
 {
 	char *path __autofree = instance_path(instance, file);
-	int err = setting_write(path, text, WRITE_APPEND);
 
-	if (!err && undo_text)
-		undo_add(instance->log, path, undo_text, WRITE_APPEND);
-	return err;
+	return setting_append(instance->log, path, text, undo_text);
 }
 
 /* Adds "system:event" for each event that is enabled. */
@@ -210,33 +207,42 @@ static int lock_directory(const char *path)
 	return err;
 }
 
+static int create(struct instance *instance)
+{
+	struct tracefs_instance *handle;
+	int err;
+
+	undo_add(instance->log, instance->path, NULL, WRITE_REPLACE);
+	handle = tracefs_instance_create(instance->name);
+	err = handle ? 0 : errno;
+	instance->is_new = handle && tracefs_instance_is_new(handle);
+	tracefs_instance_free(handle);
+	if (!instance->is_new)
+		undo_take_back(instance->log);
+	return err ? fail_with(err, "cannot make the ftrace instance %s",
+			       instance->path) :
+		     0;
+}
+
 /* Takes the top instance for an empty @name; makes any other if need be. */
 int instance_open_named(struct instance *instance, struct undo_log *log,
 			const char *name)
 {
-	struct tracefs_instance *handle;
-
 	*instance = (struct instance){ .name = xstrdup(name),
 				       .lock_fd = -1,
 				       .log = log };
 	instance->path = *name ? tracefs_path("instances/%s", name) :
 				 xstrdup(tracefs_tracing_dir());
 
-	if (*name) {
-		handle = tracefs_instance_create(name);
-		if (!handle)
-			return fail_with(errno,
-					 "cannot make the ftrace instance %s",
-					 instance->path);
-		instance->is_new = tracefs_instance_is_new(handle);
-		tracefs_instance_free(handle);
-	}
+	if (*name && !tracefs_instance_exists(name) && create(instance))
+		return -1;
 	instance->lock_fd = lock_directory(instance->path);
-	if (instance->lock_fd == -EWOULDBLOCK)
+	if (instance->lock_fd == -EWOULDBLOCK) {
+		if (instance->is_new)
+			undo_take_back(log);
 		return fail("another ringtap is recording in %s",
 			    instance->path);
-	if (instance->is_new)
-		undo_add(log, instance->path, NULL, WRITE_REPLACE);
+	}
 	if (instance->lock_fd < 0)
 		return fail_with(instance->lock_fd, "cannot open %s",
 				 instance->path);

@@ -58,10 +58,12 @@ static char *first_new(const struct strings *before,
 }
 
 static int add_probe(struct event_request *request, const char *kind,
-		     const char *path, const struct strings *before)
+		     const char *path, const struct strings *before,
+		     struct undo_log *log)
 {
 	const char *definition = request->text + strspn(request->text, " \t");
 	char *name __autofree = wanted_name(definition, kind);
+	char *removal __autofree = name ? xasprintf("-:%s", name) : NULL;
 	struct strings after = {};
 	int err;
 
@@ -76,7 +78,7 @@ static int add_probe(struct event_request *request, const char *kind,
 			"the %s %s exists already; record it with -e %s, or choose another name",
 			kind, name, name);
 
-	err = setting_write(path, definition, WRITE_APPEND);
+	err = setting_append(log, path, definition, removal);
 	if (err) {
 		char *complaint __autofree = instance_complaint(NULL, err);
 
@@ -84,13 +86,21 @@ static int add_probe(struct event_request *request, const char *kind,
 			    definition, complaint);
 	}
 
+	if (name) {
+		request->pattern = xstrdup(name);
+		return 0;
+	}
+
 	read_probe_names(path, &after);
-	request->pattern = name ? xstrdup(name) : first_new(before, &after);
+	request->pattern = first_new(before, &after);
 	strings_free(&after);
-	return request->pattern ?
-		       0 :
-		       fail("the %s '%s' joined one that exists already; give it a name",
-			    kind, definition);
+	if (!request->pattern)
+		return fail(
+			"the %s '%s' joined one that exists already; give it a name",
+			kind, definition);
+	removal = xasprintf("-:%s", request->pattern);
+	undo_add(log, path, removal, WRITE_APPEND);
+	return 0;
 }
 
 static int define(struct event_request *request, struct undo_log *log)
@@ -98,7 +108,6 @@ static int define(struct event_request *request, struct undo_log *log)
 	const char *kind = request->kind == REQUEST_KPROBE ? "kprobe" :
 							     "uprobe";
 	char *path __autofree = tracefs_path("%s_events", kind);
-	char *removal __autofree = NULL;
 	struct strings before = {};
 	int err;
 
@@ -108,13 +117,9 @@ static int define(struct event_request *request, struct undo_log *log)
 			kind, *kind == 'k' ? 'K' : 'U');
 
 	read_probe_names(path, &before);
-	err = add_probe(request, kind, path, &before);
+	err = add_probe(request, kind, path, &before, log);
 	strings_free(&before);
-	if (err)
-		return -1;
-	removal = xasprintf("-:%s", request->pattern);
-	undo_add(log, path, removal, WRITE_APPEND);
-	return 0;
+	return err;
 }
 
 /* Sets the pattern of each request that is a probe. */

@@ -133,8 +133,15 @@ static int set_functions(struct undo_log *log, const char *path,
 		return fail_with(err, "cannot write to %s", path);
 	vec_for_each(pattern, patterns) {
 		char *removal __autofree = xasprintf("!%s", *pattern);
+		/* A command, as in "schedule:traceoff", outlives the list. */
+		bool is_command = strchr(*pattern, ':') &&
+				  !strstr(*pattern, MODULE_COMMAND);
 
+		if (is_command)
+			undo_add(log, path, removal, WRITE_APPEND);
 		err = add_function(path, *pattern);
+		if (err && is_command)
+			undo_take_back(log);
 		if (err == -EINVAL || err == -ENODEV)
 			return fail(
 				"no function matches '%s'; `ringtap list -f` shows them",
@@ -142,9 +149,6 @@ static int set_functions(struct undo_log *log, const char *path,
 		if (err)
 			return fail_with(err, "cannot write '%s' to %s",
 					 *pattern, path);
-		/* A command, as in "schedule:traceoff", outlives the list. */
-		if (strchr(*pattern, ':') && !strstr(*pattern, MODULE_COMMAND))
-			undo_add(log, path, removal, WRITE_APPEND);
 	}
 	return 0;
 }

@@ -87,17 +87,32 @@ int setting_change(struct undo_log *log, const char *path, const char *text)
 	return setting_write(path, text, WRITE_REPLACE);
 }
 
-static void write_to_journal(const struct undo_log *log,
-			     const struct undo_step *step)
+/* Appending @undo_text, unless it is NULL, takes @text out again. */
+int setting_append(struct undo_log *log, const char *path, const char *text,
+		   const char *undo_text)
+{
+	int err;
+
+	if (undo_text)
+		undo_add(log, path, undo_text, WRITE_APPEND);
+	err = setting_write(path, text, WRITE_APPEND);
+	if (err && undo_text)
+		undo_take_back(log);
+	return err;
+}
+
+static void write_to_journal(const struct undo_log *log, struct undo_step *step)
 {
 	struct buf entry __autobuf = {};
 
+	step->journal_offset = lseek(log->journal->fd, 0, SEEK_END);
 	buf_printf(&entry, "%c%c%s%c%s%c", LETTERS_OF_LOGS[log->is_last],
 		   LETTERS_OF_ACTIONS[step->text ? step->mode : ACTION_REMOVE],
 		   step->path, 0, step->text ?: "", 0);
 	write_all(log->journal->fd, entry.data, entry.size);
 }
 
+/* Comes before the change, as the recorder may be killed in the middle of it. */
 void undo_add(struct undo_log *log, const char *path, const char *text,
 	      enum write_mode mode)
 {
@@ -108,6 +123,22 @@ void undo_add(struct undo_log *log, const char *path, const char *text,
 				     mode });
 	if (log->journal && log->journal->path)
 		write_to_journal(log, &log->steps.items[log->steps.count - 1]);
+}
+
+/* The change that was last announced has not been made. */
+void undo_take_back(struct undo_log *log)
+{
+	struct undo_step *step;
+
+	if (!log)
+		return;
+	step = &log->steps.items[--log->steps.count];
+	if (log->journal && log->journal->path &&
+	    ftruncate(log->journal->fd, step->journal_offset))
+		warning("cannot shorten %s: %s", log->journal->path,
+			strerror(errno));
+	free(step->path);
+	free(step->text);
 }
 
 static int try_step(const struct undo_step *step)

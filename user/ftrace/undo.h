@@ -16,6 +16,7 @@ struct undo_step {
 	/* NULL to remove the directory at @path. */
 	char *text;
 	enum write_mode mode;
+	off_t journal_offset;
 };
 
 /**
@@ -34,9 +35,12 @@ struct undo_log {
 int setting_read(const char *path, struct buf *value);
 int setting_write(const char *path, const char *text, enum write_mode mode);
 int setting_change(struct undo_log *log, const char *path, const char *text);
+int setting_append(struct undo_log *log, const char *path, const char *text,
+		   const char *undo_text);
 
 void undo_add(struct undo_log *log, const char *path, const char *text,
 	      enum write_mode mode);
+void undo_take_back(struct undo_log *log);
 void undo_all(struct undo_log *log);
 void undo_forget(struct undo_log *log);
 void undo_replay(const struct buf *journal);
