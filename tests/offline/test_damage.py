@@ -213,6 +213,15 @@ def test_report_outlives_a_print_format_that_faults(t):
     assert "wide:" in result.out and "of demo:tick; it may be" in result.err
 
 
+def test_report_gives_up_on_an_endless_event(t):
+    """Its first field becomes a width of over a billion."""
+    pages = MACHINE.make_page([(S, MACHINE.tick(1)), (2 * S, MACHINE.wide())])
+    (t / "in.dat").write_bytes(
+        MACHINE.version_6([pages]).replace(b'"%llx %d ', b'"%*d     '))
+    result = t.sh("ringtap report in.dat", 1)
+    assert "n=1" in result.out and "of demo:wide; it may be" in result.err
+
+
 def test_repair_of_a_trace_dat(t):
     data = MACHINE.version_6(CPUS)
     (t / "in.dat").write_bytes(data)
