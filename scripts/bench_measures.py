@@ -127,7 +127,15 @@ def wrapped(rig: Rig, command: str, runs: int = 1) -> tuple[float, float]:
             min(int(kib) for _, kib in results) / 1024)
 
 
+def load_into_memory(rig: Rig, programs: str) -> None:
+    """A guest that changes a file gets a copy, and asks the host no more."""
+    if rig.guest:
+        rig.sh(f"for file in $(type -P {programs}); do touch -c $file "
+               "$(ldd $file | grep -o '/[^ ]*') /etc/ld.so.cache; done")
+
+
 def startup(rig: Rig) -> list[Row]:
+    load_into_memory(rig, "ringtap trace-cmd true")
     peer = {}
     if "trace-cmd" in rig.tracers:
         peer["trace-cmd"] = wrapped(
