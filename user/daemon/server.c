@@ -13,6 +13,8 @@
 #include "util/log.h"
 
 #define BACKLOG 64
+/* It is in memory, and a fault may be reported for weeks. */
+#define MAX_LOG_SIZE (256 * KIB)
 /* A command sends its request straight after it connects. */
 #define REQUEST_TIMEOUT_MS 5000
 
@@ -95,7 +97,7 @@ static int listen_at(const char *name)
 static int announce(struct server *server, const struct target *target)
 {
 	const struct session *session = &server->bg.session;
-	int log_fd __autoclose = -1;
+	int log_fd;
 
 	summary_print_start(session,
 			    session->options->is_flight ? NULL : target->label);
@@ -105,6 +107,7 @@ static int announce(struct server *server, const struct target *target)
 		return 0;
 	}
 	log_fd = registry_open_log(server->entry_fd);
+	log_bound(log_fd, MAX_LOG_SIZE);
 	return detach_complete(&server->detachment, log_fd);
 }
 

@@ -10,12 +10,30 @@
 #define PROGRESS_PERIOD_MS 500
 
 static bool is_quiet;
+static int bounded_fd = -1;
+static u64 bounded_size;
 static bool progress_shown;
 static u64 progress_due_ms;
 
 void log_set_quiet(bool quiet)
 {
 	is_quiet = quiet;
+}
+
+/* Messages go to the end of @fd's file. The caller keeps @fd open for good. */
+void log_bound(int fd, u64 max_size)
+{
+	bounded_fd = fd;
+	bounded_size = max_size;
+}
+
+/* The first messages stay, as they tell how the trouble began. */
+static void make_room(void)
+{
+	if (bounded_fd >= 0 &&
+	    lseek(bounded_fd, 0, SEEK_END) > (off_t)bounded_size &&
+	    !ftruncate(bounded_fd, (off_t)(bounded_size / 2)))
+		dprintf(bounded_fd, "\nringtap: (messages left out)\n");
 }
 
 static __printf(3, 0) void print(const char *kind, int error,
@@ -32,6 +50,7 @@ static __printf(3, 0) void print(const char *kind, int error,
 	buf_add_visible(&line, text, strlen(text), "\n\t");
 	if (error)
 		buf_printf(&line, ": %s", strerror(abs(error)));
+	make_room();
 	fprintf(stderr, "%s\n", line.data);
 	free(text);
 }
