@@ -40,8 +40,8 @@ install-program: ringtap $(man_pages)
 	install -D -m 644 -t "$(man_dir)" $(man_pages)
 	for link in $(man_links); do \
 		ln -sf ringtap-$${link#*:}.1 "$(man_dir)/ringtap-$${link%:*}.1" || exit; done
-	sed 's|@BINDIR@|$(BINDIR)|' scripts/dist/ringtap@.service | \
-		install -D -m 644 /dev/stdin "$(DESTDIR)$(UNITDIR)/ringtap@.service"
+	install -D -m 644 -t "$(DESTDIR)$(UNITDIR)" scripts/dist/ringtap@.service
+	sed -i 's|@BINDIR@|$(BINDIR)|' "$(DESTDIR)$(UNITDIR)/ringtap@.service"
 
 install-module: ringtap.ko
 	install -D -m 644 ringtap.ko "$(installed_module)"
