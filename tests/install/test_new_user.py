@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Installs ringtap in a guest as a new user would, away from the checkout.
 
-`make check-install` has built the packages. Compiling under emulation is slow.
+`make check-install` has built the packages. DKMS is slow under emulation.
 """
 
 from guest import KERNELS, TOP
@@ -57,10 +57,12 @@ def test_from_the_packages(t):
 
 
 def test_from_a_clone(t):
-    t.here(f"git clone -q file://{TOP} clone")
+    """The guest has this machine's compiler, and is spared running it."""
+    t.here(f"git clone -q file://{TOP} clone; env -u MAKEFLAGS make -C clone "
+           f"KDIR={KERNELS / t.target.name / 'headers'}")
     give_headers(t)
-    patiently(t, "cp -r clone /root; make -C /root/clone install")
+    patiently(t, "make -C clone install")
     use_it(t)
-    patiently(t, "make -C /root/clone uninstall")
+    patiently(t, "make -C clone uninstall")
     assert t.sh(STATE).out == ""
     t.sh("modprobe ringtap", 1)
