@@ -26,3 +26,29 @@ TEST(formats_that_crashed_libtraceevent_keep_their_bytes)
 		event_class_free(class);
 	}
 }
+
+TEST(a_field_that_overlaps_a_locator_keeps_its_bytes)
+{
+	static const struct {
+		const char *other;
+		bool is_opaque;
+	} cases[] = {
+		{ "__data_loc u32[] list;15;4;0\n", true },
+		{ "u64 n;8;8;0\n", true },
+		{ "__data_loc u32[] list;16;4;0\n", false },
+		{ "u32 n;8;4;0\n", false },
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(cases); i++) {
+		char *fields __autofree = xasprintf(
+			"__data_loc char[] name;12;4;0\n%s", cases[i].other);
+		char *format __autofree = make_format(1, fields, "\"\"");
+		struct event_class *class = event_class_parse("demo", format,
+							      8);
+
+		CHECK_EQUAL(!!event_class_find_field(class, "raw"),
+			    cases[i].is_opaque);
+		event_class_free(class);
+	}
+}

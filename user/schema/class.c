@@ -78,6 +78,12 @@ static bool is_tail(const struct field *field)
 	return field->op.kind >= RINGTAP_OP_TAIL_TEXT;
 }
 
+static bool is_locator(const struct field *field)
+{
+	return field->op.kind == RINGTAP_OP_LOC_TEXT ||
+	       field->op.kind == RINGTAP_OP_LOC_ARRAY;
+}
+
 /* An empty array with data after it marks a place, and holds nothing itself. */
 static void drop_false_tails(struct event_class *class)
 {
@@ -88,15 +94,36 @@ static void drop_false_tails(struct event_class *class)
 		bool is_false = false;
 
 		for (j = 0; is_tail(&fields[i]) && j < class->fields.count; j++)
-			is_false |= j > i ||
-				    fields[j].op.kind == RINGTAP_OP_LOC_TEXT ||
-				    fields[j].op.kind == RINGTAP_OP_LOC_ARRAY;
+			is_false |= j > i || is_locator(&fields[j]);
 		if (is_false)
 			field_free(&fields[i]);
 		else
 			fields[kept++] = fields[i];
 	}
 	class->fields.count = kept;
+}
+
+static size_t field_end(const struct field *field)
+{
+	return field->op.offset +
+	       (is_locator(field) ? sizeof(u32) : field->op.size);
+}
+
+/* The way back to a record makes new locators, which would spoil such a field. */
+static bool overlaps_a_locator(const struct event_class *class)
+{
+	const struct field *locator, *other;
+
+	vec_for_each(locator, &class->fields) {
+		if (!is_locator(locator))
+			continue;
+		vec_for_each(other, &class->fields)
+			if (other != locator &&
+			    other->op.offset < field_end(locator) &&
+			    locator->op.offset < field_end(other))
+				return true;
+	}
+	return false;
 }
 
 static bool parse_fields(struct event_class *class, unsigned int long_size)
@@ -134,7 +161,7 @@ static bool parse_fields(struct event_class *class, unsigned int long_size)
 	tep_free(tep);
 
 	drop_false_tails(class);
-	return ok;
+	return ok && !overlaps_a_locator(class);
 }
 
 static bool set_ops(struct event_class *class, const struct ringtap_op *ops,
