@@ -5,11 +5,28 @@
  */
 #include <linux/ring_buffer.h>
 
+#include "compat/commit.h"
 #include "compat/read_page.h"
 #include "marker.h"
 
 /* What a sub-buffer's header and a long entry's take. */
 #define SUBBUF_OVERHEAD 24
+
+/* ftrace prints the text up to its NUL, wherever that is. */
+static void write_cut(struct trace_buffer *buffer, const void *record,
+		      size_t size)
+{
+	static const char end[] = "\n";
+	struct ring_buffer_event *event = ring_buffer_lock_reserve(buffer, size);
+	void *copy;
+
+	if (!event)
+		return;
+	copy = ring_buffer_event_data(event);
+	memcpy(copy, record, size - sizeof(end));
+	memcpy(copy + size - sizeof(end), end, sizeof(end));
+	compat_commit(buffer, event);
+}
 
 /* Context: the writing task, with preemption off. */
 static void copy_marker(struct trace_export *export, const void *record,
@@ -21,7 +38,10 @@ static void copy_marker(struct trace_export *export, const void *record,
 	/* The marker's own ring may have larger sub-buffers. */
 	size_t room = compat_subbuf_size(buffer) - SUBBUF_OVERHEAD;
 
-	ring_buffer_write(buffer, min_t(size_t, size, room), (void *)record);
+	if (size > room)
+		write_cut(buffer, record, room);
+	else
+		ring_buffer_write(buffer, size, (void *)record);
 }
 
 int ringtap_markers_register(struct ringtap_markers *markers,

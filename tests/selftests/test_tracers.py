@@ -202,7 +202,7 @@ def test_a_marker_too_long_for_the_ring_is_cut(t):
         perl -e "syswrite STDOUT, q(x) x 4090" >trace_marker
         cd ..; rmdir wide'""")
     marker, = read(t / "out.dat").named("print")
-    assert marker["buf"].startswith("x" * 1000)
+    assert len(marker["buf"]) > 1000 and marker["buf"].lstrip("x") == "\n"
 
 
 def test_markers_that_are_missed_are_mentioned(t):

@@ -1,0 +1,5 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Since 6.2, a commit is not told its event. */
+#include <linux/ring_buffer.h>
+
+int (*probe)(struct trace_buffer *buffer) = ring_buffer_unlock_commit;
