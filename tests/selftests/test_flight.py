@@ -215,6 +215,16 @@ def test_a_spike_right_after_a_snapshot_causes_another(t):
             for path in sorted((t / "spikes").iterdir())] == [1, 2, 3]
 
 
+def test_writing_a_snapshot_is_no_spike(t):
+    t.sh("""
+        mkdir /run/spikes
+        ringtap start --snapshot-on sys_enter_mkdirat --snapshot-interval 0 \\
+            --snapshot-on sys_enter_mkdir --snapshot-dir /run/spikes
+        mkdir cause; wait_for test -e /run/spikes/default-spike-000001
+        sleep 1; ls /run/spikes >seen; ringtap reset; rm -r /run/spikes""")
+    assert (t / "seen").read_text() == "default-spike-000001\n"
+
+
 def test_spikes_too_soon_are_counted(t):
     """The folder may be taken away meanwhile."""
     t.sh("""

@@ -55,6 +55,14 @@ int tripwire_open(struct tripwire *wire, const struct ftrace *ftrace,
 	return wire->fd < 0 ? fail_with(errno, "cannot open %s", path) : 0;
 }
 
+/* From then on, each task switch costs a look at a list of pids. */
+int tripwire_ignore_caller(const struct tripwire *wire)
+{
+	char *tid __autofree = xasprintf("%d", gettid());
+
+	return instance_set(&wire->instance, "set_event_notrace_pid", tid);
+}
+
 /* Forgets the events so far, and returns how many they were. */
 u64 tripwire_clear(const struct tripwire *wire)
 {

@@ -22,6 +22,7 @@ struct tripwire {
 
 int tripwire_open(struct tripwire *wire, const struct ftrace *ftrace,
 		  const struct event_requests *requests);
+int tripwire_ignore_caller(const struct tripwire *wire);
 u64 tripwire_clear(const struct tripwire *wire);
 void tripwire_close(struct tripwire *wire);
 

@@ -210,6 +210,11 @@ int spike_set_up(struct spike_catcher *spike, struct flight *flight)
 			  &options->snapshot_on) ||
 	    find_folder(&spike->snapshots))
 		return -1;
+	/* The wire is then live while a snapshot is written. */
+	if (!options->snapshot_interval && tripwire_ignore_caller(&spike->wire))
+		return -1;
+	/* Setting up was no spike. */
+	tripwire_clear(&spike->wire);
 	loop_add(&session->loop, &spike->trip, spike->wire.fd, take_trip);
 	loop_add(&session->loop, &spike->aftermath, -1, end_aftermath);
 	return 0;
