@@ -97,7 +97,7 @@ static int listen_at(const char *name)
 static int announce(struct server *server, const struct target *target)
 {
 	const struct session *session = &server->bg.session;
-	int log_fd;
+	int log_fd __autoclose = -1;
 
 	summary_print_start(session,
 			    session->options->is_flight ? NULL : target->label);
@@ -107,8 +107,10 @@ static int announce(struct server *server, const struct target *target)
 		return 0;
 	}
 	log_fd = registry_open_log(server->entry_fd);
-	log_bound(log_fd, MAX_LOG_SIZE);
-	return detach_complete(&server->detachment, log_fd);
+	if (detach_complete(&server->detachment, log_fd))
+		return -1;
+	log_bound(MAX_LOG_SIZE);
+	return 0;
 }
 
 static int serve(struct server *server, struct target *target)
@@ -122,6 +124,8 @@ static int serve(struct server *server, struct target *target)
 		return EXIT_FAILURE;
 
 	err = announce(server, target) ?: session_run(session);
+	/* Why it has ended, and its summary, must stay. */
+	log_unbound();
 	close_fd(&server->listener.fd);
 	return background_finish(&server->bg, err);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
@@ -20,19 +21,27 @@ void log_set_quiet(bool quiet)
 	is_quiet = quiet;
 }
 
-/* Messages go to the end of @fd's file. The caller keeps @fd open for good. */
-void log_bound(int fd, u64 max_size)
+/* For the file that standard error appends to now; it may be lent out later. */
+void log_bound(u64 max_size)
 {
-	bounded_fd = fd;
-	bounded_size = max_size;
+	bounded_fd = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+	__atomic_store_n(&bounded_size, max_size, __ATOMIC_RELEASE);
+}
+
+/* The descriptor stays open, as another thread may be using it. */
+void log_unbound(void)
+{
+	__atomic_store_n(&bounded_size, 0, __ATOMIC_RELAXED);
 }
 
 /* The first messages stay, as they tell how the trouble began. */
 static void make_room(void)
 {
-	if (bounded_fd >= 0 &&
-	    lseek(bounded_fd, 0, SEEK_END) > (off_t)bounded_size &&
-	    !ftruncate(bounded_fd, (off_t)(bounded_size / 2)))
+	/* Pairs with the release in log_bound(). */
+	off_t limit = (off_t)__atomic_load_n(&bounded_size, __ATOMIC_ACQUIRE);
+
+	if (limit && lseek(bounded_fd, 0, SEEK_END) > limit &&
+	    !ftruncate(bounded_fd, limit / 2))
 		dprintf(bounded_fd, "\nringtap: (messages left out)\n");
 }
 

@@ -15,7 +15,8 @@ enum exit_status {
 };
 
 void log_set_quiet(bool quiet);
-void log_bound(int fd, u64 max_size);
+void log_bound(u64 max_size);
+void log_unbound(void);
 /* Silenced by -q. */
 void note(const char *format, ...) __printf(1, 2);
 void warning(const char *format, ...) __printf(1, 2);
