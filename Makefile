@@ -66,7 +66,7 @@ build/tools/%: tests/tools/%.c kmod/uapi/ringtap.h
 	$(CC) $(compile_flags) $(CFLAGS) -o $@ $< $(tool_flags) $(link_flags)
 
 # The program and the tools for an arm64 guest.
-arm64_root = $(abspath $(kernels))/arm64/root
+arm64_root = $(abspath $(kernels))/roots/arm64
 arm64_cc = aarch64-linux-gnu-gcc --sysroot=$(arm64_root) -B$(arm64_root)/usr/lib/aarch64-linux-gnu
 arm64_tools := $(addprefix build/arm64/tools/,client load requests)
 
@@ -86,17 +86,17 @@ $(arm64_tools): build/arm64/tools/%: build/arm64/tests/tools/%.o
 
 .PHONY: arm64-root arm64-programs
 arm64-root:
-	@scripts/fetch-arm64-root
+	@scripts/fetch-root arm64
 
 arm64-programs: build/arm64/ringtap $(arm64_tools)
 
 # Both modules for a guest's kernel go to build/KERNEL, and for KDIR to build/host.
-kernel_headers = $(if $(filter host,$1),$(KDIR),$(kernels)/$1/headers)
+build_module = $(if $(filter host,$1),scripts/build-module "$(KDIR)",scripts/build-guest-module $1)
 
 modules-%: FORCE
 	@[ $* = host ] || scripts/fetch-kernel $*
-	+@scripts/build-module $(call kernel_headers,$*) build/$*/kmod Kbuild kmod
-	+@scripts/build-module $(call kernel_headers,$*) build/$*/tests tests/kmod/*
+	+@$(call build_module,$*) build/$*/kmod Kbuild kmod
+	+@$(call build_module,$*) build/$*/tests tests/kmod/*
 
 .PHONY: test-programs
 test-programs: ringtap build/unit-tests build/ringtap-sanitized $(test_tools)
@@ -116,7 +116,7 @@ check:
 .PHONY: check-extra
 check-extra:
 	@scripts/install-deps build vm debug arm64
-	@scripts/fetch-arm64-root
+	@scripts/fetch-root arm64
 	$(call set_up,ringtap $(test_tools) arm64-programs $(EXTRA_KERNELS:%=modules-%))
 	@tests/run $(EXTRA_KERNELS:%=--guest %) $(LONG:%=--long %) $(TESTS)
 

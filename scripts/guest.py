@@ -81,7 +81,7 @@ class Guest:
         (self.jobs / "path").write_text(str(self.shared))
         (self.jobs / "modules").write_text(
             str((folder / "root/lib/modules" / release).resolve()))
-        root = (KERNELS / "arm64/root").resolve() if is_arm64(kernel) else ""
+        root = (KERNELS / "roots/arm64").resolve() if is_arm64(kernel) else ""
         (self.jobs / "root").write_text(str(root))
         (self.jobs / "top").write_text(str(TOP))
         self.console.write_text("")

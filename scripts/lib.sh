@@ -20,17 +20,51 @@ as_root() {
 }
 
 need_apt() {
-	command -v apt-get >/dev/null || die "this needs Debian 12's apt-get"
+	command -v apt-get >/dev/null || die "this needs Debian's apt-get"
 }
 
-# Runs apt-get or apt-cache as on an empty arm64 machine, with lists of its own.
-arm64_apt() {
-	local state=$kernels/arm64/apt
+# Where this machine's apt gets the first suite whose name matches $1.
+mirror() {
+	# shellcheck disable=SC2016 # apt expands this.
+	apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' |
+		awk -v pattern="$1" '$2 ~ pattern && !n++ { print $1 } END { exit !n }' ||
+		die "apt's sources have no suite that matches $1"
+}
 
-	mkdir -p "$state"/{lists,archives}/partial
+# The lines of a sources.list for a suite of Debian, from this machine's mirrors.
+suite_sources() {
+	local options="[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]"
+	local release='(bookworm|trixie|stable|oldstable)' archive security
+
+	archive=$(mirror "^$release\$") && security=$(mirror "^$release-security\$") || return
+	echo "deb $options $archive $1 main"
+	[ "$1" = sid ] || echo "deb $options $security $1-security main"
+	[ "$1" != trixie ] || echo "deb $options $archive $1-backports main"
+}
+
+# Runs apt-get or apt-cache as on an empty machine, with lists of its own.
+# Usage: suite_apt SUITE ARCHITECTURE PROGRAM ARGUMENT...
+suite_apt() {
+	local state=$kernels/apt/$1-$2
+
+	mkdir -p "$state"/{lists,archives}/partial "$state/none"
 	touch "$state/status"
-	"$1" -o APT::Architecture=arm64 -o APT::Architectures=arm64 \
-		-o Dir::State="$state" -o Dir::State::status="$state/status" \
-		-o Dir::Cache="$state" -o Debug::NoLocking=true \
-		-o APT::Sandbox::User="$(id -un)" "${@:2}"
+	suite_sources "$1" >"$state/sources.list" || return
+	"$3" -o APT::Architecture="$2" -o APT::Architectures="$2" \
+		-o Dir::Etc::SourceList="$state/sources.list" -o Dir::Etc::SourceParts="$state/none" \
+		-o Dir::Etc::Preferences=/dev/null -o Dir::Etc::PreferencesParts="$state/none" \
+		-o APT::Default-Release= -o Dir::State="$state" -o Dir::State::status="$state/status" \
+		-o Dir::Cache="$state" -o Dir::Cache::pkgcache=pkgcache.bin -o Debug::NoLocking=true \
+		-o APT::Sandbox::User="$(id -un)" "${@:4}"
+}
+
+# Waits until no other script is downloading, as they share apt's lists.
+lock_downloads() {
+	mkdir -p "$kernels"
+	exec 9>"$kernels/lock"
+	flock 9
+}
+
+unlock_downloads() {
+	exec 9>&-
 }
