@@ -2,32 +2,22 @@
 
 obj-m := ringtap.o
 
-# The direct lane covers these headers of include/trace/events, less the event
-# classes after a colon, which need private structures or symbols.
-direct-events := \
-	block \
-	irq \
-	kmem:kmem_cache_alloc:kmem_cache_free:mm_page_alloc_extfrag:rss_stat \
-	net:net_dev_xmit_timeout \
-	power \
-	sched:sched_move_numa:sched_numa_pair_template \
-	signal \
-	syscalls \
-	task \
-	timer \
-	workqueue:workqueue_queue_work
+# The direct lane covers these headers of include/trace/events.
+direct-headers := block irq kmem net power sched signal syscalls task timer workqueue
 
-direct-headers := $(foreach entry,$(direct-events),$(firstword $(subst :, ,$(entry))))
-direct-skipped = $(subst :, ,$(patsubst $1:%,%,$(filter $1:%,$(direct-events))))
-
-# These stay between tracepoints.o and probe.o: see RINGTAP_PROBE_SECTION.
-generated := $(direct-headers:%=direct/events-%.o)
+ifneq ($(wildcard $(srctree)/include/trace/stages),)
+# The generated objects stay between these two: see RINGTAP_PROBE_SECTION.
+direct := $(addprefix direct/, \
+	lane.o function.o syscalls.o user_memory.o \
+	tracepoints.o $(direct-headers:%=events-%.o) probe.o \
+	context.o calling.o)
+else
+direct := compat/no_direct.o
+endif
 
 ringtap-y := $(addprefix kmod/, \
 	main.o control.o stream_file.o recording.o watch.o marker.o tasks.o \
-	notice.o ring.o direct/lane.o direct/function.o direct/syscalls.o \
-	direct/tracepoints.o $(generated) direct/probe.o direct/context.o \
-	stream.o instance.o \
+	notice.o ring.o $(direct) stream.o instance.o \
 	codec/plan.o codec/encode.o codec/writer.o codec/page.o \
 	codec/transcode.o codec/values.o)
 
@@ -35,27 +25,38 @@ ringtap-y := $(addprefix kmod/, \
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
 ccflags-y := -I$(obj)/kmod/compat -I$(src)/kmod/direct
 
+symvers := $(objtree)/Module.symvers
+trial_cc = $(CC) $(filter-out -Wp$(comma)-MMD%,$(c_flags)) -DMODULE
+
 # Distributions backport, so features are found by compiling: probes/foo.c
 # defines HAVE_FOO if it builds.
+features := $(patsubst $(src)/%.c,%.found,$(sort $(wildcard $(src)/kmod/compat/probes/*.c)))
+
+quiet_cmd_feature = PROBE   $@
+      cmd_feature = if $(trial_cc) -Werror -fsyntax-only $< 2>/dev/null; then \
+	echo "$(pound)define HAVE_$$(echo $(*F) | tr a-z A-Z) 1"; fi >$@
+
+$(obj)/%.found: $(src)/%.c $(symvers) FORCE
+	$(call if_changed,feature)
+
+# A function may be declared and yet not be exported.
 define filechk_features
-	for probe in $(sort $(wildcard $(src)/kmod/compat/probes/*.c)); do \
-		$(CC) $(c_flags) -Werror -fsyntax-only $$probe 2>/dev/null || continue; \
-		echo "#define HAVE_$$(basename $$probe .c | tr a-z A-Z) 1"; \
-	done
+	cat $(filter %.found,$^); \
+	if grep -qw ftrace_free_filter $(symvers); then \
+		echo "$(pound)define HAVE_FREE_FILTER_EXPORT 1"; fi
 endef
 
-$(obj)/kmod/compat/features.h: FORCE
+$(obj)/kmod/compat/features.h: $(addprefix $(obj)/,$(features)) FORCE
 	$(call filechk,features)
 
 $(addprefix $(obj)/,$(ringtap-y)): $(obj)/kmod/compat/features.h
 
-quiet_cmd_try_header = GEN     $@
-      cmd_try_header = $(CONFIG_SHELL) $< $@ $* "$(call direct-skipped,$*)" \
-	$(objtree)/Module.symvers $(NM) $(CC) $(filter-out -Wp$(comma)-MMD%,$(c_flags)) -DMODULE
+quiet_cmd_choose_classes = GEN     $@
+      cmd_choose_classes = $(CONFIG_SHELL) $< $@ $* $(symvers) $(OBJDUMP) $(trial_cc)
 
-$(obj)/kmod/direct/events-%.c: $(addprefix $(src)/kmod/direct/,try-header generate.h probe.h) \
-		$(obj)/kmod/compat/features.h FORCE
-	$(call if_changed,try_header)
+$(obj)/kmod/direct/events-%.c: $(addprefix $(src)/kmod/direct/,choose-classes generate.h probe.h) \
+		$(obj)/kmod/compat/features.h $(symvers) FORCE
+	$(call if_changed,choose_classes)
 
-targets += $(direct-headers:%=kmod/direct/events-%.c)
+targets += $(features) $(direct-headers:%=kmod/direct/events-%.c)
 clean-files := kmod/compat/features.h kmod/direct/events-*.log

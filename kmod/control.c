@@ -13,6 +13,8 @@
 #define SETUP_FLAGS                                            \
 	(RINGTAP_SETUP_MONO_CLOCK | RINGTAP_SETUP_PID_FILTER | \
 	 RINGTAP_SETUP_MARKERS | RINGTAP_SETUP_WATCH_TOP)
+/* These are about the request, and no part of the plan. */
+#define REQUEST_FLAGS (RINGTAP_EVENT_ONLY_ASK | RINGTAP_EVENT_SAY_WHY)
 
 union request {
 	struct ringtap_version version;
@@ -23,6 +25,7 @@ union request {
 	struct ringtap_stream_id stream;
 	struct ringtap_tasks tasks;
 	u32 notices;
+	u32 user_bytes;
 };
 
 static bool is_name(const char name[RINGTAP_NAME_SIZE])
@@ -34,6 +37,8 @@ static int get_version(struct ringtap_recording *rec, union request *request)
 {
 	request->version.abi = RINGTAP_ABI_VERSION;
 	request->version.nr_cpus = nr_cpu_ids;
+	request->version.features = RINGTAP_FEATURE_SAY_WHY |
+				    RINGTAP_FEATURE_USER_BYTES;
 	return 0;
 }
 
@@ -77,7 +82,7 @@ static struct ringtap_plan *plan_from_user(const struct ringtap_event *event)
 		return ERR_PTR(-ENOMEM);
 
 	plan->id = event->id;
-	plan->flags = event->flags & ~RINGTAP_EVENT_ONLY_ASK;
+	plan->flags = event->flags & ~REQUEST_FLAGS;
 	plan->tags = event->tags;
 	plan->nr_ops = event->nr_ops;
 	if (!copy_from_user(plan->ops, u64_to_user_ptr(event->ops),
@@ -99,7 +104,7 @@ static int add_event(struct ringtap_recording *rec, union request *request)
 
 	if (event->lane >= RINGTAP_NR_LANES || event->reserved ||
 	    !is_name(event->system) || !is_name(event->name) ||
-	    (only_ask && event->lane != RINGTAP_LANE_DIRECT))
+	    (event->flags & REQUEST_FLAGS && event->lane != RINGTAP_LANE_DIRECT))
 		return -EINVAL;
 	plan = plan_from_user(event);
 	if (IS_ERR(plan))
@@ -115,7 +120,18 @@ static int add_event(struct ringtap_recording *rec, union request *request)
 	mutex_unlock(&rec->watch.going_lock);
 	if (err || only_ask)
 		kfree(plan);
-	return err;
+	return err > 0 && !(event->flags & RINGTAP_EVENT_SAY_WHY) ?
+		       -EOPNOTSUPP :
+		       err;
+}
+
+static int set_user_bytes(struct ringtap_recording *rec, union request *request)
+{
+	if (request->user_bytes > RINGTAP_MAX_USER_BYTES)
+		return -EINVAL;
+	rec->direct.user_bytes = request->user_bytes;
+	rec->direct.has_user_bytes = true;
+	return 0;
 }
 
 static int add_functions(struct ringtap_recording *rec, union request *request)
@@ -225,6 +241,7 @@ static const struct handler {
 	{ RINGTAP_IOC_SETUP, set_up, true },
 	{ RINGTAP_IOC_ADD_EVENT, add_event },
 	{ RINGTAP_IOC_ADD_FUNCTIONS, add_functions },
+	{ RINGTAP_IOC_USER_BYTES, set_user_bytes },
 	{ RINGTAP_IOC_ALLOCATE, allocate },
 	{ RINGTAP_IOC_OPEN_STREAM, open_stream },
 	{ RINGTAP_IOC_OWN_THREAD, own_thread },

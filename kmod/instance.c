@@ -2,6 +2,7 @@
 /* Reaches an ftrace instance and its ring buffer through exported calls. */
 #include <linux/string.h>
 
+#include "compat/events.h"
 #include "instance.h"
 
 /* Returns an ERR_PTR(), or a file for trace_put_event_file(). */
@@ -51,6 +52,6 @@ ringtap_instance_buffer(const struct ringtap_instance *instance)
 	struct trace_buffer *buffer;
 
 	/* No record is this long: the call names the buffer and does no more. */
-	trace_event_buffer_lock_reserve(&buffer, &plain, 0, INT_MAX, 0);
+	compat_reserve(&buffer, &plain, INT_MAX);
 	return buffer;
 }

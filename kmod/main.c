@@ -4,6 +4,7 @@
 #include <linux/module.h>
 
 #include "control.h"
+#include "direct/lane.h"
 #include "version.h"
 #include "watch.h"
 
@@ -18,6 +19,7 @@ static int __init ringtap_init(void)
 {
 	int err;
 
+	ringtap_direct_load();
 	err = ringtap_watch_load();
 	if (err)
 		return err;

@@ -3,6 +3,7 @@
 #include <linux/ring_buffer.h>
 #include <linux/slab.h>
 
+#include "compat/core.h"
 #include "recording.h"
 
 struct ringtap_recording *ringtap_recording_create(void)
@@ -81,14 +82,17 @@ static void free_recording(struct kref *ref)
 {
 	struct ringtap_recording *rec =
 		container_of(ref, struct ringtap_recording, ref);
+	unsigned long grace_period;
 
 	if (rec->is_set_up) {
 		ringtap_watch_destroy(&rec->watch);
 		ringtap_markers_unregister(&rec->markers);
 		ringtap_exits_unregister(&rec->exits);
 		ringtap_direct_unregister(&rec->direct);
-		/* Includes the RCU grace period that markers need. */
+		grace_period = get_state_synchronize_rcu();
 		tracepoint_synchronize_unregister();
+		/* Markers need this, and not every kernel includes it above. */
+		cond_synchronize_rcu(grace_period);
 
 		ringtap_exits_destroy(&rec->exits);
 		ringtap_direct_destroy(&rec->direct);
@@ -148,7 +152,7 @@ int ringtap_recording_stop(struct ringtap_recording *rec)
 	ringtap_watch_set_active(&rec->watch, false);
 	ringtap_ring_stop(&rec->ring);
 	ringtap_direct_close_gates(&rec->direct);
-	/* Writers to either lane keep preemption off until they commit. */
+	/* Writers to either lane cannot be preempted until they commit. */
 	synchronize_rcu();
 	ringtap_direct_end_packets(&rec->direct);
 	return 0;

@@ -8,6 +8,7 @@
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
+#include "compat/events.h"
 #include "compat/read_page.h"
 #include "ring.h"
 
@@ -173,7 +174,7 @@ static int fill_until(struct ringtap_stream *stream, bool flush, u64 until)
 
 static u64 ring_time(const struct ringtap_ring *ring)
 {
-	return ring_buffer_time_stamp(ringtap_instance_buffer(ring->instance));
+	return compat_time_stamp(ringtap_instance_buffer(ring->instance));
 }
 
 static int fill(struct ringtap_stream *stream, bool flush)
@@ -293,7 +294,7 @@ static int note_module_event(struct ringtap_ring *ring,
 
 	if (call->event.type != type)
 		return -ESTALE;
-	if (call->flags & TRACE_EVENT_FL_DYNAMIC || !call->module)
+	if (!compat_is_module_event(call))
 		return 0;
 	return xa_err(xa_store(&ring->module_files, type, file, GFP_KERNEL));
 }

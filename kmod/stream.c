@@ -2,6 +2,7 @@
 /* Hands packets from one writer to one reader through a relay buffer. */
 #include <linux/cpu.h>
 #include <linux/mm.h>
+#include <linux/slab.h>
 
 #include "stream.h"
 
@@ -21,7 +22,8 @@ static int remove_no_file(struct dentry *dentry)
 	return 0;
 }
 
-static const struct rchan_callbacks relay_callbacks = {
+/* This is not const, as relay before 5.11 writes its defaults into it. */
+static struct rchan_callbacks relay_callbacks = {
 	.create_buf_file = create_no_file,
 	.remove_buf_file = remove_no_file,
 };

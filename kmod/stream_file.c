@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The file through which user space maps and reads one stream. Its private
- * data is the relay buffer, as relay's own mmap and poll expect. It holds a
+ * data is the relay buffer, as relay's own poll expects. It holds a
  * reference on the recording, so the buffer outlives every mapping.
  */
 #include <linux/anon_inodes.h>
@@ -9,6 +9,7 @@
 #include <linux/module.h>
 #include <linux/uaccess.h>
 
+#include "compat/core.h"
 #include "stream_file.h"
 
 static struct ringtap_stream *stream_of(const struct file *file)
@@ -28,15 +29,34 @@ recording_of(const struct ringtap_stream *stream)
 	return container_of(stream->lane, struct ringtap_recording, direct.lane);
 }
 
+static vm_fault_t stream_fault(struct vm_fault *vmf)
+{
+	const struct rchan_buf *buf = vmf->vma->vm_file->private_data;
+
+	if (vmf->pgoff >= buf->page_count)
+		return VM_FAULT_SIGBUS;
+	vmf->page = buf->page_array[vmf->pgoff];
+	get_page(vmf->page);
+	return 0;
+}
+
+static const struct vm_operations_struct stream_vm_ops = {
+	.fault = stream_fault,
+};
+
+/* Relay's own mmap does not check the offset, and differs between kernels. */
 static int stream_mmap(struct file *file, struct vm_area_struct *vma)
 {
-	/* Relay checks the length alone, and would map whatever lies beyond. */
-	if (vma->vm_pgoff)
+	const struct rchan_buf *buf = file->private_data;
+
+	if (vma->vm_pgoff || vma_pages(vma) != buf->page_count)
 		return -EINVAL;
 	/* A shared mapping of a read-only file can never be made writable. */
 	if (!(vma->vm_flags & VM_MAYSHARE))
 		return -EINVAL;
-	return relay_file_operations.mmap(file, vma);
+	vm_flags_set(vma, VM_DONTEXPAND);
+	vma->vm_ops = &stream_vm_ops;
+	return 0;
 }
 
 static __poll_t stream_poll(struct file *file, poll_table *table)

@@ -9,6 +9,7 @@
 #include <trace/events/sched.h>
 
 #include "codec/plan.h"
+#include "compat/events.h"
 #include "tasks.h"
 
 #define MAX_EXITS 8192
@@ -84,8 +85,8 @@ u32 ringtap_list_live_tasks(struct ringtap_task *tasks, u32 room)
 	return count;
 }
 
-/* Context: the exiting task, with preemption off. */
-static void note_exit(void *data, struct task_struct *task)
+/* Context: the exiting task. Newer kernels leave preemption on. */
+static void note_exit(void *data, COMPAT_EXIT_PARAMETERS)
 {
 	struct ringtap_exits *exits = data;
 	u32 count;

@@ -2,6 +2,7 @@
 #include <linux/cpuhotplug.h>
 #include <linux/module.h>
 
+#include "compat/core.h"
 #include "watch.h"
 
 /* How long a stalled recorder may hold up the loading of a module. */
@@ -67,8 +68,7 @@ static void check_top(struct work_struct *work)
 	if (READ_ONCE(watch->top_was_on) && !is_on)
 		ringtap_notices_post(watch->notices, RINGTAP_NOTICE_TOP_OFF);
 	WRITE_ONCE(watch->top_was_on, is_on);
-	queue_delayed_work(system_unbound_wq, &watch->top_check,
-			   TOP_CHECK_PERIOD);
+	queue_delayed_work(system_dfl_wq, &watch->top_check, TOP_CHECK_PERIOD);
 }
 
 void ringtap_watch_top(struct ringtap_watch *watch)

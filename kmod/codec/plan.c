@@ -115,7 +115,7 @@ static bool is_fast_plan(const struct ringtap_plan *plan)
 bool ringtap_plan_check(struct ringtap_plan *plan)
 {
 	u32 payload = 0, i;
-	bool is_fast;
+	bool copies_all;
 
 	if (plan->id == RINGTAP_EXTENDED_ID || plan->nr_ops > RINGTAP_MAX_OPS ||
 	    plan->flags & ~RINGTAP_EVENT_HIDE_OWN)
@@ -137,15 +137,21 @@ bool ringtap_plan_check(struct ringtap_plan *plan)
 		if (op->kind > RINGTAP_OP_TEXT)
 			plan->has_variable = true;
 	}
-	is_fast = is_fast_plan(plan);
 	plan->fixed_room = RINGTAP_EXTENDED_HEADER_SIZE + RINGTAP_COMMON_SIZE +
 			   payload + RINGTAP_OVERRUN;
 	plan->flat_size = plan->min_record - RECORD_HEAD_SIZE;
 	plan->min_fixed_record = ~0u;
-	if (payload && is_fast && payload <= 2 * plan->flat_size)
+	if (payload && is_fast_plan(plan) && payload <= 2 * plan->flat_size)
 		plan->min_fixed_record = plan->min_record;
-	if (!is_fast ||
-	    !ringtap_plan_copies(plan, RECORD_HEAD_SIZE, plan->flat_size, 0, 0))
+
+	copies_all = ringtap_plan_match_copies(plan, RECORD_HEAD_SIZE,
+					       plan->flat_size, 0, 0);
+	plan->bare_size = 0;
+	if (copies_all && plan->nr_ops == 2 &&
+	    plan->ops[1].kind == RINGTAP_OP_TAIL_ARRAY &&
+	    plan->ops[1].offset == plan->min_record)
+		plan->bare_size = plan->min_record;
+	if (!copies_all || plan->nr_ops != 1)
 		plan->flat_size = 0;
 	return plan->fixed_room <= RINGTAP_MAX_FIXED_OUTPUT;
 }
@@ -161,24 +167,37 @@ u32 ringtap_plan_count_blanks(const struct ringtap_plan *plan)
 	return count;
 }
 
-static bool op_copies(const struct ringtap_op *op, u32 offset, u32 size)
+/* How many steps there are before the blanks. */
+u32 ringtap_plan_count_reads(const struct ringtap_plan *plan)
 {
-	return op_is(op, RINGTAP_OP_COPY, offset, size);
+	return plan->nr_ops - ringtap_plan_count_blanks(plan);
 }
 
-/* Whether the plan takes these two parts, and no more. The second may be empty. */
-bool ringtap_plan_copies(const struct ringtap_plan *plan, u32 offset, u32 size,
-			 u32 next_offset, u32 next_size)
+static bool step_copies(const struct ringtap_plan *plan, u32 step, u32 offset,
+			u32 size)
 {
-	u32 nr_ops = plan->nr_ops - ringtap_plan_count_blanks(plan);
+	return step < plan->nr_ops &&
+	       op_is(&plan->ops[step], RINGTAP_OP_COPY, offset, size);
+}
+
+/*
+ * Returns how many of the first steps copy these two parts, or 0 if the plan
+ * starts with anything else. The second part may be empty.
+ */
+u32 ringtap_plan_match_copies(const struct ringtap_plan *plan, u32 offset,
+			      u32 size, u32 next_offset, u32 next_size)
+{
 	/* Some PREEMPT_RT kernels have one more common field, of one byte. */
-	u32 first = nr_ops && offset > RECORD_HEAD_SIZE &&
-		    op_copies(plan->ops, RECORD_HEAD_SIZE, 1);
-	const struct ringtap_op *ops = plan->ops + first;
+	u32 first = offset > RECORD_HEAD_SIZE &&
+		    step_copies(plan, 0, RECORD_HEAD_SIZE, 1);
 
 	if (!next_size || offset + size == next_offset)
-		return nr_ops == first + 1 &&
-		       op_copies(ops, offset, size + next_size);
-	return nr_ops == first + 2 && op_copies(ops, offset, size) &&
-	       op_copies(ops + 1, next_offset, next_size);
+		return step_copies(plan, first, offset, size + next_size) ?
+			       first + 1 :
+			       0;
+	return step_copies(plan, first, offset, size) &&
+			       step_copies(plan, first + 1, next_offset,
+					   next_size) ?
+		       first + 2 :
+		       0;
 }

@@ -23,6 +23,8 @@
  * @fixed_room: bounds the size of the CTF event, less its variable data
  * @flat_size: if not 0, the plan copies this much from the record's head on,
  *             and does no more: the record is the payload
+ * @bare_size: if not 0, the plan does the same and then takes an array up to the
+ *             record's end, and a record of this size has an empty one
  * @has_variable: some step's size depends on more than the plan
  * @groups: for ringtap_find_group(); the module has no need of it
  * @ops: the steps
@@ -38,6 +40,7 @@ struct ringtap_plan {
 	u32 min_fixed_record;
 	u32 fixed_room;
 	u32 flat_size;
+	u32 bare_size;
 	bool has_variable;
 	struct thread_groups *groups;
 	struct ringtap_op ops[];
@@ -49,8 +52,9 @@ bool ringtap_plan_check(struct ringtap_plan *plan);
 u32 ringtap_find_group(struct thread_groups *groups, u32 tid);
 
 u32 ringtap_plan_count_blanks(const struct ringtap_plan *plan);
-bool ringtap_plan_copies(const struct ringtap_plan *plan, u32 offset, u32 size,
-			 u32 next_offset, u32 next_size);
+u32 ringtap_plan_count_reads(const struct ringtap_plan *plan);
+u32 ringtap_plan_match_copies(const struct ringtap_plan *plan, u32 offset,
+			      u32 size, u32 next_offset, u32 next_size);
 
 /* Bytes that a set of &enum ringtap_context_item bits adds to an event. */
 static inline u32 ringtap_context_size(u32 items)

@@ -67,6 +67,23 @@ static bool put_record(struct ringtap_writer *writer,
 	return true;
 }
 
+static __always_inline bool is_usual_size(const struct ringtap_plan *plan,
+					  size_t size)
+{
+	return likely(size >= plan->min_fixed_record) ||
+	       (size && size == plan->bare_size);
+}
+
+/* Newer kernels end a function's record with arguments, and mostly have none. */
+static __always_inline u8 *
+put_bare_fields(u8 *out, const struct ringtap_plan *plan, const u8 *record)
+{
+	out = ringtap_put_chunks(out, record + RECORD_HEAD_SIZE,
+				 plan->bare_size - RECORD_HEAD_SIZE);
+	store_u32(out, 0);
+	return out + sizeof(u32);
+}
+
 /*
  * Takes records for as long as they are of the usual kind: short, of fixed size,
  * and not the recorder's. Nearly all of the ring lane's cost is in this loop.
@@ -100,7 +117,7 @@ static noinline void put_usual_records(struct ringtap_writer *writer,
 			     record + size > end))
 			break;
 		plan = selection->plans[load_u16(record + RECORD_TYPE)];
-		if (unlikely(!plan || size < plan->min_fixed_record ||
+		if (unlikely(!plan || !is_usual_size(plan, size) ||
 			     may_be_own(selection,
 					load_u32(record + RECORD_TID))))
 			break;
@@ -119,6 +136,9 @@ static noinline void put_usual_records(struct ringtap_writer *writer,
 			out = ringtap_put_chunks(out + USUAL_HEAD_SIZE,
 						 record + RECORD_HEAD_SIZE,
 						 plan->flat_size);
+		else if (unlikely(plan->bare_size))
+			out = put_bare_fields(out + USUAL_HEAD_SIZE, plan,
+					      record);
 		else
 			out = ringtap_put_fixed_fields(out + USUAL_HEAD_SIZE,
 						       plan, record);

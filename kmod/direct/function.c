@@ -7,14 +7,18 @@
 #include "function.h"
 #include "lane.h"
 
-#ifdef CONFIG_DYNAMIC_FTRACE
+#if defined(CONFIG_DYNAMIC_FTRACE) && defined(HAVE_FREE_FILTER_EXPORT)
 
-/* suits() holds this against the plan, which comes from the event's format. */
+/* check() holds this against the plan, which comes from the event's format. */
 struct function_record {
 	struct trace_entry ent;
 	unsigned long ip;
 	unsigned long parent_ip;
+	/* No part of the record. In a packet, it is the length of args[]. */
+	u32 nr_args;
 };
+
+#define FUNCTION_RECORD_SIZE offsetof(struct function_record, nr_args)
 
 /**
  * struct ringtap_function_tracer - one recording's hook on functions
@@ -48,11 +52,12 @@ static __always_inline bool is_called_by_probe(struct ringtap_direct_cpu *dc)
  * From sched_switch on, the filter on events speaks for the next task. ftrace's
  * filter on functions leaves out what the previous one still does.
  */
-static void note_switch(void *cpus, bool preempt, struct task_struct *prev,
+static void note_switch(void *data, bool preempt, struct task_struct *prev,
 			struct task_struct *next, unsigned int prev_state)
 {
-	raw_cpu_ptr((struct ringtap_direct_cpu __percpu __force *)cpus)
-		->switched_to = next;
+	const struct ringtap_direct_event *event = data;
+
+	raw_cpu_ptr(event->cpus)->switched_to = next;
 }
 
 static __always_inline bool is_switching(const struct ringtap_direct_cpu *dc)
@@ -72,8 +77,9 @@ static void probe_function(unsigned long ip, unsigned long parent_ip,
 	if (!is_called_by_probe(dc) &&
 	    !(unlikely(event->pid_filter) && is_switching(dc)))
 		RINGTAP_PROBE_RECORD(event, struct function_record,
-				     sizeof(*entry), entry->ip = ip,
-				     entry->parent_ip = parent_ip);
+				     FUNCTION_RECORD_SIZE, entry->ip = ip,
+				     entry->parent_ip = parent_ip,
+				     entry->nr_args = 0);
 	preempt_enable_notrace();
 }
 
@@ -110,16 +116,31 @@ int ringtap_function_add_pattern(struct ringtap_direct *direct, char *pattern,
 	return err;
 }
 
-static bool suits(const struct ringtap_direct_event *event)
+/* Newer kernels declare args[] at the end, and fill it only for func-args. */
+static bool plan_fits(const struct ringtap_plan *plan)
+{
+	u32 done =
+		ringtap_plan_match_copies(plan,
+					  offsetof(struct function_record, ip),
+					  2 * sizeof(long), 0, 0);
+
+	if (!done)
+		return false;
+	if (done < plan->nr_ops &&
+	    plan->ops[done].kind == RINGTAP_OP_TAIL_ARRAY &&
+	    plan->ops[done].offset == FUNCTION_RECORD_SIZE)
+		done++;
+	return done == ringtap_plan_count_reads(plan);
+}
+
+static enum ringtap_refusal check(const struct ringtap_direct_event *event)
 {
 	const struct ringtap_function_tracer *tracer = event->direct->functions;
 
-	return !(tracer && tracer->failed) &&
-	       ringtap_plan_copies(event->plan,
-				   offsetof(struct function_record, ip),
-				   sizeof(long),
-				   offsetof(struct function_record, parent_ip),
-				   sizeof(long));
+	if (tracer && tracer->failed)
+		return RINGTAP_REFUSAL_PATTERN;
+	return plan_fits(event->plan) ? RINGTAP_REFUSAL_NONE :
+					RINGTAP_REFUSAL_LAYOUT;
 }
 
 static int attach(struct ringtap_direct_event *event)
@@ -137,14 +158,21 @@ static int attach(struct ringtap_direct_event *event)
 			return PTR_ERR(file);
 		check_trace_callback_type_sched_switch(note_switch);
 		err = tracepoint_probe_register_prio(file->event_call->tp,
-						     note_switch,
-						     (void __force *)event->cpus,
+						     note_switch, event,
 						     INT_MAX);
 		if (err) {
 			trace_put_event_file(file);
 			return err;
 		}
 		tracer->switch_file = file;
+	}
+	event->preempt_offset = ringtap_preempt_offset(PREEMPT_DISABLE_OFFSET);
+	if (event->plan->bare_size && !event->context &&
+	    IS_ENABLED(CONFIG_HAVE_EFFICIENT_UNALIGNED_ACCESS)) {
+		event->fast_room = event->plan->fixed_room;
+		event->in_place_size = offsetofend(struct function_record,
+						   nr_args) -
+				       RECORD_HEAD_SIZE;
 	}
 	tracer->event = event;
 	return 0;
@@ -156,8 +184,7 @@ static void detach(struct ringtap_direct_event *event)
 
 	if (!file)
 		return;
-	tracepoint_probe_unregister(file->event_call->tp, note_switch,
-				    (void __force *)event->cpus);
+	tracepoint_probe_unregister(file->event_call->tp, note_switch, event);
 	trace_put_event_file(file);
 }
 
@@ -192,7 +219,7 @@ void ringtap_function_free(struct ringtap_direct *direct)
 }
 
 const struct ringtap_direct_source ringtap_function_source = {
-	.suits = suits,
+	.check = check,
 	.attach = attach,
 	.detach = detach,
 };

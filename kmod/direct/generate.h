@@ -14,9 +14,11 @@
  */
 #undef DEFINE_TRACE
 #undef DEFINE_TRACE_FN
+#undef DEFINE_TRACE_SYSCALL
 #undef TRACEPOINTS_ENABLED
 #define DEFINE_TRACE(...)
 #define DEFINE_TRACE_FN(...)
+#define DEFINE_TRACE_SYSCALL(...)
 #define CREATE_TRACE_POINTS
 #include DIRECT_HEADER
 #undef CREATE_TRACE_POINTS
@@ -30,6 +32,7 @@
 #define TRACE_EVENT_FN(name, proto, args, tstruct, assign, print, reg, unreg) \
 	TRACE_EVENT(name, PARAMS(proto), PARAMS(args), PARAMS(tstruct),       \
 		    PARAMS(assign), PARAMS(print))
+#define TRACE_EVENT_SYSCALL TRACE_EVENT_FN
 #define TRACE_EVENT_CONDITION(name, proto, args, cond, tstruct, assign, print) \
 	TRACE_EVENT(name, PARAMS(proto), PARAMS(args), PARAMS(tstruct),        \
 		    PARAMS(assign), PARAMS(print))
@@ -40,6 +43,9 @@
 #define TRACE_EVENT_NOP(...)
 #define DEFINE_EVENT_NOP(...)
 #define DECLARE_TRACE(...)
+#define DECLARE_TRACE_CONDITION(...)
+#define DECLARE_TRACE_EVENT(...)
+#define DECLARE_TRACE_EVENT_CONDITION(...)
 #define DEFINE_EVENT(...)
 
 /* Each pass defines DIRECT_CLASS(), which DIRECT_SKIP_<class> turns off. */
@@ -120,14 +126,13 @@
 #undef DIRECT_CLASS
 #undef DEFINE_EVENT
 #define DIRECT_CLASS(...)
-#define DEFINE_EVENT(class, event, proto, args) \
-	DIRECT_UNLESS(DIRECT_SKIP_##class)(DIRECT_ENTRY(class, event))
-#define DIRECT_ENTRY(class, event)                                                \
+#define DEFINE_EVENT(class, event, proto, args)                                   \
 	static const struct ringtap_probe entry_##event RINGTAP_PROBE_SECTION = { \
 		.system = __stringify(TRACE_SYSTEM),                              \
 		.name = #event,                                                   \
-		.function = probe_##class,                                        \
-		.fields = fields_##class,                                         \
-		.fixed_size = sizeof(struct record_##class),                      \
+		DIRECT_UNLESS(DIRECT_SKIP_##class)(DIRECT_MEMBERS(class))         \
 	}
+#define DIRECT_MEMBERS(class)                                \
+	.function = probe_##class, .fields = fields_##class, \
+	.fixed_size = sizeof(struct record_##class)
 #include DIRECT_HEADER

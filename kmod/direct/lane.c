@@ -2,6 +2,7 @@
 /* The direct lane: adds events through their sources, and gates them. */
 #include <linux/slab.h>
 
+#include "calling.h"
 #include "function.h"
 #include "lane.h"
 #include "syscalls.h"
@@ -35,7 +36,8 @@ get_event_file(const struct ringtap_direct *direct,
 					  request->name);
 }
 
-static bool is_suited(const struct ringtap_direct_event *event)
+static enum ringtap_refusal
+find_refusal(const struct ringtap_direct_event *event)
 {
 	const struct ringtap_op *op = event->plan->ops;
 
@@ -44,8 +46,9 @@ static bool is_suited(const struct ringtap_direct_event *event)
 		if (op->offset < sizeof(struct trace_entry) &&
 		    op->offset + op->size >
 			    RECORD_HEAD_SIZE + COMPAT_ENTRY_EXTRA)
-			return false;
-	return event->source->suits && event->source->suits(event);
+			return RINGTAP_REFUSAL_LAYOUT;
+	return event->source->check ? event->source->check(event) :
+				      RINGTAP_REFUSAL_OLD_KERNEL;
 }
 
 static bool is_added(const struct ringtap_direct_event *event)
@@ -87,15 +90,15 @@ static void init_event(struct ringtap_direct_event *event,
  * @request: names the event
  * @plan: taken over on success, unless the request only asks
  *
- * Return: 0, -EOPNOTSUPP if the event has to take the ring lane, or another
- * negative errno.
+ * Return: 0, an &enum ringtap_refusal if the event has to take the ring lane,
+ * or a negative errno.
  */
 int ringtap_direct_add_event(struct ringtap_direct *direct,
 			     const struct ringtap_event *request,
 			     struct ringtap_plan *plan)
 {
 	struct ringtap_direct_event *event = kzalloc(sizeof(*event), GFP_KERNEL);
-	int err = -EOPNOTSUPP;
+	int err = RINGTAP_REFUSAL_NO_PROBE;
 
 	if (!event)
 		return -ENOMEM;
@@ -106,10 +109,7 @@ int ringtap_direct_add_event(struct ringtap_direct *direct,
 	if (IS_ERR(event->file))
 		goto free_event;
 
-	if (is_added(event))
-		err = -EEXIST;
-	else if (is_suited(event))
-		err = 0;
+	err = is_added(event) ? -EEXIST : find_refusal(event);
 	if (err || request->flags & RINGTAP_EVENT_ONLY_ASK)
 		goto put_file;
 	err = event->source->attach(event);
@@ -178,6 +178,11 @@ void ringtap_direct_end_packets(struct ringtap_direct *direct)
 		ringtap_probe_count_refused(dc);
 		ringtap_stream_end_packet(&dc->stream);
 	}
+}
+
+void __init ringtap_direct_load(void)
+{
+	ringtap_calling_measure();
 }
 
 int ringtap_direct_init(struct ringtap_direct *direct,

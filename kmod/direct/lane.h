@@ -22,6 +22,8 @@ struct ringtap_syscall_table;
  * @flags: RINGTAP_SETUP_*
  * @context: RINGTAP_CONTEXT_* bits
  * @own_tgid: the recorder's process
+ * @user_bytes: how much user memory the events that are added next keep
+ * @has_user_bytes: the recorder has said that
  */
 struct ringtap_direct {
 	struct ringtap_lane lane;
@@ -33,8 +35,11 @@ struct ringtap_direct {
 	u32 flags;
 	u32 context;
 	pid_t own_tgid;
+	u32 user_bytes;
+	bool has_user_bytes;
 };
 
+void ringtap_direct_load(void);
 int ringtap_direct_init(struct ringtap_direct *direct,
 			const struct ringtap_instance *instance,
 			const struct ringtap_setup *setup,

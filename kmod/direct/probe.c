@@ -19,7 +19,8 @@ static size_t backlog_entry_size(size_t record_size)
 }
 
 /* Completes ringtap_probe_put_common() in an interrupt, or for a pinned task. */
-void ringtap_probe_put_rare_context(u8 *out)
+void ringtap_probe_put_rare_context(u8 *out,
+				    const struct ringtap_direct_event *event)
 {
 	unsigned int count = preempt_count();
 
@@ -34,7 +35,7 @@ void ringtap_probe_put_rare_context(u8 *out)
 
 	count &= PREEMPT_MASK;
 	count = min(count, 0xfu) | min(migration_depth(current), 0xfu) << 4;
-	out[1] = count - IS_ENABLED(CONFIG_PREEMPTION);
+	out[1] = count - event->preempt_offset;
 }
 
 /* Context: the stream's owner. */
@@ -118,7 +119,7 @@ void *ringtap_probe_reserve_general(struct ringtap_direct_cpu *dc,
 		record = is_owner ? dc->scratch->record :
 				    reserve_backlog(dc, event, size, time);
 	if (record)
-		ringtap_probe_put_common(record + RECORD_FLAGS, irqflags);
+		ringtap_probe_put_common(record + RECORD_FLAGS, event, irqflags);
 	else if (is_owner)
 		dc->stream.writer.lost++;
 	else

@@ -2,10 +2,12 @@
 /*
  * What a generated probe does around the kernel's own TP_fast_assign().
  *
- * A probe runs with interrupts off, as relay_write() does, so only an NMI or a
- * tracepoint inside the probe itself can nest. The outermost probe on a CPU
- * owns its stream. A nested one leaves its record in a backlog, which the owner
- * encodes before it returns. Nothing here locks, sleeps, allocates or wakes.
+ * A probe turns interrupts off before it looks at its CPU, so it is safe whether
+ * or not its caller can be preempted: it stays there, an RCU grace period waits
+ * for it, and only an NMI or a tracepoint inside it can nest. The outermost
+ * probe on a CPU owns its stream. A nested one leaves its record in a backlog,
+ * which the owner encodes before it returns. Nothing here locks, sleeps,
+ * allocates or wakes.
  */
 #ifndef RINGTAP_DIRECT_PROBE_H
 #define RINGTAP_DIRECT_PROBE_H
@@ -23,8 +25,8 @@
 /**
  * struct ringtap_probe - a generated probe
  * @system: of its event
- * @name: of its event
- * @function: to register on the tracepoint
+ * @name: of its event; NULL for all of a system whose header did not build
+ * @function: to register on the tracepoint; NULL if it did not build
  * @fields: the layout of the record that it makes
  * @fixed_size: size of that record without its dynamic arrays
  */
@@ -44,6 +46,11 @@ struct ringtap_probe {
 	__used __section(".ringtap_probes") __aligned(sizeof(void *))
 
 extern const struct ringtap_probe ringtap_probes_end;
+
+#define RINGTAP_UNBUILT_SYSTEM(name)                                        \
+	static const struct ringtap_probe unbuilt RINGTAP_PROBE_SECTION = { \
+		#name                                                       \
+	}
 
 #define DIRECT_MAX_RECORD SZ_4K
 #define DIRECT_BACKLOG_SIZE SZ_8K
@@ -89,6 +96,8 @@ struct ringtap_direct_cpu {
  * @fast_room: the room that the inline path needs; INT_MAX if that is of no use
  * @in_place_size: size of the payload, if the record can be assigned right there
  * @pid_filter: ask ftrace whether the task is traced
+ * @preempt_offset: by how much the preempt count in the probe is above ftrace's
+ * @user_bytes: how much of a system call's path or buffer to keep
  * @context: RINGTAP_CONTEXT_* bits
  * @context_size: the bytes that those take
  * @file: the event in the recording's instance, with a reference; for the
@@ -105,6 +114,8 @@ struct ringtap_direct_event {
 	pid_t hidden_tgid;
 	u32 in_place_size;
 	bool pid_filter;
+	s8 preempt_offset;
+	u8 user_bytes;
 	u32 context;
 	u32 context_size;
 	struct trace_event_file *file;
@@ -115,12 +126,13 @@ struct ringtap_direct_event {
 
 /**
  * struct ringtap_direct_source - hooks one kind of event
- * @suits: whether it can serve this event and plan; NULL if the kernel lacks it
+ * @check: says why it cannot serve this event and plan, if so; NULL if the
+ *         kernel lacks what it needs
  * @attach: hooks the event
  * @detach: unhooks it; probes may run until a grace period has passed
  */
 struct ringtap_direct_source {
-	bool (*suits)(const struct ringtap_direct_event *event);
+	enum ringtap_refusal (*check)(const struct ringtap_direct_event *event);
 	int (*attach)(struct ringtap_direct_event *event);
 	void (*detach)(struct ringtap_direct_event *event);
 };
@@ -154,7 +166,8 @@ struct ringtap_probe_call {
 	void *record;
 };
 
-void ringtap_probe_put_rare_context(u8 *out);
+void ringtap_probe_put_rare_context(u8 *out,
+				    const struct ringtap_direct_event *event);
 void *ringtap_probe_reserve_general(struct ringtap_direct_cpu *dc,
 				    const struct ringtap_direct_event *event,
 				    size_t size, u64 time, bool is_owner,
@@ -175,22 +188,42 @@ migration_depth(const struct task_struct *task)
 #endif
 }
 
+/*
+ * The preempt_offset of a probe that runs with @depth added to its caller's
+ * count. ftrace's probe runs with preemption off, and takes that out of the
+ * count only on a kernel that can be preempted.
+ */
+static inline s8 ringtap_preempt_offset(int depth)
+{
+	return depth - PREEMPT_DISABLE_OFFSET + IS_ENABLED(CONFIG_PREEMPTION);
+}
+
 /* Flags and preempt count, as tracing_gen_ctx_dec(), which modules cannot call. */
-static __always_inline void ringtap_probe_put_common(u8 *out,
-						     unsigned long irqflags)
+static __always_inline void
+ringtap_probe_put_common(u8 *out, const struct ringtap_direct_event *event,
+			 unsigned long irqflags)
 {
 	const struct task_struct *task = current;
 	unsigned int count = preempt_count();
 
 	out[0] = raw_irqs_disabled_flags(irqflags) ? TRACE_FLAG_IRQS_OFF : 0;
-	/* The tracepoint's own preempt_disable() is left out. */
-	out[1] = count - IS_ENABLED(CONFIG_PREEMPTION);
+	out[1] = count - event->preempt_offset;
 	store_u32(out + 2, task->pid);
 
 	if (unlikely(count > 0xf || migration_depth(task) ||
 		     IS_ENABLED(CONFIG_PREEMPT_RT)))
-		ringtap_probe_put_rare_context(out);
+		ringtap_probe_put_rare_context(out, event);
 	compat_put_resched_flags(out);
+}
+
+/* Context: with preemption or interrupts off. */
+static __always_inline bool
+ringtap_probe_ignores_task(const struct ringtap_direct_event *event)
+{
+	if (unlikely(current->tgid == event->hidden_tgid) && in_task())
+		return true;
+	return unlikely(event->pid_filter) &&
+	       trace_event_ignore_this_pid(event->file);
 }
 
 /* Returns whether to record. If so, ringtap_probe_leave() must follow. */
@@ -198,19 +231,16 @@ static __always_inline bool
 ringtap_probe_enter(struct ringtap_probe_call *call,
 		    const struct ringtap_direct_event *event)
 {
-	/* Tracepoints call with preemption off. */
+	raw_local_irq_save(call->irqflags);
 	call->dc = raw_cpu_ptr(event->cpus);
 
 	/* Pairs with the release in ringtap_direct_start(). */
-	if (unlikely(!smp_load_acquire(&call->dc->open)))
+	if (unlikely(!smp_load_acquire(&call->dc->open)) ||
+	    ringtap_probe_ignores_task(event)) {
+		raw_local_irq_restore(call->irqflags);
 		return false;
-	if (unlikely(current->tgid == event->hidden_tgid) && in_task())
-		return false;
-	if (unlikely(event->pid_filter) &&
-	    trace_event_ignore_this_pid(event->file))
-		return false;
+	}
 
-	raw_local_irq_save(call->irqflags);
 	call->is_owner = local_inc_return(&call->dc->state) == 1;
 	if (likely(!event->clock))
 		call->time = ktime_get_mono_fast_ns();
@@ -239,7 +269,7 @@ ringtap_probe_reserve(struct ringtap_probe_call *call,
 	}
 
 	common = ringtap_writer_begin(writer, event->plan->id, &call->time);
-	ringtap_probe_put_common(common, call->irqflags);
+	ringtap_probe_put_common(common, event, call->irqflags);
 	call->payload = common + RINGTAP_COMMON_SIZE;
 	if (event->in_place_size) {
 		call->path = PROBE_IN_PLACE;

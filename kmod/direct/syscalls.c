@@ -8,16 +8,18 @@
 #include <linux/nospec.h>
 #include <linux/slab.h>
 #include <trace/events/syscalls.h>
-#include <trace/syscall.h>
 
+#include "../compat/events.h"
+#include "calling.h"
 #include "lane.h"
 #include "syscalls.h"
+#include "user_memory.h"
 
 #ifdef CONFIG_FTRACE_SYSCALLS
 
 #define MAX_SYSCALL_ARGS 6
 
-/* suits() holds this against the plan, which comes from the event's format. */
+/* check() holds this against the plan, which comes from the event's format. */
 struct syscall_record {
 	struct trace_entry ent;
 	int nr;
@@ -58,6 +60,43 @@ static __always_inline void assign_call(struct syscall_record *record, int nr,
 		syscall_get_arguments(current, regs, record->values);
 }
 
+static size_t record_size(unsigned int nr_values)
+{
+	return offsetof(struct syscall_record, values) +
+	       nr_values * sizeof(long);
+}
+
+static bool ignores_task(const struct ringtap_direct_event *event)
+{
+	bool ignores;
+
+	preempt_disable_notrace();
+	ignores = ringtap_probe_ignores_task(event);
+	preempt_enable_notrace();
+	return ignores;
+}
+
+/* Context: may sleep, until the record is begun. */
+static noinline void record_with_memory(const struct ringtap_direct_event *event,
+					int nr, struct pt_regs *regs)
+{
+	const struct syscall_metadata *call = metadata(event);
+	size_t fixed_size = record_size(call->nb_args);
+	unsigned long args[MAX_SYSCALL_ARGS];
+	struct ringtap_user_memory memory;
+
+	/* A task that is not traced must not wait for a page. */
+	if (ignores_task(event))
+		return;
+	syscall_get_arguments(current, regs, args);
+	ringtap_user_memory_read(&memory, call, args, event->user_bytes);
+	RINGTAP_PROBE_RECORD(event, struct syscall_record,
+			     max(fixed_size + memory.size, sizeof(*entry)),
+			     assign_call(entry, nr, regs, false),
+			     ringtap_user_memory_put(&memory, (u8 *)entry,
+						     fixed_size));
+}
+
 static __always_inline void
 record_call(const struct ringtap_syscall_table *table, struct pt_regs *regs,
 	    bool exiting)
@@ -75,11 +114,12 @@ record_call(const struct ringtap_syscall_table *table, struct pt_regs *regs,
 	if (!event)
 		return;
 
-	/* As ftrace's own probe does, which shows in the preempt count. */
-	preempt_disable_notrace();
-	RINGTAP_PROBE_RECORD(event, struct syscall_record, sizeof(*entry),
-			     assign_call(entry, nr, regs, exiting));
-	preempt_enable_notrace();
+	if (!exiting && compat_user_mask(metadata(event)))
+		record_with_memory(event, nr, regs);
+	else
+		RINGTAP_PROBE_RECORD(event, struct syscall_record,
+				     sizeof(*entry),
+				     assign_call(entry, nr, regs, exiting));
 }
 
 static void probe_enter(void *table, struct pt_regs *regs, long id)
@@ -92,10 +132,59 @@ static void probe_exit(void *table, struct pt_regs *regs, long ret)
 	record_call(table, regs, true);
 }
 
-static bool suits(const struct ringtap_direct_event *event)
+/* Whether the plan takes the number, the values, and then each locator. */
+static bool plan_fits(const struct ringtap_plan *plan, unsigned int nr_values,
+		      unsigned int nr_locators)
+{
+	u32 done = ringtap_plan_match_copies(plan,
+					     offsetof(struct syscall_record, nr),
+					     sizeof(int), record_size(0),
+					     nr_values * sizeof(long));
+	unsigned int i;
+
+	if (!done || done + nr_locators != ringtap_plan_count_reads(plan))
+		return false;
+	for (i = 0; i < nr_locators; i++) {
+		const struct ringtap_op *op = &plan->ops[done + i];
+
+		if ((op->kind != RINGTAP_OP_LOC_TEXT &&
+		     op->kind != RINGTAP_OP_LOC_ARRAY) ||
+		    op->offset != record_size(nr_values) + i * sizeof(u32) ||
+		    op->base)
+			return false;
+	}
+	return true;
+}
+
+static struct trace_event_file *
+get_raw_event(const struct ringtap_instance *instance, bool exiting)
+{
+	return ringtap_instance_get_event(instance, "raw_syscalls",
+					  exiting ? "sys_exit" : "sys_enter");
+}
+
+/* Reading user memory is safe only where the tracepoint lets its probes sleep. */
+static enum ringtap_refusal
+check_user_memory(const struct ringtap_direct *direct)
+{
+	struct trace_event_file *raw = get_raw_event(direct->instance, false);
+	bool may_sleep;
+
+	if (IS_ERR(raw))
+		return RINGTAP_REFUSAL_NO_PROBE;
+	may_sleep = tracepoint_is_faultable(raw->event_call->tp);
+	trace_put_event_file(raw);
+
+	if (!may_sleep)
+		return RINGTAP_REFUSAL_UNSAFE;
+	return direct->has_user_bytes ? RINGTAP_REFUSAL_NONE :
+					RINGTAP_REFUSAL_USER_BYTES;
+}
+
+static enum ringtap_refusal check(const struct ringtap_direct_event *event)
 {
 	const struct trace_event_call *call = event->file->event_call;
-	unsigned int nr_values;
+	unsigned int nr_values = 1, nr_locators = 0;
 
 	check_trace_callback_type_sys_enter(probe_enter);
 	check_trace_callback_type_sys_exit(probe_exit);
@@ -104,15 +193,19 @@ static bool suits(const struct ringtap_direct_event *event)
 	if (strcmp(call->class->system, "syscalls") || call->module ||
 	    call->flags & (TRACE_EVENT_FL_DYNAMIC | TRACE_EVENT_FL_TRACEPOINT) ||
 	    (unsigned int)metadata(event)->syscall_nr >= NR_syscalls)
-		return false;
+		return RINGTAP_REFUSAL_NO_PROBE;
+	if (!ringtap_calling_is_known())
+		return RINGTAP_REFUSAL_UNSAFE;
 
-	nr_values = is_exit(event) ? 1 : metadata(event)->nb_args;
-	return nr_values <= MAX_SYSCALL_ARGS &&
-	       ringtap_plan_copies(event->plan,
-				   offsetof(struct syscall_record, nr),
-				   sizeof(int),
-				   offsetof(struct syscall_record, values),
-				   nr_values * sizeof(long));
+	if (!is_exit(event)) {
+		nr_values = metadata(event)->nb_args;
+		nr_locators = hweight32(compat_user_mask(metadata(event)));
+	}
+	if (nr_values > MAX_SYSCALL_ARGS || nr_locators > USER_MEMORY_MAX_ARGS ||
+	    !plan_fits(event->plan, nr_values, nr_locators))
+		return RINGTAP_REFUSAL_LAYOUT;
+	return nr_locators ? check_user_memory(event->direct) :
+			     RINGTAP_REFUSAL_NONE;
 }
 
 static struct ringtap_syscall_table *
@@ -124,9 +217,7 @@ open_table(const struct ringtap_instance *instance, bool exiting)
 
 	if (!table)
 		return ERR_PTR(-ENOMEM);
-	table->raw = ringtap_instance_get_event(instance, "raw_syscalls",
-						exiting ? "sys_exit" :
-							  "sys_enter");
+	table->raw = get_raw_event(instance, exiting);
 	if (!IS_ERR(table->raw)) {
 		err = tracepoint_probe_register(table->raw->event_call->tp,
 						exiting ? probe_exit :
@@ -150,6 +241,9 @@ static int attach(struct ringtap_direct_event *event)
 	if (IS_ERR(table))
 		return PTR_ERR(table);
 	*slot = table;
+	/* ftrace's probe counts what the tracepoint adds to the preempt count. */
+	event->preempt_offset = ringtap_preempt_offset(0);
+	event->user_bytes = event->direct->user_bytes;
 	table->nr_events++;
 	/* The event is whole before a probe can follow this. */
 	smp_store_release(&table->events[metadata(event)->syscall_nr], event);
@@ -171,7 +265,7 @@ static void detach(struct ringtap_direct_event *event)
 }
 
 const struct ringtap_direct_source ringtap_syscall_source = {
-	.suits = suits,
+	.check = check,
 	.attach = attach,
 	.detach = detach,
 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Events that have a generated probe. */
+#include "calling.h"
 #include "tracepoints.h"
 
 static const struct ringtap_probe probes_start RINGTAP_PROBE_SECTION;
@@ -15,7 +16,7 @@ find_probe(const struct trace_event_call *call)
 	/* The compiler knows of one element only. */
 	OPTIMIZER_HIDE_VAR(probe);
 	while (++probe != &ringtap_probes_end)
-		if (!strcmp(probe->name, call->tp->name) &&
+		if ((!probe->name || !strcmp(probe->name, call->tp->name)) &&
 		    !strcmp(probe->system, call->class->system))
 			return probe;
 	return NULL;
@@ -35,13 +36,21 @@ static bool same_layout(const struct trace_event_fields *ours,
 	return !ours->type && !theirs->type;
 }
 
-static bool suits(const struct ringtap_direct_event *event)
+static enum ringtap_refusal check(const struct ringtap_direct_event *event)
 {
 	const struct trace_event_call *call = event->file->event_call;
 	const struct ringtap_probe *probe = find_probe(call);
 
-	return probe && event->plan->min_record <= probe->fixed_size &&
-	       same_layout(probe->fields, call->class->fields_array);
+	if (!probe)
+		return RINGTAP_REFUSAL_NO_PROBE;
+	if (!probe->function)
+		return RINGTAP_REFUSAL_NOT_BUILT;
+	if (!ringtap_calling_is_known())
+		return RINGTAP_REFUSAL_UNSAFE;
+	if (event->plan->min_record > probe->fixed_size ||
+	    !same_layout(probe->fields, call->class->fields_array))
+		return RINGTAP_REFUSAL_LAYOUT;
+	return RINGTAP_REFUSAL_NONE;
 }
 
 /*
@@ -52,6 +61,8 @@ static int attach(struct ringtap_direct_event *event)
 {
 	const struct trace_event_call *call = event->file->event_call;
 
+	event->preempt_offset =
+		ringtap_preempt_offset(ringtap_calling_depth(call->tp));
 	return tracepoint_probe_register(call->tp, find_probe(call)->function,
 					 event);
 }
@@ -64,7 +75,7 @@ static void detach(struct ringtap_direct_event *event)
 }
 
 const struct ringtap_direct_source ringtap_tracepoint_source = {
-	.suits = suits,
+	.check = check,
 	.attach = attach,
 	.detach = detach,
 };

@@ -148,11 +148,16 @@ struct ringtap_op {
 
 /* Requests to /dev/ringtap */
 
+/* RINGTAP_EVENT_SAY_WHY is known. */
+#define RINGTAP_FEATURE_SAY_WHY _BITUL(0)
+/* RINGTAP_IOC_USER_BYTES is known. */
+#define RINGTAP_FEATURE_USER_BYTES _BITUL(1)
+
 /**
  * struct ringtap_version - this structure and its request never change
  * @abi: the module's RINGTAP_ABI_VERSION
  * @nr_cpus: one more than the highest possible CPU number
- * @features: optional additions to this ABI; none so far
+ * @features: RINGTAP_FEATURE_*, the additions to this ABI that the module has
  */
 struct ringtap_version {
 	__u32 abi;
@@ -211,6 +216,33 @@ struct ringtap_setup {
 #define RINGTAP_EVENT_HIDE_OWN _BITUL(0)
 /* Only find out whether the direct lane would take the event. */
 #define RINGTAP_EVENT_ONLY_ASK _BITUL(1)
+/* Return an &enum ringtap_refusal, where the request would fail with EOPNOTSUPP. */
+#define RINGTAP_EVENT_SAY_WHY _BITUL(2)
+
+/**
+ * enum ringtap_refusal - why the direct lane does not take an event
+ * @RINGTAP_REFUSAL_NONE: it does
+ * @RINGTAP_REFUSAL_NO_PROBE: the lane does not cover this kind of event
+ * @RINGTAP_REFUSAL_NOT_BUILT: its probe did not compile or link for this kernel
+ * @RINGTAP_REFUSAL_LAYOUT: the probe's record is not the kernel's, or the plan's
+ * @RINGTAP_REFUSAL_UNSAFE: the module cannot tell that a probe is safe here
+ * @RINGTAP_REFUSAL_OLD_KERNEL: the kernel lacks what the probe is made of
+ * @RINGTAP_REFUSAL_USER_BYTES: the event holds user memory, and there has been
+ *                              no RINGTAP_IOC_USER_BYTES
+ * @RINGTAP_REFUSAL_PATTERN: a RINGTAP_IOC_ADD_FUNCTIONS has failed
+ *
+ * Later modules may give further reasons.
+ */
+enum ringtap_refusal {
+	RINGTAP_REFUSAL_NONE,
+	RINGTAP_REFUSAL_NO_PROBE,
+	RINGTAP_REFUSAL_NOT_BUILT,
+	RINGTAP_REFUSAL_LAYOUT,
+	RINGTAP_REFUSAL_UNSAFE,
+	RINGTAP_REFUSAL_OLD_KERNEL,
+	RINGTAP_REFUSAL_USER_BYTES,
+	RINGTAP_REFUSAL_PATTERN,
+};
 
 /**
  * struct ringtap_event - an event to record, and its plan
@@ -252,6 +284,12 @@ struct ringtap_functions {
 	__u32 reserved;
 	char pattern[RINGTAP_NAME_SIZE];
 };
+
+/*
+ * The most that RINGTAP_IOC_USER_BYTES takes. That request gives the direct lane
+ * the instance's syscall_user_buf_size, which a module cannot read.
+ */
+#define RINGTAP_MAX_USER_BYTES 165
 
 #define RINGTAP_MIN_SUBBUF_SIZE (8u << 10)
 #define RINGTAP_MAX_SUBBUF_SIZE (4u << 20)
@@ -392,6 +430,7 @@ struct ringtap_sync {
 #define RINGTAP_IOC_RESUME _IO(RINGTAP_IOC_MAGIC, 0x4a)
 #define RINGTAP_IOC_ADD_FUNCTIONS \
 	_IOW(RINGTAP_IOC_MAGIC, 0x4b, struct ringtap_functions)
+#define RINGTAP_IOC_USER_BYTES _IOW(RINGTAP_IOC_MAGIC, 0x4c, __u32)
 
 #define RINGTAP_IOC_SYNC _IOWR(RINGTAP_IOC_MAGIC, 0x60, struct ringtap_sync)
 

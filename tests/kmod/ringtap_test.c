@@ -78,6 +78,16 @@ static enum hrtimer_restart on_timer(struct hrtimer *timer)
 					      HRTIMER_NORESTART;
 }
 
+static void set_up_timer(struct hrtimer *timer, enum hrtimer_mode mode)
+{
+#ifdef HAVE_HRTIMER_SETUP
+	hrtimer_setup_on_stack(timer, on_timer, CLOCK_MONOTONIC, mode);
+#else
+	hrtimer_init_on_stack(timer, CLOCK_MONOTONIC, mode);
+	timer->function = on_timer;
+#endif
+}
+
 /* @count events from each of the task, a soft and a hard interrupt, at once. */
 static void run_contexts(void (*raise)(u32 context, u32 number), u32 count)
 {
@@ -88,9 +98,7 @@ static void run_contexts(void (*raise)(u32 context, u32 number), u32 count)
 	u32 i;
 
 	for (i = 0; i < ARRAY_SIZE(sources); i++) {
-		hrtimer_init_on_stack(&sources[i].timer, CLOCK_MONOTONIC,
-				      modes[i]);
-		sources[i].timer.function = on_timer;
+		set_up_timer(&sources[i].timer, modes[i]);
 		sources[i].raise = raise;
 		sources[i].context = IN_SOFTIRQ + i;
 		sources[i].count = count;

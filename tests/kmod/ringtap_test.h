@@ -12,6 +12,11 @@
 struct twelve_bytes {
 	u32 words[3];
 };
+
+#ifndef HAVE_RELATIVE_LOCATORS
+#define __rel_dynamic_array __dynamic_array
+#define __get_rel_str __get_str
+#endif
 #endif
 
 /* clang-format off */

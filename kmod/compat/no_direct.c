@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Takes the place of direct/ on a kernel that has no include/trace/stages, from
+ * which probes are made. The lane has its streams, and refuses every event.
+ */
+#include "../direct/function.h"
+#include "../direct/lane.h"
+
+int ringtap_direct_init(struct ringtap_direct *direct,
+			const struct ringtap_instance *instance,
+			const struct ringtap_setup *setup,
+			const struct cpumask *cpus)
+{
+	struct ringtap_stream __percpu *streams =
+		alloc_percpu(struct ringtap_stream);
+
+	if (!streams)
+		return -ENOMEM;
+	ringtap_lane_init(&direct->lane, streams, RINGTAP_LANE_DIRECT,
+			  setup->uuid);
+	return 0;
+}
+
+void ringtap_direct_destroy(struct ringtap_direct *direct)
+{
+	ringtap_lane_free(&direct->lane);
+	free_percpu(direct->lane.streams);
+}
+
+int ringtap_direct_add_event(struct ringtap_direct *direct,
+			     const struct ringtap_event *request,
+			     struct ringtap_plan *plan)
+{
+	return RINGTAP_REFUSAL_OLD_KERNEL;
+}
+
+int ringtap_function_add_pattern(struct ringtap_direct *direct, char *pattern,
+				 bool hide)
+{
+	return -EOPNOTSUPP;
+}
+
+void __init ringtap_direct_load(void)
+{
+}
+
+int ringtap_direct_start(struct ringtap_direct *direct)
+{
+	return 0;
+}
+
+void ringtap_direct_close_gates(struct ringtap_direct *direct)
+{
+}
+
+void ringtap_direct_end_packets(struct ringtap_direct *direct)
+{
+}
+
+void ringtap_direct_unregister(struct ringtap_direct *direct)
+{
+}

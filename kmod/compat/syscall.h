@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Which arguments of a system call ftrace follows into user memory. */
+#ifndef RINGTAP_COMPAT_SYSCALL_H
+#define RINGTAP_COMPAT_SYSCALL_H
+
+#include <trace/syscall.h>
+
+#include "features.h"
+
+/* Returns one bit for each such argument. */
+static inline unsigned int compat_user_mask(const struct syscall_metadata *call)
+{
+#ifdef HAVE_SYSCALL_USER_MEMORY
+	return call->user_mask;
+#else
+	return 0;
+#endif
+}
+
+/* Returns the argument that has the memory's size, or -1 if it is a string. */
+static inline int compat_user_size_arg(const struct syscall_metadata *call)
+{
+#ifdef HAVE_SYSCALL_USER_MEMORY
+	return call->user_arg_size;
+#else
+	return -1;
+#endif
+}
+
+#endif /* RINGTAP_COMPAT_SYSCALL_H */

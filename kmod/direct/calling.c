@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Finds out how this kernel's tracepoints call their probes: some turn
+ * preemption off, and some leave it on. No header says which, so the module
+ * makes a tracepoint with the same macros, and tries it.
+ */
+#include "../compat/events.h"
+#include "calling.h"
+#include "probe.h"
+
+/* clang-format off */
+/* Only the tracepoint comes of this, and no event. */
+TRACE_EVENT(ringtap_trial, TP_PROTO(int count), TP_ARGS(count), , , );
+/* clang-format on */
+DEFINE_TRACE(ringtap_trial, TP_PROTO(int count), TP_ARGS(count));
+
+/* What a tracepoint adds to the preempt count; negative if it is not known. */
+static int added_depth __ro_after_init = -1;
+
+/* @count is the preempt count of @task, which raises the tracepoint. */
+static void observe(void *task, int count)
+{
+	int added = preempt_count() - count;
+
+	if (task == current && !irqs_disabled() && !migration_depth(current) &&
+	    (added == 0 || added == PREEMPT_DISABLE_OFFSET))
+		added_depth = added;
+}
+
+void __init ringtap_calling_measure(void)
+{
+	if (register_trace_ringtap_trial(observe, current))
+		return;
+	trace_ringtap_trial(preempt_count());
+	/* Nobody else raises it, so there is no caller to wait for. */
+	unregister_trace_ringtap_trial(observe, current);
+}
+
+/*
+ * False if tracepoints do something else to their caller. Then nothing says
+ * that a probe is safe, or that its record equals ftrace's.
+ */
+bool ringtap_calling_is_known(void)
+{
+	return added_depth >= 0;
+}
+
+/* What one of the kernel's tracepoints adds to the preempt count. */
+int ringtap_calling_depth(struct tracepoint *tracepoint)
+{
+	return tracepoint_is_faultable(tracepoint) ? 0 : added_depth;
+}

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "record/ring_causes.h"
+
+void ring_causes_add(struct ring_causes *causes, const char *text, const char *fix,
+		     const char *system, const char *name)
+{
+	const struct ring_cause first = { text, fix };
+	size_t i = 0;
+
+	while (i < causes->count && !streq(causes->items[i].text, text))
+		i++;
+	if (i == causes->count)
+		vec_push(causes, first);
+	vec_push(&causes->items[i].events, xasprintf("%s:%s", system, name));
+}
+
+/* How many events in a row, from @first on, are of one system. */
+static size_t count_in_system(const struct strings *events, size_t first)
+{
+	size_t length = strcspn(events->items[first], ":") + 1, end = first + 1;
+
+	while (end < events->count &&
+	       !strncmp(events->items[end], events->items[first], length))
+		end++;
+	return end - first;
+}
+
+/* Names each event, or each system if there are more than @max_names events. */
+char *ring_cause_describe(const struct ring_cause *cause, size_t max_names)
+{
+	const struct strings *events = &cause->events;
+	struct buf list __autobuf = {};
+	size_t done = 0, nr_names;
+
+	for (nr_names = 0; nr_names < max_names && done < events->count; nr_names++) {
+		const char *event = events->items[done];
+		size_t count = events->count > max_names ? count_in_system(events, done) : 1;
+
+		buf_puts(&list, done ? ", " : "");
+		if (count == 1)
+			buf_puts(&list, event);
+		else
+			buf_printf(&list, "%zu of %.*s", count, (int)strcspn(event, ":"), event);
+		done += count;
+	}
+	if (done < events->count)
+		buf_printf(&list, " and %zu more", events->count - done);
+	return xasprintf("%s%s, as %s", events->count > 1 ? "each of " : "",
+			 buf_text(&list), cause->text);
+}
+
+void ring_causes_free(struct ring_causes *causes)
+{
+	struct ring_cause *cause;
+
+	vec_for_each(cause, causes)
+		strings_free(&cause->events);
+	free(causes->items);
+	*causes = (struct ring_causes){};
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The events of the ring lane, sorted by what keeps them off the direct one. */
+#ifndef RINGTAP_RECORD_RING_CAUSES_H
+#define RINGTAP_RECORD_RING_CAUSES_H
+
+#include "util/buf.h"
+
+/**
+ * struct ring_cause - one reason for the ring lane
+ * @text: follows "as" in a sentence about one event; not owned
+ * @fix: what to do about it, or NULL; not owned
+ * @events: "system:event" of each event that it applies to
+ */
+struct ring_cause {
+	const char *text;
+	const char *fix;
+	struct strings events;
+};
+
+struct ring_causes {
+	struct ring_cause *items;
+	size_t count;
+};
+
+void ring_causes_add(struct ring_causes *causes, const char *text, const char *fix,
+		     const char *system, const char *name);
+char *ring_cause_describe(const struct ring_cause *cause, size_t max_names);
+void ring_causes_free(struct ring_causes *causes);
+
+#endif /* RINGTAP_RECORD_RING_CAUSES_H */
