@@ -2,9 +2,10 @@
 #ifndef RINGTAP_DIRECT_FUNCTION_H
 #define RINGTAP_DIRECT_FUNCTION_H
 
-#include "probe.h"
+#include <linux/types.h>
 
 struct ringtap_direct;
+struct ringtap_direct_source;
 
 extern const struct ringtap_direct_source ringtap_function_source;
 

@@ -1,14 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `ringtap doctor`: says what stands in the way of recording, and the fix. */
+#include <errno.h>
 #include <stdio.h>
 #include <sys/utsname.h>
+#include <tracefs.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "cmd/command.h"
 #include "ftrace/tracefs.h"
+#include "record/ring_causes.h"
+#include "schema/pattern.h"
 #include "source/live/device.h"
+#include "source/live/lane_query.h"
 #include "util/log.h"
+
+/* Beyond this many, events are counted by their system. */
+#define MAX_NAMES 24
 
 enum verdict {
 	VERDICT_OK,
@@ -102,6 +110,70 @@ static void check_module(struct checkup *checkup)
 	device_close(&device);
 }
 
+/* Returns how many of @events the direct lane takes. */
+static size_t ask_lanes(const struct strings *events,
+			struct ring_causes *causes)
+{
+	struct lane_query query;
+	size_t nr_direct = 0;
+	char **entry;
+	int refusal;
+
+	lane_query_open(&query);
+	vec_for_each(entry, events) {
+		char *system __autofree = NULL;
+		const char *name = entry_split(*entry, &system);
+
+		refusal = name ? lane_query_ask(&query, system, name) : -ENOENT;
+		nr_direct += !refusal;
+		/* The event's module may have just gone. */
+		if (refusal && refusal != -ENOENT)
+			ring_causes_add(causes, ring_cause_of_refusal(refusal),
+					xstrdup(*entry));
+	}
+	refusal = lane_query_ask(&query, "ftrace", "function");
+	if (refusal && tracefs_tracer_available(NULL, "function"))
+		ring_causes_add(causes, ring_cause_of_refusal(refusal),
+				xstrdup("the function tracer"));
+	lane_query_close(&query);
+	return nr_direct;
+}
+
+static void report_ring_cause(struct checkup *checkup,
+			      const struct ring_cause *cause, bool is_only)
+{
+	char *finding __autofree =
+		is_only	   ? xasprintf("every event, as %s", cause->text) :
+		cause->fix ? ring_cause_describe(cause, MAX_NAMES) :
+			     xasprintf("each of %zu events, as %s",
+				       cause->events.count, cause->text);
+
+	report(checkup, cause->fix ? VERDICT_LIMIT : VERDICT_OK, "ring lane",
+	       finding, cause->fix);
+}
+
+static void check_lanes(struct checkup *checkup)
+{
+	struct ring_causes causes = {};
+	const struct ring_cause *cause;
+	struct strings events = {};
+	char *finding __autofree = NULL;
+	size_t nr_direct;
+
+	if (!checkup->has_module || !tracefs_mount_point() ||
+	    tracefs_read_words("available_events", &events))
+		return;
+	nr_direct = ask_lanes(&events, &causes);
+	finding = xasprintf("%zu of %zu events", nr_direct, events.count);
+	if (nr_direct)
+		report(checkup, VERDICT_OK, "direct lane", finding, NULL);
+	vec_for_each(cause, &causes)
+		report_ring_cause(checkup, cause,
+				  !nr_direct && causes.count == 1);
+	ring_causes_free(&causes);
+	strings_free(&events);
+}
+
 static void check_headers(struct checkup *checkup)
 {
 	char *makefile __autofree = xasprintf("/lib/modules/%s/build/Makefile",
@@ -193,6 +265,7 @@ static int run(int argc, char **argv)
 	check_tracefs(&checkup);
 	check_lockdown(&checkup);
 	check_module(&checkup);
+	check_lanes(&checkup);
 	check_headers(&checkup);
 	check_kernel_options(&checkup);
 	printf("\n%s\n", conclusions[checkup.worst]);

@@ -9,7 +9,6 @@
 #include "schema/pattern.h"
 #include "source/live/lane_query.h"
 #include "trace/side_data.h"
-#include "util/io.h"
 #include "util/log.h"
 
 #define EVENT_WIDTH 48
@@ -93,7 +92,7 @@ static void print_fields(const char *system, const char *name)
 }
 
 static void print_event(const struct listing *listing, const char *entry,
-			int query_fd)
+			const struct lane_query *query)
 {
 	char *system __autofree = NULL;
 	const char *name = entry_split(entry, &system);
@@ -103,30 +102,35 @@ static void print_event(const struct listing *listing, const char *entry,
 		return;
 	}
 	printf("%-*s %s\n", EVENT_WIDTH, entry,
-	       lane_names[lane_query(query_fd, system, name)]);
+	       lane_names[lane_query_ask(query, system, name) ?
+				  RINGTAP_LANE_RING :
+				  RINGTAP_LANE_DIRECT]);
 	if (wants(listing, 'F'))
 		print_fields(system, name);
 }
 
 static int print_list(struct listing *listing, const struct list *list)
 {
-	int query_fd __autoclose = list->letter == 'e' ? lane_query_open() : -1;
+	struct lane_query query = { .fd = -1 };
 	struct buf text __autobuf = {};
 	struct strings entries = {};
 	char **entry;
 
 	if (tracefs_read(list->file, &text))
 		return -1;
+	if (list->letter == 'e')
+		lane_query_open(&query);
 	strings_split(&entries, text.data, list->separators);
 	vec_for_each(entry, &entries) {
 		if (!matches(listing, list, *entry))
 			continue;
 		listing->nr_shown++;
 		if (list->letter == 'e')
-			print_event(listing, *entry, query_fd);
+			print_event(listing, *entry, &query);
 		else
 			puts(*entry);
 	}
+	lane_query_close(&query);
 	strings_free(&entries);
 	return 0;
 }

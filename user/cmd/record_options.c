@@ -12,6 +12,7 @@ enum {
 	OPT_KPROBE = FIRST_LONG_OPTION,
 	OPT_UPROBE,
 	OPT_CONTEXT,
+	OPT_SYSCALL_BYTES,
 	OPT_MODULE,
 	OPT_MAX_GRAPH_DEPTH,
 	OPT_FUNC_STACK,
@@ -43,6 +44,8 @@ const struct cli_option record_option_table[] = {
 	  "define a user-space probe, and record it" },
 	{ OPT_CONTEXT, "context", "ITEM,...",
 	  "add pid, comm, vpid, vtid, pid_ns, ... to CTF events" },
+	{ OPT_SYSCALL_BYTES, "syscall-bytes", "N",
+	  "keep this much of the data of a write; 0 for none" },
 
 	{ .help = "Tracers" },
 	{ 'p', NULL, "TRACER", "function, function_graph, ..." },
@@ -268,6 +271,11 @@ static int take_ftrace_option(struct parser *parser, int id, const char *text)
 	case 'T':
 		config->event_stacks = true;
 		return 0;
+	case OPT_SYSCALL_BYTES:
+		config->has_syscall_bytes = true;
+		return number_argument("--syscall-bytes", text, 0,
+				       RINGTAP_MAX_USER_BYTES,
+				       &config->syscall_bytes);
 	case 'p':
 		if (config->tracer)
 			return fail(

@@ -54,6 +54,8 @@ struct ftrace_config {
 	struct cpus cpus;
 	struct strings options;
 	bool event_stacks;
+	bool has_syscall_bytes;
+	u64 syscall_bytes;
 	bool keep;
 	bool as_found;
 

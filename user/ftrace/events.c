@@ -117,16 +117,24 @@ static bool steers_recording(const struct strings *commands)
 	return false;
 }
 
-/* The direct lane bypasses what ftrace does to every event of an instance. */
-bool needs_ring_for_all(const struct ftrace_config *config)
+/*
+ * The direct lane bypasses what ftrace does to every event of an instance.
+ * Returns why all events need the ring lane, or NULL if they do not.
+ */
+const char *why_ring_for_all(const struct ftrace_config *config)
 {
+	bool steers = steers_recording(&config->functions);
 	const struct event_request *request;
 
 	vec_for_each(request, &config->requests)
-		if (steers_recording(&request->triggers))
-			return true;
-	return config->keep || config->event_stacks ||
-	       steers_recording(&config->functions) ||
-	       strings_have(&config->options, "stacktrace") ||
-	       strings_have(&config->options, "userstacktrace");
+		steers |= steers_recording(&request->triggers);
+	if (steers)
+		return "a trigger steers the recording";
+	if (config->keep)
+		return "-k keeps the instance";
+	if (config->event_stacks ||
+	    strings_have(&config->options, "stacktrace") ||
+	    strings_have(&config->options, "userstacktrace"))
+		return "only ftrace can add a stack trace to it";
+	return NULL;
 }

@@ -15,6 +15,6 @@ int event_enable(const struct instance *instance,
 		 const struct selected_event *event);
 bool event_has_settings(const struct instance *instance,
 			const struct selected_event *event);
-bool needs_ring_for_all(const struct ftrace_config *config);
+const char *why_ring_for_all(const struct ftrace_config *config);
 
 #endif /* RINGTAP_FTRACE_EVENTS_H */

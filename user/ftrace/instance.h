@@ -8,6 +8,8 @@
 
 /* Linux has it from 6.8 on. */
 #define PAGE_SIZE_FILE "buffer_subbuf_size_kb"
+/* Linux has it from 6.19 on. */
+#define USER_BYTES_FILE "syscall_user_buf_size"
 
 /**
  * struct instance - an instance in use

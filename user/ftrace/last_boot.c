@@ -12,7 +12,8 @@ void last_boot_read(struct last_boot *boot, const struct instance *instance)
 	if (instance_read(instance, "last_boot_info", &info))
 		return;
 	if (starts_with(buf_text(&info), DELTA_LABEL))
-		boot->shift = -strtoull(info.data + strlen(DELTA_LABEL), NULL, 10);
+		boot->shift = -strtoull(info.data + strlen(DELTA_LABEL), NULL,
+					10);
 	else if (strstr(buf_text(&info), "\t[kernel]\n"))
 		boot->text = strtoull(info.data, NULL, 16);
 	boot->holds_events = boot->text || boot->shift;
@@ -31,7 +32,8 @@ static void move_lines(struct buf *text, const char *prefix, u64 shift)
 
 		/* A module moves by a distance of its own, and may be another one. */
 		if (!strstr(rest, "\t["))
-			buf_printf(text, "%s%016llx%s\n", prefix, address + shift, rest);
+			buf_printf(text, "%s%016llx%s\n", prefix,
+				   address + shift, rest);
 	}
 	strings_free(&lines);
 }

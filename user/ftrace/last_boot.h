@@ -19,6 +19,7 @@ struct last_boot {
 };
 
 void last_boot_read(struct last_boot *boot, const struct instance *instance);
-void last_boot_move_addresses(const struct last_boot *boot, struct trace *trace);
+void last_boot_move_addresses(const struct last_boot *boot,
+			      struct trace *trace);
 
 #endif /* RINGTAP_FTRACE_LAST_BOOT_H */

@@ -233,6 +233,14 @@ static int set_cmdlines_size(struct ftrace *ftrace)
 	return err ? fail_with(err, "cannot set --cmdlines-size %s", size) : 0;
 }
 
+/* An older kernel keeps no user memory, and so does what 0 asks for. */
+static int set_syscall_bytes(const struct instance *instance, u64 bytes)
+{
+	if (instance_has(instance, USER_BYTES_FILE))
+		return instance_set_number(instance, USER_BYTES_FILE, bytes);
+	return bytes ? fail("--syscall-bytes needs Linux 6.19 or later") : 0;
+}
+
 static void init_ftrace(struct ftrace *ftrace, struct ftrace_config *config)
 {
 	*ftrace = (struct ftrace){
@@ -262,8 +270,11 @@ int ftrace_open_as_found(struct ftrace *ftrace, struct ftrace_config *config,
 	init_ftrace(ftrace, config);
 	if (instance_open_named(instance, &ftrace->log, name))
 		return -1;
+	last_boot_read(&ftrace->last_boot, instance);
 	claim_switch(ftrace);
-	if (instance_set(instance, "tracing_on", "0") ||
+	/* The copy of the last boot's buffer is read-only, and has no switch. */
+	if ((instance_has(instance, "tracing_on") &&
+	     instance_set(instance, "tracing_on", "0")) ||
 	    tracefs_describe_kernel(trace) || set_page_size(instance, 0, trace))
 		return -1;
 
@@ -271,6 +282,9 @@ int ftrace_open_as_found(struct ftrace *ftrace, struct ftrace_config *config,
 	if (clock_choose(buf_text(&clock), &trace->clock))
 		return -1;
 	clock_describe(instance, &trace->clock);
+	/* Nothing tells when that boot began. */
+	if (ftrace->last_boot.holds_events)
+		trace->clock.epoch_ns = 0;
 	return 0;
 }
 
@@ -292,6 +306,9 @@ int ftrace_open(struct ftrace *ftrace, struct ftrace_config *config,
 		return -1;
 	if (config->page_size && !instance_has(instance, PAGE_SIZE_FILE))
 		return fail("--subbuf-size needs Linux 6.8 or later");
+	if (config->has_syscall_bytes &&
+	    set_syscall_bytes(instance, config->syscall_bytes))
+		return -1;
 	if (config->has_cpus && set_cpus(instance, &config->cpus))
 		return -1;
 	if (config->pids.count && set_pids(instance, config))

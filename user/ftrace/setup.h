@@ -5,6 +5,7 @@
 
 #include "ftrace/config.h"
 #include "ftrace/instance.h"
+#include "ftrace/last_boot.h"
 #include "trace/trace.h"
 
 /**
@@ -14,6 +15,7 @@
  * @log: all that has to be put back
  * @probe_log: the probes, which can go only after all that uses them
  * @instance: where the recording is
+ * @last_boot: for an instance that is read as it is found
  * @is_private: nobody else knows of that instance
  * @hides_threads: see ftrace_hide_thread()
  * @ring_size: of each CPU's ring buffer
@@ -26,6 +28,7 @@ struct ftrace {
 	struct undo_log log;
 	struct undo_log probe_log;
 	struct instance instance;
+	struct last_boot last_boot;
 	bool is_private;
 	bool hides_threads;
 	u64 ring_size;

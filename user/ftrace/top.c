@@ -2,11 +2,14 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/inotify.h>
+#include <tracefs.h>
 
 #include "ftrace/instance.h"
 #include "ftrace/top.h"
 #include "ftrace/tracefs.h"
 #include "util/io.h"
+
+#define COPY_MARKER_FILE "options/copy_trace_marker"
 
 static bool has_value(const char *file, const char *expected)
 {
@@ -115,6 +118,24 @@ void top_take_writes(int fd)
 
 	while (read(fd, events, sizeof(events)) > 0)
 		continue;
+}
+
+static int count_marker_copy(const char *name, void *count)
+{
+	char *file __autofree = xasprintf("instances/%s/" COPY_MARKER_FILE,
+					  name);
+
+	*(unsigned int *)count += has_value(file, "1");
+	return 0;
+}
+
+/* How many instances get a marker that is written to it; 0 before Linux 6.16. */
+unsigned int top_count_marker_copies(void)
+{
+	unsigned int count = has_value(COPY_MARKER_FILE, "1");
+
+	tracefs_instances_walk(count_marker_copy, &count);
+	return count;
 }
 
 /* How many it has had; 0 if other events make that impossible to tell. */

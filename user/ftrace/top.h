@@ -12,6 +12,7 @@ int top_claim_switch(void);
 bool top_went_off(bool *was_on);
 int top_watch_writes(void);
 void top_take_writes(int fd);
+unsigned int top_count_marker_copies(void);
 u64 top_count_markers(void);
 
 #endif /* RINGTAP_FTRACE_TOP_H */

@@ -83,14 +83,21 @@ static bool are_globs(const struct strings *patterns)
 	return true;
 }
 
-/* Whether it asks for nothing that only ftrace's own function tracer can do. */
-bool tracer_is_plain_function(const struct ftrace_config *config)
+/* Returns why only ftrace's own tracer will do, or NULL if the direct lane's will. */
+const char *tracer_why_ring(const struct ftrace_config *config)
 {
-	return config->tracer && streq(config->tracer, "function") &&
-	       !config->function_stacks && !config->instance &&
-	       !config->options.count && !config->no_function_trace &&
-	       are_globs(&config->functions) &&
-	       are_globs(&config->hidden_functions);
+	if (!config->tracer || !streq(config->tracer, "function"))
+		return "the module has no probe for it";
+	if (config->function_stacks)
+		return "only ftrace can add a stack trace to it";
+	if (config->instance)
+		return "-B names its instance";
+	if (config->options.count || config->no_function_trace)
+		return "-O, -d and -D are for ftrace's own tracer";
+	if (!are_globs(&config->functions) ||
+	    !are_globs(&config->hidden_functions))
+		return "a pattern of -l or -n is more than a glob";
+	return NULL;
 }
 
 static int add_function(const char *path, const char *whole)
@@ -231,10 +238,18 @@ static int set_tracer(const struct instance *instance, const char *tracer)
 	return err ? fail_with(err, "cannot start the %s tracer", tracer) : 0;
 }
 
+static bool is_flag_set(const char *path)
+{
+	struct buf value __autobuf = {};
+
+	return !setting_read(path, &value) && streq(value.data, "1");
+}
+
 /*
- * func_stack_trace is one flag for all instances, read as a function tracer
- * starts. Left on, it would bring the next unfiltered one to a crawl. So put it
- * back at once, through an instance that has no function tracer to restart.
+ * Before Linux 6.19, func_stack_trace is one flag for all instances, read as a
+ * function tracer starts. Left on, it would bring the next unfiltered one to a
+ * crawl. So put it back at once, through an instance that has no function tracer
+ * to restart. Where that does not change the instance's flag, the flag is its own.
  */
 static int start_function_tracer(const struct instance *instance, bool stacks)
 {
@@ -242,16 +257,17 @@ static int start_function_tracer(const struct instance *instance, bool stacks)
 	char *top_flag __autofree = tracefs_path("options/func_stack_trace");
 	char *own_flag __autofree = instance_path(instance,
 						  "options/func_stack_trace");
+	const char *wanted = stacks ? "1" : "0";
 	struct buf value __autobuf = {};
 	struct undo_log brief = {};
 	bool via_top = *instance->name && !setting_read(top_tracer, &value) &&
 		       !streq(value.data, "function");
 	int err = 0;
 
-	if (!setting_read(own_flag, &value) && streq(value.data, "1") != stacks)
-		err = setting_change(via_top ? &brief : instance->log,
-				     via_top ? top_flag : own_flag,
-				     stacks ? "1" : "0");
+	if (via_top && is_flag_set(own_flag) != stacks)
+		err = setting_change(&brief, top_flag, wanted);
+	if (!err && is_flag_set(own_flag) != stacks)
+		err = setting_change(instance->log, own_flag, wanted);
 	err = err ? fail_with(err, "cannot set func_stack_trace") :
 		    set_tracer(instance, "function");
 	undo_all(&brief);

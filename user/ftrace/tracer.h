@@ -9,7 +9,7 @@
 int tracer_check(const char *tracer);
 bool tracer_is_latency(const char *tracer);
 bool tracer_works_in(const struct instance *instance, const char *tracer);
-bool tracer_is_plain_function(const struct ftrace_config *config);
+const char *tracer_why_ring(const struct ftrace_config *config);
 int tracer_switch_functions(const struct instance *instance,
 			    const struct ftrace_config *config);
 int tracer_prepare(const struct instance *instance,

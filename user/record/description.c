@@ -55,6 +55,8 @@ void describe_start(struct session *session, bool is_now)
 	struct task_list tasks = {};
 	struct ringtap_task *task;
 
+	if (session->ftrace.last_boot.holds_events)
+		return;
 	buf_resize(state, 0);
 	capture->ops->collect_names(capture, &session->names, false);
 	capture->ops->list_tasks(capture, &tasks);
@@ -79,6 +81,21 @@ static void describe_symbols(struct session *session, u32 tags)
 	session->has_symbols = true;
 }
 
+static int describe_addresses(struct session *session, u32 tags)
+{
+	const struct last_boot *last_boot = &session->ftrace.last_boot;
+	int err = tracefs_read("printk_formats",
+			       &session->trace.texts[TEXT_PRINTK_FORMATS]);
+
+	describe_symbols(session, tags);
+	if (last_boot->holds_events) {
+		last_boot_move_addresses(last_boot, &session->trace);
+		/* They must not be moved twice. */
+		session->has_symbols = false;
+	}
+	return err;
+}
+
 /* For a trace that leaves this machine, and so cannot be given them later. */
 void describe_symbols_early(struct session *session)
 {
@@ -90,9 +107,7 @@ void describe_symbols_early(struct session *session)
 	vec_for_each(class, &session->trace.schema.classes)
 		if (!streq((*class)->system, "ftrace"))
 			tags |= (*class)->plan->tags;
-	describe_symbols(session, tags);
-	tracefs_read("printk_formats",
-		     &session->trace.texts[TEXT_PRINTK_FORMATS]);
+	describe_addresses(session, tags);
 }
 
 /* ftrace's own figures, with the direct lane's losses, which it cannot know. */
@@ -131,14 +146,15 @@ int describe_end(struct session *session, u32 tags)
 	const struct instance *instance = &session->ftrace.instance;
 	struct buf *texts = session->trace.texts;
 
-	session->capture->ops->collect_names(session->capture, &session->names,
-					     true);
+	/* The last boot's pids have other tasks now. */
+	if (!session->ftrace.last_boot.holds_events)
+		session->capture->ops->collect_names(session->capture,
+						     &session->names, true);
 	describe_names(session);
 	describe_cpus(session);
-	describe_symbols(session, tags);
 	if (tracer_is_latency(session->options->ftrace.tracer) &&
 	    instance_read(instance, "trace", &texts[TEXT_LATENCY]))
 		return fail("cannot read the tracer's report from %s",
 			    instance->path);
-	return tracefs_read("printk_formats", &texts[TEXT_PRINTK_FORMATS]);
+	return describe_addresses(session, tags);
 }

@@ -31,63 +31,88 @@ static int load_class(struct lanes *lanes, const char *system, const char *name,
 	return *loaded ? 0 : -EINVAL;
 }
 
-/* Returns the lane, or a negative errno. */
+/*
+ * Tries the direct lane unless @why has a text, and leaves there the reason for
+ * the ring lane. Returns the lane, or a negative errno.
+ */
 static int add_event(struct lanes *lanes, const char *system, const char *name,
-		     bool may_be_direct)
+		     struct ring_cause *why)
 {
 	const struct capture_ops *ops = lanes->capture->ops;
 	struct event_class *class = NULL;
-	int err = load_class(lanes, system, name, &class);
+	int ret = load_class(lanes, system, name, &class);
 
-	if (err)
-		return err;
-	if (may_be_direct &&
-	    !ops->add_event(lanes->capture, class, RINGTAP_LANE_DIRECT)) {
-		class->context = lanes->options->context;
-		if (streq(system, "ftrace"))
-			lanes->direct_functions = true;
-		else
-			vec_push(&lanes->direct,
-				 xasprintf("%s:%s", system, name));
-		return RINGTAP_LANE_DIRECT;
-	}
-	return ops->add_event(lanes->capture, class, RINGTAP_LANE_RING) ?:
-		       RINGTAP_LANE_RING;
+	if (ret)
+		return ret;
+	ret = why->text ? 0 :
+			  ops->add_event(lanes->capture, class,
+					 RINGTAP_LANE_DIRECT);
+	if (ret)
+		*why = ring_cause_of_refusal(ret);
+	if (why->text)
+		return ops->add_event(lanes->capture, class, RINGTAP_LANE_RING) ?:
+			       RINGTAP_LANE_RING;
+
+	class->context = lanes->options->context;
+	if (streq(system, "ftrace"))
+		lanes->direct_functions = true;
+	else
+		vec_push(&lanes->direct, xasprintf("%s:%s", system, name));
+	return RINGTAP_LANE_DIRECT;
 }
 
-/* If a pattern fails here, ftrace's tracer takes over, and says why. */
-static bool prepare_direct_functions(const struct lanes *lanes)
+static void count_on_ring(struct lanes *lanes, const char *system,
+			  const char *name, struct ring_cause why)
+{
+	lanes->nr_ring++;
+	ring_causes_add(&lanes->causes, why, xasprintf("%s:%s", system, name));
+}
+
+/* If one fails, ftrace's tracer takes over, and says what is wrong with it. */
+static int add_function_patterns(const struct lanes *lanes)
 {
 	const struct ftrace_config *config = &lanes->options->ftrace;
 	struct capture *capture = lanes->capture;
-	bool ok = capture->is_module && tracer_is_plain_function(config);
 	char **pattern;
+	int err = 0;
 
 	vec_for_each(pattern, &config->functions)
-		ok = ok &&
-		     !capture->ops->add_functions(capture, *pattern, false);
+		err = err   ?:
+			      capture->ops->add_functions(capture, *pattern,
+							  false);
 	vec_for_each(pattern, &config->hidden_functions)
-		ok = ok &&
-		     !capture->ops->add_functions(capture, *pattern, true);
-	return ok;
+		err = err   ?:
+			      capture->ops->add_functions(capture, *pattern,
+							  true);
+	return err;
 }
 
 /* Markers, stacks, trace_printk() and every tracer write these. */
-static int add_tracer_events(struct lanes *lanes, bool may_be_direct)
+static int add_tracer_events(struct lanes *lanes, const char *common_cause)
 {
+	const struct ftrace_config *config = &lanes->options->ftrace;
+	struct ring_cause tracer_cause = { common_cause ?:
+						   tracer_why_ring(config) };
+	struct ring_cause no_probe =
+		ring_cause_of_refusal(RINGTAP_REFUSAL_NO_PROBE);
 	char *folder __autofree = tracefs_path("events/ftrace");
 	struct strings names = {};
 	int err = list_directory(AT_FDCWD, folder, &names);
 	char **name;
 
+	if (!tracer_cause.text && add_function_patterns(lanes))
+		tracer_cause = ring_cause_of_refusal(RINGTAP_REFUSAL_PATTERN);
 	vec_for_each(name, &names) {
 		int ret = add_event(lanes, "ftrace", *name,
-				    may_be_direct && streq(*name, "function") &&
-					    prepare_direct_functions(lanes));
+				    streq(*name, "function") ? &tracer_cause :
+							       &no_probe);
 
 		if (ret < 0 && ret != -ENOTDIR)
 			err = ret;
 	}
+	if (config->tracer && tracer_cause.text)
+		ring_causes_add(&lanes->causes, tracer_cause,
+				xasprintf("the %s tracer", config->tracer));
 	strings_free(&names);
 	return err ? fail_with(err, "cannot load the formats in %s", folder) :
 		     0;
@@ -103,30 +128,41 @@ static void skip_event(struct selected_event *event, int err)
 	event->filtered_by = NULL;
 }
 
+/* Returns why only ftrace can record it, or NULL. */
+static const char *why_ring(const struct lanes *lanes,
+			    const struct selected_event *event)
+{
+	if (event->filtered_by)
+		return "it has a filter";
+	if (event->triggers.count)
+		return "it has a trigger";
+	if (event->may_appear)
+		return "-a or a trigger lets others switch it";
+	if (event_has_settings(&lanes->ftrace->instance, event))
+		return "it has a filter or a trigger in the instance";
+	return NULL;
+}
+
 /* Afterwards, only the events of the ring lane are still marked as enabled. */
 static void add_selection(struct lanes *lanes, struct selection *selection,
-			  bool may_be_direct)
+			  const char *common_cause)
 {
 	struct selected_event *event;
 
 	vec_for_each(event, selection) {
-		bool is_plain = !event->filtered_by && !event->triggers.count &&
-				!event->may_appear;
+		struct ring_cause why = {};
 		int lane;
 
 		if (!event->enabled && !event->may_appear)
 			continue;
-		lane = add_event(
-			lanes, event->system, event->name,
-			may_be_direct && is_plain &&
-				!event_has_settings(&lanes->ftrace->instance,
-						    event));
+		why.text = common_cause ?: why_ring(lanes, event);
+		lane = add_event(lanes, event->system, event->name, &why);
 		if (lane < 0)
 			skip_event(event, lane);
 		else if (lane == RINGTAP_LANE_DIRECT)
 			event->enabled = false;
-		else
-			lanes->nr_ring += event->enabled;
+		else if (event->enabled)
+			count_on_ring(lanes, event->system, event->name, why);
 	}
 }
 
@@ -175,6 +211,7 @@ static void drop_recorded(struct selection *selection,
 /* What its owner had enabled in an instance is part of the recording. */
 static void adopt_enabled(struct lanes *lanes, struct selection *selection)
 {
+	struct ring_cause why = { "it is enabled in the instance" };
 	struct strings enabled = {};
 	char **entry;
 
@@ -184,8 +221,8 @@ static void adopt_enabled(struct lanes *lanes, struct selection *selection)
 		char *system __autofree = NULL;
 		const char *name = entry_split(*entry, &system);
 
-		if (name && add_event(lanes, system, name, false) >= 0)
-			lanes->nr_ring++;
+		if (name && add_event(lanes, system, name, &why) >= 0)
+			count_on_ring(lanes, system, name, why);
 	}
 	strings_free(&enabled);
 }
@@ -208,21 +245,30 @@ static int read_selection(const struct lanes *lanes,
 	return err;
 }
 
+/* Returns what keeps every event on the ring lane, or NULL. */
+static const char *find_common_cause(const struct lanes *lanes)
+{
+	if (!lanes->capture->is_module)
+		return "the module is not in use";
+	if (lanes->options->ring_only)
+		return "--lane ring asks for it";
+	return why_ring_for_all(&lanes->options->ftrace);
+}
+
 int lanes_assign(struct lanes *lanes)
 {
 	const struct ftrace_config *config = &lanes->options->ftrace;
-	bool may_be_direct = !lanes->options->ring_only &&
-			     !needs_ring_for_all(config);
+	const char *common_cause = find_common_cause(lanes);
 	struct selection selection = {};
 	int err = read_selection(lanes, &selection, !config->ignore_missing) ?:
-			  add_tracer_events(lanes, may_be_direct);
+			  add_tracer_events(lanes, common_cause);
 
 	if (!err && config->ignore_missing && !lanes->capture->is_module)
 		warning("without the module, events that appear later are not recorded");
 	if (!err) {
 		if (!lanes->ftrace->instance.is_new)
 			adopt_enabled(lanes, &selection);
-		add_selection(lanes, &selection, may_be_direct);
+		add_selection(lanes, &selection, common_cause);
 		err = switch_on(lanes, &selection);
 	}
 	selection_free(&selection);
@@ -242,7 +288,7 @@ int lanes_assign_new(struct lanes *lanes, int (*declare)(void *context),
 	instance_read_enabled(&lanes->ftrace->instance, &enabled);
 	drop_recorded(&selection, &enabled, true);
 	drop_recorded(&selection, &lanes->direct, true);
-	add_selection(lanes, &selection, false);
+	add_selection(lanes, &selection, "it appeared during the recording");
 
 	/* Those that only fire triggers have them already. */
 	vec_for_each(event, &selection)
@@ -262,4 +308,5 @@ int lanes_assign_new(struct lanes *lanes, int (*declare)(void *context),
 void lanes_free(struct lanes *lanes)
 {
 	strings_free(&lanes->direct);
+	ring_causes_free(&lanes->causes);
 }

@@ -4,6 +4,7 @@
 #define RINGTAP_RECORD_LANES_H
 
 #include "record/options.h"
+#include "record/ring_causes.h"
 #include "source/live/capture.h"
 
 /**
@@ -15,6 +16,7 @@
  * @direct: "system:event" of each event on the direct lane
  * @direct_functions: the function tracer is there too, and ftrace's is not needed
  * @nr_ring: how many are on the ring lane, a tracer's own apart
+ * @causes: why they are there, and why the tracer is
  */
 struct lanes {
 	const struct record_options *options;
@@ -24,6 +26,7 @@ struct lanes {
 	struct strings direct;
 	bool direct_functions;
 	size_t nr_ring;
+	struct ring_causes causes;
 };
 
 static inline bool lanes_use_direct(const struct lanes *lanes)

@@ -1,17 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "record/ring_causes.h"
+#include "source/live/refusal.h"
 
-void ring_causes_add(struct ring_causes *causes, const char *text, const char *fix,
-		     const char *system, const char *name)
+/* @refusal is what the direct lane has answered. */
+struct ring_cause ring_cause_of_refusal(int refusal)
 {
-	const struct ring_cause first = { text, fix };
+	return (struct ring_cause){ refusal_cause(refusal),
+				    refusal_fix(refusal) };
+}
+
+/* Takes @event over. @cause has no events yet. */
+void ring_causes_add(struct ring_causes *causes, struct ring_cause cause,
+		     char *event)
+{
 	size_t i = 0;
 
-	while (i < causes->count && !streq(causes->items[i].text, text))
+	while (i < causes->count && !streq(causes->items[i].text, cause.text))
 		i++;
 	if (i == causes->count)
-		vec_push(causes, first);
-	vec_push(&causes->items[i].events, xasprintf("%s:%s", system, name));
+		vec_push(causes, cause);
+	vec_push(&causes->items[i].events, event);
 }
 
 /* How many events in a row, from @first on, are of one system. */
@@ -32,15 +40,19 @@ char *ring_cause_describe(const struct ring_cause *cause, size_t max_names)
 	struct buf list __autobuf = {};
 	size_t done = 0, nr_names;
 
-	for (nr_names = 0; nr_names < max_names && done < events->count; nr_names++) {
+	for (nr_names = 0; nr_names < max_names && done < events->count;
+	     nr_names++) {
 		const char *event = events->items[done];
-		size_t count = events->count > max_names ? count_in_system(events, done) : 1;
+		size_t count = events->count > max_names ?
+				       count_in_system(events, done) :
+				       1;
 
 		buf_puts(&list, done ? ", " : "");
 		if (count == 1)
 			buf_puts(&list, event);
 		else
-			buf_printf(&list, "%zu of %.*s", count, (int)strcspn(event, ":"), event);
+			buf_printf(&list, "%zu of %.*s", count,
+				   (int)strcspn(event, ":"), event);
 		done += count;
 	}
 	if (done < events->count)

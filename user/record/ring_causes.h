@@ -9,7 +9,7 @@
  * struct ring_cause - one reason for the ring lane
  * @text: follows "as" in a sentence about one event; not owned
  * @fix: what to do about it, or NULL; not owned
- * @events: "system:event" of each event that it applies to
+ * @events: what it applies to, each as "system:event" or "the NAME tracer"
  */
 struct ring_cause {
 	const char *text;
@@ -22,8 +22,9 @@ struct ring_causes {
 	size_t count;
 };
 
-void ring_causes_add(struct ring_causes *causes, const char *text, const char *fix,
-		     const char *system, const char *name);
+struct ring_cause ring_cause_of_refusal(int refusal);
+void ring_causes_add(struct ring_causes *causes, struct ring_cause cause,
+		     char *event);
 char *ring_cause_describe(const struct ring_cause *cause, size_t max_names);
 void ring_causes_free(struct ring_causes *causes);
 

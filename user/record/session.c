@@ -177,9 +177,11 @@ static u64 count_top_markers(const struct session *session)
 		       0;
 }
 
-/* In the trace's clock. */
+/* In the trace's clock; 0 if that is the last boot's, which has stopped. */
 u64 session_now(const struct session *session)
 {
+	if (session->ftrace.last_boot.holds_events)
+		return 0;
 	return clock_now(&session->ftrace.instance, &session->trace.clock);
 }
 
@@ -292,7 +294,9 @@ int session_run(struct session *session)
 /* The events stay in the kernel's buffers. */
 int session_pause(struct session *session)
 {
-	int err = ftrace_switch(&session->ftrace, false);
+	int err = session->options->ftrace.as_found ?
+			  0 :
+			  ftrace_switch(&session->ftrace, false);
 
 	session->running = false;
 	session->elapsed += clock_ns(CLOCK_MONOTONIC) - session->started;

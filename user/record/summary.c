@@ -2,9 +2,25 @@
 /* Says how a recording went. */
 #include <sys/wait.h>
 
+#include "ftrace/top.h"
 #include "record/summary.h"
 #include "util/log.h"
 #include "util/units.h"
+
+/* Beyond this many, events are counted by their system. */
+#define MAX_NAMES 4
+
+static void print_ring_causes(const struct ring_causes *causes)
+{
+	const struct ring_cause *cause;
+
+	vec_for_each(cause, causes) {
+		char *text __autofree = ring_cause_describe(cause, MAX_NAMES);
+
+		note("on the ring lane: %s%s", text,
+		     cause->fix ? "; see `ringtap doctor`" : "");
+	}
+}
 
 static void print_path(const struct session *session)
 {
@@ -27,6 +43,8 @@ static void print_path(const struct session *session)
 	note("%s; %s of buffers", line.data,
 	     format_size(session->buffer_size * sysconf(_SC_NPROCESSORS_ONLN))
 		     .text);
+	if (session->used_module)
+		print_ring_causes(&lanes->causes);
 }
 
 static void print_losses(const struct session *session)
@@ -59,10 +77,24 @@ static void print_worst_latency(const struct trace *trace)
 		     strtoull(line + strlen(label), NULL, 10));
 }
 
+/* The module sees a marker once for each instance that gets it. */
+static void print_marker_copies(const struct session *session)
+{
+	unsigned int copies = session->used_module &&
+					      session->ftrace.is_private ?
+				      top_count_marker_copies() :
+				      0;
+
+	if (copies > 1)
+		warning("each marker is recorded %u times, as other instances have the option copy_trace_marker",
+			copies);
+}
+
 static void print_missed_markers(const struct session *session)
 {
 	if (session->top_was_off)
 		note("programs could write no markers, as the top instance's tracing_on is 0");
+	print_marker_copies(session);
 	if (session->missed_markers)
 		warning("%llu markers went to the top instance; without the module, only -B top records them",
 			session->missed_markers);
@@ -98,6 +130,7 @@ void summary_print_start(const struct session *session, const char *output)
 	print_path(session);
 	if (session->top_was_off)
 		note("programs can write no markers while the top instance's tracing_on is 0");
+	print_marker_copies(session);
 }
 
 void summary_print_snapshot(const struct snapshot_figures *figures)
@@ -145,6 +178,8 @@ int summary_print(const struct session *session,
 	     was_extracted ? "" : duration);
 	if (!was_extracted)
 		print_path(session);
+	if (session->ftrace.last_boot.holds_events)
+		note("they are from the last boot, so they have no date, and no names for tasks or for functions of modules");
 	print_worst_latency(&session->trace);
 	print_losses(session);
 	print_missed_markers(session);

@@ -59,6 +59,28 @@ static const struct field *find_field(const struct event_class *class,
 }
 
 /* The scheduler's events name tasks in pairs of fields: NAMEcomm and NAMEpid. */
+/* Returns false unless @record holds a string for @op. */
+static bool read_comm(const struct ringtap_op *op, const struct buf *record,
+		      char *name)
+{
+	u32 offset = op->offset, size = op->size;
+
+	if (op->kind == RINGTAP_OP_LOC_TEXT &&
+	    offset + sizeof(u32) <= record->size) {
+		u32 locator = load_u32(record->data + offset);
+
+		offset = op->base + (locator & 0xffff);
+		size = locator >> 16;
+	} else if (op->kind != RINGTAP_OP_TEXT) {
+		return false;
+	}
+	if (offset + size > record->size)
+		return false;
+	snprintf(name, RINGTAP_COMM_SIZE + 1, "%.*s", (int)size,
+		 record->data + offset);
+	return true;
+}
+
 static void learn_names(struct task_names *names,
 			const struct event_class *class,
 			const struct buf *record)
@@ -69,8 +91,7 @@ static void learn_names(struct task_names *names,
 	vec_for_each(comm, &class->fields) {
 		const char *suffix = strstr(comm->name, "comm");
 
-		if (!suffix || comm->op.kind != RINGTAP_OP_TEXT ||
-		    comm->op.offset + comm->op.size > record->size)
+		if (!suffix || !read_comm(&comm->op, record, name))
 			continue;
 		pid = find_field(class, comm->name, suffix - comm->name, "pid");
 		pid = pid   ?:
@@ -78,8 +99,6 @@ static void learn_names(struct task_names *names,
 					 "tid");
 		if (!pid || pid->op.offset + sizeof(u32) > record->size)
 			continue;
-		snprintf(name, sizeof(name), "%.*s", comm->op.size,
-			 record->data + comm->op.offset);
 		task_names_set(names,
 			       (s32)load_u32(record->data + pid->op.offset),
 			       name);

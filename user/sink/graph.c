@@ -4,6 +4,7 @@
  * plugin for them, since a leaf needs a look at the next event.
  */
 #include "sink/graph.h"
+#include "util/mem.h"
 
 #define DURATION_WIDTH 7
 #define INDENT 2
@@ -15,6 +16,13 @@ static unsigned long long value_of(struct tep_event *event,
 
 	tep_get_any_field_val(NULL, event, field, record, &value, 0);
 	return value;
+}
+
+/* With the option funcgraph-retaddr, the kernel writes the second kind. */
+bool graph_is_entry(const char *event_name)
+{
+	return streq(event_name, "funcgraph_entry") ||
+	       streq(event_name, "fgraph_retaddr_entry");
 }
 
 bool graph_is_leaf(struct tep_event *entry_event, struct tep_record *entry,

@@ -6,6 +6,7 @@
 
 #include "util/mem.h"
 
+bool graph_is_entry(const char *event_name);
 bool graph_is_leaf(struct tep_event *entry_event, struct tep_record *entry,
 		   struct tep_event *next_event, struct tep_record *next);
 void graph_print_entry(struct trace_seq *out, struct tep_event *event,

@@ -230,8 +230,7 @@ static int print_event(struct text_printer *printer, struct merge *merge)
 	struct cursor *cursor = merge_peek(merge);
 	const struct event_class *class = cursor->class;
 	bool is_graph = !printer->options->raw &&
-			streq(class->system, "ftrace") &&
-			starts_with(class->name, "funcgraph_");
+			streq(class->system, "ftrace");
 	u32 instance = cursor->source->instance;
 	struct trace_seq *line = &printer->line;
 	struct buf spare = printer->record;
@@ -259,7 +258,7 @@ static int print_event(struct text_printer *printer, struct merge *merge)
 			line,
 			"[%s: libtraceevent cannot parse this event's format]",
 			class->name);
-	else if (is_graph && streq(class->name, "funcgraph_entry") && !err)
+	else if (is_graph && graph_is_entry(class->name) && !err)
 		err = print_graph_entry(printer, merge, instance, event,
 					&record);
 	else if (is_graph && streq(class->name, "funcgraph_exit"))

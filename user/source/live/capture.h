@@ -74,8 +74,9 @@ struct capture;
  * struct capture_ops - in the order of their use
  * @add_functions: limits the direct lane's function tracer to a glob, or keeps
  *                 it from one; returns a negative errno. NULL without the module.
- * @add_event: gives a class to a lane, and returns a negative errno in silence:
- *             -EOPNOTSUPP if that lane cannot take it, -EEXIST if it has it
+ * @add_event: gives a class to a lane, in silence. It returns -EEXIST if the
+ *             lane has it, or another negative errno; the direct lane may
+ *             return an &enum ringtap_refusal.
  * @allocate: makes the buffers, and sets &capture.buffer_size
  * @has_been_online: whether a CPU that is offline may have events
  * @open_tap: for a CPU that is online, or has been

@@ -162,7 +162,29 @@ void device_open(struct device *device)
 				      strerror(errno)));
 }
 
-/* Returns a negative errno. */
+/*
+ * Comes after the set-up in @instance, and returns the flags for requests to the
+ * direct lane. A module that does not get the number of bytes refuses the events
+ * that depend on it, and so a failure shows there.
+ */
+u32 device_prepare_direct(int fd, const struct instance *instance)
+{
+	struct ringtap_version version = {};
+	struct buf text __autobuf = {};
+	u32 bytes;
+
+	ioctl(fd, RINGTAP_IOC_VERSION, &version);
+	if ((version.features & RINGTAP_FEATURE_USER_BYTES) &&
+	    !instance_get(instance, USER_BYTES_FILE, &text)) {
+		bytes = strtoul(text.data, NULL, 10);
+		ioctl(fd, RINGTAP_IOC_USER_BYTES, &bytes);
+	}
+	return version.features & RINGTAP_FEATURE_SAY_WHY ?
+		       RINGTAP_EVENT_SAY_WHY :
+		       0;
+}
+
+/* Returns 0, an &enum ringtap_refusal, or a negative errno. */
 int device_add_event(int fd, const struct event_class *class,
 		     enum ringtap_lane_id lane, u32 flags)
 {
@@ -175,10 +197,12 @@ int device_add_event(int fd, const struct event_class *class,
 		.nr_ops = class->plan->nr_ops,
 		.ops = (uintptr_t) class->plan->ops,
 	};
+	int ret;
 
 	snprintf(event.system, sizeof(event.system), "%s", class->system);
 	snprintf(event.name, sizeof(event.name), "%s", class->name);
-	return ioctl(fd, RINGTAP_IOC_ADD_EVENT, &event) ? -errno : 0;
+	ret = ioctl(fd, RINGTAP_IOC_ADD_EVENT, &event);
+	return ret < 0 ? -errno : ret;
 }
 
 void device_close(struct device *device)

@@ -3,6 +3,7 @@
 #ifndef RINGTAP_SOURCE_LIVE_DEVICE_H
 #define RINGTAP_SOURCE_LIVE_DEVICE_H
 
+#include "ftrace/instance.h"
 #include "schema/class.h"
 
 enum device_problem {
@@ -31,6 +32,7 @@ struct device {
 };
 
 void device_open(struct device *device);
+u32 device_prepare_direct(int fd, const struct instance *instance);
 int device_add_event(int fd, const struct event_class *class,
 		     enum ringtap_lane_id lane, u32 flags);
 void device_close(struct device *device);

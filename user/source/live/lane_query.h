@@ -5,8 +5,19 @@
 
 #include "util/mem.h"
 
-/* Returns a file descriptor, or -1 in silence if the module cannot be had. */
-int lane_query_open(void);
-enum ringtap_lane_id lane_query(int fd, const char *system, const char *name);
+/**
+ * struct lane_query - a recording that never starts
+ * @fd: the module's device; -1 if the module cannot be had
+ * @flags: of each request
+ */
+struct lane_query {
+	int fd;
+	u32 flags;
+};
+
+void lane_query_open(struct lane_query *query);
+int lane_query_ask(const struct lane_query *query, const char *system,
+		   const char *name);
+void lane_query_close(struct lane_query *query);
 
 #endif /* RINGTAP_SOURCE_LIVE_LANE_QUERY_H */

@@ -17,6 +17,7 @@
 struct module_capture {
 	struct capture capture;
 	bool has_direct_events;
+	u32 direct_flags;
 	struct ringtap_buffers lanes[RINGTAP_NR_LANES];
 };
 
@@ -35,10 +36,14 @@ static int request(const struct capture *capture, unsigned long code,
 static int add_event(struct capture *capture, const struct event_class *class,
 		     enum ringtap_lane_id lane)
 {
-	int err = device_add_event(capture->notice_fd, class, lane, 0);
-	if (!err && lane == RINGTAP_LANE_DIRECT)
-		to_module(capture)->has_direct_events = true;
-	return err;
+	struct module_capture *module = to_module(capture);
+	bool is_direct = lane == RINGTAP_LANE_DIRECT;
+	int ret = device_add_event(capture->notice_fd, class, lane,
+				   is_direct ? module->direct_flags : 0);
+
+	if (!ret && is_direct)
+		module->has_direct_events = true;
+	return ret;
 }
 
 static int add_functions(struct capture *capture, const char *pattern,
@@ -266,8 +271,11 @@ struct capture *module_capture_open(int device_fd,
 		 ftrace->instance.name);
 
 	err = request(&module->capture, RINGTAP_IOC_SETUP, &setup);
-	if (!err)
+	if (!err) {
+		module->direct_flags = device_prepare_direct(device_fd,
+							     &ftrace->instance);
 		return &module->capture;
+	}
 	log_error(err, "the module cannot record in %s", ftrace->instance.path);
 	close_capture(&module->capture);
 	return NULL;
