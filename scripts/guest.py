@@ -55,7 +55,7 @@ def programs(kernel: str) -> list[Path]:
 def emulator(kernel: str, machine: Sequence[str]) -> list[str]:
     if not is_arm64(kernel):
         # The other board's ACPI tables take the debug kernel minutes to run.
-        board = "q35" if kernel == "debug" else "pc"
+        board = "q35" if kernel.endswith("-debug") else "pc"
         return ["qemu-system-x86_64", "-M", board, *(machine or accelerator())]
     # It has pages of 16 KiB too, and no pointer authentication, which is slow.
     return ["qemu-system-aarch64", "-M", "virt,gic-version=3",
@@ -98,7 +98,9 @@ class Guest:
             "-initrd", str(folder / "initramfs"),
             "-append", f"console={serial_port} loglevel=5 oops=panic panic=-1 "
             "no_timer_check cryptomgr.notests mitigations=off log_buf_len=2M "
-            f"init_on_alloc=0 {boot_options}",
+            # QEMU keeps its translations of a program that is loaded at
+            # the same address each time.
+            f"norandmaps init_on_alloc=0 {boot_options}",
             "-serial", f"file:{self.console}",
             "-virtfs", f"{share},mount_tag=host,path=/,readonly=on",
             "-virtfs",

@@ -6,6 +6,7 @@
 
 #include "function.h"
 #include "lane.h"
+#include "probe.h"
 
 #if defined(CONFIG_DYNAMIC_FTRACE) && defined(HAVE_FREE_FILTER_EXPORT)
 

@@ -25,7 +25,7 @@ wait_for() {{
     local end=$((SECONDS + 150))
     until "$@"; do
         ((SECONDS < end)) || {{ echo "waited in vain: $*" >&2; return 1; }}
-        sleep .1
+        sleep .05
     done
 }}
 export -f job wait_for
@@ -194,7 +194,8 @@ class HostTarget(Offline):
     def prepare(self, t):
         # The first use of ftrace grows its buffers, for good.
         t.sh(LOAD_MODULES + ": >>$T/set_event")
-        self.state, self.log_length = self.look(t)[0], len(self.look(t)[1])
+        self.state, log = self.look(t)
+        self.log_length = len(log)
 
     def look(self, t):
         text = t.sh(STATE + "echo ===; dmesg").out

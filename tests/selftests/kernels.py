@@ -30,7 +30,7 @@ CHOICES = {
 }
 
 
-def chosen_tests(kernel):
+def chosen_tests(kernel, is_whole):
     """Words of their names. With none, every test runs."""
     return next((words for end, words in CHOICES.items()
                  if kernel.endswith(end)), ())

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from guest import TOP
 
+IN_ROOT = TOP / "scripts/in-root"
 HARDIRQ, SOFTIRQ, NMI = 0x08, 0x10, 0x40
 # Another CPU, or an interrupt, may set these between two tracers' probes.
 NEED_RESCHED = 0x02 | 0x04 | 0x20

@@ -132,7 +132,7 @@ def test_doctor_tells_causes_apart(t):
             mkdir /run/modules; mount -t tmpfs none /usr/lib/modules
             mkdir -p /lib/modules/{$(uname -r),0.1}/extra; depmod 2>/dev/null
             cp $(which ringtap) /run; chmod 755 /run /run/ringtap""")
-        expect("headers", r"limit.*\| sudo apt install linux-headers-6\.")
+        expect("headers", r"limit.*\| sudo apt install linux-headers-\d+\.")
         expect("module", r"neither loaded nor installed \| .*insmod")
         sick.sh("touch /lib/modules/0.1/extra/ringtap.ko")
         expect("module", r"installed for kernel 0\.1.*\| build it again")
@@ -140,7 +140,7 @@ def test_doctor_tells_causes_apart(t):
         install = "dir=/lib/modules/$(uname -r); {} >$dir/extra/ringtap.ko; "
         install += "depmod 2>/dev/null"
         sick.sh(install.format("sed 's/module_layout/module_layoUt/; s/vermag"
-                               "ic=6/vermagic=5/; s/ SMP / XMP /' "
+                               "ic=./vermagic=1/; s/ SMP / XMP /' "
                                "$MODULES/kmod/ringtap.ko"))
         expect("module", r"built for another kernel.*\| build it again")
         sick.sh(install.format("cat $MODULES/kmod/ringtap.ko"))

@@ -7,7 +7,7 @@ import struct
 from collections import Counter, defaultdict, namedtuple
 
 import compass
-from readers import output_of, read_ctf
+from readers import IN_ROOT, output_of, read_ctf
 from recordings import PATHS
 
 Task = namedtuple("Task", "tid pid maker cpu_ns sleeps")
@@ -121,7 +121,8 @@ def test_ftrace_names_are_the_kernels(t):
 
 def analyse(tool, path, *options):
     """Each table's rows, by its class; and the time that was analysed."""
-    out = output_of(f"lttng-{tool}-mi", *options, path)[0]
+    out = output_of(IN_ROOT, "analyses", f"lttng-{tool}-mi", *options,
+                    path)[0]
     results = json.loads(out)["results"]
     span, tables = results[0]["time-range"], defaultdict(list)
     for table in results:

@@ -145,8 +145,8 @@ static void report_ring_cause(struct checkup *checkup,
 	char *finding __autofree =
 		is_only	   ? xasprintf("every event, as %s", cause->text) :
 		cause->fix ? ring_cause_describe(cause, MAX_NAMES) :
-			     xasprintf("each of %zu events, as %s",
-				       cause->events.count, cause->text);
+			     xasprintf("%zu events, as %s", cause->events.count,
+				       cause->text);
 
 	report(checkup, cause->fix ? VERDICT_LIMIT : VERDICT_OK, "ring lane",
 	       finding, cause->fix);

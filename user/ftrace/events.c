@@ -135,6 +135,6 @@ const char *why_ring_for_all(const struct ftrace_config *config)
 	if (config->event_stacks ||
 	    strings_have(&config->options, "stacktrace") ||
 	    strings_have(&config->options, "userstacktrace"))
-		return "only ftrace can add a stack trace to it";
+		return "only ftrace can add stack traces";
 	return NULL;
 }

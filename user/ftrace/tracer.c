@@ -87,11 +87,11 @@ static bool are_globs(const struct strings *patterns)
 const char *tracer_why_ring(const struct ftrace_config *config)
 {
 	if (!config->tracer || !streq(config->tracer, "function"))
-		return "the module has no probe for it";
+		return "the module has no probe";
 	if (config->function_stacks)
-		return "only ftrace can add a stack trace to it";
+		return "only ftrace can add stack traces";
 	if (config->instance)
-		return "-B names its instance";
+		return "-B names an instance";
 	if (config->options.count || config->no_function_trace)
 		return "-O, -d and -D are for ftrace's own tracer";
 	if (!are_globs(&config->functions) ||

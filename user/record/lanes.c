@@ -133,13 +133,13 @@ static const char *why_ring(const struct lanes *lanes,
 			    const struct selected_event *event)
 {
 	if (event->filtered_by)
-		return "it has a filter";
+		return "only ftrace can apply a filter";
 	if (event->triggers.count)
-		return "it has a trigger";
+		return "only ftrace can fire a trigger";
 	if (event->may_appear)
-		return "-a or a trigger lets others switch it";
+		return "-a or a trigger lets others switch events on";
 	if (event_has_settings(&lanes->ftrace->instance, event))
-		return "it has a filter or a trigger in the instance";
+		return "the instance has a filter or a trigger of its own";
 	return NULL;
 }
 
@@ -211,7 +211,7 @@ static void drop_recorded(struct selection *selection,
 /* What its owner had enabled in an instance is part of the recording. */
 static void adopt_enabled(struct lanes *lanes, struct selection *selection)
 {
-	struct ring_cause why = { "it is enabled in the instance" };
+	struct ring_cause why = { "the instance had its own events enabled" };
 	struct strings enabled = {};
 	char **entry;
 
@@ -288,7 +288,8 @@ int lanes_assign_new(struct lanes *lanes, int (*declare)(void *context),
 	instance_read_enabled(&lanes->ftrace->instance, &enabled);
 	drop_recorded(&selection, &enabled, true);
 	drop_recorded(&selection, &lanes->direct, true);
-	add_selection(lanes, &selection, "it appeared during the recording");
+	add_selection(lanes, &selection,
+		      "the direct lane takes no events after the start");
 
 	/* Those that only fire triggers have them already. */
 	vec_for_each(event, &selection)

@@ -57,8 +57,7 @@ char *ring_cause_describe(const struct ring_cause *cause, size_t max_names)
 	}
 	if (done < events->count)
 		buf_printf(&list, " and %zu more", events->count - done);
-	return xasprintf("%s%s, as %s", events->count > 1 ? "each of " : "",
-			 buf_text(&list), cause->text);
+	return xasprintf("%s, as %s", buf_text(&list), cause->text);
 }
 
 void ring_causes_free(struct ring_causes *causes)

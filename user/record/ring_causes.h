@@ -7,7 +7,7 @@
 
 /**
  * struct ring_cause - one reason for the ring lane
- * @text: follows "as" in a sentence about one event; not owned
+ * @text: follows "as" in a sentence; not owned
  * @fix: what to do about it, or NULL; not owned
  * @events: what it applies to, each as "system:event" or "the NAME tracer"
  */

@@ -4,6 +4,7 @@
 
 #include "schema/format_check.h"
 #include "sink/graph.h"
+#include "sink/print_format.h"
 #include "sink/tep_guard.h"
 #include "sink/text.h"
 #include "trace/swap.h"
@@ -339,12 +340,15 @@ static void describe_trace(struct tep_handle *tep, const struct trace *trace)
 	tep_set_page_size(tep, (int)trace->page_size);
 	tep_set_cpus(tep, (int)trace->nr_cpus);
 	vec_for_each(class, &trace->schema.classes) {
+		struct buf format __autobuf = {};
+
 		if (streq((*class)->system, NO_FORMAT_SYSTEM) ||
 		    !format_head_is_safe((*class)->format.data))
 			continue;
+		print_format_simplify((*class)->format.data, &format);
 		tep_guard_enter(*class);
-		tep_parse_event(tep, (*class)->format.data,
-				(*class)->format.size, (*class)->system);
+		tep_parse_event(tep, format.data, format.size,
+				(*class)->system);
 		tep_guard_leave();
 	}
 	if (texts[TEXT_KALLSYMS].size)

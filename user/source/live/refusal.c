@@ -12,8 +12,8 @@ static const struct explanation {
 	const char *cause;
 	const char *fix;
 } explanations[] = {
-	{ RINGTAP_REFUSAL_NO_PROBE, "the module has no probe for it", NULL },
-	{ RINGTAP_REFUSAL_NOT_BUILT, "its probe does not build for this kernel",
+	{ RINGTAP_REFUSAL_NO_PROBE, "the module has no probe", NULL },
+	{ RINGTAP_REFUSAL_NOT_BUILT, "the probe does not build for this kernel",
 	  "only speed is lost; kmod/direct/events-*.log in the module's build says what the kernel keeps private" },
 	{ RINGTAP_REFUSAL_LAYOUT,
 	  "the kernel's record is not the one that the module makes", REBUILD },
@@ -28,13 +28,11 @@ static const struct explanation {
 	  "record with a smaller --syscall-bytes" },
 	{ RINGTAP_REFUSAL_PATTERN,
 	  "the module cannot use a pattern of -l or -n", NULL },
-	{ -EOPNOTSUPP,
-	  "the loaded module refuses it, and is too old to say why",
+	{ -EOPNOTSUPP, "the loaded module refuses, and is too old to say why",
 	  "`sudo rmmod ringtap`, and load the module that came with this program" },
 	{ -ENOMEM, "the module is out of memory", "free some memory" },
 	/* This one stands for all others. */
-	{ 0,
-	  "the module refuses it for a reason that this program does not know",
+	{ 0, "the module refuses for a reason that this program does not know",
 	  "use the program that came with the module" },
 };
 

@@ -1,0 +1,97 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Shares the tests among processes, each of which has one guest at a time."""
+
+import multiprocessing
+import shutil
+import time
+import traceback
+from dataclasses import dataclass
+from multiprocessing.connection import wait
+from typing import Callable
+
+from harness import Skip
+
+
+@dataclass
+class Place:
+    """Where tests run. Each worker makes a target of its own for it."""
+
+    name: str
+    make_target: Callable
+    is_long: bool = False
+
+
+@dataclass
+class Job:
+    place: Place
+    name: str
+    test: Callable
+
+
+@dataclass
+class Outcome:
+    name: str
+    seconds: float = 0
+    skip: str = ""
+    failure: str = ""
+
+
+def run_job(job, target):
+    """Keeps the files of a test that fails."""
+    outcome = Outcome(f"{job.place.name} {job.name}")
+    folder = target.folder / job.name
+    began = time.monotonic()
+    try:
+        target.run_test(job.test, folder)
+    except Skip as reason:
+        outcome.skip = str(reason)
+    except Exception:
+        outcome.failure = traceback.format_exc(-4)
+    outcome.seconds = time.monotonic() - began
+    if not outcome.failure:
+        shutil.rmtree(folder, ignore_errors=True)
+    return outcome
+
+
+def take_jobs(jobs, next_index):
+    while True:
+        with next_index.get_lock():
+            index = next_index.value
+            next_index.value += 1
+        if index >= len(jobs):
+            return
+        yield jobs[index]
+
+
+def work(jobs, next_index, outcomes):
+    place = target = None
+    try:
+        for job in take_jobs(jobs, next_index):
+            if job.place is not place:
+                if target:
+                    target.close()
+                place, target = job.place, job.place.make_target()
+                target.is_long = place.is_long
+            outcomes.send(run_job(job, target))
+    finally:
+        if target:
+            target.close()
+
+
+def run(jobs, count):
+    """Yields an Outcome for each job, but for one that kills its worker."""
+    forks = multiprocessing.get_context("fork")
+    next_index = forks.Value("i")
+    pipes = []
+    for _ in range(count):
+        ours, theirs = forks.Pipe(duplex=False)
+        forks.Process(target=work, args=(jobs, next_index, theirs),
+                      daemon=True).start()
+        theirs.close()
+        pipes.append(ours)
+    while pipes:
+        for pipe in wait(pipes):
+            try:
+                yield pipe.recv()
+            except EOFError:
+                pipes.remove(pipe)
