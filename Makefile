@@ -2,12 +2,14 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 # Debian's kernels that the guests boot; see scripts/fetch-kernel.
-KERNELS ?= 6.1 6.12
+KERNELS ?= newest 6.12 6.1 5.10
+# Those of them on which `make check-all` runs every selftest, and not a choice.
+WHOLE ?= newest 6.12 6.1
 # Those that `make check-all` adds; see tests/selftests/kernels.py.
-EXTRA_KERNELS ?= debug 6.12-rt 6.1-rt 6.1-arm64 6.12-arm64-16k
+EXTRA_KERNELS ?= newest-debug newest-rt 6.12-rt 6.1-rt 6.1-arm64 6.12-arm64-16k
 # Those of either list on which faults are repeated many times.
-LONG ?= 6.12-rt
-# Words that select tests by name. With `.`, the extra kernels run them all.
+LONG ?= newest-rt 6.12-rt
+# Words that select tests by name. With `.`, each kernel runs them all.
 TESTS ?=
 
 PKG_CONFIG ?= pkg-config
@@ -98,8 +100,23 @@ modules-%: FORCE
 	+@$(call build_module,$*) build/$*/kmod Kbuild kmod
 	+@$(call build_module,$*) build/$*/tests tests/kmod/*
 
+# The last released program, which has to work with every later module.
+released := 9b08065
+
+build/released/ringtap:
+	@mkdir -p $(@D)
+	git archive -o $(@D)/source.tar $(released)
+	tar -C $(@D) -xf $(@D)/source.tar
+	+$(MAKE) -C $(@D) CFLAGS=-O0 ringtap
+
 .PHONY: test-programs
 test-programs: ringtap build/unit-tests build/ringtap-sanitized $(test_tools)
+
+# What the tests compare with, or read traces with.
+.PHONY: test-peers
+test-peers: build/released/ringtap
+	@scripts/fetch-root sid
+	@scripts/fetch-root analyses
 
 # $1 is what the job needs built, after its packages are installed.
 define set_up
@@ -109,35 +126,37 @@ endef
 
 .PHONY: check
 check:
-	$(call set_up,test-programs $(KERNELS:%=modules-%))
-	@tests/run --unit $(KERNELS:%=--guest %) $(LONG:%=--long %) $(TESTS)
+	$(call set_up,test-programs test-peers $(KERNELS:%=modules-%))
+	@tests/run --unit $(KERNELS:%=--guest %) $(LONG:%=--long %) $(whole:%=--whole %) $(TESTS)
 
 # The root comes first, as each arm64 kernel would fetch it at the same time.
 .PHONY: check-extra
 check-extra:
 	@scripts/install-deps build vm debug arm64
 	@scripts/fetch-root arm64
-	$(call set_up,ringtap $(test_tools) arm64-programs $(EXTRA_KERNELS:%=modules-%))
+	$(call set_up,test-programs test-peers arm64-programs $(EXTRA_KERNELS:%=modules-%))
 	@tests/run $(EXTRA_KERNELS:%=--guest %) $(LONG:%=--long %) $(TESTS)
 
 .PHONY: check-all
 check-all:
-	+@$(MAKE) -s check
+	+@$(MAKE) -s check whole='$(WHOLE)'
 	+@$(MAKE) -s check-extra
 
 # For a kernel of one's own: then run `sudo tests/run --this-kernel`.
 .PHONY: selftests
 selftests: test-programs modules-host
+	@cp "$(KDIR)/.config" "$(KDIR)/include/generated/utsrelease.h" build/host
 
 .PHONY: demo
 demo:
-	$(call set_up,ringtap modules-$(lastword $(KERNELS)))
-	@scripts/demo $(lastword $(KERNELS))
+	$(call set_up,ringtap modules-$(firstword $(KERNELS)))
+	@scripts/demo $(firstword $(KERNELS))
 
 .PHONY: bench
+bench: KERNELS = newest
 bench:
 	$(call set_up,ringtap $(test_tools) $(KERNELS:%=modules-%))
-	@scripts/install-deps bench
+	@scripts/fetch-root peers
 	@for kernel in $(KERNELS); do scripts/build-lttng $$kernel || exit; done
 	@scripts/bench $(KERNELS:%=--guest %) $(BENCH)
 

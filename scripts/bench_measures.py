@@ -7,12 +7,13 @@ from functools import cache
 from statistics import median
 from typing import Callable, Optional
 
-from bench_tracers import OUT, Rig, Run, sum_of
-from guest import Guest
+from bench_tracers import OUT, Rig, Run, boot, sum_of
 
 BUFFER_KIB = 2048
 # On one CPU, it loses function events unless its reader goes first.
 KEEP_UP = {"trace-cmd": "-r 1"}
+# Perfetto wakes by a timer, and loses events with less.
+PERFETTO_KIB = 8192
 GETPPID = "load getppid 200000"
 # With no preemption on wake-up, each round has six events, traced or not.
 ROUNDS = "chrt -b 0 taskset -c 0 load pingpong"
@@ -50,6 +51,10 @@ class Row:
         return ", ".join(parts)
 
 
+def buffer_kib(tracer: str) -> int:
+    return PERFETTO_KIB if tracer == "Perfetto" else BUFFER_KIB
+
+
 def load_time(text: str) -> int:
     found = re.findall(r"load \d+ (\d+) (\d+)", text)
     return int(found[-1][1]) - int(found[-1][0])
@@ -65,7 +70,7 @@ def add_cost(row: Row, rig: Rig, tracer: str, kind: str, workload: str,
     """Returns the last run. One that lacks events cannot meet a target."""
     untraced, costs, run = baseline(rig, workload), [], None
     for _ in range(rig.repeats):
-        run = rig.record(tracer, kind, workload, BUFFER_KIB,
+        run = rig.record(tracer, kind, workload, buffer_kib(tracer),
                          options or KEEP_UP.get(tracer, ""))
         if not run:
             return None
@@ -178,7 +183,7 @@ def real_workload(rig: Rig, title: str, workload: str,
     untraced = median(value(rig.sh(workload)) for _ in range(rig.repeats + 1))
     row = Row(title, digits=2)
     for tracer in rig.tracers:
-        runs = [rig.record(tracer, "sched", workload, BUFFER_KIB)
+        runs = [rig.record(tracer, "sched", workload, buffer_kib(tracer))
                 for _ in range(rig.repeats)]
         row.values[tracer] = median(value(run.text) for run in runs
                                     if run) / untraced
@@ -206,8 +211,8 @@ def isolation(rig: Rig) -> list[Row]:
     (rig.folder / "isolated/work").write_text(
         "sleep 3; cat /proc/interrupts; load pingpong 10000; sleep 3; "
         "echo ===; cat /proc/interrupts")
-    with Guest(rig.kernel, rig.folder / "isolated", 900,
-               boot_options="isolcpus=1 nohz_full=1 tsc=reliable") as guest:
+    with boot(rig.kernel, rig.folder / "isolated", 900,
+              boot_options="isolcpus=1 nohz_full=1 tsc=reliable") as guest:
         quiet = Rig(rig.kernel, guest.shared, guest, False, "trace-cmd")
 
         def interrupts(text: str) -> int:

@@ -5,8 +5,7 @@ import json
 import re
 
 from bench_measures import Row
-from bench_tracers import Rig
-from guest import Guest
+from bench_tracers import Rig, boot
 
 SECONDS = 660
 # Samples before this are left out: buffers and heaps are still filling.
@@ -43,7 +42,7 @@ def soak(rig: Rig) -> list[Row]:
     if not rig.guest:
         return []
     (rig.folder / "soak").mkdir()
-    with Guest(rig.kernel, rig.folder / "soak", 3 * SECONDS) as guest:
+    with boot(rig.kernel, rig.folder / "soak", 3 * SECONDS) as guest:
         lasting = Rig(rig.kernel, guest.shared, guest, True, "")
         text, status = lasting.sh(SCRIPT).split("===")
 

@@ -3,13 +3,17 @@
 
 import re
 import shlex
-import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Optional
+from typing import Optional, Sequence
 
+import bench_perfetto
 from guest import TOP, Guest
+
+PEERS = ("trace-cmd", "LTTng", "perf", "Perfetto")
+# A guest has the peers of Debian sid, and their readers run in the same root.
+ROOT = "peers"
 
 # tmpfs, so that no disk is measured.
 OUT = "/dev/shm/ringtap-bench"
@@ -35,6 +39,12 @@ class Run:
     size: int = 0
 
 
+def boot(kernel: str, folder: Path, seconds: int, cpus: int = 2,
+         machine: Sequence[str] = (), boot_options: str = "") -> Guest:
+    return Guest(kernel, folder, seconds, cpus, machine, boot_options,
+                 root=ROOT, tuning="")
+
+
 def output_of(command: str) -> str:
     return subprocess.run(["bash", "-c", command], check=True, text=True,
                           errors="replace", stdout=subprocess.PIPE,
@@ -53,6 +63,7 @@ class Rig:
         self.kernel = kernel
         self.folder = folder
         self.guest = guest
+        self.in_root = f"{TOP}/scripts/in-root {ROOT}" if guest else ""
         self.repeats = 5 if wall_clock else 1
         self.sh(f"[ -e /sys/module/ringtap ] || "
                 f"insmod {TOP}/build/{kernel}/kmod/ringtap.ko; sleep 20")
@@ -71,7 +82,7 @@ class Rig:
 
     def set_up(self, peer: str) -> bool:
         if peer != "LTTng":
-            return bool(shutil.which(peer))
+            return bool(self.sh(f"type -P {peer.lower()} || true"))
         if not self.guest:
             return "ready" in self.sh("lttng list -k && echo ready || true")
         modules = TOP / "build" / self.kernel / "lttng"
@@ -104,6 +115,9 @@ class Rig:
                     --num-subbuf=8 --read-timer=5000 one
                 lttng enable-event -k -c one {LTTNG_EVENTS[kind]}
                 lttng start; {workload}; lttng stop; lttng destroy"""
+        elif tracer == "Perfetto" and kind in PERF_EVENTS:
+            script = bench_perfetto.script(PERF_EVENTS[kind].split(","), kib,
+                                           workload, OUT)
         else:
             return None
         run = Run(self.sh(f"rm -rf {OUT}*\n{script}\n"
@@ -122,18 +136,22 @@ class Rig:
                 f"trace-cmd dump --options -i {out}")))
             run.size = sum_of(r"(\d+) bytes in size", run.text)
         elif tracer == "perf":
-            text = output_of(f"perf script -f -i {out} --show-lost-events "
-                             "-F cpu,event | awk '/PERF_RECORD_LOST/ { print;"
-                             " next } /:/ { n++ } END { print n, \"kept\" }'")
+            text = output_of(
+                f"{self.in_root} perf script -f -i {out} --show-lost-events "
+                "-F cpu,event | awk '/PERF_RECORD_LOST/ { print; next } "
+                "/:/ { n++ } END { print n, \"kept\" }'")
             run.events = sum_of(r"(\d+) kept", text)
             run.lost = sum_of(r"LOST lost (\d+)", text)
             run.size = out.stat().st_size
+        elif tracer == "Perfetto":
+            run.events, run.lost = bench_perfetto.count(out.read_bytes())
+            run.size = out.stat().st_size
         else:
-            text = output_of(
-                f"babeltrace2 {out} -c sink.utils.counter -p step=+0")
+            text = output_of(f"{self.in_root} babeltrace2 {out} "
+                             "-c sink.utils.counter -p step=+0")
             run.events = sum_of(r"(\d+) Event message", text)
             if sum_of(r"(\d+) Discarded", text):
                 run.lost = sum_of(r"discarded (\d+) event", output_of(
-                    f"babeltrace2 {out} >/dev/null"))
+                    f"{self.in_root} babeltrace2 {out} >/dev/null"))
             run.size = sum(file.stat().st_size for file in
                            out.glob("kernel/*_[0-9]*"))

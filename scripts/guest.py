@@ -3,7 +3,7 @@
 
 The guest sees the host's files, and keeps its changes to them in memory. Only
 the shared folder, which has the same path on both sides, is really written.
-An arm64 guest has a root of its own, and of the host's files only the source.
+A guest with a root of its own has, of the host's files, only the source.
 """
 
 import os
@@ -18,6 +18,10 @@ from typing import Sequence
 TOP = Path(__file__).resolve().parent.parent
 KERNELS = Path(os.environ.get("RINGTAP_KERNELS_DIR", TOP / "build/kernels"))
 BOOT_SECONDS = 400
+# With norandmaps, QEMU can use its translation of a program again. A short
+# grace period also leaves less time to a probe that is wrongly still running.
+FOR_TESTS = ("norandmaps rcupdate.rcu_expedited=1 hardened_usercopy=off "
+             "audit=0 psi=0 cgroup_disable=memory lsm=lockdown")
 
 
 class GuestLost(Exception):
@@ -68,9 +72,10 @@ def option_value(path: Path) -> str:
 
 class Guest:
     def __init__(self, kernel: str, shared: Path, seconds: int, cpus: int = 2,
-                 machine: Sequence[str] = (), boot_options: str = "") -> None:
+                 machine: Sequence[str] = (), boot_options: str = "",
+                 root: str = "", tuning: str = FOR_TESTS) -> None:
         """Returns once it is up. QEMU ends after that many seconds, or
-        with the calling thread."""
+        with the calling thread. `root` is a name of fetch-root's."""
         folder = KERNELS / kernel
         release = (folder / "release").read_text().strip()
         self.shared = shared.resolve()
@@ -81,8 +86,9 @@ class Guest:
         (self.jobs / "path").write_text(str(self.shared))
         (self.jobs / "modules").write_text(
             str((folder / "root/lib/modules" / release).resolve()))
-        root = (KERNELS / "roots/arm64").resolve() if is_arm64(kernel) else ""
-        (self.jobs / "root").write_text(str(root))
+        root = "arm64" if is_arm64(kernel) else root
+        (self.jobs / "root").write_text(
+            root and str((KERNELS / "roots" / root).resolve()))
         (self.jobs / "top").write_text(str(TOP))
         self.console.write_text("")
         serial_port = "ttyAMA0" if is_arm64(kernel) else "ttyS0"
@@ -98,9 +104,7 @@ class Guest:
             "-initrd", str(folder / "initramfs"),
             "-append", f"console={serial_port} loglevel=5 oops=panic panic=-1 "
             "no_timer_check cryptomgr.notests mitigations=off log_buf_len=2M "
-            # QEMU keeps its translations of a program that is loaded at
-            # the same address each time.
-            f"norandmaps init_on_alloc=0 {boot_options}",
+            f"init_on_alloc=0 {tuning} {boot_options}",
             "-serial", f"file:{self.console}",
             "-virtfs", f"{share},mount_tag=host,path=/,readonly=on",
             "-virtfs",

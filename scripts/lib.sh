@@ -68,3 +68,14 @@ lock_downloads() {
 unlock_downloads() {
 	exec 9>&-
 }
+
+# Runs a command where the compiler is that of a kernel of fetch-kernel's.
+# Usage: with_compiler_of KERNEL COMMAND...
+with_compiler_of() {
+	local command=("${@:2}")
+
+	[ ! -e "$kernels/$1/compiler" ] ||
+		command=("$top/scripts/in-root" "$(<"$kernels/$1/compiler")" "${command[@]}")
+	# Another version of make cannot share this one's jobs.
+	env -u MAKELEVEL -u MAKE MAKEFLAGS="-j$(nproc)" "${command[@]}"
+}

@@ -63,6 +63,7 @@ deb:
 
 # The clone that it installs from has only what is committed.
 .PHONY: check-install
+check-install: KERNELS = 6.1
 check-install: deb
 	$(call set_up,ringtap $(test_tools))
 	@scripts/fetch-kernel $(firstword $(KERNELS))

@@ -3,7 +3,7 @@
 
 import re
 
-from datfile import STACK, Machine
+from datfile import STACK, SWITCH, Machine
 from readers import report
 
 
@@ -40,3 +40,45 @@ def test_a_stack_follows_its_event_past_an_interrupt(t):
                    machine.tick(2), in_interrupt(machine.tick(1)), stack])))]))
     out = t.sh("ringtap-sanitized report -F 'tick: n == 1' in.dat").out
     assert re.findall(r"\d: (\w+):", out) == ["tick", "kernel_stack", "tick"]
+
+
+class Newer(Machine):
+    """It has the events of a recent kernel that need care."""
+
+    def formats(self):
+        call = [("unsigned long func", 8), ("unsigned long depth", 8)]
+        return {"ftrace": [
+            self.format("fgraph_retaddr_entry", 12,
+                        call + [("unsigned long retaddr", 8)], '"-->"'),
+            self.format("funcgraph_exit", 10, call + [
+                ("u64 calltime", 8), ("u64 rettime", 8)], '"<--"')
+        ], "sched": [
+            self.format("sched_stat_runtime", SWITCH, [
+                ("__data_loc char[] comm", 4), ("pid_t pid", 4)],
+                '"comm=%s", __get_str(comm)')]}
+
+
+def write_events(t, machine, *records):
+    (t / "in.dat").write_bytes(machine.version_6(
+        [machine.make_page(list(enumerate(records)))]))
+
+
+def test_graph_entries_with_a_return_address_are_drawn(t):
+    new = Newer()
+    write_events(t, new,
+                 *(new.record(12, new.pack("3Q", 0xa0 + depth, depth, 1))
+                   for depth in (0, 1)),
+                 *(new.record(10, new.pack("4Q", 0xa0 + depth, depth, 0, 500))
+                   for depth in (1, 0)))
+    out = t.sh("ringtap-sanitized report in.dat").out
+    assert re.findall(r"\|  (.*)", out) == ["a0() {", "  a1();", "}"]
+
+
+def test_repair_learns_names_from_dynamic_strings(t):
+    new = Newer()
+    write_events(t, new, new.record(
+        SWITCH, new.pack("Ii8s", 8 << 16 | 16, 99, b"dynamic"), pid=99))
+    out = t.sh("""
+        ringtap convert in.dat in.ctf; : >in.ctf/kernel/.ringtap/cmdlines
+        ringtap-sanitized repair in.ctf; ringtap report in.ctf""").out
+    assert " dynamic-99 " in out, out

@@ -9,7 +9,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from guest import TOP, Guest, Result, programs
+from guest import KERNELS, TOP, Guest, Result, programs
 
 SAMPLES = TOP.parent / "shared/samples"
 COMMAND_SECONDS = 300
@@ -146,6 +146,12 @@ class Context:
         if not (SAMPLES / name).exists():
             raise Skip(f"there is no sample {name}")
         return SAMPLES / name
+
+    def in_root(self, name):
+        """What goes before a command to run it in a root of fetch-root's."""
+        if not (KERNELS / "roots" / name).exists():
+            raise Skip(f"there is no root {name}; see `make test-peers`")
+        return TOP / "scripts/in-root", name
 
     def rounds(self, short, long):
         """How often to repeat a fault: `tests/run --long` chooses."""

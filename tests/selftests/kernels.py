@@ -1,22 +1,28 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Which tests can find something on each of the extra kernels."""
+"""Which tests run on which kernel."""
 
-from pathlib import Path
+import re
 
 from guest import KERNELS, TOP
 
 # The probes depend on the architecture and on the kind of preemption.
-PROBES = ("counts.tiny_direct", "lanes.every_direct", "lanes.function_tracer")
+PROBES = ("counts.tiny_direct", "lanes.every_direct", "lanes.function_tracer",
+          "lanes.no_event_loses")
+# What kmod/compat/ and the program do in another way on an older kernel.
+DIFFERENCES = ("counts.tiny_", "lanes.no_event_loses", "released.",
+               "instances.large_ring", "manners.module_checks",
+               "user_memory.")
 
 # By the end of a kernel's name; the first that matches.
 CHOICES = {
     # Whatever allocates, frees or locks in the module. It is very slow.
-    "debug": ("counts.tiny_direct", "events.module_comes",
+    "debug": ("counts.tiny_", "counts.system_calls", "counts.direct_probes",
+              "counts.tasks_that_move", "events.module_comes",
               "flight.survives", "intruders.changing_the_page",
-              "intruders.snapshots", "latency.", "manners.module_checks",
-              "safety.cpu_goes", "safety.jumbled", "safety.module_stays",
+              "intruders.snapshots", "lanes.no_event_loses", "latency.",
+              "manners.module_checks", "safety.", "user_memory.",
               "watchdogs."),
-    # It has the long forms too.
+    "newest-rt": PROBES + ("counts.", "safety.", "latency.", "user_memory."),
     "6.12-rt": PROBES + ("counts.direct_probes", "faults.killed",
                          "flight.cyclictest", "safety.cpu_goes",
                          "safety.jumbled", "safety.load_record"),
@@ -27,27 +33,58 @@ CHOICES = {
             "safety.module_stays"),
     "arm64": PROBES + ("counts.every_field", "flight.snapshots_leave",
                        "manners.module_checks", "safety.cpu_goes"),
+    "6.12": DIFFERENCES,
+    "6.1": DIFFERENCES,
+    # It has only the ring lane.
+    "5.10": ("counts.every_field", "counts.tiny_ring", "lanes.old_kernel"),
 }
 
 
 def chosen_tests(kernel, is_whole):
     """Words of their names. With none, every test runs."""
     return next((words for end, words in CHOICES.items()
-                 if kernel.endswith(end)), ())
+                 if kernel.endswith(end) and not is_whole), ())
 
 
-def only_with(option):
-    """Makes a test one of only those kernels that have CONFIG_option."""
+def options_of(kernel):
+    folder = (TOP / "build/host" if kernel == "host"
+              else KERNELS / kernel / "headers")
+    return (folder / ".config").read_text().splitlines()
+
+
+def version_of(kernel):
+    """Such as (6, 12)."""
+    file = (TOP / "build/host/utsrelease.h" if kernel == "host"
+            else KERNELS / kernel / "release")
+    return tuple(map(int, re.search(r"(\d+)\.(\d+)",
+                                    file.read_text()).groups()))
+
+
+def only_if(condition):
+    """Makes a test one of only those kernels for whose name this is true."""
     def mark(test):
-        test.kernel_option = option
+        test.conditions = [*getattr(test, "conditions", ()), condition]
         return test
     return mark
 
 
+def only_with(option):
+    return only_if(lambda kernel: f"CONFIG_{option}=y" in options_of(kernel))
+
+
+def since(*version):
+    return only_if(lambda kernel: version_of(kernel) >= version)
+
+
+def before(*version):
+    return only_if(lambda kernel: version_of(kernel) < version)
+
+
+def long_form(test):
+    """For a test that has no short form: `make check` leaves it out."""
+    test.is_long_form = True
+    return test
+
+
 def suits(kernel, test):
-    if not hasattr(test, "kernel_option"):
-        return True
-    headers = (Path((TOP / "build/host/kmod/.kdir").read_text().strip())
-               if kernel == "host" else KERNELS / kernel / "headers")
-    return f"CONFIG_{test.kernel_option}=y" in (
-        headers / ".config").read_text().splitlines()
+    return all(holds(kernel) for holds in getattr(test, "conditions", ()))

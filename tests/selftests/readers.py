@@ -3,18 +3,19 @@
 
 import re
 import subprocess
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Callable
 
 from guest import TOP
 
-IN_ROOT = TOP / "scripts/in-root"
-HARDIRQ, SOFTIRQ, NMI = 0x08, 0x10, 0x40
+IRQS_OFF, HARDIRQ, SOFTIRQ, NMI = 0x01, 0x08, 0x10, 0x40
 # Another CPU, or an interrupt, may set these between two tracers' probes.
 NEED_RESCHED = 0x02 | 0x04 | 0x20
 
 
-@dataclass
+@dataclass(eq=False)
 class Event:
     time: int
     cpu: int
@@ -22,16 +23,40 @@ class Event:
     tid: int
     flags: int
     preempt_count: int
-    # CTF gives ints, strings and lists; trace.dat gives Raw.
-    fields: dict
-    context: dict
+    # Returns the fields and the context. Few events are looked at so closely.
+    decode: Callable
+
+    @cached_property
+    def fields(self):
+        """CTF gives ints, strings and lists; trace.dat gives Raw."""
+        return self.decode()[0]
+
+    @cached_property
+    def context(self):
+        return self.decode()[1]
+
+    def __repr__(self):
+        return (f"<{self.name} at {self.time} on CPU {self.cpu}, tid "
+                f"{self.tid}, flags {self.flags:#x}, preempt count "
+                f"{self.preempt_count}: {self.fields}>")
 
     @property
     def level(self):
         """0 for a task, 1 a soft interrupt, 2 a hard one, 3 an NMI."""
-        return max(level for level, flag in
-                   enumerate((0, SOFTIRQ, HARDIRQ, NMI))
-                   if self.flags & flag == flag)
+        return (3 if self.flags & NMI else 2 if self.flags & HARDIRQ else
+                1 if self.flags & SOFTIRQ else 0)
+
+    @property
+    def place(self):
+        """Events of one place cannot come between two tracers' probes for
+        another of them. An interrupt's exit passes for what it interrupted,
+        but has interrupts off; and from Linux 7.0 on, a task can be preempted
+        between two probes."""
+        can_be_preempted = not (self.level or self.flags & IRQS_OFF
+                                or self.preempt_count & 0xf)
+        if can_be_preempted:
+            return "task", self.tid
+        return "CPU", self.cpu, self.level, self.flags & IRQS_OFF
 
     def __getitem__(self, name):
         value = self.fields[name]
@@ -75,7 +100,8 @@ class Trace(list):
     """The events, with `lost` by CPU, a count of `gaps`, and apart from
     them, CTF's `state` dump."""
 
-    def __init__(self):
+    def __init__(self, events=()):
+        super().__init__(events)
         self.state = []
         self.lost = Counter()
         self.gaps = 0
@@ -102,6 +128,8 @@ LABEL = r'\( "(?:[^"\\]|\\.)*" : container = '
 TOKEN = LABEL + r"|(\w+) = |%s|(-?(?:0x)?[0-9A-Fa-f]+)\b|\[\d+\] = |([][{}])"
 # dat-dump shows neither a sequence's length nor the one more field of 6.1-rt.
 CTF_ONLY_FIELD = r"_\w+_length|common_preempt_lazy_count"
+CTF_HEAD = re.compile(r"\{ cpu_id = (\d+) \}, \{ flags = (\w+), "
+                      r"preempt_count = (\w+), tid = (-?\d+)")
 ESCAPES = {"n": "\n", "t": "\t", "e": "\x1b", "r": "\r"}
 
 
@@ -141,21 +169,31 @@ SCHED_EVENTS = re.compile(r"sched:sched_(switch|wak(eup|eup_new|ing)|wait_task"
                           r"|migrate_task|pi_setprio|process_.*|stat_.*)$")
 
 
-def undo_lttng_names(event, origin, states):
+def undo_lttng_names(name, fields, states):
     """Follows Documentation/formats.rst, and shares no code with ringtap."""
-    event.name = origin.replace("/", ":")
-    event.context = {"comm" if key == "procname" else key: value
-                     for key, value in event.context.items()}
-    if "rwbs_text" in event.fields:
-        del event.fields["rwbs"]
-        event.fields = {key.removesuffix("_text"): value
-                        for key, value in event.fields.items()}
-    if SCHED_EVENTS.match(event.name):
-        event.fields = {
+    if "rwbs_text" in fields:
+        del fields["rwbs"]
+        fields = {key.removesuffix("_text"): value
+                  for key, value in fields.items()}
+    if SCHED_EVENTS.match(name):
+        fields = {
             re.sub("tid$", "pid", key):
             value + 100 if key.endswith("prio") else
             states.get(value, value) if key == "prev_state" else value
-            for key, value in event.fields.items() if not key.endswith("pid")}
+            for key, value in fields.items() if not key.endswith("pid")}
+    return fields
+
+
+def decode_ctf(text, reader, ftrace_name, states):
+    _, _, *scopes, fields = parse_scopes(text, reader)
+    context = scopes[0] if scopes else {}
+    fields = {key: value for key, value in fields.items()
+              if not re.fullmatch(CTF_ONLY_FIELD, key)}
+    if not ftrace_name:
+        return fields, context
+    return undo_lttng_names(ftrace_name, fields, states), {
+        "comm" if key == "procname" else key: value
+        for key, value in context.items()}
 
 
 def preempted_bit(path):
@@ -166,9 +204,9 @@ def preempted_bit(path):
     return int(found[1]) if found else 256
 
 
-def read_ctf(path, reader="babeltrace2", as_ftrace=True):
+def read_ctf(path, reader="babeltrace2", as_ftrace=True, prefix=()):
     """With `as_ftrace`, events get ftrace's names and values back."""
-    out, err = output_of(reader, "--clock-cycles", "--no-delta",
+    out, err = output_of(*prefix, reader, "--clock-cycles", "--no-delta",
                          "--fields=emf", path)
     states = {256: STATES, 512: {2048: 512}}.get(preempted_bit(path), {})
     trace = Trace()
@@ -185,27 +223,28 @@ def read_ctf(path, reader="babeltrace2", as_ftrace=True):
                      r"(?=\{)", out, flags=re.M)
     assert not parts[0], parts[0][:200]
     for time, origin, name, text in zip(*(parts[i::4] for i in range(1, 5))):
-        packet, common, *context, fields = parse_scopes(text, reader)
-        fields = {key: value for key, value in fields.items()
-                  if not re.fullmatch(CTF_ONLY_FIELD, key)}
-        event = Event(int(time), packet["cpu_id"], name, common["tid"],
-                      common["flags"], common["preempt_count"], fields,
-                      context[0] if context else {})
-        if origin and as_ftrace:
-            undo_lttng_names(event, origin, states)
+        cpu, flags, preempt_count, tid = CTF_HEAD.match(text).groups()
+        ftrace_name = as_ftrace and origin and origin.replace("/", ":")
+        event = Event(int(time), int(cpu), ftrace_name or name, int(tid),
+                      int(flags, 0), int(preempt_count, 0),
+                      partial(decode_ctf, text, reader, ftrace_name, states))
         is_state = name.startswith("lttng_statedump_")
         (trace.state if is_state else trace).append(event)
     return trace
 
 
+def decode_dat(text=""):
+    words = text.split("\t") if text else []
+    return {words[at]: Raw(words[at + 1], bytes.fromhex(words[at + 2]))
+            for at in range(0, len(words), 3)}, {}
+
+
 def read_dat(path):
     trace = Trace()
     for line in output_of(TOP / "build/tools/dat-dump", path)[0].splitlines():
-        time, cpu, lost, name, *rest = line.split("\t")
-        fields = {rest[at]: Raw(rest[at + 1], bytes.fromhex(rest[at + 2]))
-                  for at in range(3, len(rest), 3)}
+        time, cpu, lost, name, *rest = line.split("\t", 7)
         trace.append(Event(int(time), int(cpu), name, *map(int, rest[:3]),
-                           fields, {}))
+                           partial(decode_dat, *rest[3:])))
         if int(lost) > 0:
             trace.lost[int(cpu)] += int(lost)
         trace.gaps += int(lost) < 0
@@ -217,10 +256,11 @@ def read(path):
     return read_ctf(path, "babeltrace") if path.is_dir() else read_dat(path)
 
 
-def report(path, *options):
+def report(path, *options, prefix=()):
     """The lines of `trace-cmd report`, less its heading."""
     for _ in range(3):
-        out, err = output_of("trace-cmd", "report", *options, "-i", path)
+        out, err = output_of(*prefix, "trace-cmd", "report", *options,
+                             "-i", path)
         # About one run in a hundred forgets the clock's unit.
         if re.search(r"\d\.\d+: ", out):
             break
@@ -240,15 +280,21 @@ def assert_same_event(ours, theirs):
         assert raw.holds(ours.fields[name]), (name, ours, theirs)
 
 
+def by_place(events):
+    found = defaultdict(list)
+    for event in events:
+        found[event.place].append(event)
+    return found
+
+
 def assert_same_events(ours, theirs):
-    """An interrupt may come between two tracers' probes, so go by level."""
     assert theirs
-    for level in range(4):
-        a, b = ([e for e in events if e.level == level]
-                for events in (ours, theirs))
+    ours, theirs = by_place(ours), by_place(theirs)
+    for place in ours.keys() | theirs.keys():
+        a, b = ours[place], theirs[place]
         for our_event, their_event in zip(a, b):
             assert_same_event(our_event, their_event)
-        assert len(a) == len(b), (level, len(a), len(b))
+        assert len(a) == len(b), (place, a[len(b):][:3], b[len(a):][:3])
 
 
 def load_run(text):

@@ -14,18 +14,25 @@ class Together:
 
     def __init__(self, t, options, workload, paths=("auto",), peer=True):
         self.t = t
-        self.outputs = [f"{p}.{kind}" for p in paths for kind in FORMATS]
+        # The inner ones see least of the others' work, and a trace.dat is the
+        # most work. Writing to the shared folder would add to it.
+        self.outputs = [f"{p}.{kind}" for kind in FORMATS for p in paths]
         (t / "0.sh").write_text(f"set -e\n{workload}\n")
         for number, output in enumerate(self.outputs):
             (t / f"{number + 1}.sh").write_text(
                 f"ringtap record {PATHS[output[:4].rstrip('.')]} {ROOM} "
-                f"{options} -o {output} bash {number}.sh 2>{output}.log\n")
+                f"{options} -o $OUT/{output} bash {number}.sh "
+                f"2>$OUT/{output}.log\n")
         command = f"bash {len(self.outputs)}.sh"
         if peer:
             command = ("size=$(<$T/buffer_size_kb); trace-cmd record -o "
-                       f"peer.dat -C mono -b 16000 {options} {command} "
-                       f"2>peer.log; echo $size >$T/buffer_size_kb; {RESET}")
-        self.result = t.sh(f"trap 'cat *.log >&2' EXIT; {command}")
+                       "$OUT/peer.dat --compression none -C mono -b 16000 "
+                       f"{options} {command} 2>$OUT/peer.log; "
+                       f"echo $size >$T/buffer_size_kb; {RESET}")
+        self.result = t.sh(f"""
+            export OUT=$(mktemp -dp /run)
+            trap 'cat $OUT/*.log >&2; cp -r $OUT/* .; rm -r $OUT' EXIT
+            {command}""")
         self.summaries = {
             output: t.summary(f"{output}.log", "user space"
                               if output.startswith("user") else "module")

@@ -3,7 +3,7 @@
 
 from collections import Counter, defaultdict
 
-from readers import Raw, load_run, read, read_ctf
+from readers import Raw, Trace, load_run, read, read_ctf
 from recordings import FORMATS, PATHS, Together
 
 GETPPID = 110
@@ -118,6 +118,32 @@ def test_system_calls_add_up(t):
     assert sum(e["id"] == GETPPID for e in whole) in range(2 * calls,
                                                            2 * calls + 9)
     assert_sums(tiny, read(t / "tiny.ctf"), {1: len(whole)})
+
+
+def test_tasks_that_move_between_cpus_lose_nothing(t):
+    """From Linux 7.0 on, they can be preempted on their way into any probe."""
+    calls = t.rounds(4000, 20000)
+    summary = t.record(
+        "-e raw_syscalls -e 'sys_*_faccessat' -e kmalloc -e kfree -e "
+        "sched_migrate_task -e task_rename -b 32M -o /run/out.dat "
+        f"load hopping {calls}; mv /run/out.dat .")
+    trace = read(t / "out.dat")
+    assert (summary.ring, summary.lost, summary.events) == (0, 0, len(trace))
+    hoppers = {e.tid for e in trace.named("task_rename")
+               if e["newcomm"] == "hopper"}
+    assert len(hoppers) == 3
+    for tid in hoppers:
+        own = Trace(e for e in trace if e.tid == tid and not e.level)
+        entries = own.named("sys_enter_faccessat")
+        number = entries[0]["__syscall_nr"]
+        assert [e["mode"] >> 3 for e in entries] == list(range(calls))
+        assert all(e["__filename_val"] == f"/hop{n}" for n, e in
+                   enumerate(entries) if "__filename_val" in e.fields)
+        assert [e["args"][2] >> 3 for e in own.named("sys_enter")
+                if e["id"] == number] == list(range(calls))
+        assert len(own.named("sys_exit_faccessat")) == calls
+        assert sum(a.cpu != b.cpu for a, b in zip(own, own[1:])) > 10
+        assert max(e.preempt_count & 0xf for e in own) < 8
 
 
 def numbers_by_level(trace):

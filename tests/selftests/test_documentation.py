@@ -6,7 +6,7 @@ import textwrap
 
 from background import CYCLICTEST
 from guest import TOP
-from readers import IN_ROOT, read, report
+from readers import output_of, read, report
 
 # What the recipes take for granted.
 STAGE = CYCLICTEST + """
@@ -35,10 +35,10 @@ def test_recipes(t):
     assert re.search(r"\|  do_sys_openat2\(\) \{", out)
     assert re.search(r"=> ksys_read", out)
     assert re.search(r'myopen: .*path="/', out)
-    assert "app (" in t.here(
-        f"{IN_ROOT} analyses lttng-schedtop " +
-        (t / "schedtop").read_text().strip().replace("trace.ctf", "late.ctf")
-        + " --limit 999 --no-progress").out
+    options = (t / "schedtop").read_text().split()[1:]
+    assert "app (" in output_of(
+        *t.in_root("analyses"), "lttng-schedtop", t / "late.ctf", *options,
+        "--limit", "999", "--no-progress")[0]
     assert any(event["sig"] == 11 for event in read(
         t / "snapshots/default-spike-000001").named("signal_generate"))
     assert any("cyclictest" in line for line in report(t / "spike.dat"))

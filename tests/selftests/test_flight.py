@@ -5,7 +5,8 @@ import re
 
 from background import (CYCLICTEST, LANES, NUMBERED, assert_lane, jobs_of,
                         markers, numbers, on_cpu, parse_snapshots, recordings)
-from guest import GuestLost
+from guest import GuestLost, accelerator
+from kernels import long_form, since
 from readers import load_run, read, read_ctf, report
 
 
@@ -306,3 +307,29 @@ def test_boot_events_and_panic(t):
     assert len(starts) == int(listed.split()[0]) > 300
     assert any("func=init_tracepoints" in line or "func=init_events" in line
                for line in report(t / "boot.dat"))
+
+
+@since(7, 0)
+@long_form
+def test_extract_of_the_last_boot(t):
+    """The memory is a file that outlasts the guest. The kernel moves."""
+    machine = [*accelerator(), "-machine", "memory-backend=ram", "-object",
+               "memory-backend-file,id=ram,size=2G,share=on,"
+               f"mem-path={t / 'ram'}"]
+    options = "memmap=12M$0x40000000 trace_instance=kept@0x40000000:12M"
+    with t.another_guest(machine=machine, boot_options=options) as first:
+        first.sh("""
+            cd $T/instances/kept; echo 1 >tracing_on
+            echo kmem:kmalloc >set_event; load mixed 1; echo 0 >tracing_on""")
+        sites = re.findall(r"call_site=(\w[\w.]*)\+\S+ ptr",
+                           first.sh("cat $T/instances/kept/trace").out)
+    with t.another_guest(machine=machine, boot_options=options +
+                         " trace_instance=copy=kept") as second:
+        for name in "copy", "kept":
+            said = second.sh(f"ringtap extract -B {name} -o {name}.dat").err
+            assert "from the last boot" in said
+            text = "\n".join(report(t / f"{name}.dat", "-N"))
+            assert re.findall(r"call_site=([a-zA-Z_][\w.]*)\+", text) == sites
+    assert len(sites) > 5
+    assert "offset_s = 0;" in t.here(
+        "ringtap convert kept.dat out; cat out/kernel/metadata").out

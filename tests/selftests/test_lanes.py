@@ -2,13 +2,23 @@
 """The direct lane records what ftrace does, or else steps aside."""
 
 import re
+from bisect import bisect
 
 from guest import KERNELS, TOP
-from readers import NEED_RESCHED, assert_same_event, load_run, read
-from recordings import Together
+from kernels import before
+from readers import NEED_RESCHED, assert_same_event, by_place, load_run, read
+from recordings import Together, in_both_formats
 
 SYSTEMS = ("block irq kmem net power raw_syscalls sched signal syscalls task "
            "timer workqueue").split()
+
+# The events of those systems that use what the kernel keeps from modules.
+PRIVATE = {
+    "kmem:kmem_cache_alloc", "kmem:kmem_cache_free", "kmem:rss_stat",
+    "kmem:mm_page_alloc_extfrag", "net:net_dev_xmit_timeout",
+    "sched:sched_move_numa", "sched:sched_stick_numa", "sched:sched_swap_numa",
+    "sched:sched_skip_cpuset_numa", "workqueue:workqueue_queue_work",
+}
 
 BUSY_SYSTEM = """
 load getppid 0
@@ -23,30 +33,76 @@ load getppid 0
 
 
 def align(ours, theirs):
-    """The part of `theirs` that starts with the first of ours."""
-    start = min((abs(e.time - ours[0].time), number) for number, e in
-                enumerate(theirs) if e.name == ours[0].name)[1]
+    """The part of `theirs` that starts with the first of ours. The outer
+    recording's probes come first, and so have the earlier times."""
+    start = bisect(theirs, ours[0].time, key=lambda e: e.time) - 1
     return theirs[start:start + len(ours)]
 
 
-def after_a_pause(events, time):
-    """From a place where the two lanes cannot be one event apart."""
-    return next(events[n:] for n in range(1, len(events))
-                if events[n].time > time
-                and events[n].name != events[n - 1].name)
+def lanes_of_events(t):
+    return dict(map(str.split, t.sh("ringtap list -e").out.splitlines()))
 
 
-def place_of(event):
-    """Events of one place cannot come between each other's probes. Those of
-    an interrupt's exit pass for the task's, but have interrupts off."""
-    return event.cpu, event.level, not event.level and event.flags & 1
+def ring_notes(text):
+    """From a summary or from `doctor`: what is on the ring lane, by cause."""
+    return {cause: set(events.split(", ")) for events, cause in
+            re.findall(r"ring lane: (.*?), as ([^;\n]*)", text)}
+
+
+def test_no_event_loses_the_direct_lane(t):
+    lanes = lanes_of_events(t)
+    slow = {name for name, lane in lanes.items()
+            if lane == "ring" and name.split(":")[0] in SYSTEMS}
+    assert slow <= PRIVATE, slow - PRIVATE
+    assert {name.split(":")[0] for name, lane in lanes.items()
+            if lane == "direct"} == set(SYSTEMS)
+
+    said = t.sh("ringtap doctor").out
+    nr_direct = list(lanes.values()).count("direct")
+    assert f"direct lane: {nr_direct} of {len(lanes)} events" in said
+    assert ring_notes(said) == {
+        "the probe does not build for this kernel": slow,
+        "the module has no probe":
+        {f"{len(lanes) - nr_direct - len(slow)} events"}}, said
+
+
+def test_summary_says_why_the_ring_lane_is_taken(t):
+    def notes(options):
+        return ring_notes(t.record(f"{options} -o /run/out true; "
+                                   "rm -r /run/out").result.err)
+
+    assert notes("-e sched_switch -e sys_enter_openat") == {}
+    assert notes("-e sched_switch -f 'prev_pid < 0' -e irq_handler_exit -R "
+                 "stacktrace -e workqueue -e sized -e sched_waking") == {
+        "only ftrace can apply a filter": {"sched:sched_switch"},
+        "only ftrace can fire a trigger": {"irq:irq_handler_exit"},
+        "the probe does not build for this kernel":
+        {"workqueue:workqueue_queue_work"},
+        "the module has no probe": {"ringtap_test:sized"}}
+    assert notes("--lane ring -e raw_syscalls -e 'softirq_*' -e sized") == {
+        "--lane ring asks for it":
+        {"2 of raw_syscalls", "3 of irq", "ringtap_test:sized"}}
+    assert notes("-p function -l '^ksys_sync$'") == {
+        "a pattern of -l or -n is more than a glob": {"the function tracer"}}
+
+
+@before(5, 18)
+def test_old_kernel_has_only_the_ring_lane(t):
+    cause = "this kernel lacks what the direct lane is made of"
+    said = t.sh("ringtap doctor").out
+    assert ring_notes(said) == {cause: {"every event"}}, said
+    assert re.search(r"(?m)^limit ring lane.*\n +fix: .*Linux 5\.18", said)
+    for summary, trace in in_both_formats(
+            t, "-e sched_switch -e sys_enter_getppid -F load getppid 5000"):
+        assert ring_notes(summary.result.err) == {
+            cause: {"sched:sched_switch", "syscalls:sys_enter_getppid"}}
+        assert (summary.direct, summary.ring, summary.lost) == (0, 2, 0)
+        assert len(trace.named("sys_enter_getppid")) == 5000
 
 
 def test_every_direct_event_equals_ftraces(t):
-    lanes = dict(line.split() for line in
-                 t.sh("ringtap list -e").out.splitlines())
+    lanes = lanes_of_events(t)
     direct = {name for name, lane in lanes.items() if lane == "direct"}
-    assert {name.split(":")[0] for name in direct} == set(SYSTEMS)
     assert lanes["ringtap_test:sized"] == "ring"
 
     (t / "work.sh").write_text(BUSY_SYSTEM)
@@ -66,12 +122,14 @@ def test_every_direct_event_equals_ftraces(t):
     begin, end = (load_run(line)[1] for line in out.splitlines())
     ours, theirs = read(t / "lane.direct.dat"), read(t / "lane.ring.dat")
     assert not ours.lost and not theirs.lost
-    compared, other_flags = [], 0
-    for place in set(map(place_of, ours)):
-        a, b = ([e for e in trace if place_of(e) == place]
-                for trace in (ours, theirs))
-        a = [e for e in after_a_pause(a, begin) if e.time < end]
-        for our_event, their_event in zip(a, align(a, b), strict=True):
+    compared, other_flags, moved = [], 0, 0
+    theirs = by_place(theirs)
+    for place, a in by_place(e for e in ours if begin < e.time < end).items():
+        for our_event, their_event in zip(a, align(a, theirs[place]),
+                                          strict=True):
+            # A task that is preempted between the probes may change its CPU.
+            moved += our_event.cpu != their_event.cpu
+            our_event.cpu = their_event.cpu
             # A tick may come between the two probes.
             if "now" in our_event.fields and "timer:timer" in our_event.name:
                 assert abs(our_event["now"] - their_event["now"]) < 100
@@ -83,6 +141,7 @@ def test_every_direct_event_equals_ftraces(t):
     names = {e.name for e in compared}
     assert {name.split(":")[0] for name in names} == set(SYSTEMS)
     assert len(names) > 130, len(names)
+    assert moved * 1000 < len(compared)
     assert other_flags * 20 < sum(bool(e.flags & NEED_RESCHED)
                                   for e in compared)
 
@@ -115,30 +174,85 @@ def test_direct_lane_stays_on_for_tasks_and_cpus(t):
     assert len(trace.named("sys_enter_write")) == 15
 
 
-def test_bad_header_or_layout_costs_only_speed(t):
-    """sched.h does not link, nor workqueue.h compile, with all classes on."""
-    t.need_guest()
-    headers = KERNELS / t.target.name / "headers"
-    irq = next(headers.resolve().parent.glob(
-        "*-common/include/trace/events/irq.h")).read_text()
-    (t / "trace/events").mkdir(parents=True)
-    (t / "trace/events/irq.h").write_text(re.sub(
-        r"__field\(\s*unsigned int,\s*vec\s*\)", "__field(u16, vec)", irq))
-    built = t.here(f"""
-        {TOP}/scripts/build-module {headers} odd {TOP}/Kbuild {TOP}/kmod -- \\
-            direct-events='irq missing sched workqueue' \\
-            NOSTDINC_FLAGS="-nostdinc -I$PWD" 2>&1""").out
-    assert re.findall(r"events of (\w+).h will take the ring lane",
-                      built) == ["missing", "sched", "workqueue"]
+# Each is a change to the kernel's own header, and what it does to one class.
+FAULTS = {
+    "irq": {
+        # It does not link.
+        r"__entry->irq = irq;": '__entry->irq = kallsyms_lookup_name("x");',
+        # Its record is no longer the kernel's.
+        r"__field\(\s*unsigned int,\s*vec\s*\)": "__field(u16, vec)"},
+    # It does not compile.
+    "signal": {r"task->pid;": "task->no_such_member;"},
+}
+# Tracepoints that call their probes in a way that the module does not know.
+ODD_TRACEPOINTS = """
+#include <linux/tracepoint.h>
+#undef __DO_TRACE_CALL
+#define __DO_TRACE_CALL(name, args) \\
+    ({ local_irq_disable(); __traceiter_##name(NULL, args); \\
+       local_irq_enable(); })
+"""
 
+
+def plant_faults(t):
+    headers = (KERNELS / t.target.name / "headers").resolve()
+    (t / "trace/events").mkdir(parents=True)
+    for name, faults in FAULTS.items():
+        file = f"trace/events/{name}.h"
+        text = next(file for file in (
+            headers / "include" / file,
+            *headers.parent.glob(f"*-common*/include/{file}"))
+            if file.exists()).read_text()
+        for pattern, fault in faults.items():
+            text, count = re.subn(pattern, fault, text)
+            assert count == 1, pattern
+        (t / file).write_text(text)
+
+
+def record_with_odd_module(t, options, *arguments):
+    """Returns what the build said, what doctor said, and the summary."""
+    built = t.here(f"""
+        {TOP}/scripts/build-guest-module {t.target.name} odd {TOP}/Kbuild \\
+            {TOP}/kmod -- direct-headers='irq missing signal' \\
+            NOSTDINC_FLAGS="-nostdinc -I$PWD" {' '.join(arguments)} 2>&1""")
     t.sh("rmmod ringtap; insmod odd/ringtap.ko")
-    summary = t.record("-e irq_handler_exit -e softirq_entry -e sched_switch "
-                       "-e workqueue_execute_end sleep 0.5")
+    said = t.sh("ringtap doctor").out
+    summary = t.record(f"{options} timeout 0.1 sleep 9")
     t.sh("rmmod ringtap; insmod $MODULES/kmod/ringtap.ko")
-    assert (summary.direct, summary.ring) == (1, 3)
+    return built.out, said, summary
+
+
+def test_broken_class_costs_only_its_own_speed(t):
+    t.need_guest()
+    plant_faults(t)
+    events = "-e 'irq_handler_*' -e softirq_entry -e signal"
+    built, said, summary = record_with_odd_module(t, events)
+    assert re.findall(r"no probe of (\w+).h builds", built) == ["missing"]
+    unbuilt = {"irq:irq_handler_entry", "signal:signal_generate"}
+    other_layout = "the kernel's record is not the one that the module makes"
+    assert (summary.direct, summary.ring) == (2, 3)
+    assert ring_notes(summary.result.err) == {
+        "the probe does not build for this kernel": unbuilt,
+        other_layout: {"irq:softirq_entry"}}
+    assert ring_notes(said)[
+        "the probe does not build for this kernel"] == unbuilt
+    assert "irq:softirq_entry" in ring_notes(said)[other_layout]
     trace = read(t / "trace.ctf")
-    assert trace.named("sched_switch") and trace.named("softirq_entry")
-    assert all(e["vec"] < 10 for e in trace.named("softirq_entry"))
+    assert 15 in [e["sig"] for e in trace.named("signal_generate")]
+    assert 14 in [e["sig"] for e in trace.named("signal_deliver")]
+    assert {e["vec"] for e in trace.named("softirq_entry")} <= set(range(10))
+    assert trace.named("softirq_entry")
+
+    (t / "odd.h").write_text(ODD_TRACEPOINTS)
+    _, said, summary = record_with_odd_module(
+        t, "-e signal_deliver -e sys_enter_kill",
+        '"CFLAGS_kmod/direct/calling.o=-include $PWD/odd.h"')
+    unsafe = "the module cannot tell that its probes are safe on this kernel"
+    assert ring_notes(summary.result.err) == {
+        unsafe: {"signal:signal_deliver", "syscalls:sys_enter_kill"}}
+    assert unsafe in ring_notes(said) and "direct lane:" not in said
+    assert read(t / "trace.ctf").names() == {"signal_deliver",
+                                             "sys_enter_kill"}
 
 
 def test_isolated_cpus_are_left_alone(t):

@@ -3,6 +3,7 @@
 
 import re
 
+from kernels import since
 from readers import load_run, read, read_ctf, report
 from recordings import FORMATS, RESET, Together, in_both_formats
 
@@ -192,6 +193,16 @@ def test_markers(t):
     markers = run.assert_agree(lambda e: e.name == "ftrace:print")
     assert [e["buf"] for e in markers] == ["one\n", "two 2\n"]
     assert "tracing_mark_write: two 2" in "".join(report(t / "auto.dat"))
+
+
+@since(6, 17)
+def test_copies_of_markers_are_mentioned(t):
+    summary = t.record(
+        "-e sized bash -c 'cd $T/instances; mkdir x; echo 1 "
+        ">x/options/copy_trace_marker; echo a >../trace_marker'; "
+        "rmdir $T/instances/x")
+    assert "each marker is recorded 2 times" in summary.result.err
+    assert len(read(t / "trace.ctf").named("print")) == 2
 
 
 def test_a_marker_too_long_for_the_ring_is_cut(t):

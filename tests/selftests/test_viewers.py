@@ -7,7 +7,7 @@ import struct
 from collections import Counter, defaultdict, namedtuple
 
 import compass
-from readers import IN_ROOT, output_of, read_ctf
+from readers import output_of, read_ctf
 from recordings import PATHS
 
 Task = namedtuple("Task", "tid pid maker cpu_ns sleeps")
@@ -105,7 +105,7 @@ def test_trace_compass_finds_every_event_that_it_reads(t):
     assert names >= {*compass.LAYOUT, "sys_openat", "exit_syscall_openat"}
     assert trace.named("sys_openat")[-1].context == {"procname": "true"}
     # The analyses do not choke on the fields of system calls.
-    analyse("cputop", t / "out")
+    analyse(t, "cputop")
 
 
 def test_ftrace_names_are_the_kernels(t):
@@ -119,10 +119,10 @@ def test_ftrace_names_are_the_kernels(t):
     assert 'vec = ( "TIMER" : container = 1 )' in out
 
 
-def analyse(tool, path, *options):
+def analyse(t, tool, *options):
     """Each table's rows, by its class; and the time that was analysed."""
-    out = output_of(IN_ROOT, "analyses", f"lttng-{tool}-mi", *options,
-                    path)[0]
+    out = output_of(*t.in_root("analyses"), f"lttng-{tool}-mi", *options,
+                    t / "out")[0]
     results = json.loads(out)["results"]
     span, tables = results[0]["time-range"], defaultdict(list)
     for table in results:
@@ -137,8 +137,8 @@ def counters(text, label):
                                   re.M).groups()))
 
 
-def check_cputop(path, trace, tasks):
-    tables, span = analyse("cputop", path, "--limit", "99")
+def check_cputop(t, trace, tasks):
+    tables, span = analyse(t, "cputop", "--limit", "99")
     assert span == trace[-1].time - trace.state[0].time
     shares = {row[0]["tid"]: row[-1]["value"] for row in tables["per-process"]}
     for name in "long", "short":
@@ -147,7 +147,7 @@ def check_cputop(path, trace, tasks):
     assert shares[tasks["sleeper"].tid] < shares[tasks["short"].tid]
 
 
-def check_schedstats(path, trace, tasks):
+def check_schedstats(t, trace, tasks):
     sleeper, woken, waits = tasks["sleeper"], None, []
     for e in trace.named("sched_waking", "sched_wakeup_new", "sched_switch"):
         if e.fields.get("tid") == sleeper.tid:
@@ -158,14 +158,14 @@ def check_schedstats(path, trace, tasks):
             woken = None
     assert 20 < len(waits) <= sleeper.sleeps + 3
 
-    rows = analyse("schedstats", path, "--per-tid")[0]["per_tid_stats"]
+    rows = analyse(t, "schedstats", "--per-tid")[0]["per_tid_stats"]
     row = next(row for row in rows if row[0]["tid"] == sleeper.tid)
     count, least, _, most = (cell["value"] for cell in row[1:5])
     assert (count, least, most) == (len(waits), min(waits), max(waits))
 
 
 def check_irqstats(t, trace):
-    tables = analyse("irqstats", t / "out")[0]
+    tables = analyse(t, "irqstats")[0]
     found = {(row[0]["hard"], row[0]["nr"]): row[1]["value"]
              for row in tables["hard-stats"] + tables["soft-stats"]}
     hard = Counter(e["irq"] for e in trace.named("irq_handler_exit"))
@@ -186,7 +186,7 @@ def check_disk(t, trace):
     assert Counter((e["rwbs"] & 5, e["rwbs_text"][0]) for e in requests) == {
         (1, "W"): 12, (4, "R"): 5}
 
-    tables = analyse("iousagetop", t / "out")[0]
+    tables = analyse(t, "iousagetop")[0]
     assert [(row[0]["name"], row[1]["value"])
             for row in tables["per-disk-top-request"]] == [(name, 17)]
     # Reads and writes have a table each. A kernel thread may issue either.
@@ -210,8 +210,8 @@ def test_lttng_analyses_cover_the_whole_recording(t):
     tasks = tasks_of(result.out)
     trace = compass.check(t / "out")[1]
     assert len(trace.named("print")) == 1
-    check_cputop(t / "out", trace, tasks)
-    check_schedstats(t / "out", trace, tasks)
+    check_cputop(t, trace, tasks)
+    check_schedstats(t, trace, tasks)
     check_irqstats(t, trace)
     check_disk(t, trace)
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Shares the tests among processes, each of which has one guest at a time."""
 
+import gc
 import multiprocessing
 import shutil
 import time
@@ -64,6 +65,8 @@ def take_jobs(jobs, next_index):
 
 
 def work(jobs, next_index, outcomes):
+    # Looking for cycles among a million events would double a test's time.
+    gc.set_threshold(1000000)
     place = target = None
     try:
         for job in take_jobs(jobs, next_index):

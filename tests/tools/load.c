@@ -2,6 +2,7 @@
 /* Workloads with known events, for the selftests and the benchmark. */
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -89,6 +90,50 @@ static void run_threads(long count)
 		     "thread");
 }
 
+#define NR_HOPPERS 3
+
+/* The mode numbers the call, and the path is user memory that repeats it. */
+static void call_numbered(long count)
+{
+	char path[32];
+	long i;
+
+	prctl(PR_SET_NAME, "hopper");
+	for (i = 0; i < count; i++) {
+		snprintf(path, sizeof(path), "/hop%ld", i);
+		syscall(SYS_faccessat, AT_FDCWD, path, i << 3);
+		/* This allocates, so ordinary tracepoints fire with preemption on. */
+		if (!(i % 8))
+			close(open("/", O_PATH));
+	}
+	_exit(0);
+}
+
+/* A real-time task preempts the callers wherever they are, and moves them. */
+static void run_hopping(long count)
+{
+	pid_t hoppers[NR_HOPPERS];
+	int nr_alive, turn;
+	cpu_set_t cpus;
+
+	for (nr_alive = 0; nr_alive < NR_HOPPERS; nr_alive++) {
+		hoppers[nr_alive] = fork();
+		must(hoppers[nr_alive] >= 0, "fork");
+		if (!hoppers[nr_alive])
+			call_numbered(count);
+	}
+	must(!sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 2 }),
+	     "SCHED_FIFO");
+	for (turn = 0; nr_alive; turn++) {
+		CPU_ZERO(&cpus);
+		CPU_SET(turn / NR_HOPPERS % 2, &cpus);
+		sched_setaffinity(hoppers[turn % NR_HOPPERS], sizeof(cpus),
+				  &cpus);
+		usleep(200);
+		nr_alive -= waitpid(-1, NULL, WNOHANG) > 0;
+	}
+}
+
 /* A place for a uprobe. */
 __attribute__((noinline)) long load_probed(long number);
 long load_probed(long number)
@@ -127,10 +172,15 @@ static const struct job {
 	const char *name;
 	void (*run)(long count);
 } jobs[] = {
-	{ "getppid", run_getppid },   { "pingpong", run_pingpong },
-	{ "children", run_children }, { "sleeps", run_sleeps },
-	{ "threads", run_threads },   { "probed", run_probed },
-	{ "mixed", run_mixed },	      {},
+	{ "getppid", run_getppid },
+	{ "pingpong", run_pingpong },
+	{ "children", run_children },
+	{ "sleeps", run_sleeps },
+	{ "threads", run_threads },
+	{ "probed", run_probed },
+	{ "mixed", run_mixed },
+	{ "hopping", run_hopping },
+	{},
 };
 
 static long long now_ns(void)

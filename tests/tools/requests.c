@@ -84,6 +84,25 @@ static void check_events(void)
 	      .name = "sys_exit");
 }
 
+#define REFUSED(reason, ...)                                                  \
+	EXPECT(0, -(ioctl(device, RINGTAP_IOC_ADD_EVENT,                      \
+			  &(struct ringtap_event){                            \
+				  RINGTAP_LANE_DIRECT, RINGTAP_EVENT_SAY_WHY, \
+				  __VA_ARGS__ }) != RINGTAP_REFUSAL_##reason))
+
+static void check_refusals(void)
+{
+	EVENT(EINVAL, RINGTAP_LANE_RING, RINGTAP_EVENT_SAY_WHY);
+	REFUSED(NO_PROBE, .system = "no", .name = "such");
+	REFUSED(LAYOUT, .system = "syscalls", .name = "sys_enter_read");
+	REFUSED(NOT_BUILT, .system = "workqueue",
+		.name = "workqueue_queue_work");
+	EXPECT(EINVAL, ioctl(device, RINGTAP_IOC_USER_BYTES,
+			     &(__u32){ RINGTAP_MAX_USER_BYTES + 1 }));
+	EXPECT(0, ioctl(device, RINGTAP_IOC_USER_BYTES,
+			&(__u32){ RINGTAP_MAX_USER_BYTES }));
+}
+
 static void check_functions(void)
 {
 	static const struct ringtap_op both = { RINGTAP_OP_COPY, 8,
@@ -165,6 +184,7 @@ int main(int argc, char **argv)
 	}
 	check_setup(argv[1]);
 	check_events();
+	check_refusals();
 	check_functions();
 	check_buffers();
 	check_stream();

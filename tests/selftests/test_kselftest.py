@@ -1,0 +1,46 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""These tests install and run as a collection of the kernel's kselftest."""
+
+import re
+
+from guest import KERNELS, TOP
+from kernels import long_form, since
+
+
+@since(7, 0)
+@long_form
+def test_runs_through_run_kselftest(t):
+    """A copy of the source is built here, as it would be in the guest."""
+    t.need_guest()
+    kernel = t.target.name
+    t.here(f"""
+        {TOP}/scripts/fetch-kernel-tools; cp -r {KERNELS}/linux .
+        mkdir source; cd source
+        cp -a {TOP}/{{Kbuild,Makefile,Documentation,kmod,scripts,tests,user}} .
+        mkdir build; cp -a {TOP}/build/{{user,sanitized}} build
+        cat >make-here <<'END'
+#!/bin/sh
+case " $* " in
+*" M="*) exec {TOP}/scripts/in-root $(cat {KERNELS}/{kernel}/compiler) \\
+    env -u MAKEFLAGS make -j2 "$@" ;;
+esac
+exec /usr/bin/make "$@"
+END
+        mkdir bin; install make-here bin/make; PATH=$PWD/bin:$PATH
+        cd ../linux/tools/testing/selftests
+        ln -s {t / "source/tests/selftests"} ringtap
+        env -u MAKEFLAGS -u MAKELEVEL make TARGETS=ringtap KSELFTEST=$PWD \\
+            KDIR={KERNELS}/{kernel}/headers install \\
+            INSTALL_PATH={t / "installed"}
+        rm -r {t / "source"}""")
+    assert {"config", "settings"} <= {
+        file.name for file in (t / "installed/ringtap").iterdir()}
+
+    with t.another_guest() as guest:
+        out = guest.sh("""
+            cp -r installed /run; cd /run/installed; PATH=/usr/sbin:/usr/bin
+            RINGTAP_TESTS='events.spellings tiny_direct' ./run_kselftest.sh
+            """).out
+    assert re.search(r"(?m)^# timeout set to 3600$", out), out
+    assert re.search(r"(?m)^# 2 passed, 0 failed$", out), out
+    assert re.search(r"(?m)^ok 1 selftests: ringtap: ringtap.sh$", out), out

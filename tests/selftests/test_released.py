@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The last released program works with this module, and its traces open."""
+
+from background import NUMBERED, jobs_of, numbers
+from guest import TOP
+from harness import Skip
+from readers import read
+
+RELEASED = TOP / "build/released/ringtap"
+
+
+def test_program_records_and_its_traces_open(t):
+    if not RELEASED.exists():
+        raise Skip("it is not built; see `make test-peers`")
+    (t / "work.sh").write_text("job direct 40; job numbered 7; load getppid 9")
+    options = (f"{NUMBERED} -e numbered -e 'sys_*_getppid' -e sys_enter_openat"
+               " -b 1M")
+    t.sh(f"""
+        mkdir /run/old; cd /run/old; cp {t / "work.sh"} {RELEASED} .
+        ./ringtap start {options}
+        ./ringtap record {options} -o out.dat ./ringtap record {options} \\
+            -o out.ctf bash work.sh 2>log
+        ./ringtap extract -o - >stream
+        cp -r log out.* stream {t.folder}; rm -r /run/old""")
+    summary = t.summary("log")
+    assert summary.direct >= 3 and summary.ring and not summary.lost
+
+    t.here("ringtap-sanitized convert - piped.ctf <stream")
+    for name in "out.ctf", "out.dat", "piped.ctf":
+        assert t.here(f"ringtap report -t {name}").out == t.here(
+            f"{RELEASED} report -t {name}").out
+        t.here(f"ringtap-sanitized convert {name} new.ctf")
+        for trace in read(t / name), read(t / "new.ctf"):
+            assert numbers(trace) == jobs_of(40)
+            assert len(trace.named("numbered")) == 21
+            assert len(trace.named("sys_exit_getppid")) >= 9
+        assert len(read(t / name)) == len(trace)
