@@ -2,7 +2,6 @@
 """The direct lane records what ftrace does, or else steps aside."""
 
 import re
-from bisect import bisect
 
 from guest import KERNELS, TOP
 from kernels import before
@@ -35,7 +34,8 @@ load getppid 0
 def align(ours, theirs):
     """The part of `theirs` that starts with the first of ours. The outer
     recording's probes come first, and so have the earlier times."""
-    start = bisect(theirs, ours[0].time, key=lambda e: e.time) - 1
+    start = max(number for number, e in enumerate(theirs)
+                if e.name == ours[0].name and e.time <= ours[0].time)
     return theirs[start:start + len(ours)]
 
 
