@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """On each CPU, events kept + events reported lost = events emitted."""
 
+import re
 from collections import Counter, defaultdict
 
 from readers import Raw, Trace, load_run, read, read_ctf
@@ -122,17 +123,15 @@ def test_system_calls_add_up(t):
 
 def test_tasks_that_move_between_cpus_lose_nothing(t):
     """From Linux 7.0 on, they can be preempted on their way into any probe."""
-    calls = t.rounds(4000, 20000)
     summary = t.record(
         "-e raw_syscalls -e 'sys_*_faccessat' -e kmalloc -e kfree -e "
-        "sched_migrate_task -e task_rename -b 32M -o /run/out.dat "
-        f"load hopping {calls}; mv /run/out.dat .")
+        "sched_migrate_task -b 32M -o /run/out.dat "
+        f"load hopping {t.rounds(4000, 20000)}; mv /run/out.dat .")
     trace = read(t / "out.dat")
     assert (summary.ring, summary.lost, summary.events) == (0, 0, len(trace))
-    hoppers = {e.tid for e in trace.named("task_rename")
-               if e["newcomm"] == "hopper"}
+    hoppers = re.findall(r"hopper (\d+) (\d+)", summary.result.out)
     assert len(hoppers) == 3
-    for tid in hoppers:
+    for tid, calls in (map(int, hopper) for hopper in hoppers):
         own = Trace(e for e in trace if e.tid == tid and not e.level)
         entries = own.named("sys_enter_faccessat")
         number = entries[0]["__syscall_nr"]

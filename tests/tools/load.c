@@ -91,22 +91,31 @@ static void run_threads(long count)
 }
 
 #define NR_HOPPERS 3
+#define CALLS_PER_MOVE 200
 
-/* The mode numbers the call, and the path is user memory that repeats it. */
+/*
+ * The mode numbers the call, and the path is user memory that repeats it. The
+ * calls go on until the task has been moved often enough.
+ */
 static void call_numbered(long count)
 {
+	long i, moves = count / CALLS_PER_MOVE;
+	int cpu = sched_getcpu();
 	char path[32];
-	long i;
 
-	prctl(PR_SET_NAME, "hopper");
-	for (i = 0; i < count; i++) {
+	for (i = 0; i < count || moves > 0; i++) {
+		int last_cpu = cpu;
+
+		cpu = sched_getcpu();
+		moves -= cpu != last_cpu;
 		snprintf(path, sizeof(path), "/hop%ld", i);
 		syscall(SYS_faccessat, AT_FDCWD, path, i << 3);
 		/* This allocates, so ordinary tracepoints fire with preemption on. */
 		if (!(i % 8))
 			close(open("/", O_PATH));
 	}
-	_exit(0);
+	printf("hopper %d %ld\n", getpid(), i);
+	exit(EXIT_SUCCESS);
 }
 
 /* A real-time task preempts the callers wherever they are, and moves them. */
