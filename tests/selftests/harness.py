@@ -28,7 +28,8 @@ wait_for() {{
         sleep .05
     done
 }}
-export -f job wait_for
+is_read() {{ ! grep -q '^entries: [1-9]' $T/instances/$1/per_cpu/*/stats; }}
+export -f job wait_for is_read
 export T MODULES
 """
 
@@ -47,6 +48,12 @@ grep -H '' tracing_on current_tracer trace_clock buffer_size_kb set_event \\
     set_graph_function max_graph_depth saved_cmdlines_size \\
     options/{func_stack_trace,funcgraph-irqs} events/sched/*/filter \\
     /proc/sys/kernel/ftrace_enabled /sys/module/ringtap/refcnt
+"""
+
+# An emulated CPU takes seconds to list every symbol, for each trace.dat.
+HIDE_SYMBOLS = """
+head -n 100 /proc/kallsyms >/run/kallsyms
+mount --bind /run/kallsyms /proc/kallsyms
 """
 
 KERNEL_TROUBLE = re.compile(
@@ -171,7 +178,7 @@ class Offline:
     """For the tests that leave the kernel alone."""
 
     name = "offline"
-    is_long = False
+    is_long = is_whole = False
 
     def __init__(self, folder=None):
         self.folder = folder or Path(tempfile.mkdtemp(prefix="ringtap-"))
@@ -230,6 +237,7 @@ class GuestTarget(HostTarget):
         self.name = kernel
         self.options = options
         self.guest = None
+        self.has_symbols = True
 
     def run(self, script, folder):
         if not self.guest:
@@ -237,8 +245,16 @@ class GuestTarget(HostTarget):
                                **self.options)
         return self.guest.run(script, folder, COMMAND_SECONDS)
 
+    def set_symbols(self, wanted):
+        if wanted != self.has_symbols:
+            Context(self, self.folder).sh(
+                "umount /proc/kallsyms" if wanted else HIDE_SYMBOLS)
+        self.has_symbols = wanted
+
     def run_test(self, function, folder):
         try:
+            self.set_symbols(self.is_whole
+                             or hasattr(function, "needs_symbols"))
             super().run_test(function, folder)
         except Exception:
             # The next test must not inherit the mess.
@@ -249,6 +265,7 @@ class GuestTarget(HostTarget):
         if self.guest:
             self.guest.close()
         self.guest = self.state = None
+        self.has_symbols = True
 
     def close(self):
         self.shut_down()

@@ -86,5 +86,11 @@ def long_form(test):
     return test
 
 
+def with_symbols(test):
+    """In `make check`, other tests see only the start of /proc/kallsyms."""
+    test.needs_symbols = True
+    return test
+
+
 def suits(kernel, test):
     return all(holds(kernel) for holds in getattr(test, "conditions", ()))

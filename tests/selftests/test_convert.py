@@ -3,6 +3,7 @@
 
 import re
 
+from kernels import with_symbols
 from recordings import RESET
 from trips import (assert_same_lines, assert_same_values, count_in_ctf, info,
                    round_trip)
@@ -21,6 +22,7 @@ def check(t, name, least):
     return lines, counts
 
 
+@with_symbols
 def test_function_graph_in_version_7(t):
     """Hooking every function would take an emulated CPU minutes."""
     record(t, "trace-cmd record -o graph.dat -b 4000 -p function_graph "
@@ -32,6 +34,7 @@ def test_function_graph_in_version_7(t):
                       .splitlines()[1:], lines)
 
 
+@with_symbols
 def test_stacks_and_instances(t):
     record(t, "trace-cmd record -o many.dat --compression none --date -T "
            "-e sched_switch -B one -e sched_waking -B second -e raw_syscalls "

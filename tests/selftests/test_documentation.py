@@ -6,6 +6,7 @@ import textwrap
 
 from background import CYCLICTEST
 from guest import TOP
+from kernels import with_symbols
 from readers import output_of, read, report
 
 # What the recipes take for granted.
@@ -24,6 +25,7 @@ trap 'kill $relayd; wait; rmmod nbd; echo 1 >$T/tracing_on' EXIT
 """
 
 
+@with_symbols
 def test_recipes(t):
     t.need_guest()
     text = (TOP / "Documentation/recipes.rst").read_text()

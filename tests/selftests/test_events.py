@@ -3,6 +3,7 @@
 
 import re
 
+from kernels import with_symbols
 from readers import assert_same_events, load_run, read, report
 from recordings import FORMATS, RESET, Together, in_both_formats
 
@@ -58,8 +59,9 @@ def test_module_comes_and_goes(t):
 
 def test_module_goes_without_ringtap_ko(t):
     """ftrace then clears the buffer, and nobody can count the loss."""
-    summary = t.record("--no-module -s 1000 -e ringtap_test bash -c 'job sized"
-                       " 1; sleep 1; rmmod ringtap_test'", "user space")
+    summary = t.record(
+        "--no-module -B x -s 1000 -e ringtap_test bash -c 'job sized 1; "
+        "wait_for is_read x; rmmod ringtap_test'", "user space")
     t.sh("insmod $MODULES/tests/ringtap_test.ko")
     assert summary.has_gap and "unknown number" in summary.result.err
     assert read(t / "trace.ctf").named("sized")
@@ -95,6 +97,7 @@ def test_bad_filter_and_trigger(t):
               "trigger 'nonsense'", "sched:sched_switch")
 
 
+@with_symbols
 def test_stacktrace_trigger(t):
     run = Together(t, "-e sched_process_exit -R stacktrace -e sched_waking",
                    "taskset -c 1 load getppid 1", peer=False)
@@ -171,8 +174,11 @@ def test_only_the_command(t):
 
 
 def test_ends_with_its_pid(t):
-    t.sh("sleep 3 & ringtap record -e sched_process_exit -P $!")
-    assert [e["comm"] for e in read(t / "trace.ctf")] == ["sleep"]
+    t.sh("""
+        mkfifo /run/go; cat /run/go &
+        ringtap record -e sched_process_exit -P $! &
+        wait_for test -e trace.ctf; : >/run/go; wait $!; rm /run/go""")
+    assert [e["comm"] for e in read(t / "trace.ctf")] == ["cat"]
     t.refuses("ringtap record -e sched -P 4000000 -o x", 1, "no such task")
 
 

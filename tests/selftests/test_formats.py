@@ -4,6 +4,7 @@
 import re
 import struct
 
+from kernels import with_symbols
 from readers import (NEED_RESCHED, load_run, output_of, read, read_ctf,
                      read_dat, report)
 from recordings import PATHS, Together, in_both_formats
@@ -122,6 +123,7 @@ def test_packets_and_metadata(t):
     assert -1 < last - int((t / "date").read_text()) < 10
 
 
+@with_symbols
 def test_dat_sections_and_options(t):
     t.record("-e sched -o out.dat true")
 

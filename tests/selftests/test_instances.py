@@ -145,8 +145,9 @@ def test_buffer_that_is_cleared_or_swapped_is_a_gap(t):
     for meddling in "echo 1 >snapshot", ": >trace":
         summary = t.record(
             "-B x -s 1000 -e sys_enter_getppid --lane ring taskset -c 1 bash "
-            "-c 'load getppid 999; sleep 0.5; cd $T/instances/x; "
-            f"{meddling}; sleep 0.5; load getppid 999'")
+            "-c 'load getppid 999; wait_for is_read x; cd $T/instances/x; "
+            f"{meddling}; wait_for grep -q another /run/log; load getppid 999'"
+            " 2>/run/log; cat /run/log >&2")
         assert summary.has_gap and summary.events > 999
         assert read(t / "trace.ctf").gaps
 

@@ -105,8 +105,7 @@ def test_sleeps_while_idle(t):
         count() { cat /proc/$!/task/*/status | grep ctxt_switches; }
         is_idle() { before=$(count); sleep 2; [ "$(count)" = "${before:?}" ]; }
         ringtap record -e sched_switch -e ringtap_test -b 4M 2>log &
-        wait_for grep -q Ctrl-C log; sleep 1
-        is_idle || is_idle || is_idle; kill $!; wait $!""")
+        wait_for grep -q Ctrl-C log; wait_for is_idle; kill $!; wait $!""")
 
 
 def test_own_activity_stays_out(t):

@@ -3,11 +3,13 @@
 
 import re
 
+from kernels import with_symbols
 from readers import load_run, report
 
 EVENTS = "-e sched -e irq -e raw_syscalls -e kmem -e timer -e ringtap_test"
 
 
+@with_symbols
 def test_report_prints_what_trace_cmd_would(t):
     work = ("bash -c 'load mixed 2; job numbered 20; job stack 3; "
             "echo mark >$T/trace_marker'")

@@ -3,7 +3,7 @@
 
 import re
 
-from kernels import since
+from kernels import since, with_symbols
 from readers import load_run, read, read_ctf, report
 from recordings import FORMATS, RESET, Together, in_both_formats
 
@@ -18,6 +18,7 @@ def symbols_of(path):
             for offset in (4, 0) for line in lines}
 
 
+@with_symbols
 def test_function_graph(t):
     t.sh(f"trace-cmd record -o peer.dat {GRAPH}; {RESET}"
          "echo 1 >$T/options/funcgraph-irqs")
@@ -51,6 +52,7 @@ def test_graph_leaves_a_busy_top_instance_alone(t):
     t.sh("grep -q sched_process_exit $T/trace; : >$T/set_event; : >$T/trace")
 
 
+@with_symbols
 def test_who_calls_a_function(t):
     options = "-p function -l vfs_read --func-stack"
     workload = "taskset -c 1 load pingpong 5"
@@ -66,6 +68,7 @@ def test_who_calls_a_function(t):
     assert "=> ksys_read" in "".join(report(t / "out.dat"))
 
 
+@with_symbols
 def test_function_patterns(t):
     def traced(options, command="load mixed 1"):
         t.record(f"-p function {options} -F {command}")
@@ -186,6 +189,7 @@ made($who,comm)' >>$T/events/sched/sched_process_exit/trigger""")
          ": >$T/synthetic_events; : >$T/kprobe_events")
 
 
+@with_symbols
 def test_markers(t):
     run = Together(t, "-e sched_process_exit", """
         echo one >$T/trace_marker; taskset -c 1 echo two 2 >$T/trace_marker
@@ -226,6 +230,7 @@ def test_markers_that_are_missed_are_mentioned(t):
     t.refuses("ringtap record -e ftrace:print -R traceoff -o x", 1, "no -f")
 
 
+@with_symbols
 def test_trace_printk_and_markers_in_the_top_instance(t):
     for kind in FORMATS:
         for option in "", "--no-module":

@@ -7,6 +7,7 @@ import struct
 from collections import Counter, defaultdict, namedtuple
 
 import compass
+from kernels import with_symbols
 from readers import output_of, read_ctf
 from recordings import PATHS
 
@@ -216,6 +217,7 @@ def test_lttng_analyses_cover_the_whole_recording(t):
     check_disk(t, trace)
 
 
+@with_symbols
 def test_symbols_and_messages(t):
     t.record("--symbols -p function -l vfs_read --lane ring -F -o calls "
              "load pingpong 3")

@@ -20,6 +20,7 @@ class Place:
     name: str
     make_target: Callable
     is_long: bool = False
+    is_whole: bool = False
 
 
 @dataclass
@@ -75,6 +76,7 @@ def work(jobs, next_index, outcomes):
                     target.close()
                 place, target = job.place, job.place.make_target()
                 target.is_long = place.is_long
+                target.is_whole = place.is_whole
             outcomes.send(run_job(job, target))
     finally:
         if target:
