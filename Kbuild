@@ -26,7 +26,9 @@ ccflags-remove-y := $(CC_FLAGS_FTRACE)
 ccflags-y := -I$(obj)/kmod/compat -I$(src)/kmod/direct
 
 symvers := $(objtree)/Module.symvers
-trial_cc = $(CC) $(filter-out -Wp$(comma)-MMD%,$(c_flags)) -DMODULE
+# With link-time optimisation, an object would have no code for objdump to read.
+trial_cc = $(CC) -DMODULE \
+	$(filter-out -Wp$(comma)-MMD% $(CC_FLAGS_LTO) $(CC_FLAGS_CFI),$(c_flags))
 
 # Distributions backport, so features are found by compiling: probes/foo.c
 # defines HAVE_FOO if it builds.

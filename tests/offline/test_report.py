@@ -4,7 +4,7 @@
 import re
 
 from datfile import STACK, SWITCH, Machine
-from readers import report
+from readers import HARDIRQ, IRQS_OFF, report
 
 
 def test_samples_print_as_in_trace_cmd(t):
@@ -32,14 +32,18 @@ def test_a_stack_follows_its_event_past_an_interrupt(t):
     machine = Machine()
     stack = machine.record(STACK, machine.pack("i8L", 8, *range(1, 9)))
 
-    def in_interrupt(record):
-        return record[:2] + b"\x09" + record[3:]
+    def flagged(record, flags=0):
+        return record[:2] + bytes([flags]) + record[3:]
 
-    (t / "in.dat").write_bytes(machine.version_6([machine.make_page(list(
-        enumerate([machine.tick(1), in_interrupt(machine.tick(2)), stack,
-                   machine.tick(2), in_interrupt(machine.tick(1)), stack])))]))
-    out = t.sh("ringtap-sanitized report -F 'tick: n == 1' in.dat").out
-    assert re.findall(r"\d: (\w+):", out) == ["tick", "kernel_stack", "tick"]
+    # In a hard interrupt, and on the way out of one.
+    for flags in HARDIRQ | IRQS_OFF, IRQS_OFF:
+        write_events(t, machine, *(
+            record for first, second in ((1, 2), (2, 1)) for record in (
+                flagged(machine.tick(first)),
+                flagged(machine.tick(second), flags), flagged(stack))))
+        out = t.sh("ringtap-sanitized report -F 'tick: n == 1' in.dat").out
+        assert re.findall(r"\d: (\w+):", out) == [
+            "tick", "kernel_stack", "tick"]
 
 
 class Newer(Machine):

@@ -64,6 +64,12 @@ echo 0 >$T/events/sched/filter
 """
 
 
+def can_turn_ftrace_off(t):
+    """The newest kernels refuse."""
+    return not t.sh("sysctl kernel.ftrace_enabled=0; "
+                    "sysctl kernel.ftrace_enabled=1", None).status
+
+
 def in_both_formats(t, arguments, path="module"):
     """For what cannot be nested. Yields each summary and trace."""
     for kind in FORMATS:

@@ -316,11 +316,13 @@ def test_extract_of_the_last_boot(t):
     machine = [*accelerator(), "-machine", "memory-backend=ram", "-object",
                "memory-backend-file,id=ram,size=2G,share=on,"
                f"mem-path={t / 'ram'}"]
-    options = "memmap=12M$0x40000000 trace_instance=kept@0x40000000:12M"
+    options = ("memmap=24M$0x40000000 trace_instance=kept@0x40000000:12M "
+               "trace_instance=texts@0x40c00000:12M")
     with t.another_guest(machine=machine, boot_options=options) as first:
         first.sh("""
-            cd $T/instances/kept; echo 1 >tracing_on
-            echo kmem:kmalloc >set_event; load mixed 1; echo 0 >tracing_on""")
+            cd $T/instances; echo 1 | tee */tracing_on
+            echo kmalloc >kept/set_event; echo rcu_utilization >texts/set_event
+            load mixed 1; echo 0 | tee */tracing_on""")
         sites = re.findall(r"call_site=(\w[\w.]*)\+\S+ ptr",
                            first.sh("cat $T/instances/kept/trace").out)
     with t.another_guest(machine=machine, boot_options=options +
@@ -330,6 +332,8 @@ def test_extract_of_the_last_boot(t):
             assert "from the last boot" in said
             text = "\n".join(report(t / f"{name}.dat", "-N"))
             assert re.findall(r"call_site=([a-zA-Z_][\w.]*)\+", text) == sites
+        second.sh("ringtap extract -B texts -o texts.ctf")
+    assert "Start context switch" in t.here("ringtap report texts.ctf").out
     assert len(sites) > 5
     assert "offset_s = 0;" in t.here(
         "ringtap convert kept.dat out; cat out/kernel/metadata").out

@@ -98,6 +98,9 @@ def test_old_kernel_has_only_the_ring_lane(t):
             cause: {"sched:sched_switch", "syscalls:sys_enter_getppid"}}
         assert (summary.direct, summary.ring, summary.lost) == (0, 2, 0)
         assert len(trace.named("sys_enter_getppid")) == 5000
+    summary = t.record("-p function -l vfs_write -F load getppid 0")
+    assert ring_notes(summary.result.err) == {cause: {"the function tracer"}}
+    assert summary.events == 1
 
 
 def test_every_direct_event_equals_ftraces(t):
@@ -181,8 +184,11 @@ FAULTS = {
         r"__entry->irq = irq;": '__entry->irq = kallsyms_lookup_name("x");',
         # Its record is no longer the kernel's.
         r"__field\(\s*unsigned int,\s*vec\s*\)": "__field(u16, vec)"},
-    # It does not compile.
-    "signal": {r"task->pid;": "task->no_such_member;"},
+    # It draws a warning that the kernel makes an error.
+    "signal": {r"task->pid;": "strlen(task);"},
+    # What does not compile has a probe's name, and is in no class.
+    "task": {r"(?m)^#include <linux/tracepoint.h>":
+             r"\g<0>\nstatic inline int probe_helper(void) { return x; }"},
 }
 # Tracepoints that call their probes in a way that the module does not know.
 ODD_TRACEPOINTS = """
@@ -213,7 +219,7 @@ def record_with_odd_module(t, options, *arguments):
     """Returns what the build said, what doctor said, and the summary."""
     built = t.here(f"""
         {TOP}/scripts/build-guest-module {t.target.name} odd {TOP}/Kbuild \\
-            {TOP}/kmod -- direct-headers='irq missing signal' \\
+            {TOP}/kmod -- direct-headers='irq missing signal task' \\
             NOSTDINC_FLAGS="-nostdinc -I$PWD" {' '.join(arguments)} 2>&1""")
     t.sh("rmmod ringtap; insmod odd/ringtap.ko")
     said = t.sh("ringtap doctor").out
@@ -227,15 +233,17 @@ def test_broken_class_costs_only_its_own_speed(t):
     plant_faults(t)
     events = "-e 'irq_handler_*' -e softirq_entry -e signal"
     built, said, summary = record_with_odd_module(t, events)
-    assert re.findall(r"no probe of (\w+).h builds", built) == ["missing"]
+    assert re.findall(r"no probe of (\w+).h builds", built) in (
+        ["missing", "task"], ["task", "missing"])
     unbuilt = {"irq:irq_handler_entry", "signal:signal_generate"}
     other_layout = "the kernel's record is not the one that the module makes"
     assert (summary.direct, summary.ring) == (2, 3)
     assert ring_notes(summary.result.err) == {
         "the probe does not build for this kernel": unbuilt,
         other_layout: {"irq:softirq_entry"}}
-    assert ring_notes(said)[
-        "the probe does not build for this kernel"] == unbuilt
+    assert {name for name in ring_notes(said)[
+        "the probe does not build for this kernel"]
+        if not name.startswith("task:")} == unbuilt
     assert "irq:softirq_entry" in ring_notes(said)[other_layout]
     trace = read(t / "trace.ctf")
     assert 15 in [e["sig"] for e in trace.named("signal_generate")]

@@ -4,7 +4,7 @@
 import re
 
 from readers import load_run, read, report
-from recordings import FORMATS
+from recordings import FORMATS, can_turn_ftrace_off
 
 NOBODY = "setpriv --reuid=65534 --regid=65534 --clear-groups"
 
@@ -157,7 +157,10 @@ def test_user_temp_and_reader_options(t):
         "cat /proc/sys/kernel/ftrace_enabled; ./load getppid 1'")
     words = summary.result.out.split()
     assert words[0] == "nobody" and words[1].startswith("out.dat.ctf-")
-    assert "10" in words and words[words.index("load") - 1] == "0"
+    assert "10" in words
+    assert (words[words.index("load") - 1], "-D does only what -d does" in
+            summary.result.err) == (("0", False) if can_turn_ftrace_off(t)
+                                    else ("1", True))
     assert not list((t / "scratch").iterdir())
 
     for option in "-s 1000", "--poll":

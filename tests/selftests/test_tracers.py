@@ -5,7 +5,8 @@ import re
 
 from kernels import since, with_symbols
 from readers import load_run, read, read_ctf, report
-from recordings import FORMATS, RESET, Together, in_both_formats
+from recordings import (FORMATS, RESET, Together, can_turn_ftrace_off,
+                        in_both_formats)
 
 GRAPH = ("-p function_graph -g __x64_sys_openat --max-graph-depth 5 "
          "-O nofuncgraph-irqs -F taskset -c 1 cat /proc/version")
@@ -87,12 +88,13 @@ def test_function_patterns(t):
 
 
 def test_leftover_settings_do_not_narrow_a_tracer(t):
+    enabled = int(not can_turn_ftrace_off(t))
     t.sh("cd $T; echo ksys_sync | tee set_graph_function >set_ftrace_filter; "
-         "echo 1 >set_ftrace_pid; sysctl kernel.ftrace_enabled=0")
+         f"echo 1 >set_ftrace_pid; sysctl kernel.ftrace_enabled={enabled}")
     for options in "-p function -l vfs_read", "-p function_graph -l vfs_read":
         assert t.record(f"{options} load pingpong 5").events >= 10
     assert t.sh("cd $T; cat set_graph_function /proc/sys/kernel/ftrace_enabled"
-                ).out == "ksys_sync\n0\n"
+                ).out == f"ksys_sync\n{enabled}\n"
     t.sh("cd $T; : >set_graph_function >set_ftrace_filter >set_ftrace_pid; "
          "sysctl kernel.ftrace_enabled=1")
 

@@ -45,7 +45,7 @@ const struct cli_option record_option_table[] = {
 	{ OPT_CONTEXT, "context", "ITEM,...",
 	  "add pid, comm, vpid, vtid, pid_ns, ... to CTF events" },
 	{ OPT_SYSCALL_BYTES, "syscall-bytes", "N",
-	  "keep this much of the data of a write; 0 for none" },
+	  "keep this much of a path or a write; 0 for none" },
 
 	{ .help = "Tracers" },
 	{ 'p', NULL, "TRACER", "function, function_graph, ..." },

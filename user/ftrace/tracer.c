@@ -292,6 +292,10 @@ int tracer_switch_functions(const struct instance *instance,
 	if (matters && !setting_read(path, &value) &&
 	    !streq(value.data, wanted))
 		err = setting_change(instance->log, path, wanted);
+	if (err == -EOPNOTSUPP && config->no_ftrace_at_all) {
+		warning("this kernel cannot stop function tracing for everyone, so -D does only what -d does");
+		return 0;
+	}
 	return err ? fail_with(err, "cannot set kernel.ftrace_enabled to %s",
 			       wanted) :
 		     0;

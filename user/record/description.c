@@ -87,6 +87,9 @@ static int describe_addresses(struct session *session, u32 tags)
 	int err = tracefs_read("printk_formats",
 			       &session->trace.texts[TEXT_PRINTK_FORMATS]);
 
+	/* Only the symbols tell how far the kernel has moved. */
+	if (last_boot->holds_events)
+		tags |= TAG_NEEDS_SYMBOLS;
 	describe_symbols(session, tags);
 	if (last_boot->holds_events) {
 		last_boot_move_addresses(last_boot, &session->trace);

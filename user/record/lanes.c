@@ -68,7 +68,10 @@ static void count_on_ring(struct lanes *lanes, const char *system,
 	ring_causes_add(&lanes->causes, why, xasprintf("%s:%s", system, name));
 }
 
-/* If one fails, ftrace's tracer takes over, and says what is wrong with it. */
+/*
+ * Returns a refusal, or 0. After one, ftrace's tracer takes over, and says what
+ * is wrong with the pattern.
+ */
 static int add_function_patterns(const struct lanes *lanes)
 {
 	const struct ftrace_config *config = &lanes->options->ftrace;
@@ -84,7 +87,9 @@ static int add_function_patterns(const struct lanes *lanes)
 		err = err   ?:
 			      capture->ops->add_functions(capture, *pattern,
 							  true);
-	return err;
+	if (err == -EOPNOTSUPP)
+		return RINGTAP_REFUSAL_OLD_KERNEL;
+	return err ? RINGTAP_REFUSAL_PATTERN : 0;
 }
 
 /* Markers, stacks, trace_printk() and every tracer write these. */
@@ -98,10 +103,11 @@ static int add_tracer_events(struct lanes *lanes, const char *common_cause)
 	char *folder __autofree = tracefs_path("events/ftrace");
 	struct strings names = {};
 	int err = list_directory(AT_FDCWD, folder, &names);
+	int refusal = tracer_cause.text ? 0 : add_function_patterns(lanes);
 	char **name;
 
-	if (!tracer_cause.text && add_function_patterns(lanes))
-		tracer_cause = ring_cause_of_refusal(RINGTAP_REFUSAL_PATTERN);
+	if (refusal)
+		tracer_cause = ring_cause_of_refusal(refusal);
 	vec_for_each(name, &names) {
 		int ret = add_event(lanes, "ftrace", *name,
 				    streq(*name, "function") ? &tracer_cause :

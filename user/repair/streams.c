@@ -58,7 +58,6 @@ static const struct field *find_field(const struct event_class *class,
 	return NULL;
 }
 
-/* The scheduler's events name tasks in pairs of fields: NAMEcomm and NAMEpid. */
 /* Returns false unless @record holds a string for @op. */
 static bool read_comm(const struct ringtap_op *op, const struct buf *record,
 		      char *name)
@@ -81,6 +80,7 @@ static bool read_comm(const struct ringtap_op *op, const struct buf *record,
 	return true;
 }
 
+/* The scheduler's events name tasks in pairs of fields: NAMEcomm and NAMEpid. */
 static void learn_names(struct task_names *names,
 			const struct event_class *class,
 			const struct buf *record)

@@ -15,7 +15,7 @@
 
 #define NAME_WIDTH 20
 /* Task, soft interrupt, hard interrupt and NMI. */
-#define NR_LEVELS 4
+#define NR_LEVELS 5
 #define WRITE_STEP (64 * KIB)
 #define STALL_CHECK_MS 200
 
@@ -104,14 +104,19 @@ static struct tep_event *make_record(const struct text_printer *printer,
 	return tep_find_event(printer->tep, cursor->class->plan->id);
 }
 
-/* An interrupt may come between an event and its stack. */
+/*
+ * An interrupt may come between an event and its stack. The last events of an
+ * interrupt pass for the task's, but have interrupts off.
+ */
 static unsigned int level_of(const struct tep_record *record)
 {
 	u8 flags = ((const u8 *)record->data)[RECORD_FLAGS];
 
 	if (flags & RECORD_IN_NMI)
+		return 4;
+	if (flags & RECORD_IN_HARDIRQ)
 		return 3;
-	return flags & RECORD_IN_HARDIRQ ? 2 : !!(flags & RECORD_IN_SOFTIRQ);
+	return flags & RECORD_IN_SOFTIRQ ? 2 : !!(flags & RECORD_IRQS_OFF);
 }
 
 static bool passes_filters(struct text_printer *printer,
@@ -230,7 +235,7 @@ static int print_event(struct text_printer *printer, struct merge *merge)
 {
 	struct cursor *cursor = merge_peek(merge);
 	const struct event_class *class = cursor->class;
-	bool is_graph = !printer->options->raw &&
+	bool may_draw = !printer->options->raw &&
 			streq(class->system, "ftrace");
 	u32 instance = cursor->source->instance;
 	struct trace_seq *line = &printer->line;
@@ -259,10 +264,10 @@ static int print_event(struct text_printer *printer, struct merge *merge)
 			line,
 			"[%s: libtraceevent cannot parse this event's format]",
 			class->name);
-	else if (is_graph && graph_is_entry(class->name) && !err)
+	else if (may_draw && graph_is_entry(class->name) && !err)
 		err = print_graph_entry(printer, merge, instance, event,
 					&record);
-	else if (is_graph && streq(class->name, "funcgraph_exit"))
+	else if (may_draw && streq(class->name, "funcgraph_exit"))
 		graph_print_exit(line, event, &record, false);
 	else
 		tep_print_event(printer->tep, line, &record, "%s",
