@@ -3,7 +3,7 @@
 
 import re
 
-from kernels import with_symbols
+from kernels import long_form, with_symbols
 from recordings import RESET
 from trips import (assert_same_lines, assert_same_values, count_in_ctf, info,
                    round_trip)
@@ -23,6 +23,7 @@ def check(t, name, least):
 
 
 @with_symbols
+@long_form
 def test_function_graph_in_version_7(t):
     """Hooking every function would take an emulated CPU minutes."""
     record(t, "trace-cmd record -o graph.dat -b 4000 -p function_graph "

@@ -4,6 +4,7 @@
 import re
 from collections import Counter, defaultdict
 
+from kernels import long_form
 from readers import Raw, Trace, load_run, read, read_ctf
 from recordings import FORMATS, PATHS, Together
 
@@ -168,6 +169,7 @@ def test_direct_probes_nest(t):
     assert int(t.sh("cat /sys/module/ringtap_test/*/nested_nmis").out)
 
 
+@long_form
 def test_keeps_up_on_many_cpus(t):
     """Each CPU raises several times what its buffer holds."""
     with t.another_guest(cpus=8, boot_options="maxcpus=7") as many:

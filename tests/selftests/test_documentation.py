@@ -6,7 +6,7 @@ import textwrap
 
 from background import CYCLICTEST
 from guest import TOP
-from kernels import with_symbols
+from kernels import long_form, with_symbols
 from readers import output_of, read, report
 
 # What the recipes take for granted.
@@ -26,6 +26,7 @@ trap 'kill $relayd; wait; rmmod nbd; echo 1 >$T/tracing_on' EXIT
 
 
 @with_symbols
+@long_form
 def test_recipes(t):
     t.need_guest()
     text = (TOP / "Documentation/recipes.rst").read_text()

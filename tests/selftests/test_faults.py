@@ -6,6 +6,7 @@ import re
 
 from bursts import (BURST_SIZE, BURSTS, EVENTS, PATHS, assert_adds_up,
                     assert_nothing_vanished, ours, read_or_repair)
+from kernels import long_form
 from readers import read, read_ctf
 
 KILLS = """
@@ -176,6 +177,7 @@ def test_disk_fails_while_writing_dat(t):
         assert len(ours(read(t / f"kept{number}"))) == BURST_SIZE
 
 
+@long_form
 def test_power_cut(t):
     """At worst, packets have reached the disk, and nothing else has."""
     t.here(MAKE_DISK)

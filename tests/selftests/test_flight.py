@@ -277,6 +277,7 @@ def test_extract_drains_an_instance_as_it_is(t):
     t.refuses("ringtap extract -B theirs", 1, "no ftrace instance 'theirs'")
 
 
+@long_form
 def test_boot_events_and_panic(t):
     options = "trace_event=initcall:* ftrace_dump_on_oops"
     with t.another_guest(boot_options=options) as booted:

@@ -4,7 +4,7 @@
 import re
 import struct
 
-from kernels import with_symbols
+from kernels import long_form, with_symbols
 from readers import (NEED_RESCHED, load_run, output_of, read, read_ctf,
                      read_dat, report)
 from recordings import PATHS, Together, in_both_formats
@@ -12,6 +12,7 @@ from recordings import PATHS, Together, in_both_formats
 EVENT_LINE = re.compile(r"^ *.{1,16}-\d+ +\[\d+\] +\d+\.\d+: \w+: ")
 
 
+@long_form
 def test_all_events_open_in_every_reader(t):
     t.sh("ringtap-sanitized record -e all -o all.ctf -b 8M bash -c '"
          "ringtap record -e all -o all.dat -b 8M bash -c \""

@@ -4,7 +4,7 @@
 import re
 
 from guest import KERNELS, TOP
-from kernels import before
+from kernels import before, long_form
 from readers import NEED_RESCHED, assert_same_event, by_place, load_run, read
 from recordings import Together, in_both_formats
 
@@ -228,6 +228,7 @@ def record_with_odd_module(t, options, *arguments):
     return built.out, said, summary
 
 
+@long_form
 def test_broken_class_costs_only_its_own_speed(t):
     t.need_guest()
     plant_faults(t)
@@ -263,6 +264,7 @@ def test_broken_class_costs_only_its_own_speed(t):
                                              "sys_enter_kill"}
 
 
+@long_form
 def test_isolated_cpus_are_left_alone(t):
     """CPU 1 is isolated and quiet. CPU 2 is only tickless, and gets busy."""
     (t / "work.sh").write_text("""

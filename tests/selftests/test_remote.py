@@ -6,6 +6,7 @@ import re
 from collections import Counter
 
 from background import recordings
+from kernels import long_form
 from readers import read, read_ctf, report
 
 LANES = {"direct": "", "ring": "--lane ring"}
@@ -168,6 +169,7 @@ def test_live_viewer_waits_for_no_idle_cpu(t):
         assert len(read_ctf(folder)) == figures(t, folder)[0] == 3 * LEVELS
 
 
+@long_form
 def test_collector_stalls_then_dies(t):
     """In all, kept + lost = emitted, in the summary and in the traces."""
     flood, burst = 1300000, 100

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from bursts import (BURST_SIZE, BURSTS, EVENTS, PATHS, assert_adds_up, ours)
 from harness import LOAD_MODULES, parse_summary
-from kernels import only_with
+from kernels import long_form, only_with
 from readers import output_of, read, read_ctf
 
 ONLINE = "/sys/devices/system/cpu/cpu1/online"
@@ -44,6 +44,7 @@ def test_cpu_goes_while_its_functions_are_traced(t):
 
 
 @only_with("X86")
+@long_form
 def test_cpu_that_comes_late_among_128(t):
     """It has gone again before the recorder can look."""
     visit = f"echo 1 >{ONLINE}; burst 1; echo 0 >{ONLINE}"
@@ -103,6 +104,7 @@ def test_nmis_nest_on_the_ring_lane(t):
     assert by_level[0] == list(range(len(by_level[0])))
 
 
+@long_form
 def test_every_function_and_every_event(t):
     for lane in ("auto", "ring")[:t.rounds(1, 2)]:
         summary = t.record(f"-p function -e all --lane {lane} -b 2M -m 2048 "
@@ -116,6 +118,7 @@ def test_every_function_and_every_event(t):
         t.here("rm -r all")
 
 
+@long_form
 def test_lockdown_and_no_debugfs(t):
     with t.another_guest(boot_options="debugfs=off") as guest:
         guest.sh(f"{LOAD_MODULES} if mount -t debugfs none /sys/kernel/debug; "

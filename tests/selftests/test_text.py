@@ -3,7 +3,7 @@
 
 import re
 
-from kernels import with_symbols
+from kernels import long_form, with_symbols
 from readers import load_run, report
 
 EVENTS = "-e sched -e irq -e raw_syscalls -e kmem -e timer -e ringtap_test"
@@ -40,6 +40,7 @@ def without_times(lines, pid):
             if f"-{pid} " in line and re.search(r": (sys_|kmalloc)", line)]
 
 
+@long_form
 def test_stream_and_both_formats_print_the_same(t):
     options = "-e raw_syscalls -e kmalloc -e sched_switch -b 8M"
     for path in "", "--no-module":
@@ -117,6 +118,7 @@ def test_list(t):
     t.refuses("ringtap list -e zzzz", 1, "zzzz")
 
 
+@long_form
 def test_doctor_tells_causes_apart(t):
     with t.another_guest() as sick:
         def finding(subject, prefix="", status=0):

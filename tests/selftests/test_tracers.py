@@ -3,7 +3,7 @@
 
 import re
 
-from kernels import since, with_symbols
+from kernels import long_form, since, with_symbols
 from readers import load_run, read, read_ctf, report
 from recordings import (FORMATS, RESET, Together, can_turn_ftrace_off,
                         in_both_formats)
@@ -20,6 +20,7 @@ def symbols_of(path):
 
 
 @with_symbols
+@long_form
 def test_function_graph(t):
     t.sh(f"trace-cmd record -o peer.dat {GRAPH}; {RESET}"
          "echo 1 >$T/options/funcgraph-irqs")
@@ -40,6 +41,7 @@ def test_function_graph(t):
     assert t.sh("ringtap report out.dat").out.splitlines()[1:] == lines
 
 
+@long_form
 def test_graph_leaves_a_busy_top_instance_alone(t):
     in_instances = t.sh("mkdir $T/instances/x; cat $T/instances/x/available_"
                         "tracers; rmdir $T/instances/x").out
@@ -54,6 +56,7 @@ def test_graph_leaves_a_busy_top_instance_alone(t):
 
 
 @with_symbols
+@long_form
 def test_who_calls_a_function(t):
     options = "-p function -l vfs_read --func-stack"
     workload = "taskset -c 1 load pingpong 5"
@@ -99,6 +102,7 @@ def test_leftover_settings_do_not_narrow_a_tracer(t):
          "sysctl kernel.ftrace_enabled=1")
 
 
+@long_form
 def test_tracing_every_function_does_not_feed_back(t):
     summary = t.record("-p function -e sched -b 4M -o /dev/shm/all.ctf bash -c"
                        " 'ls /proc/$PPID/task >own; sleep 1'; "
@@ -232,7 +236,6 @@ def test_markers_that_are_missed_are_mentioned(t):
     t.refuses("ringtap record -e ftrace:print -R traceoff -o x", 1, "no -f")
 
 
-@with_symbols
 def test_trace_printk_and_markers_in_the_top_instance(t):
     for kind in FORMATS:
         for option in "", "--no-module":

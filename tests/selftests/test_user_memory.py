@@ -13,7 +13,7 @@ DATA = bytes(range(200))
 CALLS = f"""
 load getppid 0
 perl -e 'open F, ">", "/dev/null";
-    open G, "<", $_ for "/etc/passwd", "{LONG_PATH}", "/a\\tb\\xff";
+    open G, "<", $_ for "/etc/passwd", "{LONG_PATH}", "/a\\tb\\x80\\xff";
     syswrite F, pack "C*", 0..199; syswrite F, "ab";
     syscall 1, fileno(F), 8, 5; syswrite F, ""; rename "/no/one", "/no/two"'
 """
@@ -43,7 +43,9 @@ def test_both_lanes_keep_what_ftrace_does(t):
     begin, pid = load_run(run.result.out)[1], perls(run.peer)[0].tid
     run.assert_agree(lambda e: e.tid == pid and e.time > begin)
     for trace in map(perls, run.traces.values()):
-        assert paths(trace) == ["/etc/passwd", LONG_PATH[:63] + "...", "/a.b."]
+        # The kernel takes the letters of Latin-1 to be printable.
+        assert paths(trace) == ["/etc/passwd", LONG_PATH[:63] + "...",
+                                "/a.b.\udcff"]
         assert written(trace) == [DATA[:63], b"ab", b"", b""]
         assert (trace[-1]["__oldname_val"], trace[-1]["__newname_val"]) == (
             "/no/one", "/no/two")

@@ -223,7 +223,7 @@ def test_symbols_and_messages(t):
              "load pingpong 3")
     t.record("--symbols -p function -l vfs_write -F -o direct load getppid 1")
     t.record("--symbols -p function_graph -g vfs_write --max-graph-depth 1 "
-             "-O nofuncgraph-irqs -F -o graph load getppid 1")
+             "-l 'vfs_*' -O nofuncgraph-irqs -F -o graph load getppid 1")
     t.record("--symbols -e sys_enter_getppid -T -F -o stack load getppid 2")
     t.record("--symbols -B top -o printk bash -c "
              "'job printk 0; job printk 1; job printk 2'")
