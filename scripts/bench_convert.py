@@ -87,8 +87,9 @@ def convert(folder: Path) -> list[Row]:
     ctf, back, seven = (folder / name
                         for name in ("out.ctf", "back.dat", "seven.dat"))
     dat, events = make_input(folder, EVENTS)
-    output_of(f"trace-cmd convert -i {dat} -o {seven} --file-version 7 "
-              "--compression zstd")
+    # As root, it would mount this machine's tracefs.
+    output_of(f"unshare -r trace-cmd convert -i {dat} -o {seven} "
+              "--file-version 7 --compression zstd")
     peer = min(cost("trace-cmd report -i", dat)[0] for _ in range(RUNS))
     ways = {"dat to CTF": (dat, ctf), "CTF to dat": (ctf, back)}
     short = {title: conversion(*paths, events, RUNS) for title, paths in

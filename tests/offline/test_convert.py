@@ -12,7 +12,7 @@ import time
 import datfile
 from datfile import UNKNOWN_COUNT, Machine
 from guest import TOP
-from readers import output_of, read_ctf, read_dat, report
+from readers import TRACE_CMD_CONVERT, output_of, read_ctf, read_dat, report
 from trips import (RINGTAP, assert_same_lines, assert_same_values,
                    count_in_ctf, info, round_trip)
 
@@ -65,7 +65,7 @@ def test_a_misused_option_is_skipped(t):
 def test_version_7_from_trace_cmd(t):
     unpack(t, "lisa-arm64")
     for compression in "none", "zstd":
-        t.sh("trace-cmd convert -i lisa-arm64.dat --file-version 7 "
+        t.sh(f"{TRACE_CMD_CONVERT} -i lisa-arm64.dat --file-version 7 "
              f"--compression {compression} -o {compression}.dat")
         round_trip(t, compression, 7820)
 

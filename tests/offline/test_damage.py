@@ -11,7 +11,7 @@ import time
 
 import datfile
 from datfile import Machine
-from readers import read_dat
+from readers import TRACE_CMD_CONVERT, read_dat
 from trips import RINGTAP, count_in_ctf, info
 
 S = 10**9
@@ -99,7 +99,7 @@ def test_a_chunk_that_does_not_decompress(t):
 def test_version_7_without_its_last_options(t):
     (t / "whole.dat").write_bytes(MACHINE.version_6(CPUS))
     for compression in "none", "zstd":
-        t.sh("trace-cmd convert -i whole.dat -o seven.dat --file-version 7 "
+        t.sh(f"{TRACE_CMD_CONVERT} -i whole.dat -o seven.dat --file-version 7 "
              f"--compression {compression}")
         data = (t / "seven.dat").read_bytes()
         size = len(data) - (PAGE if compression == "none" else 300)

@@ -32,7 +32,8 @@ def test_old_kernels_keep_trace_compass_rules(t):
         dump = {task["tid"]: task["name"] for task in trace.state}
         assert sum(dump.get(e["next_tid"]) == e["next_comm"]
                    for e in ours) > 100
-        assert "Per-TID Usage" in output_of("lttng-cputop", t / "out")[0]
+        assert "Per-TID Usage" in output_of(
+            *t.in_root("analyses"), "lttng-cputop", t / "out")[0]
 
 
 def test_messages_read_as_in_trace_cmd(t):

@@ -10,6 +10,9 @@ from typing import Callable
 
 from guest import TOP
 
+# As root, it would mount this machine's tracefs.
+TRACE_CMD_CONVERT = "unshare -r trace-cmd convert"
+
 IRQS_OFF, HARDIRQ, SOFTIRQ, NMI = 0x01, 0x08, 0x10, 0x40
 # Another CPU, or an interrupt, may set these between two tracers' probes.
 NEED_RESCHED = 0x02 | 0x04 | 0x20

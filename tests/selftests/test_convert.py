@@ -4,6 +4,7 @@
 import re
 
 from kernels import long_form, with_symbols
+from readers import TRACE_CMD_CONVERT
 from recordings import RESET
 from trips import (assert_same_lines, assert_same_values, count_in_ctf, info,
                    round_trip)
@@ -55,7 +56,7 @@ def test_stacks_and_instances(t):
 def test_losses_in_version_6(t):
     record(t, "trace-cmd start -b 16 -e raw_syscalls; load getppid 3000; "
            "trace-cmd stop; trace-cmd extract -o seven.dat")
-    t.here("trace-cmd convert -i seven.dat -o lossy.dat --file-version 6")
+    t.here(f"{TRACE_CMD_CONVERT} -i seven.dat -o lossy.dat --file-version 6")
     lines, counts = check(t, "lossy", 100)
     marks = re.findall(r"\[(\d*) ?EVENTS DROPPED", "\n".join(lines))
     assert marks and counts["gaps"] == marks.count("")
