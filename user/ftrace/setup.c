@@ -210,8 +210,9 @@ static int set_pids(const struct instance *instance,
 	if (!in_initial_pid_namespace())
 		return fail(
 			"-F and -P do not work inside a pid namespace, as ftrace knows only the host's pids");
+	/* Linux 5.10 would not take a space after the last. */
 	vec_for_each(pid, &config->pids)
-		buf_printf(&list, "%d ", *pid);
+		buf_printf(&list, "%s%d", list.size ? " " : "", *pid);
 
 	if (instance_set_number(instance, "options/event-fork",
 				config->follow_children) ||

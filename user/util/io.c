@@ -48,6 +48,9 @@ int writev_all(int fd, struct iovec *parts, int count)
 		if (done < 0)
 			return -errno;
 		skip_written(&parts, &count, done);
+		/* A file that takes nothing would be asked for ever. */
+		if (!done && count)
+			return -EIO;
 	}
 	return 0;
 }
