@@ -6,7 +6,7 @@ import re
 
 from bursts import (BURST_SIZE, BURSTS, EVENTS, PATHS, assert_adds_up,
                     assert_nothing_vanished, ours, read_or_repair)
-from kernels import long_form
+from kernels import long_form, with_symbols
 from readers import read, read_ctf
 
 KILLS = """
@@ -159,7 +159,9 @@ def test_disk_fails_while_recording(t):
         assert_nothing_vanished(after)
 
 
+@with_symbols
 def test_disk_fails_while_writing_dat(t):
+    """The symbols make it too large for each of the disks."""
     t.need_guest()
     t.here(MAKE_DISK + NO_JOURNAL)
     for number, (cause, disk) in enumerate(DISKS.items()):
