@@ -28,7 +28,7 @@ wait_for() {{
         sleep .05
     done
 }}
-is_read() {{ ! grep -q '^entries: [1-9]' $T/instances/$1/per_cpu/*/stats; }}
+is_read() {{ grep -q '^read events: [1-9]' $T/instances/$1/per_cpu/*/stats; }}
 export -f job wait_for is_read
 export T MODULES
 """
@@ -123,6 +123,8 @@ class Context:
         assert status is None or result.status == status, (
             f"exit {result.status} of: {script}\n{result.out[-2000:]}\n"
             f"{result.err[-4000:]}")
+        # The status of a recorded command does not reach the script.
+        assert "waited in vain" not in result.err, result.err[-4000:]
         return result
 
     def record(self, arguments, path="module", program="ringtap"):
