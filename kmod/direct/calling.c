@@ -8,10 +8,9 @@
 #include "calling.h"
 #include "probe.h"
 
-/* clang-format off */
 /* Only the tracepoint comes of this, and no event. */
-TRACE_EVENT(ringtap_trial, TP_PROTO(int count), TP_ARGS(count), , , );
-/* clang-format on */
+TRACE_EVENT(ringtap_trial, TP_PROTO(int count), TP_ARGS(count),
+	    TP_STRUCT__entry(), TP_fast_assign(), TP_printk(""));
 DEFINE_TRACE(ringtap_trial, TP_PROTO(int count), TP_ARGS(count));
 
 /* What a tracepoint adds to the preempt count; negative if it is not known. */
