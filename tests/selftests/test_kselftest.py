@@ -13,20 +13,20 @@ def test_runs_through_run_kselftest(t):
     """A copy of the source is built here, as it would be in the guest."""
     t.need_guest()
     kernel = t.target.name
+    compiler = (KERNELS / kernel / "compiler").read_text().strip()
+    # Modules need their kernel's compiler.
+    (t / "make").write_text(f"""#!/bin/sh
+        case " $* " in *" M="*)
+            exec {TOP}/scripts/in-root {compiler} env -u MAKEFLAGS make "$@"
+        esac
+        exec /usr/bin/make "$@"
+        """)
     t.here(f"""
         {TOP}/scripts/fetch-kernel-tools; cp -r {KERNELS}/linux .
         mkdir source; cd source
         cp -a {TOP}/{{Kbuild,Makefile,Documentation,kmod,scripts,tests,user}} .
         mkdir build; cp -a {TOP}/build/{{user,sanitized}} build
-        cat >make-here <<'END'
-#!/bin/sh
-case " $* " in
-*" M="*) exec {TOP}/scripts/in-root $(cat {KERNELS}/{kernel}/compiler) \\
-    env -u MAKEFLAGS make -j2 "$@" ;;
-esac
-exec /usr/bin/make "$@"
-END
-        mkdir bin; install make-here bin/make; PATH=$PWD/bin:$PATH
+        mkdir bin; install ../make bin; PATH=$PWD/bin:$PATH
         cd ../linux/tools/testing/selftests
         ln -s {t / "source/tests/selftests"} ringtap
         env -u MAKEFLAGS -u MAKELEVEL make TARGETS=ringtap KSELFTEST=$PWD \\
