@@ -133,10 +133,16 @@ def wrapped(rig: Rig, command: str, runs: int = 1) -> tuple[float, float]:
 
 
 def load_into_memory(rig: Rig, programs: str) -> None:
-    """A guest that changes a file gets a copy, and asks the host no more."""
+    """So that a guest asks the host for none of their files."""
     if rig.guest:
-        rig.sh(f"for file in $(type -P {programs}); do touch -c $file "
-               "$(ldd $file | grep -o '/[^ ]*') /etc/ld.so.cache; done")
+        rig.sh(f"""
+            ldconfig
+            programs=$(type -P {programs})
+            libraries=$(ldd $programs | grep -oP '\\s\\K/\\S+' | sort -u)
+            for file in $programs $libraries; do
+                copy=$(mktemp -p /run)
+                cp -p $file $copy; mount --bind $copy $file
+            done""")
 
 
 def startup(rig: Rig) -> list[Row]:
