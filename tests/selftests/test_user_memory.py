@@ -79,10 +79,14 @@ def test_older_kernel_keeps_none(t):
 def test_todays_readers_read_both_formats(t):
     """Those of Debian sid."""
     sid = t.in_root("sid")
+    nr_kinds = len(t.sh("grep -E '^(sched|syscalls):' "
+                        "/sys/kernel/tracing/available_events").out.split())
     for kind in "ctf", "dat":
         summary = t.record(f"-e sched -e syscalls -o /run/out.{kind} -- "
                            f"cat /etc/passwd; mv /run/out.{kind} .")
-        assert summary.direct > 700 and summary.ring < 5 and not summary.lost
+        assert summary.direct + summary.ring == nr_kinds
+        # Four events of NUMA balancing use what the kernel keeps private.
+        assert summary.ring <= 4 and not summary.lost
         if kind == "ctf":
             trace = read_ctf(t / "out.ctf", prefix=sid)
             assert len(trace) == summary.events
