@@ -331,6 +331,7 @@ def test_extract_of_the_last_boot(t):
         for name in "copy", "kept":
             said = second.sh(f"ringtap extract -B {name} -o {name}.dat").err
             assert "from the last boot" in said
+            assert f"extracted {len(sites)} events, 0 lost" in said, said
             text = "\n".join(report(t / f"{name}.dat", "-N"))
             assert re.findall(r"call_site=([a-zA-Z_][\w.]*)\+", text) == sites
         second.sh("ringtap extract -B texts -o texts.ctf")

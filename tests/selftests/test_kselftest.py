@@ -36,10 +36,12 @@ def test_runs_through_run_kselftest(t):
     assert {"config", "settings"} <= {
         file.name for file in (t / "installed/ringtap").iterdir()}
 
+    # The runner appends to /dev/stdout, which garbles a file but not a pipe.
     with t.another_guest() as guest:
         out = guest.sh("""
             cp -r installed /run; cd /run/installed; PATH=/usr/sbin:/usr/bin
-            RINGTAP_TESTS='events.spellings tiny_direct' ./run_kselftest.sh
+            export RINGTAP_TESTS='events.spellings tiny_direct'
+            ./run_kselftest.sh | cat
             """).out
     assert re.search(r"(?m)^# timeout set to 3600$", out), out
     assert re.search(r"(?m)^# 2 passed, 0 failed$", out), out

@@ -236,6 +236,7 @@ int readers_add_online(struct readers *readers)
 {
 	const struct ftrace_config *config = &readers->options->ftrace;
 	struct capture *capture = readers->capture;
+	size_t next = readers->list.count;
 	struct cpus online, present;
 	u32 cpu;
 
@@ -245,7 +246,6 @@ int readers_add_online(struct readers *readers)
 		cpus_intersect(&present, &config->cpus);
 
 	for_each_cpu(cpu, &present) {
-		struct reader *reader;
 		struct tap *tap;
 
 		if (cpus_have(&readers->cpus, cpu) ||
@@ -255,10 +255,12 @@ int readers_add_online(struct readers *readers)
 		tap = capture->ops->open_tap(capture, cpu);
 		if (!tap)
 			return -1;
-		reader = add_reader(readers, cpu, tap);
-		if (readers->threaded && start_thread(reader))
-			return -1;
+		add_reader(readers, cpu, tap);
 	}
+	/* All are open first: ftrace removes a copy of the last boot once it is read. */
+	for (; readers->threaded && next < readers->list.count; next++)
+		if (start_thread(readers->list.items[next]))
+			return -1;
 	return 0;
 }
 

@@ -32,6 +32,7 @@ struct pipe_tap {
 	void *page;
 	struct page_encoder encoder;
 	struct ringtap_ring_counters counted;
+	struct ringtap_ring_counters last_boot;
 	u64 alarms;
 };
 
@@ -61,12 +62,28 @@ static int note_loss(struct pipe_tap *pipe, struct packet_sink *sink, u64 lost,
 	return 0;
 }
 
+/*
+ * The last boot loses no more events. Once they are all read, ftrace resets the
+ * counters or removes the instance, and neither is a loss.
+ */
+static int read_counters(struct pipe_tap *pipe,
+			 struct ringtap_ring_counters *now)
+{
+	const struct ftrace *ftrace = pipe->owner->capture.config.ftrace;
+	int err = instance_read_counters(&ftrace->instance, pipe->cpu, now);
+
+	if (!ftrace->last_boot.holds_events)
+		return err;
+	pipe->last_boot.read = max_u64(pipe->last_boot.read, now->read);
+	*now = pipe->last_boot;
+	return err == -ENODEV ? 0 : err;
+}
+
 static int count_loss(struct pipe_tap *pipe, struct packet_sink *sink,
 		      const struct ringtap_page *page)
 {
 	struct ringtap_ring_counters now;
-	int err = instance_read_counters(
-		&pipe->owner->capture.config.ftrace->instance, pipe->cpu, &now);
+	int err = read_counters(pipe, &now);
 	bool cleared;
 	u64 lost;
 
@@ -190,6 +207,7 @@ static struct tap *open_tap(struct capture *capture, u32 cpu)
 	/* What was read before the recording is no loss. */
 	instance_read_counters(&config->ftrace->instance, cpu, &now);
 	pipe->counted.taken = now.read;
+	pipe->last_boot = now;
 	pipe->page = xzalloc(config->trace->page_size);
 	page_encoder_init(&pipe->encoder, cpu, config->trace->page_size,
 			  min_u64(config->max_packet_size ?: PACKET_SIZE,
