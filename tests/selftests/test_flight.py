@@ -324,14 +324,15 @@ def test_extract_of_the_last_boot(t):
             cd $T/instances; echo 1 | tee */tracing_on
             echo kmalloc >kept/set_event; echo rcu_utilization >texts/set_event
             load mixed 1; echo 0 | tee */tracing_on""")
-        sites = re.findall(r"call_site=(\w[\w.]*)\+\S+ ptr",
-                           first.sh("cat $T/instances/kept/trace").out)
+        kept = first.sh("cat $T/instances/kept/trace").out
+    sites = re.findall(r"call_site=(\w[\w.]*)\+\S+ ptr", kept)
+    total = kept.count(" kmalloc: ")
     with t.another_guest(machine=machine, boot_options=options +
                          " trace_instance=copy=kept") as second:
         for name in "copy", "kept":
             said = second.sh(f"ringtap extract -B {name} -o {name}.dat").err
             assert "from the last boot" in said
-            assert f"extracted {len(sites)} events, 0 lost" in said, said
+            assert f"extracted {total} events, 0 lost" in said, said
             text = "\n".join(report(t / f"{name}.dat", "-N"))
             assert re.findall(r"call_site=([a-zA-Z_][\w.]*)\+", text) == sites
         second.sh("ringtap extract -B texts -o texts.ctf")
