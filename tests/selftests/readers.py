@@ -259,14 +259,16 @@ def read(path):
     return read_ctf(path, "babeltrace") if path.is_dir() else read_dat(path)
 
 
+# From 3.2 on, trace-cmd prints an event's flags after its CPU, even without -l.
+FLAGS_COLUMN = r"(?m)^([^\n]*?-\d+ *\[\d{3,}\]) [.a-zA-Z]{3}[.\da-f]{2}"
+
+
 def report(path, *options, prefix=()):
     """The lines of `trace-cmd report`, less its heading."""
-    for _ in range(3):
-        out, err = output_of(*prefix, "trace-cmd", "report", *options,
-                             "-i", path)
-        # About one run in a hundred forgets the clock's unit.
-        if re.search(r"\d\.\d+: ", out):
-            break
+    out, err = output_of(
+        *prefix, "env", f"LD_PRELOAD={TOP}/build/tools/zeroed-malloc",
+        "trace-cmd", "report", *options, "-i", path)
+    out = re.sub(FLAGS_COLUMN, r"\1", out)
     assert not re.search(r"(?i)error|corrupt", err), err
     assert not re.search(r"UNKNOWN|FAILED TO PARSE\] \n", out), out[:2000]
     return [line for line in out.splitlines() if not line.startswith("cpus=")]

@@ -16,7 +16,10 @@ Task = namedtuple("Task", "tid pid maker cpu_ns sleeps")
 # Tasks that are there before the recording: a stopped one, and its zombie.
 ELDERS = """
 cp /bin/sleep /dev/shm/elder
-nice -n 7 bash -c 'sleep 0.01 & echo $! >zombie; exec /dev/shm/elder 999' &
+nice -n 7 bash -c '
+    # It ends only once its parent is no shell, as that would reap it.
+    (until grep -q elder /proc/$$/comm; do :; done; exec sleep 0) &
+    echo $! >zombie; exec /dev/shm/elder 999' &
 elder=$!; echo $elder $$ >elder; trap 'kill $elder; rm /dev/shm/elder' EXIT
 wait_for grep -qs 'elder) S' /proc/$elder/stat
 wait_for grep -q ') Z' /proc/$(<zombie)/stat
