@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Traces that earlier versions recorded, which tests/compat/record made."""
 
+import re
+
 from guest import TOP
 from readers import assert_same_event, read_ctf, read_dat
 from trips import RINGTAP, assert_same_lines, info
@@ -21,8 +23,10 @@ def each_trace(t):
 
 def raw_report(t, name):
     """libtraceevent leaks some of what it parses."""
-    return t.sh(f"ASAN_OPTIONS=detect_leaks=0 {RINGTAP} report -t -R {name}"
-                ).out.splitlines()
+    out = t.sh(f"ASAN_OPTIONS=detect_leaks=0 {RINGTAP} report -t -R {name}"
+               ).out
+    # Newer versions of it add the address to a function's name.
+    return re.sub(r"( \w+=[\w.]+) \(0x[\da-f]+\)", r"\1", out).splitlines()
 
 
 def test_they_print_and_convert_as_they_did(t):

@@ -29,7 +29,13 @@ wait_for() {{
     done
 }}
 is_read() {{ grep -q '^read events: [1-9]' $T/instances/$1/per_cpu/*/stats; }}
-export -f job wait_for is_read
+# `trace-cmd record` loses a CPU whose reader starts after the command ends.
+# So the command waits for this. One that must not, as with -F, has peer_trace.
+peer_is_reading() {{ ! grep -qs "(trace-cmd) [^S] $PPID " /proc/[0-9]*/stat; }}
+peer_trace() {{
+    trace-cmd start "${{@:2}}"; trace-cmd stop; trace-cmd extract -o $1
+}}
+export -f job wait_for is_read peer_is_reading
 export T MODULES
 """
 

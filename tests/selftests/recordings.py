@@ -27,7 +27,8 @@ class Together:
         if peer:
             command = ("size=$(<$T/buffer_size_kb); trace-cmd record -o "
                        "$OUT/peer.dat --compression none -C mono -b 16000 "
-                       f"{options} {command} 2>$OUT/peer.log; "
+                       f"{options} bash -c 'wait_for peer_is_reading; "
+                       f"{command}' 2>$OUT/peer.log; "
                        f"echo $size >$T/buffer_size_kb; {RESET}")
         self.result = t.sh(f"""
             export OUT=$(mktemp -dp /run)

@@ -27,7 +27,7 @@ def check(t, name, least):
 @long_form
 def test_function_graph_in_version_7(t):
     """Hooking every function would take an emulated CPU minutes."""
-    record(t, "trace-cmd record -o graph.dat -b 4000 -p function_graph "
+    record(t, "peer_trace graph.dat -b 4000 -p function_graph "
            "-l '*sys_getppid' -l __task_pid_nr_ns -F load getppid 200")
     lines, counts = check(t, "graph", 400)
     assert counts["format"] == "trace.dat version 7, zstd"
@@ -40,7 +40,7 @@ def test_function_graph_in_version_7(t):
 def test_stacks_and_instances(t):
     record(t, "trace-cmd record -o many.dat --compression none --date -T "
            "-e sched_switch -B one -e sched_waking -B second -e raw_syscalls "
-           "load pingpong 20")
+           "bash -c 'wait_for peer_is_reading; taskset -c 0 load pingpong 20'")
     lines, counts = check(t, "many", 200)
     assert counts["format"] == "trace.dat version 7"
     events = {each["name"]: each["events"] for each in counts["instances"]}
@@ -69,6 +69,7 @@ def test_large_sub_buffers(t):
     size = 16 if t.sh("ls $T").out.count("buffer_subbuf_size_kb") else 4
     resize = "echo %d >$T/buffer_subbuf_size_kb" if size > 4 else ": %d"
     record(t, f"{resize % size}; trace-cmd record -o large.dat --nosplice "
-           f"-b 2000 -e raw_syscalls load getppid 2000; {resize % 4}")
+           "-b 2000 -e raw_syscalls bash -c 'wait_for peer_is_reading; "
+           f"load getppid 2000'; {resize % 4}")
     check(t, "large", 4000)
     assert f"pages of {size}.0 KiB" in t.here("ringtap info large.ctf").out

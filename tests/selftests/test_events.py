@@ -144,7 +144,8 @@ def test_one_task_like_ftrace(t):
                 wait_for test -e $out.on
             done
             trace-cmd record -C mono {options} -o peer.dat bash -c \\
-                "echo >/dev/shm/go; tail -s .1 --pid $pid -f /dev/null" >&2
+                "wait_for peer_is_reading; echo >/dev/shm/go
+                tail -s .1 --pid $pid -f /dev/null" >&2
             wait; {RESET}""").out)
         peer = read(t / "peer.dat")
         family = {pid} | {e["child_pid"] for e in

@@ -22,7 +22,7 @@ def symbols_of(path):
 @with_symbols
 @long_form
 def test_function_graph(t):
-    t.sh(f"trace-cmd record -o peer.dat {GRAPH}; {RESET}"
+    t.sh(f"peer_trace peer.dat {GRAPH}; {RESET}"
          "echo 1 >$T/options/funcgraph-irqs")
     peer = read(t / "peer.dat").named("funcgraph_entry")
     for summary, trace in in_both_formats(t, GRAPH):
@@ -60,7 +60,7 @@ def test_graph_leaves_a_busy_top_instance_alone(t):
 def test_who_calls_a_function(t):
     options = "-p function -l vfs_read --func-stack"
     workload = "taskset -c 1 load pingpong 5"
-    t.sh(f"trace-cmd record -o peer.dat {options} -F {workload}; {RESET}")
+    t.sh(f"peer_trace peer.dat {options} -F {workload}; {RESET}")
     peer = read(t / "peer.dat")
     for summary, trace in in_both_formats(t, f"{options} -F {workload}"):
         assert ([(e["ip"], e["parent_ip"]) for e in trace.named("function")] ==

@@ -6,6 +6,7 @@
 #include "sink/directory.h"
 #include "unit.h"
 #include "util/io.h"
+#include "util/units.h"
 
 /* Between two events. Beacons need more than there are streams. */
 #define HALF_STEP 20000ull
@@ -27,6 +28,8 @@ void numbered_open(struct numbered *rec, struct store *store)
 	*rec = (struct numbered){};
 	make_trace(&rec->trace, 8);
 	rec->trace.begin = NUMBERED_BEGIN;
+	/* A recording has a date. Without one, babeltrace 2.1 merges no traces. */
+	rec->trace.clock.epoch_ns = NS_PER_S;
 	/* Live, babeltrace 1.5 takes no late class below the state dump's ids. */
 	rec->trace.schema.style.names = NAMES_FTRACE;
 	buf_puts(&rec->trace.texts[TEXT_CMDLINES], "1 early\n");
