@@ -77,6 +77,18 @@ def test_killed_as_a_change_takes_effect(t):
             """)
 
 
+def test_no_stream_is_made_while_its_folder_is_renamed(t):
+    """On 9p that fails. strace holds the rename up while packets fill."""
+    t.sh("""
+        strace -f --seccomp-bpf -o /run/calls -e trace=rename,openat \\
+            -e inject=rename:delay_enter=1s ringtap record -b 64 \\
+            -e sys_enter_getppid -o /run/out load getppid 20000
+        mv /run/calls .; rm -r /run/out""")
+    calls = (t / "calls").read_text()
+    during = re.search(r'(?s)rename\("/run/out\..*?DELAYED', calls)[0]
+    assert '"direct_' in calls and '"direct_' not in during, during
+
+
 def test_stopped_for_seconds(t):
     for number, (path, option) in enumerate(PATHS.items()):
         t.sh(f"""{BURSTS}
@@ -142,7 +154,7 @@ def test_disk_fails_while_recording(t):
     t.here(MAKE_DISK + NO_JOURNAL)
     for number, (cause, disk) in enumerate(DISKS.items()):
         t.sh(f"""{BURSTS}{disk}
-            ringtap record {EVENTS} -b 256 -o /run/disk/out 2>log &
+            : >log; ringtap record {EVENTS} -b 256 -o /run/disk/out 2>log &
             wait_for grep -q Ctrl-C log
             until [ -s /run/disk/out/kernel/direct_1 ]; do burst; done
             sync -f /run/disk; cp -r /run/disk/out before{number}; fail
@@ -166,7 +178,7 @@ def test_disk_fails_while_writing_dat(t):
     t.here(MAKE_DISK + NO_JOURNAL)
     for number, (cause, disk) in enumerate(DISKS.items()):
         t.sh(f"""{BURSTS}{disk}
-            mkdir /run/temp
+            mkdir /run/temp; : >log
             ringtap record {EVENTS} --temp /run/temp -o /run/disk/out.dat \\
                 2>log &
             wait_for grep -q Ctrl-C log; burst; sync -f /run/disk; fail

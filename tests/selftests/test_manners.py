@@ -92,6 +92,7 @@ def test_duration_and_signals(t):
 
     for signal in "INT", "TERM", "HUP":
         t.sh(f"""
+            : >log
             ringtap record -e sched_process_exit -o {signal}.dat 2>log &
             wait_for grep -q Ctrl-C log; load getppid 1 last
             kill -{signal} $!; wait $!; cat log >&2""")
