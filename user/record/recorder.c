@@ -89,12 +89,19 @@ static struct store *open_chunk_store(struct recorder *rec)
 static int move_into_chunk(struct recorder *rec)
 {
 	int fd __autoclose = make_chunk_folder(rec);
+	int err = 0;
 
-	if (fd >= 0 && renameat(rec->chunks.dir_fd, CTF_DOMAIN_FOLDER, fd,
-				CTF_DOMAIN_FOLDER))
-		return fail_with(errno, "cannot move the trace to %s/%s",
-				 rec->target->label, rec->chunk_name);
-	return fd < 0 ? -1 : 0;
+	if (fd < 0)
+		return -1;
+	/* The readers wait, for the same reason as in publish(). */
+	readers_hold(&rec->session->readers, true);
+	if (renameat(rec->chunks.dir_fd, CTF_DOMAIN_FOLDER, fd,
+		     CTF_DOMAIN_FOLDER))
+		err = errno;
+	readers_hold(&rec->session->readers, false);
+	return err ? fail_with(err, "cannot move the trace to %s/%s",
+			       rec->target->label, rec->chunk_name) :
+		     0;
 }
 
 static int begin_chunk(struct recorder *rec, struct store *store)
@@ -195,6 +202,19 @@ static u32 first_cpu(const struct record_options *options)
 					  0;
 }
 
+/* On 9p, a reader could make no file while the folder is being renamed. */
+static int publish(struct recorder *rec)
+{
+	int err;
+
+	if (target_make_room(rec->target))
+		return -1;
+	readers_hold(&rec->session->readers, true);
+	err = target_publish(rec->target);
+	readers_hold(&rec->session->readers, false);
+	return err;
+}
+
 static int begin(struct recorder *rec)
 {
 	struct session *session = rec->session;
@@ -235,7 +255,7 @@ static int begin(struct recorder *rec)
 	rec->output = (struct session_output){ .sink = &rec->chunk->sink,
 					       .declare = declare,
 					       .noticed = take_notices };
-	return session_start(session, &rec->output) ?: target_publish(target);
+	return session_start(session, &rec->output) ?: publish(rec);
 }
 
 static void release(struct recorder *rec)

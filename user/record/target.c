@@ -61,12 +61,21 @@ struct store *target_open_store(struct target *target, const char *name,
 }
 
 /* Gives a CTF directory its name. It may still be written to. */
+static bool is_ctf_on_disk(const struct target *target)
+{
+	return target->kind == TARGET_DISK && target->dest.format == FORMAT_CTF;
+}
+
+/* The slow part of target_publish(), for a caller that wants it done first. */
+int target_make_room(struct target *target)
+{
+	return is_ctf_on_disk(target) ? destination_make_room(&target->dest) :
+					0;
+}
+
 int target_publish(struct target *target)
 {
-	return target->kind == TARGET_DISK &&
-			       target->dest.format == FORMAT_CTF ?
-		       destination_install(&target->dest) :
-		       0;
+	return is_ctf_on_disk(target) ? destination_install(&target->dest) : 0;
 }
 
 /* If one is wanted, from the finished CTF trace of this kernel. */

@@ -30,6 +30,7 @@ int target_choose(struct target *target, const char *output,
 int target_prepare(struct target *target, const char *temp_dir);
 struct store *target_open_store(struct target *target, const char *name,
 				u64 live_ns);
+int target_make_room(struct target *target);
 int target_publish(struct target *target);
 int target_make_dat(struct target *target, u64 *bytes);
 void target_keep_remains(struct target *target);

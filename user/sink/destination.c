@@ -174,12 +174,15 @@ int destination_prepare(struct destination *dest, const char *temp_dir)
 	return 0;
 }
 
-static int move_into_place(const struct destination *dest, const char *from)
+/* Moves an earlier trace aside, which takes long if an older one has to go. */
+int destination_make_room(const struct destination *dest)
 {
 	char *old __autofree = xasprintf("%s.old", dest->path);
 	enum occupant occupant = find_occupant(dest->path);
 	int err = 0;
 
+	if (dest->in_place)
+		return 0;
 	if (check_place(dest, occupant))
 		return -1;
 	if (occupant == OCCUPANT_TRACE) {
@@ -190,10 +193,8 @@ static int move_into_place(const struct destination *dest, const char *from)
 					 "cannot keep the earlier trace as %s",
 					 old);
 	}
-	if ((occupant == OCCUPANT_EMPTY_FILE && unlink(dest->path)) ||
-	    rename(from, dest->path))
-		return fail_with(errno, "cannot rename %s to %s", from,
-				 dest->path);
+	if (occupant == OCCUPANT_EMPTY_FILE && unlink(dest->path))
+		return fail_with(errno, "cannot replace %s", dest->path);
 	return 0;
 }
 
@@ -208,8 +209,11 @@ int destination_install(struct destination *dest)
 	dest->file_fd = -1;
 	if (err)
 		return fail_with(err, "cannot write %s", dest->path);
-	if (!dest->in_place && move_into_place(dest, *temporary))
+	if (destination_make_room(dest))
 		return -1;
+	if (!dest->in_place && rename(*temporary, dest->path))
+		return fail_with(errno, "cannot rename %s to %s", *temporary,
+				 dest->path);
 	free(*temporary);
 	*temporary = NULL;
 	return 0;

@@ -45,6 +45,7 @@ int default_output_format(enum output_format *format);
 int destination_choose(struct destination *dest, const char *path,
 		       enum output_format format);
 int destination_prepare(struct destination *dest, const char *temp_dir);
+int destination_make_room(const struct destination *dest);
 int destination_install(struct destination *dest);
 char *destination_keep_work(struct destination *dest);
 void destination_print_viewer(const struct destination *dest);
