@@ -152,7 +152,7 @@ def test_every_direct_event_equals_ftraces(t):
 def test_function_tracer_equals_ftraces(t):
     run = Together(t, "-p function -l 'vfs_*' -l '*task_switch*' "
                    "-l '*switch_mm*' -l 'hrtimer_*' -n 'vfs_fstat*' -F -c",
-                   "exec taskset -c 1 load mixed 3", ("ring", "auto"), False)
+                   "exec taskset -c 1 load mixed 8", ("ring", "auto"), False)
     assert "function tracer on the direct lane" in (
         t / "auto.ctf.log").read_text()
     assert "tracer on the direct" not in (t / "ring.ctf.log").read_text()
@@ -161,6 +161,7 @@ def test_function_tracer_equals_ftraces(t):
     run.peer = run.traces["ring.dat"]
     # The process was the innermost recorder's child until its exec.
     begin = load_run(run.result.out)[1]
+    # Each round has 20 reads and writes, however few interrupts come.
     assert len(run.assert_agree(
         lambda e: e.tid == pid and e.time > begin)) > 150
     for trace in run.traces.values():
