@@ -259,7 +259,7 @@ def read(path):
     return read_ctf(path, "babeltrace") if path.is_dir() else read_dat(path)
 
 
-# From 3.3 on, trace-cmd prints an event's flags after its CPU, even without -l.
+# From 3.3 on, trace-cmd prints an event's flags even without -l.
 FLAGS_COLUMN = r"(?m)^([^\n]*?-\d+ *\[\d{3,}\]) [.a-zA-Z]{3}[.\da-f]{2}"
 
 
