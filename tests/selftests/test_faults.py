@@ -27,6 +27,13 @@ kill_at() {
     kill -KILL $! || true; wait $! || test $? = 137
     wait_for is_quiet
 }
+has_packets() { [ -n "$(find $1 -name 'direct_*' -size +64k 2>/dev/null)" ]; }
+# On a busy machine, every moment by the clock may be before the first packet.
+kill_with_packets() {
+    ringtap record -q "${@:2}" -o $1 &
+    wait_for has_packets $1; kill -KILL $!; wait $! || test $? = 137
+    wait_for is_quiet
+}
 """
 
 
@@ -43,7 +50,8 @@ def test_killed_at_any_moment(t):
                for part in dice.sample(range(rounds), rounds)]
     t.sh(f"{BURSTS}{KILLS} mkdir /run/k; start_load\n"
          f"run {kinds[0] % 'whole'} >ctf.time\n"
-         f"run {kinds[2] % 'whole'} >dat.time; stop_load")
+         f"run {kinds[2] % 'whole'} >dat.time\n"
+         f"kill_with_packets /run/k/late.ctf {EVENTS} -b 64; stop_load")
     for first in range(0, rounds, 10):
         t.sh(f"{BURSTS}{KILLS} start_load\n" + "".join(
             f"kill_at {moments[n]} $(<{kinds[n % 4][-3:]}.time) "
