@@ -4,6 +4,7 @@
 import gc
 import multiprocessing
 import shutil
+import signal
 import time
 import traceback
 from dataclasses import dataclass
@@ -68,6 +69,10 @@ def take_jobs(jobs, next_index):
 def work(jobs, next_index, outcomes):
     # Looking for cycles among a million events would double a test's time.
     gc.set_threshold(1000000)
+    # A background job or nohup ignores these signals. The programs under test
+    # would inherit that, and miss the signals that the tests send them.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
     place = target = None
     try:
         for job in take_jobs(jobs, next_index):
