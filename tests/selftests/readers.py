@@ -16,6 +16,7 @@ TRACE_CMD_CONVERT = "unshare -r trace-cmd convert"
 IRQS_OFF, HARDIRQ, SOFTIRQ, NMI = 0x01, 0x08, 0x10, 0x40
 # Another CPU, or an interrupt, may set these between two tracers' probes.
 NEED_RESCHED = 0x02 | 0x04 | 0x20
+EXIT_DEAD, EXIT_ZOMBIE = 0x10, 0x20
 
 
 @dataclass(eq=False)
@@ -274,7 +275,7 @@ def report(path, *options, prefix=()):
     return [line for line in out.splitlines() if not line.startswith("cpus=")]
 
 
-def assert_same_event(ours, theirs):
+def assert_same_event(ours, theirs, ignored=()):
     """`theirs` comes from a trace.dat."""
     def head(event):
         return (event.name, event.cpu, event.tid, event.preempt_count,
@@ -282,7 +283,18 @@ def assert_same_event(ours, theirs):
 
     assert head(ours) == head(theirs), (ours, theirs)
     for name, raw in theirs.fields.items():
-        assert raw.holds(ours.fields[name]), (name, ours, theirs)
+        if name not in ignored:
+            assert raw.holds(ours.fields[name]), (name, ours, theirs)
+
+
+def assert_probes_agree(ours, theirs):
+    """For one event that two tracers recorded, one after the other. Between
+    their probes, a parent on another CPU may reap a task that has exited."""
+    earlier, later = sorted((ours, theirs), key=lambda event: event.time)
+    was_reaped = (ours.name == theirs.name == "sched:sched_switch"
+                  and earlier["prev_state"] == EXIT_ZOMBIE
+                  and later["prev_state"] == EXIT_DEAD)
+    assert_same_event(ours, theirs, ["prev_state"] if was_reaped else [])
 
 
 def by_place(events):
@@ -298,7 +310,7 @@ def assert_same_events(ours, theirs):
     for place in ours.keys() | theirs.keys():
         a, b = ours[place], theirs[place]
         for our_event, their_event in zip(a, b):
-            assert_same_event(our_event, their_event)
+            assert_probes_agree(our_event, their_event)
         assert len(a) == len(b), (place, a[len(b):][:3], b[len(a):][:3])
 
 

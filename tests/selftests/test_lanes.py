@@ -5,7 +5,7 @@ import re
 
 from guest import KERNELS, TOP
 from kernels import before, long_form
-from readers import NEED_RESCHED, assert_same_event, by_place, load_run, read
+from readers import NEED_RESCHED, assert_probes_agree, by_place, load_run, read
 from recordings import Together, in_both_formats
 
 SYSTEMS = ("block irq kmem net power raw_syscalls sched signal syscalls task "
@@ -137,7 +137,7 @@ def test_every_direct_event_equals_ftraces(t):
             if "now" in our_event.fields and "timer:timer" in our_event.name:
                 assert abs(our_event["now"] - their_event["now"]) < 100
                 our_event.fields["now"] = their_event.fields["now"]
-            assert_same_event(our_event, their_event)
+            assert_probes_agree(our_event, their_event)
             other_flags += our_event.flags != their_event.flags
         compared += a
 
