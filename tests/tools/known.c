@@ -28,14 +28,19 @@ static long long cpu_ns(void)
 	return time.tv_sec * 1000000000LL + time.tv_nsec;
 }
 
-/* Name, thread, group, the thread that made it, CPU time, and times it slept. */
-static void report(const char *name, pid_t maker)
+static long times_slept(void)
 {
 	struct rusage usage;
 
 	getrusage(RUSAGE_THREAD, &usage);
+	return usage.ru_nvcsw;
+}
+
+/* Name, thread, group, the thread that made it, CPU time, and times it slept. */
+static void report(const char *name, pid_t maker)
+{
 	dprintf(STDOUT_FILENO, "%s %d %d %d %lld %ld\n", name, gettid(),
-		getpid(), maker, cpu_ns(), usage.ru_nvcsw);
+		getpid(), maker, cpu_ns(), times_slept());
 }
 
 static void start_spinner(const char *name, int niceness, long long ns)
@@ -62,13 +67,22 @@ static void run_thread(void *(*function)(void *))
 	     "thread");
 }
 
+/* If the CPU is held up, the timer expires before the thread has blocked. */
+static void sleep_once(void)
+{
+	long before = times_slept();
+
+	while (times_slept() == before)
+		usleep(10000);
+}
+
 static void *sleeper(void *maker)
 {
 	int i;
 
 	prctl(PR_SET_NAME, "sleeper");
 	for (i = 0; i < 20; i++)
-		usleep(10000);
+		sleep_once();
 	report("sleeper", *(pid_t *)maker);
 	return NULL;
 }
