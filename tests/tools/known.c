@@ -10,6 +10,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "sleep.h"
+
 #define BLOCK_SIZE 4096
 
 static void must(long succeeded, const char *what)
@@ -26,14 +28,6 @@ static long long cpu_ns(void)
 
 	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
 	return time.tv_sec * 1000000000LL + time.tv_nsec;
-}
-
-static long times_slept(void)
-{
-	struct rusage usage;
-
-	getrusage(RUSAGE_THREAD, &usage);
-	return usage.ru_nvcsw;
 }
 
 /* Name, thread, group, the thread that made it, CPU time, and times it slept. */
@@ -65,15 +59,6 @@ static void run_thread(void *(*function)(void *))
 	must(!pthread_create(&thread, NULL, function, &maker) &&
 		     !pthread_join(thread, NULL),
 	     "thread");
-}
-
-/* If the CPU is held up, the timer expires before the thread has blocked. */
-static void sleep_once(void)
-{
-	long before = times_slept();
-
-	while (times_slept() == before)
-		usleep(10000);
 }
 
 static void *sleeper(void *maker)

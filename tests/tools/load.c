@@ -12,6 +12,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "sleep.h"
+
 static void must(long succeeded, const char *what)
 {
 	if (!succeeded) {
@@ -71,7 +73,7 @@ static void run_children(long count)
 static void run_sleeps(long count)
 {
 	while (count--)
-		usleep(10000);
+		sleep_once();
 }
 
 static void *thread_main(void *unused)
@@ -173,7 +175,7 @@ static void run_mixed(long count)
 		run_getppid(20);
 		run_pingpong(10);
 		run_threads(1);
-		run_sleeps(1);
+		usleep(10000);
 	}
 }
 
