@@ -71,7 +71,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	put_files(data, data + size);
 	fuzz_count_events(ctf_input_open(folder));
 	intact = fuzz_count_events(ctf_input_open_with(folder, &salvage));
-	if (repair_ctf(domain, &nr_changes))
+	if (repair_ctf(domain, &nr_changes, &(bool){ false }))
 		return 0;
 
 	REQUIRE(intact >= 0 &&

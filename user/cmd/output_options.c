@@ -20,6 +20,7 @@ enum {
 	OPT_ROTATE_TIME,
 	OPT_KEEP,
 	OPT_LIVE,
+	OPT_FLUSH,
 	OPT_NAME,
 	OPT_FOREGROUND,
 	OPT_FORK,
@@ -47,8 +48,10 @@ const struct cli_option output_option_table[] = {
 
 const struct cli_option lasting_option_table[] = {
 	{ .help = "Long recordings; OUT may be net://HOST[:CTRL[:DATA]], an lttng-relayd" },
+	{ OPT_FLUSH, "flush", "TIME",
+	  "the most that a kill or a crash costs: 1s, or 0 for any" },
 	{ OPT_LIVE, "live", "[=TIME]",
-	  "flush this often; by default, each second" },
+	  "keep live viewers this near; by default, a second" },
 	{ OPT_ROTATE_SIZE, "rotate-size", "SIZE",
 	  "begin a new chunk when one has this size" },
 	{ OPT_ROTATE_TIME, "rotate-time", "TIME", "or this age" },
@@ -131,6 +134,18 @@ static int take_daemon_option(struct record_options *options, int id,
 	}
 }
 
+static int take_flush_period(struct record_options *options, const char *text)
+{
+	u64 *period = &options->flush_period;
+
+	options->has_flush_period = true;
+	if (duration_argument("--flush", text, 0, period))
+		return -1;
+	return *period ? duration_argument("--flush", text, SHORTEST_PERIOD,
+					   period) :
+			 0;
+}
+
 int output_option_take(struct record_options *options, int id, const char *text)
 {
 	if (id >= FIRST_CTF_OPTION)
@@ -171,6 +186,8 @@ int output_option_take(struct record_options *options, int id, const char *text)
 		return duration_argument("--live", text ?: "1s",
 					 SHORTEST_PERIOD,
 					 &options->live_period);
+	case OPT_FLUSH:
+		return take_flush_period(options, text);
 	default:
 		return take_daemon_option(options, id, text);
 	}
@@ -180,9 +197,9 @@ static int check_flight(const struct record_options *options)
 {
 	if (options->rotate_size || options->rotate_time ||
 	    options->live_period || options->max_cpu_size ||
-	    options->fail_on_loss)
+	    options->has_flush_period || options->fail_on_loss)
 		return fail(
-			"--rotate-size, --rotate-time, --live, -m and --fail-on-loss need an output; give -o");
+			"--rotate-size, --rotate-time, --flush, --live, -m and --fail-on-loss need an output; give -o");
 	if (options->snapshot_on.count)
 		return 0;
 	if (options->has_snapshot_setting || options->keep_count)

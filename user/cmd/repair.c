@@ -23,7 +23,8 @@ static int take_option(void *path, int id, char *text)
 }
 
 /* One trace with its instances, or else each chunk of a rotated recording. */
-static int repair_folder(const char *path, unsigned int *nr_changes)
+static int repair_folder(const char *path, unsigned int *nr_changes,
+			 bool *ends_early)
 {
 	char *instances __autofree = xasprintf("%s/" CTF_INSTANCES_FOLDER,
 					       path);
@@ -43,7 +44,7 @@ static int repair_folder(const char *path, unsigned int *nr_changes)
 		char *domain __autofree = ctf_find_domain(*trace);
 
 		if (domain && !interrupt_is_pending())
-			err |= repair_ctf(domain, nr_changes);
+			err |= repair_ctf(domain, nr_changes, ends_early);
 	}
 	strings_free(&traces);
 	return err;
@@ -55,6 +56,7 @@ static int run(int argc, char **argv)
 	int err = read_options_and_trace(&repair_command, argc, argv,
 					 take_option, &path, &path);
 	unsigned int nr_changes = 0;
+	bool ends_early = false;
 	struct stat status;
 
 	if (!err && !path)
@@ -66,14 +68,15 @@ static int run(int argc, char **argv)
 	if (stat(path, &status))
 		err = fail_with(errno, "cannot open %s", path);
 	else if (S_ISDIR(status.st_mode))
-		err = repair_folder(path, &nr_changes);
+		err = repair_folder(path, &nr_changes, &ends_early);
 	else
 		err = repair_dat(path, &nr_changes);
 	interrupt_deliver();
-	if (!err)
-		note(nr_changes ? "%s is repaired" :
-				  "%s is whole; there was nothing to repair",
-		     path);
+	if (!err && nr_changes)
+		note("%s is repaired", path);
+	else if (!err)
+		note("%s is %s; there was nothing to repair", path,
+		     ends_early ? "readable" : "whole");
 	return err ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

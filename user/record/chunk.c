@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fcntl.h>
 #include <sys/eventfd.h>
 #include <sys/file.h>
 
 #include "record/chunk.h"
-#include "trace/side_data.h"
-#include "util/io.h"
 
 static int put_packet(struct packet_sink *sink, const struct packet *packet)
 {
@@ -44,6 +41,7 @@ struct chunk *chunk_open(struct session *session, struct store *store)
 	chunk->trace.texts[TEXT_STATE] = (struct buf){};
 	buf_puts(&chunk->trace.texts[TEXT_STATE],
 		 buf_text(&session->trace.texts[TEXT_STATE]));
+	chunk->trace.ends_early = true;
 	trace_new_uuid(&chunk->trace);
 	if (ctf_sink_open(&chunk->ctf, store, &chunk->trace) ||
 	    ctf_sink_describe(&chunk->ctf)) {
@@ -80,36 +78,16 @@ int chunk_declare(struct chunk *chunk)
 	return ctf_sink_declare(&chunk->ctf);
 }
 
-/* After a power cut, these are what `ringtap repair` cannot do without. */
-void chunk_sync_description(const struct chunk *chunk)
-{
-	static const char *const names[] = {
-		SIDE_DATA_FOLDER "/info",
-		SIDE_DATA_FOLDER "/events",
-		SIDE_DATA_FOLDER,
-		CTF_METADATA_FILE,
-		".",
-		"..",
-	};
-	int domain_fd = chunk->ctf.store->domain_fd;
-	size_t i;
-
-	for (i = 0; domain_fd >= 0 && i < ARRAY_SIZE(names); i++) {
-		int fd __autoclose = openat(domain_fd, names[i],
-					    O_RDONLY | O_NONBLOCK | O_NOFOLLOW |
-						    O_CLOEXEC);
-
-		if (fd >= 0)
-			fsync(fd);
-	}
-}
-
-/* Adds to @totals. Goes on after a failure, to leave as much as can be left. */
-int chunk_close(struct chunk *chunk, struct ctf_totals *totals)
+/*
+ * @is_whole says that it has got every packet. Adds to @totals. Goes on after a
+ * failure, to leave as much as can be left.
+ */
+int chunk_close(struct chunk *chunk, bool is_whole, struct ctf_totals *totals)
 {
 	int err;
 
 	update_view(chunk);
+	chunk->trace.ends_early = !is_whole;
 	err = ctf_sink_describe(&chunk->ctf);
 	err |= ctf_sink_close(&chunk->ctf, totals);
 	free_chunk(chunk);

@@ -29,7 +29,6 @@ struct chunk {
 struct chunk *chunk_open(struct session *session, struct store *store);
 int chunk_declare(struct chunk *chunk);
 u64 chunk_size(const struct chunk *chunk);
-void chunk_sync_description(const struct chunk *chunk);
-int chunk_close(struct chunk *chunk, struct ctf_totals *totals);
+int chunk_close(struct chunk *chunk, bool is_whole, struct ctf_totals *totals);
 
 #endif /* RINGTAP_RECORD_CHUNK_H */

@@ -145,7 +145,7 @@ static int write_history(struct flight *flight, const struct history *history,
 		return -1;
 
 	err |= history_replay(history, &chunk->sink);
-	err |= chunk_close(chunk, &totals);
+	err |= chunk_close(chunk, !err, &totals);
 	figures->bytes = totals.bytes;
 	figures->frequency = session->trace.clock.frequency;
 	return err;

@@ -39,6 +39,7 @@ void record_options_init(struct record_options *options)
 {
 	*options = (struct record_options){
 		.name = DEFAULT_NAME,
+		.flush_period = NS_PER_S,
 		.snapshot_after = 100 * NS_PER_MS,
 		.snapshot_interval = 10 * NS_PER_S,
 		.snapshot_limit = KIB * MIB,

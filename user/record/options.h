@@ -23,6 +23,8 @@ struct record_options {
 	u64 rotate_time;
 	u64 keep_count;
 	u64 live_period;
+	bool has_flush_period;
+	u64 flush_period;
 	const char *name;
 
 	/* Only `start` has these. */

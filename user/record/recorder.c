@@ -37,11 +37,23 @@ static int take_notices(struct session_output *output, u32 notices)
 	return 0;
 }
 
-static int sync_description(struct waiter *waiter)
+static int ask_for_sync(struct waiter *waiter)
 {
-	chunk_sync_description(
-		container_of(waiter, struct recorder, sync)->chunk);
+	struct recorder *rec = container_of(waiter, struct recorder, sync);
+
+	syncer_ask(rec->syncer, rec->chunks.number);
 	return 0;
+}
+
+/* A flush only reads the buffers, and so interrupts no other CPU. */
+static int flush(struct waiter *waiter)
+{
+	struct recorder *rec = container_of(waiter, struct recorder,
+					    flush_round);
+
+	waiter_call_in(waiter, rec->session->options->flush_period);
+	return readers_pump(&rec->session->readers, PUMP_FLUSH) ?:
+		       ask_for_sync(&rec->sync);
 }
 
 static int flush_live(struct waiter *waiter)
@@ -123,9 +135,9 @@ static int begin_chunk(struct recorder *rec, struct store *store)
 }
 
 static int end_chunk(struct recorder *rec, struct chunk *chunk,
-		     const char *name)
+		     const char *name, bool is_whole)
 {
-	int err = chunk_close(chunk, &rec->totals);
+	int err = chunk_close(chunk, is_whole, &rec->totals);
 
 	if (name)
 		series_add(&rec->chunks, name);
@@ -163,7 +175,7 @@ int recorder_rotate(struct recorder *rec)
 		waiter_call_in(&rec->rotation, 0);
 
 	err |= describe_end(session, readers_tally(&session->readers).tags);
-	err |= end_chunk(rec, old, old_name);
+	err |= end_chunk(rec, old, old_name, !err);
 	age_task_names(session);
 	return err;
 }
@@ -180,8 +192,11 @@ static int add_waiters(struct recorder *rec)
 
 	loop_add(loop, &rec->rotation, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 		 rotate_when_due);
-	loop_add(loop, &rec->sync, -1, sync_description);
+	loop_add(loop, &rec->sync, -1, ask_for_sync);
+	loop_add(loop, &rec->flush_round, -1, flush);
 	loop_add(loop, &rec->live_round, -1, flush_live);
+	if (options->flush_period)
+		waiter_call_in(&rec->flush_round, options->flush_period);
 	if (options->live_period)
 		waiter_call_in(&rec->live_round, options->live_period);
 	return rec->rotation.fd < 0 ?
@@ -251,6 +266,13 @@ static int begin(struct recorder *rec)
 	if (store_start(store, session->trace.begin, hide_store_thread,
 			session))
 		return -1;
+	if (target->kind == TARGET_DISK) {
+		rec->syncer = syncer_start(
+			target->dest.work_fd,
+			(struct thread_step){ hide_store_thread, session });
+		if (!rec->syncer)
+			return -1;
+	}
 
 	rec->output = (struct session_output){ .sink = &rec->chunk->sink,
 					       .declare = declare,
@@ -260,6 +282,7 @@ static int begin(struct recorder *rec)
 
 static void release(struct recorder *rec)
 {
+	syncer_stop(rec->syncer);
 	close_fd(&rec->rotation.fd);
 	series_free(&rec->chunks);
 	free(rec->chunk_name);
@@ -275,7 +298,7 @@ int recorder_start(struct recorder *rec, struct session *session,
 
 	session_stop(session);
 	if (rec->chunk)
-		chunk_close(rec->chunk, &rec->totals);
+		chunk_close(rec->chunk, false, &rec->totals);
 	release(rec);
 	return -1;
 }
@@ -289,7 +312,7 @@ int recorder_finish(struct recorder *rec, int err)
 	err |= session_stop(session);
 	err |= describe_end(session, readers_tally(&session->readers).tags);
 	session_release(session);
-	err |= end_chunk(rec, rec->chunk, rec->chunk_name);
+	err |= end_chunk(rec, rec->chunk, rec->chunk_name, !err);
 
 	if (err || target_make_dat(rec->target, &rec->totals.bytes)) {
 		target_keep_remains(rec->target);

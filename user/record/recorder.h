@@ -6,6 +6,7 @@
 #include "record/chunk.h"
 #include "record/target.h"
 #include "sink/series.h"
+#include "sink/syncer.h"
 
 /**
  * struct recorder - a recording that has an output
@@ -17,7 +18,9 @@
  * @chunks: the finished ones
  * @rotation: waits until @chunk is full, or old
  * @live_round: flushes for --live
- * @sync: puts the description safely on disk
+ * @flush_round: flushes for --flush
+ * @sync: asks @syncer for a round
+ * @syncer: NULL unless the output is on disk
  * @last_round: the trace's time at the round before
  * @totals: of the finished chunks
  */
@@ -30,7 +33,9 @@ struct recorder {
 	struct series chunks;
 	struct waiter rotation;
 	struct waiter live_round;
+	struct waiter flush_round;
 	struct waiter sync;
+	struct syncer *syncer;
 	u64 last_round;
 	struct ctf_totals totals;
 };

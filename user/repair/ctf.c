@@ -108,12 +108,24 @@ static bool is_of_this_boot(const struct trace *trace)
 	       epoch - trace->clock.epoch_ns + SAME_BOOT_NS < 2 * SAME_BOOT_NS;
 }
 
+static void complete_names(struct repair *repair)
+{
+	struct buf *cmdlines = &repair->trace.texts[TEXT_CMDLINES];
+	struct task_names stored = {};
+
+	task_names_parse(&stored, buf_text(cmdlines));
+	task_names_add_all(&repair->names, &stored);
+	if (repair->names.count > stored.count)
+		task_names_print(&repair->names, cmdlines);
+	task_names_free(&stored);
+}
+
 static void complete_texts(struct repair *repair)
 {
 	struct buf *texts = repair->trace.texts;
 
-	if (!texts[TEXT_CMDLINES].size)
-		task_names_print(&repair->names, &texts[TEXT_CMDLINES]);
+	if (repair_lacks_names(repair))
+		complete_names(repair);
 	if (!repair->was_cut_off || texts[TEXT_KALLSYMS].size ||
 	    !(repair->tags & TAG_NEEDS_SYMBOLS))
 		return;
@@ -161,7 +173,7 @@ static int mend_file(struct store *store, const char *name,
 				   content);
 	if (!err)
 		repair_say(repair, name, "written anew, as it was %s",
-			   is_missing ? "missing" : "damaged");
+			   is_missing ? "missing" : "incomplete");
 	return err;
 }
 
@@ -194,6 +206,23 @@ static int mend_description(struct repair *repair)
 	return ctf_sink_close(&ctf, &totals) ?: err;
 }
 
+/* Once the streams have their ends, only this mark tells that they had none. */
+static void mark_early_end(struct repair *repair)
+{
+	int folder_fd __autoclose = openat(repair->domain_fd, SIDE_DATA_FOLDER,
+					   O_RDONLY | O_DIRECTORY | O_NOFOLLOW |
+						   O_CLOEXEC);
+	struct buf info __autobuf = {};
+	int err = read_file_at(folder_fd, "info", &info);
+
+	buf_puts(&info, SIDE_DATA_ENDS_EARLY);
+	err = err ?: replace_private_file(folder_fd, "info", &info);
+	if (err)
+		warning("cannot note in %s that it ends early: %s",
+			repair->domain, strerror(-err));
+	repair->trace.ends_early = true;
+}
+
 static int mend(struct repair *repair)
 {
 	if (repair->domain_fd < 0)
@@ -206,11 +235,15 @@ static int mend(struct repair *repair)
 		return -1;
 	remove_leftovers(repair, "");
 	remove_leftovers(repair, SIDE_DATA_FOLDER "/");
-	return repair_streams(repair) ?: mend_description(repair);
+	if (repair_streams(repair) || mend_description(repair))
+		return -1;
+	if (repair->was_cut_off && !repair->trace.ends_early)
+		mark_early_end(repair);
+	return 0;
 }
 
-/* @domain is the folder that has the streams. Adds to @nr_changes. */
-int repair_ctf(const char *domain, unsigned int *nr_changes)
+/* @domain is the folder that has the streams. Adds to the other two. */
+int repair_ctf(const char *domain, unsigned int *nr_changes, bool *ends_early)
 {
 	struct repair repair = { .domain = domain };
 	int err;
@@ -219,6 +252,11 @@ int repair_ctf(const char *domain, unsigned int *nr_changes)
 	repair.domain_fd = open(domain, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	err = mend(&repair);
 	*nr_changes += repair.nr_changes;
+	if (!err && repair.trace.ends_early) {
+		warning("%s ends early, as its recording was cut off; the last events are missing",
+			domain);
+		*ends_early = true;
+	}
 	close_fd(&repair.domain_fd);
 	task_names_free(&repair.names);
 	trace_free(&repair.trace);

@@ -103,8 +103,9 @@ void overview_print_json(struct buf *out, const struct overview *overview)
 	json_text(out, "kernel", buf_text(&trace->texts[TEXT_UNAME]));
 	json_text(out, "clock", trace->clock.name);
 	json_text(out, "time_unit", trace->clock.frequency ? "ns" : "ticks");
-	buf_printf(out, "\"latency_report\": %s,\n ",
-		   trace->texts[TEXT_LATENCY].size ? "true" : "false");
+	buf_printf(out, "\"latency_report\": %s, \"ends_early\": %s,\n ",
+		   trace->texts[TEXT_LATENCY].size ? "true" : "false",
+		   trace->ends_early ? "true" : "false");
 	buf_printf(out,
 		   "\"first\": %llu, \"last\": %llu, \"duration\": %llu,\n ",
 		   census->first, census->last, census->last - census->first);

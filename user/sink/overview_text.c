@@ -80,6 +80,10 @@ static void print_totals(struct buf *out, const struct overview *overview)
 		buf_printf(out, "; ftrace counted %llu in the whole recording",
 			   overview_ftrace_lost(trace));
 	buf_puts(out, "\n");
+	if (trace->ends_early)
+		print_line(
+			out, "End:",
+			"the trace ends early, as its recording was cut off; the last events are missing");
 }
 
 static void print_cpus(struct buf *out, const struct overview *overview)

@@ -80,6 +80,7 @@ static void check_end(struct stored_stream *stream)
 		warning("%s has no end, so the recording was cut off; each such stream ends in a loss of unknown size",
 			stream->source.name);
 	input->is_cut_off = true;
+	input->trace.ends_early = true;
 }
 
 static int next_packet(struct packet_source *source, struct packet *packet)
@@ -257,6 +258,7 @@ static int load_domain(struct input *input, const char *domain, u32 instance,
 	if (err)
 		return fail_with(err, "cannot read %s", domain);
 	err = side_data_read(domain, trace);
+	trace->ends_early &= needs_end;
 	vec_for_each(name, &names)
 		add_file(input, instance, trace->uuid, domain, *name);
 	for (; i < input->streams.count; i++) {
@@ -323,6 +325,11 @@ static int load(struct input *input, const char *path)
 	if (!domain)
 		return refuse_folder(path);
 	err = load_domain(input, domain, 0, &input->trace);
+	/* It has no stream that could tell of the loss. */
+	if (input->trace.ends_early && !input->streams.count &&
+	    !input->options.is_silent)
+		warning("%s ends early: the recording was cut off before it had stored an event",
+			path);
 	if (!err && !streq(domain, path))
 		err = side_data_read_instances(domain, &instances);
 	vec_for_each(name, &instances)

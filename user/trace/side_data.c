@@ -77,6 +77,8 @@ static void print_info(struct buf *out, const struct trace *trace)
 	buf_puts(out, "\n");
 	if (*trace->clock.uuid)
 		buf_printf(out, "clock_uuid %s\n", trace->clock.uuid);
+	if (trace->ends_early)
+		buf_puts(out, SIDE_DATA_ENDS_EARLY);
 	ctf_style_print(&trace->schema.style, out);
 }
 
@@ -217,6 +219,7 @@ static int parse_info(const struct buf *info, const char *path,
 	trace->page_size = page_size;
 	trace->long_size = long_size;
 	trace->is_foreign = info_number(info, "foreign");
+	trace->ends_early = info_number(info, "ends_early");
 	trace->begin = info_number(info, "begin");
 	snprintf(trace->clock.name, sizeof(trace->clock.name), "%.*s",
 		 (int)strcspn(clock, "\n"), clock);

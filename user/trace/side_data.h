@@ -14,6 +14,8 @@
 #define CTF_INDEX_FOLDER "index"
 #define CTF_INSTANCES_FOLDER "instances"
 #define SIDE_DATA_FOLDER ".ringtap"
+/* A line of its file "info". */
+#define SIDE_DATA_ENDS_EARLY "ends_early 1\n"
 
 extern const char *const lane_names[RINGTAP_NR_LANES];
 

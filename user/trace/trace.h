@@ -64,6 +64,7 @@ struct trace_instance {
  * @page_size: of a ring buffer page
  * @long_size: of the traced kernel
  * @is_foreign: as a trace.dat, it has the other byte order than this machine
+ * @ends_early: its recorder has not completed it
  * @instances: only a trace.dat, or CTF that was one, has any
  * @schema: its event classes
  * @texts: by &enum trace_text
@@ -76,6 +77,7 @@ struct trace {
 	u32 page_size;
 	u32 long_size;
 	bool is_foreign;
+	bool ends_early;
 	VEC(struct trace_instance) instances;
 	struct schema schema;
 	struct buf texts[NR_TRACE_TEXTS];
