@@ -124,6 +124,37 @@ def test_packets_and_metadata(t):
     assert -1 < last - int((t / "date").read_text()) < 10
 
 
+def test_dates_in_a_time_namespace(t):
+    """It shifts the recorder's clocks, and not the times of events."""
+    (t / "inside").write_text("""
+        set -e
+        calls="-e sys_enter_getppid" job="load getppid 1"
+        for clock in mono mono_raw boot local; do
+            ringtap record $calls -C $clock -o $clock $job
+        done
+        ringtap record $calls --no-module --date -o user.dat $job
+        ringtap start $calls -o chunks; ringtap rotate; $job; ringtap stop
+        ringtap start $calls; $job; ringtap snapshot -o flight; ringtap stop
+        ringtap reset""")
+    out = t.sh("date +%s; unshare -Tf --monotonic 100000 --boottime -2 "
+               "bash inside >/dev/null; date +%s").out
+    first, last = map(int, out.split())
+    for name in ("mono", "mono_raw", "boot", "local", "chunks/chunk-000002",
+                 "flight"):
+        # The state dump has the time at which the trace begins.
+        out = output_of("babeltrace2", "--clock-seconds", t / name)[0]
+        times = [int(time) for time in re.findall(r"(?m)^\[(\d+)", out)]
+        assert "sys_getppid" in out, name
+        assert first <= min(times) <= max(times) <= last, name
+        info = (t / name / "kernel/.ringtap/info").read_text()
+        epoch = int(re.search(r"epoch_ns (\d+)", info)[1])
+        if name == "mono":
+            boot = epoch
+        assert abs(epoch - boot) < 1.5e9 or name == "local", name
+    line, = report(t / "user.dat")[-1:]
+    assert first <= int(re.search(r" (\d+)\.\d+:", line)[1]) <= last
+
+
 @with_symbols
 def test_dat_sections_and_options(t):
     t.record("-e sched -o out.dat true")

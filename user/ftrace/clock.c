@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds the unit and the epoch of each of ftrace's clocks. */
+#include <fcntl.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "ftrace/clock.h"
 #include "ftrace/tracefs.h"
+#include "util/io.h"
 #include "util/log.h"
 #include "util/units.h"
 
@@ -33,6 +35,37 @@ static const struct known_clock *find_nanosecond_clock(const char *name)
 	return NULL;
 }
 
+/* What this process's time namespace adds to a clock. It cannot change. */
+static u64 namespace_offset(const char *label)
+{
+	static struct buf offsets;
+	static bool is_read;
+	const char *line;
+	char *end;
+	u64 seconds;
+
+	if (!is_read)
+		read_file_at(AT_FDCWD, "/proc/self/timens_offsets", &offsets);
+	is_read = true;
+	line = strstr(buf_text(&offsets), label);
+	if (!line)
+		return 0;
+	seconds = strtoll(line + strlen(label), &end, 10);
+	return seconds * NS_PER_S + strtoull(end, NULL, 10);
+}
+
+/* Like clock_ns(), but outside of any time namespace, as the kernel's stamps are. */
+u64 kernel_clock_ns(int posix_id)
+{
+	u64 offset = 0;
+
+	if (posix_id == CLOCK_MONOTONIC || posix_id == CLOCK_MONOTONIC_RAW)
+		offset = namespace_offset("monotonic");
+	else if (posix_id == CLOCK_BOOTTIME)
+		offset = namespace_offset("boottime");
+	return clock_ns(posix_id) - offset;
+}
+
 u64 clock_now(const struct instance *instance, const struct trace_clock *clock)
 {
 	const struct known_clock *known = find_nanosecond_clock(clock->name);
@@ -42,7 +75,7 @@ u64 clock_now(const struct instance *instance, const struct trace_clock *clock)
 	u64 now;
 
 	if (known && known->posix_id != NO_POSIX_CLOCK)
-		return clock_ns(known->posix_id);
+		return kernel_clock_ns(known->posix_id);
 #if defined(__x86_64__) || defined(__i386__)
 	if (streq(clock->name, "x86-tsc"))
 		return __builtin_ia32_rdtsc();

@@ -9,6 +9,7 @@ int clock_choose(const char *name, struct trace_clock *clock);
 void clock_follow_wall(const struct instance *instance,
 		       struct trace_clock *clock);
 void clock_describe(const struct instance *instance, struct trace_clock *clock);
+u64 kernel_clock_ns(int posix_id);
 u64 clock_now(const struct instance *instance, const struct trace_clock *clock);
 
 #endif /* RINGTAP_FTRACE_CLOCK_H */
