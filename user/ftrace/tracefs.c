@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 #include <tracefs.h>
 
+#include "ftrace/kallsyms.h"
 #include "ftrace/tracefs.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -122,16 +123,7 @@ unsigned int tracefs_long_size(void)
 /* A trace is of use without them, so there is no failure. */
 void tracefs_read_symbols(struct trace *trace)
 {
-	struct buf *symbols = &trace->texts[TEXT_KALLSYMS];
-	const char *start;
-
-	read_file_at(AT_FDCWD, "/proc/kallsyms", symbols);
-	start = strstr(buf_text(symbols), " T _stext\n");
-	if (!start || start - symbols->data < 8 ||
-	    !strncmp(start - 8, "00000000", 8)) {
-		warning("the kernel hides its symbols, so addresses will have no names; see sysctl kernel.kptr_restrict");
-		buf_free(symbols);
-	}
+	kallsyms_read(&trace->texts[TEXT_KALLSYMS]);
 }
 
 /* Elsewhere, the ids that a process sees are not those that ftrace uses. */

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include "ftrace/kallsyms.h"
+#include "ftrace/undo.h"
+#include "util/io.h"
+#include "util/log.h"
+
+#define KALLSYMS_PATH "/proc/kallsyms"
+#define RESTRICT_PATH "/proc/sys/kernel/kptr_restrict"
+#define HIDDEN_FROM_ALL "2"
+#define SHOWN_TO_ROOT "1"
+
+/*
+ * The kernel decides at open() whether the file has addresses. So the sysctl is
+ * lowered for only that call, and not so far that other users see anything.
+ */
+static int open_unhidden(void)
+{
+	int lock __autoclose = open(RESTRICT_PATH, O_WRONLY | O_CLOEXEC);
+	struct buf level __autobuf = {};
+	struct journal journal;
+	struct undo_log log = { .journal = &journal };
+	int fd;
+
+	/* Without the lock, this could see what another recorder has just set. */
+	if (lock < 0 || flock(lock, LOCK_EX) ||
+	    setting_read(RESTRICT_PATH, &level) ||
+	    !streq(buf_text(&level), HIDDEN_FROM_ALL))
+		return open(KALLSYMS_PATH, O_RDONLY | O_CLOEXEC);
+
+	/* Without a journal, nothing would put the sysctl back after a kill. */
+	journal_open(&journal);
+	if (journal.path)
+		setting_change(&log, RESTRICT_PATH, SHOWN_TO_ROOT);
+	fd = open(KALLSYMS_PATH, O_RDONLY | O_CLOEXEC);
+	undo_all(&log);
+	journal_close(&journal, false);
+	return fd;
+}
+
+/* A hidden address is all zeros. On ppc64, the low half of a real one is. */
+bool kallsyms_has_addresses(const char *text)
+{
+	const char *line = strstr(text, " T _stext\n");
+
+	if (!line)
+		return false;
+	while (line > text && line[-1] != '\n')
+		line--;
+	return strtoull(line, NULL, 16);
+}
+
+/* Leaves @text empty if there are none to be had, and says so once. */
+void kallsyms_read(struct buf *text)
+{
+	static bool has_warned;
+	/* It stays open, so that the sysctl is changed only once. */
+	static int fd = -1;
+
+	if (fd < 0)
+		fd = open_unhidden();
+	buf_resize(text, 0);
+	if (fd >= 0 && !lseek(fd, 0, SEEK_SET) && !read_to_end(fd, text) &&
+	    kallsyms_has_addresses(buf_text(text)))
+		return;
+	if (!has_warned)
+		warning("the kernel hides its symbols, so addresses will have no names; they need CAP_SYSLOG, and a sysctl kernel.kptr_restrict that is below 2 or can be changed");
+	has_warned = true;
+	buf_free(text);
+}

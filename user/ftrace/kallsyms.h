@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Reads /proc/kallsyms, also where kernel.kptr_restrict hides it from root. */
+#ifndef RINGTAP_FTRACE_KALLSYMS_H
+#define RINGTAP_FTRACE_KALLSYMS_H
+
+#include "util/buf.h"
+
+bool kallsyms_has_addresses(const char *text);
+void kallsyms_read(struct buf *text);
+
+#endif /* RINGTAP_FTRACE_KALLSYMS_H */
