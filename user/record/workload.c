@@ -3,6 +3,7 @@
 #include <grp.h>
 #include <pwd.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -50,9 +51,12 @@ static __attribute__((noreturn)) void run_child(int socket, char **argv,
 						const struct passwd *user)
 {
 	int error = user && become(user) ? errno : 0;
+	const char *slash = strrchr(argv[0], '/');
 	char go;
 
-	if (read(socket, &go, 1) != 1)
+	/* Some analyses keep the first name that they see a task have. */
+	prctl(PR_SET_NAME, slash ? slash + 1 : argv[0]);
+	if (send(socket, "", 1, MSG_NOSIGNAL) != 1 || read(socket, &go, 1) != 1)
 		_exit(EXIT_FAILURE);
 	if (!error) {
 		execvp(argv[0], argv);
@@ -70,6 +74,7 @@ int workload_prepare(struct workload *workload, char **argv, const char *user)
 {
 	const struct passwd *account = user ? getpwnam(user) : NULL;
 	int ends[2];
+	char is_named;
 
 	if (user && !account)
 		return fail("there is no user '%s'", user);
@@ -93,7 +98,11 @@ int workload_prepare(struct workload *workload, char **argv, const char *user)
 		close_fd(&workload->socket);
 	}
 	close(ends[1]);
-	return workload->pid ? 0 : -1;
+	if (!workload->pid)
+		return -1;
+	return read(workload->socket, &is_named, 1) == 1 ?
+		       0 :
+		       fail("cannot run '%s': its process has died", argv[0]);
 }
 
 int workload_launch(struct workload *workload)
