@@ -3,6 +3,7 @@
 
 import re
 import struct
+from collections import Counter
 
 from readers import output_of, read_ctf
 
@@ -53,6 +54,45 @@ def streams_of(path):
             and file.name != "metadata" and not file.name.startswith(".")]
 
 
+def shown_losses(path):
+    """By CPU. It counts each file from zero, and skips an empty packet."""
+    lost = Counter()
+    for file in streams_of(path):
+        first, *others = packets_of(file)
+        totals = [total for *_, size, total in others if size > HEADER.size]
+        lost[int(file.name.split("_")[1])] += [first[-1], *totals][-1]
+    return +lost
+
+
+def shown_calls(trace, tid):
+    """The name that each system call has when it returns."""
+    calls, name = [], None
+    for event in trace:
+        if event.tid == tid and event.name.startswith("exit_syscall"):
+            calls += [name] if name else []
+            name = None
+        elif event.tid == tid and event.name.startswith("sys_"):
+            name = event.name.removeprefix("sys_")
+    return calls
+
+
+def shown_interrupts(trace):
+    """The layout has no events of x86's vectors."""
+    return {e["name"] for e in trace if e.name == "irq_handler_entry"}
+
+
+def check_enumerations(text):
+    for table in re.findall(r"enum : .* {\n((?:\t\t\t.*\n)+)", text):
+        for label, low, high in re.findall(
+                r'"(.*)" = (-?\d+)(?: \.\.\. (-?\d+))?,', table):
+            low, high = int(low), int(high or low)
+            # It parses the digits as a signed number, and then the sign.
+            assert -2**63 < low <= high < 2**63, table
+            # It shows a label without the number.
+            if label.startswith("(other)") and low < 64 and high >= 0:
+                assert (label, high) == (f"(other) {low}", low), table
+
+
 def check_streams(path):
     spans = set()
     for file in streams_of(path):
@@ -74,6 +114,8 @@ def check_metadata(path):
         assert wanted in head, wanted
     assert not re.search(r"offset_s = -|\[0\];", text)
 
+    check_enumerations(text)
+
     names, ids = set(), []
     for event in events:
         name, number = re.search(r'name = "(.*)";\n\tid = (\d+)',
@@ -83,7 +125,7 @@ def check_metadata(path):
         for field in LAYOUT.get(name, "").split():
             kind = "string" if "$" in field else r"[sux]\d+"
             assert re.search(rf"\t{kind} _{field.lstrip('$')};", event), event
-        if "syscalls/sys_" in event:
+        if "ftrace:syscalls/sys_" in event:
             is_exit = "syscalls/sys_exit" in event
             assert name.startswith("exit_syscall" if is_exit else "sys_")
     assert len(set(ids)) == len(ids) and max(ids) < 2**31
@@ -94,7 +136,7 @@ def check(path):
     """Returns the declared names, and the trace as CTF has it."""
     check_streams(path)
     trace = read_ctf(path, "babeltrace", as_ftrace=False)
-    assert trace.state[-1].time <= trace[0].time
     for task in trace.state:
+        assert task.time <= trace[0].time or "count" in task.fields
         assert task.fields.get("status", 0) in range(8)
     return check_metadata(path), trace

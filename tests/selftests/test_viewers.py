@@ -7,8 +7,8 @@ import struct
 from collections import Counter, defaultdict, namedtuple
 
 import compass
-from kernels import with_symbols
-from readers import output_of, read_ctf
+from kernels import long_form, with_symbols
+from readers import load_run, output_of, read_ctf
 from recordings import PATHS
 
 Task = namedtuple("Task", "tid pid maker cpu_ns sleeps")
@@ -110,6 +110,65 @@ def test_trace_compass_finds_every_event_that_it_reads(t):
     assert trace.named("sys_openat")[-1].context == {"procname": "true"}
     # The analyses do not choke on the fields of system calls.
     analyse(t, "cputop")
+
+
+def test_trace_compass_opens_every_event(t):
+    t.record("-e all -b 16M -o out load getppid 3")
+    names, trace = compass.check(t / "out")
+    assert len(names) > 1000
+    assert "enum : u64" in (t / "out/kernel/metadata").read_text()
+    # viewers.rst says that it shows these only as events.
+    assert "local_timer_entry" in trace.names()
+    assert "local_timer" not in compass.shown_interrupts(trace)
+
+
+def test_trace_compass_names_system_calls(t):
+    for path, options in PATHS.items():
+        run = t.record(f"{options} -e raw_syscalls -e syscalls -o {path} "
+                       "load getppid 3",
+                       "user space" if path == "user" else "module")
+        trace = compass.check(t / path)[1]
+        calls = compass.shown_calls(trace, load_run(run.result.out)[0])
+        assert calls.count("getppid") == 3 and "enter" not in calls
+        assert "raw_syscalls:sys_enter" in {e.name for e in trace}
+
+    # It keeps its short name where no call has another, whatever is declared.
+    t.here("ringtap convert auto both.dat; ringtap convert both.dat both\n"
+           "ringtap convert -e raw_syscalls auto raw")
+    t.record("-a -e raw_syscalls -o raw.dat true")
+    t.here("ringtap convert raw.dat converted")
+    t.record("-e raw_syscalls -o recorded true")
+    assert "sys_enter" not in compass.check_metadata(t / "both")
+    for name in "raw", "converted", "recorded":
+        assert "sys_enter" in compass.check_metadata(t / name), name
+
+
+def test_trace_compass_counts_every_loss(t):
+    # The recorder is stopped while a burst overflows its buffer. With -m, it
+    # gets to write in between.
+    (t / "bursts").write_text("""
+        for burst in $(seq $1); do
+            kill -STOP $PPID; wait_for grep -q ') T' /proc/$PPID/stat
+            job direct 3000; kill -CONT $PPID
+            wait_for eval "! grep -q ') [RD]' /proc/$PPID/task/*/stat"
+        done""")
+    for name, options, bursts in (("last", "--symbols", 1),
+                                  ("limit", "-m 64", 8)):
+        summary = t.record(f"-e sched_kthread_stop_ret -b 32 {options} "
+                           f"-o {name} taskset -c 1 bash bursts {bursts}")
+        assert summary.lost > 1000
+        trace = compass.check(t / name)[1]
+        assert len(trace) == summary.events
+        assert compass.shown_losses(t / name) == summary.lost_by_cpu
+    assert "dropped for -m" in summary.result.err
+
+    # What was added is no damage, and no event of ringtap's own readers.
+    before = read_ctf(t / "last")
+    assert before.state[-1]["count"] == before.lost[1]
+    assert "added" not in t.here("ringtap repair last").err
+    t.here("ringtap convert last again; ringtap convert last last.dat")
+    assert compass.shown_losses(t / "again") == before.lost
+    assert t.here("ringtap report last.dat").out.count(" ret=") == len(before)
 
 
 def test_ftrace_names_are_the_kernels(t):
@@ -218,6 +277,52 @@ def test_lttng_analyses_cover_the_whole_recording(t):
     check_schedstats(t, trace, tasks)
     check_irqstats(t, trace)
     check_disk(t, trace)
+
+
+ANALYSES = ("cputop iolatencyfreq iolatencystats iolatencytop iolog irqfreq "
+            "irqlog irqstats memtop schedfreq schedlog schedstats schedtop")
+
+
+def check_analyses_of_dd(t, events):
+    t.need_guest()
+    t.sh(f"""
+        ringtap record -b 16M {events} -o out \\
+            dd if=/dev/zero of=/dev/shm/zeros bs=4k count=10 status=none
+        rm /dev/shm/zeros""")
+    trace = compass.check(t / "out")[1]
+    tid = trace.named("sched_process_exec")[0]["tid"]
+
+    def row_of_dd(rows):
+        rows = [row for row in rows if row[0].get("tid") == tid]
+        assert {row[0]["name"] for row in rows} == {"dd"}
+        return rows[-1]
+
+    row_of_dd(analyse(t, "cputop", "--limit", "99")[0]["per-process"])
+    tables = analyse(t, "iousagetop")[0]
+    # Of its two tables, that of writes comes last.
+    assert row_of_dd(tables["per-process-top"])[1]["value"] == 40960
+    written = {row[0]["path"]: row[1]["value"]
+               for row in tables["per-file-top"]}
+    assert written["unknown (dd)"] >= 40960
+
+    rows = analyse(t, "syscallstats", "--procname", "dd")[0]["per-tid"]
+    counts = {row[0]["name"]: row[1]["value"] for row in rows}
+    assert counts["write"] == 10 and "enter" not in counts
+    return trace, row_of_dd
+
+
+def test_lttng_analyses_of_system_calls(t):
+    check_analyses_of_dd(t, "-e sched -e block -e syscalls")
+
+
+@long_form
+def test_every_analysis_takes_every_event(t):
+    trace, row_of_dd = check_analyses_of_dd(t, "-e all")
+    for tool in ANALYSES.split():
+        analyse(t, tool)
+    row = row_of_dd(analyse(t, "memtop", "--limit", "99")[0]["allocd"])
+    assert row[1]["value"] == sum(e.tid == row[0]["tid"]
+                                  for e in trace.named("mm_page_alloc"))
 
 
 @with_symbols

@@ -235,21 +235,26 @@ TEST(symbolic_tables_become_enumerations)
 	make_trace(&trace, 8);
 	add_class(
 		&trace, "test", "tables",
-		"s8 a;8;1;1\nu64 b;16;8;0\nint part;24;4;1",
-		"\"%s %s %s\", __print_symbolic(REC->a, { 1 << 1, \"two, or {so}\" }, {-128, \"least\"}, "
+		"s8 a;8;1;1\nu64 b;16;8;0\nint part;24;4;1\ns64 c;32;8;1",
+		"\"%s %s %s %s\", __print_symbolic(REC->a, { 1 << 1, \"two, or {so}\" }, {-128, \"least\"}, "
 		"{ 2, \"again\" }, { UNRESOLVED, \"x\" }, { 300, \"too large\" }, { -1, ((void *)0) }), "
 		"__print_symbolic_u64((REC->b), { 0, \"none\" }, { ~0ULL, \"all\" }), "
-		"__print_symbolic(REC->part & 3, { 0, \"low\" })");
+		"__print_symbolic(REC->part & 3, { 0, \"low\" }), __print_symbolic(REC->c, { 0, \"zero\" })");
 	add_class(&trace, "irq", "softirq_entry", "unsigned int vec;8;4;0",
 		  "\"%s\", __print_symbolic(REC->vec, { 0, \"HI\" })");
 	tsdl_print(&tsdl, &trace);
 	CHECK_HAS(
 		tsdl.data,
-		"enum : s8 {\n\t\t\t\"least\" = -128,\n\t\t\t\"(other)\" = -127 ... 1,\n"
-		"\t\t\t\"two, or {so}\" = 2,\n\t\t\t\"(other)\" = 3 ... 127,\n\t\t} _a;");
+		"enum : s8 {\n\t\t\t\"least\" = -128,\n\t\t\t\"(other)\" = -127 ... -1,\n"
+		"\t\t\t\"(other) 0\" = 0,\n\t\t\t\"(other) 1\" = 1,\n"
+		"\t\t\t\"two, or {so}\" = 2,\n\t\t\t\"(other) 3\" = 3,\n");
+	CHECK_HAS(tsdl.data, "63,\n\t\t\t\"(other)\" = 64 ... 127,\n\t\t} _a;");
+	/* Trace Compass can parse no more digits than these. */
 	CHECK_HAS(tsdl.data,
-		  "\"(other)\" = 1 ... 18446744073709551614,\n"
-		  "\t\t\t\"all\" = 18446744073709551615,\n\t\t} _b;");
+		  "\"(other)\" = 64 ... 9223372036854775807,\n\t\t} _b;");
+	CHECK_HAS(
+		tsdl.data,
+		"enum : s64 {\n\t\t\t\"(other)\" = -9223372036854775807 ... -1,\n");
 	CHECK_HAS(tsdl.data, "\t\ts32 _part;");
 	CHECK_HAS(tsdl.data, "\t\tu32 _vec;");
 

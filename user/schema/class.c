@@ -298,6 +298,8 @@ struct event_class *event_class_parse(const char *system, const char *format,
 	if (event_class_is(class, "sched", "sched_process_fork") ||
 	    event_class_is(class, "task", "task_newtask"))
 		class->plan->tags |= TAG_ANCESTRY;
+	if (streq(system, "syscalls") && starts_with(class->name, "sys_enter_"))
+		class->plan->tags |= TAG_NAMED_CALL;
 	return class;
 }
 

@@ -10,6 +10,8 @@
 #define TAG_NEEDS_SYMBOLS (1u << 0)
 /* Tells how a task came to be. */
 #define TAG_ANCESTRY (1u << 1)
+/* The entry of one system call, which has its name. */
+#define TAG_NAMED_CALL (1u << 2)
 
 /**
  * struct event_class - one kind of event

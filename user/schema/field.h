@@ -38,6 +38,7 @@ struct label {
  * @is_address: the kernel prints it, or its elements, as symbols
  * @is_added: the style has added it, and the record does not have it
  * @labels: make an integer an enumeration; sorted, and no value twice
+ * @only_label: if set, the integer is an enumeration with this for every value
  */
 struct field {
 	char *name;
@@ -51,6 +52,7 @@ struct field {
 	bool is_address;
 	bool is_added;
 	VEC(struct label) labels;
+	const char *only_label;
 };
 
 bool field_describe(struct field *field, const struct tep_format_field *source,

@@ -1,12 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdint.h>
+
 #include "schema/expression.h"
 #include "schema/labels.h"
 
-/* As with a label's value, those of a signed field have their sign extended. */
+/*
+ * The values that can have a label; those of a signed field have their sign
+ * extended. Trace Compass refuses a trace with a number whose digits are above
+ * INT64_MAX, whatever its sign.
+ */
 void labels_range(const struct field *field, u64 *lowest, u64 *highest)
 {
 	*highest = ~0ull >> (64 - 8 * field->width + field->is_signed);
 	*lowest = field->is_signed ? ~*highest : 0;
+	*highest = min_u64(*highest, INT64_MAX);
+	*lowest += *lowest == (u64)INT64_MIN;
 }
 
 /* The kernel shows the first entry that has a value. */

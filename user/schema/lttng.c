@@ -173,6 +173,20 @@ static void adapt_block(struct event_class *class)
 	vec_push(&class->fields, flags);
 }
 
+/*
+ * lttng-analyses needs text as the name of a file that is opened, and takes an
+ * enumeration's label for that. Only with a sign can the label cover 64 bits.
+ */
+static void adapt_open(struct event_class *class)
+{
+	struct field *address = event_class_find_field(class, "filename");
+
+	if (!address || address->form != FIELD_INTEGER)
+		return;
+	address->only_label = "unknown";
+	address->is_signed = address->width == sizeof(u64);
+}
+
 /* Added fields come last. The plan has to be updated afterwards. */
 void lttng_adapt_fields(struct event_class *class)
 {
@@ -181,6 +195,9 @@ void lttng_adapt_fields(struct event_class *class)
 
 	if (streq(class->system, "block"))
 		adapt_block(class);
+	if (event_class_is(class, "syscalls", "sys_enter_open") ||
+	    event_class_is(class, "syscalls", "sys_enter_openat"))
+		adapt_open(class);
 	if (!known || !streq(known->system, class->system))
 		return;
 	if (streq(class->system, "sched"))

@@ -70,9 +70,20 @@ struct event_class *schema_add(struct schema *schema, struct event_class *class)
 		event_class_set_id(class, id);
 	}
 	apply_style(schema, class);
+	schema->tags |= class->plan->tags;
 	schema->by_id[id] = class;
 	vec_push(&schema->classes, class);
 	return class;
+}
+
+/* Analyses take "sys_enter" for a call named "enter", and drop the real name. */
+const char *schema_ctf_name(const struct schema *schema,
+			    const struct event_class *class)
+{
+	if (schema->tags & TAG_NAMED_CALL &&
+	    event_class_is(class, "raw_syscalls", "sys_enter"))
+		return "raw_syscalls:sys_enter";
+	return class->ctf_name;
 }
 
 void schema_free(struct schema *schema)

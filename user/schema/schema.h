@@ -12,16 +12,20 @@
  * @classes: in the order they came
  * @by_id: the same, by the id that both CTF and trace.dat use
  * @groups: see schema_groups()
+ * @tags: TAG_* of all classes; or where that is known, of those that have events
  */
 struct schema {
 	struct ctf_style style;
 	VEC(struct event_class *) classes;
 	struct event_class **by_id;
 	struct thread_groups *groups;
+	u32 tags;
 };
 
 struct event_class *schema_add(struct schema *schema,
 			       struct event_class *class);
+const char *schema_ctf_name(const struct schema *schema,
+			    const struct event_class *class);
 struct thread_groups *schema_groups(struct schema *schema);
 void schema_free(struct schema *schema);
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
+#include <sys/sendfile.h>
 
 #include "sink/ctf.h"
 #include "sink/index.h"
@@ -8,14 +10,18 @@
 #include "sink/symbols.h"
 #include "sink/tsdl.h"
 #include "trace/side_data.h"
+#include "util/io.h"
 #include "util/log.h"
 
 #define NR_STREAMS ((size_t)MAX_CPUS * RINGTAP_NR_LANES)
+#define COPY_STEP (64 * MIB)
 
 struct ctf_part {
 	u64 size;
 	u64 nr_events;
 	u32 state_events;
+	/* The running total of losses in its last packet. */
+	u64 lost;
 };
 
 /**
@@ -81,6 +87,7 @@ static int append(const struct ctf_sink *ctf, struct ctf_stream *stream,
 	stream->lost = packet->lost;
 	stream->has_ended = !packet->size && header.packet_seq_num;
 	stream->newest.size += size;
+	stream->newest.lost = packet->lost;
 	stream->newest.nr_events += packet->nr_events;
 	return 0;
 }
@@ -150,6 +157,25 @@ static int roll_over(const struct ctf_sink *ctf, struct ctf_stream *stream,
 	return open_part(ctf, stream, packet);
 }
 
+/* Trace Compass skips an empty packet, so a loss in the closing one needs an event. */
+static int show_last_loss(const struct ctf_sink *ctf, struct ctf_stream *stream,
+			  struct packet *closing)
+{
+	struct packet loss = *closing;
+	struct buf event __autobuf = {};
+
+	if (!ctf->state || closing->lost <= stream->lost)
+		return 0;
+	statedump_encode_loss(&event, closing->lost - stream->lost,
+			      closing->end);
+	loss.events = (const u8 *)event.data;
+	loss.size = event.size;
+	stream->newest.state_events++;
+	closing->begin = closing->end;
+	closing->gap = false;
+	return append(ctf, stream, &loss);
+}
+
 static int put_packet(struct packet_sink *sink, const struct packet *given)
 {
 	struct ctf_sink *ctf = container_of(sink, struct ctf_sink, sink);
@@ -174,6 +200,7 @@ static int put_packet(struct packet_sink *sink, const struct packet *given)
 	if (!packet.size) {
 		packet.begin = (*slot)->time;
 		packet.end = max_u64(packet.end, packet.begin);
+		err = err ?: show_last_loss(ctf, *slot, &packet);
 	}
 	err = err ?: append(ctf, *slot, &packet);
 	if (!err)
@@ -297,6 +324,46 @@ static int finish_part(const struct ctf_sink *ctf, struct symbols *symbols,
 		     0;
 }
 
+static int append_file(int folder, const char *name, const char *more_name)
+{
+	int fd __autoclose = openat(folder, name,
+				    O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
+	int more __autoclose = openat(folder, more_name,
+				      O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+	off_t size = fd < 0 || more < 0 ? -1 : lseek(fd, 0, SEEK_END);
+	ssize_t done;
+	int err;
+
+	if (size < 0)
+		return -errno;
+	while ((done = sendfile(fd, more, NULL, COPY_STEP)) > 0)
+		;
+	if (!done && !unlinkat(folder, more_name, 0))
+		return 0;
+	err = -errno;
+	(void)!ftruncate(fd, size);
+	return err;
+}
+
+/*
+ * Trace Compass counts the losses of each file from zero, and so would count the
+ * older one's twice. Returns whether the newest file is now a part of that.
+ */
+static bool join_parts(const struct ctf_sink *ctf, struct ctf_stream *stream,
+		       const char *older, const char *newest)
+{
+	int err = append_file(ctf->store->domain_fd, older, newest);
+
+	if (err) {
+		warning("cannot join %s and %s of %s, so Trace Compass will count some losses twice: %s",
+			older, newest, ctf->store->label, strerror(-err));
+		return false;
+	}
+	stream->older.size += stream->newest.size;
+	stream->newest.size = 0;
+	return true;
+}
+
 static int finish_stream(const struct ctf_sink *ctf, struct symbols *symbols,
 			 size_t slot)
 {
@@ -313,6 +380,8 @@ static int finish_stream(const struct ctf_sink *ctf, struct symbols *symbols,
 		return fail_with(err, "cannot write to %s", ctf->store->label);
 	if (stream->failed || ctf->store->domain_fd < 0)
 		return 0;
+	if (stream->older.lost && join_parts(ctf, stream, older, newest))
+		return finish_part(ctf, symbols, older, &stream->older);
 	err = older ? finish_part(ctf, symbols, older, &stream->older) : 0;
 	return err ?: finish_part(ctf, symbols, newest, &stream->newest);
 }

@@ -61,9 +61,11 @@ static int put_streams(struct copy *copy, struct ctf_sink *ctf)
 {
 	struct copied_stream *stream;
 	u64 end = 0;
+	u32 tags = 0;
 
 	vec_for_each(stream, &copy->streams) {
 		while (stream->packet.size) {
+			tags |= stream->packet.tags;
 			copy->written->events += stream->packet.nr_events;
 			copy->written->gap |= stream->packet.gap;
 			if (ctf->sink.put(&ctf->sink, &stream->packet) ||
@@ -72,6 +74,8 @@ static int put_streams(struct copy *copy, struct ctf_sink *ctf)
 		}
 		end = max_u64(end, stream->packet.end);
 	}
+	/* A trace.dat may have the formats of events that were not recorded. */
+	copy->input->trace.schema.tags = tags;
 	vec_for_each(stream, &copy->streams) {
 		stream->packet.begin = ctf->trace->begin;
 		stream->packet.end = end;

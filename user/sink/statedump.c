@@ -2,13 +2,6 @@
 #include "sink/statedump.h"
 #include "trace/state.h"
 
-/* Beyond ftrace's ids, so no class can have them. */
-enum {
-	ID_TASK = 0x10000,
-	ID_NAMED_TASK,
-	ID_DISK,
-};
-
 /* LTTng's values. */
 enum status {
 	STATUS_UNNAMED = 0,
@@ -40,11 +33,12 @@ static void declare(struct buf *tsdl, const char *name, u32 id,
 /* Analyses take a field that is missing as unknown, and any value as true. */
 void statedump_declare(struct buf *tsdl)
 {
-	declare(tsdl, "process_state", ID_TASK,
+	declare(tsdl, "process_state", STATE_EVENT_TASK,
 		TASK_FIELDS "\t\ts32 _prio;\n\t\tu32 _cpu;\n");
-	declare(tsdl, "process_state", ID_NAMED_TASK, TASK_FIELDS);
-	declare(tsdl, "block_device", ID_DISK,
+	declare(tsdl, "process_state", STATE_EVENT_NAMED_TASK, TASK_FIELDS);
+	declare(tsdl, "block_device", STATE_EVENT_DISK,
 		"\t\tu32 _dev;\n\t\tstring _diskname;\n");
+	declare(tsdl, "lost_events", STATE_EVENT_LOSS, "\t\tu64 _count;\n");
 }
 
 static void add_u32(struct buf *events, u32 value)
@@ -85,7 +79,8 @@ static void add_task(struct buf *events, const struct ringtap_task *task,
 {
 	bool is_known = task->state != TASK_STATE_UNKNOWN;
 
-	add_head(events, is_known ? ID_TASK : ID_NAMED_TASK, time);
+	add_head(events, is_known ? STATE_EVENT_TASK : STATE_EVENT_NAMED_TASK,
+		 time);
 	add_u32(events, task->tid);
 	add_u32(events, task->tgid);
 	add_u32(events, task->ppid);
@@ -99,9 +94,15 @@ static void add_task(struct buf *events, const struct ringtap_task *task,
 
 static void add_disk(struct buf *events, const struct disk *disk, u64 time)
 {
-	add_head(events, ID_DISK, time);
+	add_head(events, STATE_EVENT_DISK, time);
 	add_u32(events, disk->dev);
 	buf_add(events, disk->name, strlen(disk->name) + 1);
+}
+
+void statedump_encode_loss(struct buf *events, u64 count, u64 time)
+{
+	add_head(events, STATE_EVENT_LOSS, time);
+	buf_add(events, &count, sizeof(count));
 }
 
 /* Adds an event for each line of @state that it knows, and returns how many. */

@@ -8,6 +8,7 @@
 #include "schema/decode.h"
 #include "sink/symbols.h"
 #include "sink/tep_guard.h"
+#include "trace/state.h"
 #include "util/io.h"
 #include "util/log.h"
 
@@ -209,7 +210,8 @@ static int fill_packet(struct symbols *symbols, int fd, u64 *offset,
 	packet.events = (const u8 *)events.data;
 
 	/* An opening packet has only the state dump. */
-	if (!err && header.packet_seq_num) {
+	if (!err && header.packet_seq_num &&
+	    !state_is_loss(packet.events, packet.size)) {
 		err = fill_events(symbols, packet, &filled);
 		packet.events = (const u8 *)filled.data;
 		packet.size = filled.size;

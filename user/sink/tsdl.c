@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Writes the metadata of a CTF 1.8 trace. */
 #include <ctype.h>
+#include <stdint.h>
+#include <stdio.h>
 
 #include "schema/context.h"
 #include "schema/labels.h"
@@ -11,6 +13,8 @@
 #include "version.h"
 
 #define NO_LABEL "(other)"
+/* Trace Compass shows only a label, so these lowest values get their number. */
+#define NR_NUMBERED 64
 #define METADATA_PACKET_SIZE (4 * KIB)
 
 static const char aliases[] =
@@ -205,6 +209,11 @@ static void print_integer_type(struct buf *out, const struct field *field)
 
 	if (field->is_characters)
 		buf_puts(out, "txt8");
+	else if (field->only_label)
+		buf_printf(
+			out,
+			"integer { size = %u; align = 8; signed = %s; base = 16; }",
+			bits, field->is_signed ? "true" : "false");
 	else if (field->order == ORDER_OF_TRACE || bits == 8)
 		buf_printf(out, "%c%u",
 			   field->is_signed ? 's' :
@@ -232,6 +241,28 @@ static void print_mapping(struct buf *out, const struct field *field,
 	buf_puts(out, ",\n");
 }
 
+static void print_unnamed(struct buf *out, const struct field *field,
+			  int64_t first, int64_t last)
+{
+	char name[32];
+
+	if (field->only_label) {
+		print_mapping(out, field, field->only_label, first, last);
+		return;
+	}
+	if (first < 0) {
+		print_mapping(out, field, NO_LABEL, first,
+			      last < 0 ? last : -1);
+		first = 0;
+	}
+	for (; first <= last && first < NR_NUMBERED; first++) {
+		snprintf(name, sizeof(name), NO_LABEL " %d", (int)first);
+		print_mapping(out, field, name, first, first);
+	}
+	if (first <= last)
+		print_mapping(out, field, NO_LABEL, first, last);
+}
+
 /* Every value gets a label, as babeltrace 1.5 warns of each that has none. */
 static void print_enumeration(struct buf *out, const struct field *field)
 {
@@ -244,14 +275,14 @@ static void print_enumeration(struct buf *out, const struct field *field)
 	labels_range(field, &next, &highest);
 	vec_for_each(label, &field->labels) {
 		if (label->value != next)
-			print_mapping(out, field, NO_LABEL, next,
-				      label->value - 1);
+			print_unnamed(out, field, (int64_t)next,
+				      (int64_t)label->value - 1);
 		print_mapping(out, field, label->name, label->value,
 			      label->value);
 		next = label->value + 1;
 	}
 	if (next - 1 != highest)
-		print_mapping(out, field, NO_LABEL, next, highest);
+		print_unnamed(out, field, (int64_t)next, (int64_t)highest);
 	buf_puts(out, "\t\t}");
 }
 
@@ -268,7 +299,7 @@ static void print_field(struct buf *out, const struct field *field,
 	buf_puts(out, "\t\t");
 	if (field->form == FIELD_STRING)
 		buf_puts(out, "string");
-	else if (field->labels.count)
+	else if (field->labels.count || field->only_label)
 		print_enumeration(out, field);
 	else
 		print_integer_type(out, field);
@@ -299,15 +330,16 @@ static void print_context(struct buf *out, u32 items, enum naming names)
 }
 
 static void print_event(struct buf *out, const struct event_class *class,
-			enum naming names)
+			const struct schema *schema)
 {
+	enum naming names = schema->style.names;
 	char *origin __autofree = xasprintf("ftrace:%s/%s", class->system,
 					    class->name);
 	struct strings taken = {};
 	size_t i;
 
 	buf_puts(out, "\nevent {\n");
-	print_string(out, "name", class->ctf_name);
+	print_string(out, "name", schema_ctf_name(schema, class));
 	buf_printf(out, "\tid = %u;\n\tstream_id = 0;\n", class->plan->id);
 	if (names == NAMES_LTTNG)
 		print_string(out, "model.emf.uri", origin);
@@ -337,7 +369,7 @@ void tsdl_print(struct buf *out, const struct trace *trace)
 	if (statedump_is_wanted(trace))
 		statedump_declare(out);
 	vec_for_each(class, &trace->schema.classes)
-		print_event(out, *class, trace->schema.style.names);
+		print_event(out, *class, &trace->schema);
 }
 
 /* Replaces the text with packets of it. */

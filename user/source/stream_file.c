@@ -6,6 +6,7 @@
 
 #include "source/stream_file.h"
 #include "trace/side_data.h"
+#include "trace/state.h"
 #include "util/io.h"
 
 #define SEARCH_STEP (64 * KIB)
@@ -120,6 +121,8 @@ int stream_file_read(struct stream_file *file, struct packet *packet)
 		return err;
 	if (!header.packet_seq_num)
 		file->fault = skip_state_dump(packet);
+	else if (state_is_loss(packet->events, packet->size))
+		packet->size = 0;
 	else if (file->is_thorough)
 		file->fault = events_fault(file, packet);
 	if (file->fault)
