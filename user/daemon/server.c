@@ -11,6 +11,7 @@
 #include "daemon/server.h"
 #include "record/summary.h"
 #include "util/log.h"
+#include "util/run_dir.h"
 
 #define BACKLOG 64
 /* It is in memory, and a fault may be reported for weeks. */
@@ -118,6 +119,11 @@ static int serve(struct server *server, struct target *target)
 	struct session *session = &server->bg.session;
 	int err;
 
+	session->ending.order_fd = registry_make_early_orders(server->entry_fd);
+	if (session->ending.order_fd < 0) {
+		log_error(errno, "cannot make a FIFO in %s", RUN_DIR);
+		return EXIT_FAILURE;
+	}
 	loop_add(&session->loop, &server->listener,
 		 listen_at(session->options->name), serve_client);
 	if (server->listener.fd < 0 || background_start(&server->bg, target))

@@ -1,17 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
+#include <sys/eventfd.h>
 #include <sys/signalfd.h>
 #include <time.h>
 
 #include "record/ending.h"
+#include "sink/pipe_store.h"
 #include "util/io.h"
 #include "util/log.h"
 #include "util/units.h"
 
 /* A pidfd would spare this, but a thread that leads no group cannot have one. */
 #define PID_CHECK_MS 200
+/* timeout(1) and a terminal that closes send their signal twice, this close. */
+#define SAME_SIGNAL_NS NS_PER_S
+#define STALL_NS (5 * NS_PER_S)
+#define STALL_CHECK_MS 500
 
 static bool is_running(int pid)
 {
@@ -25,18 +32,27 @@ static bool is_running(int pid)
 	       !starts_with(state, ") X");
 }
 
-/* From here on, no signal ends the program before it has tidied up. */
-int ending_init(struct ending *ending, const struct record_options *options,
-		struct workload *workload)
+/* ending_close() must follow. */
+void ending_init(struct ending *ending, const struct record_options *options,
+		 struct workload *workload)
+{
+	*ending = (struct ending){ .options = options,
+				   .workload = workload,
+				   .signal_fd = -1,
+				   .order_fd = -1,
+				   .wake_fd = -1,
+				   .come_fd = -1,
+				   .lock = PTHREAD_MUTEX_INITIALIZER };
+}
+
+/* From here on, one signal does not end the program before it has tidied up. */
+int ending_open(struct ending *ending)
 {
 	struct sigaction hangup;
 	sigset_t signals;
 	const int *pid;
 
-	*ending = (struct ending){ .options = options,
-				   .workload = workload,
-				   .signal_fd = -1 };
-	vec_for_each(pid, &options->ftrace.pids)
+	vec_for_each(pid, &ending->options->ftrace.pids)
 		if (!is_running(*pid))
 			return fail("-P %d: there is no such task", *pid);
 
@@ -53,38 +69,84 @@ int ending_init(struct ending *ending, const struct record_options *options,
 	signal(SIGXFSZ, SIG_IGN);
 
 	ending->signal_fd = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
-	return ending->signal_fd < 0 ?
-		       fail_with(errno, "cannot wait for signals") :
-		       0;
+	ending->wake_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+	ending->come_fd = eventfd(0, EFD_CLOEXEC);
+	if (ending->signal_fd < 0 || ending->wake_fd < 0 || ending->come_fd < 0)
+		return fail_with(errno, "cannot wait for signals");
+	return 0;
 }
 
-void ending_start_clock(struct ending *ending)
+/* It may be the same pipe as the output, and must not hold this thread up. */
+static bool stderr_has_room(void)
 {
-	if (ending->options->duration && !ending->options->is_flight)
-		ending->deadline = clock_ns(CLOCK_MONOTONIC) +
-				   ending->options->duration;
+	return poll(&(struct pollfd){ STDERR_FILENO, POLLOUT }, 1, 0) > 0;
 }
 
-/* Returns whether one has asked for the end. */
-bool ending_take_signals(struct ending *ending)
+/* The journal's guard puts tracefs back. */
+static __attribute__((noreturn)) void give_up(const struct ending *ending,
+					      const char *cause)
+{
+	const struct workload *workload = ending->workload;
+
+	if (workload->pid && !ending->by_terminal)
+		kill(workload->pid, SIGTERM);
+	if (stderr_has_room())
+		log_error(
+			0,
+			"ended at once, as %s; the trace ends early, and `ringtap repair` completes one that is on disk",
+			cause);
+	_exit(EXIT_FAILURE);
+}
+
+/* `ringtap reset` queues its signal, and must not cut a slow output short. */
+static void take_signal(struct ending *ending,
+			const struct signalfd_siginfo *info)
+{
+	u64 now = clock_ns(CLOCK_MONOTONIC);
+	bool is_reset = info->ssi_code == SI_QUEUE;
+
+	ending->by_terminal |= info->ssi_code == SI_KERNEL;
+	if (ending->signalled && now > ending->signalled + SAME_SIGNAL_NS &&
+	    !is_reset)
+		give_up(ending, "a second signal came");
+	ending->is_impatient |= is_reset || ending->signalled;
+	ending->signalled = ending->signalled ?: now;
+}
+
+static void take_signals(struct ending *ending)
 {
 	struct signalfd_siginfo info;
 
-	while (read(ending->signal_fd, &info, sizeof(info)) == sizeof(info)) {
-		if (info.ssi_signo == SIGCHLD)
-			continue;
-		ending->signalled = true;
-		ending->by_terminal |= info.ssi_code == SI_KERNEL;
-	}
-	return ending->signalled;
+	while (read(ending->signal_fd, &info, sizeof(info)) == sizeof(info))
+		if (info.ssi_signo != SIGCHLD)
+			take_signal(ending, &info);
 }
 
-bool ending_has_come(struct ending *ending)
+static void halt(struct ending *ending)
+{
+	if (!ending->is_halted)
+		ending->halt.call(ending->halt.context);
+	ending->is_halted = true;
+}
+
+static void take_orders(struct ending *ending)
+{
+	char order;
+
+	while (read(ending->order_fd, &order, 1) == 1) {
+		ending->is_impatient |= order == EARLY_RESET;
+		/* A flight recorder may be started again after a stop. */
+		if (order == EARLY_RESET || !ending->options->is_flight)
+			halt(ending);
+	}
+}
+
+static bool is_due(struct ending *ending)
 {
 	const struct record_options *options = ending->options;
 	const int *pid;
 
-	if (ending_take_signals(ending) ||
+	if (ending->signalled ||
 	    (ending->deadline && clock_ns(CLOCK_MONOTONIC) >= ending->deadline))
 		return true;
 	/* A flight recorder outlasts its tasks, as its events are yet to be fetched. */
@@ -93,27 +155,152 @@ bool ending_has_come(struct ending *ending)
 		       !options->is_flight;
 	if (options->is_flight)
 		return false;
-
 	vec_for_each(pid, &options->ftrace.pids)
 		if (is_running(*pid))
 			return false;
 	return options->ftrace.pids.count;
 }
 
-/* How long to wait for the signal file before asking again; -1 for ever. */
-int ending_timeout_ms(const struct ending *ending)
+static void check_output(struct ending *ending)
 {
-	u64 now = clock_ns(CLOCK_MONOTONIC), timeout = INT_MAX;
+	if (pipe_waited_ns() < STALL_NS)
+		return;
+	if (ending->is_impatient)
+		give_up(ending, "the reader of the output has stalled");
+	if (!ending->has_told_of_stall && stderr_has_room())
+		warning("tracing has stopped, but the reader of the output takes no more; two signals, or `ringtap reset`, end this and lose the rest");
+	ending->has_told_of_stall = true;
+}
 
-	if (ending->options->is_flight)
+/* Returns how long to wait before the next look; -1 for ever. */
+static int look(struct ending *ending)
+{
+	const struct record_options *options = ending->options;
+	u64 now, timeout = INT_MAX;
+
+	take_signals(ending);
+	take_orders(ending);
+	if (ending->is_armed && !ending->has_come && is_due(ending)) {
+		halt(ending);
+		ending->has_come = true;
+		eventfd_write(ending->come_fd, 1);
+	}
+	if (ending->is_halted || ending->signalled) {
+		check_output(ending);
+		return STALL_CHECK_MS;
+	}
+
+	if (!ending->is_armed || options->is_flight)
 		return -1;
-	if (!ending->options->command && ending->options->ftrace.pids.count)
+	if (!options->command && options->ftrace.pids.count)
 		timeout = PID_CHECK_MS;
 	else if (!ending->deadline)
 		return -1;
+	now = clock_ns(CLOCK_MONOTONIC);
 	if (ending->deadline)
 		timeout = min_u64(timeout, (max_u64(ending->deadline, now) -
 					    now + NS_PER_MS - 1) /
 						   NS_PER_MS);
 	return (int)timeout;
+}
+
+static void run(void *context)
+{
+	struct ending *ending = context;
+	struct pollfd fds[] = { { ending->signal_fd, POLLIN },
+				{ ending->order_fd, POLLIN },
+				{ ending->wake_fd, POLLIN } };
+	eventfd_t unused;
+
+	pthread_mutex_lock(&ending->lock);
+	while (!ending->is_closing) {
+		int timeout_ms = look(ending);
+
+		pthread_mutex_unlock(&ending->lock);
+		poll(fds, ARRAY_SIZE(fds), timeout_ms);
+		eventfd_read(ending->wake_fd, &unused);
+		pthread_mutex_lock(&ending->lock);
+	}
+	pthread_mutex_unlock(&ending->lock);
+}
+
+/* Starts the thread, which calls @prepare first. */
+int ending_watch(struct ending *ending, struct thread_step prepare,
+		 struct thread_step halt_tracing)
+{
+	int err;
+
+	ending->halt = halt_tracing;
+	err = thread_start(&ending->thread, prepare,
+			   (struct thread_step){ run, ending });
+	ending->has_thread = !err;
+	return err ? fail_with(err, "cannot start a thread") : 0;
+}
+
+static void unlock_and_wake(struct ending *ending)
+{
+	pthread_mutex_unlock(&ending->lock);
+	eventfd_write(ending->wake_fd, 1);
+}
+
+/* Tracing has just begun. */
+void ending_arm(struct ending *ending)
+{
+	pthread_mutex_lock(&ending->lock);
+	ending->is_armed = true;
+	if (ending->options->duration && !ending->options->is_flight)
+		ending->deadline = clock_ns(CLOCK_MONOTONIC) +
+				   ending->options->duration;
+	unlock_and_wake(ending);
+}
+
+/* Returns whether one has asked for the end. */
+bool ending_take_signals(struct ending *ending)
+{
+	bool is_signalled;
+
+	pthread_mutex_lock(&ending->lock);
+	take_signals(ending);
+	is_signalled = ending->signalled;
+	unlock_and_wake(ending);
+	return is_signalled;
+}
+
+bool ending_has_come(struct ending *ending)
+{
+	bool has_come;
+
+	pthread_mutex_lock(&ending->lock);
+	has_come = ending->has_come;
+	pthread_mutex_unlock(&ending->lock);
+	return has_come;
+}
+
+/*
+ * Leaves tracing and the command to the caller from now on. Returns whether the
+ * terminal has interrupted the command.
+ */
+bool ending_declare(struct ending *ending)
+{
+	bool by_terminal;
+
+	pthread_mutex_lock(&ending->lock);
+	ending->is_halted = true;
+	ending->has_come = true;
+	by_terminal = ending->by_terminal;
+	unlock_and_wake(ending);
+	return by_terminal;
+}
+
+void ending_close(struct ending *ending)
+{
+	pthread_mutex_lock(&ending->lock);
+	ending->is_closing = true;
+	unlock_and_wake(ending);
+	if (ending->has_thread)
+		pthread_join(ending->thread, NULL);
+	close_fd(&ending->signal_fd);
+	close_fd(&ending->order_fd);
+	close_fd(&ending->wake_fd);
+	close_fd(&ending->come_fd);
 }

@@ -204,13 +204,6 @@ static int add_waiters(struct recorder *rec)
 		       0;
 }
 
-static void hide_store_thread(void *context)
-{
-	const struct session *session = context;
-
-	hide_own_thread(session->options, session->capture);
-}
-
 static u32 first_cpu(const struct record_options *options)
 {
 	return options->ftrace.has_cpus ? cpus_next(&options->ftrace.cpus, 0) :
@@ -263,13 +256,13 @@ static int begin(struct recorder *rec)
 	    ctf_sink_dump_state(&rec->chunk->ctf, RINGTAP_LANE_RING,
 				first_cpu(options)))
 		return -1;
-	if (store_start(store, session->trace.begin, hide_store_thread,
+	if (store_start(store, session->trace.begin, session_hide_thread,
 			session))
 		return -1;
 	if (target->kind == TARGET_DISK) {
 		rec->syncer = syncer_start(
 			target->dest.work_fd,
-			(struct thread_step){ hide_store_thread, session });
+			(struct thread_step){ session_hide_thread, session });
 		if (!rec->syncer)
 			return -1;
 	}

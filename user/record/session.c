@@ -22,7 +22,8 @@
 int session_init(struct session *session, struct record_options *options)
 {
 	*session = (struct session){ .options = options,
-				     .ending.signal_fd = -1 };
+				     .switch_lock = PTHREAD_MUTEX_INITIALIZER };
+	ending_init(&session->ending, options, &session->workload);
 	trace_init(&session->trace);
 	session->trace.clock.show_date = options->show_date;
 	/* Neither text nor a trace.dat has a use for LTTng's names. */
@@ -37,7 +38,7 @@ int session_init(struct session *session, struct record_options *options)
 	    workload_prepare(&session->workload, options->command,
 			     options->user))
 		return -1;
-	if (ending_init(&session->ending, options, &session->workload))
+	if (ending_open(&session->ending))
 		return -1;
 	/* After the fork, so that the command may run wherever it could. */
 	isolation_find(&session->isolated);
@@ -113,6 +114,42 @@ static int check_context(const struct session *session)
 	return 0;
 }
 
+/* For the ending's thread too. A failure waits for session_pause(). */
+static void switch_off(void *context)
+{
+	struct session *session = context;
+
+	pthread_mutex_lock(&session->switch_lock);
+	if (session->is_on) {
+		if (!session->options->ftrace.as_found)
+			session->switch_error = ftrace_switch(&session->ftrace,
+							      false);
+		session->stopped = clock_ns(CLOCK_MONOTONIC);
+		session->switch_error |=
+			session->capture->ops->stop(session->capture);
+		session->end = session_now(session);
+	}
+	session->is_on = false;
+	pthread_mutex_unlock(&session->switch_lock);
+}
+
+/* Keeps what the calling thread does out of the trace. */
+void session_hide_thread(void *context)
+{
+	const struct session *session = context;
+
+	hide_own_thread(session->options, session->capture);
+}
+
+/* Not sooner: the journal forks its guard, for which there must be no threads. */
+static int watch_for_end(struct session *session)
+{
+	return ending_watch(&session->ending,
+			    (struct thread_step){ session_hide_thread,
+						  session },
+			    (struct thread_step){ switch_off, session });
+}
+
 /* Whatever its buffer holds, of events that may be off by now, is to be read. */
 static int adopt_instance(struct session *session)
 {
@@ -125,7 +162,7 @@ static int adopt_instance(struct session *session)
 	session->lanes = (struct lanes){ options, &session->ftrace,
 					 session->capture, &session->trace };
 	session->trace.begin = session_now(session);
-	return lanes_assign(&session->lanes);
+	return lanes_assign(&session->lanes) ?: watch_for_end(session);
 }
 
 /* Leaves everything ready, and tracing off. */
@@ -166,6 +203,8 @@ int session_set_up(struct session *session)
 
 	session->buffer_size = ftrace->ring_size +
 			       session->capture->buffer_size;
+	if (watch_for_end(session))
+		return -1;
 	session->trace.begin = session_now(session);
 	return 0;
 }
@@ -230,7 +269,7 @@ static void add_waiters(struct session *session)
 {
 	struct loop *loop = &session->loop;
 
-	loop_add(loop, &session->signals, session->ending.signal_fd, NULL);
+	loop_add(loop, &session->end_has_come, session->ending.come_fd, NULL);
 	loop_add(loop, &session->notices, session->capture->notice_fd,
 		 session->used_module ? serve_notices : check_names);
 	if (!session->used_module && !session->options->is_flight)
@@ -242,13 +281,16 @@ static void add_waiters(struct session *session)
 
 int session_resume(struct session *session)
 {
+	int err;
+
+	pthread_mutex_lock(&session->switch_lock);
 	session->started = clock_ns(CLOCK_MONOTONIC);
-	if (session->capture->ops->start(session->capture))
-		return -1;
-	session->running = true;
-	return session->options->ftrace.as_found ?
-		       0 :
-		       ftrace_switch(&session->ftrace, true);
+	err = session->capture->ops->start(session->capture);
+	session->running = session->is_on = !err;
+	if (!err && !session->options->ftrace.as_found)
+		err = ftrace_switch(&session->ftrace, true);
+	pthread_mutex_unlock(&session->switch_lock);
+	return err;
 }
 
 /* Starts tracing, and then the command. */
@@ -275,7 +317,7 @@ int session_start(struct session *session, struct session_output *output)
 	if (session_resume(session))
 		return -1;
 
-	ending_start_clock(&session->ending);
+	ending_arm(&session->ending);
 	session->has_begun = !session->options->command ||
 			     !workload_launch(&session->workload);
 	return session->has_begun ? 0 : -1;
@@ -286,21 +328,18 @@ int session_run(struct session *session)
 	int ret = 0;
 
 	while (!ret && !ending_has_come(&session->ending))
-		ret = loop_wait(&session->loop,
-				ending_timeout_ms(&session->ending));
+		ret = loop_wait(&session->loop, -1);
+	ending_declare(&session->ending);
 	return ret < 0 ? -1 : 0;
 }
 
 /* The events stay in the kernel's buffers. */
 int session_pause(struct session *session)
 {
-	int err = session->options->ftrace.as_found ?
-			  0 :
-			  ftrace_switch(&session->ftrace, false);
-
+	switch_off(session);
 	session->running = false;
-	session->elapsed += clock_ns(CLOCK_MONOTONIC) - session->started;
-	return err | session->capture->ops->stop(session->capture);
+	session->elapsed += session->stopped - session->started;
+	return session->switch_error;
 }
 
 /* Stops tracing, and passes on every event. */
@@ -313,7 +352,7 @@ int session_stop(struct session *session)
 	if (!session->running)
 		return 0;
 	err = session_pause(session);
-	readers->end_time = session_now(session);
+	readers->end_time = session->end;
 	markers = count_top_markers(session);
 	session->missed_markers = markers -
 				  min_u64(markers, session->markers_before);
@@ -334,6 +373,7 @@ void session_release(struct session *session)
 {
 	bool keep = session->options->ftrace.keep && session->has_begun &&
 		    session->ftrace.config;
+	bool by_terminal = ending_declare(&session->ending);
 
 	readers_close_taps(&session->readers);
 	if (session->capture)
@@ -342,7 +382,7 @@ void session_release(struct session *session)
 	if (keep)
 		session->kept_instance = xstrdup(session->ftrace.instance.path);
 	ftrace_close(&session->ftrace, keep);
-	workload_end(&session->workload, session->ending.by_terminal);
+	workload_end(&session->workload, by_terminal);
 }
 
 void session_free(struct session *session)
@@ -350,7 +390,7 @@ void session_free(struct session *session)
 	session_release(session);
 	readers_free(&session->readers);
 	lanes_free(&session->lanes);
-	close_fd(&session->ending.signal_fd);
+	ending_close(&session->ending);
 	loop_free(&session->loop);
 	task_names_free(&session->older_names);
 	task_names_free(&session->names);

@@ -31,7 +31,7 @@ struct session_output {
  * @older_names: see age_task_names()
  * @has_symbols: @trace has them, and no module with events has come since
  * @loop: all that the main thread waits for. A waiter's 1 ends the recording.
- * @signals: in @loop
+ * @end_has_come: in @loop
  * @notices: likewise; without the module, a timer
  * @failure: likewise, for a reader's
  * @workload: the command
@@ -42,8 +42,13 @@ struct session_output {
  * @lanes: its events
  * @readers: its CPUs; none for a latency tracer, which makes no packets
  * @output: the caller's
- * @running: between start and stop
- * @started: when, on the monotonic clock
+ * @running: between start and stop, as far as the main thread has come
+ * @switch_lock: guards the members up to @switch_error, as @ending stops tracing too
+ * @is_on: the kernel is tracing
+ * @started: when it last began to, on the monotonic clock
+ * @stopped: when it last ceased to, likewise
+ * @end: the same moment in the trace's clock
+ * @switch_error: how that went
  * @elapsed: how long it ran, up to the last stop
  * @used_module: @capture was the module's
  * @buffer_size: of all kernel buffers, for each CPU
@@ -60,7 +65,7 @@ struct session {
 	struct task_names older_names;
 	bool has_symbols;
 	struct loop loop;
-	struct waiter signals;
+	struct waiter end_has_come;
 	struct waiter notices;
 	struct waiter failure;
 	struct workload workload;
@@ -72,7 +77,12 @@ struct session {
 	struct readers readers;
 	struct session_output *output;
 	bool running;
+	pthread_mutex_t switch_lock;
+	bool is_on;
 	u64 started;
+	u64 stopped;
+	u64 end;
+	int switch_error;
 	u64 elapsed;
 	bool used_module;
 	u64 buffer_size;
@@ -88,6 +98,7 @@ int session_set_up(struct session *session);
 int session_start(struct session *session, struct session_output *output);
 int session_run(struct session *session);
 u64 session_now(const struct session *session);
+void session_hide_thread(void *context);
 int session_pause(struct session *session);
 int session_resume(struct session *session);
 int session_stop(struct session *session);

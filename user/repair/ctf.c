@@ -124,7 +124,8 @@ static void complete_texts(struct repair *repair)
 {
 	struct buf *texts = repair->trace.texts;
 
-	if (repair_lacks_names(repair))
+	/* The names of the tasks that began meanwhile are stored only at the end. */
+	if (repair->was_cut_off || !texts[TEXT_CMDLINES].size)
 		complete_names(repair);
 	if (!repair->was_cut_off || texts[TEXT_KALLSYMS].size ||
 	    !(repair->tags & TAG_NEEDS_SYMBOLS))

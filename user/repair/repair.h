@@ -26,13 +26,6 @@ struct repair {
 	unsigned int nr_changes;
 };
 
-/* The names of the tasks that began meanwhile are stored only at the end. */
-static inline bool repair_lacks_names(const struct repair *repair)
-{
-	return !repair->trace.texts[TEXT_CMDLINES].size ||
-	       repair->trace.ends_early;
-}
-
 int repair_ctf(const char *domain, unsigned int *nr_changes, bool *ends_early);
 int repair_dat(const char *path, unsigned int *nr_changes);
 

@@ -110,7 +110,7 @@ static void learn_from_packet(struct repair *repair, struct packet packet)
 	struct buf record __autobuf = {};
 
 	repair->tags |= packet.tags;
-	while (repair_lacks_names(repair) && packet.size) {
+	while (packet.size) {
 		const struct event_class *class = packet_take_event(
 			&packet, &repair->trace.schema, &record);
 

@@ -7,14 +7,21 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <time.h>
 
 #include "sink/pipe_store.h"
 #include "trace/pipe_format.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/units.h"
 
 /* Lets a whole packet in at once. */
 #define PIPE_BUFFER_SIZE (1024 * 1024)
+/* Even a serial line takes this much in a few seconds. */
+#define PIECE_SIZE (32 * KIB)
+
+/* When the write that is under way began, or 0. A process has one pipe at a time. */
+static u64 waiting_since;
 
 /**
  * struct pipe_store - a stream being written
@@ -37,20 +44,50 @@ static struct pipe_store *to_pipe(struct store *store)
 	return container_of(store, struct pipe_store, store);
 }
 
+/* For any thread. Tells a reader that has stalled from one that is slow. */
+u64 pipe_waited_ns(void)
+{
+	u64 since = __atomic_load_n(&waiting_since, __ATOMIC_RELAXED);
+
+	return since ? clock_ns(CLOCK_MONOTONIC) - since : 0;
+}
+
+static int write_in_pieces(int fd, struct pipe_frame *frame, struct iovec head,
+			   struct iovec body)
+{
+	struct iovec parts[] = { { frame, sizeof(*frame) }, head, {} };
+	size_t done = 0;
+	int err;
+
+	do {
+		size_t size = min_u64(body.iov_len - done, PIECE_SIZE);
+
+		if (size)
+			parts[2] = (struct iovec){ (u8 *)body.iov_base + done,
+						   size };
+		done += size;
+		__atomic_store_n(&waiting_since, clock_ns(CLOCK_MONOTONIC),
+				 __ATOMIC_RELAXED);
+		/* This empties the parts, so the first two go out only once. */
+		err = writev_all(fd, parts, ARRAY_SIZE(parts));
+	} while (!err && done < body.iov_len);
+	__atomic_store_n(&waiting_since, 0, __ATOMIC_RELAXED);
+	return err;
+}
+
 static int put_frame(struct pipe_store *pipe, enum pipe_frame_kind kind,
 		     unsigned int stream, struct iovec head, struct iovec body)
 {
 	u64 size = (u64)head.iov_len + body.iov_len;
 	struct pipe_frame frame = { htole16(kind), htole16(stream),
 				    htole32(size) };
-	struct iovec parts[] = { { &frame, sizeof(frame) }, head, body };
 	int err;
 
 	if (size > PIPE_MAX_FRAME)
 		return -EFBIG;
 	pthread_mutex_lock(&pipe->lock);
 	if (!pipe->error)
-		pipe->error = writev_all(pipe->fd, parts, ARRAY_SIZE(parts));
+		pipe->error = write_in_pieces(pipe->fd, &frame, head, body);
 	err = pipe->error;
 	pthread_mutex_unlock(&pipe->lock);
 	return err;

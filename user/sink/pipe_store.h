@@ -6,5 +6,6 @@
 
 int pipe_take_stdout(void);
 struct store *pipe_store_open(int fd);
+u64 pipe_waited_ns(void);
 
 #endif /* RINGTAP_SINK_PIPE_STORE_H */
