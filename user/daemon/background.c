@@ -128,11 +128,15 @@ static void describe(struct background *bg, struct recording_status *status)
 
 static struct store *open_store(int fd, const char *label)
 {
+	struct store *store;
 	struct stat status;
 
 	if (!fstat(fd, &status) && S_ISDIR(status.st_mode))
 		return directory_store_open(fd, label);
-	return pipe_store_open(fcntl(fd, F_DUPFD_CLOEXEC, 0));
+	store = pipe_store_open(fcntl(fd, F_DUPFD_CLOEXEC, 0));
+	if (store)
+		store->label = label;
+	return store;
 }
 
 static int write_snapshot(struct background *bg,

@@ -1,23 +1,76 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 
 #include "daemon/client.h"
+#include "daemon/receiver.h"
 #include "daemon/registry.h"
 #include "ftrace/journal.h"
+#include "record/ending.h"
+#include "record/memory.h"
+#include "sink/spool.h"
 #include "util/log.h"
 
 #define PEEK_TIMEOUT_S 10
 
-static int exchange(const char *name, const struct control_request *request,
-		    const int *fds, struct control_reply *reply,
-		    time_t timeout_s)
+/**
+ * struct errand - one request to a daemon
+ * @name: of its recording
+ * @request: what it is to do
+ * @output: for an order to write; otherwise NULL
+ * @through_pipe: this process writes @output, from a stream that the daemon sends
+ * @has_failed: that has failed, with a message
+ * @timeout_s: 0 for none
+ */
+struct errand {
+	const char *name;
+	struct control_request request;
+	const struct target *output;
+	bool through_pipe;
+	bool has_failed;
+	time_t timeout_s;
+};
+
+static int send_request(int socket, struct errand *errand, int messages_fd)
 {
-	const struct sockaddr_un address = registry_address(name);
+	int fds[NR_CONTROL_FDS] = { messages_fd }, ends[2], err;
+
+	if (!errand->through_pipe) {
+		if (errand->output)
+			fds[CONTROL_OUTPUT] = errand->output->dest.work_fd;
+		return control_send(socket, &errand->request, fds,
+				    errand->output ? NR_CONTROL_FDS : 1);
+	}
+
+	if (pipe2(ends, O_CLOEXEC))
+		return -errno;
+	fds[CONTROL_OUTPUT] = ends[1];
+	err = control_send(socket, &errand->request, fds, NR_CONTROL_FDS);
+	close(ends[1]);
+	errand->has_failed = !err && receive_snapshot(ends[0], errand->output);
+	close(ends[0]);
+	return err;
+}
+
+/* The daemon's main thread may be waiting for its output, and tracing is to stop. */
+static void announce_order(int fifo_fd, enum order order)
+{
+	const char early = order == ORDER_END ? EARLY_RESET : EARLY_STOP;
+
+	if (order == ORDER_STOP || order == ORDER_END)
+		(void)!write(fifo_fd, &early, 1);
+}
+
+static int exchange(struct errand *errand, int messages_fd,
+		    struct control_reply *reply)
+{
+	const struct sockaddr_un address = registry_address(errand->name);
+	int fifo_fd __autoclose = registry_open_early_orders(errand->name);
 	int fd __autoclose = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-	const struct timeval timeout = { timeout_s };
+	const struct timeval timeout = { errand->timeout_s };
 	ssize_t size;
 	int err;
 
@@ -28,10 +81,10 @@ static int exchange(const char *name, const struct control_request *request,
 		       sizeof(timeout)) ||
 	    connect(fd, (const struct sockaddr *)&address, sizeof(address)))
 		return -errno;
-	err = control_send(fd, request, fds,
-			   fds[CONTROL_OUTPUT] < 0 ? 1 : NR_CONTROL_FDS);
+	err = send_request(fd, errand, messages_fd);
 	if (err)
 		return err;
+	announce_order(fifo_fd, errand->request.order);
 
 	do
 		size = recv(fd, reply, sizeof(*reply), 0);
@@ -44,8 +97,7 @@ static int exchange(const char *name, const struct control_request *request,
 }
 
 /* Returns a negative errno, and prints the daemon's messages alone. */
-static int ask(const char *name, const struct control_request *request,
-	       int output_fd, struct control_reply *reply, time_t timeout_s)
+static int ask(struct errand *errand, struct control_reply *reply)
 {
 	/* Unlike standard error itself, this can never hold the daemon up. */
 	int messages_fd __autoclose = memfd_create("messages", MFD_CLOEXEC);
@@ -54,8 +106,7 @@ static int ask(const char *name, const struct control_request *request,
 
 	if (messages_fd < 0)
 		return -errno;
-	err = exchange(name, request, (const int[]){ messages_fd, output_fd },
-		       reply, timeout_s);
+	err = exchange(errand, messages_fd, reply);
 	if (!lseek(messages_fd, 0, SEEK_SET) &&
 	    !read_to_end(messages_fd, &messages))
 		write_all(STDERR_FILENO, messages.data, messages.size);
@@ -65,10 +116,11 @@ static int ask(const char *name, const struct control_request *request,
 /* Does not wait long. Returns a negative errno. */
 int daemon_peek(const char *name, struct recording_status *status)
 {
-	const struct control_request request = { CONTROL_VERSION,
-						 ORDER_STATUS };
+	struct errand errand = { name,
+				 { CONTROL_VERSION, ORDER_STATUS },
+				 .timeout_s = PEEK_TIMEOUT_S };
 	struct control_reply reply = {};
-	int err = ask(name, &request, -1, &reply, PEEK_TIMEOUT_S);
+	int err = ask(&errand, &reply);
 
 	*status = reply.status;
 	return err;
@@ -107,38 +159,35 @@ static int explain(const char *name, int err)
 	return -1;
 }
 
-/* A stalled reader must not hold the daemon up, so the stream waits in memory. */
-static int pass_stream_on(int memory_fd, const struct target *output)
+/* Files in memory are charged to whoever writes them, and could get the daemon killed. */
+static bool is_too_large_for_daemon(const char *name,
+				    const struct target *output)
 {
-	char data[64 * KIB];
-	u64 offset = 0;
-	ssize_t size;
-	int err = 0;
+	struct recording_status status;
 
-	for (; !err &&
-	       (size = pread(memory_fd, data, sizeof(data), (off_t)offset)) > 0;
-	     offset += size)
-		err = write_all(output->pipe_fd, data, size);
-	return err ? fail_with(err, "cannot write to %s", output->label) : 0;
+	return is_in_memory(output->dest.work_fd) &&
+	       !daemon_peek(name, &status) &&
+	       status.buffer_size * sysconf(_SC_NPROCESSORS_ONLN) >
+		       memory_free_for(status.pid) / 4;
 }
 
 /* @output is prepared, for an order to write; otherwise NULL. */
 int daemon_order(const char *name, enum order order,
 		 const struct target *output, struct control_reply *reply)
 {
-	struct control_request request = { CONTROL_VERSION, order,
-					   private_files_owner() };
-	bool is_piped = output && output->kind == TARGET_PIPE;
-	int memory_fd __autoclose =
-		is_piped ? memfd_create("snapshot", MFD_CLOEXEC) : -1;
-	int output_fd = output && !is_piped ? output->dest.work_fd : memory_fd,
-	    err;
+	struct errand errand = {
+		name, { CONTROL_VERSION, order, private_files_owner() }, output
+	};
+	int err;
 
-	if (output)
-		snprintf(request.label, sizeof(request.label), "%s",
-			 output->label);
+	if (output) {
+		snprintf(errand.request.label, sizeof(errand.request.label),
+			 "%s", output->label);
+		errand.through_pipe = output->kind == TARGET_PIPE ||
+				      is_too_large_for_daemon(name, output);
+	}
 	*reply = (struct control_reply){};
-	err = ask(name, &request, output_fd, reply, 0);
+	err = ask(&errand, reply);
 
 	/* To one that is gone or going, there is no more to say. */
 	if (err && err != -EPROTO &&
@@ -149,5 +198,5 @@ int daemon_order(const char *name, enum order order,
 	}
 	if (err || reply->error)
 		return err ? explain(name, err) : -1;
-	return is_piped ? pass_stream_on(memory_fd, output) : 0;
+	return errand.has_failed ? -1 : 0;
 }

@@ -31,7 +31,7 @@ enum order {
 enum control_fd {
 	/* Gets the daemon's messages about it. */
 	CONTROL_MESSAGES,
-	/* To write a snapshot to: an empty directory, or a file for a stream. */
+	/* To write a snapshot to: an empty directory, or a pipe for a stream. */
 	CONTROL_OUTPUT,
 	NR_CONTROL_FDS,
 };

@@ -1,17 +1,58 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+
 #include "ftrace/clock.h"
 #include "ftrace/top.h"
 #include "record/chunk.h"
 #include "record/description.h"
 #include "record/flight.h"
+#include "record/memory.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/units.h"
+
+/* Buffers up to this total are worth no disk. */
+#define SMALL_BUFFERS (16 * MIB)
+#define FILES_PER_STREAM 16
+#define NO_ROOM_ADVICE \
+	"start it with --temp and a folder on a disk, or with a smaller -b"
+
+/* Of the kernel's, on all CPUs. */
+static u64 size_of_buffers(const struct session *session)
+{
+	return session->buffer_size * session->readers.list.count;
+}
+
+/* The history takes at most half of what there is. */
+static void find_room(struct flight *flight)
+{
+	const struct session *session = flight->session;
+	u64 free_memory = memory_free_for(getpid());
+	struct spool *spool = &flight->spool;
+
+	spool->folder = session->options->temp_dir;
+	if (!spool->folder &&
+	    size_of_buffers(session) > min_u64(SMALL_BUFFERS, free_memory / 4))
+		spool->folder = DEFAULT_SPOOL_FOLDER;
+	spool->room = spool->size / 2 +
+		      spool_free_space(spool->folder, free_memory) / 2;
+	spool->file_size = min_u64(flight->history.limit, spool->room) /
+			   FILES_PER_STREAM;
+}
+
+static bool has_room_for_buffers(struct flight *flight)
+{
+	find_room(flight);
+	return flight->spool.size + size_of_buffers(flight->session) <=
+	       flight->spool.room;
+}
 
 /* Brings the history up to now. Recording goes on meanwhile. */
-int flight_collect(struct flight *flight)
+static int collect(struct flight *flight)
 {
 	struct session *session = flight->session;
 
+	find_room(flight);
 	if (session->running)
 		flight->end = session_now(session);
 	session->readers.end_time = flight->end;
@@ -21,9 +62,15 @@ int flight_collect(struct flight *flight)
 	return readers_pump(&session->readers, PUMP_CUT);
 }
 
+/* Without room for all of them, the events are safer where they are. */
+int flight_collect(struct flight *flight)
+{
+	return has_room_for_buffers(flight) ? collect(flight) : 0;
+}
+
 static int take_spill(struct waiter *waiter)
 {
-	return flight_collect(container_of(waiter, struct flight, spill));
+	return collect(container_of(waiter, struct flight, spill));
 }
 
 int flight_stop(struct flight *flight)
@@ -100,7 +147,7 @@ int flight_clear(struct flight *flight)
 {
 	struct session *session = flight->session;
 
-	if (flight_collect(flight))
+	if (collect(flight))
 		return -1;
 	history_clear(&flight->history);
 	flight->begin = flight->end;
@@ -115,7 +162,11 @@ int flight_save(struct flight *flight)
 	if (!flight->session->readers.capture)
 		return fail(
 			"a latency tracer has only its one report; `ringtap snapshot -o trace.dat` writes that");
-	if (flight_collect(flight))
+	if (!has_room_for_buffers(flight))
+		return fail(
+			"the flight recorder has no room to save %s; write a snapshot with -o, or " NO_ROOM_ADVICE,
+			format_size(size_of_buffers(flight->session)).text);
+	if (collect(flight))
 		return -1;
 	history_free(&flight->saved);
 	history_copy(&flight->saved, &flight->history);
@@ -123,31 +174,77 @@ int flight_save(struct flight *flight)
 	return 0;
 }
 
-static int write_history(struct flight *flight, const struct history *history,
-			 struct store *store, struct snapshot_figures *figures)
+/**
+ * struct snapshot - one that is being written
+ * @overflow: takes what the history has no room for, and opens @chunk early
+ * @flight: whose it is
+ * @store: until @chunk has taken it over
+ * @chunk: NULL until it is open, and if that fails
+ */
+struct snapshot {
+	struct packet_sink overflow;
+	struct flight *flight;
+	struct store *store;
+	struct chunk *chunk;
+};
+
+static void describe_begin(struct flight *flight, u64 begin, bool is_later)
 {
 	struct session *session = flight->session;
+
+	session->trace.begin = begin;
+	if (is_later || flight->was_cleared)
+		describe_start(session, false);
+	clock_follow_wall(&session->ftrace.instance, &session->trace.clock);
+}
+
+static void open_chunk(struct snapshot *snapshot)
+{
+	snapshot->chunk = chunk_open(snapshot->flight->session,
+				     snapshot->store);
+	snapshot->store = NULL;
+}
+
+/* The other CPUs' first events are not known yet, so it begins with the recording. */
+static int put_overflow(struct packet_sink *sink, const struct packet *packet)
+{
+	struct snapshot *snapshot = container_of(sink, struct snapshot,
+						 overflow);
+
+	if (snapshot->store) {
+		describe_begin(snapshot->flight, snapshot->flight->begin, true);
+		open_chunk(snapshot);
+	}
+	return snapshot->chunk ?
+		       snapshot->chunk->sink.put(&snapshot->chunk->sink,
+						 packet) :
+		       -1;
+}
+
+/* @err is how it has gone so far. */
+static int write_history(struct snapshot *snapshot,
+			 const struct history *history,
+			 struct snapshot_figures *figures, int err)
+{
+	struct flight *flight = snapshot->flight;
 	struct history_figures *held = &figures->held;
 	struct ctf_totals totals = {};
-	struct chunk *chunk;
-	int err;
 
 	*held = history_measure(history);
 	held->begin = min_u64(held->begin,
 			      held->overwritten ? ~0ull : flight->begin);
-	session->trace.begin = held->begin;
-	if (held->overwritten || flight->was_cleared)
-		describe_start(session, false);
-	clock_follow_wall(&session->ftrace.instance, &session->trace.clock);
-	err = describe_end(session, held->tags);
-	chunk = chunk_open(session, store);
-	if (!chunk)
+	if (snapshot->store)
+		describe_begin(flight, held->begin, held->overwritten);
+	err = err ?: describe_end(flight->session, held->tags);
+	if (snapshot->store)
+		open_chunk(snapshot);
+	if (!snapshot->chunk)
 		return -1;
 
-	err |= history_replay(history, &chunk->sink);
-	err |= chunk_close(chunk, !err, &totals);
+	err = err ?: history_replay(history, &snapshot->chunk->sink);
+	err |= chunk_close(snapshot->chunk, !err, &totals);
 	figures->bytes = totals.bytes;
-	figures->frequency = session->trace.clock.frequency;
+	figures->frequency = flight->session->trace.clock.frequency;
 	return err;
 }
 
@@ -155,28 +252,44 @@ static int write_history(struct flight *flight, const struct history *history,
 int flight_write(struct flight *flight, bool saved, struct store *store,
 		 struct snapshot_figures *figures)
 {
+	struct snapshot snapshot = { { put_overflow }, flight, store };
+	struct history *history = &flight->history;
+	u64 nr_gone;
+	int err;
+
 	if (!store)
 		return -1;
-	if (!saved && flight_collect(flight)) {
-		store->ops->close(store);
-		return -1;
+	if (saved) {
+		figures->end = flight->saved_end;
+		return write_history(&snapshot, &flight->saved, figures, 0);
 	}
-	figures->end = saved ? flight->saved_end : flight->end;
-	return write_history(flight, saved ? &flight->saved : &flight->history,
-			     store, figures);
+
+	history->overflow = &snapshot.overflow;
+	err = collect(flight) ?: history->overflow_failed ? -1 : 0;
+	figures->end = flight->end;
+	err = write_history(&snapshot, history, figures, err);
+	nr_gone = history_end_overflow(history);
+	if (nr_gone)
+		warning("the flight recorder had no room to keep %llu of these events for a later snapshot; for that, " NO_ROOM_ADVICE,
+			nr_gone);
+	return err;
 }
 
 /* flight_free() must follow. */
 int flight_set_up(struct flight *flight, struct session *session)
 {
+	const char *temp_dir = session->options->temp_dir;
 	struct loop *loop = &session->loop;
 
 	*flight = (struct flight){ .session = session, .top_write.fd = -1 };
+	if (temp_dir && access(temp_dir, W_OK))
+		return fail_with(errno, "cannot write to %s", temp_dir);
 	if (session_set_up(session))
 		return -1;
 
 	describe_start(session, true);
-	history_init(&flight->history, session->capture->config.buffer_size,
+	history_init(&flight->history, &flight->spool,
+		     session->capture->config.buffer_size,
 		     session->trace.page_size);
 	loop_add(loop, &flight->spill, -1, take_spill);
 	loop_add(loop, &flight->top_write, top_watch_writes(), take_top_write);

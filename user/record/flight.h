@@ -14,6 +14,7 @@
  * struct flight - a recording with no output
  * @session: the caller's
  * @output: what @session sees of this
+ * @spool: holds the events of the next two
  * @history: what has been read from the kernel
  * @saved: a copy of that, for `snapshot -s`; all zeros if there is none
  * @saved_end: when it was made, in the trace's time
@@ -29,6 +30,7 @@
 struct flight {
 	struct session *session;
 	struct session_output output;
+	struct spool spool;
 	struct history history;
 	struct history saved;
 	u64 saved_end;

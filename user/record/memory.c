@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * ftrace only asks whether one CPU's ring fits at a time, and so may leave
- * nothing for the rest of the machine.
- */
+/* Finds out how much memory there is to be had. */
 #include <fcntl.h>
 
 #include "record/memory.h"
@@ -11,26 +8,82 @@
 #include "util/log.h"
 #include "util/units.h"
 
-#define AVAILABLE_LABEL "\nMemAvailable:"
 #define MAX_PERCENT 80
+#define CGROUP_ROOT "/sys/fs/cgroup"
 
-/* A CPU that is offline counts too, as it gets its buffers when it comes. */
+/* The number after @label in a file; @otherwise if there is none. */
+static u64 read_figure(const char *folder, const char *file, const char *label,
+		       u64 otherwise)
+{
+	char *path __autofree = xasprintf("%s/%s", folder, file);
+	struct buf text __autobuf = {};
+	const char *found;
+	char *end;
+	u64 number;
+
+	read_file_at(AT_FDCWD, path, &text);
+	found = strstr(buf_text(&text), label);
+	if (!found)
+		return otherwise;
+	number = strtoull(found + strlen(label), &end, 10);
+	return end > found + strlen(label) ? number : otherwise;
+}
+
+static u64 free_in_machine(void)
+{
+	return read_figure("/proc", "meminfo", "\nMemAvailable:", ~0ull / KIB) *
+	       KIB;
+}
+
+/* The kernel takes the page cache back before it kills. */
+static u64 free_in_cgroup(const char *folder)
+{
+	u64 limit = read_figure(folder, "memory.max", "", ~0ull);
+	u64 used, cache;
+
+	if (limit == ~0ull)
+		return limit;
+	used = read_figure(folder, "memory.current", "", 0);
+	cache = read_figure(folder, "memory.stat", "\nactive_file ", 0) +
+		read_figure(folder, "memory.stat", "\ninactive_file ", 0);
+	used -= min_u64(used, cache);
+	return limit - min_u64(limit, used);
+}
+
+/* How much more a process could take, within the limits of cgroup v2. */
+u64 memory_free_for(pid_t pid)
+{
+	char *path __autofree = xasprintf("/proc/%d/cgroup", pid);
+	struct buf groups __autobuf = {};
+	char *folder __autofree = NULL;
+	u64 least = free_in_machine();
+	const char *group;
+
+	read_file_at(AT_FDCWD, path, &groups);
+	group = strstr(buf_text(&groups), "0::/");
+	if (!group)
+		return least;
+	group += strlen("0::");
+	folder = xasprintf(CGROUP_ROOT "%.*s", (int)strcspn(group, "\n"),
+			   group);
+	for (; starts_with(folder, CGROUP_ROOT); *strrchr(folder, '/') = '\0')
+		least = min_u64(least, free_in_cgroup(folder));
+	return least;
+}
+
+/*
+ * ftrace only asks whether one CPU's ring fits at a time, and so may leave
+ * nothing for the rest of the machine. A CPU that is offline counts too, as it
+ * gets its buffers when it comes. No cgroup is charged for them.
+ */
 int memory_check(u64 bytes_per_cpu)
 {
-	struct buf info __autobuf = {};
 	struct cpus present;
-	const char *line;
-	u64 available, limit;
+	u64 limit;
 
-	read_file_at(AT_FDCWD, "/proc/meminfo", &info);
-	line = strstr(buf_text(&info), AVAILABLE_LABEL);
 	if (cpus_read(&present, "present"))
 		return -1;
-	if (!line)
-		return 0;
-
-	available = strtoull(line + strlen(AVAILABLE_LABEL), NULL, 10) * KIB;
-	limit = available / 100 * MAX_PERCENT / cpus_count(&present);
+	limit = free_in_machine() / 100 * MAX_PERCENT / cpus_count(&present);
 	if (bytes_per_cpu <= limit)
 		return 0;
 	return fail(

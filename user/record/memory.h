@@ -2,8 +2,11 @@
 #ifndef RINGTAP_RECORD_MEMORY_H
 #define RINGTAP_RECORD_MEMORY_H
 
+#include <sys/types.h>
+
 #include "util/mem.h"
 
+u64 memory_free_for(pid_t pid);
 int memory_check(u64 bytes_per_cpu);
 
 #endif /* RINGTAP_RECORD_MEMORY_H */

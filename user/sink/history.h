@@ -1,27 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Holds the newest packets of each stream in memory. */
+/* Holds the newest packets of each stream in a spool. */
 #ifndef RINGTAP_SINK_HISTORY_H
 #define RINGTAP_SINK_HISTORY_H
 
+#include "sink/spool.h"
 #include "trace/packet.h"
 
 struct history_stream;
-
-/**
- * struct history - a sink, for one thread
- * @sink: takes the packets
- * @limit: a stream drops its oldest packet if it has this many bytes without
- * @page_size: of the ring
- * @is_pinned: for now, nothing is dropped
- * @streams: each stream that has had a packet
- */
-struct history {
-	struct packet_sink sink;
-	u64 limit;
-	u64 page_size;
-	bool is_pinned;
-	VEC(struct history_stream *) streams;
-};
 
 /**
  * struct history_figures - what a history holds
@@ -46,7 +31,33 @@ struct history_figures {
 	u32 reserved;
 };
 
-void history_init(struct history *history, u64 limit, u64 page_size);
+/**
+ * struct history - a sink, for one thread
+ * @sink: takes the packets
+ * @spool: holds their events; the caller's, and shared with copies
+ * @limit: a stream drops its oldest packet if it has this many bytes without
+ * @page_size: of the ring
+ * @is_pinned: for now, nothing is dropped that there is room for
+ * @overflow: if set, takes the oldest packets where @spool has no room for all
+ * @overflow_failed: it has refused one, and gets no more
+ * @passed: what it has been given
+ * @streams: each stream that has had a packet
+ */
+struct history {
+	struct packet_sink sink;
+	struct spool *spool;
+	u64 limit;
+	u64 page_size;
+	bool is_pinned;
+	struct packet_sink *overflow;
+	bool overflow_failed;
+	struct history_figures passed;
+	VEC(struct history_stream *) streams;
+};
+
+void history_init(struct history *history, struct spool *spool, u64 limit,
+		  u64 page_size);
+u64 history_end_overflow(struct history *history);
 void history_unpin(struct history *history);
 void history_copy(struct history *to, const struct history *from);
 struct history_figures history_measure(const struct history *history);

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <poll.h>
+
+#include "daemon/receiver.h"
+#include "record/memory.h"
+#include "sink/directory.h"
+#include "sink/spool.h"
+#include "source/piped.h"
+#include "util/io.h"
+#include "util/log.h"
+
+#define STEP (256 * KIB)
+
+/**
+ * struct backlog - what standard output has yet to take
+ * @spool: holds it
+ * @pieces: oldest first
+ */
+struct backlog {
+	struct spool spool;
+	VEC(struct spool_piece) pieces;
+};
+
+static bool put_aside(struct backlog *backlog, const void *data, size_t size)
+{
+	const struct spool_piece *last =
+		backlog->pieces.count ?
+			&backlog->pieces.items[backlog->pieces.count - 1] :
+			NULL;
+	struct spool_piece piece;
+
+	if (!spool_add(&backlog->spool, last, data, size, &piece))
+		return false;
+	vec_push(&backlog->pieces, piece);
+	return true;
+}
+
+/* Empties it, also after a failure. Returns a negative errno. */
+static int write_backlog(struct backlog *backlog, int fd)
+{
+	u8 *data __autofree = xrealloc(NULL, STEP);
+	const struct spool_piece *piece;
+	int err = 0;
+
+	vec_for_each(piece, &backlog->pieces) {
+		err = err ?: spool_read(piece, data);
+		err = err ?: write_all(fd, data, piece->size);
+		spool_put(piece);
+	}
+	free(backlog->pieces.items);
+	memset(&backlog->pieces, 0, sizeof(backlog->pieces));
+	return err;
+}
+
+/*
+ * A slow reader should not hold the daemon up, so the stream waits here, as far
+ * as there is room. The daemon may take half of the same room.
+ */
+static int pass_stream_on(int pipe_fd, const struct target *output)
+{
+	struct backlog backlog = { { DEFAULT_SPOOL_FOLDER,
+				     .file_size = ~0ull } };
+	u8 *data __autofree = xrealloc(NULL, STEP);
+	ssize_t size;
+	int err = 0;
+
+	backlog.spool.room = spool_free_space(DEFAULT_SPOOL_FOLDER,
+					      memory_free_for(getpid())) /
+			     4;
+	while (!err && (size = read_up_to(pipe_fd, data, STEP)) > 0) {
+		if (put_aside(&backlog, data, size))
+			continue;
+		backlog.spool.room = 0;
+		err = write_backlog(&backlog, output->pipe_fd) ?:
+			      write_all(output->pipe_fd, data, size);
+	}
+	err = err ?: write_backlog(&backlog, output->pipe_fd) ?: (int)size;
+	return err ? fail_with(err, "cannot write to %s", output->label) : 0;
+}
+
+static int store_stream(int pipe_fd, const struct target *output)
+{
+	struct store *store = directory_store_open(output->dest.work_fd,
+						   output->label);
+	enum piped_result result;
+
+	if (!store)
+		return -1;
+	result = piped_receive(pipe_fd, "the flight recorder's stream", store);
+	return store->ops->close(store) || result != PIPED_WHOLE ? -1 : 0;
+}
+
+/* A daemon that sends nothing says why in its reply. */
+int receive_snapshot(int pipe_fd, const struct target *output)
+{
+	struct pollfd stream = { pipe_fd, POLLIN };
+
+	poll(&stream, 1, -1);
+	if (!(stream.revents & POLLIN))
+		return 0;
+	return output->kind == TARGET_PIPE ? pass_stream_on(pipe_fd, output) :
+					     store_stream(pipe_fd, output);
+}
