@@ -116,6 +116,8 @@ def test_list(t):
     assert "nostacktrace" in lines("ringtap list -o")
     assert {"events:", "tracers:", "options:"} < set(lines("ringtap list"))
     t.refuses("ringtap list -e zzzz", 1, "zzzz")
+    t.refuses("ringtap list -t 'a['", 2, "'a['", "regular expression")
+    t.refuses(f"ringtap list -t '{'(' * 50000}'", 2, "nests")
 
 
 @long_form

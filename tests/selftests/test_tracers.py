@@ -90,6 +90,23 @@ def test_function_patterns(t):
               "no_such_fn")
 
 
+def test_regular_expressions_for_functions(t):
+    listed = t.sh(r"""
+        ringtap record -B x -p function -l 'ksys_(read|write)' \
+            -l 'vfs_read\|vfs_write' -l 'do_sys_openat[[:digit:]]+' \
+            --module ringtap_test -l '.\+_desc\(end\)\{1\}' \
+            cat $T/instances/x/set_ftrace_filter""").out
+    assert {line.split()[0] for line in listed.splitlines()} == {
+        "ksys_read", "ksys_write", "vfs_read", "vfs_write", "do_sys_openat2",
+        "ringtap_test_descend"}
+    t.refuses("ringtap record -p function -l vfs_read:nonsense -o x true", 1,
+              "'vfs_read:nonsense'", "command")
+    t.refuses("ringtap record -p function -l vfs_read -l '!vfs_r*' -o x true",
+              1, "leave no function")
+    assert "no module named 'ringtap-test'" in t.record(
+        "-p function --module ringtap-test true").result.err
+
+
 def test_leftover_settings_do_not_narrow_a_tracer(t):
     enabled = int(not can_turn_ftrace_off(t))
     t.sh("cd $T; echo ksys_sync | tee set_graph_function >set_ftrace_filter; "

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `ringtap list`: shows what the kernel can trace. */
 #include <fnmatch.h>
-#include <regex.h>
 #include <stdio.h>
 
 #include "cmd/command.h"
@@ -10,6 +9,7 @@
 #include "source/live/lane_query.h"
 #include "trace/side_data.h"
 #include "util/log.h"
+#include "util/regex.h"
 
 #define EVENT_WIDTH 48
 
@@ -42,6 +42,8 @@ struct listing {
 	const char *pattern;
 	bool has_regex;
 	regex_t regex;
+	/* Why the pattern is no regex. It may still be a glob. */
+	char *flaw;
 	size_t nr_shown;
 };
 
@@ -155,9 +157,29 @@ static int print_lists(struct listing *listing)
 		if (print_list(listing, &lists[i]))
 			return -1;
 	}
-	return listing->pattern && !listing->nr_shown ?
-		       fail("nothing matches '%s'", listing->pattern) :
-		       0;
+	return 0;
+}
+
+static int list_matches(struct listing *listing)
+{
+	const char *pattern = listing->pattern;
+
+	if (pattern && !is_glob(pattern)) {
+		listing->flaw = regex_compile(&listing->regex, pattern,
+					      REGEX_FOR_NAMES);
+		listing->has_regex = !listing->flaw;
+	}
+	if (tracefs_check_access() || print_lists(listing))
+		return EXIT_FAILURE;
+	if (!pattern || listing->nr_shown)
+		return EXIT_SUCCESS;
+	if (listing->flaw) {
+		log_error(0, "cannot use '%s' as a regular expression: %s",
+			  pattern, listing->flaw);
+		return EXIT_USAGE;
+	}
+	log_error(0, "nothing matches '%s'", pattern);
+	return EXIT_FAILURE;
 }
 
 static int run(int argc, char **argv)
@@ -173,16 +195,11 @@ static int run(int argc, char **argv)
 		status = status_of_bad_options(first);
 	} else {
 		listing.pattern = argv[first];
-		listing.has_regex =
-			listing.pattern && !is_glob(listing.pattern) &&
-			!regcomp(&listing.regex, listing.pattern,
-				 REG_EXTENDED | REG_ICASE | REG_NOSUB);
-		status = tracefs_check_access() || print_lists(&listing) ?
-				 EXIT_FAILURE :
-				 EXIT_SUCCESS;
+		status = list_matches(&listing);
 	}
 	if (listing.has_regex)
 		regfree(&listing.regex);
+	free(listing.flaw);
 	buf_free(&listing.letters);
 	return status;
 }

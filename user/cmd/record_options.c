@@ -4,9 +4,12 @@
 #include "cmd/output_options.h"
 #include "cmd/record_options.h"
 #include "cmd/values.h"
+#include "ftrace/functions.h"
 #include "schema/context.h"
 #include "util/log.h"
 #include "util/units.h"
+
+#define BLANKS " \t\n"
 
 enum {
 	OPT_KPROBE = FIRST_LONG_OPTION,
@@ -148,7 +151,7 @@ struct parser {
 /* The recorder would go on with the other buffer, and the events be gone. */
 static int refuse_snapshot(const char *command)
 {
-	if (!starts_with(command, "snapshot") &&
+	if (!starts_with(command + strspn(command, BLANKS), "snapshot") &&
 	    !strstr(command, ":snapshot") && !strstr(command, ".snapshot("))
 		return 0;
 	return fail(
@@ -159,13 +162,17 @@ static int refuse_snapshot(const char *command)
 static int add_functions(struct parser *parser, struct strings *list,
 			 const char *pattern)
 {
-	if (parser->module && !strchr(pattern, ':'))
+	const char *suffix = function_pattern_suffix(pattern);
+
+	if (parser->module && !*suffix)
 		vec_push(list, xasprintf("%s" MODULE_COMMAND "%s", pattern,
 					 parser->module));
 	else
 		strings_add(list, pattern);
 	parser->module_has_pattern = true;
-	return strchr(pattern, ':') ? refuse_snapshot(strchr(pattern, ':')) : 0;
+	return function_pattern_has_command(pattern) ?
+		       refuse_snapshot(suffix) :
+		       function_pattern_check(pattern);
 }
 
 /* A --module with no pattern after it stands for all of its functions. */
@@ -246,6 +253,11 @@ static int take_ftrace_option(struct parser *parser, int id, const char *text)
 	struct ftrace_config *config = &parser->options->ftrace;
 	u64 depth;
 
+	/* The kernel would take that without a word, and record everything. */
+	if (id < FIRST_LONG_OPTION && strchr("efRlng", id) &&
+	    !text[strspn(text, BLANKS)])
+		return fail("the argument of -%c is empty", id);
+
 	switch (id) {
 	case 'e':
 		add_request(parser, REQUEST_EVENTS, text);
@@ -288,11 +300,11 @@ static int take_ftrace_option(struct parser *parser, int id, const char *text)
 		return add_functions(parser, &config->hidden_functions, text);
 	case 'g':
 		strings_add(&config->graph_functions, text);
-		return 0;
+		return function_pattern_check(text);
 	case OPT_MODULE:
 		end_module(parser);
 		parser->module = text;
-		return 0;
+		return *text ? 0 : fail("the name of --module is empty");
 	case OPT_MAX_GRAPH_DEPTH:
 		config->max_graph_depth = text;
 		return number_argument("--max-graph-depth", text, 0, INT_MAX,
@@ -413,7 +425,8 @@ static int check_combination(const struct record_options *options)
 	    !config->pids.count)
 		return fail("-c needs -F or -P");
 	if (config->function_stacks &&
-	    (!streq(tracer, "function") || !config->functions.count))
+	    (!streq(tracer, "function") ||
+	     !function_patterns_choose(&config->functions)))
 		return fail(
 			"--func-stack needs -p function and -l: a stack for every function could hang the machine");
 	if ((config->graph_functions.count || config->max_graph_depth) &&

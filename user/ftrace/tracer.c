@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <ctype.h>
 #include <errno.h>
-#include <stdint.h>
 #include <sys/file.h>
 #include <tracefs.h>
 
+#include "ftrace/functions.h"
 #include "ftrace/tracefs.h"
 #include "ftrace/tracer.h"
 #include "util/io.h"
@@ -67,18 +66,12 @@ bool tracer_works_in(const struct instance *instance, const char *tracer)
 	return tracefs_tracer_available(instance->path, tracer);
 }
 
-/* Like trace-cmd, take anything beyond a glob's characters for a regex. */
-static bool is_regex(const char *pattern)
-{
-	return !strchr(pattern, ':') && strpbrk(pattern, "^$|()[]+\\");
-}
-
 static bool are_globs(const struct strings *patterns)
 {
 	char **pattern;
 
 	vec_for_each(pattern, patterns)
-		if (is_regex(*pattern) || strpbrk(*pattern, ":! \t\n"))
+		if (!function_pattern_is_glob(*pattern))
 			return false;
 	return true;
 }
@@ -100,66 +93,6 @@ const char *tracer_why_ring(const struct ftrace_config *config)
 	return NULL;
 }
 
-static int add_function(const char *path, const char *whole)
-{
-	const char *command = strstr(whole, MODULE_COMMAND);
-	const char *module = command ? command + strlen(MODULE_COMMAND) : NULL;
-	char *pattern __autofree =
-		xstrndup(whole, command ? (size_t)(command - whole) : SIZE_MAX);
-	struct buf list __autobuf = {};
-	char **functions = NULL, **function;
-
-	if (!is_regex(pattern)) {
-		/* The kernel takes a name such as 9p for an index. */
-		if (module && isdigit((u8)*module))
-			buf_printf(&list, "%s" MODULE_COMMAND "[%c]%s", pattern,
-				   *module, module + 1);
-		return setting_write(path, list.data ?: whole, WRITE_APPEND);
-	}
-
-	if (tracefs_filter_functions(pattern, module, &functions) || !functions)
-		return -EINVAL;
-	for (function = functions; *function; function++)
-		buf_printf(&list, "%s ", *function);
-	tracefs_list_free(functions);
-	return setting_write(path, buf_text(&list), WRITE_APPEND);
-}
-
-/*
- * An empty list would trace everything, so a pattern that fails is an error.
- * With no patterns, the list stays, unless it is a @leftover of someone else's.
- */
-static int set_functions(struct undo_log *log, const char *path,
-			 const struct strings *patterns, bool leftover)
-{
-	char **pattern;
-	int err = patterns->count || leftover ? setting_change(log, path, "") :
-						0;
-
-	if (err)
-		return fail_with(err, "cannot write to %s", path);
-	vec_for_each(pattern, patterns) {
-		char *removal __autofree = xasprintf("!%s", *pattern);
-		/* A command, as in "schedule:traceoff", outlives the list. */
-		bool is_command = strchr(*pattern, ':') &&
-				  !strstr(*pattern, MODULE_COMMAND);
-
-		if (is_command)
-			undo_add(log, path, removal, WRITE_APPEND);
-		err = add_function(path, *pattern);
-		if (err && is_command)
-			undo_take_back(log);
-		if (err == -EINVAL || err == -ENODEV)
-			return fail(
-				"no function matches '%s'; `ringtap list -f` shows them",
-				*pattern);
-		if (err)
-			return fail_with(err, "cannot write '%s' to %s",
-					 *pattern, path);
-	}
-	return 0;
-}
-
 static int set_filters(const struct instance *instance,
 		       const struct ftrace_config *config)
 {
@@ -176,8 +109,8 @@ static int set_filters(const struct instance *instance,
 	      (instance_set(instance, "set_ftrace_pid", "") ||
 	       instance_set(instance, "set_event_pid", "")))))
 		return -1;
-	return set_functions(log, filter, &config->functions, is_borrowed) ?:
-		       set_functions(log, notrace, &config->hidden_functions,
+	return functions_set(log, filter, &config->functions, is_borrowed) ?:
+		       functions_set(log, notrace, &config->hidden_functions,
 				     is_borrowed);
 }
 
@@ -221,7 +154,7 @@ static int set_graph_limits(const struct instance *instance,
 			     config->max_graph_depth ?: "0");
 	if (err)
 		return fail_with(err, "cannot write to %s", depth);
-	return set_functions(instance->log, roots, &config->graph_functions,
+	return functions_set(instance->log, roots, &config->graph_functions,
 			     true);
 }
 

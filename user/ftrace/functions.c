@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+
+#include "ftrace/config.h"
+#include "ftrace/functions.h"
+#include "ftrace/tracefs.h"
+#include "util/io.h"
+#include "util/log.h"
+#include "util/regex.h"
+
+/* Returns what follows the names, such as ":mod:ext4" or ":traceoff"; or "". */
+const char *function_pattern_suffix(const char *pattern)
+{
+	/* The colons of a class, as in [[:digit:]], begin no command. */
+	for (; *pattern && *pattern != ':'; pattern++)
+		if (starts_with(pattern, "[:") && strstr(pattern, ":]"))
+			pattern = strstr(pattern, ":]");
+	return pattern;
+}
+
+/* Such a pattern, as "schedule:traceoff", chooses no function to be traced. */
+bool function_pattern_has_command(const char *pattern)
+{
+	const char *suffix = function_pattern_suffix(pattern);
+
+	return *suffix && !starts_with(suffix, MODULE_COMMAND);
+}
+
+bool function_patterns_choose(const struct strings *patterns)
+{
+	char **pattern;
+
+	vec_for_each(pattern, patterns)
+		if (!function_pattern_has_command(*pattern))
+			return true;
+	return false;
+}
+
+static char *names_of(const char *pattern)
+{
+	return xstrndup(pattern, function_pattern_suffix(pattern) - pattern);
+}
+
+/* Like trace-cmd, take anything beyond a glob's characters for a regex. */
+static bool is_regex(const char *pattern)
+{
+	char *names __autofree = names_of(pattern);
+
+	return !function_pattern_has_command(pattern) &&
+	       strpbrk(names, "^$|()[]{}+\\");
+}
+
+bool function_pattern_is_glob(const char *pattern)
+{
+	return !is_regex(pattern) && !strpbrk(pattern, ":! \t\n");
+}
+
+static int compile(regex_t *regex, const char *pattern)
+{
+	char *names __autofree = names_of(pattern);
+	char *reason __autofree = regex_compile(regex, names, REGEX_FOR_NAMES);
+
+	return reason ? fail("cannot use '%s' as a regular expression: %s",
+			     names, reason) :
+			0;
+}
+
+/* Finds what is wrong with @pattern on any kernel. */
+int function_pattern_check(const char *pattern)
+{
+	regex_t regex;
+
+	if (!is_regex(pattern))
+		return 0;
+	if (compile(&regex, pattern))
+		return -1;
+	regfree(&regex);
+	return 0;
+}
+
+/* @module may be NULL. */
+static void add_word(struct buf *words, const char *names, const char *module)
+{
+	if (!module)
+		buf_printf(words, "%s ", names);
+	/* The kernel takes a name such as 9p for an index. */
+	else if (isdigit((u8)*module))
+		buf_printf(words, "%s" MODULE_COMMAND "[%c]%s ", names, *module,
+			   module + 1);
+	else
+		buf_printf(words, "%s" MODULE_COMMAND "%s ", names, module);
+}
+
+/* @line is "function" or "function [module]", and is cut after the function. */
+static bool is_in_module(char *line, const char *module)
+{
+	char *owner = strstr(line, " [");
+
+	if (owner) {
+		*owner = '\0';
+		owner += strlen(" [");
+		owner[strcspn(owner, "]")] = '\0';
+	}
+	return !module || (owner && !fnmatch(module, owner, 0));
+}
+
+/* The kernel knows only globs, so it gets each name that matches. */
+static int expand_regex(struct buf *words, const char *pattern,
+			const char *module)
+{
+	struct buf text __autobuf = {};
+	struct strings lines = {};
+	regex_t regex;
+	char **line;
+
+	if (tracefs_read("available_filter_functions", &text) ||
+	    compile(&regex, pattern))
+		return -1;
+	strings_split(&lines, buf_text(&text), "\n");
+	vec_for_each(line, &lines)
+		if (is_in_module(*line, module) &&
+		    !starts_with(*line, "__ftrace_invalid_address__") &&
+		    regex_matches_whole(&regex, *line))
+			add_word(words, *line, module);
+	strings_free(&lines);
+	regfree(&regex);
+	if (!words->size)
+		return fail(
+			"no function matches '%s', which is taken as a regular expression for whole names; `ringtap list -f` shows them",
+			pattern);
+	return 0;
+}
+
+/* A command outlives the list, so it is taken out by itself. */
+static int add_command(struct undo_log *log, const char *path,
+		       const char *pattern)
+{
+	char *removal __autofree = xasprintf("!%s", pattern);
+	int err;
+
+	undo_add(log, path, removal, WRITE_APPEND);
+	err = setting_write(path, pattern, WRITE_APPEND);
+	if (!err)
+		return 0;
+	undo_take_back(log);
+	return fail(
+		"the kernel refuses '%s': %s; check both the function and the command after its colon",
+		pattern, strerror(-err));
+}
+
+/* The kernel keeps a pattern for any module that it lacks, even a mistyped one. */
+static void check_module(const char *module)
+{
+	char *state __autofree = xasprintf("/sys/module/%s/initstate", module);
+
+	if (*module && !strpbrk(module, "*?[! ") && access(state, F_OK))
+		warning("no module named '%s' is loaded; a pattern for it matches nothing until one is",
+			module);
+}
+
+/* A pattern with a '!' takes functions out again, and may take them all. */
+static int check_remainder(const char *path)
+{
+	struct buf list __autobuf = {};
+
+	read_file_at(AT_FDCWD, path, &list);
+	if (strstr(buf_text(&list), "all functions enabled"))
+		return fail(
+			"the patterns with a ! leave no function, and the kernel would then trace all; use -n to leave some out");
+	return 0;
+}
+
+static int add_functions(const char *path, const char *pattern)
+{
+	const char *suffix = function_pattern_suffix(pattern);
+	const char *module = *suffix ? suffix + strlen(MODULE_COMMAND) : NULL;
+	char *names __autofree = names_of(pattern);
+	struct buf words __autobuf = {};
+	int err;
+
+	if (!is_regex(pattern))
+		add_word(&words, names, module);
+	else if (expand_regex(&words, pattern, module))
+		return -1;
+
+	err = setting_write(path, words.data, WRITE_APPEND);
+	if (err == -EINVAL || err == -ENODEV)
+		return fail(
+			"no function matches '%s'; `ringtap list -f` shows them",
+			pattern);
+	if (err)
+		return fail_with(err, "cannot write '%s' to %s", pattern, path);
+	if (module)
+		check_module(module);
+	return 0;
+}
+
+/*
+ * An empty list would trace everything, so a pattern that fails is an error.
+ * With no patterns, the list stays, unless it is a @leftover of someone else's.
+ */
+int functions_set(struct undo_log *log, const char *path,
+		  const struct strings *patterns, bool leftover)
+{
+	bool takes_out = false;
+	char **pattern;
+	int err = patterns->count || leftover ? setting_change(log, path, "") :
+						0;
+
+	if (err)
+		return fail_with(err, "cannot write to %s", path);
+	vec_for_each(pattern, patterns) {
+		bool is_command = function_pattern_has_command(*pattern);
+
+		if (is_command ? add_command(log, path, *pattern) :
+				 add_functions(path, *pattern))
+			return -1;
+		takes_out |= !is_command && **pattern == '!';
+	}
+	return takes_out ? check_remainder(path) : 0;
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The patterns of -l, -n and -g, and ftrace's lists of functions. */
+#ifndef RINGTAP_FTRACE_FUNCTIONS_H
+#define RINGTAP_FTRACE_FUNCTIONS_H
+
+#include "ftrace/undo.h"
+
+const char *function_pattern_suffix(const char *pattern);
+bool function_pattern_has_command(const char *pattern);
+bool function_patterns_choose(const struct strings *patterns);
+bool function_pattern_is_glob(const char *pattern);
+int function_pattern_check(const char *pattern);
+int functions_set(struct undo_log *log, const char *path,
+		  const struct strings *patterns, bool leftover);
+
+#endif /* RINGTAP_FTRACE_FUNCTIONS_H */

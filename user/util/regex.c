@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+
+#include "util/buf.h"
+#include "util/regex.h"
+
+#define MAX_DEPTH 100
+#define MAX_COST 32768
+#define REPEAT_COST 8
+
+/* Returns the end of the character, escape or bracket expression at @at. */
+static const char *skip_item(const char *at)
+{
+	const char *end = at + 1;
+
+	if (*at != '[')
+		return end + (*at == '\\' && *end);
+	end += *end == '^';
+	end += *end == ']';
+	while (*end && *end != ']') {
+		const char *class_end = starts_with(end, "[:") ?
+						strstr(end, ":]") :
+						NULL;
+
+		end = class_end ? class_end + 2 : end + 1;
+	}
+	return end + !!*end;
+}
+
+static void make_extended(const char *pattern, struct buf *extended)
+{
+	const char *end;
+
+	for (; *pattern; pattern = end) {
+		end = skip_item(pattern);
+		if (*pattern == '\\' && pattern[1] &&
+		    strchr("()|+?{}", pattern[1]))
+			pattern++;
+		buf_add(extended, pattern, end - pattern);
+	}
+}
+
+/* How many copies of an item the repetition at @at makes, at most. */
+static u64 count_copies(const char *at)
+{
+	char *end;
+	u64 most;
+
+	if (*at != '{')
+		return 2;
+	most = strtoull(at + 1, &end, 10);
+	if (*end == ',')
+		most = max_u64(most, strtoull(end + 1, NULL, 10));
+	return min_u64(most, MAX_COST) + 1;
+}
+
+/*
+ * The C library copies an item for each repetition, and recurses for each group
+ * and repeated back-reference. It sets no limits, and runs out of memory or stack.
+ */
+static bool is_too_complex(const char *at)
+{
+	u64 cost_before[MAX_DEPTH], cost = 0, last_item = 0;
+	size_t depth = 0;
+
+	for (; *at && cost <= MAX_COST; at = skip_item(at)) {
+		if (*at == '(') {
+			if (depth == MAX_DEPTH)
+				return true;
+			cost_before[depth++] = cost++;
+		} else if (*at == ')' && depth) {
+			last_item = cost - cost_before[--depth];
+		} else if (strchr("*+?{", *at)) {
+			cost -= last_item;
+			last_item = (last_item + REPEAT_COST) *
+				    count_copies(at);
+			cost += last_item;
+		} else {
+			last_item = *at == '\\' && isdigit((u8)at[1]) ?
+					    MAX_COST / 2 :
+					    1;
+			cost += last_item;
+		}
+	}
+	return cost > MAX_COST;
+}
+
+char *regex_compile(regex_t *regex, const char *pattern, enum regex_kind kind)
+{
+	struct buf extended __autobuf = {};
+	char reason[128];
+	int err;
+
+	make_extended(pattern, &extended);
+	if (is_too_complex(buf_text(&extended)))
+		return xstrdup("it is too long, or nests or repeats too much");
+	err = kind == REGEX_FOR_NAMES ? regcomp(regex, buf_text(&extended),
+						REG_ICASE | REG_EXTENDED) :
+					regcomp(regex, pattern, REG_ICASE);
+	if (!err)
+		return NULL;
+	regerror(err, regex, reason, sizeof(reason));
+	return xstrdup(reason);
+}
+
+/* A ^ and a $ around "a|b" would each hold for only one side. */
+bool regex_matches_whole(const regex_t *regex, const char *text)
+{
+	regmatch_t match;
+
+	return !regexec(regex, text, 1, &match, 0) && !match.rm_so &&
+	       !text[match.rm_eo];
+}
