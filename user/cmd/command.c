@@ -14,6 +14,9 @@ struct getopt_tables {
 	VEC(struct option) names;
 };
 
+/* The options of this call, in order, as "-x" or else "--name". */
+static struct strings given;
+
 static void print_options(const struct cli_option *option)
 {
 	for (; option && option->help; option++) {
@@ -89,6 +92,56 @@ static int refuse(const struct command *command, const char *word, int letter)
 		    command->name, typed, command->name);
 }
 
+static char *spell_option(const struct getopt_tables *tables, int id)
+{
+	const struct option *option = tables->names.items;
+
+	if (id < FIRST_LONG_OPTION)
+		return xasprintf("-%c", id);
+	while (option->val != id)
+		option++;
+	return xasprintf("--%s", option->name);
+}
+
+/* Someone who names two outputs or two recordings may expect both. */
+static void note_given(char *option, const char *argument)
+{
+	if ((streq(option, "-o") || streq(option, "--name")) && argument &&
+	    strings_have(&given, option))
+		warning("only the last %s counts, which is '%s'", option,
+			argument);
+	vec_push(&given, option);
+}
+
+/* @options has spaces between them. @reason goes on from "has no effect". */
+void warn_if_given(const char *options, const char *reason)
+{
+	struct strings list = {};
+	char **option;
+
+	strings_split(&list, options, " ");
+	vec_for_each(option, &list)
+		if (strings_have(&given, *option))
+			warning("%s has no effect %s", *option, reason);
+	strings_free(&list);
+}
+
+/* For an @option that changes the meaning of each later @follower. */
+void warn_if_unfollowed(const char *option, const char *follower)
+{
+	bool is_waiting = false;
+	char **one;
+
+	vec_for_each(one, &given) {
+		if (is_waiting && streq(*one, follower))
+			return;
+		is_waiting |= streq(*one, option);
+	}
+	if (is_waiting)
+		warning("%s has no effect, as no %s comes after it", option,
+			follower);
+}
+
 /**
  * read_options() - pass each option to @take, in order
  * @command: has the table
@@ -133,6 +186,8 @@ int read_options(const struct command *command, int argc, char **argv,
 			ret = fail("%s needs an argument", argv[optind - 1]);
 		} else {
 			ret = take(settings, id, optarg);
+			if (!ret)
+				note_given(spell_option(&tables, id), optarg);
 		}
 	}
 	buf_free(&tables.letters);

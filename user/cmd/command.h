@@ -75,6 +75,8 @@ int read_only_options(const struct command *command, int argc, char **argv,
 int read_options_and_trace(const struct command *command, int argc, char **argv,
 			   int (*take)(void *settings, int id, char *argument),
 			   void *settings, const char **path);
+void warn_if_given(const char *options, const char *reason);
+void warn_if_unfollowed(const char *option, const char *follower);
 int status_of_bad_options(int ret);
 int take_trace(const struct command *command, const char **path,
 	       const char *text);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/ctf_options.h"
+#include "cmd/idle_options.h"
 #include "cmd/values.h"
 #include "convert/convert.h"
 #include "util/interrupt.h"
@@ -70,7 +71,7 @@ static int take_option(void *context, int id, char *text)
 	case OPT_FORMAT:
 		return parse_output_format("--format", text, &options->format);
 	case OPT_FILE_VERSION:
-		options->format = FORMAT_DAT;
+		options->format = options->format ?: FORMAT_DAT;
 		if (!streq(text, "6"))
 			return fail("ringtap writes only file version 6");
 		return 0;
@@ -92,6 +93,8 @@ static int take_option(void *context, int id, char *text)
 	case OPT_TO:
 		return take_time(&options->cut.to, "--to", text);
 	case 'e':
+		if (!text[strspn(text, ",")])
+			return fail("the argument of -e is empty");
 		strings_split(options->negating ? &options->unwanted :
 						  &options->wanted,
 			      text, ",");
@@ -141,6 +144,8 @@ static int check_output(const struct convert_options *options,
 	if (options->byte_order && dest->format != FORMAT_DAT)
 		return fail(
 			"--byte-order is for a trace.dat; CTF has this machine's");
+	warn_of_idle_for_format(dest->format);
+	warn_if_unfollowed("-v", "-e");
 	if (streq(options->in, "-"))
 		return 0;
 	if (paths_overlap(options->in, dest->path))

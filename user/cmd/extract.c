@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "cmd/command.h"
+#include "cmd/idle_options.h"
 #include "cmd/output_options.h"
 #include "daemon/client.h"
 #include "daemon/registry.h"
@@ -51,7 +52,18 @@ struct extraction {
 	bool keeps;
 	bool of_saved;
 	bool drops_saved;
+	bool frees_saved;
 };
+
+static int take_instance(struct ftrace_config *config, const char *name)
+{
+	if (config->instance && !streq(config->instance, name))
+		return fail(
+			"extract drains one instance, and was given %s and %s; run it for each, with an output of its own",
+			config->instance, name);
+	config->instance = name;
+	return 0;
+}
 
 static int take_option(void *context, int id, char *text)
 {
@@ -62,7 +74,8 @@ static int take_option(void *context, int id, char *text)
 			  0;
 
 	if (id == 'B' || id == 't')
-		job->options.ftrace.instance = id == 'B' ? text : "top";
+		err = take_instance(&job->options.ftrace,
+				    id == 'B' ? text : "top");
 	if (id == 'q')
 		log_set_quiet(true);
 	job->has_name |= job->options.name != name;
@@ -70,6 +83,7 @@ static int take_option(void *context, int id, char *text)
 	job->keeps |= id == 'k';
 	job->of_saved |= id == 's';
 	job->drops_saved |= id == 'r' || id == 'f';
+	job->frees_saved |= id == 'f';
 	return err;
 }
 
@@ -97,6 +111,9 @@ static int fetch(const struct extraction *job, struct target *target)
 		return EXIT_FAILURE;
 	if (check_format(reply.status.only_format, target->dest.format))
 		return EXIT_USAGE;
+	warn_if_given(
+		"--date",
+		"on what a flight recorder holds; give it to `ringtap start`");
 	if (target->kind == TARGET_DISK)
 		hold_signals();
 	if (target_prepare(target, job->options.temp_dir) ||
@@ -157,6 +174,7 @@ static int choose_output(struct extraction *job, struct target *target)
 	if (target_choose(target, options->output, options->format))
 		return -1;
 	options->format = target->dest.format;
+	warn_of_idle_for_format(options->format);
 	return 0;
 }
 
@@ -223,6 +241,12 @@ static int run_snapshot(int argc, char **argv)
 	if (!status && in_memory && job.options.output)
 		status = fail(
 			"-s, -r and -f write nothing; leave out -o, or leave them out");
+	if (!status && job.of_saved && job.frees_saved)
+		status = fail(
+			"-s saves a snapshot and -f drops it; give one of them");
+	if (!status && in_memory)
+		warn_if_given("--format --file-version --compression --temp",
+			      "with -s, -r or -f, which write nothing");
 	if (!status && !in_memory)
 		status = choose_output(&job, &target);
 

@@ -78,6 +78,8 @@ static int run(int argc, char **argv)
 	if (err)
 		return status_of_bad_options(err);
 
+	if (options.json)
+		warn_if_given("--top", "with --json, which lists everything");
 	options.path = options.path ?: stored_default_path();
 	input = stored_input_open_with(options.path, &options.input);
 	if (!input)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `ringtap record`: records in the foreground. */
 #include "cmd/ctf_options.h"
+#include "cmd/idle_options.h"
 #include "cmd/output_options.h"
 #include "cmd/record_options.h"
 #include "record/recorder.h"
@@ -28,7 +29,16 @@ static int check_options(const struct record_options *options,
 	if (options->keep_count && !options->rotate_size &&
 	    !options->rotate_time)
 		return fail("--keep needs --rotate-size or --rotate-time");
-	return output_options_check(options, format);
+	if (output_options_check(options, format))
+		return -1;
+
+	warn_of_idle_in_recording(options, NULL);
+	warn_of_idle_for_format(format);
+	if (target_kind_of(options->output) != TARGET_COLLECTOR)
+		warn_if_given(
+			"--name",
+			"on `record` without a collector; `ringtap start` makes a recording that others can steer");
+	return 0;
 }
 
 static int run(int argc, char **argv)

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/ctf_options.h"
+#include "cmd/idle_options.h"
 #include "cmd/output_options.h"
 #include "cmd/record_options.h"
 #include "daemon/registry.h"
@@ -51,7 +52,16 @@ static int choose_output(struct record_options *options, struct target *target,
 		options->format = target->dest.format;
 	make_absolute(&options->snapshot_dir, paths);
 	make_absolute(&options->temp_dir, paths);
-	return output_options_check(options, options->format);
+	if (output_options_check(options, options->format))
+		return -1;
+
+	warn_of_idle_in_recording(
+		options,
+		options->is_flight ?
+			"on a flight recorder, which reads only for a snapshot" :
+			NULL);
+	warn_of_idle_for_format(options->format);
+	return 0;
 }
 
 static int start(struct record_options *options, struct target *target)

@@ -2,6 +2,7 @@
 /* `ringtap stream`: prints events as they happen. */
 #include <unistd.h>
 
+#include "cmd/idle_options.h"
 #include "cmd/record_options.h"
 #include "ftrace/tracefs.h"
 #include "ftrace/tracer.h"
@@ -128,6 +129,8 @@ static int check_options(const struct record_options *options)
 		return fail(
 			"the %s tracer reports only at the end; use `ringtap record -o trace.dat`",
 			options->ftrace.tracer);
+	warn_of_idle_in_recording(
+		options, "on `stream`, which reads ten times a second");
 	return 0;
 }
 

@@ -53,6 +53,7 @@ int convert_check_input(const struct convert_options *options,
 	const char *label = streq(options->in, "-") ? "the stream" :
 						      options->in;
 	u32 first_cpu = cpus_next(&options->cpus, 0);
+	u32 absent_cpu = cpus_next(&options->cpus, trace->nr_cpus);
 
 	if (trace->texts[TEXT_LATENCY].size &&
 	    (format != FORMAT_DAT || cut_is_wanted(&options->cut)))
@@ -63,6 +64,9 @@ int convert_check_input(const struct convert_options *options,
 	if (options->cut.cpus && first_cpu >= trace->nr_cpus)
 		return fail("%s has no CPU %u: it has %u", label, first_cpu,
 			    trace->nr_cpus);
+	if (absent_cpu < MAX_CPUS)
+		warning("%s has no CPU %u: it has %u", label, absent_cpu,
+			trace->nr_cpus);
 	return check_patterns(&options->wanted, label, &trace->schema) ?:
 		       check_patterns(&options->unwanted, label,
 				      &trace->schema);

@@ -148,7 +148,7 @@ int destination_prepare(struct destination *dest, const char *temp_dir)
 		if (dest->file_fd < 0)
 			return fail_with(dest->file_fd, "cannot write %s",
 					 dest->path);
-		if (temp_dir)
+		if (temp_dir && *temp_dir)
 			stem = xasprintf("%s/%s", temp_dir,
 					 base_name(dest->path));
 	}
