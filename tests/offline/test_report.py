@@ -2,6 +2,7 @@
 """`ringtap report` on other people's files."""
 
 import re
+import shlex
 
 from datfile import STACK, SWITCH, Machine
 from readers import HARDIRQ, IRQS_OFF, report
@@ -86,3 +87,137 @@ def test_repair_learns_names_from_dynamic_strings(t):
         ringtap convert in.dat in.ctf; : >in.ctf/kernel/.ringtap/cmdlines
         ringtap-sanitized repair in.ctf; ringtap report in.ctf""").out
     assert " dynamic-99 " in out, out
+
+
+USER_STACK, RESULT, MARKER = 13, 102, 5
+
+
+class Filtered(Machine):
+    def formats(self):
+        systems = super().formats()
+        systems["ftrace"] += [
+            self.format("user_stack", USER_STACK, [("u32 n", 4)],
+                        '"n=%u", REC->n'),
+            self.format("print", MARKER, [("u32 n", 4), ("char buf[]", 0)],
+                        '"n=%u", REC->n')]
+        systems["demo"].append(self.format("result", RESULT, [
+            ("u32 n", 4), ("int ret", 4), ("unsigned long ip", self.long),
+            ("__data_loc char[] name", 4), ("char kind", 1)],
+            '"n=%u", REC->n'))
+        return systems
+
+    def result(self, n, ret, name):
+        return self.record(RESULT, self.pack(
+            "IiLIc3x8s", n, ret, 0xc0000010 + (n & 1) * 0x100,
+            len(name) + 1 << 16 | 24 + self.long, name[:1], name), pid=9)
+
+    def write(self, t):
+        """Each event has its number as n. Only 0 and 2 are of task seven."""
+        cpus = [[self.tick(0), self.tick(1, pid=9)],
+                [self.tick(2), self.result(3, -2, b"a,b:c"),
+                 self.result(4, 5, b"load"),
+                 self.record(MARKER, self.pack("I5s", 5, b"B|12"), pid=9)]]
+        (t / "in.dat").write_bytes(self.version_6([
+            self.make_page(list(enumerate(records, 10 * cpu)))
+            for cpu, records in enumerate(cpus)]))
+
+
+def numbers(text):
+    return "".join(re.findall(r" n=(\d)", text))
+
+
+def filtered(t, *arguments):
+    return t.sh(f"ringtap-sanitized report {shlex.join(arguments)} in.dat")
+
+
+def test_filters_choose_what_trace_cmd_does(t):
+    Filtered().write(t)
+    for expected, *arguments in (
+            ("02", "-F", '.*:COMM == "seven"'),
+            ("1345", "-v", "-F", ".*: COMM =~ '^SEV'"),
+            ("2345", "-F", ".*: CPU == 1"),
+            ("02", "-F", "tick: n == 0", "-F", "tick: n == 2"),
+            ("1345", "-v", "-F", "tick: n == 0", "-F", "tick: n == 2"),
+            ("034", "-F", "demo", "-v", "-F", "demo / T.*k : n > 0"),
+            ("135", "-F", "demo,print: n & 1"),
+            ("14", "-F", "demo: ret == 5 || common_pid != 7 && n <= 4 "
+             "&& (n < 2 || n >= 0x4)"),
+            ("0124", "-F", "demo: !(ret != 5)"),
+            ("4", "-F", "result: name == 'load'"),
+            ("3", "-F", 'result: name !~ "o.d"')):
+        assert numbers(filtered(t, *arguments).out) == expected, arguments
+        theirs = "\n".join(report(t / "in.dat", *arguments))
+        assert numbers(theirs) == expected, arguments
+
+
+def test_filters_that_trace_cmd_gets_wrong(t):
+    for machine in Filtered(), Filtered(">", 4):
+        machine.write(t)
+        for expected, text in (
+                ("3", "result: ret < 0"), ("3", "result: ret == -2"),
+                ("3", "result: ret > 0xfffffffffffff000"),
+                ("4", "result: ret > n"), ("4", "result: kind == 'l'"),
+                ("3", 'result: name == "a,b:c"'), ("4", '.*: name ~ "l*d"'),
+                ("4", 'result: ip == "first"'), ("5", 'print: buf =~ "B|1"'),
+                ("0125", "(tick|print)"), ("12", "tick: 2 / n"),
+                ("1", "tick: n == 0 && CPU == 1 || !!n == 1"),
+                ("2", "tick:" + "n > 9 || (" * 200 + "n == 2" + ")" * 200),
+                ("2", "tick:" + "n == 9 || " * 9000 + "n == 2")):
+            result = filtered(t, "-F", text)
+            assert (numbers(result.out), result.err) == (expected, ""), text
+
+
+def test_a_filter_keeps_both_stacks_of_an_event(t):
+    machine = Filtered()
+    write_events(t, machine, *(record for n in (1, 2, 3) for record in (
+        machine.tick(n), machine.record(STACK, machine.pack("i8L", *[8] * 9)),
+        machine.record(USER_STACK, machine.pack("I", n)))))
+    for arguments, expected in (
+            ((), "tick kernel_stack user_stack"),
+            (("-v", "-F", "kernel_stack"), "tick user_stack")):
+        out = filtered(t, "-F", "tick: n == 2", *arguments).out
+        assert re.findall(r"\d: (\w+):", out) == expected.split()
+        assert numbers(out) == "22"
+
+
+def test_bad_filters_name_their_cause(t):
+    Filtered().write(t)
+    for text, status, cause in (
+            ("", 2, "begins with its events"), ("n == 1", 2, "begins with"),
+            ("tick[", 2, "'tick['"), ("a/b/c", 2, "SYSTEM/EVENT"),
+            ("tick:", 2, "value is missing"), ("tick: n", 2, "operator"),
+            ("tick: n ==", 2, "\n  tick: n ==\n            ^"),
+            ("tick: n == 1 ||", 2, "missing"), ("tick: n = 1", 2, "operator"),
+            ("tick: (n == 1", 2, ") is missing"),
+            ("tick: n == 1)", 2, "closes nothing"),
+            ("tick: n == 1, result", 2, "&& or ||"),
+            ("tick: n == 1x", 2, "no number"), ("tick: n % 0", 2, "zero"),
+            ("tick: n == " + "9" * 30, 2, "64 bits"),
+            ('tick: COMM == "a', 2, "not closed"),
+            ('tick: COMM > "a"', 2, "take a text"),
+            ('tick: COMM =~ "["', 2, "regular expression"),
+            ("tick:" + "(" * 100000, 2, "nests"),
+            ("tick:" + "!" * 100000, 2, "nests"),
+            ("x" * 100000, 2, "too long"), ("tick,tock", 1, "'tock'"),
+            ("tick: COMM == seven", 1, "needs quotes")):
+        t.refuses(f"ringtap-sanitized report -F {shlex.quote(text)} in.dat",
+                  status, cause)
+
+
+def test_options_without_effect_are_named(t):
+    Filtered().write(t)
+    (t / "text.dat").write_bytes(Machine().version_6([b""], latency=b"slow"))
+    for arguments, words in (
+            ("report -F 'tick: m == 1' in.dat", "has a field 'm'"),
+            ("report -F 'tick: COMM == 1' in.dat", "another kind"),
+            ("report -F 'tick: n < 1 || n > 1 && n > 0' in.dat", "(A || B)"),
+            ("report -F tick -v in.dat", "no -F comes after it"),
+            ("report --cpu 1,5 in.dat", "no CPU 5"),
+            ("report -F tick text.dat", "-F has no effect"),
+            ("info --json --top 1 in.dat", "--top has no effect"),
+            ("convert --symbols in.dat a.dat", "--symbols has no effect"),
+            ("convert --format ctf --file-version 6 in.dat b", "on CTF"),
+            ("convert -e tick -v in.dat c", "no -e comes after it"),
+            ("convert --cpu 1,5 in.dat d", "no CPU 5")):
+        message = t.sh(f"ringtap-sanitized {arguments}").err
+        assert message.count("warning") == 1 and words in message, message

@@ -47,9 +47,9 @@ static int take_option(void *context, int id, char *text)
 	if (id == OPT_CPU && cpus_argument("--cpu", text, &options->cpus))
 		return -1;
 	if (id == 'F')
-		strings_add(options->negating ? &options->text.negated_filters :
-						&options->text.filters,
-			    text);
+		return filters_add(options->negating ? &options->text.unwanted :
+						       &options->text.wanted,
+				   text);
 	options->has_cpus |= id == OPT_CPU;
 	options->input.salvage |= id == OPT_SALVAGE;
 	options->negating |= id == 'v';
@@ -57,6 +57,20 @@ static int take_option(void *context, int id, char *text)
 	options->text.latency |= id == 'l';
 	options->text.raw |= id == 'R';
 	return 0;
+}
+
+static void warn_of_idle(const struct trace *trace,
+			 const struct report_options *options)
+{
+	u32 absent_cpu = cpus_next(&options->cpus, trace->nr_cpus);
+
+	warn_if_unfollowed("-v", "-F");
+	if (trace->texts[TEXT_LATENCY].size)
+		warn_if_given("-t -R -F --cpu",
+			      "on the text report of a latency tracer");
+	else if (absent_cpu < MAX_CPUS)
+		warning("the trace has no CPU %u: it has %u", absent_cpu,
+			trace->nr_cpus);
 }
 
 static int print_input(struct input *input,
@@ -72,6 +86,7 @@ static int print_input(struct input *input,
 	struct text_printer *printer;
 	int ret;
 
+	warn_of_idle(trace, options);
 	task_names_parse(&names, buf_text(&trace->texts[TEXT_CMDLINES]));
 	vec_for_each(stream, &input->streams)
 		if (!options->has_cpus ||
@@ -106,8 +121,8 @@ static int run(int argc, char **argv)
 		if (input)
 			input->close(input);
 	}
-	strings_free(&options.text.filters);
-	strings_free(&options.text.negated_filters);
+	filters_free(&options.text.wanted);
+	filters_free(&options.text.unwanted);
 	return status;
 }
 

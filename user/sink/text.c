@@ -25,10 +25,8 @@ struct text_printer {
 	const struct text_options *options;
 	struct tep_handle *tep;
 	struct tep_plugin_list *plugins;
-	struct tep_event_filter *wanted;
-	struct tep_event_filter *unwanted;
-	/* Where the last event was filtered out, and its stack with it. */
-	bool skipping[MAX_CPUS][NR_LEVELS];
+	/* Where the last event was shown, so that its stacks are too. */
+	bool is_shown[MAX_CPUS][NR_LEVELS];
 	/* The print formats of a foreign trace expect its own byte order. */
 	struct swapper *swapper;
 	/* Of the longest name of an instance. */
@@ -119,25 +117,6 @@ static unsigned int level_of(const struct tep_record *record)
 	return flags & RECORD_IN_SOFTIRQ ? 2 : !!(flags & RECORD_IRQS_OFF);
 }
 
-static bool passes_filters(struct text_printer *printer,
-			   const struct tep_event *event,
-			   struct tep_record *record)
-{
-	bool *skipping = &printer->skipping[record->cpu][level_of(record)];
-	enum tep_errno match =
-		printer->wanted ? tep_filter_match(printer->wanted, record) :
-				  TEP_ERRNO__FILTER_MATCH;
-
-	if (match == TEP_ERRNO__FILTER_NOT_FOUND && event &&
-	    streq(event->name, "kernel_stack"))
-		return !*skipping;
-	*skipping = match != TEP_ERRNO__FILTER_MATCH ||
-		    (printer->unwanted &&
-		     tep_filter_match(printer->unwanted, record) ==
-			     TEP_ERRNO__FILTER_MATCH);
-	return !*skipping;
-}
-
 /* Names go to libtraceevent as they are needed, since a live trace's change. */
 static void learn_name(const struct text_printer *printer,
 		       struct tep_record *record)
@@ -149,6 +128,29 @@ static void learn_name(const struct text_printer *printer,
 		tep_override_comm(printer->tep, name, tid);
 }
 
+static bool is_stack(const struct event_class *class)
+{
+	return streq(class->system, "ftrace") &&
+	       (streq(class->name, "kernel_stack") ||
+		streq(class->name, "user_stack"));
+}
+
+static bool passes_filters(struct text_printer *printer,
+			   const struct event_class *class,
+			   struct tep_event *event, struct tep_record *record)
+{
+	const struct text_options *options = printer->options;
+	bool *is_shown = &printer->is_shown[record->cpu][level_of(record)];
+	bool passes = (!options->wanted.count ||
+		       (is_stack(class) && *is_shown) ||
+		       filters_match(&options->wanted, event, record)) &&
+		      !filters_match(&options->unwanted, event, record);
+
+	if (!is_stack(class))
+		*is_shown = passes;
+	return passes;
+}
+
 static void print_head(struct text_printer *printer, const char *name,
 		       u32 instance, struct tep_record *record)
 {
@@ -156,7 +158,6 @@ static void print_head(struct text_printer *printer, const char *name,
 	struct trace_seq *line = &printer->line;
 	int padding = NAME_WIDTH - (int)strlen(name);
 
-	learn_name(printer, record);
 	tep_print_event(printer->tep, line, record,
 			options->latency ? "%8.8s-%-5d %3d" :
 					   "%16s-%-5d [%03d]",
@@ -250,7 +251,9 @@ static int print_event(struct text_printer *printer, struct merge *merge)
 	event = make_record(printer, cursor, &printer->record, &record);
 	err = merge_advance(merge);
 	tep_guard_enter(class);
-	if (!passes_filters(printer, event, &record))
+	if (event)
+		learn_name(printer, &record);
+	if (!passes_filters(printer, class, event, &record))
 		return err;
 
 	trace_seq_reset(line);
@@ -309,26 +312,6 @@ int text_print(struct text_printer *printer, struct merge *merge, u64 until)
 		vec_for_each(cursor, &merge->cursors)
 			print_loss(printer, cursor);
 	return flush(printer) ?: ret;
-}
-
-static int make_filter(struct tep_handle *tep, const struct strings *texts,
-		       struct tep_event_filter **filter)
-{
-	char **text, reason[256];
-
-	vec_for_each(text, texts) {
-		enum tep_errno err;
-
-		*filter = *filter ?: tep_filter_alloc(tep);
-		err = tep_filter_add_filter_str(*filter, *text);
-		if (err) {
-			tep_filter_strerror(*filter, err, reason,
-					    sizeof(reason));
-			return fail("cannot use the filter '%s':\n%s", *text,
-				    reason);
-		}
-	}
-	return 0;
 }
 
 static void describe_trace(struct tep_handle *tep, const struct trace *trace)
@@ -393,9 +376,8 @@ struct text_printer *text_open(const struct trace *trace,
 	tep_guard_install(&printer->output, &printer->written);
 	describe_trace(printer->tep, trace);
 
-	if (make_filter(printer->tep, &options->filters, &printer->wanted) ||
-	    make_filter(printer->tep, &options->negated_filters,
-			&printer->unwanted)) {
+	if (filters_bind(&options->wanted, printer->tep) ||
+	    filters_bind(&options->unwanted, printer->tep)) {
 		text_close(printer);
 		return NULL;
 	}
@@ -406,10 +388,6 @@ void text_close(struct text_printer *printer)
 {
 	if (!printer)
 		return;
-	if (printer->wanted)
-		tep_filter_free(printer->wanted);
-	if (printer->unwanted)
-		tep_filter_free(printer->unwanted);
 	tep_unload_plugins(printer->plugins, printer->tep);
 	tep_free(printer->tep);
 	trace_seq_destroy(&printer->line);

@@ -3,6 +3,7 @@
 #ifndef RINGTAP_SINK_TEXT_H
 #define RINGTAP_SINK_TEXT_H
 
+#include "sink/filter.h"
 #include "trace/merge.h"
 #include "trace/names.h"
 #include "trace/trace.h"
@@ -12,8 +13,8 @@ struct text_options {
 	bool nanoseconds;
 	bool latency;
 	bool raw;
-	struct strings filters;
-	struct strings negated_filters;
+	struct filters wanted;
+	struct filters unwanted;
 	/* If set, is asked now and then while the reader is not reading. */
 	bool (*give_up)(const struct text_options *options);
 	/* Counts what is written. */
