@@ -3,7 +3,7 @@
 
 import re
 
-from kernels import with_symbols
+from kernels import only_with, with_symbols
 from readers import assert_same_events, load_run, read, report
 from recordings import FORMATS, RESET, Together, in_both_formats
 
@@ -95,6 +95,10 @@ def test_bad_filter_and_trigger(t):
     assert 0 <= caret.index("^") - command.index("nope") <= len("nope") + 1
     t.refuses("ringtap record -e sched_switch -R nonsense true", 1,
               "trigger 'nonsense'", "sched:sched_switch")
+    for options, cause in (("-R '!traceoff'", "removes a trigger"),
+                           ("-R traceoff -R traceoff:2", "of that kind"),
+                           (f"-f {'a' * 70000}", "longer than")):
+        t.refuses(f"ringtap record -e sized {options} true", 1, cause)
 
 
 @with_symbols
@@ -125,6 +129,86 @@ def test_enable_event_trigger(t):
     t.record("-e sized -R enable_event:ringtap_test:numbered bash -c "
              "'job numbered 1; job sized 1; job numbered 2'")
     assert len(read(t / "trace.ctf").named("numbered")) == 6
+
+
+@only_with("HIST_TRIGGERS")
+def test_triggers_are_set_in_the_order_given(t):
+    """Whichever event the kernel lists first, each order is needed once."""
+    t.sh("echo 's:made u64 gap; int pid' >>$T/dynamic_events")
+    for first, second in ("enter", "exit"), ("exit", "enter"):
+        first, second = f"sys_{first}_getppid", f"sys_{second}_getppid"
+        options = (
+            f"-e {first} -R 'hist:keys=common_pid:at=common_timestamp "
+            """if comm == "picked"' """
+            f"-e {second} -R 'hist:keys=common_pid:gap=common_timestamp-$at:"
+            f"onmatch(syscalls.{first}).made($gap,common_pid)' "
+            "-e synthetic:made")
+        summary = t.record(f"{options} load getppid 20 picked")
+        assert "warning" not in summary.result.err
+        made = read(t / "trace.ctf").named("made")
+        assert [e["pid"] for e in made] == [
+            load_run(summary.result.out)[0]] * (20 - ("exit" in first))
+        t.sh(f"""
+            trace-cmd start -B peer {options}; load getppid 20 picked
+            trace-cmd extract -B peer -o peer.dat
+            echo 0 >$T/instances/peer/events/enable
+            for event in {second} {first}; do
+                : >$T/instances/peer/events/syscalls/$event/trigger
+            done; rmdir $T/instances/peer; {RESET}""")
+        assert sum(" made:" in line
+                   for line in report(t / "peer.dat")) == len(made)
+    # The kernel refuses this while a trigger still uses the event.
+    t.sh("echo '!s:made' >>$T/dynamic_events")
+
+
+def test_events_after_v_keep_their_triggers_and_filters(t):
+    t.sh("rmmod ringtap_test")
+    out = t.record("-i -e sys_enter_getppid -v -e sized -R traceoff bash -c '"
+                   "insmod $MODULES/tests/ringtap_test.ko; load getppid 3; "
+                   "job sized 1; load getppid 5; true'").result.out
+    tids = [e.tid for e in read(t / "trace.ctf")]
+    assert [tids.count(load_run(line)[0])
+            for line in out.splitlines()] == [3, 0]
+
+    summary = t.record(
+        "-e sized -R enable_event:syscalls:sys_enter_getppid -v -e "
+        "sys_enter_getppid -f 'comm == \"picked\"' bash -c "
+        "'job sized 1; load getppid 3 picked; load getppid 5'")
+    assert len(read(t / "trace.ctf").named("sys_enter_getppid")) == 3
+    assert "warning" not in summary.result.err
+
+
+def test_options_of_ftrace_reach_every_event(t):
+    t.sh("mkdir $T/instances/x; echo 1 >$T/instances/x/options/stacktrace")
+    t.record("-B x -e sys_enter_getppid -F load getppid 3; "
+             "rmdir $T/instances/x")
+    assert len(read(t / "trace.ctf").named("kernel_stack")) == 3
+
+    out = t.sh("""
+        ringtap start -O nooverwrite -b 64 -e sys_enter_getppid
+        taskset -c 1 load getppid 3 oldest; taskset -c 1 load getppid 50000
+        ringtap extract""").out
+    assert sum(e.tid == load_run(out)[0] for e in read(t / "trace.ctf")) == 3
+
+
+def test_options_without_effect_are_named(t):
+    for command, *words in (
+            ("record -e sized -l vfs_read -n vfs_write -d -s 9 --poll --temp "
+             "/run --name a --file-version 6 -C counter --date -v true",
+             "-l has", "-n has", "-d has", "-s has", "--temp has", "-v has",
+             "--name has", "--file-version has", "--date has"),
+            ("record -v -e sized -f 'a > 1' -o a -o b.dat --index -q true",
+             "'a > 1' has", "no event to record", "last -o", "--index has"),
+            ("stream -e sized -s 9 -O nomarkers true", "-s has", "nomarkers"),
+            ("start -e sized --poll --temp /run", "--poll has", "--temp has"),
+            ("snapshot -s --format dat", "--format has"),
+            ("restart --name a --name default", "last --name"),
+            ("extract --date --temp /run", "--date has", "--temp has"),
+            ("record -e sized -l vfs_read:traceon -s 9 --date --temp /run "
+             "--file-version 6 -v -e kfree -o c.dat true",)):
+        message = t.sh(f"ringtap {command}").err
+        assert message.count("warning") == len(words), message
+        assert all(word in message for word in words), message
 
 
 def test_one_task_like_ftrace(t):

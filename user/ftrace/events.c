@@ -1,10 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <unistd.h>
+
 #include "ftrace/events.h"
 #include "util/log.h"
 
 static char *event_file(const struct selected_event *event, const char *file)
 {
 	return xasprintf("events/%s/%s/%s", event->system, event->name, file);
+}
+
+/* Says why the kernel has refused @text. For these two causes, it logs nothing. */
+static char *explain(const struct instance *instance, const char *text, int err)
+{
+	/* It has to fit in a page, with a newline and a NUL. */
+	size_t longest = getpagesize() - 2;
+
+	if (strlen(text) > longest)
+		return xasprintf("it is longer than %zu characters", longest);
+	if (err == -EEXIST)
+		return xstrdup("the event has one of that kind already");
+	return instance_complaint(instance, err);
 }
 
 /*
@@ -29,7 +45,7 @@ static int set_filter(const struct instance *instance,
 		accepted += !err;
 		if (err && !refused++) {
 			first_refused = event;
-			complaint = instance_complaint(instance, err);
+			complaint = explain(instance, request->filter, err);
 		}
 	}
 
@@ -56,26 +72,56 @@ int events_set_filters(const struct instance *instance,
 	return 0;
 }
 
-int event_set_triggers(const struct instance *instance,
-		       const struct selected_event *event)
+static int set_trigger(const struct instance *instance,
+		       const struct selected_event *event, const char *trigger)
 {
 	char *file __autofree = event_file(event, "trigger");
+	char *removal __autofree = xasprintf("!%s", trigger);
+	char *complaint __autofree = NULL;
+	int err;
+
+	if (*trigger == '!' && instance->is_new)
+		return fail(
+			"'%s' removes a trigger, and a new instance has none",
+			trigger);
+	err = instance_append(instance, file, trigger,
+			      *trigger == '!' ? NULL : removal);
+	complaint = err ? explain(instance, trigger, err) : NULL;
+	return err ? fail("the kernel refuses the trigger '%s' for %s:%s: %s",
+			  trigger, event->system, event->name, complaint) :
+		     0;
+}
+
+static int set_on_its_events(const struct instance *instance,
+			     const struct selection *selection,
+			     const char *trigger)
+{
+	const struct selected_event *event;
+	const char **own;
+
+	vec_for_each(event, selection)
+		vec_for_each(own, &event->triggers)
+			if (*own == trigger &&
+			    set_trigger(instance, event, trigger))
+				return -1;
+	return 0;
+}
+
+/*
+ * A hist trigger may use the variables of an earlier one. So they are set in the
+ * user's order, and the undo log removes them in reverse.
+ */
+int events_set_triggers(const struct instance *instance,
+			const struct event_requests *requests,
+			const struct selection *selection)
+{
+	const struct event_request *request;
 	char **trigger;
 
-	vec_for_each(trigger, &event->triggers) {
-		char *removal __autofree = xasprintf("!%s", *trigger);
-		int err = instance_append(instance, file, *trigger, removal);
-
-		if (err) {
-			char *complaint __autofree =
-				instance_complaint(instance, err);
-
-			return fail(
-				"the kernel refuses the trigger '%s' for %s:%s: %s",
-				*trigger, event->system, event->name,
-				complaint);
-		}
-	}
+	vec_for_each(request, requests)
+		vec_for_each(trigger, &request->triggers)
+			if (set_on_its_events(instance, selection, *trigger))
+				return -1;
 	return 0;
 }
 
@@ -89,18 +135,25 @@ int event_enable(const struct instance *instance,
 			       instance->is_new ? NULL : "0");
 }
 
+bool event_has_triggers(const struct instance *instance,
+			const struct selected_event *event)
+{
+	char *file __autofree = event_file(event, "trigger");
+	struct buf value __autobuf = {};
+
+	return !instance_get(instance, file, &value) && value.size;
+}
+
 /* Whether the instance's owner has given the event a filter or a trigger. */
 bool event_has_settings(const struct instance *instance,
 			const struct selected_event *event)
 {
 	char *filter __autofree = event_file(event, "filter");
-	char *trigger __autofree = event_file(event, "trigger");
 	struct buf value __autobuf = {};
 
-	return !instance->is_new &&
-	       ((!instance_get(instance, filter, &value) &&
-		 !streq(value.data, "0")) ||
-		(!instance_get(instance, trigger, &value) && value.size));
+	return !instance->is_new && ((!instance_get(instance, filter, &value) &&
+				      !streq(value.data, "0")) ||
+				     event_has_triggers(instance, event));
 }
 
 static bool steers_recording(const struct strings *commands)
@@ -117,11 +170,26 @@ static bool steers_recording(const struct strings *commands)
 	return false;
 }
 
+/* By -O, or because the instance's owner has set it. */
+static bool has_option(const struct instance *instance,
+		       const struct ftrace_config *config, const char *option)
+{
+	char *file __autofree = xasprintf("options/%s", option);
+	char *opposite __autofree = xasprintf("no%s", option);
+	struct buf value __autobuf = {};
+
+	return strings_have(&config->options, option) ||
+	       (!strings_have(&config->options, opposite) &&
+		!instance_get(instance, file, &value) &&
+		streq(value.data, "1"));
+}
+
 /*
  * The direct lane bypasses what ftrace does to every event of an instance.
  * Returns why all events need the ring lane, or NULL if they do not.
  */
-const char *why_ring_for_all(const struct ftrace_config *config)
+const char *why_ring_for_all(const struct instance *instance,
+			     const struct ftrace_config *config)
 {
 	bool steers = steers_recording(&config->functions);
 	const struct event_request *request;
@@ -133,8 +201,8 @@ const char *why_ring_for_all(const struct ftrace_config *config)
 	if (config->keep)
 		return "-k keeps the instance";
 	if (config->event_stacks ||
-	    strings_have(&config->options, "stacktrace") ||
-	    strings_have(&config->options, "userstacktrace"))
+	    has_option(instance, config, "stacktrace") ||
+	    has_option(instance, config, "userstacktrace"))
 		return "only ftrace can add stack traces";
 	return NULL;
 }

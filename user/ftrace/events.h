@@ -9,12 +9,16 @@
 int events_set_filters(const struct instance *instance,
 		       const struct event_requests *requests,
 		       const struct selection *selection);
-int event_set_triggers(const struct instance *instance,
-		       const struct selected_event *event);
+int events_set_triggers(const struct instance *instance,
+			const struct event_requests *requests,
+			const struct selection *selection);
 int event_enable(const struct instance *instance,
 		 const struct selected_event *event);
+bool event_has_triggers(const struct instance *instance,
+			const struct selected_event *event);
 bool event_has_settings(const struct instance *instance,
 			const struct selected_event *event);
-const char *why_ring_for_all(const struct ftrace_config *config);
+const char *why_ring_for_all(const struct instance *instance,
+			     const struct ftrace_config *config);
 
 #endif /* RINGTAP_FTRACE_EVENTS_H */

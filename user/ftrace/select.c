@@ -14,7 +14,7 @@ static size_t edit_distance(const char *a, const char *b)
 
 	for (j = 0; j <= length; j++)
 		row[j] = j;
-	for (i = 0; a[i]; i++) {
+	for (i = 0; a[i] && i < MAX_COMPARED_LENGTH; i++) {
 		size_t diagonal = row[0]++;
 
 		for (j = 1; j <= length; j++) {
@@ -54,8 +54,10 @@ static void consider(struct suggestions *best, const char *name)
 static int report_unknown(const char *pattern, const struct strings *catalog)
 {
 	const char *separator = strpbrk(pattern, ":/");
-	struct suggestions best = { .word = pattern,
-				    .distance = 2 + strlen(pattern) / 6 };
+	struct suggestions best = {
+		.word = pattern,
+		.distance = 2 + strnlen(pattern, MAX_COMPARED_LENGTH) / 6
+	};
 	struct buf advice __autobuf = {};
 	char **entry;
 
@@ -79,19 +81,24 @@ static int report_unknown(const char *pattern, const struct strings *catalog)
 	return fail("no event matches '%s'; %s", pattern, advice.data);
 }
 
+static bool matches_any(const struct event_request *request,
+			const struct strings *catalog)
+{
+	char **entry;
+
+	vec_for_each(entry, catalog)
+		if (pattern_matches_entry(request->pattern, *entry))
+			return true;
+	return false;
+}
+
 int check_requests(const struct event_requests *requests,
 		   const struct strings *catalog)
 {
 	const struct event_request *request;
-	char **entry;
 
 	vec_for_each(request, requests) {
-		bool found = false;
-
-		vec_for_each(entry, catalog)
-			found = found ||
-				pattern_matches_entry(request->pattern, *entry);
-		if (found)
+		if (matches_any(request, catalog))
 			continue;
 		if (!pattern_matches(request->pattern, "ftrace", "print"))
 			return report_unknown(request->pattern, catalog);
@@ -121,6 +128,16 @@ static bool enables(const struct strings *commands, const char *entry)
 	return false;
 }
 
+static void add_trigger(struct selected_event *event, const char *trigger)
+{
+	const char **earlier;
+
+	vec_for_each(earlier, &event->triggers)
+		if (streq(*earlier, trigger))
+			return;
+	vec_push(&event->triggers, trigger);
+}
+
 static void apply(const struct event_request *request, const char *entry,
 		  struct selected_event *event)
 {
@@ -131,18 +148,17 @@ static void apply(const struct event_request *request, const char *entry,
 		return;
 
 	event->enabled = !request->excluded;
-	if (request->filter && !request->excluded)
+	if (request->filter)
 		event->filtered_by = request;
 	vec_for_each(trigger, &request->triggers)
-		if (!strings_have(&event->triggers, *trigger))
-			strings_add(&event->triggers, *trigger);
+		add_trigger(event, *trigger);
 }
 
 static void event_free(struct selected_event *event)
 {
 	free(event->system);
 	free(event->name);
-	strings_free(&event->triggers);
+	free(event->triggers.items);
 }
 
 void select_events(const struct ftrace_config *config,
@@ -165,11 +181,45 @@ void select_events(const struct ftrace_config *config,
 		vec_for_each(request, &config->requests)
 			apply(request, *entry, &event);
 
+		if (!event.enabled && !event.may_appear)
+			event.filtered_by = NULL;
 		if (event.enabled || event.may_appear || event.triggers.count)
 			vec_push(selection, event);
 		else
 			event_free(&event);
 	}
+}
+
+static bool filters_any(const struct event_request *request,
+			const struct selection *selection)
+{
+	const struct selected_event *event;
+
+	vec_for_each(event, selection)
+		if (event->filtered_by == request)
+			return true;
+	return false;
+}
+
+/* Warns where -v does more than the user may think. */
+void selection_check_exclusions(const struct ftrace_config *config,
+				const struct strings *catalog,
+				const struct selection *selection)
+{
+	const struct event_request *request;
+	bool excludes = false;
+
+	vec_for_each(request, &config->requests) {
+		excludes |= request->excluded;
+		if (request->excluded && request->filter &&
+		    !filters_any(request, selection) &&
+		    matches_any(request, catalog))
+			warning("the filter '%s' has no effect, as -v leaves out all of '%s'; to leave out a part, put its -e before -v, with the opposite filter",
+				request->filter, request->pattern);
+	}
+	if (excludes && !selection->count && !config->tracer &&
+	    !config->instance && !config->ignore_missing)
+		warning("-v leaves no event to record; it takes events out of the -e before it, such as -e all");
 }
 
 void selection_free(struct selection *selection)

@@ -12,7 +12,7 @@
  * @enabled: to be recorded, and not only to fire triggers
  * @may_appear: a trigger, or someone else, may enable it
  * @filtered_by: the last request with a filter for it, or NULL
- * @triggers: of all its requests
+ * @triggers: these point to the texts in its requests; none is there twice
  */
 struct selected_event {
 	char *system;
@@ -20,7 +20,7 @@ struct selected_event {
 	bool enabled;
 	bool may_appear;
 	const struct event_request *filtered_by;
-	struct strings triggers;
+	VEC(const char *) triggers;
 };
 
 struct selection {
@@ -33,6 +33,9 @@ int check_requests(const struct event_requests *requests,
 		   const struct strings *catalog);
 void select_events(const struct ftrace_config *config,
 		   const struct strings *catalog, struct selection *selection);
+void selection_check_exclusions(const struct ftrace_config *config,
+				const struct strings *catalog,
+				const struct selection *selection);
 void selection_free(struct selection *selection);
 
 #endif /* RINGTAP_FTRACE_SELECT_H */

@@ -174,11 +174,12 @@ static void add_selection(struct lanes *lanes, struct selection *selection,
 
 static int switch_on(struct lanes *lanes, struct selection *selection)
 {
+	const struct event_requests *requests =
+		&lanes->options->ftrace.requests;
 	const struct instance *instance = &lanes->ftrace->instance;
 	struct selected_event *event;
 
-	if (events_set_filters(instance, &lanes->options->ftrace.requests,
-			       selection))
+	if (events_set_filters(instance, requests, selection))
 		return -1;
 	vec_for_each(event, selection) {
 		int err = event->enabled ? event_enable(instance, event) : 0;
@@ -187,10 +188,8 @@ static int switch_on(struct lanes *lanes, struct selection *selection)
 			skip_event(event, err);
 			lanes->nr_ring--;
 		}
-		if (event_set_triggers(instance, event))
-			return -1;
 	}
-	return 0;
+	return events_set_triggers(instance, requests, selection);
 }
 
 /* Leaves alone the events that are being recorded already. */
@@ -209,7 +208,7 @@ static void drop_recorded(struct selection *selection,
 		event->may_appear = false;
 		if (drop_settings) {
 			event->filtered_by = NULL;
-			strings_free(&event->triggers);
+			event->triggers.count = 0;
 		}
 	}
 }
@@ -234,7 +233,7 @@ static void adopt_enabled(struct lanes *lanes, struct selection *selection)
 }
 
 static int read_selection(const struct lanes *lanes,
-			  struct selection *selection, bool must_match)
+			  struct selection *selection, bool is_first)
 {
 	const struct ftrace_config *config = &lanes->options->ftrace;
 	struct strings catalog = {};
@@ -243,10 +242,12 @@ static int read_selection(const struct lanes *lanes,
 			  tracefs_read_words("available_events", &catalog) :
 			  0;
 
-	if (!err && must_match)
+	if (!err && is_first && !config->ignore_missing)
 		err = check_requests(&config->requests, &catalog);
 	if (!err)
 		select_events(config, &catalog, selection);
+	if (!err && is_first)
+		selection_check_exclusions(config, &catalog, selection);
 	strings_free(&catalog);
 	return err;
 }
@@ -258,7 +259,11 @@ static const char *find_common_cause(const struct lanes *lanes)
 		return "the module is not in use";
 	if (lanes->options->ring_only)
 		return "--lane ring asks for it";
-	return why_ring_for_all(&lanes->options->ftrace);
+	if (lanes->options->is_flight &&
+	    strings_have(&lanes->options->ftrace.options, "nooverwrite"))
+		return "only ftrace can keep a flight recorder's oldest events";
+	return why_ring_for_all(&lanes->ftrace->instance,
+				&lanes->options->ftrace);
 }
 
 int lanes_assign(struct lanes *lanes)
@@ -266,7 +271,7 @@ int lanes_assign(struct lanes *lanes)
 	const struct ftrace_config *config = &lanes->options->ftrace;
 	const char *common_cause = find_common_cause(lanes);
 	struct selection selection = {};
-	int err = read_selection(lanes, &selection, !config->ignore_missing) ?:
+	int err = read_selection(lanes, &selection, true) ?:
 			  add_tracer_events(lanes, common_cause);
 
 	if (!err && config->ignore_missing && !lanes->capture->is_module)
@@ -297,10 +302,11 @@ int lanes_assign_new(struct lanes *lanes, int (*declare)(void *context),
 	add_selection(lanes, &selection,
 		      "the direct lane takes no events after the start");
 
-	/* Those that only fire triggers have them already. */
+	/* Of those that only fire triggers, only the new ones lack them. */
 	vec_for_each(event, &selection)
-		if (!event->enabled)
-			strings_free(&event->triggers);
+		if (!event->enabled && event->triggers.count &&
+		    event_has_triggers(&lanes->ftrace->instance, event))
+			event->triggers.count = 0;
 	if (!err && lanes->trace->schema.classes.count > nr_classes)
 		err = declare(context);
 	/* A filter or trigger that the kernel refuses is no reason to stop now. */
