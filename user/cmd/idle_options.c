@@ -50,7 +50,7 @@ void warn_of_idle_in_recording(const struct record_options *options,
 	warn_of_idle_for_tracer(config);
 	if (tracer_is_latency(config->tracer))
 		warn_if_given(
-			"-s --poll -r -m --live",
+			"-s --poll -r -m --flush --live",
 			"with a latency tracer, which reports only at the end");
 	else if (without_readers)
 		warn_if_given("-s --poll", without_readers);
