@@ -21,8 +21,7 @@ BOOT_SECONDS = 400
 # With norandmaps, QEMU can use its translation of a program again. A short
 # grace period also leaves less time to a probe that is wrongly still running.
 FOR_TESTS = ("norandmaps rcupdate.rcu_expedited=1 hardened_usercopy=off "
-             "audit=0 psi=0 cgroup_disable=memory lsm=lockdown "
-             "damon_stat.enabled=0")
+             "audit=0 psi=0 lsm=lockdown damon_stat.enabled=0")
 
 
 class GuestLost(Exception):

@@ -314,7 +314,9 @@ def test_a_recording_that_was_killed_is_not_complete(t):
         live = os.open(folder, os.O_RDONLY)
         fcntl.flock(live, fcntl.LOCK_EX)
         assert info(t, "in.ctf")["gaps"] == 0
+        assert not info(t, "in.ctf")["ends_early"]
         os.close(live)
+        assert info(t, "in.ctf")["ends_early"]
 
         for out in "out.ctf", "out.dat":
             message = t.sh(f"{RINGTAP} convert in.ctf {out}").err
@@ -322,6 +324,7 @@ def test_a_recording_that_was_killed_is_not_complete(t):
             assert [cpu["gaps"] for cpu in info(t, out)["cpus"]] == [0, 1]
         assert "ring_1: added its end" in repair(t)
         assert info(t, "in.ctf")["gaps"] == 1
+        assert info(t, "in.ctf")["ends_early"]
 
     # A collector opens a stream for each CPU, whether it has events or not.
     t.sh("cd in.ctf/kernel; : >ring_1; mkdir .ringtap/index")

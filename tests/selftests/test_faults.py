@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """What happens to the recorder, or to its disk, leaves the data readable."""
 
+import json
 import random
 import re
 
 from bursts import (BURST_SIZE, BURSTS, EVENTS, PATHS, assert_adds_up,
                     assert_nothing_vanished, ours, read_or_repair)
 from kernels import long_form, with_symbols
-from readers import read, read_ctf
+from readers import load_run, read, read_ctf
 
 KILLS = """
 # Prints how many microseconds a recording took.
@@ -69,6 +70,56 @@ def test_killed_at_any_moment(t):
             with_events += bool(trace)
     assert with_events > 2 + rounds // 5
     assert t.record("-e numbered bash -c 'job numbered 1'").events == 3
+
+
+def assert_ends_early(t, name):
+    for _ in "before the repair", "after it":
+        assert json.loads(t.here(f"ringtap info --json {name}").out
+                          )["ends_early"]
+        assert "ends early" in t.here(f"ringtap info {name}").out
+        said = t.here(f"ringtap repair {name}").err
+        assert "ends early" in said and "whole" not in said, said
+
+
+def test_killed_on_a_quiet_machine(t):
+    """The events are far too few to fill a packet, or to wake a reader."""
+    for number, option in enumerate(PATHS.values()):
+        t.sh(f"""{BURSTS}{KILLS}
+            start() {{
+                ringtap record {EVENTS} {option} "${{@:2}}" -o /run/$1 \\
+                    2>/run/$1.log & pids+=" $!"
+                wait_for grep -qs Ctrl-C /run/$1.log
+            }}
+            has_all() {{
+                ringtap info /run/$1 | grep -q '^Events: *{BURST_SIZE},'
+            }}
+            start never --flush 0; start rare --flush 1h; start usual; burst
+            wait_for has_all usual; ringtap info --json /run/usual >live.json
+            kill -KILL $pids; wait; wait_for is_quiet
+            wait_for eval '! pgrep ringtap-guard'
+            mkdir {number}; mv /run/{{never,rare,usual}}* {number}""")
+        assert not json.loads((t / "live.json").read_text())["ends_early"]
+        assert len(ours(read(t / f"{number}/usual"))) == BURST_SIZE
+        for name in "never", "rare":
+            assert not list((t / f"{number}/{name}").glob("kernel/*_[01]"))
+        for name in "never", "usual":
+            assert_ends_early(t, f"{number}/{name}")
+
+    t.record(f"{EVENTS} -o whole true")
+    assert "ends early" not in t.here("ringtap info whole").out
+    assert "is whole" in t.here("ringtap repair whole").err
+
+
+def test_killed_tasks_get_their_names_from_repair(t):
+    t.sh(f"""{KILLS}
+        ringtap record -e sched_switch --flush 50ms -o /run/out 2>log &
+        wait_for grep -qs Ctrl-C log; load sleeps 3 newcomer >run
+        wait_for grep -rqs newcomer /run/out/kernel/direct_*
+        kill -KILL $!; wait; wait_for eval '! pgrep ringtap-guard'
+        mv /run/out .""")
+    t.here("ringtap repair out")
+    pid = load_run((t / "run").read_text())[0]
+    assert f" newcomer-{pid} " in t.here("ringtap report out").out
 
 
 def test_killed_as_a_change_takes_effect(t):
@@ -221,3 +272,34 @@ def test_power_cut(t):
     assert trace.names() == {"numbered", "sched_kthread_stop_ret"}
     assert len(read(t / "out.dat")) == len(trace)
     assert_nothing_vanished(trace)
+
+
+@long_form
+def test_crash_on_a_quiet_machine(t):
+    """The kernel itself writes nothing back, so a copy of the disk has only
+    what ringtap has synced."""
+    t.here(MAKE_DISK)
+    with t.another_guest() as doomed:
+        doomed.sh(f"""{BURSTS}
+            insmod $MODULES/kmod/ringtap.ko
+            insmod $MODULES/tests/ringtap_test.ko
+            modprobe -a loop ext4; mkdir /run/disk
+            sysctl vm.dirty_writeback_centisecs=0
+            mount -o loop,commit=3600 disk.img /run/disk; cd /run/disk
+            ringtap start {EVENTS} -o out
+            burst; ringtap rotate; burst; ringtap rotate; burst""")
+        t.here(f"""
+            has_all() {{
+                rm -rf out; cp disk.img copy.img; e2fsck -fy copy.img
+                debugfs -R 'rdump out .' copy.img
+                for n in 1 2 3; do
+                    ringtap info out/chunk-00000$n |
+                        grep '^Events: *{BURST_SIZE},' || return
+                done
+            }}
+            wait_for has_all; ringtap repair out""")
+    for number in 1, 2, 3:
+        chunk = f"out/chunk-00000{number}"
+        assert len(ours(read(t / chunk))) == BURST_SIZE
+        assert ("ends early" in t.here(f"ringtap info {chunk}").out) == (
+            number == 3)

@@ -7,6 +7,9 @@
 #include "sink/spool.h"
 #include "util/io.h"
 
+/* What writing a snapshot takes besides: packets, a pipe and the metadata. */
+#define WORKING_MEMORY (4 * MIB)
+
 struct spool_file {
 	struct spool *spool;
 	int fd;
@@ -47,6 +50,7 @@ u64 spool_free_space(const char *folder, u64 free_memory)
 
 	if (fd < 0 || fstatfs(fd, &status))
 		return 0;
+	free_memory -= min_u64(free_memory, WORKING_MEMORY);
 	/* A file system with no limit has no blocks. */
 	space = status.f_blocks ? (u64)status.f_bavail * status.f_bsize : ~0ull;
 	return is_in_memory(fd) ? min_u64(space, free_memory) : space;

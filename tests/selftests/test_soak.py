@@ -1,0 +1,120 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Numbered events on both lanes, while all else happens that may happen."""
+
+import random
+import re
+import shutil
+from collections import Counter, defaultdict, namedtuple
+from concurrent.futures import ThreadPoolExecutor
+
+from kernels import long_form, only_if
+
+CPUS = 3
+# The filter, which lets all through, puts the second on the ring lane.
+EVENTS = ("-e sys_enter_ioprio_get -e sys_enter_timer_getoverrun "
+          "-f 'common_pid > 0'")
+HOTPLUG = ("flock /run/soak/{cpu} sh -c 'echo $((! $(cat $0))) >$0' "
+           "/sys/devices/system/cpu/cpu{cpu}/online")
+ACTIONS = (
+    "ringtap rotate",
+    "ringtap snapshot --name flight -o snapshot-{n}",
+    HOTPLUG,
+    "kill -STOP $(</run/soak/pid); sleep {pause}; "
+    "kill -CONT $(</run/soak/pid)",
+    f"ringtap record {EVENTS} -b 256 --duration {{pause}} -o second-{{n}}",
+)
+
+Run = namedtuple("Run", "count first last begin end")
+
+
+def tally(t, path):
+    """By stream, what babeltrace2 reads and what it reports as lost."""
+    done = t.here(f"babeltrace2 --clock-cycles --no-delta {path} | soak-count")
+    runs = {name: Run(*map(int, numbers))
+            for name, *numbers in map(str.split, done.out.splitlines())}
+    lost = Counter()
+    for line in done.err.splitlines():
+        found = re.search(r"discarded (\d+) events?.*/(\w+_\d+)", line)
+        assert found, line
+        lost[found[2]] += int(found[1])
+    return runs, lost
+
+
+def assert_adds_up(tallies, emitted):
+    """For the traces of one whole recording. Returns how many were lost."""
+    runs, lost = defaultdict(list), Counter()
+    for some_runs, some_lost in tallies:
+        lost += some_lost
+        for name, run in some_runs.items():
+            runs[name].append(run)
+    assert runs.keys() == emitted.keys()
+    for name, series in runs.items():
+        assert sum(run.count for run in series) + lost[name] == emitted[name]
+        assert series[-1].last < emitted[name]
+        for before, after in zip(series, series[1:]):
+            assert before.last < after.first and before.end <= after.begin
+    return lost
+
+
+def disturb(guest, total, rounds):
+    """The moments are counts of events, and so the same on every machine."""
+    dice = random.Random(12)
+    actions = dice.sample(ACTIONS * rounds, len(ACTIONS) * rounds)
+    moments = sorted(dice.randrange(total) for _ in actions)
+    for n, (moment, action) in enumerate(zip(moments, actions)):
+        # One command may not take as long as the slowest step.
+        while int(guest.sh("sleep .1; cat /run/soak/progress").out) < moment:
+            pass
+        guest.sh(action.format(n=n, cpu=dice.randrange(1, CPUS),
+                               pause=f"{dice.uniform(.1, 1):.2f}"))
+    while guest.sh("sleep .1; test -e /run/soak/done", None).status:
+        pass
+
+
+def soak(t, total, rounds):
+    with t.another_guest(cpus=CPUS) as guest:
+        guest.sh(f"""
+            insmod $MODULES/kmod/ringtap.ko; mkdir /run/soak
+            ringtap start {EVENTS} -b 4M -o out --rotate-size 64M
+            ringtap status | sed -n 's/.*process //p' >/run/soak/pid
+            ringtap start {EVENTS} -b 256 --name flight
+            echo 0 >/run/soak/progress
+            (soak-emit {total} /run/soak >emitted || :
+             touch /run/soak/done) >/run/soak/log 2>&1 &""")
+        disturb(guest, total, rounds)
+        said = guest.sh("cat /run/soak/log >&2; ringtap stop; "
+                        "ringtap extract --name flight -o flight").err
+    emitted = {f"{lane}_{cpu}": int(count) for lane in ("direct", "ring")
+               for cpu, count in enumerate((t / "emitted").read_text().split())}
+    assert sum(emitted.values()) == total, said
+    assert "1 kinds of event on the direct lane and 1 on" in said
+    assert "stepped back" not in said and "and more" not in said, said
+
+    with ThreadPoolExecutor(2) as pool:
+        lost = assert_adds_up(pool.map(lambda path: tally(t, path),
+                                       sorted((t / "out").iterdir())), emitted)
+    assert (f"recorded {total - lost.total()} events, {lost.total()} lost"
+            in said), said
+    assert_adds_up([tally(t, "flight")], emitted)
+
+    for path in t.folder.glob("snapshot-*"):
+        runs, overwritten = tally(t, path)
+        for name, run in runs.items():
+            assert run.last < run.count + overwritten[name] <= emitted[name]
+    for path in t.folder.glob("second-*"):
+        runs, missed = tally(t, path)
+        for name, run in runs.items():
+            assert run.last - run.first < run.count + missed[name]
+    print(f"# soak: {total} events, of which {lost.total()} were counted as "
+          f"lost, in {len(list((t / 'out').iterdir()))} chunks", flush=True)
+    shutil.rmtree(t / "out")
+
+
+def test_short(t):
+    soak(t, 10**6, 2)
+
+
+@long_form
+@only_if(lambda kernel: kernel == "newest")
+def test_hundred_million(t):
+    soak(t, 10**8, 40)

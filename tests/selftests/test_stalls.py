@@ -1,0 +1,112 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""An output that takes no more holds up neither the end of tracing nor the
+user."""
+
+import json
+
+from background import NUMBERED, jobs_of, numbers
+from readers import read
+
+FLOOD = 150000
+# The direct lane stops just after the instance, in the same thread.
+IS_OFF = """
+is_off() {
+    ! grep -qsx 1 $T/instances/*/tracing_on &&
+        ! grep -qs ') R ' /proc/$recorder/task/*/stat
+}
+"""
+# Nothing reads the FIFO until `read_on`. The flood is more than it holds.
+STALL = f"""{IS_OFF}
+is_held_up() {{ grep -qs pipe_write /proc/$recorder/task/*/wchan; }}
+is_tidy() {{ ! pgrep ringtap && ! ls $T/instances/*; }}
+stall() {{
+    rm -f /run/fifo log; mkfifo /run/fifo; exec 9<>/run/fifo
+    ringtap record -b 8M -e sys_enter_getppid -o - "$@" >/run/fifo 2>log 9<&- &
+    recorder=$!
+}}
+flood() {{
+    wait_for grep -qs Ctrl-C log; load getppid {FLOOD}; wait_for is_held_up
+}}
+read_on() {{ exec 8</run/fifo 9<&-; cat <&8 >/run/stream; mv /run/stream $1; }}
+trap 'rm /run/fifo' EXIT
+"""
+
+
+def floods_in(t, stream):
+    t.here(f"ringtap convert - {stream}.ctf <{stream}")
+    counts = json.loads(t.here(f"ringtap info --json {stream}.ctf").out)
+    assert not counts["ends_early"] and not counts["gaps"]
+    return sum(task["events"] for task in counts["by_task"]
+               if task["name"] == "load") / FLOOD
+
+
+def test_tracing_stops_and_the_trace_waits(t):
+    """The first flood is whole in the end, and the second came too late."""
+    for name, start in (
+            ("signal", "stall; flood; kill $recorder"),
+            ("no-module", "stall --no-module; flood; kill $recorder"),
+            ("command", f"stall load getppid {FLOOD}; "
+                        "wait_for grep -qs ^load log")):
+        t.sh(f"""{STALL}
+            {start}; wait_for is_off; load getppid 1000
+            read_on {name}; wait $recorder""")
+        assert floods_in(t, name) == 1, name
+
+
+def test_duration_and_then_two_signals(t):
+    t.sh(f"""{STALL}
+        stall --duration 3s load getppid 2000000000
+        wait_for grep -q 'tracing has stopped' log; is_off
+        kill $recorder; kill -HUP $recorder; wait $recorder || echo $? >status
+        wait_for is_tidy; wait_for eval '! pgrep -x load'; read_on stream""")
+    assert (t / "status").read_text() == "1\n"
+    assert "ended at once" in (t / "log").read_text()
+    assert "cut off" in t.here("ringtap convert - out <stream", 1).err
+    assert "ends early" in t.here("ringtap info out").out
+
+
+def test_reset_ends_it(t):
+    t.sh(f"""{STALL}
+        stall; flood; ringtap reset; ! ls $T/instances/* || false
+        wait $recorder || echo $? >status; wait_for is_tidy""")
+    assert (t / "status").read_text() == "1\n"
+    assert "has stalled" in (t / "log").read_text()
+
+
+def test_a_late_second_signal_ends_other_work_too(t):
+    """strace holds it up as it completes the trace."""
+    t.sh(f"""
+        strace -o /dev/null -P $T/printk_formats \\
+            -e inject=openat:delay_exit=3s sh -c 'echo $$ >pid
+                exec ringtap record {NUMBERED} -o /run/out 2>log' &
+        wait_for grep -qs Ctrl-C log; job direct 5; kill $(<pid)
+        wait_for eval '! grep -qsx 1 $T/instances/*/tracing_on'
+        sleep 1.1; kill $(<pid); wait $! || echo $? >status
+        wait_for eval '! pgrep ringtap'; mv /run/out .""")
+    assert (t / "status").read_text() == "1\n"
+    assert "a second signal" in (t / "log").read_text()
+    assert "ends early" in t.here("ringtap repair out").err
+
+
+def test_the_two_signals_of_timeout_are_one(t):
+    t.sh(f"""
+        timeout 1h ringtap record {NUMBERED} -o out.dat 2>log &
+        wait_for grep -qs Ctrl-C log; job direct 5; kill $!; wait $!""")
+    assert numbers(read(t / "out.dat")) == jobs_of(5)
+
+
+def test_a_frozen_disk(t):
+    """The daemon's main thread waits for it, in a flush."""
+    t.need_guest()
+    t.here("truncate -s 16M disk.img; mkfs.ext4 -q -b 4096 disk.img")
+    t.sh(f"""{IS_OFF}
+        modprobe -a loop ext4; mkdir -p /run/disk; mv disk.img /run
+        mount -o loop /run/disk.img /run/disk
+        ringtap start {NUMBERED} --flush 50ms -o /run/disk/out
+        recorder=$(ringtap status | sed -n 's/.*process //p')
+        fsfreeze -f /run/disk; job direct 5
+        wait_for grep -q percpu_rwsem /proc/$recorder/wchan
+        ringtap stop & wait_for is_off
+        job direct 7; fsfreeze -u /run/disk; wait $!
+        cp -r /run/disk/out .; umount /run/disk; rm /run/disk.img""")
+    assert sorted(numbers(read(t / "out"))[0]) == jobs_of(5)[0]
