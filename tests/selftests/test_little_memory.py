@@ -6,7 +6,6 @@ import re
 
 from background import parse_snapshots
 from kernels import long_form
-from trips import count_in_ctf
 
 # As CTF, they take 16 MB.
 CALLS = 1000000
@@ -26,8 +25,8 @@ def counts_of(t, name):
     counts = json.loads(t.here(f"ringtap info --json {name}").out)
     assert not counts["gaps"] and not counts["ends_early"]
     if (t / name).is_dir():
-        dump = (t / name / "kernel/.ringtap/state").read_text().count("\n")
-        assert 0 <= count_in_ctf(t / name) - counts["events"] <= dump + 2
+        read = t.here(f"babeltrace {name} | grep -c getppid").out
+        assert int(read) == counts["events"]
     return counts["events"], counts["lost"]
 
 

@@ -15,13 +15,15 @@ EVENTS = ("-e sys_enter_ioprio_get -e sys_enter_timer_getoverrun "
           "-f 'common_pid > 0'")
 HOTPLUG = ("flock /run/soak/{cpu} sh -c 'echo $((! $(cat $0))) >$0' "
            "/sys/devices/system/cpu/cpu{cpu}/online")
+# Each lets the events go on, up to the next one's moment.
 ACTIONS = (
-    "ringtap rotate",
-    "ringtap snapshot --name flight -o snapshot-{n}",
-    HOTPLUG,
-    "kill -STOP $(</run/soak/pid); sleep {pause}; "
+    "{go}; ringtap rotate",
+    "{go}; ringtap snapshot --name flight -o snapshot-{n}",
+    "{go}; " + HOTPLUG,
+    "kill -STOP $(</run/soak/pid); {go}; sleep {pause}; "
     "kill -CONT $(</run/soak/pid)",
-    f"ringtap record {EVENTS} -b 256 --duration {{pause}} -o second-{{n}}",
+    f"ringtap record {EVENTS} -b 256 -o second-{{n}} "
+    "sh -c '{go}; sleep {pause}'",
 )
 
 Run = namedtuple("Run", "count first last begin end")
@@ -60,15 +62,13 @@ def disturb(guest, total, rounds):
     """The moments are counts of events, and so the same on every machine."""
     dice = random.Random(12)
     actions = dice.sample(ACTIONS * rounds, len(ACTIONS) * rounds)
-    moments = sorted(dice.randrange(total) for _ in actions)
-    for n, (moment, action) in enumerate(zip(moments, actions)):
-        # One command may not take as long as the slowest step.
-        while int(guest.sh("sleep .1; cat /run/soak/progress").out) < moment:
-            pass
-        guest.sh(action.format(n=n, cpu=dice.randrange(1, CPUS),
-                               pause=f"{dice.uniform(.1, 1):.2f}"))
-    while guest.sh("sleep .1; test -e /run/soak/done", None).status:
-        pass
+    moments = [0, *sorted(dice.randrange(total) for _ in actions[1:]), total]
+    for n, action in enumerate(actions):
+        guest.sh(action.format(
+            n=n, go=f"echo {moments[n + 1]} 1<>/run/soak/limit",
+            cpu=dice.randrange(1, CPUS), pause=f"{dice.uniform(.1, 1):.2f}") +
+            f"; wait_for eval '(($(</run/soak/progress) >= {moments[n + 1]}))'")
+    guest.sh("wait_for test -e /run/soak/done")
 
 
 def soak(t, total, rounds):

@@ -3,8 +3,9 @@
  * Makes numbered system calls of two kinds on each CPU, and prints how many of
  * each kind a CPU has made. Usage: soak-emit TOTAL FOLDER
  *
- * FOLDER/progress has the total so far. Whoever takes CPU N offline must lock
- * FOLDER/N meanwhile, or else a call could count for the wrong CPU.
+ * FOLDER/progress has the total so far, which waits at FOLDER/limit. Whoever takes
+ * CPU N offline must lock FOLDER/N meanwhile, or else a call could count for the
+ * wrong CPU.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -28,16 +29,18 @@ struct emitter {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static long total, progress;
-static int progress_fd;
+static int progress_fd, limit_fd;
 
 static bool take_batch(bool is_online, bool *is_done)
 {
-	char text[32];
+	char text[32] = "";
 	bool is_taken;
 
 	pthread_mutex_lock(&lock);
+	if (pread(limit_fd, text, sizeof(text) - 1, 0) < 0)
+		err(EXIT_FAILURE, "limit");
 	*is_done = progress >= total;
-	is_taken = is_online && !*is_done;
+	is_taken = is_online && !*is_done && progress < strtol(text, NULL, 10);
 	progress += is_taken ? 2 * PAIRS_PER_BATCH : 0;
 	if (pwrite(progress_fd, text,
 		   snprintf(text, sizeof(text), "%ld\n", progress), 0) < 0)
@@ -92,6 +95,7 @@ int main(int argc, char **argv)
 		errx(2, "usage: soak-emit TOTAL FOLDER");
 	total = strtol(argv[1], NULL, 10);
 	progress_fd = open("progress", O_WRONLY | O_CREAT, 0600);
+	limit_fd = open("limit", O_RDONLY | O_CREAT, 0600);
 
 	for (cpu = 0; cpu < nr_cpus; cpu++) {
 		emitters[cpu].cpu = cpu;
