@@ -64,10 +64,11 @@ def disturb(guest, total, rounds):
     actions = dice.sample(ACTIONS * rounds, len(ACTIONS) * rounds)
     moments = [0, *sorted(dice.randrange(total) for _ in actions[1:]), total]
     for n, action in enumerate(actions):
+        limit = moments[n + 1]
         guest.sh(action.format(
-            n=n, go=f"echo {moments[n + 1]} 1<>/run/soak/limit",
+            n=n, go=f"echo {limit} 1<>/run/soak/limit",
             cpu=dice.randrange(1, CPUS), pause=f"{dice.uniform(.1, 1):.2f}") +
-            f"; wait_for eval '(($(</run/soak/progress) >= {moments[n + 1]}))'")
+            f"; wait_for eval '(($(</run/soak/progress) >= {limit}))'")
     guest.sh("wait_for test -e /run/soak/done")
 
 
@@ -84,8 +85,9 @@ def soak(t, total, rounds):
         disturb(guest, total, rounds)
         said = guest.sh("cat /run/soak/log >&2; ringtap stop; "
                         "ringtap extract --name flight -o flight").err
+    counts = (t / "emitted").read_text().split()
     emitted = {f"{lane}_{cpu}": int(count) for lane in ("direct", "ring")
-               for cpu, count in enumerate((t / "emitted").read_text().split())}
+               for cpu, count in enumerate(counts)}
     assert sum(emitted.values()) == total, said
     assert "1 kinds of event on the direct lane and 1 on" in said
     assert "stepped back" not in said and "and more" not in said, said
