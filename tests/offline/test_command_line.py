@@ -39,6 +39,7 @@ def test_wrong_calls_name_their_cause(t):
             ("record -p function --module m -l '[z-a]'", "'[z-a]'", "range"),
             (f"record -p function -l '{'(' * 50000}'", "nests"),
             (f"record -p function -l 'a{'+' * 99}'", "repeats"),
+            (f"record -p function -l '{'(^)*' * 30}'", "repeats"),
             ("record -p function -l 'a{9999}{9999}'", "repeats"),
             (r"record -p function -l '(|)(\1\1)*'", "repeats"),
             ("record -p function -l ''", "-l is empty"),

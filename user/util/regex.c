@@ -6,7 +6,7 @@
 
 #define MAX_DEPTH 100
 #define MAX_COST 32768
-#define REPEAT_COST 8
+#define BRANCH_COST 8
 
 /* Returns the end of the character, escape or bracket expression at @at. */
 static const char *skip_item(const char *at)
@@ -54,16 +54,30 @@ static u64 count_copies(const char *at)
 	return min_u64(most, MAX_COST) + 1;
 }
 
+/* An anchor is cheap only at either end of an alternative. */
+static u64 cost_of_item(const char *pattern, const char *at)
+{
+	if (*at == '\\' && isdigit((u8)at[1]))
+		return MAX_COST / 2;
+	if ((*at == '\\' && at[1] && strchr("bB<>", at[1])) ||
+	    (*at == '^' && at > pattern && at[-1] != '|') ||
+	    (*at == '$' && at[1] && at[1] != '|'))
+		return MAX_COST / 16;
+	return *at == '|' ? BRANCH_COST : 1;
+}
+
 /*
- * The C library copies an item for each repetition, and recurses for each group
- * and repeated back-reference. It sets no limits, and runs out of memory or stack.
+ * The C library copies parts of a pattern for each repetition and anchor, and
+ * recurses for each group and repeated back-reference. It sets no limits, and
+ * runs out of memory or stack.
  */
-static bool is_too_complex(const char *at)
+static bool is_too_complex(const char *pattern)
 {
 	u64 cost_before[MAX_DEPTH], cost = 0, last_item = 0;
 	size_t depth = 0;
+	const char *at;
 
-	for (; *at && cost <= MAX_COST; at = skip_item(at)) {
+	for (at = pattern; *at && cost <= MAX_COST; at = skip_item(at)) {
 		if (*at == '(') {
 			if (depth == MAX_DEPTH)
 				return true;
@@ -72,13 +86,11 @@ static bool is_too_complex(const char *at)
 			last_item = cost - cost_before[--depth];
 		} else if (strchr("*+?{", *at)) {
 			cost -= last_item;
-			last_item = (last_item + REPEAT_COST) *
+			last_item = (last_item + BRANCH_COST) *
 				    count_copies(at);
 			cost += last_item;
 		} else {
-			last_item = *at == '\\' && isdigit((u8)at[1]) ?
-					    MAX_COST / 2 :
-					    1;
+			last_item = cost_of_item(pattern, at);
 			cost += last_item;
 		}
 	}
