@@ -235,7 +235,7 @@ def test_one_task_like_ftrace(t):
         family = {pid} | {e["child_pid"] for e in
                           peer.named("sched_process_fork") if e.tid == pid}
         assert [e for e in peer.named("sched_switch")
-                if e["next_pid"] == pid and e.tid == 0]
+                if e["next_pid"] == pid and e.tid != pid]
         for output in outputs:
             trace = read(t / output)
             assert bool(t.summary(f"{output}.log").direct) == (
