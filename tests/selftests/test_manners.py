@@ -17,6 +17,22 @@ def test_unknown_event_suggests_near_names(t):
     t.refuses("ringtap record -e zzzzzzzz true", 1, "ringtap list -e")
 
 
+def test_kernels_complaint_is_the_one_about_this_write(t):
+    """A time namespace stands in for the drift of the error log's clock."""
+    record = "unshare -T --monotonic 1000 ringtap record"
+    for slip, cause in (("-e sched_switch -f 'nope == 1'", "Field not found"),
+                        ("-B top -e sched_switch -R hist:keys=nope",
+                         "Couldn't find field"),
+                        ("--kprobe 'p:bad vfs_read x=%nope'", "register")):
+        for _ in 1, 2:
+            t.refuses(f"{record} {slip} true", 1, cause, "^")
+    # The kernel logs nothing about the second.
+    message = t.sh("ringtap record -B top -e sched_switch -f 'nope == 1' true "
+                   "2>/dev/null || ringtap record -B top -e sched_switch "
+                   "-R nonsense true", 1).err
+    assert "Invalid argument" in message and "nope" not in message, message
+
+
 def test_no_privilege(t):
     t.sh("cp $(which ringtap) $(which requests) .")
     t.refuses(f"{NOBODY} ./ringtap record -e sched true", 1, "root", "sudo")

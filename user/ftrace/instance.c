@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <fnmatch.h>
 #include <signal.h>
 #include <sys/file.h>
-#include <time.h>
 #include <tracefs.h>
 
 #include "ftrace/instance.h"
@@ -42,11 +42,37 @@ int instance_get(const struct instance *instance, const char *file,
 	return setting_read(path, value);
 }
 
+/* The last entry of an error_log, from before a write that may add to it. */
+static char *earlier_error;
+
+static char *read_last_error(const struct instance *instance)
+{
+	struct tracefs_instance *handle =
+		*instance->name ? tracefs_instance_alloc(NULL, instance->name) :
+				  NULL;
+	char *entry = tracefs_error_last(handle);
+
+	tracefs_instance_free(handle);
+	return entry;
+}
+
+/* The kernel logs errors only for these files, which only the main thread writes. */
+static void remember_last_error(const struct instance *instance,
+				const char *file)
+{
+	if (fnmatch("*filter", file, 0) && fnmatch("*/trigger", file, 0) &&
+	    fnmatch("*_events", file, 0))
+		return;
+	free(earlier_error);
+	earlier_error = read_last_error(instance);
+}
+
 int instance_try_set(const struct instance *instance, const char *file,
 		     const char *text)
 {
 	char *path __autofree = instance_path(instance, file);
 
+	remember_last_error(instance, file);
 	return setting_change(instance->is_new ? NULL : instance->log, path,
 			      text);
 }
@@ -75,6 +101,7 @@ int instance_append(const struct instance *instance, const char *file,
 {
 	char *path __autofree = instance_path(instance, file);
 
+	remember_last_error(instance, file);
 	return setting_append(instance->log, path, text, undo_text);
 }
 
@@ -173,22 +200,16 @@ bool instance_is_on(const struct instance *instance)
 }
 
 /*
- * What the kernel has just logged about a failed write, with the place in the
- * text; failing that, the text of @err. @instance is NULL for the top one.
+ * What the kernel has logged about the write that has just failed, with the place
+ * in the text; failing that, the text of @err.
  */
 char *instance_complaint(const struct instance *instance, int err)
 {
-	struct tracefs_instance *handle =
-		instance && *instance->name ?
-			tracefs_instance_alloc(NULL, instance->name) :
-			NULL;
-	char *entry __autofree = tracefs_error_last(handle);
+	char *entry __autofree = read_last_error(instance);
 	const char *text = entry ? strstr(entry, "] ") : NULL;
 
-	tracefs_instance_free(handle);
 	/* Some failures log nothing, and an old entry would mislead. */
-	if (!text || strtod(entry + 1, NULL) + 2 <
-			     (double)clock_ns(CLOCK_MONOTONIC) / NS_PER_S)
+	if (!text || (earlier_error && streq(entry, earlier_error)))
 		return xstrdup(strerror(-err));
 	return xstrndup(text + 2,
 			strlen(text + 2) - (text[strlen(text) - 1] == '\n'));

@@ -64,6 +64,8 @@ static int add_probe(struct event_request *request, const char *kind,
 	const char *definition = request->text + strspn(request->text, " \t");
 	char *name __autofree = wanted_name(definition, kind);
 	char *removal __autofree = name ? xasprintf("-:%s", name) : NULL;
+	char *top_path __autofree = tracefs_path("%s", "");
+	const struct instance top = { "", top_path, .log = log };
 	struct strings after = {};
 	int err;
 
@@ -78,9 +80,10 @@ static int add_probe(struct event_request *request, const char *kind,
 			"the %s %s exists already; record it with -e %s, or choose another name",
 			kind, name, name);
 
-	err = setting_append(log, path, definition, removal);
+	err = instance_append(&top, strrchr(path, '/') + 1, definition,
+			      removal);
 	if (err) {
-		char *complaint __autofree = instance_complaint(NULL, err);
+		char *complaint __autofree = instance_complaint(&top, err);
 
 		return fail("the kernel refuses the %s '%s': %s", kind,
 			    definition, complaint);
