@@ -3,7 +3,7 @@
 #include "cmd/command.h"
 #include "daemon/client.h"
 #include "daemon/registry.h"
-#include "ftrace/instance.h"
+#include "ftrace/journal.h"
 #include "ftrace/others.h"
 #include "ftrace/tracefs.h"
 #include "util/log.h"
@@ -40,7 +40,6 @@ static void end_all(void)
 		note("ended %u recording%s", count, count > 1 ? "s" : "");
 	if (journals_replay(true))
 		note("removed what earlier recordings had left in tracefs");
-	instances_remove_stale();
 }
 
 static void list_others(void)

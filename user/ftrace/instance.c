@@ -1,18 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fnmatch.h>
-#include <signal.h>
 #include <sys/file.h>
 #include <tracefs.h>
 
+#include "codec/page.h"
 #include "ftrace/instance.h"
 #include "ftrace/tracefs.h"
 #include "util/cpus.h"
 #include "util/io.h"
 #include "util/log.h"
-#include "util/units.h"
 
 #define PRIVATE_PREFIX "ringtap-"
+#define KEPT_PREFIX "ringtap-kept-"
+/* A note starts with this, as the head of a record differs between kernels. */
+#define NOTE_TAG "ringtap:"
 
 char *instance_path(const struct instance *instance, const char *file)
 {
@@ -191,6 +193,84 @@ void instance_clear(const struct instance *instance)
 	setting_write(path, "", WRITE_REPLACE);
 }
 
+/*
+ * ftrace grows its buffers from their boot size on first use, for which an open
+ * of set_event counts. On 6.1, resizing any instance before that would leave the
+ * top one tiny for good.
+ */
+void instance_expand_buffers(const struct instance *instance)
+{
+	instance_append(instance, "set_event", "", NULL);
+}
+
+/* Moves up to @limit pages of each CPU to @pages. The instance must be a new one. */
+void instance_take_pages(const struct instance *instance, u64 limit,
+			 struct buf *pages)
+{
+	size_t page_size = getpagesize();
+	struct cpus present = {};
+	u32 cpu;
+
+	cpus_read(&present, "present");
+	for_each_cpu(cpu, &present) {
+		int fd __autoclose = instance_open_cpu(instance, cpu);
+		u64 left = limit;
+
+		while (left-- &&
+		       read(fd, buf_reserve(pages, page_size), page_size) > 0)
+			pages->size += page_size;
+	}
+}
+
+/* Unlike a plain marker, a raw one is not copied into other recordings. */
+int instance_write_note(const struct instance *instance, const void *data,
+			size_t size)
+{
+	char *path __autofree = instance_path(instance, "trace_marker_raw");
+	struct buf note __autobuf = {};
+	int fd __autoclose = -1;
+	int err;
+
+	if (instance_set(instance, "options/markers", "1"))
+		return -1;
+	buf_puts(&note, NOTE_TAG);
+	buf_add(&note, data, size);
+	fd = open(path, O_WRONLY | O_CLOEXEC);
+	err = fd < 0 ? -errno : write_all(fd, note.data, note.size);
+	return err ? fail_with(err, "cannot write to %s", path) : 0;
+}
+
+/* Empties an instance that has no events enabled. */
+void instance_take_notes(const struct instance *instance,
+			 void (*take)(const struct instance_note *note,
+				      void *context),
+			 void *context)
+{
+	size_t page_size = getpagesize(), at, size;
+	struct buf pages __autobuf = {};
+	struct ringtap_page page;
+	const u8 *record;
+
+	instance_take_pages(instance, ~0ull, &pages);
+	for (at = 0; at < pages.size; at += page_size) {
+		ringtap_page_load(&page, pages.data + at, page_size,
+				  tracefs_long_size());
+		while ((record = ringtap_page_next(&page, &size))) {
+			const u8 *data = memmem(record, size, NOTE_TAG,
+						strlen(NOTE_TAG));
+
+			if (!data)
+				continue;
+			data += strlen(NOTE_TAG);
+			take(&(struct instance_note){ load_u32(record +
+							       RECORD_TID),
+						      data,
+						      record + size - data },
+			     context);
+		}
+	}
+}
+
 bool instance_is_on(const struct instance *instance)
 {
 	struct buf value __autobuf = {};
@@ -215,19 +295,6 @@ char *instance_complaint(const struct instance *instance, int err)
 			strlen(text + 2) - (text[strlen(text) - 1] == '\n'));
 }
 
-static int lock_directory(const char *path)
-{
-	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), err;
-
-	if (fd < 0)
-		return -errno;
-	if (!flock(fd, LOCK_EX | LOCK_NB))
-		return fd;
-	err = -errno;
-	close(fd);
-	return err;
-}
-
 static int create(struct instance *instance)
 {
 	struct tracefs_instance *handle;
@@ -245,9 +312,9 @@ static int create(struct instance *instance)
 		     0;
 }
 
-/* Takes the top instance for an empty @name; makes any other if need be. */
-int instance_open_named(struct instance *instance, struct undo_log *log,
-			const char *name)
+/* The caller holds marks_lock(). */
+static int open_named(struct instance *instance, struct undo_log *log,
+		      const char *name)
 {
 	*instance = (struct instance){ .name = xstrdup(name),
 				       .lock_fd = -1,
@@ -257,7 +324,7 @@ int instance_open_named(struct instance *instance, struct undo_log *log,
 
 	if (*name && !tracefs_instance_exists(name) && create(instance))
 		return -1;
-	instance->lock_fd = lock_directory(instance->path);
+	instance->lock_fd = mark_hold(instance->path, LOCK_EX | LOCK_NB);
 	if (instance->lock_fd == -EWOULDBLOCK) {
 		if (instance->is_new)
 			undo_take_back(log);
@@ -267,31 +334,18 @@ int instance_open_named(struct instance *instance, struct undo_log *log,
 	if (instance->lock_fd < 0)
 		return fail_with(instance->lock_fd, "cannot open %s",
 				 instance->path);
+	if (instance->is_new)
+		mark_set(instance->lock_fd, MARK_TEMPORARY);
 	return 0;
 }
 
-/* A recorder that was killed had no time to remove its instance. */
-static int remove_if_stale(const char *name, void *unused)
+/* Takes the top instance for an empty @name; makes any other if need be. */
+int instance_open_named(struct instance *instance, struct undo_log *log,
+			const char *name)
 {
-	char *path __autofree = tracefs_path("instances/%s", name);
-	int lock_fd __autoclose = -1;
-	u64 pid;
+	int lock_fd __autoclose = marks_lock();
 
-	if (!starts_with(name, PRIVATE_PREFIX) ||
-	    !parse_number(name + strlen(PRIVATE_PREFIX), 1, INT_MAX, &pid))
-		return 0;
-	/* Its owner may be about to lock it. */
-	if (pid != (u64)getpid() && !kill((pid_t)pid, 0))
-		return 0;
-	lock_fd = lock_directory(path);
-	if (lock_fd >= 0)
-		rmdir(path);
-	return 0;
-}
-
-void instances_remove_stale(void)
-{
-	tracefs_instances_walk(remove_if_stale, NULL);
+	return open_named(instance, log, name);
 }
 
 int instance_open_private(struct instance *instance, struct undo_log *log,
@@ -299,15 +353,49 @@ int instance_open_private(struct instance *instance, struct undo_log *log,
 {
 	unsigned int number = getpid();
 	char *name __autofree = NULL;
+	int lock_fd __autoclose = marks_lock();
 
-	instances_remove_stale();
 	/* Pid namespaces may repeat a number. */
 	do {
 		free(name);
-		name = xasprintf(PRIVATE_PREFIX "%s%u", keep ? "kept-" : "",
+		name = xasprintf("%s%u", keep ? KEPT_PREFIX : PRIVATE_PREFIX,
 				 number++);
 	} while (tracefs_instance_exists(name));
-	return instance_open_named(instance, log, name);
+	return open_named(instance, log, name);
+}
+
+/* Leaves the instance and its settings to `ringtap reset`. */
+void instance_keep(const struct instance *instance)
+{
+	if (!instance->name)
+		return;
+	undo_forget(instance->log);
+	if (instance->is_new)
+		mark_set(instance->lock_fd, MARK_KEPT);
+}
+
+static bool is_numbered(const char *name, const char *prefix)
+{
+	const char *number = name + strlen(prefix);
+
+	return starts_with(name, prefix) && *number &&
+	       !number[strspn(number, "0123456789")];
+}
+
+/* The name tells if an older ringtap made it, or one was killed before it set the mark. */
+enum mark instance_mark(const struct instance *instance)
+{
+	enum mark mark = mark_of(instance->path);
+
+	if (mark != MARK_NONE)
+		return mark;
+	if (is_numbered(instance->name, KEPT_PREFIX))
+		return MARK_KEPT;
+	return is_numbered(instance->name, PRIVATE_PREFIX) ||
+			       is_numbered(instance->name,
+					   JOURNAL_COPY_PREFIX) ?
+		       MARK_TEMPORARY :
+		       MARK_NONE;
 }
 
 /* The undo log removes a new instance. */

@@ -4,7 +4,10 @@
 #define RINGTAP_FTRACE_INSTANCE_H
 
 #include "codec/transcode.h"
+#include "ftrace/marks.h"
 #include "ftrace/undo.h"
+
+#define JOURNAL_COPY_PREFIX "ringtap-undo-"
 
 /* Linux has it from 6.8 on. */
 #define PAGE_SIZE_FILE "buffer_subbuf_size_kb"
@@ -27,12 +30,25 @@ struct instance {
 	struct undo_log *log;
 };
 
+/**
+ * struct instance_note - what instance_write_note() has put into the ring
+ * @tid: of the writer, as the kernel knows it
+ * @data: what it wrote
+ * @size: of that, with padding
+ */
+struct instance_note {
+	u32 tid;
+	const void *data;
+	size_t size;
+};
+
 int instance_open_private(struct instance *instance, struct undo_log *log,
 			  bool keep);
 int instance_open_named(struct instance *instance, struct undo_log *log,
 			const char *name);
 void instance_close(struct instance *instance);
-void instances_remove_stale(void);
+void instance_keep(const struct instance *instance);
+enum mark instance_mark(const struct instance *instance);
 
 char *instance_path(const struct instance *instance, const char *file);
 bool instance_has(const struct instance *instance, const char *file);
@@ -61,6 +77,15 @@ void instance_read_enabled(const struct instance *instance,
 u64 instance_count_written(const struct instance *instance, u32 cpu);
 u64 instance_count_all_written(const struct instance *instance);
 void instance_clear(const struct instance *instance);
+void instance_expand_buffers(const struct instance *instance);
+void instance_take_pages(const struct instance *instance, u64 limit,
+			 struct buf *pages);
+int instance_write_note(const struct instance *instance, const void *data,
+			size_t size);
+void instance_take_notes(const struct instance *instance,
+			 void (*take)(const struct instance_note *note,
+				      void *context),
+			 void *context);
 bool instance_is_on(const struct instance *instance);
 int instance_switch(const struct instance *instance, bool on);
 char *instance_complaint(const struct instance *instance, int err);

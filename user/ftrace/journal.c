@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 
 #include "ftrace/journal.h"
+#include "ftrace/leftovers.h"
 #include "ftrace/undo.h"
 #include "util/io.h"
 #include "util/run_dir.h"
@@ -52,7 +55,18 @@ static bool replay(const char *path)
 	return true;
 }
 
-static __attribute__((noreturn)) void run_guard(const char *path)
+/* A dying process gives up the journal's lock before those on its probes. */
+static void wait_for_exit(pid_t pid)
+{
+	struct pollfd process = { (int)syscall(SYS_pidfd_open, pid, 0),
+				  POLLIN };
+
+	if (process.fd >= 0)
+		poll(&process, 1, -1);
+}
+
+static __attribute__((noreturn)) void run_guard(const char *path,
+						pid_t recorder)
 {
 	sigset_t all;
 	int fd;
@@ -67,9 +81,12 @@ static __attribute__((noreturn)) void run_guard(const char *path)
 		open("/dev/null", O_RDWR);
 
 	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd >= 0 && !chdir("/") && lock(fd, F_SETLKW, F_RDLCK, NULL) >= 0 &&
-	    run_dir_lock(false) >= 0)
+	if (fd < 0 || chdir("/") || lock(fd, F_SETLKW, F_RDLCK, NULL) < 0)
+		_exit(EXIT_FAILURE);
+	wait_for_exit(recorder);
+	if (run_dir_lock(false) >= 0)
 		replay(path);
+	leftovers_clear(false);
 	_exit(EXIT_SUCCESS);
 }
 
@@ -92,6 +109,8 @@ static bool create(struct journal *journal)
 /* There must be no threads yet. A recording does without, if it has to. */
 void journal_open(struct journal *journal)
 {
+	pid_t recorder = getpid();
+
 	*journal = (struct journal){ .fd = -1 };
 	if (!create(journal)) {
 		journal_close(journal, false);
@@ -100,7 +119,7 @@ void journal_open(struct journal *journal)
 
 	journal->guard = fork();
 	if (!journal->guard)
-		run_guard(journal->path);
+		run_guard(journal->path, recorder);
 }
 
 void journal_close(struct journal *journal, bool keep)
@@ -123,7 +142,7 @@ void journal_close(struct journal *journal, bool keep)
 }
 
 /*
- * Undoes what dead recorders have left, and returns how many there were. The
+ * Undoes what dead recorders have left, and returns 0 if that was nothing. The
  * caller has no journal open, as a look at that would drop its lock.
  */
 unsigned int journals_replay(bool kept_too)
@@ -143,7 +162,7 @@ unsigned int journals_replay(bool kept_too)
 			count += replay(path);
 	}
 	strings_free(&names);
-	return count;
+	return count + leftovers_clear(kept_too);
 }
 
 /* Has each recorder end, and waits until it is done with tracefs. Counts them. */

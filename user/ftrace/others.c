@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Says in words who is using tracefs. */
+#include <errno.h>
+#include <sys/file.h>
 #include <tracefs.h>
 
 #include "ftrace/instance.h"
 #include "ftrace/others.h"
 #include "ftrace/tracefs.h"
+#include "util/io.h"
 
 static int describe_instance(const char *name, void *found)
 {
@@ -13,6 +16,7 @@ static int describe_instance(const char *name, void *found)
 	const struct instance instance = { .path = path };
 	struct buf tracer __autobuf = {};
 	struct strings events = {};
+	int lock_fd __autoclose = mark_hold(path, LOCK_SH | LOCK_NB);
 
 	instance_get(&instance, "current_tracer", &tracer);
 	instance_read_enabled(&instance, &events);
@@ -20,10 +24,13 @@ static int describe_instance(const char *name, void *found)
 		vec_push(
 			(struct strings *)found,
 			xasprintf(
-				"the %s%s, with tracer %s, %zu events enabled, and tracing %s",
+				"the %s%s, with tracer %s, %zu events enabled, and tracing %s%s",
 				*name ? "instance " : "top instance", name,
 				buf_text(&tracer), events.count,
-				instance_is_on(&instance) ? "on" : "off"));
+				instance_is_on(&instance) ? "on" : "off",
+				lock_fd == -EWOULDBLOCK ?
+					"; a ringtap in another container is using it" :
+					""));
 	strings_free(&events);
 	return 0;
 }
@@ -33,6 +40,7 @@ void find_other_tracing(struct strings *found)
 	char *path __autofree = tracefs_path("dynamic_events");
 	struct buf text __autobuf = {};
 	struct strings probes = {};
+	int lock_fd __autoclose = marks_lock();
 	char **probe;
 
 	describe_instance("", found);

@@ -1,17 +1,56 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Defines the user's kprobes and uprobes for the length of a recording. */
+/*
+ * Defines the user's kprobes and uprobes. The kernel removes none that anybody is
+ * recording, so a probe goes with the last ringtap that ends.
+ */
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
+#include <sys/file.h>
+#include <time.h>
 
 #include "ftrace/instance.h"
+#include "ftrace/marks.h"
 #include "ftrace/probes.h"
 #include "ftrace/tracefs.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/units.h"
 
-/* Each line is like "p:group/name place arguments". */
-static void read_probe_names(const char *path, struct strings *names)
+/*
+ * A return probe misses the calls beyond this many at a time. The kernel's own
+ * choice can be 10, and this is the most that it allows.
+ */
+#define MAXACTIVE "4096"
+#define BLANKS " \t"
+
+/**
+ * struct listed_probe - as the kernel shows it
+ * @name: "group/name"
+ * @form: all the rest of its definition
+ */
+struct listed_probe {
+	char *name;
+	char *form;
+};
+
+struct probe_list {
+	struct listed_probe *items;
+	size_t count;
+};
+
+/* @definition is like "p:group/name place arguments". @name may be empty. */
+static char *with_name(const char *definition, const char *name)
 {
+	return xasprintf("%.*s:%s%s", (int)strcspn(definition, ":" BLANKS),
+			 definition, name,
+			 definition + strcspn(definition, BLANKS));
+}
+
+static void read_probes(const char *kind, struct probe_list *list)
+{
+	char *path __autofree = tracefs_path("%s_events", kind);
 	struct buf text __autobuf = {};
 	struct strings lines = {};
 	char **line;
@@ -22,10 +61,61 @@ static void read_probe_names(const char *path, struct strings *names)
 		const char *colon = strchr(*line, ':');
 
 		if (colon)
-			vec_push(names,
-				 xstrndup(colon + 1, strcspn(colon + 1, " ")));
+			vec_push(list,
+				 (struct listed_probe){
+					 xstrndup(colon + 1,
+						  strcspn(colon + 1, " ")),
+					 with_name(*line, "") });
 	}
 	strings_free(&lines);
+}
+
+static void free_probes(struct probe_list *list)
+{
+	struct listed_probe *probe;
+
+	vec_for_each(probe, list) {
+		free(probe->name);
+		free(probe->form);
+	}
+	free(list->items);
+}
+
+#define __autolist __attribute__((cleanup(free_probes)))
+
+static const char *find_form(const struct probe_list *list, const char *name)
+{
+	const struct listed_probe *probe;
+
+	vec_for_each(probe, list)
+		if (streq(probe->name, name))
+			return probe->form;
+	return NULL;
+}
+
+static enum mark mark_of_probe(const char *name)
+{
+	char *path __autofree = tracefs_path("events/%s", name);
+
+	return mark_of(path);
+}
+
+static int hold_probe(const char *name, int operation)
+{
+	char *path __autofree = tracefs_path("events/%s", name);
+
+	return mark_hold(path, operation | LOCK_NB);
+}
+
+/* Removes a probe at once, or with a @log, when that is undone. */
+static int remove_probe(const char *kind, const char *name,
+			struct undo_log *log)
+{
+	char *path __autofree = tracefs_path("%s_events", kind);
+	char *removal __autofree = xasprintf("-:%s", name);
+
+	undo_add(log, path, removal, WRITE_APPEND);
+	return log ? 0 : setting_write(path, removal, WRITE_APPEND);
 }
 
 /* The "group/name" that a definition asks for; NULL if the kernel is to choose. */
@@ -46,92 +136,250 @@ static char *wanted_name(const char *definition, const char *kind)
 	return xasprintf("%ss/%.*s", kind, length, colon);
 }
 
-static char *first_new(const struct strings *before,
-		       const struct strings *after)
+/* The kernel takes a MAXACTIVE only after "r", which "%return" may follow too. */
+static char *with_maxactive(const char *definition)
 {
-	char **name;
+	const char *place = definition + strcspn(definition, BLANKS);
+	const char *suffix;
 
-	vec_for_each(name, after)
-		if (!strings_have(before, *name))
-			return xstrdup(*name);
+	place += strspn(place, BLANKS);
+	suffix = place + strcspn(place, "%" BLANKS);
+	if (isdigit((u8)definition[1]) ||
+	    (*definition != 'r' && !starts_with(suffix, "%return")))
+		return xstrdup(definition);
+	return xasprintf("r" MAXACTIVE "%s", definition + 1);
+}
+
+static char *first_new(const char *kind, const struct probe_list *before)
+{
+	struct probe_list after __autolist = {};
+	const struct listed_probe *probe;
+
+	read_probes(kind, &after);
+	vec_for_each(probe, &after)
+		if (!find_form(before, probe->name))
+			return xstrdup(probe->name);
 	return NULL;
 }
 
-static int add_probe(struct event_request *request, const char *kind,
-		     const char *path, const struct strings *before,
-		     struct undo_log *log)
+/* Returns the name of the new probe, which @log removes; or NULL. */
+static char *create(const char *kind, const char *definition,
+		    const struct probe_list *before, struct undo_log *log)
 {
-	const char *definition = request->text + strspn(request->text, " \t");
-	char *name __autofree = wanted_name(definition, kind);
-	char *removal __autofree = name ? xasprintf("-:%s", name) : NULL;
+	char *file __autofree = xasprintf("%s_events", kind);
 	char *top_path __autofree = tracefs_path("%s", "");
-	const struct instance top = { "", top_path, .log = log };
-	struct strings after = {};
+	const struct instance top = { "", top_path };
+	char *name = wanted_name(definition, kind);
 	int err;
 
-	if (!*definition || !strchr("pr", *definition) ||
-	    strchr(definition, '\n'))
-		return fail(
-			"--%s takes one definition such as 'p:NAME PLACE [ARGUMENTS]', not '%s'",
-			kind, request->text);
-	/* The kernel would add to that probe, and removal would take both. */
-	if (name && strings_have(before, name))
-		return fail(
-			"the %s %s exists already; record it with -e %s, or choose another name",
-			kind, name, name);
-
-	err = instance_append(&top, strrchr(path, '/') + 1, definition,
-			      removal);
+	if (name)
+		remove_probe(kind, name, log);
+	err = instance_append(&top, file, definition, NULL);
 	if (err) {
 		char *complaint __autofree = instance_complaint(&top, err);
 
-		return fail("the kernel refuses the %s '%s': %s", kind,
-			    definition, complaint);
+		log_error(0, "the kernel refuses the %s '%s': %s", kind,
+			  definition, complaint);
+		if (name)
+			undo_take_back(log);
+		free(name);
+		return NULL;
 	}
+	if (name)
+		return name;
 
-	if (name) {
-		request->pattern = xstrdup(name);
-		return 0;
-	}
-
-	read_probe_names(path, &after);
-	request->pattern = first_new(before, &after);
-	strings_free(&after);
-	if (!request->pattern)
-		return fail(
+	name = first_new(kind, before);
+	if (name)
+		remove_probe(kind, name, log);
+	else
+		log_error(
+			0,
 			"the %s '%s' joined one that exists already; give it a name",
 			kind, definition);
-	removal = xasprintf("-:%s", request->pattern);
-	undo_add(log, path, removal, WRITE_APPEND);
+	return name;
+}
+
+/* Returns the lock of a probe that create() has just made. */
+static int mark_new(const char *name, struct undo_log *log)
+{
+	int fd = hold_probe(name, LOCK_SH);
+
+	if (fd >= 0 && !mark_set(fd, MARK_TEMPORARY))
+		undo_take_back(log);
+	return fd;
+}
+
+/* The kernel rewords a definition, so only it can tell whether two are the same. */
+static char *find_kernels_form(const char *kind, const char *definition,
+			       struct undo_log *log)
+{
+	char *name __autofree = xasprintf("ringtap/trial_%llu",
+					  clock_ns(CLOCK_REALTIME));
+	char *trial __autofree = with_name(definition, name);
+	char *made __autofree = create(kind, trial, NULL, log);
+	int fd __autoclose = made ? mark_new(name, log) : -1;
+	struct probe_list list __autolist = {};
+
+	if (!made)
+		return NULL;
+	read_probes(kind, &list);
+	remove_probe(kind, name, NULL);
+	return xstrdup(find_form(&list, name) ?: "");
+}
+
+/* A pattern for the name that a definition will get. */
+static char *name_pattern(const char *definition, const char *kind)
+{
+	size_t colon = strcspn(definition, ":" BLANKS);
+	const char *group = definition + colon + 1;
+	char *name = wanted_name(definition, kind);
+
+	if (name)
+		return name;
+	if (definition[colon] != ':')
+		return xasprintf("%ss/[pr]_*", kind);
+	return xasprintf("%.*s[pr]_*", (int)strcspn(group, BLANKS), group);
+}
+
+/* Sets @twin to the name of a probe of ringtap's with that definition, if any. */
+static int find_twin(const char *kind, const char *definition,
+		     const struct probe_list *list, struct undo_log *log,
+		     char **twin)
+{
+	char *pattern __autofree = name_pattern(definition, kind);
+	const struct listed_probe *probe;
+	char *form __autofree = NULL;
+
+	vec_for_each(probe, list) {
+		if (fnmatch(pattern, probe->name, 0) ||
+		    mark_of_probe(probe->name) == MARK_NONE)
+			continue;
+		form = form ?: find_kernels_form(kind, definition, log);
+		if (!form)
+			return -1;
+		if (streq(form, probe->form)) {
+			*twin = xstrdup(probe->name);
+			break;
+		}
+	}
 	return 0;
 }
 
-static int define(struct event_request *request, struct undo_log *log)
+static int add_probe(struct probes *probes, const char *kind,
+		     const char *definition, char **name)
 {
-	const char *kind = request->kind == REQUEST_KPROBE ? "kprobe" :
-							     "uprobe";
+	char *wanted __autofree = wanted_name(definition, kind);
+	struct probe_list before __autolist = {};
+	int lock_fd __autoclose = marks_lock();
+
+	read_probes(kind, &before);
+	if (find_twin(kind, definition, &before, &probes->log, name))
+		return -1;
+	if (*name) {
+		vec_push(&probes->lock_fds, hold_probe(*name, LOCK_SH));
+		return 0;
+	}
+	/* The kernel would add to that probe, and removal would take both. */
+	if (wanted && find_form(&before, wanted))
+		return fail(
+			"the %s %s exists already; record it with -e %s, or choose another name",
+			kind, wanted, wanted);
+
+	*name = create(kind, definition, &before, &probes->log);
+	if (!*name)
+		return -1;
+	vec_push(&probes->lock_fds, mark_new(*name, &probes->log));
+	return 0;
+}
+
+static int define(struct probes *probes, struct event_request *request)
+{
+	bool is_kprobe = request->kind == REQUEST_KPROBE;
+	const char *kind = is_kprobe ? "kprobe" : "uprobe";
+	const char *text = request->text + strspn(request->text, BLANKS);
 	char *path __autofree = tracefs_path("%s_events", kind);
-	struct strings before = {};
-	int err;
+	char *definition __autofree = NULL;
 
 	if (access(path, F_OK))
 		return fail(
 			"this kernel has no %s events (CONFIG_%cPROBE_EVENTS)",
-			kind, *kind == 'k' ? 'K' : 'U');
+			kind, is_kprobe ? 'K' : 'U');
+	if (!*text || !strchr("pr", *text) || strchr(text, '\n'))
+		return fail(
+			"--%s takes one definition such as 'p:NAME PLACE [ARGUMENTS]', not '%s'",
+			kind, request->text);
 
-	read_probe_names(path, &before);
-	err = add_probe(request, kind, path, &before, log);
-	strings_free(&before);
-	return err;
+	definition = is_kprobe ? with_maxactive(text) : xstrdup(text);
+	return add_probe(probes, kind, definition, &request->pattern);
 }
 
-/* Sets the pattern of each request that is a probe. */
-int probes_define(struct event_requests *requests, struct undo_log *log)
+/* Sets the pattern of each request that is a probe. probes_close() must follow. */
+int probes_define(struct probes *probes, struct event_requests *requests)
 {
 	struct event_request *request;
 
 	vec_for_each(request, requests)
-		if (request->kind != REQUEST_EVENTS && define(request, log))
+		if (request->kind != REQUEST_EVENTS && define(probes, request))
 			return -1;
 	return 0;
+}
+
+static unsigned int remove_unused(const char *kind, bool kept_too)
+{
+	struct probe_list list __autolist = {};
+	const struct listed_probe *probe;
+	unsigned int count = 0;
+
+	read_probes(kind, &list);
+	vec_for_each(probe, &list) {
+		enum mark mark = mark_of_probe(probe->name);
+		int fd __autoclose = -1;
+
+		if (mark == MARK_NONE || (mark == MARK_KEPT && !kept_too))
+			continue;
+		fd = hold_probe(probe->name, LOCK_EX);
+		count += fd >= 0 && !remove_probe(kind, probe->name, NULL);
+	}
+	return count;
+}
+
+/* Returns how many of ringtap's have gone. The caller holds marks_lock(). */
+unsigned int probes_remove_unused(bool kept_too)
+{
+	return remove_unused("kprobe", kept_too) +
+	       remove_unused("uprobe", kept_too);
+}
+
+static bool has_marked(const char *kind)
+{
+	struct probe_list list __autolist = {};
+	const struct listed_probe *probe;
+
+	read_probes(kind, &list);
+	vec_for_each(probe, &list)
+		if (mark_of_probe(probe->name) != MARK_NONE)
+			return true;
+	return false;
+}
+
+/* Also removes the probes of earlier recordings that only this one has held up. */
+void probes_close(struct probes *probes, bool keep)
+{
+	int lock_fd __autoclose = -1;
+	int *fd;
+
+	vec_for_each(fd, &probes->lock_fds) {
+		if (keep)
+			mark_set(*fd, MARK_KEPT);
+		close_fd(fd);
+	}
+	free(probes->lock_fds.items);
+	if (keep)
+		undo_forget(&probes->log);
+	undo_all(&probes->log);
+	/* A ringtap that is stopped may hold the lock, so wait only with a reason. */
+	if (!has_marked("kprobe") && !has_marked("uprobe"))
+		return;
+	lock_fd = marks_lock();
+	probes_remove_unused(false);
 }

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "ftrace/clock.h"
-#include "ftrace/probes.h"
 #include "ftrace/setup.h"
 #include "ftrace/top.h"
 #include "ftrace/tracefs.h"
@@ -246,8 +245,15 @@ static void init_ftrace(struct ftrace *ftrace, struct ftrace_config *config)
 {
 	*ftrace = (struct ftrace){
 		.config = config,
-		.log.journal = &ftrace->journal,
-		.probe_log = { .journal = &ftrace->journal, .is_last = true },
+		.copy.log = { .journal = &ftrace->journal, .is_last = true },
+		/* Making an instance raises events, which would spoil a buffer as found. */
+		.log = { .journal = &ftrace->journal,
+			 .copy = config->as_found ? NULL : &ftrace->copy },
+		.probes.log = { .journal = &ftrace->journal, .is_last = true },
+		.hooks = { .log = { .journal = &ftrace->journal,
+				    .copy = &ftrace->copy,
+				    .is_last = true },
+			   .claim_fd = -1 },
 		.switch_fd = -1,
 		.graph_lock_fd = -1,
 	};
@@ -301,7 +307,8 @@ int ftrace_open(struct ftrace *ftrace, struct ftrace_config *config,
 		return -1;
 	claim_switch(ftrace);
 	if (set_basics(instance, config) ||
-	    probes_define(&config->requests, &ftrace->probe_log) ||
+	    probes_define(&ftrace->probes, &config->requests) ||
+	    hooks_set(&ftrace->hooks, instance, config) ||
 	    tracefs_describe_kernel(trace) ||
 	    clock_choose(config->clock ?: "mono", &trace->clock))
 		return -1;
@@ -343,12 +350,7 @@ int ftrace_reset_ring(struct ftrace *ftrace, struct trace *trace, u64 size)
 	char *kib __autofree = NULL;
 	int err;
 
-	/*
-	 * ftrace grows its buffers from their boot size on first use, for which an
-	 * open of set_event counts. On 6.1, resizing any instance before that
-	 * would leave the top one tiny for good.
-	 */
-	instance_append(instance, "set_event", "", NULL);
+	instance_expand_buffers(instance);
 	remember_ring_sizes(instance);
 	if (set_page_size(instance, ftrace->config->page_size, trace) ||
 	    instance_set(instance, "trace_clock", trace->clock.name))
@@ -369,7 +371,8 @@ int ftrace_reset_ring(struct ftrace *ftrace, struct trace *trace, u64 size)
 /* @is_direct: the module traces the functions, and ftrace's tracer stays off. */
 int ftrace_prepare_tracer(struct ftrace *ftrace, bool is_direct)
 {
-	if (tracer_switch_functions(&ftrace->instance, ftrace->config))
+	if (ftrace->config->no_function_trace &&
+	    instance_set(&ftrace->instance, "options/function-trace", "0"))
 		return -1;
 	if (is_direct)
 		return 0;
@@ -410,12 +413,14 @@ void ftrace_close(struct ftrace *ftrace, bool keep)
 {
 	if (!ftrace->config)
 		return;
-	if (keep) {
-		undo_forget(&ftrace->log);
-		undo_forget(&ftrace->probe_log);
-	}
+	if (keep)
+		instance_keep(&ftrace->instance);
+	else
+		hooks_check(&ftrace->hooks);
 	undo_all(&ftrace->log);
-	undo_all(&ftrace->probe_log);
+	probes_close(&ftrace->probes, keep);
+	hooks_close(&ftrace->hooks, keep);
+	journal_copy_close(&ftrace->copy, keep);
 	instance_close(&ftrace->instance);
 	journal_close(&ftrace->journal, keep);
 	close_fd(&ftrace->switch_fd);

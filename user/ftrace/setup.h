@@ -4,16 +4,20 @@
 #define RINGTAP_FTRACE_SETUP_H
 
 #include "ftrace/config.h"
-#include "ftrace/instance.h"
+#include "ftrace/hooks.h"
+#include "ftrace/journal_copy.h"
 #include "ftrace/last_boot.h"
+#include "ftrace/probes.h"
 #include "trace/trace.h"
 
 /**
  * struct ftrace - ftrace as set up for one recording
  * @config: the caller's
- * @journal: keeps a copy of both logs
+ * @journal: keeps all logs in a file
+ * @copy: keeps the settings of those in the kernel
  * @log: all that has to be put back
- * @probe_log: the probes, which can go only after all that uses them
+ * @probes: can go only after all that uses them
+ * @hooks: may go off only after the probes
  * @instance: where the recording is
  * @last_boot: for an instance that is read as it is found
  * @is_private: nobody else knows of that instance
@@ -25,8 +29,10 @@
 struct ftrace {
 	struct ftrace_config *config;
 	struct journal journal;
+	struct journal_copy copy;
 	struct undo_log log;
-	struct undo_log probe_log;
+	struct probes probes;
+	struct hooks hooks;
 	struct instance instance;
 	struct last_boot last_boot;
 	bool is_private;

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 
+#include "ftrace/hooks.h"
+#include "ftrace/journal_copy.h"
+#include "ftrace/tracefs.h"
 #include "ftrace/undo.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -101,28 +105,65 @@ int setting_append(struct undo_log *log, const char *path, const char *text,
 	return err;
 }
 
+static void print_step(struct buf *out, const struct undo_log *log,
+		       const struct undo_step *step, const char *path)
+{
+	buf_printf(out, "%c%c%s%c%s%c", LETTERS_OF_LOGS[log->is_last],
+		   LETTERS_OF_ACTIONS[step->text ? step->mode : ACTION_REMOVE],
+		   path, 0, step->text ?: "", 0);
+}
+
 static void write_to_journal(const struct undo_log *log, struct undo_step *step)
 {
 	struct buf entry __autobuf = {};
 
 	step->journal_offset = lseek(log->journal->fd, 0, SEEK_END);
-	buf_printf(&entry, "%c%c%s%c%s%c", LETTERS_OF_LOGS[log->is_last],
-		   LETTERS_OF_ACTIONS[step->text ? step->mode : ACTION_REMOVE],
-		   step->path, 0, step->text ?: "", 0);
+	print_step(&entry, log, step, step->path);
 	write_all(log->journal->fd, entry.data, entry.size);
+}
+
+/* A log that makes an instance does so first. Instances may share an option. */
+static bool goes_with_instance(const struct undo_log *log, const char *path)
+{
+	const struct undo_step *first = log->steps.items;
+
+	return log->steps.count && !first->text &&
+	       starts_with(path, first->path) && !strstr(path, "/options/");
+}
+
+/* Once there is a copy it gets every setting, as their order matters. */
+static void write_to_copy(const struct undo_log *log,
+			  const struct undo_step *step)
+{
+	/* Whoever reads the copy may have tracefs in another place. */
+	char *top __autofree = tracefs_path("%s", "");
+	struct buf entry __autobuf = {};
+
+	if (!step->text ||
+	    (!log->copy->size && goes_with_instance(log, step->path)))
+		return;
+	print_step(&entry, log, step,
+		   step->path +
+			   (starts_with(step->path, top) ? strlen(top) : 0));
+	journal_copy_add(log->copy, &entry);
 }
 
 /* Comes before the change, as the recorder may be killed in the middle of it. */
 void undo_add(struct undo_log *log, const char *path, const char *text,
 	      enum write_mode mode)
 {
+	struct undo_step step;
+
 	if (!log)
 		return;
-	vec_push(&log->steps,
-		 (struct undo_step){ xstrdup(path), text ? xstrdup(text) : NULL,
-				     mode });
+	step = (struct undo_step){ xstrdup(path), text ? xstrdup(text) : NULL,
+				   mode };
+	/* This may add to the journal, where undo_take_back() expects @step last. */
+	if (log->copy)
+		write_to_copy(log, &step);
 	if (log->journal && log->journal->path)
-		write_to_journal(log, &log->steps.items[log->steps.count - 1]);
+		write_to_journal(log, &step);
+	vec_push(&log->steps, step);
 }
 
 /* The change that was last announced has not been made. */
@@ -143,19 +184,25 @@ void undo_take_back(struct undo_log *log)
 
 static int try_step(const struct undo_step *step)
 {
+	if (streq(step->path, HOOKS_SWITCH))
+		return hooks_put_back(step->text);
 	if (step->text)
 		return setting_write(step->path, step->text, step->mode);
 	return rmdir(step->path) ? -errno : 0;
 }
 
-/* A step that meets EBUSY is tried again, as long as @tries lasts. */
-static void undo_step(const struct undo_step *step, unsigned int *tries)
+/* A recorder in another namespace may have an instance of that name by now. */
+static int try_for_the_dead(const struct undo_step *step)
 {
-	int err;
+	int fd __autoclose = step->text ?
+				     -1 :
+				     mark_hold(step->path, LOCK_EX | LOCK_NB);
 
-	for (; (err = try_step(step)) == -EBUSY && *tries; --*tries)
-		usleep(REPLAY_PAUSE_US);
+	return fd == -EWOULDBLOCK ? -EBUSY : try_step(step);
+}
 
+static void report(const struct undo_step *step, int err)
+{
 	/* The file may have gone with its module. */
 	if (!err || err == -ENOENT || err == -ENODEV)
 		return;
@@ -166,41 +213,80 @@ static void undo_step(const struct undo_step *step, unsigned int *tries)
 		warning("cannot remove %s: %s", step->path, strerror(-err));
 }
 
-static void undo_steps(struct undo_log *log, unsigned int tries)
+void undo_all(struct undo_log *log)
 {
 	size_t i;
 
 	for (i = log->steps.count; i--;)
-		undo_step(&log->steps.items[i], &tries);
+		report(&log->steps.items[i], try_step(&log->steps.items[i]));
 	undo_forget(log);
 }
 
-void undo_all(struct undo_log *log)
+/* As undo_all(), for the steps of a recorder that was killed. */
+void undo_for_the_dead(struct undo_log *log)
 {
-	undo_steps(log, 0);
+	unsigned int tries = REPLAY_TRIES;
+	size_t i;
+
+	for (i = log->steps.count; i--;) {
+		const struct undo_step *step = &log->steps.items[i];
+		int err;
+
+		for (; (err = try_for_the_dead(step)) == -EBUSY && tries;
+		     tries--)
+			usleep(REPLAY_PAUSE_US);
+		report(step, err);
+	}
+	undo_forget(log);
 }
 
-/* Undoes the steps of a journal. Its last one may be cut short. */
-void undo_replay(const struct buf *journal)
+/*
+ * Returns the file that a path in a copy stands for, or NULL. Whoever may use
+ * tracefs can forge a copy, and must not have root write elsewhere.
+ */
+static char *resolve(const char *path)
+{
+	if (streq(path, HOOKS_SWITCH))
+		return xstrdup(path);
+	return !*path || strstr(path, "../") ? NULL : tracefs_path("%s", path);
+}
+
+/* @logs are indexed by is_last. The last step may be cut short. */
+static void load(const struct buf *journal, bool is_copy,
+		 struct undo_log logs[2])
 {
 	const char *at = journal->data, *end = at + journal->size;
-	struct undo_log logs[2] = {};
 
 	while (end - at > 2) {
-		const char *path = at + 2, *text = path + strlen(path) + 1;
+		const char *name = at + 2, *text = name + strlen(name) + 1;
+		bool removes = at[1] == LETTERS_OF_ACTIONS[ACTION_REMOVE];
+		char *path __autofree = is_copy ? resolve(name) : xstrdup(name);
 
-		if (text >= end || text + strlen(text) == end)
+		if (text >= end || text + strlen(text) == end || !path ||
+		    (removes && is_copy))
 			break;
 		undo_add(&logs[at[0] == LETTERS_OF_LOGS[true]], path,
-			 at[1] == LETTERS_OF_ACTIONS[ACTION_REMOVE] ? NULL :
-								      text,
+			 removes ? NULL : text,
 			 at[1] == LETTERS_OF_ACTIONS[WRITE_APPEND] ?
 				 WRITE_APPEND :
 				 WRITE_REPLACE);
 		at = text + strlen(text) + 1;
 	}
-	undo_steps(&logs[false], REPLAY_TRIES);
-	undo_steps(&logs[true], REPLAY_TRIES);
+}
+
+void undo_load_copy(const struct buf *copy, struct undo_log logs[2])
+{
+	load(copy, true, logs);
+}
+
+/* Undoes the steps of a journal. */
+void undo_replay(const struct buf *journal)
+{
+	struct undo_log logs[2] = {};
+
+	load(journal, false, logs);
+	undo_for_the_dead(&logs[false]);
+	undo_for_the_dead(&logs[true]);
 }
 
 void undo_forget(struct undo_log *log)

@@ -6,6 +6,8 @@
 #include "ftrace/journal.h"
 #include "util/buf.h"
 
+struct journal_copy;
+
 enum write_mode {
 	WRITE_REPLACE,
 	WRITE_APPEND,
@@ -22,12 +24,14 @@ struct undo_step {
 /**
  * struct undo_log - all zeros is empty
  * @steps: in the order of the changes
- * @journal: gets a copy of each step, if set
+ * @journal: gets each step, if set
+ * @copy: gets the steps that removing an instance does not undo, if set
  * @is_last: in a replay, its steps come after those of the other logs
  */
 struct undo_log {
 	VEC(struct undo_step) steps;
 	const struct journal *journal;
+	struct journal_copy *copy;
 	bool is_last;
 };
 
@@ -43,6 +47,8 @@ void undo_add(struct undo_log *log, const char *path, const char *text,
 void undo_take_back(struct undo_log *log);
 void undo_all(struct undo_log *log);
 void undo_forget(struct undo_log *log);
+void undo_for_the_dead(struct undo_log *log);
 void undo_replay(const struct buf *journal);
+void undo_load_copy(const struct buf *copy, struct undo_log logs[2]);
 
 #endif /* RINGTAP_FTRACE_UNDO_H */

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <time.h>
+
+#include "ftrace/journal_copy.h"
+#include "util/log.h"
+#include "util/units.h"
+
+/* Every kernel takes a raw marker of this size. */
+#define MAX_PIECE 512ull
+/* The shortest steps take about three times their size in a ring. */
+#define ROOM_FACTOR 4
+#define ROOM_STEP (16 * KIB)
+/* This is more than the steps for all events, with their filters and triggers. */
+#define MAX_SIZE (64 * MIB)
+
+/* Each CPU has a ring of its own, so a piece says where it belongs. */
+struct piece {
+	u32 offset;
+	u32 size;
+	char data[MAX_PIECE];
+};
+
+static int create(struct journal_copy *copy)
+{
+	/* The names sort by age. No time namespace shifts this clock. */
+	char *name __autofree = xasprintf(JOURNAL_COPY_PREFIX "%llu",
+					  clock_ns(CLOCK_REALTIME));
+
+	if (instance_open_named(&copy->instance, &copy->log, name))
+		return -1;
+	instance_expand_buffers(&copy->instance);
+	return 0;
+}
+
+static int make_room(struct journal_copy *copy, u64 size)
+{
+	if (size * ROOM_FACTOR <= copy->room)
+		return 0;
+	copy->room = round_up(2 * size * ROOM_FACTOR, ROOM_STEP);
+	return instance_set_number(&copy->instance, "buffer_size_kb",
+				   copy->room / KIB);
+}
+
+static int add(struct journal_copy *copy, const struct buf *steps)
+{
+	struct piece piece;
+	size_t done;
+
+	if ((!copy->instance.name && create(copy)) ||
+	    make_room(copy, copy->size + steps->size))
+		return -1;
+	for (done = 0; done < steps->size; done += piece.size) {
+		piece.offset = copy->size;
+		piece.size = min_u64(steps->size - done, MAX_PIECE);
+		memcpy(piece.data, steps->data + done, piece.size);
+		if (instance_write_note(&copy->instance, &piece,
+					offsetof(struct piece, data) +
+						piece.size))
+			return -1;
+		copy->size += piece.size;
+	}
+	return 0;
+}
+
+/* A recording does without, if it has to. */
+void journal_copy_add(struct journal_copy *copy, const struct buf *steps)
+{
+	if (copy->has_failed || !add(copy, steps))
+		return;
+	copy->has_failed = true;
+	warning("only the journal in /run can now undo this recording's settings");
+}
+
+void journal_copy_close(struct journal_copy *copy, bool keep)
+{
+	if (keep)
+		instance_keep(&copy->instance);
+	undo_all(&copy->log);
+	instance_close(&copy->instance);
+}
+
+static void take_piece(const struct instance_note *note, void *steps)
+{
+	const size_t head_size = offsetof(struct piece, data);
+	struct buf *whole = steps;
+	struct piece piece = {};
+	u64 end;
+
+	memcpy(&piece, note->data, min_u64(note->size, sizeof(piece)));
+	end = (u64)piece.offset + piece.size;
+	if (piece.size > MAX_PIECE || head_size + piece.size > note->size ||
+	    end > MAX_SIZE || !piece.size)
+		return;
+	while (whole->size < end)
+		buf_add(whole, "", 1);
+	memcpy(whole->data + piece.offset, piece.data, piece.size);
+}
+
+/* Empties the copy that a dead recorder has left in @instance. */
+void journal_copy_take(const struct instance *instance, struct buf *steps)
+{
+	instance_take_notes(instance, take_piece, steps);
+}

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include "ftrace/journal_copy.h"
+#include "ftrace/leftovers.h"
+#include "ftrace/marks.h"
+#include "ftrace/probes.h"
+#include "ftrace/tracefs.h"
+#include "util/io.h"
+
+static bool is_left(const struct instance *instance, bool kept_too)
+{
+	enum mark mark = instance_mark(instance);
+	int fd __autoclose = -1;
+
+	if (mark == MARK_NONE || (mark == MARK_KEPT && !kept_too))
+		return false;
+	fd = mark_hold(instance->path, LOCK_EX | LOCK_NB);
+	return fd >= 0;
+}
+
+/* Adds the path of each instance that is left, and the steps that it holds. */
+static void find_instances(bool kept_too, struct strings *paths,
+			   struct undo_log logs[2])
+{
+	char *folder __autofree = tracefs_path("instances");
+	struct strings names = {};
+	char **name;
+
+	list_directory(AT_FDCWD, folder, &names);
+	vec_for_each(name, &names) {
+		char *path __autofree = xasprintf("%s/%s", folder, *name);
+		const struct instance instance = { *name, path };
+		struct buf steps __autobuf = {};
+
+		if (!is_left(&instance, kept_too))
+			continue;
+		strings_add(paths, path);
+		if (starts_with(*name, JOURNAL_COPY_PREFIX)) {
+			journal_copy_take(&instance, &steps);
+			undo_load_copy(&steps, logs);
+		}
+	}
+	strings_free(&names);
+}
+
+/* One that somebody is reading cannot go yet, but it can stop. */
+static bool remove_instance(const char *path, bool must_report)
+{
+	char *switch_path __autofree = xasprintf("%s/tracing_on", path);
+	struct undo_log log = {};
+
+	setting_write(switch_path, "0", WRITE_REPLACE);
+	if (!must_report)
+		return !rmdir(path);
+	undo_add(&log, path, NULL, WRITE_REPLACE);
+	undo_for_the_dead(&log);
+	return access(path, F_OK);
+}
+
+/* Returns how many instances and probes have gone. */
+unsigned int leftovers_clear(bool kept_too)
+{
+	struct undo_log logs[2] = {};
+	struct strings paths = {};
+	int lock_fd __autoclose = -1;
+	unsigned int count = 0;
+	char **path;
+
+	if (!tracefs_mount_point())
+		return 0;
+	lock_fd = marks_lock();
+	find_instances(kept_too, &paths, logs);
+	undo_for_the_dead(&logs[false]);
+	vec_for_each(path, &paths)
+		count += remove_instance(*path, kept_too);
+	strings_free(&paths);
+	count += probes_remove_unused(kept_too);
+	undo_for_the_dead(&logs[true]);
+	return count;
+}
