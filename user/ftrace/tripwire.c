@@ -5,8 +5,51 @@
 #include "ftrace/events.h"
 #include "ftrace/tracefs.h"
 #include "ftrace/tripwire.h"
+#include "util/cpus.h"
 #include "util/io.h"
 #include "util/log.h"
+
+#define RING_KIB 8
+/* Such a ring has no more than these, with the reader's page. */
+#define RING_PAGES 4
+
+static void note_writer(const struct instance_note *note, void *tid)
+{
+	*(u32 *)tid = note->tid;
+}
+
+/* In a pid namespace, gettid() is not the id that events have. */
+static int find_own_tid(const struct instance *instance, u32 *tid)
+{
+	*tid = 0;
+	if (instance_write_note(instance, "", 0))
+		return -1;
+	instance_take_notes(instance, note_writer, tid);
+	return *tid ? 0 : fail("cannot read the buffer of %s", instance->path);
+}
+
+/*
+ * What the recorder does is no spike, or each snapshot would cause the next. Unlike
+ * set_event_notrace_pid, a filter still sees the interrupts that land on it.
+ */
+static int watch_for(const struct instance *instance,
+		     const struct selected_event *event, u32 own_tid)
+{
+	char *file __autofree = xasprintf("events/%s/%s/filter", event->system,
+					  event->name);
+	struct buf given __autobuf = {}, filter __autobuf = {};
+	int err = instance_get(instance, file, &given);
+
+	buf_printf(&filter, "(common_pid != %u || common_flags & %u)", own_tid,
+		   RECORD_IN_INTERRUPT);
+	if (!err && !streq(given.data, "0"))
+		buf_printf(&filter, " && (%s)", given.data);
+	err = err ?: instance_try_set(instance, file, filter.data);
+	err = err ?: event_enable(instance, event);
+	return err ? fail_with(err, "cannot watch for %s:%s", event->system,
+			       event->name) :
+		     0;
+}
 
 static int enable_events(const struct instance *instance,
 			 const struct event_requests *requests)
@@ -15,20 +58,17 @@ static int enable_events(const struct instance *instance,
 	struct selection selection = {};
 	struct selected_event *event;
 	struct strings catalog = {};
-	int err = tracefs_read_words("available_events", &catalog) ?:
-			  check_requests(requests, &catalog);
+	u32 own_tid;
+	int err = find_own_tid(instance, &own_tid) ||
+		  tracefs_read_words("available_events", &catalog) ||
+		  check_requests(requests, &catalog);
 
 	if (!err) {
 		select_events(&config, &catalog, &selection);
 		err = events_set_filters(instance, requests, &selection);
 	}
-	vec_for_each(event, &selection) {
-		int this_err = err ? 0 : event_enable(instance, event);
-
-		if (this_err)
-			err = fail_with(this_err, "cannot watch for %s:%s",
-					event->system, event->name);
-	}
+	vec_for_each(event, &selection)
+		err = err ?: watch_for(instance, event, own_tid);
 	selection_free(&selection);
 	strings_free(&catalog);
 	return err;
@@ -43,10 +83,13 @@ int tripwire_open(struct tripwire *wire, const struct ftrace *ftrace,
 
 	*wire = (struct tripwire){ .log.journal = &ftrace->journal, .fd = -1 };
 	if (instance_open_private(instance, &wire->log, false) ||
-	    instance_set(instance, "buffer_size_kb", "8") ||
+	    instance_set_number(instance, "buffer_size_kb", RING_KIB) ||
+	    instance_set(instance, "options/overwrite", "0") ||
 	    instance_set(instance, "buffer_percent", "0") ||
 	    instance_set(instance, "options/block", "0") ||
 	    instance_set(instance, "options/stacktrace", "0") ||
+	    (instance_has(instance, "options/userstacktrace") &&
+	     instance_set(instance, "options/userstacktrace", "0")) ||
 	    enable_events(instance, requests))
 		return -1;
 
@@ -55,20 +98,38 @@ int tripwire_open(struct tripwire *wire, const struct ftrace *ftrace,
 	return wire->fd < 0 ? fail_with(errno, "cannot open %s", path) : 0;
 }
 
-/* From then on, each task switch costs a look at a list of pids. */
-int tripwire_ignore_caller(const struct tripwire *wire)
+/*
+ * Counts the events since tripwire_take(). A full ring drops the newest, so none
+ * moves from one counter to another while these are read.
+ */
+u64 tripwire_peek(const struct tripwire *wire)
 {
-	char *tid __autofree = xasprintf("%d", gettid());
+	struct ringtap_ring_counters counters;
+	struct cpus present = {};
+	u64 count = 0;
+	u32 cpu;
 
-	return instance_set(&wire->instance, "set_event_notrace_pid", tid);
+	cpus_read(&present, "present");
+	for_each_cpu(cpu, &present)
+		if (!instance_read_counters(&wire->instance, cpu, &counters))
+			count += counters.dropped +
+				 instance_count_written(&wire->instance, cpu);
+	return count - min_u64(count, wire->nr_taken);
 }
 
-/* Forgets the events so far, and returns how many they were. */
-u64 tripwire_clear(const struct tripwire *wire)
+/*
+ * Returns how many events there have been since the last call. The ring is read
+ * and not cleared, as a clear would turn it off for a while.
+ */
+u64 tripwire_take(struct tripwire *wire)
 {
-	u64 count = instance_count_all_written(&wire->instance);
+	struct buf pages __autobuf = {};
+	u64 count;
 
-	instance_clear(&wire->instance);
+	/* First, so that an event which is not counted keeps the file readable. */
+	instance_take_pages(&wire->instance, RING_PAGES, &pages);
+	count = tripwire_peek(wire);
+	wire->nr_taken += count;
 	return count;
 }
 

@@ -12,18 +12,20 @@
  * struct tripwire - all zeros is none
  * @log: removes the instance
  * @instance: has the events enabled
- * @fd: readable from the first event on
+ * @fd: readable from the first event after tripwire_take() on
+ * @nr_taken: the events up to then
  */
 struct tripwire {
 	struct undo_log log;
 	struct instance instance;
 	int fd;
+	u64 nr_taken;
 };
 
 int tripwire_open(struct tripwire *wire, const struct ftrace *ftrace,
 		  const struct event_requests *requests);
-int tripwire_ignore_caller(const struct tripwire *wire);
-u64 tripwire_clear(const struct tripwire *wire);
+u64 tripwire_peek(const struct tripwire *wire);
+u64 tripwire_take(struct tripwire *wire);
 void tripwire_close(struct tripwire *wire);
 
 #endif /* RINGTAP_FTRACE_TRIPWIRE_H */

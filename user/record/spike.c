@@ -9,6 +9,10 @@
 #include "record/target.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/units.h"
+
+/* A flood of events does not keep a stopped recorder busy. */
+#define STOPPED_PAUSE_NS (20 * NS_PER_MS)
 
 static const struct selected_event *find_event(
 	const struct selection *recorded, const struct selected_event *wanted)
@@ -137,13 +141,13 @@ static int write_snapshot(struct spike_catcher *spike)
 	return err;
 }
 
-/* Takes a while, in which the wire sees nothing. */
-static void rearm(struct spike_catcher *spike)
+/* The events of that time are only counted. */
+static void listen_after(struct spike_catcher *spike, u64 pause)
 {
-	u64 count = tripwire_clear(&spike->wire);
-
-	spike->nr_skipped += count - !!count;
-	spike->trip.fd = spike->wire.fd;
+	if (pause)
+		waiter_call_in(&spike->trip, pause);
+	else
+		spike->trip.fd = spike->wire.fd;
 }
 
 /* A full disk is no reason to stop recording: the next one may fit. */
@@ -151,18 +155,15 @@ static int end_aftermath(struct waiter *waiter)
 {
 	struct spike_catcher *spike = container_of(waiter, struct spike_catcher,
 						   aftermath);
-	u64 interval = spike->flight->session->options->snapshot_interval;
 
-	/* First, so that each spike is either in this snapshot or causes another. */
-	if (!interval)
-		rearm(spike);
+	/* These are in this snapshot, and a later one may cause another. */
+	spike->nr_skipped += tripwire_take(&spike->wire);
 	if (find_folder(&spike->snapshots) || write_snapshot(spike))
 		spike->nr_failed++;
 	else
 		spike->nr_written++;
 	history_unpin(&spike->flight->history);
-	if (interval)
-		waiter_call_in(&spike->trip, interval);
+	listen_after(spike, spike->flight->session->options->snapshot_interval);
 	return 0;
 }
 
@@ -171,18 +172,20 @@ static int take_trip(struct waiter *waiter)
 	struct spike_catcher *spike = container_of(waiter, struct spike_catcher,
 						   trip);
 	struct flight *flight = spike->flight;
+	u64 count = tripwire_take(&spike->wire);
 
-	if (waiter->fd < 0) {
-		rearm(spike);
+	spike->nr_skipped += count;
+	if (waiter->fd < 0 || !count) {
+		listen_after(spike, 0);
 		return 0;
 	}
 
 	waiter->fd = -1;
 	if (!flight->session->running) {
-		waiter_call_in(waiter,
-			       flight->session->options->snapshot_interval);
+		listen_after(spike, STOPPED_PAUSE_NS);
 		return 0;
 	}
+	spike->nr_skipped--;
 	/* What came before is put aside now, lest what follows overwrite it. */
 	if (flight_collect(flight))
 		return -1;
@@ -190,6 +193,13 @@ static int take_trip(struct waiter *waiter)
 	waiter_call_in(&spike->aftermath,
 		       flight->session->options->snapshot_after);
 	return 0;
+}
+
+/* The events that have caused no snapshot, up to this moment. */
+u64 spike_count_skipped(const struct spike_catcher *spike)
+{
+	return spike->nr_skipped +
+	       (spike->trip.fd < 0 ? tripwire_peek(&spike->wire) : 0);
 }
 
 /* spike_finish() must follow. */
@@ -210,11 +220,8 @@ int spike_set_up(struct spike_catcher *spike, struct flight *flight)
 			  &options->snapshot_on) ||
 	    find_folder(&spike->snapshots))
 		return -1;
-	/* The wire is then live while a snapshot is written. */
-	if (!options->snapshot_interval && tripwire_ignore_caller(&spike->wire))
-		return -1;
 	/* Setting up was no spike. */
-	tripwire_clear(&spike->wire);
+	tripwire_take(&spike->wire);
 	loop_add(&session->loop, &spike->trip, spike->wire.fd, take_trip);
 	loop_add(&session->loop, &spike->aftermath, -1, end_aftermath);
 	return 0;
@@ -225,6 +232,8 @@ void spike_finish(struct spike_catcher *spike)
 {
 	if (!spike->flight)
 		return;
+	if (spike->trip.serve && spike->trip.fd >= 0)
+		take_trip(&spike->trip);
 	if (spike->aftermath.deadline)
 		end_aftermath(&spike->aftermath);
 	tripwire_close(&spike->wire);

@@ -17,7 +17,7 @@
  * @aftermath: waits for the moments after it to pass
  * @nr_written: snapshots
  * @nr_failed: those that could not be written
- * @nr_skipped: events that came too soon after another
+ * @nr_skipped: events that came too soon after another, or while it was stopped
  */
 struct spike_catcher {
 	struct flight *flight;
@@ -33,6 +33,7 @@ struct spike_catcher {
 
 int spike_select_events(struct record_options *options);
 int spike_set_up(struct spike_catcher *spike, struct flight *flight);
+u64 spike_count_skipped(const struct spike_catcher *spike);
 void spike_finish(struct spike_catcher *spike);
 
 #endif /* RINGTAP_RECORD_SPIKE_H */

@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Each event of --snapshot-on causes a snapshot, or is counted as skipped."""
+
+from background import recordings
+from readers import read
+
+# Whether the snapshots and the skipped events add up to $1 or more.
+COUNTED = """
+counted() {
+    ringtap status --json >status.json
+    (($(grep -oP 'snapshots": \\K\\d+' status.json | paste -sd+) >= $1))
+}
+"""
+
+
+def total(t):
+    status = recordings(t, "status.json")["default"]
+    assert not status["failed_snapshots"]
+    return status["snapshots"] + status["skipped_snapshots"]
+
+
+def test_every_spike_is_accounted_for(t):
+    """They go on while snapshots are written, and overflow the wire's ring."""
+    for interval in "0", "20ms":
+        t.sh(COUNTED + f"""
+            ringtap start --snapshot-on 'sys_enter_getppid:COMM == "load"' \\
+                -b 64 --snapshot-after 0 --snapshot-interval {interval} \\
+                --snapshot-dir /run/spikes
+            runs=0
+            flood() {{
+                load getppid 3000; runs=$((runs + 1))
+                test -e /run/spikes/default-spike-000004
+            }}
+            wait_for flood; ringtap stop; flood; echo $((3000 * runs)) >emitted
+            wait_for counted $(<emitted)
+            ringtap reset; rm -r /run/spikes""")
+        assert total(t) == int((t / "emitted").read_text())
+
+
+def test_own_events_are_no_spikes(t):
+    """Also in a pid namespace, where the recorder has another id."""
+    (t / "inside").write_text(COUNTED + """
+        set -e; mount -t tmpfs none /run
+        ringtap start --snapshot-on sys_enter_getppid --snapshot-after 0 \\
+            --snapshot-on 'sys_enter_poll:COMM == "ringtap" && nfds > 3' \\
+            --snapshot-interval 1ms
+        load getppid 1; wait_for counted 1
+        load getppid 1; wait_for counted 2; counted 2; ringtap reset""")
+    t.sh("unshare -pf --mount-proc bash inside")
+    assert total(t) == 2
+
+
+def test_spike_just_before_the_end_is_written(t):
+    t.sh("""
+        ringtap start --snapshot-on ringtap_test:sized
+        pid=$(ringtap status | sed -n 's/.*process //p')
+        kill -STOP $pid; wait_for grep -q '^State:.T' /proc/$pid/status
+        job sized 1; ringtap reset""")
+    assert len(read(t / "snapshots/default-spike-000001").named("sized")) == 1
