@@ -4,50 +4,113 @@
 import re
 import textwrap
 
-from background import CYCLICTEST
+from background import CYCLICTEST, markers
 from guest import TOP
 from kernels import long_form, with_symbols
-from readers import output_of, read, report
+from readers import load_run, output_of, read, report
 
 # What the recipes take for granted.
-STAGE = CYCLICTEST + """
-mkdir bin; PATH=$PWD/bin:$PATH
+STAGE = """
+mkdir bin
 printf '#!/bin/sh\\nshift; exec "$@"\\n' >bin/ssh
 printf '#!/bin/sh\\nsleep .1; sh -c "kill -SEGV \\\\$\\\\$"; true\\n' >app
-# It is far too slow under emulation, so it runs beside the test.
-lttng-schedtop() { cp -r $1 late.ctf; echo "$@" >schedtop; }
 chmod +x app bin/*
 echo 127.0.0.1 collector >>/etc/hosts
-lttng-relayd -o $PWD/fleet -C tcp://127.0.0.1:5342 -D tcp://127.0.0.1:5343 &
-relayd=$!
+lttng-relayd -o $PWD/fleet -C tcp://127.0.0.1:5342 -D tcp://127.0.0.1:5343 \\
+    &>/dev/null &
+echo $! >relayd
 wait_for grep -q ':14DF 00000000:0000 0A' /proc/net/tcp
-trap 'kill $relayd; wait; rmmod nbd; echo 1 >$T/tracing_on' EXIT
 """
+
+# A machine may be too good to break the recipe's threshold.
+COMMANDS = CYCLICTEST.replace('"$@"\n}', '"$@" --breaktrace 1\n}') + """
+PATH=$PWD/bin:$PATH
+# It is far too slow under emulation, so it runs beside the test.
+lttng-schedtop() { echo "$@" >schedtop; }
+"""
+
+
+class Run:
+    """One run of a block of commands. @number is 1 or 2."""
+
+    def __init__(self, t, block, number):
+        self.t, self.number = t, number
+        self.began = load_run(t.sh("load getppid 1").out)[2]
+        self.out = t.sh(COMMANDS + block).out
+
+    def prints(self, pattern):
+        return re.search(pattern, self.out)
+
+    def wrote(self, name="trace.ctf"):
+        """The trace, which must be from this run."""
+        trace = read(self.t / name)
+        assert trace[0].time > self.began, name
+        return trace
+
+
+def worst_waits(run):
+    t = run.t
+    name, *options = (t / "schedtop").read_text().split()
+    return report(t / "trace.dat") and "app (" in output_of(
+        *t.in_root("analyses"), "lttng-schedtop", t / name, *options,
+        "--limit", "999", "--no-progress")[0]
+
+
+def crash(run):
+    return all(any(event["sig"] == 11
+                   for event in run.wrote(name).named("signal_generate"))
+               for name in (f"snapshots/default-spike-00000{run.number}",
+                            "now.ctf"))
+
+
+def fleet(run):
+    return run.t.here("babeltrace2 fleet").out.count(
+        'filename = "./app"') == run.number
+
+
+def modules_events(run):
+    return run.wrote().named("module_load") and "nbd_send_request" in (
+        run.t / "trace.ctf/kernel/metadata").read_text(errors="replace")
+
+
+# For each block, words that only it has, and a check of its result.
+RESULTS = {
+    "sched_wak*": lambda run: run.wrote() and run.prints(
+        "sched_waking: +comm=app "),
+    "lttng-schedtop": worst_waits,
+    "function_graph": lambda run: run.wrote("trace.dat") and run.wrote()
+    and run.prints(r"(?s)\|  do_sys_openat2\(\) \{.*=> ksys_read"),
+    "--snapshot-on": crash,
+    "cyclictest": lambda run: "hit latency threshold" in "".join(
+        markers(run.wrote("spike.dat"))),
+    "--rotate-time": lambda run: run.wrote("days/chunk-000002").named(
+        "sched_switch"),
+    "ssh board": lambda run: run.wrote("board.dat").named("sched_switch"),
+    "net://": fleet,
+    "-e kmem": lambda run: {"kmalloc", "kfree"} & run.wrote().names() == {
+        "kmalloc"},
+    "modprobe": modules_events,
+    "--kprobe": lambda run: run.prints('myopen: .*path="/'),
+    "--context": lambda run: run.wrote() and 'procname = "app"' in run.t.here(
+        "babeltrace2 trace.ctf").out,
+    "-B top": lambda run: run.wrote().named("sched_switch"),
+}
 
 
 @with_symbols
 @long_form
-def test_recipes(t):
+def test_recipes_work_twice_running(t):
     t.need_guest()
     text = (TOP / "Documentation/recipes.rst").read_text()
     blocks = re.findall(r"::\n\n((?:    .*\n)+)", text)
     assert len(blocks) == text.count("::\n")
-    out = t.sh(STAGE + "".join(map(textwrap.dedent, blocks))).out
-
-    assert re.search(r"sched_waking: +comm=app ", out)
-    assert re.search(r"\|  do_sys_openat2\(\) \{", out)
-    assert re.search(r"=> ksys_read", out)
-    assert re.search(r'myopen: .*path="/', out)
-    options = (t / "schedtop").read_text().split()[1:]
-    assert "app (" in output_of(
-        *t.in_root("analyses"), "lttng-schedtop", t / "late.ctf", *options,
-        "--limit", "999", "--no-progress")[0]
-    assert any(event["sig"] == 11 for event in read(
-        t / "snapshots/default-spike-000001").named("signal_generate"))
-    assert any("cyclictest" in line for line in report(t / "spike.dat"))
-    assert read(t / "board.dat").named("sched_switch")
-    assert read(t / "days/chunk-000002").named("sched_switch")
-    assert "./app" in t.here("babeltrace2 fleet").out
+    t.sh(STAGE)
+    for block, (words, check) in zip(blocks, RESULTS.items(), strict=True):
+        assert words in block, block
+        for number in 1, 2:
+            assert check(Run(t, textwrap.dedent(block), number)), (
+                number, block)
+    t.sh("kill $(<relayd); rmmod nbd")
 
 
 def test_completion_of_the_kernels_names(t):
