@@ -178,8 +178,9 @@ unsigned int journals_end_owners(void)
 		int fd __autoclose = open(path, O_RDONLY | O_CLOEXEC);
 		pid_t owner = 0;
 
+		/* A recorder does not take a queued signal for a second Ctrl-C. */
 		if (fd < 0 || !is_in_use(fd, &owner) || owner <= 0 ||
-		    kill(owner, SIGTERM))
+		    sigqueue(owner, SIGTERM, (union sigval){}))
 			continue;
 		kill(owner, SIGCONT);
 		lock(fd, F_SETLKW, F_RDLCK, NULL);
