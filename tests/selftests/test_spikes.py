@@ -38,16 +38,17 @@ def test_every_spike_is_accounted_for(t):
 
 
 def test_own_events_are_no_spikes(t):
-    """Also in a pid namespace, where the recorder has another id."""
-    (t / "inside").write_text(COUNTED + """
+    """In a pid namespace, that holds for the thread that writes snapshots."""
+    (t / "script").write_text(COUNTED + """
         set -e; mount -t tmpfs none /run
         ringtap start --snapshot-on sys_enter_getppid --snapshot-after 0 \\
-            --snapshot-on 'sys_enter_poll:COMM == "ringtap" && nfds > 3' \\
+            --snapshot-on "sys_enter_poll:COMM ~ 'ringtap*' && nfds >= $1" \\
             --snapshot-interval 1ms
         load getppid 1; wait_for counted 1
         load getppid 1; wait_for counted 2; counted 2; ringtap reset""")
-    t.sh("unshare -pf --mount-proc bash inside")
-    assert total(t) == 2
+    for command in "-m bash script 3", "-pf --mount-proc bash script 4":
+        t.sh(f"unshare {command}")
+        assert total(t) == 2, command
 
 
 def test_spike_just_before_the_end_is_written(t):

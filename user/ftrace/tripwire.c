@@ -18,30 +18,43 @@ static void note_writer(const struct instance_note *note, void *tid)
 	*(u32 *)tid = note->tid;
 }
 
-/* In a pid namespace, gettid() is not the id that events have. */
-static int find_own_tid(const struct instance *instance, u32 *tid)
-{
-	*tid = 0;
-	if (instance_write_note(instance, "", 0))
-		return -1;
-	instance_take_notes(instance, note_writer, tid);
-	return *tid ? 0 : fail("cannot read the buffer of %s", instance->path);
-}
-
 /*
  * What the recorder does is no spike, or each snapshot would cause the next. Unlike
  * set_event_notrace_pid, a filter still sees the interrupts that land on it.
  */
+static int print_own_filter(const struct instance *instance, struct buf *filter)
+{
+	struct strings threads = {};
+	u32 own_tid = 0;
+	char **tid;
+
+	/* In a pid namespace, only an event tells the id that ftrace has for a thread. */
+	if (instance_write_note(instance, "", 0))
+		return -1;
+	instance_take_notes(instance, note_writer, &own_tid);
+	if (!own_tid)
+		return fail("cannot read the buffer of %s", instance->path);
+
+	buf_printf(filter, "(common_flags & %u || (common_pid != %u",
+		   RECORD_IN_INTERRUPT, own_tid);
+	if (in_initial_pid_namespace())
+		list_directory(AT_FDCWD, "/proc/self/task", &threads);
+	vec_for_each(tid, &threads)
+		buf_printf(filter, " && common_pid != %s", *tid);
+	buf_puts(filter, "))");
+	strings_free(&threads);
+	return 0;
+}
+
 static int watch_for(const struct instance *instance,
-		     const struct selected_event *event, u32 own_tid)
+		     const struct selected_event *event, const char *own_filter)
 {
 	char *file __autofree = xasprintf("events/%s/%s/filter", event->system,
 					  event->name);
 	struct buf given __autobuf = {}, filter __autobuf = {};
 	int err = instance_get(instance, file, &given);
 
-	buf_printf(&filter, "(common_pid != %u || common_flags & %u)", own_tid,
-		   RECORD_IN_INTERRUPT);
+	buf_puts(&filter, own_filter);
 	if (!err && !streq(given.data, "0"))
 		buf_printf(&filter, " && (%s)", given.data);
 	err = err ?: instance_try_set(instance, file, filter.data);
@@ -58,8 +71,8 @@ static int enable_events(const struct instance *instance,
 	struct selection selection = {};
 	struct selected_event *event;
 	struct strings catalog = {};
-	u32 own_tid;
-	int err = find_own_tid(instance, &own_tid) ||
+	struct buf own_filter __autobuf = {};
+	int err = print_own_filter(instance, &own_filter) ||
 		  tracefs_read_words("available_events", &catalog) ||
 		  check_requests(requests, &catalog);
 
@@ -68,7 +81,7 @@ static int enable_events(const struct instance *instance,
 		err = events_set_filters(instance, requests, &selection);
 	}
 	vec_for_each(event, &selection)
-		err = err ?: watch_for(instance, event, own_tid);
+		err = err ?: watch_for(instance, event, own_filter.data);
 	selection_free(&selection);
 	strings_free(&catalog);
 	return err;
