@@ -171,6 +171,7 @@ void hooks_check(struct hooks *hooks)
 {
 	if (!hooks->are_needed || !switch_is("0"))
 		return;
+	hooks->were_turned_off = true;
 	warning("another program set kernel.ftrace_enabled to 0, so an unknown number of kprobe and function events is missing; leave it at 1 while recording");
 	setting_change(&hooks->log, HOOKS_SWITCH, "1");
 }

@@ -18,11 +18,13 @@
  * @log: puts it back
  * @claim_fd: tells other ringtaps how this one needs it; or -1
  * @are_needed: it needs them on
+ * @were_turned_off: by another program, so events are lost
  */
 struct hooks {
 	struct undo_log log;
 	int claim_fd;
 	bool are_needed;
+	bool were_turned_off;
 };
 
 int hooks_set(struct hooks *hooks, const struct instance *instance,

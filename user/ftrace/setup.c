@@ -413,10 +413,9 @@ void ftrace_close(struct ftrace *ftrace, bool keep)
 {
 	if (!ftrace->config)
 		return;
+	hooks_check(&ftrace->hooks);
 	if (keep)
 		instance_keep(&ftrace->instance);
-	else
-		hooks_check(&ftrace->hooks);
 	undo_all(&ftrace->log);
 	probes_close(&ftrace->probes, keep);
 	hooks_close(&ftrace->hooks, keep);
