@@ -11,7 +11,8 @@ PROBES = ("counts.tiny_direct", "lanes.every_direct", "lanes.function_tracer",
 # What kmod/compat/ and the program do in another way on an older kernel.
 DIFFERENCES = ("counts.tiny_", "lanes.no_event_loses", "released.",
                "instances.large_ring", "manners.module_checks",
-               "manners.user_temp", "tracers.leftover", "user_memory.")
+               "manners.user_temp", "tracers.leftover", "user_memory.",
+               "leftovers.reset", "probes.function_hooks")
 
 # By the end of a kernel's name; the first that matches.
 CHOICES = {

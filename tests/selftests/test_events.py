@@ -200,7 +200,7 @@ def test_options_without_effect_are_named(t):
             ("record -v -e sized -f 'a > 1' -o a -o b.dat --index -q true",
              "'a > 1' has", "no event to record", "last -o", "--index has"),
             ("stream -e sized -s 9 -O nomarkers true", "-s has", "nomarkers"),
-            ("start -e sized --poll --temp /run", "--poll has", "--temp has"),
+            ("start -e sized --poll", "--poll has"),
             ("snapshot -s --format dat", "--format has"),
             ("restart --name a --name default", "last --name"),
             ("extract --date --temp /run", "--date has", "--temp has"),

@@ -253,7 +253,7 @@ def test_cyclictest_freezes_it(t):
             trigger=$T/events/ringtap_test/numbered/trigger
             echo traceoff >$trigger; job numbered 1; echo '!traceoff' >$trigger
             wait_for frozen; job direct 11
-            ringtap extract -o later.ctf; echo 1 >$T/tracing_on""")
+            ringtap extract -o later.ctf; grep -x 1 $T/tracing_on""")
         trace = read(t / "frozen.ctf")
         assert numbers(trace) == jobs_of(5)
         assert any("hit latency threshold" in text for text in markers(trace))

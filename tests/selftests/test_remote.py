@@ -208,8 +208,8 @@ def test_sending_does_not_feed_itself(t):
     """After one push, the events that sending raises have to die down."""
     for lane, option in LANES.items():
         with_relayd(t, f"""
-            record {lane}.log {option} -b 1M -e net -e tcp -e sock -e skb \\
-                -e napi -e irq -e sched -e raw_syscalls
+            record {lane}.log {option} -b 1M --flush 0 -e net -e tcp \\
+                -e sock -e skb -e napi -e irq -e sched -e raw_syscalls
             ls /proc/$recorder/task >{lane}.tids
             load getppid 20000
             quiet() {{ local was=$(du -sb $store); sleep 1

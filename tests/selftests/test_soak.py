@@ -49,10 +49,10 @@ def assert_adds_up(tallies, emitted):
         lost += some_lost
         for name, run in some_runs.items():
             runs[name].append(run)
-    assert runs.keys() == emitted.keys()
-    for name, series in runs.items():
+    for name in emitted.keys() | runs.keys() | lost.keys():
+        series = runs[name]
         assert sum(run.count for run in series) + lost[name] == emitted[name]
-        assert series[-1].last < emitted[name]
+        assert all(run.last < emitted[name] for run in series)
         for before, after in zip(series, series[1:]):
             assert before.last < after.first and before.end <= after.begin
     return lost
@@ -99,6 +99,7 @@ def soak(t, total, rounds):
             in said), said
     assert_adds_up([tally(t, "flight")], emitted)
 
+    assert len(list(t.folder.glob("s*-*"))) == 2 * rounds
     for path in t.folder.glob("snapshot-*"):
         runs, overwritten = tally(t, path)
         for name, run in runs.items():

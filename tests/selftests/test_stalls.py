@@ -110,3 +110,21 @@ def test_a_frozen_disk(t):
         job direct 7; fsfreeze -u /run/disk; wait $!
         cp -r /run/disk/out .; umount /run/disk; rm /run/disk.img""")
     assert sorted(numbers(read(t / "out"))[0]) == jobs_of(5)[0]
+
+
+def test_a_second_signal_ends_a_snapshot_that_gets_no_answer(t):
+    t.sh(f"""
+        ringtap start {NUMBERED}; job direct 5
+        daemon=$(ringtap status | sed -n 's/.*process //p')
+        strace -o /dev/null -p $daemon -e trace=mkdirat \\
+            -e inject=mkdirat:signal=STOP:when=1 2>log & tracer=$!
+        wait_for grep -q attached log
+        ringtap snapshot -o /run/stuck & client=$!
+        wait_for eval "ls -d /run/stuck*/kernel"
+        is_taken() {{ grep -qx 'ShdPnd:.0*' /proc/$client/status; }}
+        kill $client; wait_for is_taken; kill -0 $client
+        kill $client; wait $client || echo $? >status
+        kill $tracer; wait $tracer || :; kill -CONT $daemon
+        ringtap extract -o out; rm -r /run/stuck*""")
+    assert (t / "status").read_text() == "143\n"
+    assert numbers(read(t / "out")) == jobs_of(5)

@@ -144,7 +144,7 @@ static int check_output(const struct convert_options *options,
 	if (options->byte_order && dest->format != FORMAT_DAT)
 		return fail(
 			"--byte-order is for a trace.dat; CTF has this machine's");
-	warn_of_idle_for_format(dest->format);
+	warn_of_idle_for_format(dest->format, false);
 	warn_if_unfollowed("-v", "-e");
 	if (streq(options->in, "-"))
 		return 0;

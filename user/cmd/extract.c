@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `ringtap snapshot` and `extract`: write out what is held in memory. */
-#include <signal.h>
-
 #include "cmd/command.h"
 #include "cmd/idle_options.h"
 #include "cmd/output_options.h"
@@ -10,6 +8,7 @@
 #include "ftrace/tracefs.h"
 #include "record/recorder.h"
 #include "record/summary.h"
+#include "util/interrupt.h"
 #include "util/log.h"
 
 enum {
@@ -87,19 +86,6 @@ static int take_option(void *context, int id, char *text)
 	return err;
 }
 
-/* The daemon writes into the work directory, which must not go meanwhile. */
-static void hold_signals(void)
-{
-	sigset_t signals;
-
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGINT);
-	sigaddset(&signals, SIGTERM);
-	sigaddset(&signals, SIGHUP);
-	sigaddset(&signals, SIGXFSZ);
-	sigprocmask(SIG_BLOCK, &signals, NULL);
-}
-
 /* The flight recorder ends only once its events are safe. */
 static int fetch(const struct extraction *job, struct target *target)
 {
@@ -114,8 +100,9 @@ static int fetch(const struct extraction *job, struct target *target)
 	warn_if_given(
 		"--date",
 		"on what a flight recorder holds; give it to `ringtap start`");
+	/* The daemon writes into the work directory, which must not go meanwhile. */
 	if (target->kind == TARGET_DISK)
-		hold_signals();
+		interrupt_ignore_once();
 	if (target_prepare(target, job->options.temp_dir) ||
 	    (!job->keeps && reply.status.is_flight &&
 	     daemon_order(name, ORDER_STOP, NULL, &reply)) ||
@@ -174,7 +161,7 @@ static int choose_output(struct extraction *job, struct target *target)
 	if (target_choose(target, options->output, options->format))
 		return -1;
 	options->format = target->dest.format;
-	warn_of_idle_for_format(options->format);
+	warn_of_idle_for_format(options->format, false);
 	return 0;
 }
 

@@ -6,14 +6,14 @@
 #include "util/log.h"
 
 /* FORMAT_UNSET is for a flight recorder that writes nothing by itself. */
-void warn_of_idle_for_format(enum output_format format)
+void warn_of_idle_for_format(enum output_format format, bool is_flight)
 {
 	if (format == FORMAT_DAT)
 		warn_if_given("--names --symbols --packetize-metadata --index",
 			      "on a trace.dat; it is for CTF");
 	else
 		warn_if_given(
-			"--temp --file-version",
+			is_flight ? "--file-version" : "--temp --file-version",
 			format == FORMAT_CTF ?
 				"on CTF; for a trace.dat, name the output *.dat or give --format dat" :
 				"on a flight recorder; give it to `ringtap snapshot` or `ringtap extract`");

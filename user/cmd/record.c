@@ -33,7 +33,7 @@ static int check_options(const struct record_options *options,
 		return -1;
 
 	warn_of_idle_in_recording(options, NULL);
-	warn_of_idle_for_format(format);
+	warn_of_idle_for_format(format, false);
 	if (target_kind_of(options->output) != TARGET_COLLECTOR)
 		warn_if_given(
 			"--name",

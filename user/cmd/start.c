@@ -60,7 +60,7 @@ static int choose_output(struct record_options *options, struct target *target,
 		options->is_flight ?
 			"on a flight recorder, which reads only for a snapshot" :
 			NULL);
-	warn_of_idle_for_format(options->format);
+	warn_of_idle_for_format(options->format, options->is_flight);
 	return 0;
 }
 

@@ -70,7 +70,7 @@ static void describe_flight(const struct background *bg,
 	status->catches_spikes = bg->spikes.flight;
 	status->snapshots = bg->spikes.nr_written;
 	status->failed_snapshots = bg->spikes.nr_failed;
-	status->skipped_snapshots = bg->spikes.nr_skipped;
+	status->skipped_snapshots = spike_count_skipped(&bg->spikes);
 	snprintf(status->output, sizeof(status->output), "%s",
 		 bg->session.options->snapshot_dir ?: "");
 }

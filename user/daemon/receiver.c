@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
 #include <poll.h>
 
 #include "daemon/receiver.h"
@@ -95,7 +96,8 @@ int receive_snapshot(int pipe_fd, const struct target *output)
 {
 	struct pollfd stream = { pipe_fd, POLLIN };
 
-	poll(&stream, 1, -1);
+	while (poll(&stream, 1, -1) < 0 && errno == EINTR)
+		continue;
 	if (!(stream.revents & POLLIN))
 		return 0;
 	return output->kind == TARGET_PIPE ? pass_stream_on(pipe_fd, output) :

@@ -207,33 +207,6 @@ static int start_function_tracer(const struct instance *instance, bool stacks)
 	return err;
 }
 
-/* While kernel.ftrace_enabled is 0, no function is traced, and nothing says so. */
-int tracer_switch_functions(const struct instance *instance,
-			    const struct ftrace_config *config)
-{
-	const char *path = "/proc/sys/kernel/ftrace_enabled",
-		   *wanted = config->no_ftrace_at_all ? "0" : "1";
-	bool matters = config->no_ftrace_at_all ||
-		       (config->tracer &&
-			starts_with(config->tracer, "function"));
-	struct buf value __autobuf = {};
-	int err = 0;
-
-	if (config->no_function_trace &&
-	    instance_set(instance, "options/function-trace", "0"))
-		return -1;
-	if (matters && !setting_read(path, &value) &&
-	    !streq(value.data, wanted))
-		err = setting_change(instance->log, path, wanted);
-	if (err == -EOPNOTSUPP && config->no_ftrace_at_all) {
-		warning("this kernel cannot stop function tracing for everyone, so -D does only what -d does");
-		return 0;
-	}
-	return err ? fail_with(err, "cannot set kernel.ftrace_enabled to %s",
-			       wanted) :
-		     0;
-}
-
 /* @graph_lock_fd may get a lock, to be held until the settings are undone. */
 int tracer_prepare(const struct instance *instance,
 		   const struct ftrace_config *config, int *graph_lock_fd)

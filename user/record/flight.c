@@ -315,6 +315,9 @@ int flight_start(struct flight *flight)
 
 void flight_free(struct flight *flight)
 {
+	/* Or else the next one gets no markers, and never freezes. */
+	if (flight->is_frozen && !top_user())
+		top_turn_on();
 	close_fd(&flight->top_write.fd);
 	history_free(&flight->saved);
 	history_free(&flight->history);

@@ -34,11 +34,11 @@ static void take_signal(int number)
 	pending = number;
 }
 
-void interrupt_catch(void)
+static void catch_with(void (*handler)(int), int flags)
 {
 	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
-	const struct sigaction action = { .sa_handler = take_signal,
-					  .sa_flags = SA_RESTART };
+	const struct sigaction action = { .sa_handler = handler,
+					  .sa_flags = SA_RESTART | flags };
 	struct sigaction before;
 	size_t i;
 
@@ -48,6 +48,21 @@ void interrupt_catch(void)
 			sigaction(numbers[i], &action, NULL);
 	/* The write then fails, and that gets a message. */
 	signal(SIGXFSZ, SIG_IGN);
+}
+
+void interrupt_catch(void)
+{
+	catch_with(take_signal, 0);
+}
+
+static void do_nothing(int number)
+{
+}
+
+/* For work that is better finished. The same signal again ends the program. */
+void interrupt_ignore_once(void)
+{
+	catch_with(do_nothing, SA_RESETHAND);
 }
 
 bool interrupt_is_pending(void)

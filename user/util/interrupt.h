@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 void interrupt_catch(void);
+void interrupt_ignore_once(void);
 bool interrupt_is_pending(void);
 void interrupt_begin_stream(void);
 void interrupt_end_stream(void);
