@@ -3,19 +3,17 @@
 #define RINGTAP_NOTICE_H
 
 #include <linux/atomic.h>
-#include <linux/irq_work.h>
-#include <linux/poll.h>
+
+#include "wakeup.h"
 
 /**
  * struct ringtap_notices - news for the recorder's main thread
  * @pending: RINGTAP_NOTICE_* bits that it has not taken
- * @wait: where it polls
- * @wakeup: wakes it on behalf of a caller that must not
+ * @wakeup: where it polls
  */
 struct ringtap_notices {
 	atomic_t pending;
-	wait_queue_head_t wait;
-	struct irq_work wakeup;
+	struct ringtap_wakeup wakeup;
 };
 
 void ringtap_notices_init(struct ringtap_notices *notices);

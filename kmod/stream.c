@@ -43,6 +43,7 @@ void ringtap_lane_init(struct ringtap_lane *lane,
 		stream->lane = lane;
 		stream->cpu = cpu;
 		mutex_init(&stream->lock);
+		ringtap_wakeup_init(&stream->wakeup);
 	}
 }
 
@@ -92,6 +93,14 @@ int ringtap_lane_allocate(struct ringtap_lane *lane,
 
 void ringtap_lane_free(struct ringtap_lane *lane)
 {
+	unsigned int cpu;
+
+	if (!lane->chan)
+		return;
+	for_each_possible_cpu(cpu)
+		ringtap_wakeup_sync(&per_cpu_ptr(lane->streams, cpu)->wakeup);
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		synchronize_rcu();
 	relay_close(lane->chan);
 }
 
@@ -102,6 +111,20 @@ struct rchan_buf *ringtap_stream_buffer(const struct ringtap_stream *stream)
 	struct rchan *chan = smp_load_acquire(&stream->lane->chan);
 
 	return chan ? READ_ONCE(*per_cpu_ptr(chan->buf, stream->cpu)) : NULL;
+}
+
+/*
+ * Relay publishes a new CPU's buffer with no barrier, so another CPU asks this
+ * before it first looks at the buffer. Context: may sleep.
+ */
+bool ringtap_stream_has_buffer(const struct ringtap_stream *stream)
+{
+	bool has_buffer;
+
+	cpus_read_lock();
+	has_buffer = ringtap_stream_buffer(stream);
+	cpus_read_unlock();
+	return has_buffer;
 }
 
 static void switch_subbuf(struct ringtap_stream *stream, struct rchan_buf *buf)
@@ -123,6 +146,8 @@ static void hand_on_packet(struct ringtap_stream *stream, size_t used)
 	/* Relay counts the packet next. Pairs with ready_packets(). */
 	smp_wmb();
 	switch_subbuf(stream, buf);
+	/* Relay has a full barrier after its count. */
+	ringtap_wakeup_send(&stream->wakeup);
 }
 
 /* Context: the stream's writer. Takes no lock and wakes nobody directly. */
@@ -209,6 +234,17 @@ static u32 committed_bytes(struct ringtap_stream *stream,
 	return pos - events;
 }
 
+/* On 32 bits, the writer may change a counter between the loads of its halves. */
+static u64 read_counter(const u64 *counter)
+{
+	u64 value;
+
+	do
+		value = READ_ONCE(*counter);
+	while (BITS_PER_LONG < 64 && value != READ_ONCE(*counter));
+	return value;
+}
+
 /* Serves RINGTAP_IOC_SYNC on a stream that has its buffer. */
 int ringtap_stream_sync(struct ringtap_stream *stream, struct ringtap_sync *sync)
 {
@@ -237,11 +273,11 @@ int ringtap_stream_sync(struct ringtap_stream *stream, struct ringtap_sync *sync
 	sync->ready = ready_packets(stream, buf);
 	if (sync->ready)
 		sync->committed = 0;
-	sync->written = READ_ONCE(stream->nr_finished) +
+	sync->written = read_counter(&stream->nr_finished) +
 			READ_ONCE(stream->writer.nr_events);
-	sync->lost = READ_ONCE(stream->writer.lost);
-	sync->unencodable = READ_ONCE(stream->writer.unencodable);
-	sync->steps_back = READ_ONCE(stream->writer.steps_back);
+	sync->lost = read_counter(&stream->writer.lost);
+	sync->unencodable = read_counter(&stream->writer.unencodable);
+	sync->steps_back = read_counter(&stream->writer.steps_back);
 	ret = 0;
 unlock:
 	mutex_unlock(&stream->lock);

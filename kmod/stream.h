@@ -6,6 +6,7 @@
 #include <linux/relay.h>
 
 #include "codec/writer.h"
+#include "wakeup.h"
 
 struct ringtap_lane;
 
@@ -18,6 +19,7 @@ struct ringtap_lane;
  * @nr_finished: events in the packets that have ended; the writer's
  * @lock: serialises the readers
  * @released: how many packets the reader is done with, or has missed
+ * @wakeup: where the reader polls
  */
 struct ringtap_stream {
 	struct ringtap_writer writer;
@@ -27,6 +29,7 @@ struct ringtap_stream {
 	u64 nr_finished;
 	struct mutex lock; /* Nests in going_lock */
 	size_t released;
+	struct ringtap_wakeup wakeup;
 };
 
 /**
@@ -54,6 +57,7 @@ int ringtap_lane_allocate(struct ringtap_lane *lane,
 void ringtap_lane_free(struct ringtap_lane *lane);
 
 struct rchan_buf *ringtap_stream_buffer(const struct ringtap_stream *stream);
+bool ringtap_stream_has_buffer(const struct ringtap_stream *stream);
 bool ringtap_stream_next_packet(struct ringtap_stream *stream, u64 time);
 void ringtap_stream_end_packet(struct ringtap_stream *stream);
 int ringtap_stream_sync(struct ringtap_stream *stream,

@@ -59,9 +59,11 @@ static int stream_mmap(struct file *file, struct vm_area_struct *vma)
 	return 0;
 }
 
+/* Nobody waits on relay's own queue, as relay would wake it from a CPU that goes. */
 static __poll_t stream_poll(struct file *file, poll_table *table)
 {
-	return relay_file_operations.poll(file, table);
+	ringtap_wakeup_poll(&stream_of(file)->wakeup, file, table);
+	return relay_file_operations.poll(file, NULL);
 }
 
 static long stream_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
@@ -102,14 +104,14 @@ static const struct file_operations stream_fops = {
 int ringtap_stream_file_open(struct ringtap_recording *rec,
 			     struct ringtap_stream *stream)
 {
-	struct rchan_buf *buf = ringtap_stream_buffer(stream);
 	int fd;
 
-	if (!buf)
+	if (!ringtap_stream_has_buffer(stream))
 		return -ENODEV;
 
 	kref_get(&rec->ref);
-	fd = anon_inode_getfd("[ringtap]", &stream_fops, buf,
+	fd = anon_inode_getfd("[ringtap]", &stream_fops,
+			      ringtap_stream_buffer(stream),
 			      O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		ringtap_recording_put(rec);

@@ -51,12 +51,6 @@ static bool make_room(struct ringtap_direct_cpu *dc, size_t room, u64 time)
 {
 	if (ringtap_writer_has_room(&dc->stream.writer, room))
 		return true;
-	/*
-	 * A CPU that goes still calls functions after it has run its last
-	 * irq_work, and relay_close() would wait for a packet's wake-up.
-	 */
-	if (dc->stream.writer.pos && !cpu_online(dc->stream.cpu))
-		return false;
 	ringtap_probe_count_refused(dc);
 	return ringtap_writer_can_fit(&dc->stream.writer, room) &&
 	       ringtap_stream_next_packet(&dc->stream, time);
@@ -107,6 +101,12 @@ static void *reserve_backlog(struct ringtap_direct_cpu *dc,
 	return entry->record;
 }
 
+static void count_unencodable(struct ringtap_writer *writer)
+{
+	writer->lost++;
+	writer->unencodable++;
+}
+
 /* Returns where to assign the record, with its head filled in; or NULL. */
 void *ringtap_probe_reserve_general(struct ringtap_direct_cpu *dc,
 				    const struct ringtap_direct_event *event,
@@ -121,7 +121,7 @@ void *ringtap_probe_reserve_general(struct ringtap_direct_cpu *dc,
 	if (record)
 		ringtap_probe_put_common(record + RECORD_FLAGS, event, irqflags);
 	else if (is_owner)
-		dc->stream.writer.lost++;
+		count_unencodable(&dc->stream.writer);
 	else
 		local_inc(&dc->refused);
 	return record;
