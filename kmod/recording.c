@@ -37,6 +37,7 @@ static int register_hooks(struct ringtap_recording *rec, u32 flags)
 
 	ringtap_markers_unregister(&rec->markers);
 	synchronize_rcu();
+	ringtap_markers_destroy(&rec->markers);
 	ringtap_watch_destroy(&rec->watch);
 	return err;
 }
@@ -94,6 +95,7 @@ static void free_recording(struct kref *ref)
 		/* Markers need this, and not every kernel includes it above. */
 		cond_synchronize_rcu(grace_period);
 
+		ringtap_markers_destroy(&rec->markers);
 		ringtap_exits_destroy(&rec->exits);
 		ringtap_direct_destroy(&rec->direct);
 		ringtap_ring_destroy(&rec->ring);
