@@ -8,6 +8,11 @@
 /* How long a stalled recorder may hold up the loading of a module. */
 #define RESUME_TIMEOUT (5 * HZ)
 #define TOP_CHECK_PERIOD (HZ / 4)
+/*
+ * Before Linux 6.8, tracing also seems off while the buffer is being cleared.
+ * The recorder ignores that, so it needs a second notice if tracing then goes off.
+ */
+#define TOP_NOTICES 2
 
 static enum cpuhp_state hotplug_state;
 
@@ -63,11 +68,14 @@ static void check_top(struct work_struct *work)
 {
 	struct ringtap_watch *watch = container_of(work, struct ringtap_watch,
 						   top_check.work);
-	bool is_on = tracing_is_on();
+	unsigned int left = READ_ONCE(watch->top_notices);
 
-	if (READ_ONCE(watch->top_was_on) && !is_on)
+	if (tracing_is_on()) {
+		WRITE_ONCE(watch->top_notices, TOP_NOTICES);
+	} else if (left) {
+		WRITE_ONCE(watch->top_notices, left - 1);
 		ringtap_notices_post(watch->notices, RINGTAP_NOTICE_TOP_OFF);
-	WRITE_ONCE(watch->top_was_on, is_on);
+	}
 	queue_delayed_work(system_dfl_wq, &watch->top_check, TOP_CHECK_PERIOD);
 }
 
@@ -94,7 +102,7 @@ void ringtap_watch_resume(struct ringtap_watch *watch)
 void ringtap_watch_set_active(struct ringtap_watch *watch, bool active)
 {
 	/* It may have been turned on just now, and go off before the next look. */
-	WRITE_ONCE(watch->top_was_on, tracing_is_on());
+	WRITE_ONCE(watch->top_notices, tracing_is_on() ? TOP_NOTICES : 0);
 	WRITE_ONCE(watch->active, active);
 	wake_up_all(&watch->resumed);
 }

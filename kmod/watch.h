@@ -23,7 +23,7 @@
  * @served: value of @seen when it last said to resume
  * @resumed: where a module waits for that
  * @top_check: looks at the top instance's tracing_on, which has no hook
- * @top_was_on: what it saw last
+ * @top_notices: how many more looks that find it off send a notice
  */
 struct ringtap_watch {
 	struct ringtap_ring *ring;
@@ -38,7 +38,7 @@ struct ringtap_watch {
 	int served;
 	wait_queue_head_t resumed;
 	struct delayed_work top_check;
-	bool top_was_on;
+	unsigned int top_notices;
 };
 
 int ringtap_watch_load(void);

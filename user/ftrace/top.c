@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/inotify.h>
@@ -7,9 +8,13 @@
 #include "ftrace/instance.h"
 #include "ftrace/top.h"
 #include "ftrace/tracefs.h"
+#include "util/grace_period.h"
 #include "util/io.h"
 
 #define COPY_MARKER_FILE "options/copy_trace_marker"
+/* Clearing a buffer takes two grace periods, and a new clock or tracer up to four. */
+#define SETTLE_ROUNDS 5
+#define SETTLE_US 10000
 
 static bool has_value(const char *file, const char *expected)
 {
@@ -37,7 +42,8 @@ static bool holds_other_events(void)
 	return found;
 }
 
-static const char *top_source(void)
+/* Says what is writing to it; NULL if nothing is. */
+const char *top_source(void)
 {
 	if (!has_value("current_tracer", "nop"))
 		return "it has a tracer set";
@@ -53,9 +59,36 @@ const char *top_user(void)
 		       NULL;
 }
 
-bool top_is_on(void)
+/* Newer kernels let only one program open a pipe. Older ones do not tell. */
+bool top_is_being_read(void)
+{
+	char *path __autofree = tracefs_path("trace_pipe");
+	int fd __autoclose = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	return fd < 0 && errno == EBUSY;
+}
+
+static bool reads_on(void)
 {
 	return has_value("tracing_on", "1");
+}
+
+/*
+ * Before Linux 6.8, which also brought PAGE_SIZE_FILE, the file reads 0 while ftrace
+ * holds writers off to clear or resize the buffer. Only time tells the two apart.
+ */
+bool top_is_on(void)
+{
+	char *path __autofree = tracefs_path(PAGE_SIZE_FILE);
+	int rounds = access(path, F_OK) ? SETTLE_ROUNDS : 0;
+
+	while (!reads_on()) {
+		if (!rounds--)
+			return false;
+		wait_for_grace_period();
+		usleep(SETTLE_US);
+	}
+	return true;
 }
 
 int top_turn_on(void)
@@ -95,7 +128,7 @@ bool top_went_off(bool *was_on)
 	bool before = *was_on;
 
 	/* A claim begins before the 0 and ends after it, so look on both sides. */
-	*was_on = top_is_on();
+	*was_on = reads_on();
 	if (!*was_on)
 		*was_on = (before && is_claimed()) || top_is_on();
 	return before && !*was_on;

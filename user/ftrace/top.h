@@ -5,7 +5,9 @@
 
 #include "util/mem.h"
 
+const char *top_source(void);
 const char *top_user(void);
+bool top_is_being_read(void);
 bool top_is_on(void);
 int top_turn_on(void);
 int top_claim_switch(void);
