@@ -38,7 +38,11 @@ static int get_version(struct ringtap_recording *rec, union request *request)
 	request->version.abi = RINGTAP_ABI_VERSION;
 	request->version.nr_cpus = nr_cpu_ids;
 	request->version.features = RINGTAP_FEATURE_SAY_WHY |
-				    RINGTAP_FEATURE_USER_BYTES;
+				    RINGTAP_FEATURE_USER_BYTES |
+				    RINGTAP_FEATURE_FRESH_COUNTS;
+	/* marker.c tells writes apart by the task's count of them. */
+	if (IS_ENABLED(CONFIG_TASK_XACCT))
+		request->version.features |= RINGTAP_FEATURE_MARKER_ONCE;
 	return 0;
 }
 
@@ -163,6 +167,8 @@ static int allocate(struct ringtap_recording *rec, union request *request)
 		return -EINVAL;
 	if (rec->running)
 		return -EBUSY;
+	if (buffers->lane == RINGTAP_LANE_RING)
+		return ringtap_ring_allocate(&rec->ring, buffers);
 	return ringtap_lane_allocate(lane, buffers);
 }
 

@@ -72,6 +72,12 @@ static struct ringtap_ring_counters read_counters(struct trace_buffer *buffer,
 	};
 }
 
+static void count_from_now(struct ringtap_ring_cpu *rc)
+{
+	rc->counted = read_counters(rc->buffer, rc->stream.cpu);
+	rc->counted.taken = rc->counted.read;
+}
+
 /* A snapshot takes the buffer away, with whatever was unread in it. */
 static void follow_snapshot(struct ringtap_ring_cpu *rc,
 			    struct trace_buffer *buffer)
@@ -81,8 +87,7 @@ static void follow_snapshot(struct ringtap_ring_cpu *rc,
 	mark_gap(&rc->stream);
 	WRITE_ONCE(rc->has_swapped, true);
 	rc->buffer = buffer;
-	rc->counted = read_counters(buffer, rc->stream.cpu);
-	rc->counted.taken = rc->counted.read;
+	count_from_now(rc);
 }
 
 /* A loss ends the packet, so that the next one says where it happened. */
@@ -198,7 +203,7 @@ static bool drain_all_cpus(struct ringtap_ring *ring)
 		struct ringtap_stream *stream = per_cpu_ptr(ring->lane.streams,
 							    cpu);
 
-		if (!ringtap_stream_buffer(stream))
+		if (!ringtap_stream_has_buffer(stream))
 			continue;
 		for (;;) {
 			mutex_lock(&stream->lock);
@@ -327,6 +332,19 @@ int ringtap_ring_add_event(struct ringtap_ring *ring,
 	if (file)
 		trace_put_event_file(file);
 	return err;
+}
+
+int ringtap_ring_allocate(struct ringtap_ring *ring,
+			  const struct ringtap_buffers *buffers)
+{
+	unsigned int cpu;
+
+	/* Nothing drains the ring until the lane has its buffers. */
+	if (ring->lane.chan)
+		return -EBUSY;
+	for_each_possible_cpu(cpu)
+		count_from_now(per_cpu_ptr(ring->cpus, cpu));
+	return ringtap_lane_allocate(&ring->lane, buffers);
 }
 
 void ringtap_ring_start(struct ringtap_ring *ring)

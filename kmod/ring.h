@@ -37,6 +37,8 @@ void ringtap_ring_destroy(struct ringtap_ring *ring);
 int ringtap_ring_add_event(struct ringtap_ring *ring,
 			   const struct ringtap_event *event,
 			   struct ringtap_plan *plan);
+int ringtap_ring_allocate(struct ringtap_ring *ring,
+			  const struct ringtap_buffers *buffers);
 void ringtap_ring_start(struct ringtap_ring *ring);
 void ringtap_ring_stop(struct ringtap_ring *ring);
 int ringtap_ring_add_own_thread(struct ringtap_ring *ring, pid_t tid);

@@ -152,6 +152,10 @@ struct ringtap_op {
 #define RINGTAP_FEATURE_SAY_WHY _BITUL(0)
 /* RINGTAP_IOC_USER_BYTES is known. */
 #define RINGTAP_FEATURE_USER_BYTES _BITUL(1)
+/* What the ring has lost or given to others before RINGTAP_IOC_ALLOCATE is no loss. */
+#define RINGTAP_FEATURE_FRESH_COUNTS _BITUL(2)
+/* RINGTAP_SETUP_MARKERS copies a write() once, however many instances get it. */
+#define RINGTAP_FEATURE_MARKER_ONCE _BITUL(3)
 
 /**
  * struct ringtap_version - this structure and its request never change
@@ -367,7 +371,7 @@ struct ringtap_tasks {
 #define RINGTAP_NOTICE_CPU _BITUL(1)
 /* A module with events is loading, and waits briefly for RINGTAP_IOC_RESUME. */
 #define RINGTAP_NOTICE_MODULE _BITUL(2)
-/* The top instance's tracing_on has gone from 1 to 0. */
+/* The top instance's tracing_on has gone from 1 to 0. This may come twice. */
 #define RINGTAP_NOTICE_TOP_OFF _BITUL(3)
 
 /* Requests to a stream's file */

@@ -89,8 +89,11 @@ def test_looking_costs_nothing(t):
 
 
 def test_what_another_reader_takes_is_counted(t):
+    """After a flush, that reader would wait for ever."""
     for summary, trace in intrude(
             t, "head -1 trace_pipe; burst; dd if=per_cpu/cpu1/trace_pipe_raw "
-            "of=/dev/null bs=64k count=1 status=none"):
+            "of=/dev/null bs=64k count=1 status=none", "--flush 0"):
         assert summary.lost
+        assert ("reads /sys/kernel/tracing/instances/box/trace_pipe"
+                in summary.result.err) == (summary.path == "module")
         assert_adds_up(summary, trace, {1: 3})

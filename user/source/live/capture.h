@@ -114,6 +114,7 @@ struct capture_ops {
  * @ops: the kind
  * @config: what it is for
  * @is_module: which kind
+ * @repeats_markers: it records a marker once for each instance that gets it
  * @notice_fd: readable when there are notices; -1 if there never are any
  * @buffer_size: bytes for each CPU, besides ftrace's ring
  * @sentry: on the instance, from the making of the buffers on; may be NULL
@@ -122,15 +123,22 @@ struct capture {
 	const struct capture_ops *ops;
 	struct capture_config config;
 	bool is_module;
+	bool repeats_markers;
 	int notice_fd;
 	u64 buffer_size;
 	struct sentry *sentry;
 };
 
-static inline void capture_post_sentry(struct capture *capture)
+/* @flags are SENTRY_* bits. */
+static inline int capture_post_sentry(struct capture *capture,
+				      unsigned int flags)
 {
-	capture->sentry = sentry_post(&capture->config.ftrace->instance,
-				      capture->config.trace);
+	const struct capture_config *config = &capture->config;
+
+	if (config->keeps_newest)
+		flags |= SENTRY_FLIGHT;
+	capture->sentry = sentry_post(config->ftrace, config->trace, flags);
+	return capture->sentry ? 0 : -1;
 }
 
 struct capture *module_capture_open(int device_fd,

@@ -162,6 +162,15 @@ void device_open(struct device *device)
 				      strerror(errno)));
 }
 
+/* RINGTAP_FEATURE_* bits. */
+u64 device_features(int fd)
+{
+	struct ringtap_version version = {};
+
+	ioctl(fd, RINGTAP_IOC_VERSION, &version);
+	return version.features;
+}
+
 /*
  * Comes after the set-up in @instance, and returns the flags for requests to the
  * direct lane. A module that does not get the number of bytes refuses the events
@@ -169,19 +178,16 @@ void device_open(struct device *device)
  */
 u32 device_prepare_direct(int fd, const struct instance *instance)
 {
-	struct ringtap_version version = {};
+	u64 features = device_features(fd);
 	struct buf text __autobuf = {};
 	u32 bytes;
 
-	ioctl(fd, RINGTAP_IOC_VERSION, &version);
-	if ((version.features & RINGTAP_FEATURE_USER_BYTES) &&
+	if ((features & RINGTAP_FEATURE_USER_BYTES) &&
 	    !instance_get(instance, USER_BYTES_FILE, &text)) {
 		bytes = strtoul(text.data, NULL, 10);
 		ioctl(fd, RINGTAP_IOC_USER_BYTES, &bytes);
 	}
-	return version.features & RINGTAP_FEATURE_SAY_WHY ?
-		       RINGTAP_EVENT_SAY_WHY :
-		       0;
+	return features & RINGTAP_FEATURE_SAY_WHY ? RINGTAP_EVENT_SAY_WHY : 0;
 }
 
 /* Returns 0, an &enum ringtap_refusal, or a negative errno. */

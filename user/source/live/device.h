@@ -32,6 +32,7 @@ struct device {
 };
 
 void device_open(struct device *device);
+u64 device_features(int fd);
 u32 device_prepare_direct(int fd, const struct instance *instance);
 int device_add_event(int fd, const struct event_class *class,
 		     enum ringtap_lane_id lane, u32 flags);

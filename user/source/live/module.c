@@ -93,7 +93,13 @@ static struct ringtap_buffers choose_geometry(
 static int allocate(struct capture *capture)
 {
 	struct module_capture *module = to_module(capture);
+	unsigned int flags = SENTRY_MODULE;
 	u32 lane;
+
+	if (device_features(capture->notice_fd) & RINGTAP_FEATURE_FRESH_COUNTS)
+		flags |= SENTRY_MAY_READ;
+	if (capture_post_sentry(capture, flags))
+		return -1;
 
 	for (lane = 0; lane < RINGTAP_NR_LANES; lane++) {
 		struct ringtap_buffers *geometry = &module->lanes[lane];
@@ -113,7 +119,6 @@ static int allocate(struct capture *capture)
 		capture->buffer_size += (u64)geometry->subbuf_size *
 					geometry->nr_subbufs;
 	}
-	capture_post_sentry(capture);
 	return 0;
 }
 
@@ -138,8 +143,10 @@ static void own_thread(struct capture *capture)
 
 static int start(struct capture *capture)
 {
-	int err = request(capture, RINGTAP_IOC_START, NULL);
+	int err;
 
+	sentry_start(capture->sentry);
+	err = request(capture, RINGTAP_IOC_START, NULL);
 	return err ? fail_with(err, "the module cannot start") : 0;
 }
 
@@ -147,6 +154,7 @@ static int stop(struct capture *capture)
 {
 	int err = request(capture, RINGTAP_IOC_STOP, NULL);
 
+	sentry_stop(capture->sentry);
 	return err ? fail_with(err, "the module cannot stop") : 0;
 }
 
@@ -258,8 +266,12 @@ struct capture *module_capture_open(int device_fd,
 		setup.flags |= RINGTAP_SETUP_MONO_CLOCK;
 	if (ftrace->config->pids.count || !ftrace->instance.is_new)
 		setup.flags |= RINGTAP_SETUP_PID_FILTER;
-	if (ftrace->is_private)
+	if (ftrace->is_private) {
 		setup.flags |= RINGTAP_SETUP_MARKERS;
+		module->capture.repeats_markers =
+			!(device_features(device_fd) &
+			  RINGTAP_FEATURE_MARKER_ONCE);
+	}
 	if (config->keeps_newest)
 		setup.flags |= RINGTAP_SETUP_WATCH_TOP;
 	if (ftrace->config->has_cpus) {

@@ -207,6 +207,7 @@ static struct tap *open_tap(struct capture *capture, u32 cpu)
 	/* What was read before the recording is no loss. */
 	instance_read_counters(&config->ftrace->instance, cpu, &now);
 	pipe->counted.taken = now.read;
+	pipe->counted.read = now.read;
 	pipe->last_boot = now;
 	pipe->page = xzalloc(config->trace->page_size);
 	page_encoder_init(&pipe->encoder, cpu, config->trace->page_size,
@@ -279,6 +280,7 @@ static int start(struct capture *capture)
 	strings_free(&to_pipe(capture)->enabled_at_start);
 	instance_read_enabled(&capture->config.ftrace->instance,
 			      &to_pipe(capture)->enabled_at_start);
+	sentry_start(capture->sentry);
 	return 0;
 }
 
@@ -289,18 +291,29 @@ static int start(struct capture *capture)
 static int stop(struct capture *capture)
 {
 	struct pipe_capture *pipe = to_pipe(capture);
+	const struct instance *instance = &capture->config.ftrace->instance;
 	struct strings enabled = {};
+	char **entry;
 
-	instance_read_enabled(&capture->config.ftrace->instance, &enabled);
-	pipe->was_cleared = enabled.count < pipe->enabled_at_start.count;
+	sentry_stop(capture->sentry);
+	instance_read_enabled(instance, &enabled);
+	pipe->was_cleared = false;
+	if (enabled.count < pipe->enabled_at_start.count) {
+		vec_for_each(entry, &pipe->enabled_at_start) {
+			char *folder __autofree = xasprintf("events/%s",
+							    *entry);
+
+			*strchrnul(folder, ':') = '/';
+			pipe->was_cleared |= !instance_has(instance, folder);
+		}
+	}
 	strings_free(&enabled);
 	return 0;
 }
 
 static int allocate(struct capture *capture)
 {
-	capture_post_sentry(capture);
-	return 0;
+	return capture_post_sentry(capture, SENTRY_MAY_READ);
 }
 
 static void close_capture(struct capture *capture)

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <regex.h>
+#include <stdio.h>
+
+#include "ftrace/printk.h"
+#include "ftrace/top.h"
+#include "ftrace/tracefs.h"
+#include "util/io.h"
+#include "util/log.h"
+
+/* Linux has it from 6.12 on. */
+#define DESTINATION_FILE "options/trace_printk_dest"
+/* A line of `trace` has a task, a CPU, flags, a time, and mostly a name. */
+#define LINE_PATTERN \
+	"^.{16}-[0-9]+ .*\\[[0-9]+\\] [^:]* ([0-9.]+): (([[:alnum:]_.]+): )?"
+
+static bool is_destination(const struct instance *instance)
+{
+	struct buf value __autobuf = {};
+
+	return !instance_get(instance, DESTINATION_FILE, &value) &&
+	       streq(value.data, "1");
+}
+
+/* Those in which ringtap keeps a copy of its journal record nothing. */
+bool printk_has_other_instances(const struct printk *printk)
+{
+	char *folder __autofree = tracefs_path("instances");
+	struct strings names = {};
+	bool found = false;
+	char **name;
+
+	list_directory(AT_FDCWD, folder, &names);
+	vec_for_each(name, &names)
+		found |= !streq(*name, printk->instance->name) &&
+			 !starts_with(*name, JOURNAL_COPY_PREFIX);
+	strings_free(&names);
+	return found;
+}
+
+/* The kernel gives it back to the top instance when this one is removed. */
+void printk_take(struct printk *printk)
+{
+	printk->is_taken = instance_has(printk->instance, DESTINATION_FILE) &&
+			   !printk_has_other_instances(printk) &&
+			   !top_source() && !top_is_being_read() &&
+			   !instance_try_set(printk->instance, DESTINATION_FILE,
+					     "1");
+}
+
+void printk_give_back(struct printk *printk)
+{
+	if (printk->is_taken)
+		instance_try_set(printk->instance, DESTINATION_FILE, "0");
+	printk->is_taken = false;
+}
+
+static double top_time(void)
+{
+	static const char label[] = "\nnow ts:";
+	struct buf stats __autobuf = {};
+	const char *line;
+
+	tracefs_read("per_cpu/cpu0/stats", &stats);
+	line = strstr(buf_text(&stats), label);
+	return line ? strtod(line + strlen(label), NULL) : 0;
+}
+
+void printk_start(struct printk *printk)
+{
+	printk->since = top_time();
+}
+
+/* Most kernels have no such call. The file's other strings are plain words. */
+static bool kernel_has_calls(void)
+{
+	struct buf formats __autobuf = {};
+
+	tracefs_read("printk_formats", &formats);
+	return strpbrk(buf_text(&formats), "%\\");
+}
+
+/* trace_printk() shows the name of its caller, where an event shows its own. */
+static bool is_caller(const char *name, int length, const char *events)
+{
+	char *entry __autofree = xasprintf(":%.*s\n", length, name);
+
+	return length && !streq(entry, ":tracing_mark_write\n") &&
+	       !strstr(events, entry);
+}
+
+/* This consumes nothing. It ends at @until, as busy writers could outrun it. */
+static u64 count_lines(double since, double until)
+{
+	char *path __autofree = tracefs_path("trace");
+	struct buf events __autobuf = {};
+	FILE *file = fopen(path, "re");
+	char *line __autofree = NULL;
+	regmatch_t parts[4];
+	size_t room = 0;
+	regex_t pattern;
+	u64 count = 0;
+
+	if (!file)
+		return 0;
+	regcomp(&pattern, LINE_PATTERN, REG_EXTENDED);
+	while (getline(&line, &room, file) > 0) {
+		double time;
+
+		if (regexec(&pattern, line, ARRAY_SIZE(parts), parts, 0))
+			continue;
+		time = strtod(line + parts[1].rm_so, NULL);
+		if (time > until)
+			break;
+		if (time <= since || parts[3].rm_so < 0)
+			continue;
+		if (!events.size)
+			tracefs_read("available_events", &events);
+		count += is_caller(line + parts[3].rm_so,
+				   parts[3].rm_eo - parts[3].rm_so,
+				   buf_text(&events));
+	}
+	regfree(&pattern);
+	fclose(file);
+	return count;
+}
+
+/* Returns how many lines went to the top instance since the last call. */
+u64 printk_count_missed(struct printk *printk, struct strings *warnings)
+{
+	char *path __autofree = tracefs_path("%s", "");
+	const struct instance top = { .path = path };
+	bool can_move = instance_has(&top, DESTINATION_FILE);
+	double since = printk->since;
+	u64 count;
+
+	printk_start(printk);
+	if (is_destination(printk->instance) || !kernel_has_calls())
+		return 0;
+	if (top_source() || (can_move && !is_destination(&top))) {
+		note("trace_printk() writes to an instance that someone else uses, and is neither recorded nor counted");
+		return 0;
+	}
+	count = count_lines(since, printk->since);
+	if (count)
+		vec_push(
+			warnings,
+			xasprintf(
+				"%llu lines of trace_printk() went to the top instance; %s records them",
+				count,
+				can_move ? "-O trace_printk_dest or -B top" :
+					   "-B top"));
+	return count;
+}

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+
+#include "ftrace/resets.h"
+#include "util/io.h"
+
+static bool has_triggers(const struct ftrace_config *config)
+{
+	const struct event_request *request;
+
+	vec_for_each(request, &config->requests)
+		if (request->triggers.count)
+			return true;
+	return config->functions.count;
+}
+
+static int open_file(const struct instance *instance, const char *file,
+		     int flags)
+{
+	char *path __autofree = instance_path(instance, file);
+
+	return open(path, flags | O_NONBLOCK | O_CLOEXEC);
+}
+
+/* Unlike a plain marker, a raw one is not copied into other recordings. */
+static void write_one_event(const struct instance *instance)
+{
+	int fd __autoclose = open_file(instance, "trace_marker_raw", O_WRONLY);
+	const u32 tag = 0;
+
+	instance_switch(instance, true);
+	write_all(fd, &tag, sizeof(tag));
+	instance_switch(instance, false);
+}
+
+static void read_all_events(const struct instance *instance)
+{
+	int fd __autoclose = open_file(instance, "trace_pipe", O_RDONLY);
+	char text[4 * KIB];
+
+	while (!instance_is_on(instance) && read(fd, text, sizeof(text)) > 0)
+		continue;
+}
+
+static u64 count_read(const struct instance *instance, u32 cpu)
+{
+	struct ringtap_ring_counters now;
+
+	instance_read_counters(instance, cpu, &now);
+	return now.read;
+}
+
+/*
+ * Tracing is off and the ring is empty, before and after. This does nothing where
+ * the moment with tracing on would matter: others watch the top instance's switch,
+ * and a trigger may count its runs. A tracer clears the ring as it starts.
+ */
+void resets_prepare(struct resets *resets, const struct ftrace *ftrace)
+{
+	const struct instance *instance = &ftrace->instance;
+	struct cpus online = {};
+	u32 cpu;
+
+	if (!*instance->name || ftrace->config->tracer ||
+	    has_triggers(ftrace->config))
+		return;
+	write_one_event(instance);
+	read_all_events(instance);
+
+	cpus_read(&online, "online");
+	for_each_cpu(cpu, &online)
+		if (!resets->read)
+			*resets = (struct resets){ instance, cpu,
+						   count_read(instance, cpu) };
+}
+
+/* Returns whether the ring was cleared since the last look. */
+bool resets_look(struct resets *resets)
+{
+	u64 before = resets->read;
+
+	if (resets->instance)
+		resets->read = count_read(resets->instance, resets->cpu);
+	return resets->read < before;
+}
