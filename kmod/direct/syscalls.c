@@ -132,7 +132,10 @@ static void probe_exit(void *table, struct pt_regs *regs, long ret)
 	record_call(table, regs, true);
 }
 
-/* Whether the plan takes the number, the values, and then each locator. */
+/*
+ * Whether the plan takes the number, the values, and then each locator. It may
+ * take the last of those again, to give a file's name a second field.
+ */
 static bool plan_fits(const struct ringtap_plan *plan, unsigned int nr_values,
 		      unsigned int nr_locators)
 {
@@ -140,16 +143,20 @@ static bool plan_fits(const struct ringtap_plan *plan, unsigned int nr_values,
 					     offsetof(struct syscall_record, nr),
 					     sizeof(int), record_size(0),
 					     nr_values * sizeof(long));
+	u32 nr_reads = ringtap_plan_count_reads(plan);
 	unsigned int i;
 
-	if (!done || done + nr_locators != ringtap_plan_count_reads(plan))
+	if (!done || done + nr_locators > nr_reads ||
+	    (!nr_locators && done != nr_reads))
 		return false;
-	for (i = 0; i < nr_locators; i++) {
+	for (i = 0; done + i < nr_reads; i++) {
 		const struct ringtap_op *op = &plan->ops[done + i];
+		unsigned int locator = min(i, nr_locators - 1);
 
 		if ((op->kind != RINGTAP_OP_LOC_TEXT &&
 		     op->kind != RINGTAP_OP_LOC_ARRAY) ||
-		    op->offset != record_size(nr_values) + i * sizeof(u32) ||
+		    op->offset !=
+			    record_size(nr_values) + locator * sizeof(u32) ||
 		    op->base)
 			return false;
 	}

@@ -179,6 +179,10 @@ def undo_lttng_names(name, fields, states):
         del fields["rwbs"]
         fields = {key.removesuffix("_text"): value
                   for key, value in fields.items()}
+    if "filename_address" in fields:
+        assert fields.pop("filename") == fields["__filename_val"]
+        fields = {key.removesuffix("_address"): value
+                  for key, value in fields.items()}
     if SCHED_EVENTS.match(name):
         fields = {
             re.sub("tid$", "pid", key):

@@ -303,7 +303,8 @@ def check_analyses_of_dd(t, events):
     assert row_of_dd(tables["per-process-top"])[1]["value"] == 40960
     written = {row[0]["path"]: row[1]["value"]
                for row in tables["per-file-top"]}
-    assert written["unknown (dd)"] >= 40960
+    has_names = "__filename_val" in trace.named("sys_openat")[0].fields
+    assert written["/dev/shm/zeros" if has_names else "unknown (dd)"] == 40960
 
     rows = analyse(t, "syscallstats", "--procname", "dd")[0]["per-tid"]
     counts = {row[0]["name"]: row[1]["value"] for row in rows}

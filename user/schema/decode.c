@@ -142,6 +142,10 @@ const u8 *decode_event(const struct event_class *class, const u8 *in,
 		in = take_data(op, &data, end, &size);
 		if (!in)
 			return NULL;
+		/* The record has such a string once. */
+		if (op->kind == RINGTAP_OP_LOC_TEXT && op > plan->ops &&
+		    op[-1].kind == op->kind && op[-1].offset == op->offset)
+			continue;
 		if (op->kind > RINGTAP_OP_TEXT ?
 			    !place_variable(op, data, size, record) :
 			    !place_fixed(op, data, size,

@@ -173,18 +173,43 @@ static void adapt_block(struct event_class *class)
 	vec_push(&class->fields, flags);
 }
 
+/* A trace that an earlier version stored has each string once. */
+static bool may_repeat(const struct event_class *class,
+		       const struct field *text)
+{
+	const struct ringtap_op *op = class->plan->ops;
+	u32 count = 0, i;
+
+	for (i = 0; i < class->plan->nr_ops; i++)
+		count += op[i].kind == text->op.kind &&
+			 op[i].offset == text->op.offset;
+	return !class->has_stored_plan || count == 2;
+}
+
 /*
- * lttng-analyses needs text as the name of a file that is opened, and takes an
- * enumeration's label for that. Only with a sign can the label cover 64 bits.
+ * lttng-analyses needs text as the name of a file that is opened. Where the
+ * kernel records none, an enumeration's label will do. Only with a sign can that
+ * cover 64 bits.
  */
 static void adapt_open(struct event_class *class)
 {
-	struct field *address = event_class_find_field(class, "filename");
+	struct field *address = event_class_find_field(class, "filename"), name;
+	const struct field *text = event_class_find_field(class,
+							  "__filename_val");
 
 	if (!address || address->form != FIELD_INTEGER)
 		return;
-	address->only_label = "unknown";
-	address->is_signed = address->width == sizeof(u64);
+	if (!text || text->op.kind != RINGTAP_OP_LOC_TEXT ||
+	    !may_repeat(class, text)) {
+		address->only_label = "unknown";
+		address->is_signed = address->width == sizeof(u64);
+		return;
+	}
+	name = *text;
+	name.name = address->name;
+	name.is_added = true;
+	address->name = xstrdup("filename_address");
+	vec_push(&class->fields, name);
 }
 
 /* Added fields come last. The plan has to be updated afterwards. */
