@@ -39,7 +39,8 @@ static int get_version(struct ringtap_recording *rec, union request *request)
 	request->version.nr_cpus = nr_cpu_ids;
 	request->version.features = RINGTAP_FEATURE_SAY_WHY |
 				    RINGTAP_FEATURE_USER_BYTES |
-				    RINGTAP_FEATURE_FRESH_COUNTS;
+				    RINGTAP_FEATURE_FRESH_COUNTS |
+				    RINGTAP_FEATURE_HOLD_MODULES;
 	/* marker.c tells writes apart by the task's count of them. */
 	if (IS_ENABLED(CONFIG_TASK_XACCT))
 		request->version.features |= RINGTAP_FEATURE_MARKER_ONCE;
@@ -238,6 +239,12 @@ static int resume(struct ringtap_recording *rec, union request *request)
 	return 0;
 }
 
+static int hold_modules(struct ringtap_recording *rec, union request *request)
+{
+	WRITE_ONCE(rec->watch.holds_modules, true);
+	return 0;
+}
+
 static const struct handler {
 	unsigned int cmd;
 	int (*serve)(struct ringtap_recording *rec, union request *request);
@@ -256,6 +263,7 @@ static const struct handler {
 	{ RINGTAP_IOC_TASKS, list_tasks },
 	{ RINGTAP_IOC_NOTICES, take_notices },
 	{ RINGTAP_IOC_RESUME, resume },
+	{ RINGTAP_IOC_HOLD_MODULES, hold_modules },
 };
 
 static const struct handler *find_handler(unsigned int cmd)

@@ -26,6 +26,27 @@ static int cpu_came_online(unsigned int cpu, struct hlist_node *node)
 	return 0;
 }
 
+static void wait_for_recorder(struct ringtap_watch *watch, u32 notices)
+{
+	int ticket;
+
+	if (READ_ONCE(watch->holds_modules))
+		notices |= RINGTAP_NOTICE_CODE;
+	if (!notices)
+		return;
+
+	/* The recorder must not see the ticket without its notices. */
+	mutex_lock(&watch->going_lock);
+	ticket = atomic_inc_return(&watch->announced);
+	ringtap_notices_post(watch->notices, notices);
+	mutex_unlock(&watch->going_lock);
+	wait_event_killable_timeout(watch->resumed,
+				    !READ_ONCE(watch->active) ||
+					    READ_ONCE(watch->served) - ticket >=
+						    0,
+				    RESUME_TIMEOUT);
+}
+
 /* Waiting lets the recorder enable the events that the init function raises. */
 static int module_coming(struct notifier_block *block, unsigned long state,
 			 void *data)
@@ -33,18 +54,12 @@ static int module_coming(struct notifier_block *block, unsigned long state,
 	struct ringtap_watch *watch = container_of(block, struct ringtap_watch,
 						   coming);
 	const struct module *mod = data;
-	int ticket;
 
-	if (state != MODULE_STATE_COMING || !mod->num_trace_events)
+	if (state != MODULE_STATE_COMING)
 		return NOTIFY_DONE;
 
-	ticket = atomic_inc_return(&watch->announced);
-	ringtap_notices_post(watch->notices, RINGTAP_NOTICE_MODULE);
-	wait_event_killable_timeout(watch->resumed,
-				    !READ_ONCE(watch->active) ||
-					    READ_ONCE(watch->served) - ticket >=
-						    0,
-				    RESUME_TIMEOUT);
+	wait_for_recorder(watch,
+			  mod->num_trace_events ? RINGTAP_NOTICE_MODULE : 0);
 	return NOTIFY_OK;
 }
 
@@ -57,6 +72,7 @@ static int module_going(struct notifier_block *block, unsigned long state,
 	if (state != MODULE_STATE_GOING)
 		return NOTIFY_DONE;
 
+	wait_for_recorder(watch, 0);
 	mutex_lock(&watch->going_lock);
 	ringtap_ring_retire_module(watch->ring, data);
 	mutex_unlock(&watch->going_lock);
@@ -86,10 +102,13 @@ void ringtap_watch_top(struct ringtap_watch *watch)
 
 u32 ringtap_watch_take_notices(struct ringtap_watch *watch)
 {
-	u32 notices = ringtap_notices_take(watch->notices);
+	u32 notices;
 
+	mutex_lock(&watch->going_lock);
+	notices = ringtap_notices_take(watch->notices);
 	/* The recorder looks at tracefs next, and will find all of these. */
 	watch->seen = atomic_read(&watch->announced);
+	mutex_unlock(&watch->going_lock);
 	return notices;
 }
 

@@ -18,7 +18,8 @@
  * @going_lock: holds a module's going off while one of its events is looked at.
  *              A reference does not, if the module's init function fails.
  * @active: the recording is running, so the recorder is listening
- * @announced: how many modules have come
+ * @holds_modules: every module waits, both as it comes and as it goes
+ * @announced: how many modules have waited; changes under @going_lock
  * @seen: value of @announced when the recorder last took its notices
  * @served: value of @seen when it last said to resume
  * @resumed: where a module waits for that
@@ -33,6 +34,7 @@ struct ringtap_watch {
 	struct notifier_block going;
 	struct mutex going_lock; /* Nests in the lock of the recording */
 	bool active;
+	bool holds_modules;
 	atomic_t announced;
 	int seen;
 	int served;

@@ -156,6 +156,8 @@ struct ringtap_op {
 #define RINGTAP_FEATURE_FRESH_COUNTS _BITUL(2)
 /* RINGTAP_SETUP_MARKERS copies a write() once, however many instances get it. */
 #define RINGTAP_FEATURE_MARKER_ONCE _BITUL(3)
+/* RINGTAP_IOC_HOLD_MODULES is known. */
+#define RINGTAP_FEATURE_HOLD_MODULES _BITUL(4)
 
 /**
  * struct ringtap_version - this structure and its request never change
@@ -373,6 +375,11 @@ struct ringtap_tasks {
 #define RINGTAP_NOTICE_MODULE _BITUL(2)
 /* The top instance's tracing_on has gone from 1 to 0. This may come twice. */
 #define RINGTAP_NOTICE_TOP_OFF _BITUL(3)
+/*
+ * After RINGTAP_IOC_HOLD_MODULES: some module is loading or unloading. It is in
+ * /proc/kallsyms, and waits briefly for RINGTAP_IOC_RESUME.
+ */
+#define RINGTAP_NOTICE_CODE _BITUL(4)
 
 /* Requests to a stream's file */
 
@@ -435,6 +442,7 @@ struct ringtap_sync {
 #define RINGTAP_IOC_ADD_FUNCTIONS \
 	_IOW(RINGTAP_IOC_MAGIC, 0x4b, struct ringtap_functions)
 #define RINGTAP_IOC_USER_BYTES _IOW(RINGTAP_IOC_MAGIC, 0x4c, __u32)
+#define RINGTAP_IOC_HOLD_MODULES _IO(RINGTAP_IOC_MAGIC, 0x4d)
 
 #define RINGTAP_IOC_SYNC _IOWR(RINGTAP_IOC_MAGIC, 0x60, struct ringtap_sync)
 

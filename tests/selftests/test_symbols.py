@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Every address has the name of the function that was there at the time."""
 
+import re
+
 from kernels import with_symbols
 from readers import read_ctf, report
 
@@ -45,3 +47,67 @@ def test_a_kill_puts_kptr_restrict_back(t):
         kill -KILL $!
         wait_for grep -q 2 {RESTRICT}
         wait_for eval '! pgrep ringtap-guard'""")
+
+
+def callers_in(text):
+    """Of the function tracer's events, without the hash of a BPF program."""
+    return re.findall(r"(?: <-- |parent_ip=|parent_ip_symbol = .)"
+                      r"(?:bpf_prog_\w{16}_)?([^\s\"]+)", text)
+
+
+def every_reading(t, name):
+    t.here(f"ringtap convert {name} {name}.dat\n"
+           f"ringtap convert --symbols {name}.dat {name}.again")
+    yield "\n".join(report(t / f"{name}.dat", "-O", "parent"))
+    for command in (f"ringtap report -R {name}", f"babeltrace2 {name}",
+                    f"ringtap report -R {name}.dat",
+                    f"babeltrace2 {name}.again"):
+        yield t.here(command).out
+
+
+@with_symbols
+def test_code_that_comes_and_goes(t):
+    """Each takes the memory that the one before it has left."""
+    t.need_guest()
+    (t / "job").write_text("""
+        set -e
+        for on in 0 1; do echo $on >/sys/devices/system/cpu/cpu1/online; done
+        modprobe dummy numdummies=1; rmmod dummy
+        modprobe ifb numifbs=1; rmmod ifb
+        for name in one two three; do taskset -c 1 bpf-call $name; done""")
+    traced = "-p function -l ether_setup -l '*rtnl_link_register' " \
+             "-l bpf_user_rnd_u32"
+    t.sh(f"""ringtap stream -e kmalloc \
+                -f 'comm == "modprobe"' >live \
+                ringtap record --symbols {traced} -o out bash job""")
+    for text in every_reading(t, "out"):
+        assert callers_in(text) == [
+            "dummy_init_module", "dummy_setup", "ifb_init_module", "ifb_setup",
+            "one", "two", "three"], text
+    assert "ifb_dev_init" in (t / "live").read_text()
+    assert (t / "out/kernel/.ringtap/moves").exists()
+
+
+@with_symbols
+def test_a_module_that_goes_keeps_its_names(t):
+    t.need_guest()
+    for path, options in ("module", ""), ("user space", "--no-module"):
+        t.record(f"{options} --symbols -B top -o out bash -c "
+                 "'job printk 1; rmmod ringtap_test'", path)
+        t.sh("insmod $MODULES/tests/ringtap_test.ko")
+        event, = read_ctf(t / "out").named("bprint")
+        assert event["text"] == "number 1 of ringtap_test"
+        t.here("ringtap convert out out.dat")
+        assert f" {event['ip_symbol']}: number" in report(t / "out.dat")[-1]
+        assert f" {event['ip_symbol']}\t[ringtap_test]" in (
+            t / "out/kernel/.ringtap/kallsyms").read_text()
+
+
+def test_symbols_are_not_read_without_a_use(t):
+    """These events could show a function, and none that does is raised."""
+    t.need_guest()
+    (t / "inner").write_text("ringtap record -e sched_switch "
+                             "-e sched_kthread_work_execute_start -o out true")
+    t.record("--names ftrace --kprobe 'p:opened kallsyms_open' -o opens "
+             "bash inner")
+    assert read_ctf(t / "out") and not read_ctf(t / "opens")

@@ -4,7 +4,6 @@
 
 #include "cmd/idle_options.h"
 #include "cmd/record_options.h"
-#include "ftrace/tracefs.h"
 #include "ftrace/tracer.h"
 #include "record/description.h"
 #include "record/summary.h"
@@ -34,8 +33,7 @@ static int open_printer(void *output)
 	struct live_view *view = container_of(output, struct live_view, output);
 	struct trace *trace = &view->session.trace;
 
-	tracefs_read_symbols(trace);
-	if (tracefs_read("printk_formats", &trace->texts[TEXT_PRINTK_FORMATS]))
+	if (describe_addresses(&view->session, TAG_NEEDS_SYMBOLS))
 		return -1;
 	text_close(view->printer);
 	view->printer = text_open(trace, &view->session.names,
@@ -82,6 +80,8 @@ static int run_round(struct waiter *waiter)
 	if (readers_pump(&view->session.readers, PUMP_FLUSH))
 		return -1;
 	collect_names(&view->session);
+	if (view->session.code.has_news && open_printer(&view->output))
+		return -1;
 	return print_until(view, packet_queue_end_round(&view->queue));
 }
 
@@ -111,6 +111,8 @@ static int stream(struct live_view *view)
 	err = session_start(session, &view->output) ?: session_run(session);
 	err |= session_stop(session);
 	collect_names(session);
+	if (session->code.has_news)
+		err |= open_printer(&view->output);
 	session_release(session);
 	view->is_closed |= poll(&out, 1, 0) > 0;
 	if (err || print_until(view, ~0ull) < 0)

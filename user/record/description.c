@@ -44,6 +44,39 @@ static bool has_block_events(const struct schema *schema)
 	return false;
 }
 
+static u32 expected_tags(const struct session *session)
+{
+	const struct ftrace_config *config = &session->options->ftrace;
+	u32 tags = config->tracer || config->event_stacks ? TAG_NEEDS_SYMBOLS :
+							    0;
+	const struct event_request *request;
+	struct event_class **class;
+
+	/* A trigger may take a stack. */
+	vec_for_each(request, &config->requests)
+		if (request->triggers.count)
+			tags |= TAG_NEEDS_SYMBOLS;
+	vec_for_each(class, &session->trace.schema.classes)
+		if (!streq((*class)->system, "ftrace"))
+			tags |= (*class)->plan->tags;
+	return tags;
+}
+
+/* An option can add stacks, and a shared instance can get any event. */
+static void watch_code(struct session *session)
+{
+	const struct ftrace_config *config = &session->options->ftrace;
+
+	if (session->code.is_on || config->as_found)
+		return;
+	if (expected_tags(session) & TAG_NEEDS_SYMBOLS ||
+	    config->options.count || !session->ftrace.is_private)
+		code_watch_start(&session->code, &session->loop,
+				 session->used_module ?
+					 session->capture->notice_fd :
+					 -1);
+}
+
 /*
  * Notes what exists, for the state dump of the next trace; and the names, which
  * that has even if it is cut off. Unless it begins now, tasks' states are unknown.
@@ -57,6 +90,7 @@ void describe_start(struct session *session, bool is_now)
 
 	if (session->ftrace.last_boot.holds_events)
 		return;
+	watch_code(session);
 	buf_resize(state, 0);
 	capture->ops->collect_names(capture, &session->names, false);
 	capture->ops->list_tasks(capture, &tasks);
@@ -72,29 +106,27 @@ void describe_start(struct session *session, bool is_now)
 	describe_names(session);
 }
 
-/* The symbols are far larger than most traces, and slow to read. */
-static void describe_symbols(struct session *session, u32 tags)
+/* A module is coming or going, and waits for this; or one may soon go unseen. */
+void describe_code(struct session *session)
 {
-	if (!(tags & TAG_NEEDS_SYMBOLS) || session->has_symbols)
-		return;
-	tracefs_read_symbols(&session->trace);
-	session->has_symbols = true;
+	watch_code(session);
+	if (session->code.is_on)
+		code_watch_look(&session->code);
 }
 
-static int describe_addresses(struct session *session, u32 tags)
+/* The symbols are far larger than most traces, and slow to read. */
+int describe_addresses(struct session *session, u32 tags)
 {
 	const struct last_boot *last_boot = &session->ftrace.last_boot;
 	int err = tracefs_read("printk_formats",
 			       &session->trace.texts[TEXT_PRINTK_FORMATS]);
 
-	/* Only the symbols tell how far the kernel has moved. */
-	if (last_boot->holds_events)
-		tags |= TAG_NEEDS_SYMBOLS;
-	describe_symbols(session, tags);
 	if (last_boot->holds_events) {
+		/* Only the symbols tell how far the kernel has moved. */
+		tracefs_read_symbols(&session->trace);
 		last_boot_move_addresses(last_boot, &session->trace);
-		/* They must not be moved twice. */
-		session->has_symbols = false;
+	} else if (tags & TAG_NEEDS_SYMBOLS) {
+		code_watch_describe(&session->code);
 	}
 	return err;
 }
@@ -102,15 +134,7 @@ static int describe_addresses(struct session *session, u32 tags)
 /* For a trace that leaves this machine, and so cannot be given them later. */
 void describe_symbols_early(struct session *session)
 {
-	const struct ftrace_config *config = &session->options->ftrace;
-	u32 tags = config->tracer || config->event_stacks ? TAG_NEEDS_SYMBOLS :
-							    0;
-	struct event_class **class;
-
-	vec_for_each(class, &session->trace.schema.classes)
-		if (!streq((*class)->system, "ftrace"))
-			tags |= (*class)->plan->tags;
-	describe_addresses(session, tags);
+	describe_addresses(session, expected_tags(session));
 }
 
 /* ftrace's own figures, with the direct lane's losses, which it cannot know. */

@@ -6,6 +6,8 @@
 #include "record/session.h"
 
 void describe_start(struct session *session, bool is_now);
+void describe_code(struct session *session);
+int describe_addresses(struct session *session, u32 tags);
 void describe_symbols_early(struct session *session);
 int describe_end(struct session *session, u32 tags);
 void age_task_names(struct session *session);

@@ -82,6 +82,8 @@ int flight_stop(struct flight *flight)
 	err = session_pause(flight->session);
 	flight->end = session_now(flight->session);
 	flight->time_limit.deadline = 0;
+	/* No module waits for a recording that has stopped. */
+	describe_code(flight->session);
 	return err;
 }
 

@@ -5,6 +5,7 @@
 #include "ftrace/top.h"
 #include "ftrace/tracefs.h"
 #include "ftrace/tracer.h"
+#include "record/description.h"
 #include "record/isolation.h"
 #include "record/memory.h"
 #include "record/session.h"
@@ -25,6 +26,8 @@ int session_init(struct session *session, struct record_options *options)
 				     .switch_lock = PTHREAD_MUTEX_INITIALIZER };
 	ending_init(&session->ending, options, &session->workload);
 	trace_init(&session->trace);
+	session->code = (struct code_watch){ &session->trace,
+					     &session->ftrace.instance };
 	session->trace.clock.show_date = options->show_date;
 	/* Neither text nor a trace.dat has a use for LTTng's names. */
 	session->trace.schema.style = options->format == FORMAT_DAT ?
@@ -234,13 +237,15 @@ static int serve_notices(struct waiter *waiter)
 
 	if (notices & RINGTAP_NOTICE_EXITED)
 		capture->ops->collect_names(capture, &session->names, false);
-	if (notices & RINGTAP_NOTICE_CPU)
+	if (notices & RINGTAP_NOTICE_CPU) {
+		code_watch_renew_cpus(&session->code);
 		err = readers_add_online(&session->readers);
-	if (notices & RINGTAP_NOTICE_MODULE) {
-		session->has_symbols = false;
-		if (!err)
-			err = lanes_assign_new(&session->lanes, output->declare,
-					       output);
+	}
+	if (notices & RINGTAP_NOTICE_MODULE && !err)
+		err = lanes_assign_new(&session->lanes, output->declare,
+				       output);
+	if (notices & (RINGTAP_NOTICE_MODULE | RINGTAP_NOTICE_CODE)) {
+		describe_code(session);
 		capture->ops->resume(capture);
 	}
 	return err ?: output->noticed ? output->noticed(output, notices) : 0;
@@ -392,6 +397,7 @@ void session_free(struct session *session)
 	lanes_free(&session->lanes);
 	ending_close(&session->ending);
 	loop_free(&session->loop);
+	code_watch_free(&session->code);
 	task_names_free(&session->older_names);
 	task_names_free(&session->names);
 	trace_free(&session->trace);

@@ -3,6 +3,7 @@
 #ifndef RINGTAP_RECORD_SESSION_H
 #define RINGTAP_RECORD_SESSION_H
 
+#include "record/code_watch.h"
 #include "record/ending.h"
 #include "record/lanes.h"
 #include "record/readers.h"
@@ -29,7 +30,7 @@ struct session_output {
  * @trace: its description
  * @names: of the tasks seen so far
  * @older_names: see age_task_names()
- * @has_symbols: @trace has them, and no module with events has come since
+ * @code: the kernel's symbols
  * @loop: all that the main thread waits for. A waiter's 1 ends the recording.
  * @end_has_come: in @loop
  * @notices: likewise; without the module, a timer
@@ -63,7 +64,7 @@ struct session {
 	struct trace trace;
 	struct task_names names;
 	struct task_names older_names;
-	bool has_symbols;
+	struct code_watch code;
 	struct loop loop;
 	struct waiter end_has_come;
 	struct waiter notices;

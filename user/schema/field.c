@@ -168,6 +168,14 @@ bool field_describe(struct field *field, const struct tep_format_field *source,
 	return true;
 }
 
+/* Where a field that has no locator ends in a record. */
+size_t field_end_in(const struct field *field, size_t record_size)
+{
+	return field->form == FIELD_SEQUENCE ?
+		       record_size :
+		       min_u64(field->op.offset + field->op.size, record_size);
+}
+
 void field_drop_labels(struct field *field)
 {
 	struct label *label;

@@ -57,6 +57,7 @@ struct field {
 
 bool field_describe(struct field *field, const struct tep_format_field *source,
 		    unsigned int usage, unsigned int long_size);
+size_t field_end_in(const struct field *field, size_t record_size);
 void field_drop_labels(struct field *field);
 void field_free(struct field *field);
 

@@ -6,6 +6,7 @@
 #include "sink/dat_header.h"
 #include "sink/pager.h"
 #include "trace/dat_format.h"
+#include "trace/moves.h"
 #include "trace/swap.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -106,6 +107,8 @@ static int write_events(struct dat_writer *writer, struct merge *merge)
 		struct buf spare = record;
 		time = next->time;
 		loss_add(&loss, next->loss);
+		moves_apply(&writer->input->trace.texts[TEXT_MOVES],
+			    next->class, time, &next->record);
 		record = next->record;
 		next->record = spare;
 		if (merge_advance(merge))

@@ -8,6 +8,7 @@
 #include "schema/decode.h"
 #include "sink/symbols.h"
 #include "sink/tep_guard.h"
+#include "trace/moves.h"
 #include "trace/state.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -17,12 +18,14 @@
  * @trace: the caller's
  * @tep: knows its symbols, and the formats of its messages
  * @record: of the event at hand
+ * @time: of that event
  * @message: its text
  */
 struct symbols {
 	const struct trace *trace;
 	struct tep_handle *tep;
 	struct buf record;
+	u64 time;
 	struct trace_seq message;
 };
 
@@ -86,10 +89,7 @@ static void add_names(const struct symbols *symbols, const struct field *field,
 		      struct buf *out)
 {
 	const struct buf *record = &symbols->record;
-	size_t end = field->form == FIELD_SEQUENCE ?
-			     record->size :
-			     min_u64(field->op.offset + field->op.size,
-				     record->size);
+	size_t end = field_end_in(field, record->size);
 	size_t at;
 
 	for (at = field->op.offset; at + field->width <= end;
@@ -97,14 +97,17 @@ static void add_names(const struct symbols *symbols, const struct field *field,
 		u64 address = field->width == sizeof(u64) ?
 				      load_u64(record->data + at) :
 				      load_u32(record->data + at);
-		const char *name = tep_find_function(symbols->tep, address);
+		const char *name = tep_find_function(
+			symbols->tep,
+			moves_find(&symbols->trace->texts[TEXT_MOVES], address,
+				   symbols->time));
 
 		if (at > field->op.offset &&
 		    address == ~0ull >> (64 - 8 * field->width))
 			break;
 		if (at > field->op.offset)
 			buf_puts(out, " <- ");
-		if (name)
+		if (name && !streq(name, NO_SYMBOL))
 			buf_puts(out, name);
 		else
 			buf_printf(out, "%#llx", address);
@@ -181,6 +184,7 @@ static int fill_events(struct symbols *symbols, struct packet packet,
 
 		if (!class)
 			return -EBADMSG;
+		symbols->time = packet.begin;
 		body = start + (load_u16(start) == RINGTAP_EXTENDED_ID ?
 					RINGTAP_EXTENDED_HEADER_SIZE :
 					RINGTAP_COMPACT_HEADER_SIZE);

@@ -7,6 +7,7 @@
 #include "sink/print_format.h"
 #include "sink/tep_guard.h"
 #include "sink/text.h"
+#include "trace/moves.h"
 #include "trace/swap.h"
 #include "util/cpus.h"
 #include "util/io.h"
@@ -90,6 +91,8 @@ static struct tep_event *make_record(const struct text_printer *printer,
 		trace_clock_of(printer->trace, cursor->source->instance);
 
 	memset(buf_reserve(data, RECORD_SLACK), 0, RECORD_SLACK);
+	moves_apply(&printer->trace->texts[TEXT_MOVES], cursor->class,
+		    cursor->time, data);
 	if (printer->swapper)
 		swap_record(printer->swapper, (u8 *)data->data, data->size,
 			    TO_FOREIGN);

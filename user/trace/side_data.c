@@ -28,6 +28,7 @@ static const char *const text_files[NR_TRACE_TEXTS] = {
 	[TEXT_LATENCY] = "latency",
 	[TEXT_STATE] = "state",
 	[TEXT_DAT_OPTIONS] = "dat_options",
+	[TEXT_MOVES] = "moves",
 };
 
 /* Steps over an underscore and a number, as printf() would write it. */
@@ -273,9 +274,9 @@ static void drop_unwritten(struct buf *text, enum trace_text kind)
 {
 	size_t size = strlen(buf_text(text));
 
-	if (kind == TEXT_DAT_OPTIONS || kind == TEXT_LATENCY ||
-	    kind == TEXT_STATE || (kind == TEXT_CPU_STATS && size) ||
-	    size == text->size)
+	if (kind == TEXT_DAT_OPTIONS || kind == TEXT_MOVES ||
+	    kind == TEXT_LATENCY || kind == TEXT_STATE ||
+	    (kind == TEXT_CPU_STATS && size) || size == text->size)
 		return;
 	while (size && text->data[size - 1] != '\n')
 		size--;

@@ -27,6 +27,8 @@ enum trace_text {
 	TEXT_STATE,
 	/* See trace/kept_options.h. */
 	TEXT_DAT_OPTIONS,
+	/* See trace/moves.h. */
+	TEXT_MOVES,
 	NR_TRACE_TEXTS,
 };
 

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <time.h>
+
+#include "ftrace/clock.h"
+#include "ftrace/kallsyms.h"
+#include "record/code_watch.h"
+#include "util/io.h"
+#include "util/units.h"
+
+#define POLL_NS (250 * NS_PER_MS)
+
+static u64 now_of(const struct code_watch *watch)
+{
+	return clock_now(watch->instance, &watch->trace->clock);
+}
+
+static int take_reports(struct waiter *waiter)
+{
+	struct code_watch *watch = container_of(waiter, struct code_watch,
+						reports);
+	double ticks_per_ns = (double)watch->trace->clock.frequency / NS_PER_S;
+	struct bpf_reports reports = {};
+	const struct bpf_report *report;
+
+	bpf_watch_take(&watch->bpf, &reports);
+	vec_for_each(report, &reports) {
+		u64 now = now_of(watch),
+		    age = kernel_clock_ns(CLOCK_MONOTONIC) - report->time;
+
+		code_map_report(&watch->map, report->symbol,
+				now - (u64)((double)age * ticks_per_ns));
+		watch->has_news = true;
+	}
+	free(reports.items);
+	return 0;
+}
+
+/* Leaves out what changes while a module stays. Returns whether one is loading. */
+static bool list_modules(struct buf *list)
+{
+	struct buf text __autobuf = {};
+	struct strings lines = {};
+	char **line;
+
+	read_file_at(AT_FDCWD, "/proc/modules", &text);
+	strings_split(&lines, buf_text(&text), "\n");
+	vec_for_each(line, &lines)
+		buf_printf(list, "%.*s%s\n", (int)strcspn(*line, " "), *line,
+			   strstr(*line, " 0x") ?: "");
+	strings_free(&lines);
+	return strstr(buf_text(&text), " Loading ");
+}
+
+/* If the new module waits for this, then the time of its coming is known. */
+static void read_symbols(struct code_watch *watch, bool module_waits)
+{
+	struct buf text __autobuf = {};
+	u64 now;
+
+	kallsyms_read(&text);
+	now = now_of(watch);
+	take_reports(&watch->reports);
+	if (text.size)
+		code_map_take_kallsyms(&watch->map, &text,
+				       module_waits ? now : watch->last_look,
+				       now);
+	if (!watch->is_read) {
+		watch->core_size = text.size;
+		watch->core = text;
+		text = (struct buf){};
+	}
+	watch->is_read = true;
+	watch->has_news = true;
+}
+
+/* Reads kallsyms, which is slow, only at first and if the modules have changed. */
+void code_watch_look(struct code_watch *watch)
+{
+	struct buf modules = {};
+	u64 time = now_of(watch);
+	bool is_loading = list_modules(&modules);
+
+	if (!watch->is_read || is_loading ||
+	    !streq(buf_text(&modules), buf_text(&watch->modules)))
+		read_symbols(watch, is_loading && watch->map.sees_modules);
+	buf_free(&watch->modules);
+	watch->modules = modules;
+	watch->last_look = time;
+}
+
+static int poll_modules(struct waiter *waiter)
+{
+	code_watch_look(container_of(waiter, struct code_watch, poll));
+	waiter_call_in(waiter, POLL_NS);
+	return 0;
+}
+
+/*
+ * @device_fd is the recording's, or negative. With it, every module waits as it
+ * comes and goes, and code_watch_look() need not be called until one does.
+ */
+void code_watch_start(struct code_watch *watch, struct loop *loop,
+		      int device_fd)
+{
+	watch->is_on = true;
+	bpf_watch_open(&watch->bpf);
+	watch->map.hears_of_bpf = watch->bpf.fd >= 0;
+	loop_add(loop, &watch->reports, watch->bpf.fd, take_reports);
+	watch->map.sees_modules = device_fd >= 0 &&
+				  !ioctl(device_fd, RINGTAP_IOC_HOLD_MODULES,
+					 NULL);
+	if (watch->map.sees_modules)
+		return;
+	loop_add(loop, &watch->poll, -1, poll_modules);
+	poll_modules(&watch->poll);
+}
+
+/* A CPU has come online. perf has no event there, not even one that it had before. */
+void code_watch_renew_cpus(struct code_watch *watch)
+{
+	if (!watch->map.hears_of_bpf)
+		return;
+	take_reports(&watch->reports);
+	bpf_watch_close(&watch->bpf);
+	bpf_watch_open(&watch->bpf);
+	watch->map.hears_of_bpf = watch->bpf.fd >= 0;
+	watch->reports.fd = watch->bpf.fd;
+}
+
+/* Gives the trace the symbols of all code so far. */
+void code_watch_describe(struct code_watch *watch)
+{
+	struct buf *kallsyms = &watch->trace->texts[TEXT_KALLSYMS];
+	struct buf *moves = &watch->trace->texts[TEXT_MOVES];
+
+	code_watch_look(watch);
+	take_reports(&watch->reports);
+	if (!watch->has_news || !watch->core_size) {
+		watch->has_news = false;
+		return;
+	}
+	if (watch->core.size) {
+		buf_free(kallsyms);
+		*kallsyms = watch->core;
+		watch->core = (struct buf){};
+	}
+	buf_resize(kallsyms, watch->core_size);
+	code_map_print(&watch->map, kallsyms);
+	buf_resize(moves, 0);
+	buf_add(moves, buf_text(&watch->map.moves), watch->map.moves.size);
+	watch->has_news = false;
+}
+
+void code_watch_free(struct code_watch *watch)
+{
+	if (watch->is_on)
+		bpf_watch_close(&watch->bpf);
+	code_map_free(&watch->map);
+	buf_free(&watch->core);
+	buf_free(&watch->modules);
+}
