@@ -34,7 +34,7 @@ CHOICES = {
             "safety.module_stays"),
     "arm64": PROBES + ("counts.every_field", "flight.snapshots_leave",
                        "manners.module_checks", "safety.cpu_goes"),
-    "6.12": DIFFERENCES,
+    "6.12": DIFFERENCES + ("viewers.lttng_analyses_of",),
     "6.1": DIFFERENCES,
     # It has only the ring lane.
     "5.10": ("counts.every_field", "counts.tiny_ring", "lanes.old_kernel"),

@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <time.h>
 
+#include "ftrace/clock.h"
 #include "ftrace/journal.h"
 #include "ftrace/leftovers.h"
 #include "ftrace/undo.h"
@@ -98,7 +99,7 @@ static bool create(struct journal *journal)
 		return false;
 	/* Named so that they sort by age. */
 	journal->path = xasprintf(JOURNAL_DIR "/%llu-%d",
-				  clock_ns(CLOCK_MONOTONIC), getpid());
+				  kernel_clock_ns(CLOCK_MONOTONIC), getpid());
 	journal->fd = open(journal->path,
 			   O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC,
 			   0600);

@@ -8,6 +8,7 @@
 #include <sys/file.h>
 #include <time.h>
 
+#include "ftrace/clock.h"
 #include "ftrace/tracefs.h"
 #include "repair/repair.h"
 #include "sink/ctf.h"
@@ -100,7 +101,7 @@ static int check_classes(const struct repair *repair)
 /* Only then do this kernel's symbols name the trace's addresses. */
 static bool is_of_this_boot(const struct trace *trace)
 {
-	u64 epoch = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC);
+	u64 epoch = clock_ns(CLOCK_REALTIME) - kernel_clock_ns(CLOCK_MONOTONIC);
 	struct buf here __autobuf = {};
 
 	print_this_uname(&here);
