@@ -27,18 +27,25 @@ void ringtap_wakeup_sync(struct ringtap_wakeup *wakeup)
 }
 
 /*
- * A CPU that is on its way offline wakes nobody, as the work could stay there
- * for ever: on PREEMPT_RT its thread is parked early, and on any kernel the CPU
- * still calls functions after it has last looked for work. The kernel waits for
- * a grace period after it marks the CPU, so earlier work is done in time.
- *
+ * Whether work would stay on this CPU for ever. On PREEMPT_RT, the thread that does
+ * it is parked early, a grace period after the CPU is marked as dying. On any kernel,
+ * an offline CPU still calls functions after it has last looked for work.
+ */
+static bool is_too_late(unsigned int cpu)
+{
+	return IS_ENABLED(CONFIG_PREEMPT_RT) ? cpu_dying(cpu) :
+					       !cpu_online(cpu);
+}
+
+/*
+ * A CPU that is about to go offline wakes nobody.
  * Context: any. The caller has a full barrier between its news and this.
  */
 void ringtap_wakeup_send(struct ringtap_wakeup *wakeup)
 {
 	preempt_disable_notrace();
 	/* Pairs with the barrier in ringtap_wakeup_poll(). */
-	if (waitqueue_active(&wakeup->wait) && !cpu_dying(smp_processor_id()))
+	if (waitqueue_active(&wakeup->wait) && !is_too_late(smp_processor_id()))
 		irq_work_queue(&wakeup->work);
 	preempt_enable_notrace();
 }
