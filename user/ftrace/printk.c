@@ -86,7 +86,7 @@ static bool is_caller(const char *name, int length, const char *events)
 {
 	char *entry __autofree = xasprintf(":%.*s\n", length, name);
 
-	return length && !streq(entry, ":tracing_mark_write\n") &&
+	return length && !starts_with(name, "tracing_mark_write") &&
 	       !strstr(events, entry);
 }
 
