@@ -40,7 +40,8 @@ static int get_version(struct ringtap_recording *rec, union request *request)
 	request->version.features = RINGTAP_FEATURE_SAY_WHY |
 				    RINGTAP_FEATURE_USER_BYTES |
 				    RINGTAP_FEATURE_FRESH_COUNTS |
-				    RINGTAP_FEATURE_HOLD_MODULES;
+				    RINGTAP_FEATURE_HOLD_MODULES |
+				    RINGTAP_FEATURE_NOTICE_CLEARED;
 	/* marker.c tells writes apart by the task's count of them. */
 	if (IS_ENABLED(CONFIG_TASK_XACCT))
 		request->version.features |= RINGTAP_FEATURE_MARKER_ONCE;

@@ -347,6 +347,18 @@ int ringtap_ring_allocate(struct ringtap_ring *ring,
 	return ringtap_lane_allocate(&ring->lane, buffers);
 }
 
+/* By anyone, on all CPUs, since the ring was last cleared. */
+unsigned long ringtap_ring_count_read(const struct ringtap_ring *ring)
+{
+	struct trace_buffer *buffer = ringtap_instance_buffer(ring->instance);
+	unsigned long count = 0;
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		count += ring_buffer_read_events_cpu(buffer, cpu);
+	return count;
+}
+
 void ringtap_ring_start(struct ringtap_ring *ring)
 {
 	if (ring->stopped)

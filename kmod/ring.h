@@ -39,6 +39,7 @@ int ringtap_ring_add_event(struct ringtap_ring *ring,
 			   struct ringtap_plan *plan);
 int ringtap_ring_allocate(struct ringtap_ring *ring,
 			  const struct ringtap_buffers *buffers);
+unsigned long ringtap_ring_count_read(const struct ringtap_ring *ring);
 void ringtap_ring_start(struct ringtap_ring *ring);
 void ringtap_ring_stop(struct ringtap_ring *ring);
 int ringtap_ring_add_own_thread(struct ringtap_ring *ring, pid_t tid);

@@ -79,6 +79,18 @@ static int module_going(struct notifier_block *block, unsigned long state,
 	return NOTIFY_OK;
 }
 
+/* A flight recorder sleeps, and so cannot look for itself. */
+static void check_ring(struct ringtap_watch *watch)
+{
+	unsigned long before = READ_ONCE(watch->nr_read);
+	unsigned long now = ringtap_ring_count_read(watch->ring);
+
+	if (now < before)
+		ringtap_notices_post(watch->notices, RINGTAP_NOTICE_CLEARED);
+	/* A start may have stored a newer count meanwhile. */
+	cmpxchg(&watch->nr_read, before, now);
+}
+
 /* Unbound, so it keeps off isolated CPUs. Deferred, it could wait for ever. */
 static void check_top(struct work_struct *work)
 {
@@ -92,6 +104,7 @@ static void check_top(struct work_struct *work)
 		WRITE_ONCE(watch->top_notices, left - 1);
 		ringtap_notices_post(watch->notices, RINGTAP_NOTICE_TOP_OFF);
 	}
+	check_ring(watch);
 	queue_delayed_work(system_dfl_wq, &watch->top_check, TOP_CHECK_PERIOD);
 }
 
@@ -122,6 +135,7 @@ void ringtap_watch_set_active(struct ringtap_watch *watch, bool active)
 {
 	/* It may have been turned on just now, and go off before the next look. */
 	WRITE_ONCE(watch->top_notices, tracing_is_on() ? TOP_NOTICES : 0);
+	WRITE_ONCE(watch->nr_read, ringtap_ring_count_read(watch->ring));
 	WRITE_ONCE(watch->active, active);
 	wake_up_all(&watch->resumed);
 }

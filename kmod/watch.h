@@ -25,6 +25,7 @@
  * @resumed: where a module waits for that
  * @top_check: looks at the top instance's tracing_on, which has no hook
  * @top_notices: how many more looks that find it off send a notice
+ * @nr_read: the ring's count at the last look, or at the start
  */
 struct ringtap_watch {
 	struct ringtap_ring *ring;
@@ -41,6 +42,7 @@ struct ringtap_watch {
 	wait_queue_head_t resumed;
 	struct delayed_work top_check;
 	unsigned int top_notices;
+	unsigned long nr_read;
 };
 
 int ringtap_watch_load(void);

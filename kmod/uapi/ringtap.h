@@ -158,6 +158,8 @@ struct ringtap_op {
 #define RINGTAP_FEATURE_MARKER_ONCE _BITUL(3)
 /* RINGTAP_IOC_HOLD_MODULES is known. */
 #define RINGTAP_FEATURE_HOLD_MODULES _BITUL(4)
+/* RINGTAP_SETUP_WATCH_TOP sends RINGTAP_NOTICE_CLEARED too. */
+#define RINGTAP_FEATURE_NOTICE_CLEARED _BITUL(5)
 
 /**
  * struct ringtap_version - this structure and its request never change
@@ -380,6 +382,8 @@ struct ringtap_tasks {
  * /proc/kallsyms, and waits briefly for RINGTAP_IOC_RESUME.
  */
 #define RINGTAP_NOTICE_CODE _BITUL(4)
+/* The recording's ring was cleared. This shows only if an event had been read. */
+#define RINGTAP_NOTICE_CLEARED _BITUL(5)
 
 /* Requests to a stream's file */
 

@@ -72,6 +72,7 @@ void resets_prepare(struct resets *resets, const struct ftrace *ftrace)
 		if (!resets->read)
 			*resets = (struct resets){ instance, cpu,
 						   count_read(instance, cpu) };
+	resets->nr_own = instance_count_all_written(instance);
 }
 
 /* Returns whether the ring was cleared since the last look. */
@@ -81,5 +82,7 @@ bool resets_look(struct resets *resets)
 
 	if (resets->instance)
 		resets->read = count_read(resets->instance, resets->cpu);
+	if (resets->read < before)
+		resets->nr_own = 0;
 	return resets->read < before;
 }

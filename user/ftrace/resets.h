@@ -13,11 +13,13 @@
  * @instance: whose ring it is
  * @cpu: the one from which an event was read
  * @read: that CPU's count at the last look
+ * @nr_own: the events in the ring's counters that are from before the recording
  */
 struct resets {
 	const struct instance *instance;
 	u32 cpu;
 	u64 read;
+	u64 nr_own;
 };
 
 void resets_prepare(struct resets *resets, const struct ftrace *ftrace);

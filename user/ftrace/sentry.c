@@ -396,7 +396,7 @@ bool sentry_has_news(struct sentry *sentry, u64 *seen)
 	return *seen != before;
 }
 
-/* For a recording that reads nothing for long, while a wrong clock spoils its ring. */
+/* Puts the settings right for a recording that is not about to read. */
 void sentry_look(struct sentry *sentry)
 {
 	u64 unused = 0;
@@ -441,6 +441,12 @@ void sentry_inspect(struct sentry *sentry)
 void sentry_stop(struct sentry *sentry)
 {
 	inspect(sentry, false);
+}
+
+/* How many of the events that the ring's counters show are no part of the trace. */
+u64 sentry_own_events(const struct sentry *sentry)
+{
+	return sentry ? sentry->resets.nr_own : 0;
 }
 
 /* No reader is running any more. */

@@ -40,6 +40,7 @@ bool sentry_has_news(struct sentry *sentry, u64 *seen);
 void sentry_look(struct sentry *sentry);
 void sentry_inspect(struct sentry *sentry);
 void sentry_stop(struct sentry *sentry);
+u64 sentry_own_events(const struct sentry *sentry);
 struct sentry_findings sentry_findings(const struct sentry *sentry);
 void sentry_recall(struct sentry *sentry);
 void sentry_dismiss(struct sentry *sentry);
