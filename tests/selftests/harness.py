@@ -28,7 +28,7 @@ wait_for() {{
         sleep .05
     done
 }}
-is_read() {{ grep -q '^read events: [1-9]' $T/instances/$1/per_cpu/*/stats; }}
+is_read() {{ ! grep -q '^entries: [1-9]' $T/instances/$1/per_cpu/*/stats; }}
 # `trace-cmd record` loses a CPU whose reader starts after the command ends.
 # So the command waits for this. One that must not, as with -F, has peer_trace.
 peer_is_reading() {{ ! grep -qs "(trace-cmd) [^S] $PPID " /proc/[0-9]*/stat; }}

@@ -12,7 +12,9 @@ PROBES = ("counts.tiny_direct", "lanes.every_direct", "lanes.function_tracer",
 DIFFERENCES = ("counts.tiny_", "lanes.no_event_loses", "released.",
                "instances.large_ring", "manners.module_checks",
                "manners.user_temp", "tracers.leftover", "user_memory.",
-               "leftovers.reset", "probes.function_hooks")
+               "leftovers.reset", "probes.function_hooks",
+               "unseen.large_events", "unseen.trace_printk",
+               "unseen.clearing_the_top")
 
 # By the end of a kernel's name; the first that matches.
 CHOICES = {

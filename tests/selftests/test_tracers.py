@@ -3,7 +3,7 @@
 
 import re
 
-from kernels import long_form, since, with_symbols
+from kernels import long_form, with_symbols
 from readers import load_run, read, read_ctf, report
 from recordings import (FORMATS, RESET, Together, can_turn_ftrace_off,
                         in_both_formats)
@@ -222,19 +222,9 @@ def test_markers(t):
     assert "tracing_mark_write: two 2" in "".join(report(t / "auto.dat"))
 
 
-@since(6, 17)
-def test_copies_of_markers_are_mentioned(t):
-    summary = t.record(
-        "-e sized bash -c 'cd $T/instances; mkdir x; echo 1 "
-        ">x/options/copy_trace_marker; echo a >../trace_marker'; "
-        "rmdir $T/instances/x")
-    assert "each marker is recorded 2 times" in summary.result.err
-    assert len(read(t / "trace.ctf").named("print")) == 2
-
-
 def test_a_marker_too_long_for_the_ring_is_cut(t):
     """Before 6.8, all rings have the same pages, and ftrace cuts it."""
-    t.record("-e sized -o out.dat bash -c '" + """
+    t.record("-e lifetime -o out.dat bash -c '" + """
         mkdir $T/instances/wide; cd $T/instances/wide
         [ ! -e buffer_subbuf_size_kb ] || echo 16 >buffer_subbuf_size_kb
         perl -e "syswrite STDOUT, q(x) x 4090" >trace_marker

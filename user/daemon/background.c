@@ -52,6 +52,8 @@ static void count_unread(const struct session *session,
 	struct reader **reader;
 
 	status->events = instance_count_all_written(instance);
+	status->events -= min_u64(status->events,
+				  sentry_own_events(session->capture->sentry));
 	vec_for_each(reader, &session->readers.list) {
 		struct tap *tap = (*reader)->tap;
 

@@ -53,6 +53,7 @@ static int collect(struct flight *flight)
 	struct session *session = flight->session;
 
 	find_room(flight);
+	sentry_inspect(session->capture->sentry);
 	if (session->running)
 		flight->end = session_now(session);
 	session->readers.end_time = flight->end;
@@ -112,6 +113,8 @@ static int take_notices(struct session_output *output, u32 notices)
 	struct flight *flight = container_of(output, struct flight, output);
 
 	bound_task_names(flight->session);
+	if (notices & RINGTAP_NOTICE_CLEARED)
+		sentry_look(flight->session->capture->sentry);
 	return notices & RINGTAP_NOTICE_TOP_OFF ? freeze(flight) : 0;
 }
 
@@ -134,6 +137,10 @@ int flight_restart(struct flight *flight)
 	struct session *session = flight->session;
 
 	if (flight->is_frozen && top_turn_on())
+		return -1;
+	/* ftrace's function tracer clears the ring whenever it is turned on. */
+	if (session->options->ftrace.tracer && session->readers.capture &&
+	    collect(flight))
 		return -1;
 	flight->is_frozen = false;
 	set_time_limit(flight);

@@ -2,6 +2,7 @@
 #include <time.h>
 
 #include "ftrace/clock.h"
+#include "ftrace/oversize.h"
 #include "ftrace/top.h"
 #include "ftrace/tracefs.h"
 #include "ftrace/tracer.h"
@@ -100,7 +101,10 @@ static int open_capture(struct session *session)
 	session->used_module = fd >= 0;
 	session->capture = fd >= 0 ? module_capture_open(fd, &config) :
 				     pipe_capture_open(&config);
-	return session->capture ? 0 : -1;
+	if (!session->capture)
+		return -1;
+	session->repeated_markers = session->capture->repeats_markers;
+	return 0;
 }
 
 static int check_context(const struct session *session)
@@ -195,6 +199,10 @@ int session_set_up(struct session *session)
 				  0)) ||
 	    ftrace_prepare_tracer(ftrace, session->lanes.direct_functions))
 		return -1;
+
+	if (!options->ftrace.page_size)
+		options->ftrace.page_size = oversize_choose_page(
+			ftrace, &session->trace, ring_size);
 
 	/* All that the user can mistype is checked: now the buffer may be emptied. */
 	if (ftrace_reset_ring(ftrace, &session->trace, ring_size) ||
@@ -381,8 +389,10 @@ void session_release(struct session *session)
 	bool by_terminal = ending_declare(&session->ending);
 
 	readers_close_taps(&session->readers);
-	if (session->capture)
+	if (session->capture) {
+		session->findings = sentry_findings(session->capture->sentry);
 		session->capture->ops->close(session->capture);
+	}
 	session->capture = NULL;
 	if (keep)
 		session->kept_instance = xstrdup(session->ftrace.instance.path);
@@ -401,5 +411,6 @@ void session_free(struct session *session)
 	task_names_free(&session->older_names);
 	task_names_free(&session->names);
 	trace_free(&session->trace);
+	free(session->findings.limit);
 	free(session->kept_instance);
 }

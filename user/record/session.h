@@ -57,6 +57,8 @@ struct session_output {
  * @top_was_off: the top instance refused markers
  * @markers_before: how many the top instance had had at the start
  * @missed_markers: how many more it had at the stop
+ * @findings: the sentry's, once the capture is closed
+ * @repeated_markers: see &capture.repeats_markers
  * @kept_instance: the directory that -k has left, or NULL
  */
 struct session {
@@ -91,6 +93,8 @@ struct session {
 	bool top_was_off;
 	u64 markers_before;
 	u64 missed_markers;
+	struct sentry_findings findings;
+	bool repeated_markers;
 	char *kept_instance;
 };
 

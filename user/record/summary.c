@@ -47,8 +47,18 @@ static void print_path(const struct session *session)
 		print_ring_causes(&lanes->causes);
 }
 
+static const char *loss_advice(const struct tally *tally)
+{
+	if (!tally->unencodable)
+		return "a larger -b would help";
+	if (tally->unencodable > tally->lost[RINGTAP_LANE_RING])
+		return "some were too large for the direct lane, which --lane ring keeps on Linux 7.3";
+	return "some were of a kind that was not selected, which -a records";
+}
+
 static void print_losses(const struct session *session)
 {
+	const struct sentry_findings *findings = &session->findings;
 	struct reader **reader;
 
 	vec_for_each(reader, &session->readers.list) {
@@ -56,14 +66,16 @@ static void print_losses(const struct session *session)
 
 		if (tally_lost(tally))
 			warning("CPU %u lost %llu events; %s", (*reader)->cpu,
-				tally_lost(tally),
-				tally->unencodable ?
-					"some were of a kind that was not selected, which -a records" :
-					"a larger -b would help");
-		if (tally->gaps)
+				tally_lost(tally), loss_advice(tally));
+		if (tally->gaps && (findings->was_cleared || !findings->lost))
 			warning("CPU %u lost an unknown number of events: its ring buffer was cleared or swapped",
 				(*reader)->cpu);
 	}
+	if (findings->lost)
+		note("the kernel does not say on which CPU %llu events were lost, so the trace marks an unknown loss on each",
+		     findings->lost);
+	if (findings->limit)
+		note("%s", findings->limit);
 }
 
 /* A latency tracer has no events, but a report. */
@@ -77,11 +89,10 @@ static void print_worst_latency(const struct trace *trace)
 		     strtoull(line + strlen(label), NULL, 10));
 }
 
-/* The module sees a marker once for each instance that gets it. */
+/* An older module records a marker once for each instance that gets it. */
 static void print_marker_copies(const struct session *session)
 {
-	unsigned int copies = session->used_module &&
-					      session->ftrace.is_private ?
+	unsigned int copies = session->repeated_markers ?
 				      top_count_marker_copies() :
 				      0;
 
@@ -90,14 +101,21 @@ static void print_marker_copies(const struct session *session)
 			copies);
 }
 
+/* The top instance's count has the lines of trace_printk() too. */
+static u64 count_missed_markers(const struct session *session)
+{
+	return session->missed_markers -
+	       min_u64(session->missed_markers, session->findings.printks);
+}
+
 static void print_missed_markers(const struct session *session)
 {
 	if (session->top_was_off)
 		note("programs could write no markers, as the top instance's tracing_on is 0");
 	print_marker_copies(session);
-	if (session->missed_markers)
+	if (count_missed_markers(session))
 		warning("%llu markers went to the top instance; without the module, only -B top records them",
-			session->missed_markers);
+			count_missed_markers(session));
 }
 
 static void print_command_status(const struct workload *workload)
@@ -165,7 +183,7 @@ int summary_print(const struct session *session,
 {
 	const struct store_report *sent = &stored->store;
 	struct tally tally = readers_tally(&session->readers);
-	u64 lost = tally_lost(&tally) + sent->dropped;
+	u64 lost = tally_lost(&tally) + sent->dropped + session->findings.lost;
 	char *duration __autofree =
 		xasprintf(" in %.2f s", (double)session->elapsed / NS_PER_S);
 	bool was_extracted = session->options->ftrace.as_found;
@@ -190,7 +208,8 @@ int summary_print(const struct session *session,
 	print_command_status(&session->workload);
 	if (session->kept_instance)
 		note("kept %s, with tracing off", session->kept_instance);
-	return session->options->fail_on_loss && (lost || tally.gaps) ?
+	return session->options->fail_on_loss &&
+			       (lost || tally.gaps || session->missed_markers) ?
 		       EXIT_EVENTS_LOST :
 		       EXIT_SUCCESS;
 }
