@@ -284,7 +284,7 @@ def test_isolated_cpus_are_left_alone(t):
                 f"/run/{lane} bash /run/work.sh; "
                 f"cp -r /run/{{{lane},before,after}} .")
             assert re.findall(r"Cpus_allowed_list:\s+(\S+)",
-                              summary.result.out) == ["0"] * 4 + ["0,2"]
+                              summary.result.out) == ["0"] * 6 + ["0,2"]
             trace = read(t / lane)
             assert sum(e.cpu == 2 for e in trace) + trace.lost[2] > 40000
             own = set(map(int, (t / "own").read_text().split()))

@@ -70,11 +70,13 @@ def test_function_hooks_are_on_while_a_kprobe_is(t):
         ringtap extract -q --name later -o later.ctf
 
         record with_d -D {probe} sync
-        record meddled {probe} bash -c 'sync; echo 0 >{SWITCH}'; cat {SWITCH}
+        record meddled --fail-on-loss {probe} \\
+            bash -c 'sync; echo 0 >{SWITCH}' || echo $?; cat {SWITCH}
         echo 1 >{SWITCH}
         record outer -D -e sized ringtap record {probe} -o refused true
         record next --kprobe 'p:mine vfs_read' true""")
-    assert done.out.split() == ["0", "0", "1", "0"]
+    assert done.out.split() == ["0", "0", "1", "3", "0"]
+    assert read(t / "meddled.ctf").gaps
     for name in "own", "theirs", "later", "with_d", "meddled":
         assert len(read(t / f"{name}.ctf").named("mine")) == 1, name
     for name, words in (("beside", "others are using kprobes"),

@@ -166,14 +166,17 @@ int hooks_set(struct hooks *hooks, const struct instance *instance,
 	return 0;
 }
 
-/* Comes before any event is disabled, which is safe only with the hooks on. */
-void hooks_check(struct hooks *hooks)
+/* Whether another program has turned them off, so that events are lost. */
+bool hooks_are_missing(const struct hooks *hooks)
 {
-	if (!hooks->are_needed || !switch_is("0"))
-		return;
-	hooks->were_turned_off = true;
-	warning("another program set kernel.ftrace_enabled to 0, so an unknown number of kprobe and function events is missing; leave it at 1 while recording");
-	setting_change(&hooks->log, HOOKS_SWITCH, "1");
+	return hooks->are_needed && switch_is("0");
+}
+
+/* Comes before any event is disabled, which is safe only with the hooks on. */
+void hooks_bring_back(struct hooks *hooks)
+{
+	if (hooks_are_missing(hooks))
+		setting_change(&hooks->log, HOOKS_SWITCH, "1");
 }
 
 void hooks_close(struct hooks *hooks, bool keep)

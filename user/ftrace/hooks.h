@@ -18,18 +18,17 @@
  * @log: puts it back
  * @claim_fd: tells other ringtaps how this one needs it; or -1
  * @are_needed: it needs them on
- * @were_turned_off: by another program, so events are lost
  */
 struct hooks {
 	struct undo_log log;
 	int claim_fd;
 	bool are_needed;
-	bool were_turned_off;
 };
 
 int hooks_set(struct hooks *hooks, const struct instance *instance,
 	      const struct ftrace_config *config);
-void hooks_check(struct hooks *hooks);
+bool hooks_are_missing(const struct hooks *hooks);
+void hooks_bring_back(struct hooks *hooks);
 void hooks_close(struct hooks *hooks, bool keep);
 int hooks_put_back(const char *value);
 

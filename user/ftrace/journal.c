@@ -107,7 +107,7 @@ static bool create(struct journal *journal)
 	       lock(journal->fd, F_SETLK, F_WRLCK, NULL) >= 0;
 }
 
-/* There must be no threads yet. A recording does without, if it has to. */
+/* Forks the guard. A recording does without both, if it has to. */
 void journal_open(struct journal *journal)
 {
 	pid_t recorder = getpid();

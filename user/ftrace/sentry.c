@@ -43,6 +43,7 @@ struct watch {
 /**
  * struct sentry - shared by all readers
  * @instance: what it guards
+ * @hooks: the recording's hold on kernel.ftrace_enabled
  * @trace: has the clock and the page size that must hold
  * @fd: the inotify file, or -1
  * @clock_fd: the instance's CLOCK_FILE
@@ -53,7 +54,8 @@ struct watch {
  * @next_count: when to read the counters again
  * @told_of_clock: there has been a warning that the clock changed
  * @told_of_reset: likewise, that the ring was cleared
- * @resets: finds that
+ * @told_of_hooks: likewise, that kernel.ftrace_enabled is 0
+ * @resets: finds a cleared ring
  * @misses: of kprobes
  * @oversize: events that are too large
  * @printk: where trace_printk() goes
@@ -63,6 +65,7 @@ struct watch {
  */
 struct sentry {
 	const struct instance *instance;
+	const struct hooks *hooks;
 	const struct trace *trace;
 	int fd;
 	int clock_fd;
@@ -73,6 +76,7 @@ struct sentry {
 	u64 next_count;
 	bool told_of_clock;
 	bool told_of_reset;
+	bool told_of_hooks;
 	struct resets resets;
 	struct misses misses;
 	struct oversize oversize;
@@ -160,6 +164,7 @@ struct sentry *sentry_post(const struct ftrace *ftrace,
 
 	*sentry =
 		(struct sentry){ .instance = instance,
+				 .hooks = &ftrace->hooks,
 				 .trace = trace,
 				 .fd = -1,
 				 .clock_fd = open(clock, O_RDONLY | O_CLOEXEC),
@@ -345,9 +350,22 @@ static void look_at_settings(struct sentry *sentry)
 				sentry->instance->path));
 }
 
+static void look_at_hooks(struct sentry *sentry)
+{
+	if (!sentry->is_running || !hooks_are_missing(sentry->hooks))
+		return;
+	sentry->alarms++;
+	sentry->findings.lacked_hooks = true;
+	if (is_first_time(&sentry->told_of_hooks))
+		strings_add(
+			&sentry->warnings,
+			"another program set kernel.ftrace_enabled to 0, so an unknown number of kprobe and function events is missing; leave it at 1 while recording");
+}
+
 static void look_at_counters(struct sentry *sentry)
 {
 	sentry->next_count = clock_ns(CLOCK_MONOTONIC) + COUNTERS_PERIOD_NS;
+	look_at_hooks(sentry);
 	if (sentry->is_running)
 		add_lost(sentry,
 			 misses_look(&sentry->misses, sentry->instance));

@@ -23,12 +23,14 @@ struct sentry;
  * @lost: events whose count is known, but not their CPU; the trace has gaps for them
  * @printks: those of them that trace_printk() wrote to the top instance
  * @was_cleared: the trace has gaps for another reason too
+ * @lacked_hooks: it has gaps as kernel.ftrace_enabled was 0
  * @limit: says what could have been lost unseen, or is NULL; the caller frees it
  */
 struct sentry_findings {
 	u64 lost;
 	u64 printks;
 	bool was_cleared;
+	bool lacked_hooks;
 	char *limit;
 };
 

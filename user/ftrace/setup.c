@@ -413,7 +413,7 @@ void ftrace_close(struct ftrace *ftrace, bool keep)
 {
 	if (!ftrace->config)
 		return;
-	hooks_check(&ftrace->hooks);
+	hooks_bring_back(&ftrace->hooks);
 	if (keep)
 		instance_keep(&ftrace->instance);
 	undo_all(&ftrace->log);

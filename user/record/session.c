@@ -148,7 +148,7 @@ void session_hide_thread(void *context)
 	hide_own_thread(session->options, session->capture);
 }
 
-/* Not sooner: the journal forks its guard, for which there must be no threads. */
+/* Comes before anything is written to the output, which may stall. */
 static int watch_for_end(struct session *session)
 {
 	return ending_watch(&session->ending,

@@ -67,7 +67,9 @@ static void print_losses(const struct session *session)
 		if (tally_lost(tally))
 			warning("CPU %u lost %llu events; %s", (*reader)->cpu,
 				tally_lost(tally), loss_advice(tally));
-		if (tally->gaps && (findings->was_cleared || !findings->lost))
+		if (tally->gaps &&
+		    (findings->was_cleared ||
+		     (!findings->lost && !findings->lacked_hooks)))
 			warning("CPU %u lost an unknown number of events: its ring buffer was cleared or swapped",
 				(*reader)->cpu);
 	}
