@@ -14,7 +14,7 @@ TRIGGER = "$T/instances/box/events/sched/sched_kthread_stop/trigger"
 
 # Fifteen tasks are in hrtimer_nanosleep() at once, and no other task is.
 SLEEPERS = """
-sub sleeps { open my $f, "/proc/$_[0]/wchan"; <$f> =~ /nanosleep/ }
+sub sleeps { open my $f, "/proc/$_[0]/stat"; <$f> =~ / S / }
 my @tasks = map { fork || exit sleep 999 } 1 .. 15;
 for my $task (@tasks) { select undef, undef, undef, .01 until sleeps $task }
 kill KILL => @tasks;
