@@ -189,7 +189,7 @@ static void trim(struct history *history, struct history_stream *stream)
 static bool has_old_packets(const struct history *history,
 			    const struct history_stream *stream)
 {
-	return !history->is_pinned && stream->after_hole &&
+	return !history->is_pinned && stream->after_hole && stream->first &&
 	       stream->first != stream->after_hole;
 }
 
