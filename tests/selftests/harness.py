@@ -58,7 +58,7 @@ grep -H '' tracing_on current_tracer trace_clock buffer_size_kb set_event \\
 
 # An emulated CPU takes seconds to list every symbol, for each trace.dat.
 HIDE_SYMBOLS = """
-head -n 100 /proc/kallsyms >/run/kallsyms
+grep -m 1 -A 99 ' T _stext$' /proc/kallsyms >/run/kallsyms
 mount --bind /run/kallsyms /proc/kallsyms
 """
 

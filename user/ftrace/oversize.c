@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 
+#include "ftrace/hit_counts.h"
 #include "ftrace/kprobe_counts.h"
 #include "ftrace/oversize.h"
-
 #include "util/grace_period.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -19,6 +19,10 @@
 #define PAGE_OVERHEAD 32
 /* The most that trace_marker_raw takes, which is more than fits in 4 KiB. */
 #define LARGEST_MARKER 4096
+/* One string seldom fills a page by itself, and counting doubles an event's cost. */
+#define LIKELY_TOO_LARGE (2ull * PATH_MAX)
+/* Each trigger takes a grace period to remove. */
+#define MAX_TRIGGERS 8
 #define QUIET_TRIES 3
 #define UNKNOWN_HITS (~0ull)
 
@@ -57,6 +61,7 @@ static u64 find_large_events(struct oversize *oversize,
 			     const struct instance *instance,
 			     const struct trace *trace)
 {
+	bool can_trigger = hit_count_is_possible(instance);
 	struct kprobe_counts kprobes = {};
 	struct strings enabled = {};
 	struct event_class **class;
@@ -77,6 +82,9 @@ static u64 find_large_events(struct oversize *oversize,
 		largest = max_u64(largest, size);
 		if (is_kprobe)
 			strings_add(&oversize->probes, name);
+		else if (size > LIKELY_TOO_LARGE && can_trigger &&
+			 oversize->triggered.count < MAX_TRIGGERS)
+			strings_add(&oversize->triggered, name);
 		else if (oversize->limit < MAX_PAGE_SIZE)
 			strings_add(&oversize->uncounted, entry);
 	}
@@ -120,11 +128,23 @@ static bool takes_large_events(const struct instance *instance)
 	return write_all(fd, marker, sizeof(marker)) != -EINVAL;
 }
 
+static size_t nr_counted(const struct oversize *oversize)
+{
+	return oversize->probes.count + oversize->triggered.count;
+}
+
+static int enable(const struct instance *instance, const char *event)
+{
+	char *file __autofree = xasprintf("events/%s/enable", event);
+
+	return instance_set(instance, file, "1");
+}
+
 static int open_second_instance(struct oversize *oversize)
 {
 	struct instance *instance = &oversize->instance;
 	char *path __autofree = NULL;
-	char **probe;
+	char **event;
 
 	oversize->switch_fd = -1;
 	if (instance_open_private(instance, &oversize->log, false) ||
@@ -136,12 +156,13 @@ static int open_second_instance(struct oversize *oversize)
 	     instance_set_number(instance, PAGE_SIZE_FILE,
 				 oversize->limit / KIB)))
 		return -1;
-	vec_for_each(probe, &oversize->probes) {
-		char *file __autofree = xasprintf("events/%s/enable", *probe);
-
-		if (instance_set(instance, file, "1"))
+	vec_for_each(event, &oversize->probes)
+		if (enable(instance, *event))
 			return -1;
-	}
+	vec_for_each(event, &oversize->triggered)
+		if (enable(instance, *event) ||
+		    hit_count_start(instance, *event))
+			return -1;
 	if (instance_set_number(instance, "buffer_size_kb",
 				MIN_PAGES * oversize->limit / KIB))
 		return -1;
@@ -170,17 +191,18 @@ int oversize_open(struct oversize *oversize, const struct ftrace *ftrace,
 		oversize->can_grow = false;
 	}
 	find_large_events(oversize, instance, trace);
-	return oversize->probes.count ? open_second_instance(oversize) : 0;
+	return nr_counted(oversize) ? open_second_instance(oversize) : 0;
 }
 
-/* Returns UNKNOWN_HITS if a probe is missing from the profile. */
+/* Returns UNKNOWN_HITS if one of the events has gone. */
 static u64 count_hits(const struct oversize *oversize,
 		      struct kprobe_files files)
 {
 	struct kprobe_counts kprobes = {};
 	const struct kprobe_count *kprobe;
 	size_t found = 0;
-	u64 hits = 0;
+	u64 hits = 0, more;
+	char **event;
 
 	kprobe_counts_take(&kprobes, files);
 	vec_for_each(kprobe, &kprobes) {
@@ -190,7 +212,13 @@ static u64 count_hits(const struct oversize *oversize,
 		found++;
 	}
 	kprobe_counts_free(&kprobes);
-	return found == oversize->probes.count ? hits : UNKNOWN_HITS;
+	vec_for_each(event, &oversize->triggered) {
+		if (!hit_count_read(&oversize->instance, *event, &more))
+			continue;
+		hits += more;
+		found++;
+	}
+	return found == nr_counted(oversize) ? hits : UNKNOWN_HITS;
 }
 
 /* A CPU that has gone offline keeps its counts. */
@@ -213,7 +241,7 @@ static u64 count_written(const struct instance *instance)
  */
 void oversize_start(struct oversize *oversize)
 {
-	int tries = oversize->probes.count ? QUIET_TRIES : 0;
+	int tries = nr_counted(oversize) ? QUIET_TRIES : 0;
 
 	while (tries--) {
 		struct kprobe_files early = kprobe_files_open();
@@ -258,7 +286,7 @@ u64 oversize_stop(struct oversize *oversize, struct strings *warnings)
 {
 	u64 hits, written;
 
-	if (!oversize->probes.count)
+	if (!nr_counted(oversize))
 		return 0;
 	hits = count_finished_hits(oversize);
 	write_all(oversize->switch_fd, "0", 1);
@@ -273,8 +301,10 @@ u64 oversize_stop(struct oversize *oversize, struct strings *warnings)
 		warnings,
 		xasprintf(
 			"%llu events of %s%s were larger than a ring page of %s, counted before any filter; %s, and fewer strings would fit",
-			hits - written, oversize->probes.items[0],
-			oversize->probes.count > 1 ? " or of other probes" : "",
+			hits - written,
+			oversize->probes.count ? oversize->probes.items[0] :
+						 oversize->triggered.items[0],
+			nr_counted(oversize) > 1 ? " or of others" : "",
 			format_size(oversize->limit).text, remedy(oversize)));
 	return hits - written;
 }
@@ -300,5 +330,6 @@ void oversize_close(struct oversize *oversize)
 		instance_close(&oversize->instance);
 	}
 	strings_free(&oversize->probes);
+	strings_free(&oversize->triggered);
 	strings_free(&oversize->uncounted);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * ftrace drops an event that is larger than a page of its ring, and counts nothing.
- * So the pages are made large enough. Where they cannot be, the kprobes also write
+ * So the pages are made large enough. Where they cannot be, the events also go
  * to a second instance, with no filter: what is missing there was too large.
  */
 #ifndef RINGTAP_FTRACE_OVERSIZE_H
@@ -14,17 +14,19 @@
  * @limit: the size of a page, as far as one event can use it
  * @can_grow: the kernel would take larger events in larger pages
  * @probes: "group/name" of the kprobes whose events may be larger
- * @uncounted: "system:event" of the other events that may be
+ * @triggered: the same for the events whose hits a trigger counts
+ * @uncounted: "system:event" of the other events that may be larger
  * @log: removes @instance
- * @instance: the second one, if there are @probes
+ * @instance: the second one, for the first two lists
  * @switch_fd: its tracing_on
- * @hits: of @probes, when the counting began
+ * @hits: of those events, when the counting began
  * @written: to @instance by then
  */
 struct oversize {
 	u64 limit;
 	bool can_grow;
 	struct strings probes;
+	struct strings triggered;
 	struct strings uncounted;
 	struct undo_log log;
 	struct instance instance;

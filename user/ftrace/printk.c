@@ -34,6 +34,7 @@ bool printk_has_other_instances(const struct printk *printk)
 	list_directory(AT_FDCWD, folder, &names);
 	vec_for_each(name, &names)
 		found |= !streq(*name, printk->instance->name) &&
+			 !streq(*name, printk->second ?: "") &&
 			 !starts_with(*name, JOURNAL_COPY_PREFIX);
 	strings_free(&names);
 	return found;

@@ -12,11 +12,13 @@
 /**
  * struct printk - what a recording knows of trace_printk()
  * @instance: the recording's
+ * @second: the name of another instance of the recording's, or NULL
  * @is_taken: by printk_take()
  * @since: lines up to this time, by the top instance's clock, are dealt with
  */
 struct printk {
 	const struct instance *instance;
+	const char *second;
 	bool is_taken;
 	double since;
 };

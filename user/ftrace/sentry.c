@@ -175,6 +175,7 @@ struct sentry *sentry_post(const struct ftrace *ftrace,
 		sentry_dismiss(sentry);
 		return NULL;
 	}
+	sentry->printk.second = sentry->oversize.instance.name;
 	if (flags & SENTRY_MAY_READ)
 		resets_prepare(&sentry->resets, ftrace);
 
