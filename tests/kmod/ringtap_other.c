@@ -10,6 +10,8 @@
 
 static bool pose;
 module_param(pose, bool, 0444);
+static bool prints;
+module_param(prints, bool, 0444);
 
 /* The first word of RINGTAP_IOC_VERSION's answer is the version. */
 static long answer(struct file *file, unsigned int cmd, unsigned long arg)
@@ -26,6 +28,8 @@ static struct miscdevice device = { .minor = MISC_DYNAMIC_MINOR,
 static int __init other_init(void)
 {
 	trace_other(0x1122334455667788);
+	if (prints)
+		trace_printk("plain words");
 	return pose ? misc_register(&device) : 0;
 }
 

@@ -136,6 +136,7 @@ def test_filters_choose_what_trace_cmd_does(t):
             ("02", "-F", '.*:COMM == "seven"'),
             ("1345", "-v", "-F", ".*: COMM =~ '^SEV'"),
             ("2345", "-F", ".*: CPU == 1"),
+            ("2", "-F", "tick: n == 2UL"),
             ("02", "-F", "tick: n == 0", "-F", "tick: n == 2"),
             ("1345", "-v", "-F", "tick: n == 0", "-F", "tick: n == 2"),
             ("034", "-F", "demo", "-v", "-F", "demo / T.*k : n > 0"),

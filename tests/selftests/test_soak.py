@@ -99,13 +99,14 @@ def soak(t, total, rounds):
             in said), said
     assert_adds_up([tally(t, "flight")], emitted)
 
-    assert len(list(t.folder.glob("s*-*"))) == 2 * rounds
-    for path in t.folder.glob("snapshot-*"):
-        runs, overwritten = tally(t, path)
+    snapshots, seconds = ([tally(t, path) for path in t.folder.glob(pattern)]
+                          for pattern in ("snapshot-*", "second-*"))
+    for tallies in snapshots, seconds:
+        assert len(tallies) == rounds and any(runs for runs, _ in tallies)
+    for runs, overwritten in snapshots:
         for name, run in runs.items():
             assert run.last < run.count + overwritten[name] <= emitted[name]
-    for path in t.folder.glob("second-*"):
-        runs, missed = tally(t, path)
+    for runs, missed in seconds:
         for name, run in runs.items():
             assert run.last - run.first < run.count + missed[name]
     print(f"# soak: {total} events, of which {lost.total()} were counted as "

@@ -73,18 +73,20 @@ def test_reset_ends_it(t):
     assert "has stalled" in (t / "log").read_text()
 
 
-def test_a_late_second_signal_ends_other_work_too(t):
-    """strace holds it up as it completes the trace."""
-    t.sh(f"""
-        strace -o /dev/null -P $T/printk_formats \\
-            -e inject=openat:delay_exit=3s sh -c 'echo $$ >pid
-                exec ringtap record {NUMBERED} -o /run/out 2>log' &
-        wait_for grep -qs Ctrl-C log; job direct 5; kill $(<pid)
-        wait_for eval '! grep -qsx 1 $T/instances/*/tracing_on'
-        sleep 1.1; kill $(<pid); wait $! || echo $? >status
-        wait_for eval '! pgrep ringtap'; mv /run/out .""")
+def test_a_late_second_signal_while_messages_stall_too(t):
+    """The warning of the probe's misses waits for the same reader."""
+    t.sh(f"""{STALL}
+        mkfifo /run/fifo; exec 9<>/run/fifo
+        ringtap record --kprobe 'r1:nap hrtimer_nanosleep' {NUMBERED} \\
+            -o /run/out 2>/run/fifo 9<&- & recorder=$!
+        read -u 9; cat /dev/zero >&9 & filler=$!
+        wait_for grep -q pipe_write /proc/$filler/wchan
+        sleep 999 & sleeper=$!; wait_for grep -q nanosleep /proc/$sleeper/wchan
+        sleep .01
+        job direct 5; kill $recorder; wait_for is_held_up; wait_for is_off
+        sleep 1.1; kill $recorder; wait $recorder || echo $? >status
+        kill $filler $sleeper; wait_for is_tidy; mv /run/out .""")
     assert (t / "status").read_text() == "1\n"
-    assert "a second signal" in (t / "log").read_text()
     assert "ends early" in t.here("ringtap repair out").err
 
 

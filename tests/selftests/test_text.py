@@ -83,12 +83,13 @@ def test_pipe_to_head_ends_quietly(t):
 
 
 def test_stalled_reader_holds_up_neither_the_end_nor_a_signal(t):
-    t.sh("""
+    said = t.sh("""
         rm -f /dev/shm/p; mkfifo /dev/shm/p; exec 5<>/dev/shm/p
         ringtap stream -B x -e raw_syscalls --duration 1s \\
             load getppid 999999999 >&5 &
         wait_for test -e $T/instances/x; wait_for test ! -e $T/instances/x
-        kill $!; wait $!""")
+        kill $!; wait $!""", 1).err
+    assert "were not printed" in said and "0 lost" not in said, said
 
 
 def test_report_takes_the_newer_trace(t):

@@ -6,7 +6,7 @@ import re
 from background import markers
 from bursts import BURST_SIZE, BURSTS, EVENTS, PATHS, ours
 from harness import parse_summary
-from kernels import before, only_with, since, version_of
+from kernels import before, long_form, only_with, since, version_of
 from readers import read
 
 HIST = "hist:keys=common_timestamp"
@@ -66,6 +66,11 @@ def test_large_events_are_kept_or_counted(t):
     said, trace = snapshot(t, f"{OPEN_PROBE} -b 32", "perl open.pl")
     assert "5 events of kprobes/open were larger than a ring page" in said
     assert trace.gaps and len(trace) == 1
+
+    t.sh(f"ringtap start {OPEN_PROBE} -b 32 -o chunks; perl open.pl; "
+         "ringtap rotate; ringtap stop")
+    assert [bool(read(chunk).gaps)
+            for chunk in sorted((t / "chunks").iterdir())] == [True, False]
 
 
 @since(7, 3)
@@ -177,6 +182,18 @@ def test_trace_printk_is_kept_or_counted(t):
     t.sh("ringtap record --no-module --fail-on-loss -e lifetime bash -c "
          "'echo a >$T/trace_marker'", 3)
     t.sh(": >$T/trace")
+
+
+@long_form
+def test_trace_printk_of_plain_words(t):
+    """In a guest where no other module has a call with a format."""
+    with t.another_guest() as guest:
+        said = guest.sh("""
+            insmod $MODULES/kmod/ringtap.ko
+            ringtap start -e sched_process_exec 2>/dev/null
+            insmod $MODULES/tests/ringtap_other.ko prints=1
+            ringtap extract -o out""").err
+    assert "1 lines of trace_printk()" in said and read(t / "out").gaps
 
 
 def test_each_marker_is_recorded_once(t):

@@ -137,9 +137,18 @@ def test_trace_compass_names_system_calls(t):
            "ringtap convert -e raw_syscalls auto raw")
     t.record("-a -e raw_syscalls -o raw.dat true")
     t.here("ringtap convert raw.dat converted")
-    t.record("-e raw_syscalls -o recorded true")
-    assert "sys_enter" not in compass.check_metadata(t / "both")
-    for name in "raw", "converted", "recorded":
+    t.record("-a -e raw_syscalls -o recorded true")
+    t.sh("""
+        I=$T/instances/theirs; mkdir $I
+        extract() {
+            echo "${@:2}" >$I/set_event; load getppid 1; : >$I/set_event
+            ringtap extract -B theirs -o $1
+        }
+        extract extracted sys_enter; extract named sys_enter sys_enter_getppid
+        rmdir $I""")
+    for name in "both", "named":
+        assert "sys_enter" not in compass.check_metadata(t / name), name
+    for name in "raw", "converted", "recorded", "extracted":
         assert "sys_enter" in compass.check_metadata(t / name), name
 
 

@@ -89,7 +89,7 @@ static int stream(struct live_view *view)
 {
 	struct session *session = &view->session;
 	struct pollfd out = { STDOUT_FILENO };
-	int err;
+	int err, ret;
 
 	packet_queue_init(&view->queue, &session->trace.schema);
 	view->text_options = (struct text_options){
@@ -115,11 +115,17 @@ static int stream(struct live_view *view)
 		err |= open_printer(&view->output);
 	session_release(session);
 	view->is_closed |= poll(&out, 1, 0) > 0;
-	if (err || print_until(view, ~0ull) < 0)
+	ret = err ? -1 : print_until(view, ~0ull);
+	if (ret < 0)
 		return EXIT_FAILURE;
-
-	return view->is_closed ? EXIT_SUCCESS :
-				 summary_print(session, &view->totals);
+	if (view->is_closed)
+		return EXIT_SUCCESS;
+	if (!ret)
+		return summary_print(session, &view->totals);
+	log_error(
+		0,
+		"the last events were not printed, as the reader of the output has stalled");
+	return session->options->fail_on_loss ? EXIT_EVENTS_LOST : EXIT_FAILURE;
 }
 
 static int check_options(const struct record_options *options)

@@ -71,9 +71,10 @@ static double top_time(void)
 void printk_start(struct printk *printk)
 {
 	printk->since = top_time();
+	printk->nr_in_top = top_count_markers();
 }
 
-/* Most kernels have no such call. The file's other strings are plain words. */
+/* The file's other strings are plain words, and so may the text of a call be. */
 static bool kernel_has_calls(void)
 {
 	struct buf formats __autobuf = {};
@@ -134,16 +135,21 @@ u64 printk_count_missed(struct printk *printk, struct strings *warnings)
 	const struct instance top = { .path = path };
 	bool can_move = instance_has(&top, DESTINATION_FILE);
 	double since = printk->since;
-	u64 count;
+	u64 nr_in_top = printk->nr_in_top, count;
 
 	printk_start(printk);
-	if (is_destination(printk->instance) || !kernel_has_calls())
+	if (is_destination(printk->instance))
 		return 0;
 	if (top_source() || (can_move && !is_destination(&top))) {
-		note("trace_printk() writes to an instance that someone else uses, and is neither recorded nor counted");
+		if (!printk->has_told && kernel_has_calls()) {
+			note("trace_printk() writes to an instance that someone else uses, and is neither recorded nor counted");
+			printk->has_told = true;
+		}
 		return 0;
 	}
-	count = count_lines(since, printk->since);
+	count = printk->nr_in_top == nr_in_top ?
+			0 :
+			count_lines(since, printk->since);
 	if (count)
 		vec_push(
 			warnings,

@@ -15,12 +15,16 @@
  * @second: the name of another instance of the recording's, or NULL
  * @is_taken: by printk_take()
  * @since: lines up to this time, by the top instance's clock, are dealt with
+ * @nr_in_top: the events of any kind that it had had by then
+ * @has_told: the user knows that the lines cannot be counted
  */
 struct printk {
 	const struct instance *instance;
 	const char *second;
 	bool is_taken;
 	double since;
+	u64 nr_in_top;
+	bool has_told;
 };
 
 void printk_take(struct printk *printk);

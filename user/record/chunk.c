@@ -66,6 +66,7 @@ static void update_view(struct chunk *chunk)
 
 	chunk->trace.nr_cpus = trace->nr_cpus;
 	chunk->trace.schema.classes = trace->schema.classes;
+	chunk->trace.schema.tags = trace->schema.tags;
 	for (i = 0; i < NR_TRACE_TEXTS; i++)
 		if (i != TEXT_STATE)
 			chunk->trace.texts[i] = trace->texts[i];

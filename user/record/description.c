@@ -177,6 +177,9 @@ int describe_end(struct session *session, u32 tags)
 	if (!session->ftrace.last_boot.holds_events)
 		session->capture->ops->collect_names(session->capture,
 						     &session->names, true);
+	/* Such a buffer may hold events that are off by now. */
+	if (session->options->ftrace.as_found)
+		session->trace.schema.tags |= tags;
 	describe_names(session);
 	describe_cpus(session);
 	if (tracer_is_latency(session->options->ftrace.tracer) &&

@@ -156,6 +156,7 @@ static void add_selection(struct lanes *lanes, struct selection *selection,
 	struct selected_event *event;
 
 	vec_for_each(event, selection) {
+		u32 tags = lanes->trace->schema.tags;
 		struct ring_cause why = {};
 		int lane;
 
@@ -163,6 +164,9 @@ static void add_selection(struct lanes *lanes, struct selection *selection,
 			continue;
 		why.text = common_cause ?: why_ring(lanes, event);
 		lane = add_event(lanes, event->system, event->name, &why);
+		/* An event that is only declared changes no other one's name. */
+		if (!event->enabled)
+			lanes->trace->schema.tags = tags;
 		if (lane < 0)
 			skip_event(event, lane);
 		else if (lane == RINGTAP_LANE_DIRECT)

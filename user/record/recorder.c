@@ -156,6 +156,8 @@ int recorder_rotate(struct recorder *rec)
 	if (!rec->chunk_name && move_into_chunk(rec))
 		return -1;
 	old_name = rec->chunk_name;
+	/* What it finds was lost from the old chunk. */
+	sentry_inspect(session->capture->sentry);
 
 	session->trace.begin = session_now(session);
 	clock_follow_wall(&session->ftrace.instance, &session->trace.clock);

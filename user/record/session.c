@@ -350,6 +350,8 @@ int session_run(struct session *session)
 int session_pause(struct session *session)
 {
 	switch_off(session);
+	/* This prints, and so may wait, which the ending's thread must not. */
+	sentry_stop(session->capture->sentry);
 	session->running = false;
 	session->elapsed += session->stopped - session->started;
 	return session->switch_error;

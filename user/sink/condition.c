@@ -75,6 +75,7 @@ static int parse_number(struct parser *parser, struct operand *operand)
 	errno = 0;
 	operand->number = *start == '-' ? (u64)strtoll(start, &end, 0) :
 					  strtoull(start, &end, 0);
+	end += strspn(end, "uUlL");
 	operand->is_number = true;
 	operand->is_signed = *start == '-';
 	parser->at = end;

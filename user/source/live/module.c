@@ -154,7 +154,6 @@ static int stop(struct capture *capture)
 {
 	int err = request(capture, RINGTAP_IOC_STOP, NULL);
 
-	sentry_stop(capture->sentry);
 	return err ? fail_with(err, "the module cannot stop") : 0;
 }
 

@@ -295,7 +295,6 @@ static int stop(struct capture *capture)
 	struct strings enabled = {};
 	char **entry;
 
-	sentry_stop(capture->sentry);
 	instance_read_enabled(instance, &enabled);
 	pipe->was_cleared = false;
 	if (enabled.count < pipe->enabled_at_start.count) {
