@@ -25,7 +25,7 @@ def counts_of(t, name):
     counts = json.loads(t.here(f"ringtap info --json {name}").out)
     assert not counts["gaps"] and not counts["ends_early"]
     if (t / name).is_dir():
-        read = t.here(f"babeltrace {name} | grep -c getppid").out
+        read = t.here(f"babeltrace {name} | grep -vc lttng_statedump").out
         assert int(read) == counts["events"]
     return counts["events"], counts["lost"]
 

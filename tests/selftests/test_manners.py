@@ -117,12 +117,18 @@ def test_duration_and_signals(t):
 
 
 def test_sleeps_while_idle(t):
-    """After its first second, it wakes once to put the metadata on disk."""
-    t.sh("""
-        count() { cat /proc/$!/task/*/status | grep ctxt_switches; }
-        is_idle() { before=$(count); sleep 2; [ "$(count)" = "${before:?}" ]; }
-        ringtap record -e sched_switch -e ringtap_test -b 4M 2>log &
-        wait_for grep -q Ctrl-C log; wait_for is_idle; kill $!; wait $!""")
+    """A flush wakes the main thread and the one that syncs, and no reader."""
+    for option, waking in ("--flush 0", 0), ("", 2):
+        t.sh(f"""
+            count() {{ grep ^voluntary_ctxt /proc/$recorder/task/*/status; }}
+            is_idle() {{
+                count >/run/before; sleep 2
+                [ $(count | grep -cvxFf /run/before) = {waking} ]
+            }}
+            rm -f log; ringtap record -e sched_switch -e ringtap_test -b 4M \\
+                {option} 2>log & recorder=$!
+            wait_for grep -qs Ctrl-C log; wait_for is_idle; kill $!; wait $!
+            rm /run/before""")
 
 
 def test_own_activity_stays_out(t):
