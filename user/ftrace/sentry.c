@@ -20,7 +20,7 @@
 /* This one acts when it is closed. */
 #define FREE_FILE "free_buffer"
 /* Readers ask for each packet, which is too often to read ftrace's counters. */
-#define COUNTERS_PERIOD_NS (NS_PER_S / 10)
+#define COUNTERS_PERIOD_NS (NS_PER_S / 2)
 
 enum watch_kind {
 	/* A write to it costs events. */
