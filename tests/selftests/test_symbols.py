@@ -91,6 +91,8 @@ def test_code_that_comes_and_goes(t):
 @with_symbols
 def test_a_module_that_goes_keeps_its_names(t):
     t.need_guest()
+    # ftrace clears the top ring as it goes, if its events were ever on there.
+    t.sh("rmmod ringtap_test; insmod $MODULES/tests/ringtap_test.ko")
     for path, options in ("module", ""), ("user space", "--no-module"):
         t.record(f"{options} --symbols -B top -o out bash -c "
                  "'job printk 1; rmmod ringtap_test'", path)

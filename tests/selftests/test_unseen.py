@@ -82,8 +82,8 @@ def test_large_tracepoints_are_kept(t):
     t.record(f"-e sized -o out.dat bash -c '{work}'")
     assert [len(e.fields["data"].data) for e in read(t / "out.dat")] == sizes
 
-    assert "would not count events of ringtap_test:numbered" in t.record(
-        "-e numbered -b 32 true").result.err
+    assert "would not count events of ringtap_test:sized" in t.record(
+        "-e sized -b 32 true").result.err
     summary = t.record("-e sched_prepare_exec bash -c "
                        "'/bin$(printf /.%.0s {1..1100})/true; :'")
     assert (summary.direct, summary.events, summary.lost) == (1, 1, 1)
@@ -91,15 +91,16 @@ def test_large_tracepoints_are_kept(t):
 
 
 @only_with("HIST_TRIGGERS")
+@since(6, 10)
 def test_large_events_of_tracepoints_are_counted(t):
-    """So small a ring has small pages on every kernel."""
-    work = "job sized 5000; job sized 1; job sized 30000; job sized 2"
-    for summary, trace in strictly(
-            t, f"-e sized -f 'common_pid > 0' -b 32 bash -c '{work}'", 3):
-        assert [len(event["data"]) for event in trace] == [1, 2]
+    """The event has the path twice. So small a ring has small pages."""
+    options = "-e sched_prepare_exec -f 'filename ~ \"*true\"' -b 32"
+    work = "long=/bin$(printf /.%.0s {1..1100})/true; $long; /bin/true; $long"
+    for summary, trace in strictly(t, f"{options} bash -c '{work}'", 3):
+        assert [event["filename"] for event in trace] == ["/bin/true"]
         assert summary.lost == 2
-        assert "2 events of ringtap_test/sized were" in summary.result.err
-    for _, trace in strictly(t, "-e sized -b 32 bash -c 'job sized 9'", 0):
+        assert "2 events of sched/sched_prepare_exec" in summary.result.err
+    for _, trace in strictly(t, f"{options} /bin/true", 0):
         assert len(trace) == 1
 
 
@@ -165,7 +166,7 @@ def test_trace_printk_is_kept_or_counted(t):
     t.sh("job printk 0")
     work = "bash -c 'job printk 1; job printk 2'"
     if version_of(t.target.name) >= (6, 12):
-        for _ in strictly(t, f"-e sized {work}", 0):
+        for _ in strictly(t, f"-e lifetime -e sched_prepare_exec {work}", 0):
             assert re.findall(r"number (\d)", t.here(
                 "ringtap report trace.ctf").out) == ["1", "2"]
         # Whoever else begins to trace finds the lines in the top instance.

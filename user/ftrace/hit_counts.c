@@ -11,9 +11,22 @@
 #define TRIGGER "enable_hist:initcall:initcall_level:"
 #define TARGET_HISTOGRAM "events/initcall/initcall_level/hist"
 
-bool hit_count_is_possible(const struct instance *instance)
+/*
+ * A trigger keeps its probe on a module that is removed, and the kernel then warns
+ * and goes wrong. tracefs does not say whose an event is, but these are no module's.
+ */
+static const char *const built_in_systems[] = {
+	"cgroup", "module", "oom", "power", "sched", "task", "writeback",
+};
+
+bool hit_count_is_possible(const struct instance *instance, const char *system)
 {
-	return instance_has(instance, TARGET_HISTOGRAM);
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(built_in_systems); i++)
+		if (streq(system, built_in_systems[i]))
+			return instance_has(instance, TARGET_HISTOGRAM);
+	return false;
 }
 
 /* @event is "system/name". The trigger goes with the instance, which must be new. */

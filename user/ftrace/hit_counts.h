@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Counts how often any event is raised, whether or not its record fits in a ring. */
+/* Counts how often an event is raised, whether or not its record fits in a ring. */
 #ifndef RINGTAP_FTRACE_HIT_COUNTS_H
 #define RINGTAP_FTRACE_HIT_COUNTS_H
 
 #include "ftrace/instance.h"
 
-bool hit_count_is_possible(const struct instance *instance);
+bool hit_count_is_possible(const struct instance *instance, const char *system);
 int hit_count_start(const struct instance *instance, const char *event);
 bool hit_count_read(const struct instance *instance, const char *event,
 		    u64 *hits);

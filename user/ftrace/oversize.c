@@ -61,7 +61,6 @@ static u64 find_large_events(struct oversize *oversize,
 			     const struct instance *instance,
 			     const struct trace *trace)
 {
-	bool can_trigger = hit_count_is_possible(instance);
 	struct kprobe_counts kprobes = {};
 	struct strings enabled = {};
 	struct event_class **class;
@@ -82,7 +81,8 @@ static u64 find_large_events(struct oversize *oversize,
 		largest = max_u64(largest, size);
 		if (is_kprobe)
 			strings_add(&oversize->probes, name);
-		else if (size > LIKELY_TOO_LARGE && can_trigger &&
+		else if (size > LIKELY_TOO_LARGE &&
+			 hit_count_is_possible(instance, (*class)->system) &&
 			 oversize->triggered.count < MAX_TRIGGERS)
 			strings_add(&oversize->triggered, name);
 		else if (oversize->limit < MAX_PAGE_SIZE)
