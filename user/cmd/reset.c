@@ -28,13 +28,8 @@ static void end_all(void)
 	char **name;
 
 	registry_list(&names);
-	vec_for_each(name, &names) {
-		struct control_reply reply;
-
-		if (registry_state(*name) != ENTRY_NONE &&
-		    !daemon_order(*name, ORDER_END, NULL, &reply))
-			daemon_await_end(*name);
-	}
+	vec_for_each(name, &names)
+		daemon_end_if_there(*name);
 	strings_free(&names);
 	if (count)
 		note("ended %u recording%s", count, count > 1 ? "s" : "");

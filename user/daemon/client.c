@@ -200,3 +200,16 @@ int daemon_order(const char *name, enum order order,
 		return err ? explain(name, err) : -1;
 	return errand.has_failed ? -1 : 0;
 }
+
+/* For a daemon that may be ending by itself, and so be gone at any moment. */
+void daemon_end_if_there(const char *name)
+{
+	struct errand errand = { name, { CONTROL_VERSION, ORDER_END } };
+	struct control_reply reply;
+	int err = ask(&errand, &reply);
+
+	if (err == -EPROTO)
+		explain(name, err);
+	else
+		daemon_await_end(name);
+}

@@ -10,5 +10,6 @@ int daemon_peek(const char *name, struct recording_status *status);
 int daemon_order(const char *name, enum order order,
 		 const struct target *output, struct control_reply *reply);
 int daemon_await_end(const char *name);
+void daemon_end_if_there(const char *name);
 
 #endif /* RINGTAP_DAEMON_CLIENT_H */

@@ -62,12 +62,13 @@ static int pass_stream_on(int pipe_fd, const struct target *output)
 	struct backlog backlog = { { DEFAULT_SPOOL_FOLDER,
 				     .file_size = ~0ull } };
 	u8 *data __autofree = xrealloc(NULL, STEP);
+	u64 free_memory = memory_free_for(getpid());
 	ssize_t size;
 	int err = 0;
 
-	backlog.spool.room = spool_free_space(DEFAULT_SPOOL_FOLDER,
-					      memory_free_for(getpid())) /
-			     4;
+	set_write_through(free_memory < LITTLE_MEMORY);
+	backlog.spool.room =
+		spool_free_space(DEFAULT_SPOOL_FOLDER, free_memory) / 4;
 	while (!err && (size = read_up_to(pipe_fd, data, STEP)) > 0) {
 		if (put_aside(&backlog, data, size))
 			continue;

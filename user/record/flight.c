@@ -30,6 +30,8 @@ static void find_room(struct flight *flight)
 	u64 free_memory = memory_free_for(getpid());
 	struct spool *spool = &flight->spool;
 
+	set_write_through(free_memory < LITTLE_MEMORY &&
+			  size_of_buffers(session) > free_memory / 4);
 	spool->folder = session->options->temp_dir;
 	if (!spool->folder &&
 	    size_of_buffers(session) > min_u64(SMALL_BUFFERS, free_memory / 4))

@@ -6,6 +6,9 @@
 
 #include "util/mem.h"
 
+/* With less than this, the kernel may not write pages out in time. */
+#define LITTLE_MEMORY (256 * MIB)
+
 u64 memory_free_for(pid_t pid);
 int memory_check(u64 bytes_per_cpu);
 

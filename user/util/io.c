@@ -14,6 +14,9 @@
 #include "util/io.h"
 
 #define READ_STEP (64 * KIB)
+#define WRITE_AND_WAIT                                         \
+	(SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | \
+	 SYNC_FILE_RANGE_WAIT_AFTER)
 
 /* Goes by errno. A pipe that was inherited may be set not to block. */
 static bool is_worth_retrying(int fd, short events)
@@ -37,6 +40,27 @@ void skip_written(struct iovec **parts, int *count, size_t done)
 	}
 }
 
+static bool writes_through;
+
+/*
+ * Pages that are yet to be written cannot be taken back, and a small cgroup kills
+ * a program that makes them fast. With this, each write waits for the disk.
+ */
+void set_write_through(bool is_on)
+{
+	writes_through = is_on;
+}
+
+/* Returns the errors of a disk, and none for a file that has no disk. */
+static int sync_range(int fd, unsigned int flags)
+{
+	return sync_file_range(fd, 0, 0, flags) &&
+			       (errno == EIO || errno == ENOSPC ||
+				errno == EDQUOT) ?
+		       -errno :
+		       0;
+}
+
 /* Uses @parts up: after a failure, they are what was not written. */
 int writev_all(int fd, struct iovec *parts, int count)
 {
@@ -52,7 +76,7 @@ int writev_all(int fd, struct iovec *parts, int count)
 		if (!done && count)
 			return -EIO;
 	}
-	return 0;
+	return writes_through ? sync_range(fd, WRITE_AND_WAIT) : 0;
 }
 
 int write_all(int fd, const void *data, size_t size)
@@ -204,14 +228,9 @@ int create_private_directory(int dir_fd, const char *name)
  */
 int close_written(int fd, bool write_out)
 {
-	unsigned int flags = SYNC_FILE_RANGE_WAIT_BEFORE;
-	int err = 0;
+	int err = sync_range(fd, write_out ? WRITE_AND_WAIT :
+					     SYNC_FILE_RANGE_WAIT_BEFORE);
 
-	if (write_out)
-		flags |= SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER;
-	if (sync_file_range(fd, 0, 0, flags) &&
-	    (errno == EIO || errno == ENOSPC || errno == EDQUOT))
-		err = -errno;
 	return close(fd) && !err ? -errno : err;
 }
 

@@ -8,6 +8,7 @@
 
 #include "util/buf.h"
 
+void set_write_through(bool is_on);
 int write_all(int fd, const void *data, size_t size);
 int writev_all(int fd, struct iovec *parts, int count);
 void skip_written(struct iovec **parts, int *count, size_t done);
