@@ -16,9 +16,11 @@
 /* NULL if it is not mounted. */
 const char *tracefs_mount_point(void)
 {
-	const char *path;
+	/* libtracefs allocates it anew at each call. */
+	static const char *path;
 
-	return tracefs_tracing_dir_is_mounted(false, &path) > 0 ? path : NULL;
+	return path || tracefs_tracing_dir_is_mounted(false, &path) > 0 ? path :
+									  NULL;
 }
 
 /* Mounts tracefs if need be, as trace-cmd does. Must come before the rest. */
