@@ -139,13 +139,10 @@ static int add_command(struct undo_log *log, const char *path,
 		       const char *pattern)
 {
 	char *removal __autofree = xasprintf("!%s", pattern);
-	int err;
+	int err = setting_append(log, path, pattern, removal);
 
-	undo_add(log, path, removal, WRITE_APPEND);
-	err = setting_write(path, pattern, WRITE_APPEND);
 	if (!err)
 		return 0;
-	undo_take_back(log);
 	return fail(
 		"the kernel refuses '%s': %s; check both the function and the command after its colon",
 		pattern, strerror(-err));

@@ -11,6 +11,7 @@
 #include "record/workload.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/path.h"
 
 #define GRACE_STEPS 100
 #define GRACE_STEP_US 10000
@@ -51,11 +52,10 @@ static __attribute__((noreturn)) void run_child(int socket, char **argv,
 						const struct passwd *user)
 {
 	int error = user && become(user) ? errno : 0;
-	const char *slash = strrchr(argv[0], '/');
 	char go;
 
 	/* Some analyses keep the first name that they see a task have. */
-	prctl(PR_SET_NAME, slash ? slash + 1 : argv[0]);
+	prctl(PR_SET_NAME, base_name(argv[0]));
 	if (send(socket, "", 1, MSG_NOSIGNAL) != 1 || read(socket, &go, 1) != 1)
 		_exit(EXIT_FAILURE);
 	if (!error) {
