@@ -16,7 +16,7 @@ PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-libraries := libtracefs libtraceevent zlib libzstd
+libraries := libtracefs libtraceevent zlib libzstd json-c
 warnings := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wdeclaration-after-statement \
 	-Wno-unused-parameter -Wno-missing-field-initializers
 compile_flags = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread -Iuser -iquote kmod \

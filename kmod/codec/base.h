@@ -11,7 +11,7 @@
 #include <linux/stddef.h>
 #include <asm/barrier.h>
 #else
-#include "util/kernel_words.h"
+#include "user_space.h"
 #endif
 
 #define RINGTAP_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)

@@ -5,8 +5,8 @@
  */
 #include "codec/encode.h"
 #include "common/fuzz.h"
+#include "model/encoder.h"
 #include "schema/decode.h"
-#include "source/encoder.h"
 
 #define TYPE 1
 

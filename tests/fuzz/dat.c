@@ -3,8 +3,8 @@
 #include <fcntl.h>
 
 #include "common/fuzz.h"
-#include "sink/dat.h"
-#include "source/dat/input.h"
+#include "format/dat/reader.h"
+#include "format/dat/writer.h"
 #include "util/io.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -25,7 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 
 	fd = create_private_file(AT_FDCWD, out);
-	REQUIRE(!dat_write_counting(input, fd, out, &written));
+	REQUIRE(!dat_write_all(input, fd, out, &written));
 	input->close(input);
 	REQUIRE(fuzz_count_events(
 			dat_input_open(out, &(struct input_options){})) ==

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Makes a class of a format. Its plan has to be valid, and it has to have TSDL. */
 #include "common/fuzz.h"
-#include "sink/tsdl.h"
+#include "format/ctf/tsdl.h"
 
 static void try_format(const char *system, const char *format,
 		       unsigned int long_size, struct ctf_style style)

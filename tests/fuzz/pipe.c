@@ -2,9 +2,9 @@
 /* The input is what `ringtap convert -` reads. */
 #include <sys/mman.h>
 
-#include "source/piped.h"
-#include "trace/side_data.h"
 #include "common/fuzz.h"
+#include "format/ctf/side_data.h"
+#include "transport/pipe_receiver.h"
 #include "util/io.h"
 
 static int nr_opened, nr_closed;
@@ -60,7 +60,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		abort();
 	nr_opened = 0;
 	nr_closed = 0;
-	piped_receive(fd, "the input", &store);
+	pipe_receive(fd, "the input", &store);
 	REQUIRE(nr_closed == nr_opened && copy.size <= size);
 	buf_free(&copy);
 	return 0;

@@ -2,8 +2,8 @@
 /* The input is all that a collector replies to a short recording. */
 #include <sys/socket.h>
 
-#include "sink/relayd/trace.h"
 #include "common/fuzz.h"
+#include "transport/relayd/trace.h"
 #include "util/io.h"
 
 /* What a socket holds without a reader. */

@@ -6,10 +6,10 @@
 #include <fcntl.h>
 
 #include "common/fuzz.h"
-#include "repair/repair.h"
-#include "sink/ctf_copy.h"
-#include "source/ctf.h"
-#include "source/cut.h"
+#include "convert/slice.h"
+#include "format/ctf/reader.h"
+#include "format/ctf/repair.h"
+#include "format/ctf/writer.h"
 #include "util/io.h"
 
 #define SEPARATOR "\n=FILE=\n"
@@ -46,12 +46,12 @@ static long long count_copy(const char *folder)
 	char *out __autofree = fuzz_put("out", NULL, 0);
 	int fd __autoclose = open(out, O_RDONLY | O_DIRECTORY);
 	struct input *whole = ctf_input_open(folder), *part;
-	struct cut_options options = {};
+	struct slice_options options = {};
 	struct written written = {};
 
 	REQUIRE(whole);
 	options.style = whole->trace.schema.style;
-	part = cut_open(whole, &options);
+	part = slice_open(whole, &options);
 	REQUIRE(part && !ctf_copy(part, fd, out, &written));
 	part->close(part);
 	whole->close(whole);

@@ -5,7 +5,7 @@ import re
 
 from guest import TOP
 from readers import assert_same_event, read_ctf, read_dat
-from trips import RINGTAP, assert_same_lines, info
+from roundtrip import RINGTAP, assert_same_lines, info
 
 
 def each_trace(t):

@@ -13,7 +13,7 @@ import datfile
 from datfile import UNKNOWN_COUNT, Machine
 from guest import TOP
 from readers import TRACE_CMD_CONVERT, output_of, read_ctf, read_dat, report
-from trips import (RINGTAP, assert_same_lines, assert_same_values,
+from roundtrip import (RINGTAP, assert_same_lines, assert_same_values,
                    count_in_ctf, info, round_trip)
 
 SAMPLES = {"trappy-arm32": 525, "trappy-arm64": 757, "lisa-arm64": 7820,

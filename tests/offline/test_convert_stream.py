@@ -12,7 +12,7 @@ import time
 from guest import TOP
 from readers import read_dat
 from test_damage import packet_offsets, record
-from trips import RINGTAP, assert_same_values, info
+from roundtrip import RINGTAP, assert_same_values, info
 
 FILE, OPEN, PACKET, END = range(1, 5)
 

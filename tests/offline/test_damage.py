@@ -12,7 +12,7 @@ import time
 import datfile
 from datfile import Machine
 from readers import TRACE_CMD_CONVERT, read_dat
-from trips import RINGTAP, count_in_ctf, info
+from roundtrip import RINGTAP, count_in_ctf, info
 
 S = 10**9
 MACHINE = Machine()

@@ -6,7 +6,7 @@ from collections import Counter
 import datfile
 from datfile import UNKNOWN_COUNT, Machine
 from readers import read_dat
-from trips import RINGTAP, info
+from roundtrip import RINGTAP, info
 
 S = 10**9
 

@@ -10,8 +10,8 @@ PROBES = ("counts.tiny_direct", "lanes.every_direct", "lanes.function_tracer",
           "lanes.no_event_loses")
 # What kmod/compat/ and the program do in another way on an older kernel.
 DIFFERENCES = ("counts.tiny_", "lanes.no_event_loses", "released.",
-               "instances.large_ring", "manners.module_checks",
-               "manners.user_temp", "tracers.leftover", "user_memory.",
+               "instances.large_ring", "lifecycle.module_checks",
+               "lifecycle.user_temp", "tracers.leftover", "user_memory.",
                "leftovers.reset", "probes.function_hooks",
                "unseen.large_events", "unseen.trace_printk",
                "unseen.clearing_the_top")
@@ -21,9 +21,9 @@ CHOICES = {
     # Whatever allocates, frees or locks in the module. It is very slow.
     "debug": ("counts.tiny_", "counts.system_calls", "counts.direct_probes",
               "counts.tasks_that_move", "events.module_comes",
-              "flight.survives", "intruders.changing_the_page",
-              "intruders.snapshots", "lanes.no_event_loses", "latency.",
-              "manners.module_checks", "safety.", "user_memory.",
+              "flight.survives", "interference.changing_the_page",
+              "interference.snapshots", "lanes.no_event_loses", "latency.",
+              "lifecycle.module_checks", "safety.", "user_memory.",
               "watchdogs."),
     "newest-rt": PROBES + ("counts.", "safety.", "latency.", "user_memory."),
     "6.12-rt": PROBES + ("counts.direct_probes", "faults.killed",
@@ -32,10 +32,10 @@ CHOICES = {
     "rt": PROBES + ("counts.direct_probes", "latency.wakeup",
                     "latency.timerlat"),
     # Whatever depends on the size of a page.
-    "16k": ("counts.tiny_", "formats.event_as_large", "intruders.resizing",
+    "16k": ("counts.tiny_", "formats.event_as_large", "interference.resizing",
             "safety.module_stays"),
     "arm64": PROBES + ("counts.every_field", "flight.snapshots_leave",
-                       "manners.module_checks", "safety.cpu_goes"),
+                       "lifecycle.module_checks", "safety.cpu_goes"),
     "6.12": DIFFERENCES + ("viewers.lttng_analyses_of",),
     "6.1": DIFFERENCES,
     # It has only the ring lane.

@@ -234,7 +234,7 @@ def test_daemon_sends_and_shows_the_collectors_state(t):
                              grep -c {EVENT})" = 60 ]; }}
             wait_for arrived; ringtap status --json >before.json
             kill -KILL $relayd
-            wait_for eval "ringtap status | grep -q 'which is away'"
+            wait_for eval "ringtap status | grep -q 'which is unreachable'"
             job direct 5; ringtap status --json >after.json
             ringtap stop --name {lane} 2>{lane}.log""")
         before, after = (recordings(t, name)[lane]

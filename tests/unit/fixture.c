@@ -4,7 +4,7 @@
 
 #include "codec/encode.h"
 #include "fixture.h"
-#include "sink/directory.h"
+#include "transport/directory.h"
 #include "unit.h"
 #include "util/io.h"
 

@@ -3,7 +3,7 @@
 #ifndef RINGTAP_TESTS_UNIT_FIXTURE_H
 #define RINGTAP_TESTS_UNIT_FIXTURE_H
 
-#include "sink/ctf.h"
+#include "format/ctf/sink.h"
 
 char *make_format(unsigned int id, const char *fields, const char *print);
 struct event_class *make_class(const char *fields, const char *print);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What people type. */
 #include "ftrace/select.h"
-#include "trace/names.h"
+#include "model/task_names.h"
 #include "unit.h"
 #include "util/units.h"
 

@@ -2,9 +2,9 @@
 /* LTTng's names and values, enumerations, and the way back from each. */
 #include "codec/values.h"
 #include "fixture.h"
+#include "format/ctf/tsdl.h"
 #include "schema/decode.h"
 #include "schema/expression.h"
-#include "sink/tsdl.h"
 #include "unit.h"
 
 #define NEW_PREEMPTED \

@@ -3,7 +3,7 @@
 
 #include "fixture.h"
 #include "numbered.h"
-#include "sink/directory.h"
+#include "transport/directory.h"
 #include "unit.h"
 #include "util/io.h"
 #include "util/units.h"

@@ -3,7 +3,7 @@
 #ifndef RINGTAP_UNIT_NUMBERED_H
 #define RINGTAP_UNIT_NUMBERED_H
 
-#include "sink/ctf.h"
+#include "format/ctf/sink.h"
 
 #define NUMBERED_BEGIN 1000
 

@@ -4,10 +4,10 @@
 #include <kbuffer.h>
 
 #include "fixture.h"
-#include "sink/dat.h"
-#include "sink/pager.h"
-#include "source/encoder.h"
-#include "source/stored.h"
+#include "format/dat/page_writer.h"
+#include "format/dat/writer.h"
+#include "format/format.h"
+#include "model/encoder.h"
 #include "unit.h"
 #include "util/io.h"
 
@@ -20,7 +20,7 @@ struct expected {
 	u64 lost;
 };
 
-static void fill_pages(struct pager *pager, struct expected *records)
+static void fill_pages(struct page_writer *pages, struct expected *records)
 {
 	static const u64 steps[] = { 1, 1000, 1 << 27, 1ull << 33 };
 	u8 record[PAGE] = { 7 };
@@ -36,11 +36,11 @@ static void fill_pages(struct pager *pager, struct expected *records)
 			unit_random(200) ? 0 : 1 + unit_random(1000)
 		};
 		store_u32(record + RECORD_HEAD_SIZE, i);
-		CHECK(pager_add(pager, time, record, records[i].size,
-				(struct loss){ records[i].lost }));
+		CHECK(page_writer_add(pages, time, record, records[i].size,
+				      (struct loss){ records[i].lost }));
 	}
-	CHECK(!pager_add(pager, time, record, PAGE - 8, (struct loss){}));
-	pager_end_page(pager);
+	CHECK(!page_writer_add(pages, time, record, PAGE - 8, (struct loss){}));
+	page_writer_end_page(pages);
 }
 
 static void check_pages(size_t long_size)
@@ -51,18 +51,19 @@ static void check_pages(size_t long_size)
 	struct expected *records __autofree =
 					 xzalloc(NR_RECORDS * sizeof(*records)),
 				 *next = records;
-	struct pager pager = { .page_size = PAGE, .long_size = long_size };
+	struct page_writer pages = { .page_size = PAGE,
+				     .long_size = long_size };
 	struct ringtap_page page;
 	size_t at, size;
 
-	fill_pages(&pager, records);
-	for (at = 0; at < pager.pages.size; at += PAGE) {
+	fill_pages(&pages, records);
+	for (at = 0; at < pages.buf.size; at += PAGE) {
 		unsigned long long time;
 		const void *record;
 
-		CHECK(ringtap_page_load(&page, pager.pages.data + at, PAGE,
+		CHECK(ringtap_page_load(&page, pages.buf.data + at, PAGE,
 					long_size));
-		kbuffer_load_subbuffer(referee, pager.pages.data + at);
+		kbuffer_load_subbuffer(referee, pages.buf.data + at);
 		CHECK_EQUAL(page.nr_missed, next->lost);
 		CHECK_EQUAL(kbuffer_missed_events(referee), next->lost);
 		for (record = kbuffer_read_event(referee, &time); record;
@@ -77,7 +78,7 @@ static void check_pages(size_t long_size)
 		CHECK(!ringtap_page_next(&page, &size) && !page.damaged);
 	}
 	CHECK_EQUAL(next - records, NR_RECORDS);
-	buf_free(&pager.pages);
+	buf_free(&pages.buf);
 	kbuffer_free(referee);
 }
 
@@ -184,7 +185,7 @@ TEST(times_survive_packets_and_never_step_back)
 	static const u64 times[] = { 5,		  0xffffffff,  0x100000004,
 				     0x200000003, 0x300000003, 77,
 				     0x300000004 };
-	struct pager pager = { .page_size = PAGE, .long_size = 8 };
+	struct page_writer pages = { .page_size = PAGE, .long_size = 8 };
 	struct buf record __autobuf = {};
 	static struct ringtap_selection plans;
 	struct page_encoder encoder;
@@ -196,11 +197,13 @@ TEST(times_survive_packets_and_never_step_back)
 	plans_add(&plans, schema_add(&schema, make_class("", "\"\"")));
 	page_encoder_init(&encoder, 0, PAGE, 0);
 	for (i = 0; i < ARRAY_SIZE(times); i++)
-		pager_add(&pager, times[i], (u16[4]){ 7 }, 8, (struct loss){});
-	pager_add(&pager, times[i - 1], (u16[4]){ 8 }, 8, (struct loss){});
-	pager_end_page(&pager);
-	for (i = 0; i < pager.pages.size; i += PAGE)
-		CHECK(ringtap_page_load(&page, pager.pages.data + i, PAGE, 8) &&
+		page_writer_add(&pages, times[i], (u16[4]){ 7 }, 8,
+				(struct loss){});
+	page_writer_add(&pages, times[i - 1], (u16[4]){ 8 }, 8,
+			(struct loss){});
+	page_writer_end_page(&pages);
+	for (i = 0; i < pages.buf.size; i += PAGE)
+		CHECK(ringtap_page_load(&page, pages.buf.data + i, PAGE, 8) &&
 		      page_encoder_feed(&encoder, &page, &plans));
 
 	CHECK(page_encoder_take(&encoder, &packet));
@@ -213,7 +216,7 @@ TEST(times_survive_packets_and_never_step_back)
 	}
 	CHECK(encoder.writer.steps_back == 1 && encoder.writer.lost == 1);
 	page_encoder_free(&encoder);
-	buf_free(&pager.pages);
+	buf_free(&pages.buf);
 	schema_free(&schema);
 }
 
@@ -228,7 +231,7 @@ TEST(whole_pages_transcode_to_the_same_records)
 		"__data_loc char[] a;8;4;1",
 	};
 	static struct ringtap_selection plans;
-	struct pager pager = { .page_size = PAGE, .long_size = 8 };
+	struct page_writer pages = { .page_size = PAGE, .long_size = 8 };
 	struct buf record __autobuf = {}, expected __autobuf = {};
 	size_t nr_read = 0, at, i;
 	struct page_encoder encoder;
@@ -249,15 +252,15 @@ TEST(whole_pages_transcode_to_the_same_records)
 		unit_seed(i);
 		make_record(schema_find(&schema, i / 500 % ARRAY_SIZE(layouts)),
 			    &record);
-		pager_add(&pager, i * 3, record.data, record.size,
-			  (struct loss){});
+		page_writer_add(&pages, i * 3, record.data, record.size,
+				(struct loss){});
 	}
-	pager_end_page(&pager);
+	page_writer_end_page(&pages);
 
 	page_encoder_init(&encoder, 0, PAGE / 8, 0);
-	for (at = 0; at < pager.pages.size; at += PAGE) {
+	for (at = 0; at < pages.buf.size; at += PAGE) {
 		u8 *exact __autofree = memcpy(xzalloc(PAGE),
-					      pager.pages.data + at, PAGE);
+					      pages.buf.data + at, PAGE);
 		bool is_done = !ringtap_page_load(&page, exact, PAGE, 8);
 
 		while (!is_done) {
@@ -278,7 +281,7 @@ TEST(whole_pages_transcode_to_the_same_records)
 	}
 	CHECK_EQUAL(nr_read, NR_RECORDS);
 	page_encoder_free(&encoder);
-	buf_free(&pager.pages);
+	buf_free(&pages.buf);
 	schema_free(&schema);
 }
 

@@ -5,9 +5,9 @@
 #include <sys/mman.h>
 
 #include "numbered.h"
-#include "sink/pipe_store.h"
-#include "source/piped.h"
-#include "trace/pipe_format.h"
+#include "transport/pipe_format.h"
+#include "transport/pipe_receiver.h"
+#include "transport/pipe_store.h"
 #include "unit.h"
 #include "util/io.h"
 
@@ -35,19 +35,19 @@ static void make_stream(struct buf *stream)
 }
 
 /* Into the folder "out". What it says is in messages. */
-static enum piped_result receive(const void *data, size_t size)
+static enum receive_result receive(const void *data, size_t size)
 {
 	int fd __autoclose = memfd_create("in", 0),
 	       log __autoclose = memfd_create("log", 0),
 	       saved __autoclose = dup(STDERR_FILENO);
-	enum piped_result result;
+	enum receive_result result;
 	struct store *store;
 
 	remove_tree(unit_path("out"));
 	store = open_test_directory("out");
 	CHECK(!write_all(fd, data, size) && !lseek(fd, 0, SEEK_SET));
 	dup2(log, STDERR_FILENO);
-	result = piped_receive(fd, "the input", store);
+	result = pipe_receive(fd, "the input", store);
 	dup2(saved, STDERR_FILENO);
 	CHECK(!store->ops->close(store));
 	buf_resize(&messages, 0);
@@ -66,7 +66,7 @@ TEST(pipe_gives_the_trace_that_a_directory_gets)
 	struct buf stream __autobuf = {};
 
 	make_stream(&stream);
-	CHECK_EQUAL(receive(stream.data, stream.size), PIPED_WHOLE);
+	CHECK_EQUAL(receive(stream.data, stream.size), RECEIVED_ALL);
 	CHECK_EQUAL(messages.size, 0);
 	CHECK_EQUAL(count_events(), (u64)NR_PACKETS * EVENTS_EACH);
 	record(open_test_directory("direct"));
@@ -83,7 +83,7 @@ TEST(pipe_cut_anywhere_keeps_whole_packets)
 	u64 nr_events = 0;
 
 	make_stream(&stream);
-	CHECK_EQUAL(receive(stream.data, at - 1), PIPED_NOTHING);
+	CHECK_EQUAL(receive(stream.data, at - 1), RECEIVED_NOTHING);
 	while (at < stream.size) {
 		const char *body = stream.data + at + sizeof(struct pipe_frame);
 		struct pipe_frame frame;
@@ -97,7 +97,8 @@ TEST(pipe_cut_anywhere_keeps_whole_packets)
 		cuts[2]--;
 		for (i = 0; i < ARRAY_SIZE(cuts); i++) {
 			CHECK_EQUAL(receive(stream.data, cuts[i]),
-				    has_metadata ? PIPED_PART : PIPED_NOTHING);
+				    has_metadata ? RECEIVED_PART :
+						   RECEIVED_NOTHING);
 			CHECK_HAS(messages.data, "was cut off");
 		}
 		if (has_metadata) {
@@ -134,7 +135,7 @@ static void check_refused(const struct buf *good, u16 kind, u16 number,
 	buf_add(&stream, good->data, good->size - sizeof(struct pipe_frame));
 	add_frame(&stream, kind, number, body, size);
 	add_frame(&stream, PIPE_END, 0, NULL, 0);
-	CHECK_EQUAL(receive(stream.data, stream.size), PIPED_PART);
+	CHECK_EQUAL(receive(stream.data, stream.size), RECEIVED_PART);
 	CHECK_HAS(messages.data, why);
 	CHECK_EQUAL(count_events(), (u64)NR_PACKETS * EVENTS_EACH);
 }
@@ -187,19 +188,19 @@ TEST(pipe_checks_sizes_and_counts)
 
 		add_frame(&good, PIPE_FILE, 0, name, strlen(name) + 1);
 	}
-	CHECK_EQUAL(receive(good.data, good.size), PIPED_PART);
+	CHECK_EQUAL(receive(good.data, good.size), RECEIVED_PART);
 	CHECK_HAS(messages.data, "more files");
 }
 
 TEST(pipe_names_what_is_no_stream)
 {
-	CHECK_EQUAL(receive("", 0), PIPED_NOTHING);
+	CHECK_EQUAL(receive("", 0), RECEIVED_NOTHING);
 	CHECK_HAS(messages.data, "is empty");
-	CHECK_EQUAL(receive("Welcome to the board\n", 21), PIPED_NOTHING);
+	CHECK_EQUAL(receive("Welcome to the board\n", 21), RECEIVED_NOTHING);
 	CHECK_HAS(messages.data, "begins with \"Welcome to the b\"");
-	CHECK_EQUAL(receive(PIPE_MAGIC "\2\0\0", 16), PIPED_NOTHING);
+	CHECK_EQUAL(receive(PIPE_MAGIC "\2\0\0", 16), RECEIVED_NOTHING);
 	CHECK_HAS(messages.data, "version 2");
 	CHECK_EQUAL(receive(PIPE_MAGIC "\1\0\0\0\4\0\0\0\0\0\0", 24),
-		    PIPED_NOTHING);
+		    RECEIVED_NOTHING);
 	CHECK_HAS(messages.data, "holds no trace");
 }

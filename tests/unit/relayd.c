@@ -7,10 +7,10 @@
 #include <sys/wait.h>
 #include <time.h>
 
+#include "format/ctf/reader.h"
 #include "numbered.h"
-#include "sink/relayd/store.h"
-#include "sink/relayd/metadata.h"
-#include "source/ctf.h"
+#include "transport/relayd/metadata.h"
+#include "transport/relayd/store.h"
 #include "unit.h"
 #include "util/io.h"
 #include "util/units.h"

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 
 #include "fixture.h"
+#include "format/ctf/tsdl.h"
 #include "schema/decode.h"
-#include "sink/tsdl.h"
 #include "unit.h"
 #include "util/io.h"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The names of addresses. */
+#include "capture/code_map.h"
 #include "ftrace/kallsyms.h"
-#include "trace/code_map.h"
-#include "trace/moves.h"
+#include "model/moves.h"
 #include "unit.h"
 
 #define CORE "ffffffff81000000 T _stext\nffffffff82000000 B _end\n"

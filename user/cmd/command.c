@@ -237,7 +237,7 @@ int status_of_bad_options(int ret)
 	return ret == OPTIONS_DONE ? EXIT_SUCCESS : EXIT_USAGE;
 }
 
-const struct cli_option steer_option_table[] = {
+const struct cli_option control_option_table[] = {
 	{ .help = "Options" },
 	{ OPT_RECORDING_NAME, "name", "NAME", "which recording" },
 	{ 'q', "quiet", NULL, "print only warnings and errors" },
@@ -246,7 +246,7 @@ const struct cli_option steer_option_table[] = {
 
 #define BY_NAME "recordings go by --name, which `ringtap status` shows"
 
-const struct cli_option steer_refused_table[] = {
+const struct cli_option control_refused_table[] = {
 	{ 'B', NULL, NULL, BY_NAME },
 	{ 'a', NULL, NULL, BY_NAME },
 	{ 't', NULL, NULL, BY_NAME },
@@ -254,7 +254,7 @@ const struct cli_option steer_refused_table[] = {
 };
 
 /* @name points to a string. */
-int take_steer_option(void *name, int id, char *text)
+int take_control_option(void *name, int id, char *text)
 {
 	if (id == 'q') {
 		log_set_quiet(true);

@@ -84,9 +84,9 @@ int take_trace(const struct command *command, const char **path,
 /* For the commands that deal with a background recording: --name and -q. */
 #define OPT_RECORDING_NAME FIRST_LONG_OPTION
 
-extern const struct cli_option steer_option_table[];
-extern const struct cli_option steer_refused_table[];
+extern const struct cli_option control_option_table[];
+extern const struct cli_option control_refused_table[];
 
-int take_steer_option(void *name, int id, char *text);
+int take_control_option(void *name, int id, char *text);
 
 #endif /* RINGTAP_CMD_COMMAND_H */

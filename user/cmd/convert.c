@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/ctf_options.h"
-#include "cmd/idle_options.h"
+#include "cmd/unused_options.h"
 #include "cmd/values.h"
 #include "convert/convert.h"
 #include "util/interrupt.h"
@@ -51,7 +51,7 @@ static int take_path(const char **path, const char *what, const char *text)
 
 static int take_time(const char **time, const char *option, const char *text)
 {
-	if (!cut_time_is_valid(text))
+	if (!slice_time_is_valid(text))
 		return fail(
 			"%s takes a time such as 1042.5 or +200ms, not '%s'",
 			option, text);
@@ -89,27 +89,27 @@ static int take_option(void *context, int id, char *text)
 		log_set_quiet(true);
 		return 0;
 	case OPT_FROM:
-		return take_time(&options->cut.from, "--from", text);
+		return take_time(&options->slice.from, "--from", text);
 	case OPT_TO:
-		return take_time(&options->cut.to, "--to", text);
+		return take_time(&options->slice.to, "--to", text);
 	case 'e':
 		if (!text[strspn(text, ",")])
 			return fail("the argument of -e is empty");
 		strings_split(options->negating ? &options->unwanted :
 						  &options->wanted,
 			      text, ",");
-		options->cut.wants = convert_wants;
+		options->slice.wants = convert_wants;
 		return 0;
 	case 'v':
 		options->negating = true;
 		return 0;
 	case OPT_CPU:
-		options->cut.cpus = &options->cpus;
+		options->slice.cpus = &options->cpus;
 		return cpus_argument("--cpu", text, &options->cpus);
 	default:
 		options->has_style = true;
 		options->has_names |= id == OPT_NAMES;
-		return ctf_option_take(&options->cut.style, id, text);
+		return ctf_option_take(&options->slice.style, id, text);
 	}
 }
 
@@ -144,7 +144,7 @@ static int check_output(const struct convert_options *options,
 	if (options->byte_order && dest->format != FORMAT_DAT)
 		return fail(
 			"--byte-order is for a trace.dat; CTF has this machine's");
-	warn_of_idle_for_format(dest->format, false);
+	warn_of_unused_for_format(dest->format, false);
 	warn_if_unfollowed("-v", "-e");
 	if (streq(options->in, "-"))
 		return 0;

@@ -7,12 +7,12 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "capture/device.h"
+#include "capture/lane_query.h"
 #include "cmd/command.h"
 #include "ftrace/tracefs.h"
 #include "record/ring_causes.h"
 #include "schema/pattern.h"
-#include "source/live/device.h"
-#include "source/live/lane_query.h"
 #include "util/log.h"
 
 /* Beyond this many, events are counted by their system. */

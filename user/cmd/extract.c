@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `ringtap snapshot` and `extract`: write out what is held in memory. */
 #include "cmd/command.h"
-#include "cmd/idle_options.h"
 #include "cmd/output_options.h"
+#include "cmd/unused_options.h"
 #include "daemon/client.h"
 #include "daemon/registry.h"
 #include "ftrace/tracefs.h"
@@ -93,7 +93,7 @@ static int fetch(const struct extraction *job, struct target *target)
 	struct snapshot_figures figures;
 	struct control_reply reply;
 
-	if (daemon_order(name, ORDER_STATUS, NULL, &reply))
+	if (daemon_request(name, CONTROL_STATUS, NULL, &reply))
 		return EXIT_FAILURE;
 	if (check_format(reply.status.only_format, target->dest.format))
 		return EXIT_USAGE;
@@ -105,16 +105,17 @@ static int fetch(const struct extraction *job, struct target *target)
 		interrupt_ignore_once();
 	if (target_prepare(target, job->options.temp_dir) ||
 	    (!job->keeps && reply.status.is_flight &&
-	     daemon_order(name, ORDER_STOP, NULL, &reply)) ||
-	    daemon_order(name, job->of_saved ? ORDER_WRITE_SAVED : ORDER_WRITE,
-			 target, &reply))
+	     daemon_request(name, CONTROL_STOP, NULL, &reply)) ||
+	    daemon_request(name,
+			   job->of_saved ? CONTROL_WRITE_SAVED : CONTROL_WRITE,
+			   target, &reply))
 		return EXIT_FAILURE;
 
 	figures = reply.snapshot;
 	if (target_publish(target) || target_make_dat(target, &figures.bytes))
 		return EXIT_FAILURE;
 	summary_print_snapshot(&figures);
-	if (!job->keeps && (daemon_order(name, ORDER_END, NULL, &reply) ||
+	if (!job->keeps && (daemon_request(name, CONTROL_END, NULL, &reply) ||
 			    daemon_await_end(name)))
 		return EXIT_FAILURE;
 	target_print_viewer(target);
@@ -161,7 +162,7 @@ static int choose_output(struct extraction *job, struct target *target)
 	if (target_choose(target, options->output, options->format))
 		return -1;
 	options->format = target->dest.format;
-	warn_of_idle_for_format(options->format, false);
+	warn_of_unused_for_format(options->format, false);
 	return 0;
 }
 
@@ -207,9 +208,9 @@ static int save_or_drop(const struct extraction *job)
 {
 	struct control_reply reply;
 
-	return daemon_order(job->options.name,
-			    job->of_saved ? ORDER_SAVE : ORDER_DROP_SAVED, NULL,
-			    &reply) ?
+	return daemon_request(job->options.name,
+			      job->of_saved ? CONTROL_SAVE : CONTROL_DROP_SAVED,
+			      NULL, &reply) ?
 		       EXIT_FAILURE :
 		       EXIT_SUCCESS;
 }
@@ -252,7 +253,7 @@ const struct command snapshot_command = {
 	.synopsis = "[OPTIONS]",
 	.summary = "Write what a flight recorder holds, and let it go on",
 	.options = { output_option_table, snapshot_table },
-	.refused = steer_refused_table,
+	.refused = control_refused_table,
 	.run = run_snapshot,
 };
 

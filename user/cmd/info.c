@@ -2,9 +2,9 @@
 /* `ringtap info`: sums a stored trace up. */
 #include <stdio.h>
 
+#include "analysis/info/overview.h"
 #include "cmd/command.h"
-#include "sink/overview.h"
-#include "source/stored.h"
+#include "format/format.h"
 #include "util/log.h"
 #include "util/units.h"
 
@@ -50,19 +50,19 @@ static int print_info(struct input *input, const struct info_options *options)
 {
 	struct task_names names = {};
 	struct buf out __autobuf = {};
-	struct census census;
-	const struct overview overview = { options->path, input, &census,
-					   &names, options->top };
-	int err = census_take(&census, input);
+	struct trace_stats stats;
+	const struct overview overview = { options->path, input, &stats, &names,
+					   options->top };
+	int err = trace_stats_collect(&stats, input);
 
 	task_names_parse(&names, buf_text(&input->trace.texts[TEXT_CMDLINES]));
 	if (!err && options->json)
-		overview_print_json(&out, &overview);
+		overview_print_json(&overview);
 	else if (!err)
 		overview_print_text(&out, &overview);
 	fputs(buf_text(&out), stdout);
 	task_names_free(&names);
-	census_free(&census);
+	trace_stats_free(&stats);
 	return err;
 }
 

@@ -3,11 +3,11 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
+#include "capture/lane_query.h"
 #include "cmd/command.h"
+#include "format/ctf/side_data.h"
 #include "ftrace/tracefs.h"
 #include "schema/pattern.h"
-#include "source/live/lane_query.h"
-#include "trace/side_data.h"
 #include "util/log.h"
 #include "util/regex.h"
 

@@ -5,7 +5,7 @@
 #include "cmd/output_options.h"
 #include "cmd/values.h"
 #include "daemon/registry.h"
-#include "sink/destination.h"
+#include "output/destination.h"
 #include "util/log.h"
 #include "util/units.h"
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `ringtap record`: records in the foreground. */
 #include "cmd/ctf_options.h"
-#include "cmd/idle_options.h"
 #include "cmd/output_options.h"
 #include "cmd/record_options.h"
+#include "cmd/unused_options.h"
 #include "record/recorder.h"
 #include "util/log.h"
 
@@ -32,8 +32,8 @@ static int check_options(const struct record_options *options,
 	if (output_options_check(options, format))
 		return -1;
 
-	warn_of_idle_in_recording(options, NULL);
-	warn_of_idle_for_format(format, false);
+	warn_of_unused_in_recording(options, NULL);
+	warn_of_unused_for_format(format, false);
 	if (target_kind_of(options->output) != TARGET_COLLECTOR)
 		warn_if_given(
 			"--name",

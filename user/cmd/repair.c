@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 
 #include "cmd/command.h"
-#include "repair/repair.h"
-#include "source/ctf.h"
-#include "trace/side_data.h"
+#include "format/ctf/reader.h"
+#include "format/ctf/repair.h"
+#include "format/ctf/side_data.h"
 #include "util/interrupt.h"
 #include "util/log.h"
 

@@ -4,8 +4,8 @@
 
 #include "cmd/command.h"
 #include "cmd/values.h"
-#include "sink/text.h"
-#include "source/stored.h"
+#include "format/format.h"
+#include "report/printer.h"
 #include "util/log.h"
 
 enum {
@@ -59,8 +59,8 @@ static int take_option(void *context, int id, char *text)
 	return 0;
 }
 
-static void warn_of_idle(const struct trace *trace,
-			 const struct report_options *options)
+static void warn_of_unused(const struct trace *trace,
+			   const struct report_options *options)
 {
 	u32 absent_cpu = cpus_next(&options->cpus, trace->nr_cpus);
 
@@ -86,7 +86,7 @@ static int print_input(struct input *input,
 	struct text_printer *printer;
 	int ret;
 
-	warn_of_idle(trace, options);
+	warn_of_unused(trace, options);
 	task_names_parse(&names, buf_text(&trace->texts[TEXT_CMDLINES]));
 	vec_for_each(stream, &input->streams)
 		if (!options->has_cpus ||

@@ -12,7 +12,7 @@ static int end_recording(const char *name)
 {
 	struct control_reply reply;
 
-	if (daemon_order(name, ORDER_END, NULL, &reply))
+	if (daemon_request(name, CONTROL_END, NULL, &reply))
 		return -1;
 	/* How it went has been said, and is not this command's failure. */
 	daemon_await_end(name);
@@ -54,7 +54,7 @@ static int run(int argc, char **argv)
 {
 	const char *name = NULL;
 	int ret = read_only_options(&reset_command, argc, argv,
-				    take_steer_option, &name);
+				    take_control_option, &name);
 
 	if (ret)
 		return status_of_bad_options(ret);
@@ -74,7 +74,7 @@ const struct command reset_command = {
 	.synopsis = "[OPTIONS]",
 	.summary =
 		"End ringtap's recordings, and remove what it has left in tracefs",
-	.options = { steer_option_table },
-	.refused = steer_refused_table,
+	.options = { control_option_table },
+	.refused = control_refused_table,
 	.run = run,
 };

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "cmd/ctf_options.h"
-#include "cmd/idle_options.h"
 #include "cmd/output_options.h"
 #include "cmd/record_options.h"
+#include "cmd/unused_options.h"
 #include "daemon/registry.h"
 #include "daemon/server.h"
 #include "ftrace/tracefs.h"
@@ -55,12 +55,12 @@ static int choose_output(struct record_options *options, struct target *target,
 	if (output_options_check(options, options->format))
 		return -1;
 
-	warn_of_idle_in_recording(
+	warn_of_unused_in_recording(
 		options,
 		options->is_flight ?
 			"on a flight recorder, which reads only for a snapshot" :
 			NULL);
-	warn_of_idle_for_format(options->format, options->is_flight);
+	warn_of_unused_for_format(options->format, options->is_flight);
 	return 0;
 }
 

@@ -7,6 +7,7 @@
 #include "daemon/client.h"
 #include "daemon/registry.h"
 #include "ftrace/journal.h"
+#include "util/json.h"
 #include "util/log.h"
 #include "util/units.h"
 
@@ -29,11 +30,17 @@ static const char *const state_names[] = {
 	[STATE_ENDING] = "ending",
 };
 
+/* The entries of one kind, as text or in a JSON array. */
+struct section {
+	struct buf text;
+	struct json_object *json;
+};
+
 struct listing {
 	const char *only;
 	bool as_json;
-	struct buf recordings;
-	struct buf ended;
+	struct section recordings;
+	struct section ended;
 };
 
 static int take_option(void *context, int id, char *text)
@@ -41,7 +48,8 @@ static int take_option(void *context, int id, char *text)
 	struct listing *listing = context;
 
 	listing->as_json |= id == OPT_JSON;
-	return id == OPT_JSON ? 0 : take_steer_option(&listing->only, id, text);
+	return id == OPT_JSON ? 0 :
+				take_control_option(&listing->only, id, text);
 }
 
 static double seconds_of(const struct recording_status *status)
@@ -55,43 +63,45 @@ static double rate_of(const struct recording_status *status)
 				 0;
 }
 
-/* A name needs no quoting. */
-static void begin_entry(const struct listing *listing, struct buf *out,
-			const char *name, const char *state)
+static struct json_object *add_json_entry(const struct section *section,
+					  const char *name, const char *state)
 {
-	if (listing->as_json)
-		buf_printf(out, "%s\n    {\"name\": \"%s\", \"state\": \"%s\"",
-			   out->size ? "," : "", name, state);
-	else
-		buf_printf(out, "%s: %s", name, state);
+	struct json_object *entry = json_append_object(section->json);
+
+	json_add_text(entry, "name", name);
+	json_add_text(entry, "state", state);
+	return entry;
 }
 
-static void print_json(struct buf *out, const struct recording_status *status)
+static void add_json_status(struct json_object *entry,
+			    const struct recording_status *status)
 {
-	buf_printf(
-		out,
-		", \"pid\": %d, \"flight\": %s, \"module\": %s, \"output\": ",
-		status->pid, status->is_flight ? "true" : "false",
-		status->uses_module ? "true" : "false");
+	json_add_s64(entry, "pid", status->pid);
+	json_add_bool(entry, "flight", status->is_flight);
+	json_add_bool(entry, "module", status->uses_module);
 	if (*status->output)
-		buf_add_json(out, status->output);
+		json_add_text(entry, "output", status->output);
 	else
-		buf_puts(out, "null");
-	buf_printf(
-		out,
-		", \"seconds\": %.3f, \"events\": %llu, \"events_per_second\": %.1f, \"lost\": %llu, \"unknown_losses\": %llu",
-		seconds_of(status), status->events, rate_of(status),
-		status->lost, status->gaps);
-	buf_printf(
-		out,
-		", \"bytes\": %llu, \"buffer_bytes_per_cpu\": %llu, \"chunks\": %llu, \"collector_away\": %s",
-		status->bytes, status->buffer_size, status->chunks,
-		status->is_cut_off ? "true" : "false");
-	buf_printf(
-		out,
-		", \"snapshots\": %llu, \"failed_snapshots\": %llu, \"skipped_snapshots\": %llu}",
-		status->snapshots, status->failed_snapshots,
-		status->skipped_snapshots);
+		json_add_null(entry, "output");
+	json_add_decimal(entry, "seconds", seconds_of(status), 3);
+	json_add_u64(entry, "events", status->events);
+	json_add_decimal(entry, "events_per_second", rate_of(status), 1);
+	json_add_u64(entry, "lost", status->lost);
+	json_add_u64(entry, "unknown_losses", status->gaps);
+	json_add_u64(entry, "bytes", status->bytes);
+	json_add_u64(entry, "buffer_bytes_per_cpu", status->buffer_size);
+	json_add_u64(entry, "chunks", status->chunks);
+	json_add_bool(entry, "collector_away", status->is_cut_off);
+	json_add_u64(entry, "snapshots", status->snapshots);
+	json_add_u64(entry, "failed_snapshots", status->failed_snapshots);
+	json_add_u64(entry, "skipped_snapshots", status->skipped_snapshots);
+}
+
+static void add_text_entry(struct section *section, const char *name,
+			   const char *state)
+{
+	buf_add_visible(&section->text, name, strlen(name), "");
+	buf_printf(&section->text, ": %s", state);
 }
 
 static void print_text(struct buf *out, const struct recording_status *status)
@@ -109,7 +119,7 @@ static void print_text(struct buf *out, const struct recording_status *status)
 	if (!*status->output)
 		return;
 
-	if (status->catches_spikes)
+	if (status->has_snapshot_trigger)
 		buf_printf(
 			out,
 			"    %llu snapshots, %llu failed and %llu skipped as too soon, to ",
@@ -121,39 +131,47 @@ static void print_text(struct buf *out, const struct recording_status *status)
 	else
 		buf_printf(out, "    %s to ", format_size(status->bytes).text);
 	buf_add_visible(out, status->output, strlen(status->output), "");
-	buf_puts(out, status->is_cut_off ? ", which is away\n" : "\n");
+	buf_puts(out, status->is_cut_off ? ", which is unreachable\n" : "\n");
 }
 
 static void add_alive(struct listing *listing, const char *name)
 {
-	struct buf *out = &listing->recordings;
+	struct section *section = &listing->recordings;
 	struct recording_status status;
 	int err = daemon_peek(name, &status);
+	const char *state = err ? "busy" : state_names[status.state];
 
-	begin_entry(listing, out, name,
-		    err ? "busy" : state_names[status.state]);
-	if (err && listing->as_json)
-		buf_puts(out, "}");
-	else if (err)
-		buf_printf(out, " (%s)\n",
+	if (listing->as_json) {
+		struct json_object *entry = add_json_entry(section, name,
+							   state);
+
+		if (!err)
+			add_json_status(entry, &status);
+		return;
+	}
+	add_text_entry(section, name, state);
+	if (err)
+		buf_printf(&section->text, " (%s)\n",
 			   err == -EPROTO ?
 				   "it is of another version of ringtap" :
 				   "it does not answer now");
 	else
-		(listing->as_json ? print_json : print_text)(out, &status);
+		print_text(&section->text, &status);
 }
 
-static void add_ended(struct listing *listing, const char *name,
-		      enum entry_state state)
+static void add_ended(struct listing *listing, const char *name, bool failed)
 {
-	begin_entry(listing, &listing->ended, name,
-		    state == ENTRY_FAILED ? "failed" : "finished");
-	if (listing->as_json)
-		buf_puts(&listing->ended, "}");
-	else
-		buf_printf(&listing->ended,
-			   "; `ringtap stop --name %s` says how it went\n",
-			   name);
+	const char *state = failed ? "failed" : "finished";
+	struct buf *text = &listing->ended.text;
+
+	if (listing->as_json) {
+		add_json_entry(&listing->ended, name, state);
+		return;
+	}
+	add_text_entry(&listing->ended, name, state);
+	buf_puts(text, "; `ringtap stop --name ");
+	buf_add_visible(text, name, strlen(name), "");
+	buf_puts(text, "` says how it went\n");
 }
 
 /* Returns whether it is alive. */
@@ -166,29 +184,32 @@ static bool add(struct listing *listing, const char *name)
 	else if (state == ENTRY_KILLED)
 		daemon_await_end(name);
 	else if (state != ENTRY_NONE)
-		add_ended(listing, name, state);
+		add_ended(listing, name, state == ENTRY_FAILED);
 	return state == ENTRY_ALIVE;
 }
 
 static int show(struct listing *listing)
 {
+	struct json_object *root = listing->as_json ? json_new_object() : NULL;
 	struct strings names = {};
 	bool found = false;
 	char **name;
 
+	if (root) {
+		listing->recordings.json = json_add_array(root, "recordings");
+		listing->ended.json = json_add_array(root, "ended");
+	}
 	registry_list(&names);
 	vec_for_each(name, &names)
 		if (!listing->only || streq(*name, listing->only))
 			found |= add(listing, *name);
 	strings_free(&names);
 
-	if (listing->as_json)
-		printf("{\n  \"recordings\": [%s],\n  \"ended\": [%s]\n}\n",
-		       buf_text(&listing->recordings),
-		       buf_text(&listing->ended));
-	else if (listing->recordings.size || listing->ended.size)
-		printf("%s%s", buf_text(&listing->recordings),
-		       buf_text(&listing->ended));
+	if (root)
+		json_print(root);
+	else if (listing->recordings.text.size || listing->ended.text.size)
+		printf("%s%s", buf_text(&listing->recordings.text),
+		       buf_text(&listing->ended.text));
 	else if (!listing->only)
 		puts("no background recordings");
 	return listing->only && !found ?
@@ -207,8 +228,8 @@ static int run(int argc, char **argv)
 		return status_of_bad_options(status);
 	status = registry_check_access() || show(&listing) ? EXIT_FAILURE :
 							     EXIT_SUCCESS;
-	buf_free(&listing.recordings);
-	buf_free(&listing.ended);
+	buf_free(&listing.recordings.text);
+	buf_free(&listing.ended.text);
 	return status;
 }
 

@@ -2,13 +2,13 @@
 /* `ringtap stream`: prints events as they happen. */
 #include <unistd.h>
 
-#include "cmd/idle_options.h"
+#include "buffer/queue.h"
 #include "cmd/record_options.h"
+#include "cmd/unused_options.h"
 #include "ftrace/tracer.h"
 #include "record/description.h"
 #include "record/summary.h"
-#include "sink/queue.h"
-#include "sink/text.h"
+#include "report/printer.h"
 #include "util/log.h"
 #include "util/units.h"
 
@@ -137,7 +137,7 @@ static int check_options(const struct record_options *options)
 		return fail(
 			"the %s tracer reports only at the end; use `ringtap record -o trace.dat`",
 			options->ftrace.tracer);
-	warn_of_idle_in_recording(
+	warn_of_unused_in_recording(
 		options, "on `stream`, which reads ten times a second");
 	return 0;
 }

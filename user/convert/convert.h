@@ -3,8 +3,8 @@
 #ifndef RINGTAP_CONVERT_CONVERT_H
 #define RINGTAP_CONVERT_CONVERT_H
 
-#include "sink/destination.h"
-#include "source/cut.h"
+#include "convert/slice.h"
+#include "output/destination.h"
 
 /**
  * struct convert_options - what the user asked for
@@ -13,13 +13,13 @@
  * @format: of the output; may be unset
  * @byte_order: "big", "little", or NULL for the input's
  * @salvage: step over damage
- * @has_style: some option has set the style of @cut
+ * @has_style: some option has set the style of @slice
  * @has_names: --names is among those
  * @negating: a -v has been read
  * @wanted: patterns of the events to keep; with none, all are
  * @unwanted: and of those to leave out
- * @cpus: for @cut to point to
- * @cut: the part to keep
+ * @cpus: for @slice to point to
+ * @slice: the part to keep
  */
 struct convert_options {
 	const char *in;
@@ -33,10 +33,10 @@ struct convert_options {
 	struct strings wanted;
 	struct strings unwanted;
 	struct cpus cpus;
-	struct cut_options cut;
+	struct slice_options slice;
 };
 
-bool convert_wants(const struct cut_options *cut,
+bool convert_wants(const struct slice_options *slice,
 		   const struct event_class *class);
 int convert_check_input(const struct convert_options *options,
 			const struct trace *trace, enum output_format format);

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Converts a trace that is on disk. */
 #include "convert/convert.h"
-#include "sink/ctf_copy.h"
-#include "sink/dat.h"
-#include "source/stored.h"
-#include "trace/survey.h"
+#include "convert/task_scan.h"
+#include "format/ctf/writer.h"
+#include "format/dat/writer.h"
+#include "format/format.h"
 #include "util/interrupt.h"
 #include "util/log.h"
 #include "util/path.h"
@@ -17,7 +17,7 @@ static void print_summary(const struct written *written,
 	note("wrote %llu events, %llu%s lost, %s, to %s", written->events,
 	     written->lost, written->gap ? " and more" : "",
 	     format_size(written->bytes).text, dest->path);
-	if (!written->events && cut_is_wanted(&options->cut))
+	if (!written->events && slice_is_wanted(&options->slice))
 		warning("no event was chosen; `ringtap info` shows the times, events and CPUs that there are");
 }
 
@@ -40,8 +40,7 @@ static int write_output(struct input *input, struct convert_options *options,
 	if (dest->format == FORMAT_DAT && has_context(&input->trace.schema))
 		warning("what --context added is left out, as a trace.dat has no place for it");
 	if (dest->format == FORMAT_DAT)
-		return dat_write_counting(input, dest->file_fd, dest->path,
-					  written);
+		return dat_write_all(input, dest->file_fd, dest->path, written);
 	return ctf_copy(input, dest->work_fd, dest->path, written);
 }
 
@@ -56,8 +55,8 @@ static bool has_births(const struct schema *schema)
 }
 
 /* LTTng's names come with a state dump and thread groups, which ftrace lacks. */
-static int survey(const char *path, const struct convert_options *options,
-		  struct trace *trace, u64 start)
+static int scan(const char *path, const struct convert_options *options,
+		struct trace *trace, u64 start)
 {
 	const struct input_options how = { .style.names = NAMES_FTRACE,
 					   .salvage = options->salvage,
@@ -67,11 +66,11 @@ static int survey(const char *path, const struct convert_options *options,
 	int err;
 
 	if (!start && !has_births(&trace->schema))
-		return survey_tasks(&(struct input){}, trace, 0);
+		return task_scan(&(struct input){}, trace, 0);
 	first_reading = stored_input_open_with(path, &how);
 	if (!first_reading)
 		return -1;
-	err = survey_tasks(first_reading, trace, start);
+	err = task_scan(first_reading, trace, start);
 	progress_end();
 	first_reading->close(first_reading);
 	return err;
@@ -81,7 +80,7 @@ static int survey(const char *path, const struct convert_options *options,
 static void inherit_style(struct convert_options *options,
 			  const struct ctf_style *old)
 {
-	struct ctf_style *style = &options->cut.style;
+	struct ctf_style *style = &options->slice.style;
 
 	if (!options->has_names)
 		style->names = old->names;
@@ -98,31 +97,32 @@ int convert_stored(const char *path, struct convert_options *options,
 				     .work = "converting" };
 	bool to_ctf = dest->format == FORMAT_CTF, from_ctf = is_directory(path);
 	/* Packets from a file have yet to be checked, counted and restyled. */
-	bool needs_cut = cut_is_wanted(&options->cut) || (from_ctf && to_ctf);
+	bool needs_slice = slice_is_wanted(&options->slice) ||
+			   (from_ctf && to_ctf);
 	struct input *whole, *part = NULL, *input;
 	struct written written = {};
 	int err;
 
-	if (to_ctf && !needs_cut)
-		how.style = options->cut.style;
+	if (to_ctf && !needs_slice)
+		how.style = options->slice.style;
 	whole = stored_input_open_with(path, &how);
 	if (!whole)
 		return -1;
 	if (!to_ctf)
-		options->cut.style = whole->trace.schema.style;
+		options->slice.style = whole->trace.schema.style;
 	else if (from_ctf)
 		inherit_style(options, &whole->trace.schema.style);
 
 	err = convert_check_input(options, &whole->trace, dest->format);
-	if (!err && needs_cut)
-		part = cut_open(whole, &options->cut);
-	input = needs_cut ? part : whole;
+	if (!err && needs_slice)
+		part = slice_open(whole, &options->slice);
+	input = needs_slice ? part : whole;
 	if (!err && input && to_ctf &&
-	    options->cut.style.names == NAMES_LTTNG &&
-	    (options->cut.from || !from_ctf ||
+	    options->slice.style.names == NAMES_LTTNG &&
+	    (options->slice.from || !from_ctf ||
 	     whole->trace.schema.style.names != NAMES_LTTNG))
-		err = survey(path, options, &input->trace,
-			     part ? cut_start(part) : 0);
+		err = scan(path, options, &input->trace,
+			   part ? slice_start(part) : 0);
 	err = err || !input || write_output(input, options, dest, &written);
 	if (part)
 		part->close(part);

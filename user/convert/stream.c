@@ -3,54 +3,54 @@
 #include <unistd.h>
 
 #include "convert/convert.h"
-#include "sink/directory.h"
-#include "source/piped.h"
+#include "transport/directory.h"
+#include "transport/pipe_receiver.h"
 #include "util/interrupt.h"
 #include "util/log.h"
 
-static enum piped_result receive(struct destination *spool)
+static enum receive_result receive(struct destination *spool)
 {
 	struct store *store = directory_store_open(spool->work_fd, spool->path);
-	enum piped_result result;
+	enum receive_result result;
 
 	if (!store)
-		return PIPED_NOTHING;
+		return RECEIVED_NOTHING;
 	interrupt_begin_stream();
-	result = piped_receive(STDIN_FILENO, "standard input", store);
+	result = pipe_receive(STDIN_FILENO, "standard input", store);
 	interrupt_end_stream();
-	return store->ops->close(store) ? PIPED_NOTHING : result;
+	return store->ops->close(store) ? RECEIVED_NOTHING : result;
 }
 
 int convert_stream(struct convert_options *options, struct destination *dest)
 {
 	char *name __autofree = xasprintf("%s.stream", dest->path);
 	char *kept __autofree = NULL;
-	enum piped_result result;
+	enum receive_result result;
 	struct destination spool;
 	int err = -1;
 
-	if (dest->format == FORMAT_CTF && !cut_is_wanted(&options->cut) &&
+	if (dest->format == FORMAT_CTF && !slice_is_wanted(&options->slice) &&
 	    !options->has_style) {
 		result = receive(dest);
-		if (result == PIPED_NOTHING || destination_install(dest))
+		if (result == RECEIVED_NOTHING || destination_install(dest))
 			return -1;
 		note("wrote %s stream to %s",
-		     result == PIPED_WHOLE ? "the" : "what came of the",
+		     result == RECEIVED_ALL ? "the" : "what came of the",
 		     dest->path);
-		return result == PIPED_WHOLE ? 0 : -1;
+		return result == RECEIVED_ALL ? 0 : -1;
 	}
 
 	if (destination_choose(&spool, name, FORMAT_CTF))
 		return -1;
-	result = destination_prepare(&spool, NULL) ? PIPED_NOTHING :
+	result = destination_prepare(&spool, NULL) ? RECEIVED_NOTHING :
 						     receive(&spool);
-	if (result != PIPED_NOTHING)
+	if (result != RECEIVED_NOTHING)
 		err = convert_stored(spool.work_path, options, dest);
 	/* A stream cannot be read again. */
-	if (result != PIPED_NOTHING && err) {
+	if (result != RECEIVED_NOTHING && err) {
 		kept = destination_keep_work(&spool);
 		warning("the stream is kept as the CTF trace %s", kept);
 	}
 	destination_close(&spool);
-	return result == PIPED_WHOLE ? err : -1;
+	return result == RECEIVED_ALL ? err : -1;
 }

@@ -5,14 +5,14 @@
 #include <time.h>
 
 #include "daemon/background.h"
-#include "sink/directory.h"
-#include "sink/pipe_store.h"
+#include "transport/directory.h"
+#include "transport/pipe_store.h"
 #include "util/log.h"
 #include "util/units.h"
 
 static void stop_flying(struct background *bg)
 {
-	spike_finish(&bg->spikes);
+	snapshot_trigger_finish(&bg->spikes);
 	flight_stop(&bg->flight);
 	flight_free(&bg->flight);
 }
@@ -24,10 +24,10 @@ int background_start(struct background *bg, struct target *target)
 
 	if (!options->is_flight)
 		return recorder_start(&bg->recorder, &bg->session, target);
-	if (spike_select_events(options))
+	if (snapshot_trigger_select_events(options))
 		return -1;
 	if (!flight_set_up(&bg->flight, &bg->session) &&
-	    !spike_set_up(&bg->spikes, &bg->flight) &&
+	    !snapshot_trigger_set_up(&bg->spikes, &bg->flight) &&
 	    !flight_start(&bg->flight))
 		return 0;
 	stop_flying(bg);
@@ -52,8 +52,9 @@ static void count_unread(const struct session *session,
 	struct reader **reader;
 
 	status->events = instance_count_all_written(instance);
-	status->events -= min_u64(status->events,
-				  sentry_own_events(session->capture->sentry));
+	status->events -=
+		min_u64(status->events,
+			instance_watch_own_events(session->capture->watch));
 	vec_for_each(reader, &session->readers.list) {
 		struct tap *tap = (*reader)->tap;
 
@@ -69,10 +70,10 @@ static void describe_flight(const struct background *bg,
 			    struct recording_status *status)
 {
 	count_unread(&bg->session, status);
-	status->catches_spikes = bg->spikes.flight;
+	status->has_snapshot_trigger = bg->spikes.flight;
 	status->snapshots = bg->spikes.nr_written;
 	status->failed_snapshots = bg->spikes.nr_failed;
-	status->skipped_snapshots = spike_count_skipped(&bg->spikes);
+	status->skipped_snapshots = snapshot_trigger_count_skipped(&bg->spikes);
 	snprintf(status->output, sizeof(status->output), "%s",
 		 bg->session.options->snapshot_dir ?: "");
 }
@@ -145,7 +146,7 @@ static int write_snapshot(struct background *bg,
 			  const struct control_request *request, int fd,
 			  struct snapshot_figures *figures)
 {
-	bool saved = request->order == ORDER_WRITE_SAVED;
+	bool saved = request->op == CONTROL_WRITE_SAVED;
 	int err;
 
 	if (saved && !bg->flight.saved.limit)
@@ -159,23 +160,23 @@ static int write_snapshot(struct background *bg,
 	return err;
 }
 
-static int obey_in_flight(struct background *bg,
-			  const struct control_request *request, int output_fd,
-			  struct control_reply *reply)
+static int handle_in_flight(struct background *bg,
+			    const struct control_request *request,
+			    int output_fd, struct control_reply *reply)
 {
-	switch (request->order) {
-	case ORDER_STOP:
+	switch (request->op) {
+	case CONTROL_STOP:
 		return flight_stop(&bg->flight);
-	case ORDER_RESTART:
+	case CONTROL_RESTART:
 		return flight_restart(&bg->flight);
-	case ORDER_CLEAR:
+	case CONTROL_CLEAR:
 		return flight_clear(&bg->flight);
-	case ORDER_SAVE:
+	case CONTROL_SAVE:
 		return flight_save(&bg->flight);
-	case ORDER_DROP_SAVED:
+	case CONTROL_DROP_SAVED:
 		history_free(&bg->flight.saved);
 		return 0;
-	case ORDER_ROTATE:
+	case CONTROL_ROTATE:
 		return fail(
 			"the recording named '%s' is a flight recorder, and has no chunks; `ringtap snapshot` writes it out",
 			bg->session.options->name);
@@ -184,16 +185,16 @@ static int obey_in_flight(struct background *bg,
 	}
 }
 
-static int obey_with_output(struct background *bg, enum order order)
+static int handle_with_output(struct background *bg, enum control_op op)
 {
 	const struct target *target = bg->recorder.target;
 	const char *name = bg->session.options->name;
 
-	if (order == ORDER_STOP) {
+	if (op == CONTROL_STOP) {
 		bg->is_ending = true;
 		return 0;
 	}
-	if (order != ORDER_ROTATE)
+	if (op != CONTROL_ROTATE)
 		return fail(
 			"the recording named '%s' is no flight recorder: it writes to %s, which `ringtap stop` completes",
 			name, target->label);
@@ -206,16 +207,16 @@ static int obey_with_output(struct background *bg, enum order order)
 }
 
 /* @output_fd stays the caller's. */
-void background_obey(struct background *bg,
-		     const struct control_request *request, int output_fd,
-		     struct control_reply *reply)
+void background_handle(struct background *bg,
+		       const struct control_request *request, int output_fd,
+		       struct control_reply *reply)
 {
-	if (request->order == ORDER_END)
+	if (request->op == CONTROL_END)
 		bg->is_ending = true;
-	else if (request->order != ORDER_STATUS &&
+	else if (request->op != CONTROL_STATUS &&
 		 bg->session.options->is_flight)
-		reply->error = obey_in_flight(bg, request, output_fd, reply);
-	else if (request->order != ORDER_STATUS)
-		reply->error = obey_with_output(bg, request->order);
+		reply->error = handle_in_flight(bg, request, output_fd, reply);
+	else if (request->op != CONTROL_STATUS)
+		reply->error = handle_with_output(bg, request->op);
 	describe(bg, &reply->status);
 }

@@ -5,7 +5,7 @@
 
 #include "daemon/protocol.h"
 #include "record/recorder.h"
-#include "record/spike.h"
+#include "record/snapshot_trigger.h"
 
 /**
  * struct background - a recording that takes orders
@@ -20,15 +20,15 @@ struct background {
 	struct session session;
 	struct recorder recorder;
 	struct flight flight;
-	struct spike_catcher spikes;
+	struct snapshot_trigger spikes;
 	bool is_ending;
 	bool has_failed;
 };
 
 int background_start(struct background *bg, struct target *target);
-void background_obey(struct background *bg,
-		     const struct control_request *request, int output_fd,
-		     struct control_reply *reply);
+void background_handle(struct background *bg,
+		       const struct control_request *request, int output_fd,
+		       struct control_reply *reply);
 int background_finish(struct background *bg, int err);
 
 #endif /* RINGTAP_DAEMON_BACKGROUND_H */

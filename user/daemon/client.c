@@ -5,13 +5,13 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 
+#include "buffer/spool.h"
 #include "daemon/client.h"
 #include "daemon/receiver.h"
 #include "daemon/registry.h"
 #include "ftrace/journal.h"
 #include "record/ending.h"
 #include "record/memory.h"
-#include "sink/spool.h"
 #include "util/log.h"
 
 #define PEEK_TIMEOUT_S 10
@@ -56,11 +56,11 @@ static int send_request(int socket, struct errand *errand, int messages_fd)
 }
 
 /* The daemon's main thread may be waiting for its output, and tracing is to stop. */
-static void announce_order(int fifo_fd, enum order order)
+static void announce_request(int fifo_fd, enum control_op op)
 {
-	const char early = order == ORDER_END ? EARLY_RESET : EARLY_STOP;
+	const char early = op == CONTROL_END ? EARLY_RESET : EARLY_STOP;
 
-	if (order == ORDER_STOP || order == ORDER_END)
+	if (op == CONTROL_STOP || op == CONTROL_END)
 		(void)!write(fifo_fd, &early, 1);
 }
 
@@ -68,7 +68,7 @@ static int exchange(struct errand *errand, int messages_fd,
 		    struct control_reply *reply)
 {
 	const struct sockaddr_un address = registry_address(errand->name);
-	int fifo_fd __autoclose = registry_open_early_orders(errand->name);
+	int fifo_fd __autoclose = registry_open_early_requests(errand->name);
 	int fd __autoclose = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
 	const struct timeval timeout = { errand->timeout_s };
 	ssize_t size;
@@ -84,7 +84,7 @@ static int exchange(struct errand *errand, int messages_fd,
 	err = send_request(fd, errand, messages_fd);
 	if (err)
 		return err;
-	announce_order(fifo_fd, errand->request.order);
+	announce_request(fifo_fd, errand->request.op);
 
 	do
 		size = recv(fd, reply, sizeof(*reply), 0);
@@ -117,7 +117,7 @@ static int ask(struct errand *errand, struct control_reply *reply)
 int daemon_peek(const char *name, struct recording_status *status)
 {
 	struct errand errand = { name,
-				 { CONTROL_VERSION, ORDER_STATUS },
+				 { CONTROL_VERSION, CONTROL_STATUS },
 				 .timeout_s = PEEK_TIMEOUT_S };
 	struct control_reply reply = {};
 	int err = ask(&errand, &reply);
@@ -172,12 +172,12 @@ static bool is_too_large_for_daemon(const char *name,
 }
 
 /* @output is prepared, for an order to write; otherwise NULL. */
-int daemon_order(const char *name, enum order order,
-		 const struct target *output, struct control_reply *reply)
+int daemon_request(const char *name, enum control_op op,
+		   const struct target *output, struct control_reply *reply)
 {
-	struct errand errand = {
-		name, { CONTROL_VERSION, order, private_files_owner() }, output
-	};
+	struct errand errand = { name,
+				 { CONTROL_VERSION, op, private_files_owner() },
+				 output };
 	int err;
 
 	if (output) {
@@ -191,7 +191,7 @@ int daemon_order(const char *name, enum order order,
 
 	/* To one that is gone or going, there is no more to say. */
 	if (err && err != -EPROTO &&
-	    (order == ORDER_STOP || order == ORDER_END) &&
+	    (op == CONTROL_STOP || op == CONTROL_END) &&
 	    registry_state(name) != ENTRY_NONE) {
 		reply->status.state = STATE_ENDING;
 		return 0;
@@ -204,7 +204,7 @@ int daemon_order(const char *name, enum order order,
 /* For a daemon that may be ending by itself, and so be gone at any moment. */
 void daemon_end_if_there(const char *name)
 {
-	struct errand errand = { name, { CONTROL_VERSION, ORDER_END } };
+	struct errand errand = { name, { CONTROL_VERSION, CONTROL_END } };
 	struct control_reply reply;
 	int err = ask(&errand, &reply);
 

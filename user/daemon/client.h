@@ -7,8 +7,8 @@
 #include "record/target.h"
 
 int daemon_peek(const char *name, struct recording_status *status);
-int daemon_order(const char *name, enum order order,
-		 const struct target *output, struct control_reply *reply);
+int daemon_request(const char *name, enum control_op op,
+		   const struct target *output, struct control_reply *reply);
 int daemon_await_end(const char *name);
 void daemon_end_if_there(const char *name);
 

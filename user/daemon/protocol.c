@@ -50,7 +50,7 @@ int control_receive(int socket, struct control_request *request,
 			       NR_CONTROL_FDS * sizeof(int)));
 
 	if (size != sizeof(*request) || request->version != CONTROL_VERSION ||
-	    request->order >= NR_ORDERS)
+	    request->op >= NR_CONTROL_OPS)
 		return -EPROTO;
 	request->label[sizeof(request->label) - 1] = '\0';
 	return 0;

@@ -11,20 +11,20 @@
 /* Changes with these structures. Only ringtap speaks this, so it is no promise. */
 #define CONTROL_VERSION 1
 
-enum order {
-	ORDER_STATUS,
+enum control_op {
+	CONTROL_STATUS,
 	/* A flight recorder keeps its data; any other recording ends. */
-	ORDER_STOP,
-	ORDER_END,
-	ORDER_ROTATE,
+	CONTROL_STOP,
+	CONTROL_END,
+	CONTROL_ROTATE,
 	/* The rest are for flight recorders. */
-	ORDER_RESTART,
-	ORDER_CLEAR,
-	ORDER_SAVE,
-	ORDER_DROP_SAVED,
-	ORDER_WRITE,
-	ORDER_WRITE_SAVED,
-	NR_ORDERS,
+	CONTROL_RESTART,
+	CONTROL_CLEAR,
+	CONTROL_SAVE,
+	CONTROL_DROP_SAVED,
+	CONTROL_WRITE,
+	CONTROL_WRITE_SAVED,
+	NR_CONTROL_OPS,
 };
 
 /* The files that come with a request. */
@@ -39,13 +39,13 @@ enum control_fd {
 /**
  * struct control_request - from a command
  * @version: CONTROL_VERSION
- * @order: an &enum order
+ * @op: an &enum control_op
  * @owner: of a snapshot's files
  * @label: what messages call the snapshot
  */
 struct control_request {
 	u32 version;
-	u32 order;
+	u32 op;
 	struct file_owner owner;
 	char label[PATH_MAX];
 };
@@ -66,7 +66,7 @@ enum recording_state {
  * @is_flight: it has no output
  * @uses_module: and does not read ftrace from user space
  * @is_cut_off: from its collector
- * @catches_spikes: it has --snapshot-on
+ * @has_snapshot_trigger: it has --snapshot-on
  * @elapsed: how long it has recorded
  * @events: so far; for a flight recorder, overwritten ones too
  * @lost: so far
@@ -86,7 +86,7 @@ struct recording_status {
 	bool is_flight;
 	bool uses_module;
 	bool is_cut_off;
-	bool catches_spikes;
+	bool has_snapshot_trigger;
 	u64 elapsed;
 	u64 events;
 	u64 lost;

@@ -2,11 +2,11 @@
 #include <errno.h>
 #include <poll.h>
 
+#include "buffer/spool.h"
 #include "daemon/receiver.h"
 #include "record/memory.h"
-#include "sink/directory.h"
-#include "sink/spool.h"
-#include "source/piped.h"
+#include "transport/directory.h"
+#include "transport/pipe_receiver.h"
 #include "util/io.h"
 #include "util/log.h"
 
@@ -84,12 +84,12 @@ static int store_stream(int pipe_fd, const struct target *output)
 {
 	struct store *store = directory_store_open(output->dest.work_fd,
 						   output->label);
-	enum piped_result result;
+	enum receive_result result;
 
 	if (!store)
 		return -1;
-	result = piped_receive(pipe_fd, "the flight recorder's stream", store);
-	return store->ops->close(store) || result != PIPED_WHOLE ? -1 : 0;
+	result = pipe_receive(pipe_fd, "the flight recorder's stream", store);
+	return store->ops->close(store) || result != RECEIVED_ALL ? -1 : 0;
 }
 
 /* A daemon that sends nothing says why in its reply. */

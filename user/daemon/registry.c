@@ -13,7 +13,7 @@
 
 #define MAX_NAME_LENGTH 64
 #define SOCKET_FILE "control"
-#define ORDERS_FILE "orders"
+#define EARLY_REQUESTS_FILE "orders"
 #define LOG_FILE "log"
 #define EXIT_FILE "exit"
 
@@ -123,17 +123,17 @@ int registry_claim(const char *name)
  * The daemon makes a FIFO, on which it hears of an end even while it cannot serve
  * its socket. These return -1 on failure; older daemons have none.
  */
-int registry_make_early_orders(int entry_fd)
+int registry_make_early_requests(int entry_fd)
 {
 	/* As a writer too, it never sees the end of the file. */
-	return mkfifoat(entry_fd, ORDERS_FILE, 0600) ?:
-		       openat(entry_fd, ORDERS_FILE,
+	return mkfifoat(entry_fd, EARLY_REQUESTS_FILE, 0600) ?:
+		       openat(entry_fd, EARLY_REQUESTS_FILE,
 			      O_RDWR | O_NONBLOCK | O_CLOEXEC);
 }
 
-int registry_open_early_orders(const char *name)
+int registry_open_early_requests(const char *name)
 {
-	char *path __autofree = entry_path(name, ORDERS_FILE);
+	char *path __autofree = entry_path(name, EARLY_REQUESTS_FILE);
 
 	/* As a reader too, it gets no SIGPIPE if the daemon is gone. */
 	return open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);

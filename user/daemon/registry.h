@@ -24,8 +24,8 @@ struct sockaddr_un registry_address(const char *name);
 
 /* For a daemon. It holds the descriptor until it ends. */
 int registry_claim(const char *name);
-int registry_make_early_orders(int entry_fd);
-int registry_open_early_orders(const char *name);
+int registry_make_early_requests(int entry_fd);
+int registry_open_early_requests(const char *name);
 int registry_open_log(int entry_fd);
 void registry_note_exit(int entry_fd, int status);
 void registry_withdraw(const char *name);

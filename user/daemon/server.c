@@ -52,7 +52,7 @@ static void obey(struct background *bg, const struct control_request *request,
 
 	if (own_fd >= 0)
 		dup2(fds[CONTROL_MESSAGES], STDERR_FILENO);
-	background_obey(bg, request, fds[CONTROL_OUTPUT], reply);
+	background_handle(bg, request, fds[CONTROL_OUTPUT], reply);
 	dup2(own_fd, STDERR_FILENO);
 }
 
@@ -119,8 +119,9 @@ static int serve(struct server *server, struct target *target)
 	struct session *session = &server->bg.session;
 	int err;
 
-	session->ending.order_fd = registry_make_early_orders(server->entry_fd);
-	if (session->ending.order_fd < 0) {
+	session->ending.request_fd =
+		registry_make_early_requests(server->entry_fd);
+	if (session->ending.request_fd < 0) {
 		log_error(errno, "cannot make a FIFO in %s", RUN_DIR);
 		return EXIT_FAILURE;
 	}

@@ -3,7 +3,7 @@
 #define RINGTAP_FTRACE_CLOCK_H
 
 #include "ftrace/instance.h"
-#include "trace/trace.h"
+#include "model/trace.h"
 
 int clock_choose(const char *name, struct trace_clock *clock);
 void clock_follow_wall(const struct instance *instance,

@@ -4,7 +4,7 @@
 #define RINGTAP_FTRACE_LAST_BOOT_H
 
 #include "ftrace/instance.h"
-#include "trace/trace.h"
+#include "model/trace.h"
 
 /**
  * struct last_boot - what tracefs tells of that boot

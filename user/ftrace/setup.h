@@ -8,7 +8,7 @@
 #include "ftrace/journal_copy.h"
 #include "ftrace/last_boot.h"
 #include "ftrace/probes.h"
-#include "trace/trace.h"
+#include "model/trace.h"
 
 /**
  * struct ftrace - ftrace as set up for one recording

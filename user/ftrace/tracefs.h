@@ -3,7 +3,7 @@
 #ifndef RINGTAP_FTRACE_TRACEFS_H
 #define RINGTAP_FTRACE_TRACEFS_H
 
-#include "trace/trace.h"
+#include "model/trace.h"
 
 int tracefs_check_access(void);
 const char *tracefs_mount_point(void);

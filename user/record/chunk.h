@@ -3,8 +3,8 @@
 #ifndef RINGTAP_RECORD_CHUNK_H
 #define RINGTAP_RECORD_CHUNK_H
 
+#include "format/ctf/sink.h"
 #include "record/session.h"
-#include "sink/ctf.h"
 
 /**
  * struct chunk - a trace being written

@@ -3,9 +3,9 @@
 #ifndef RINGTAP_RECORD_CODE_WATCH_H
 #define RINGTAP_RECORD_CODE_WATCH_H
 
+#include "capture/bpf_watch.h"
 #include "ftrace/instance.h"
-#include "source/live/bpf_watch.h"
-#include "trace/trace.h"
+#include "model/trace.h"
 #include "util/loop.h"
 
 /**

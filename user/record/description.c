@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "capture/proc.h"
 #include "ftrace/tracefs.h"
 #include "ftrace/tracer.h"
 #include "record/description.h"
-#include "source/live/proc.h"
 #include "util/log.h"
 
 /* At least this many of the tasks that have exited keep their names. */
@@ -73,7 +73,7 @@ static void watch_code(struct session *session)
 	    config->options.count || !session->ftrace.is_private)
 		code_watch_start(&session->code, &session->loop,
 				 session->used_module ?
-					 session->capture->notice_fd :
+					 session->capture->notification_fd :
 					 -1);
 }
 

@@ -8,7 +8,7 @@
 #include <time.h>
 
 #include "record/ending.h"
-#include "sink/pipe_store.h"
+#include "transport/pipe_store.h"
 #include "util/io.h"
 #include "util/log.h"
 #include "util/units.h"
@@ -39,7 +39,7 @@ void ending_init(struct ending *ending, const struct record_options *options,
 	*ending = (struct ending){ .options = options,
 				   .workload = workload,
 				   .signal_fd = -1,
-				   .order_fd = -1,
+				   .request_fd = -1,
 				   .wake_fd = -1,
 				   .come_fd = -1,
 				   .lock = PTHREAD_MUTEX_INITIALIZER };
@@ -129,11 +129,11 @@ static void halt(struct ending *ending)
 	ending->is_halted = true;
 }
 
-static void take_orders(struct ending *ending)
+static void take_requests(struct ending *ending)
 {
 	char order;
 
-	while (read(ending->order_fd, &order, 1) == 1) {
+	while (read(ending->request_fd, &order, 1) == 1) {
 		ending->is_impatient |= order == EARLY_RESET;
 		/* A flight recorder may be started again after a stop. */
 		if (order == EARLY_RESET || !ending->options->is_flight)
@@ -179,7 +179,7 @@ static int look(struct ending *ending)
 	u64 now, timeout = INT_MAX;
 
 	take_signals(ending);
-	take_orders(ending);
+	take_requests(ending);
 	if (ending->is_armed && !ending->has_come && is_due(ending)) {
 		halt(ending);
 		ending->has_come = true;
@@ -208,7 +208,7 @@ static void run(void *context)
 {
 	struct ending *ending = context;
 	struct pollfd fds[] = { { ending->signal_fd, POLLIN },
-				{ ending->order_fd, POLLIN },
+				{ ending->request_fd, POLLIN },
 				{ ending->wake_fd, POLLIN } };
 	eventfd_t unused;
 
@@ -300,7 +300,7 @@ void ending_close(struct ending *ending)
 	if (ending->has_thread)
 		pthread_join(ending->thread, NULL);
 	close_fd(&ending->signal_fd);
-	close_fd(&ending->order_fd);
+	close_fd(&ending->request_fd);
 	close_fd(&ending->wake_fd);
 	close_fd(&ending->come_fd);
 }

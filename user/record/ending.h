@@ -10,8 +10,8 @@
 #include "record/workload.h"
 #include "util/thread.h"
 
-/* A byte for &ending.order_fd: the main thread has yet to take such an order. */
-enum early_order {
+/* A byte for &ending.request_fd: the main thread has yet to take such an order. */
+enum early_request {
 	EARLY_STOP = 's',
 	EARLY_RESET = 'r',
 };
@@ -21,7 +21,7 @@ enum early_order {
  * @options: has the duration and the pids
  * @workload: the command, if any; the thread reaps it until @has_come
  * @signal_fd: readable when a signal has come
- * @order_fd: brings an &enum early_order; -1, unless the caller hands one over
+ * @request_fd: brings an &enum early_request; -1, unless the caller hands one over
  * @wake_fd: has the thread look again
  * @come_fd: readable once @has_come
  * @halt: stops tracing; the thread calls it, and never after @has_come
@@ -42,7 +42,7 @@ struct ending {
 	const struct record_options *options;
 	struct workload *workload;
 	int signal_fd;
-	int order_fd;
+	int request_fd;
 	int wake_fd;
 	int come_fd;
 	struct thread_step halt;

@@ -55,7 +55,7 @@ static int collect(struct flight *flight)
 	struct session *session = flight->session;
 
 	find_room(flight);
-	sentry_inspect(session->capture->sentry);
+	instance_watch_check_all(session->capture->watch);
 	if (session->running)
 		flight->end = session_now(session);
 	session->readers.end_time = flight->end;
@@ -110,13 +110,13 @@ static int take_top_write(struct waiter *waiter)
 	return freeze(container_of(waiter, struct flight, top_write));
 }
 
-static int take_notices(struct session_output *output, u32 notices)
+static int take_notifications(struct session_output *output, u32 notices)
 {
 	struct flight *flight = container_of(output, struct flight, output);
 
 	bound_task_names(flight->session);
 	if (notices & RINGTAP_NOTICE_CLEARED)
-		sentry_look(flight->session->capture->sentry);
+		instance_watch_check(flight->session->capture->watch);
 	return notices & RINGTAP_NOTICE_TOP_OFF ? freeze(flight) : 0;
 }
 
@@ -309,7 +309,7 @@ int flight_set_up(struct flight *flight, struct session *session)
 		.sink = &flight->history.sink,
 		.declare = declare_nothing,
 		.pump = &flight->spill,
-		.noticed = take_notices,
+		.noticed = take_notifications,
 	};
 	flight->begin = session->trace.begin;
 	return 0;

@@ -6,9 +6,9 @@
 #ifndef RINGTAP_RECORD_FLIGHT_H
 #define RINGTAP_RECORD_FLIGHT_H
 
+#include "buffer/history.h"
 #include "record/session.h"
-#include "sink/history.h"
-#include "trace/store.h"
+#include "transport/store.h"
 
 /**
  * struct flight - a recording with no output

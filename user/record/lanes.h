@@ -3,9 +3,9 @@
 #ifndef RINGTAP_RECORD_LANES_H
 #define RINGTAP_RECORD_LANES_H
 
+#include "capture/capture.h"
 #include "record/options.h"
 #include "record/ring_causes.h"
-#include "source/live/capture.h"
 
 /**
  * struct lanes - the events of a recording

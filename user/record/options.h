@@ -3,8 +3,8 @@
 #define RINGTAP_RECORD_OPTIONS_H
 
 #include "ftrace/config.h"
+#include "output/destination.h"
 #include "schema/style.h"
-#include "sink/destination.h"
 
 /* The command line of a recording. Zero is for an option that is not given. */
 struct record_options {

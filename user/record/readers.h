@@ -5,8 +5,8 @@
 
 #include <pthread.h>
 
+#include "capture/capture.h"
 #include "record/options.h"
-#include "source/live/capture.h"
 #include "util/loop.h"
 
 /**

@@ -3,13 +3,13 @@
 #include <stdio.h>
 #include <sys/eventfd.h>
 
+#include "format/ctf/side_data.h"
 #include "ftrace/clock.h"
+#include "output/path_kind.h"
 #include "record/description.h"
 #include "record/recorder.h"
 #include "record/summary.h"
-#include "sink/directory.h"
-#include "sink/occupant.h"
-#include "trace/side_data.h"
+#include "transport/directory.h"
 #include "util/io.h"
 #include "util/log.h"
 #include "util/units.h"
@@ -27,7 +27,7 @@ static int declare(void *output)
 	return chunk_declare(rec->chunk);
 }
 
-static int take_notices(struct session_output *output, u32 notices)
+static int take_notifications(struct session_output *output, u32 notices)
 {
 	struct recorder *rec = container_of(output, struct recorder, output);
 
@@ -157,7 +157,7 @@ int recorder_rotate(struct recorder *rec)
 		return -1;
 	old_name = rec->chunk_name;
 	/* What it finds was lost from the old chunk. */
-	sentry_inspect(session->capture->sentry);
+	instance_watch_check_all(session->capture->watch);
 
 	session->trace.begin = session_now(session);
 	clock_follow_wall(&session->ftrace.instance, &session->trace.clock);
@@ -271,7 +271,7 @@ static int begin(struct recorder *rec)
 
 	rec->output = (struct session_output){ .sink = &rec->chunk->sink,
 					       .declare = declare,
-					       .noticed = take_notices };
+					       .noticed = take_notifications };
 	return session_start(session, &rec->output) ?: publish(rec);
 }
 

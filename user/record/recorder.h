@@ -3,10 +3,10 @@
 #ifndef RINGTAP_RECORD_RECORDER_H
 #define RINGTAP_RECORD_RECORDER_H
 
+#include "output/series.h"
+#include "output/syncer.h"
 #include "record/chunk.h"
 #include "record/target.h"
-#include "sink/series.h"
-#include "sink/syncer.h"
 
 /**
  * struct recorder - a recording that has an output

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "capture/refusal.h"
 #include "record/ring_causes.h"
-#include "source/live/refusal.h"
 
 /* @refusal is what the direct lane has answered. */
 struct ring_cause ring_cause_of_refusal(int refusal)

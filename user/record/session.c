@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <time.h>
 
+#include "capture/device.h"
 #include "ftrace/clock.h"
 #include "ftrace/oversize.h"
 #include "ftrace/top.h"
@@ -10,7 +11,6 @@
 #include "record/isolation.h"
 #include "record/memory.h"
 #include "record/session.h"
-#include "source/live/device.h"
 #include "util/io.h"
 #include "util/log.h"
 #include "util/units.h"
@@ -235,12 +235,12 @@ u64 session_now(const struct session *session)
 	return clock_now(&session->ftrace.instance, &session->trace.clock);
 }
 
-static int serve_notices(struct waiter *waiter)
+static int serve_notifications(struct waiter *waiter)
 {
 	struct session *session = container_of(waiter, struct session, notices);
 	struct session_output *output = session->output;
 	struct capture *capture = session->capture;
-	u32 notices = capture->ops->take_notices(capture);
+	u32 notices = capture->ops->take_notifications(capture);
 	int err = 0;
 
 	if (notices & RINGTAP_NOTICE_EXITED)
@@ -283,8 +283,8 @@ static void add_waiters(struct session *session)
 	struct loop *loop = &session->loop;
 
 	loop_add(loop, &session->end_has_come, session->ending.come_fd, NULL);
-	loop_add(loop, &session->notices, session->capture->notice_fd,
-		 session->used_module ? serve_notices : check_names);
+	loop_add(loop, &session->notices, session->capture->notification_fd,
+		 session->used_module ? serve_notifications : check_names);
 	if (!session->used_module && !session->options->is_flight)
 		waiter_call_in(&session->notices, NAME_CHECK_NS);
 	if (session->readers.threaded)
@@ -351,7 +351,7 @@ int session_pause(struct session *session)
 {
 	switch_off(session);
 	/* This prints, and so may wait, which the ending's thread must not. */
-	sentry_stop(session->capture->sentry);
+	instance_watch_stop(session->capture->watch);
 	session->running = false;
 	session->elapsed += session->stopped - session->started;
 	return session->switch_error;
@@ -392,7 +392,8 @@ void session_release(struct session *session)
 
 	readers_close_taps(&session->readers);
 	if (session->capture) {
-		session->findings = sentry_findings(session->capture->sentry);
+		session->findings =
+			instance_watch_findings(session->capture->watch);
 		session->capture->ops->close(session->capture);
 	}
 	session->capture = NULL;

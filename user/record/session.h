@@ -57,7 +57,7 @@ struct session_output {
  * @top_was_off: the top instance refused markers
  * @markers_before: how many the top instance had had at the start
  * @missed_markers: how many more it had at the stop
- * @findings: the sentry's, once the capture is closed
+ * @findings: the watch's, once the capture is closed
  * @repeated_markers: see &capture.repeats_markers
  * @kept_instance: the directory that -k has left, or NULL
  */
@@ -93,7 +93,7 @@ struct session {
 	bool top_was_off;
 	u64 markers_before;
 	u64 missed_markers;
-	struct sentry_findings findings;
+	struct instance_watch_findings findings;
 	bool repeated_markers;
 	char *kept_instance;
 };

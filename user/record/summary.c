@@ -58,7 +58,7 @@ static const char *loss_advice(const struct tally *tally)
 
 static void print_losses(const struct session *session)
 {
-	const struct sentry_findings *findings = &session->findings;
+	const struct instance_watch_findings *findings = &session->findings;
 	struct reader **reader;
 
 	vec_for_each(reader, &session->readers.list) {

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <sys/stat.h>
 
+#include "format/ctf/reader.h"
+#include "format/dat/writer.h"
 #include "ftrace/tracefs.h"
 #include "record/target.h"
-#include "sink/dat.h"
-#include "sink/directory.h"
-#include "sink/pipe_store.h"
-#include "sink/relayd/store.h"
-#include "source/ctf.h"
+#include "transport/directory.h"
+#include "transport/pipe_store.h"
+#include "transport/relayd/store.h"
 #include "util/io.h"
 #include "util/log.h"
 

@@ -3,8 +3,8 @@
 #ifndef RINGTAP_RECORD_TARGET_H
 #define RINGTAP_RECORD_TARGET_H
 
-#include "sink/destination.h"
-#include "trace/store.h"
+#include "output/destination.h"
+#include "transport/store.h"
 
 /**
  * struct target - an output; the functions come in the order of their use

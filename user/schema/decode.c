@@ -156,8 +156,8 @@ const u8 *decode_event(const struct event_class *class, const u8 *in,
 }
 
 /* Finds the strings of --symbols in an event that decode_event() has accepted. */
-const u8 *decode_find_blanks(const struct event_class *class, const u8 *in,
-			     const u8 *end)
+const u8 *decode_find_symbol_fields(const struct event_class *class,
+				    const u8 *in, const u8 *end)
 {
 	const struct ringtap_plan *plan = class->plan;
 	u32 nr_ops = plan->nr_ops - ringtap_plan_count_blanks(plan), i;

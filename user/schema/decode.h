@@ -9,7 +9,7 @@
 
 const u8 *decode_event(const struct event_class *class, const u8 *in,
 		       const u8 *end, struct buf *record);
-const u8 *decode_find_blanks(const struct event_class *class, const u8 *in,
-			     const u8 *end);
+const u8 *decode_find_symbol_fields(const struct event_class *class,
+				    const u8 *in, const u8 *end);
 
 #endif /* RINGTAP_SCHEMA_DECODE_H */

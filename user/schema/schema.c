@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "schema/blanks.h"
-#include "schema/lttng.h"
+#include "format/ctf/lttng.h"
 #include "schema/schema.h"
+#include "schema/symbol_fields.h"
 
 static struct event_class *find_same_format(const struct schema *schema,
 					    const struct event_class *class)
@@ -32,7 +32,7 @@ static void apply_style(struct schema *schema, struct event_class *class)
 		class->ctf_name = xasprintf("%s:%s", class->system,
 					    class->name);
 	if (schema->style.symbols)
-		blanks_add(class);
+		symbol_fields_add(class);
 	event_class_update_plan(class);
 	class->plan->groups = schema_groups(schema);
 }

@@ -77,9 +77,8 @@ static size_t printable_length(const u8 *text, size_t size)
 	return length;
 }
 
-/* Adds @text with control characters and invalid UTF-8 spelled as \xNN. */
-void buf_add_visible(struct buf *buf, const char *text, size_t size,
-		     const char *allowed_controls)
+static void add_escaped(struct buf *buf, const char *text, size_t size,
+			const char *allowed_controls, const char *escape_prefix)
 {
 	const char *end = text + size;
 
@@ -91,29 +90,25 @@ void buf_add_visible(struct buf *buf, const char *text, size_t size,
 		if (length)
 			buf_add(buf, text, length);
 		else
-			buf_printf(buf, "\\x%02x", (u8)*text);
+			buf_printf(buf, "%s%02x", escape_prefix, (u8)*text);
 		text += length ?: 1;
 	}
 }
 
-/* Adds @text as a JSON string. A byte that is not UTF-8 is taken for Latin-1. */
-void buf_add_json(struct buf *buf, const char *text)
+/* Adds @text, and writes control characters and invalid UTF-8 as \xNN. */
+void buf_add_visible(struct buf *buf, const char *text, size_t size,
+		     const char *allowed_controls)
 {
-	const char *end = text + strlen(text);
+	add_escaped(buf, text, size, allowed_controls, "\\x");
+}
 
-	buf_puts(buf, "\"");
-	while (text < end) {
-		size_t length = printable_length((const u8 *)text, end - text);
-
-		if (*text == '"' || *text == '\\')
-			buf_puts(buf, "\\");
-		if (length)
-			buf_add(buf, text, length);
-		else
-			buf_printf(buf, "\\u%04x", (u8)*text);
-		text += length ?: 1;
-	}
-	buf_puts(buf, "\"");
+/*
+ * Adds serialized JSON, and writes control characters and invalid UTF-8 as
+ * \u00NN. A JSON reader then takes each such byte as a Latin-1 character.
+ */
+void buf_add_visible_json(struct buf *buf, const char *json)
+{
+	add_escaped(buf, json, strlen(json), "\n", "\\u00");
 }
 
 void buf_free(struct buf *buf)

@@ -18,7 +18,7 @@ void buf_puts(struct buf *buf, const char *text);
 void buf_printf(struct buf *buf, const char *format, ...) __printf(2, 3);
 void buf_add_visible(struct buf *buf, const char *text, size_t size,
 		     const char *allowed_controls);
-void buf_add_json(struct buf *buf, const char *text);
+void buf_add_visible_json(struct buf *buf, const char *json);
 void buf_free(struct buf *buf);
 
 #define __autobuf __attribute__((cleanup(buf_free)))

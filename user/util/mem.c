@@ -4,7 +4,8 @@
 
 #include "util/mem.h"
 
-static void *checked(void *memory)
+/* Returns @memory, or exits if it is NULL. */
+void *check_allocation(void *memory)
 {
 	if (!memory) {
 		fputs("ringtap: out of memory\n", stderr);
@@ -15,29 +16,30 @@ static void *checked(void *memory)
 
 void *xzalloc(size_t size)
 {
-	return checked(calloc(1, size ?: 1));
+	return check_allocation(calloc(1, size ?: 1));
 }
 
 void *xrealloc(void *old, size_t size)
 {
-	return checked(realloc(old, size ?: 1));
+	return check_allocation(realloc(old, size ?: 1));
 }
 
 char *xstrndup(const char *text, size_t limit)
 {
-	return checked(strndup(text, limit));
+	return check_allocation(strndup(text, limit));
 }
 
 char *xstrdup(const char *text)
 {
-	return checked(strdup(text));
+	return check_allocation(strdup(text));
 }
 
 char *xvasprintf(const char *format, va_list args)
 {
 	char *text;
 
-	return checked(vasprintf(&text, format, args) < 0 ? NULL : text);
+	return check_allocation(vasprintf(&text, format, args) < 0 ? NULL :
+								     text);
 }
 
 char *xasprintf(const char *format, ...)

@@ -18,6 +18,7 @@
 #define KIB 1024ull
 #define MIB (1024 * KIB)
 
+void *check_allocation(void *memory) __attribute__((returns_nonnull));
 void *xzalloc(size_t size) __attribute__((returns_nonnull));
 void *xrealloc(void *old, size_t size) __attribute__((returns_nonnull));
 char *xstrndup(const char *text, size_t limit) __attribute__((returns_nonnull));

@@ -2,8 +2,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "analysis/info/trace_stats.h"
 #include "fuzz.h"
-#include "trace/census.h"
 #include "util/io.h"
 
 static char folder[] = "/dev/shm/ringtap-fuzz-XXXXXX";
@@ -42,13 +42,13 @@ char *fuzz_put(const char *name, const void *data, size_t size)
 
 long long fuzz_count_events(struct input *input)
 {
-	struct census census;
+	struct trace_stats stats;
 	int err;
 
 	if (!input)
 		return -1;
-	err = census_take(&census, input);
-	census_free(&census);
+	err = trace_stats_collect(&stats, input);
+	trace_stats_free(&stats);
 	input->close(input);
-	return err ? -1 : (long long)census.all.events;
+	return err ? -1 : (long long)stats.all.events;
 }

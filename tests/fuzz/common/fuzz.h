@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "trace/input.h"
+#include "model/input.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,0 +1,393 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
+#include "capture/code_map.h"
+#include "model/moves.h"
+#include "util/log.h"
+
+/* After a longer gap, a module's next symbol is in another piece of its memory. */
+#define LARGEST_FUNCTION (64 * KIB)
+#define MAX_MOVED_TEXT (32 * MIB)
+
+static void free_list(struct symbol_list *list)
+{
+	struct symbol *symbol;
+
+	vec_for_each(symbol, list)
+		free(symbol->text);
+	free(list->items);
+	*list = (struct symbol_list){};
+}
+
+/* Returns how many symbols start below @address. */
+static size_t count_below(const struct symbol_list *list, u64 address)
+{
+	size_t low = 0, high = list->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (list->items[middle].start < address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static struct symbol *find_same(const struct symbol_list *list,
+				const struct symbol *symbol)
+{
+	size_t i = count_below(list, symbol->start);
+
+	for (; i < list->count && list->items[i].start == symbol->start; i++)
+		if (streq(list->items[i].text, symbol->text))
+			return &list->items[i];
+	return NULL;
+}
+
+static bool overlaps(const struct symbol_list *list, u64 start, u64 end,
+		     bool only_new)
+{
+	size_t i = count_below(list, end);
+
+	for (; i && list->items[i - 1].end > start; i--)
+		if (!only_new || list->items[i - 1].is_new)
+			return true;
+	return false;
+}
+
+/* Moves all of @more into @list. No symbol then reaches into the next. */
+static void merge(struct symbol_list *list, struct symbol_list *more)
+{
+	struct symbol_list all = {};
+	size_t i = 0, j = 0;
+	u64 next = ~0ull;
+
+	while (i < list->count || j < more->count) {
+		if (j == more->count ||
+		    (i < list->count &&
+		     list->items[i].start < more->items[j].start))
+			vec_push(&all, list->items[i++]);
+		else
+			vec_push(&all, more->items[j++]);
+	}
+	for (i = all.count; i--;) {
+		if (i + 1 < all.count &&
+		    all.items[i + 1].start > all.items[i].start)
+			next = all.items[i + 1].start;
+		all.items[i].end = min_u64(all.items[i].end, next);
+	}
+	free(list->items);
+	free(more->items);
+	*list = all;
+	*more = (struct symbol_list){};
+}
+
+static void print_line(struct buf *out, u64 address, const char *text)
+{
+	buf_printf(out, "%016llx %s\n", address, text);
+}
+
+/* Readers take a symbol to last until the next, so each gap gets one of its own. */
+static void print_list(struct buf *out, const struct symbol_list *list, u32 tag)
+{
+	const struct symbol *symbol;
+
+	vec_for_each(symbol, list) {
+		u64 shift = tag ? tag_address(symbol->start, tag) -
+					    symbol->start :
+				  0;
+
+		print_line(out, symbol->start + shift, symbol->text);
+		if (symbol + 1 == list->items + list->count ||
+		    symbol[1].start > symbol->end)
+			print_line(out, symbol->end + shift, "t " NO_SYMBOL);
+	}
+}
+
+static void add_move(struct code_map *map, struct move move)
+{
+	struct move *span;
+
+	if (!map->moves.size)
+		buf_add(&map->moves, &(struct move){ move.start },
+			sizeof(move));
+	buf_add(&map->moves, &move, sizeof(move));
+	span = (struct move *)map->moves.data;
+	span->start = min_u64(span->start, move.start);
+	span->end = max_u64(span->end, move.end);
+}
+
+static void add_moves(struct code_map *map, const struct symbol_list *list,
+		      u64 until, u32 tag)
+{
+	const struct symbol *symbol, *first = list->items;
+
+	vec_for_each(symbol, list) {
+		if (symbol + 1 < list->items + list->count &&
+		    symbol[1].start <= symbol->end)
+			continue;
+		add_move(map, (struct move){ first->start, symbol->end, until,
+					     tag });
+		first = symbol + 1;
+	}
+}
+
+/* A recording may run for ever. What is forgotten gets no name, and no wrong one. */
+static void limit_moves(struct code_map *map, u64 now)
+{
+	struct move all;
+
+	if (map->moves.size / sizeof(all) <= MAX_MOVES &&
+	    map->moved.size <= MAX_MOVED_TEXT)
+		return;
+	warning("so much code has been unloaded that earlier events in modules and BPF programs lose their names");
+	all = *(struct move *)map->moves.data;
+	buf_free(&map->moves);
+	buf_free(&map->moved);
+	map->last_tag = 0;
+	add_move(map, (struct move){ all.start, all.end, now, TAG_OF_NO_NAME });
+}
+
+/* Frees @list. Between the two times, nobody knows which code was there. */
+static void retire(struct code_map *map, struct symbol_list *list, u64 since,
+		   u64 now)
+{
+	if (!list->count)
+		return;
+	print_list(&map->moved, list, ++map->last_tag);
+	add_moves(map, list, since, map->last_tag);
+	if (since < now)
+		add_moves(map, list, now, TAG_OF_NO_NAME);
+	free_list(list);
+	limit_moves(map, now);
+}
+
+/* Takes over the symbols of @seen, which came between the two times if they are new. */
+static void update(struct code_map *map, struct symbol_list *seen, u64 since,
+		   u64 now)
+{
+	struct symbol_list kept = {}, replaced = {}, unwatched = {};
+	struct symbol *old, *same;
+
+	vec_for_each(old, &map->symbols) {
+		same = find_same(seen, old);
+		if (!same)
+			continue;
+		same->is_new = old->is_gone && !same->is_gone;
+		if (!same->is_new)
+			same->end = min_u64(same->end, old->end);
+	}
+	vec_for_each(old, &map->symbols) {
+		if (find_same(seen, old))
+			free(old->text);
+		else if (old->is_gone &&
+			 overlaps(seen, old->start, old->end, true))
+			vec_push(&replaced, *old);
+		else if (old->is_gone && old->is_module && !map->sees_modules)
+			vec_push(&unwatched, *old);
+		else
+			vec_push(&kept, *old);
+	}
+	retire(map, &replaced, since, now);
+	retire(map, &unwatched, now, now);
+	merge(&kept, seen);
+	free(map->symbols.items);
+	map->symbols = kept;
+}
+
+static int compare_starts(const void *a, const void *b)
+{
+	const struct symbol *x = a, *y = b;
+
+	return (x->start > y->start) - (x->start < y->start);
+}
+
+static bool is_code(const struct symbol *symbol)
+{
+	return strchr("tTwW", *symbol->text);
+}
+
+/*
+ * kallsyms has no sizes. The last symbol of a piece gets the rest of its page. It
+ * gets the next page too, unless a module that was not seen could be there.
+ */
+static void sort_and_measure(const struct code_map *map,
+			     struct symbol_list *list)
+{
+	u64 page = sysconf(_SC_PAGESIZE);
+	size_t i;
+
+	if (list->count)
+		qsort(list->items, list->count, sizeof(*list->items),
+		      compare_starts);
+	for (i = list->count; i--;) {
+		struct symbol *symbol = &list->items[i];
+		const struct symbol *next = i + 1 < list->count ? symbol + 1 :
+								  NULL;
+		bool goes_on = next &&
+			       next->start - symbol->start <=
+				       LARGEST_FUNCTION &&
+			       is_code(next) == is_code(symbol) &&
+			       streq(strchr(next->text, '\t'),
+				     strchr(symbol->text, '\t'));
+
+		/* A BPF program is a single symbol, and may be large. */
+		if (goes_on || strstr(symbol->text, "\t[bpf]"))
+			symbol->end = symbol->start + LARGEST_FUNCTION;
+		else
+			symbol->end = round_up(symbol->start + 1, page) +
+				      (map->sees_modules ? page : 0);
+		if (next)
+			symbol->end = next->start == symbol->start ?
+					      next->end :
+					      min_u64(symbol->end, next->start);
+	}
+}
+
+/*
+ * A module's symbols come together. If its name comes again later, those are the
+ * init functions that ftrace remembers, whose memory has been freed.
+ */
+static void parse(const struct code_map *map, char *lines,
+		  struct symbol_list *present, struct symbol_list *freed)
+{
+	struct strings owners = {};
+	const char *last_owner = "";
+	bool is_again = false;
+	char *line, *text;
+
+	while ((line = strsep(&lines, "\n"))) {
+		u64 start = strtoull(line, &text, 16);
+		const char *owner = strchr(text, '\t');
+		bool is_module;
+
+		if (!owner || *text != ' ' || text[1] == 'a' || text[1] == 'A')
+			continue;
+		is_module = !streq(owner, "\t[bpf]") &&
+			    !starts_with(owner, "\t[__builtin__");
+		if (!streq(owner, last_owner)) {
+			is_again = is_module && strings_have(&owners, owner);
+			strings_add(&owners, owner);
+			last_owner = owner;
+		}
+		vec_push(is_again ? freed : present,
+			 (struct symbol){ start, 0, xstrdup(text + 1),
+					  is_module, is_again, true });
+	}
+	strings_free(&owners);
+	sort_and_measure(map, present);
+	sort_and_measure(map, freed);
+}
+
+/* Leaves out the code that is no module's, where reports have told of it better. */
+static void drop_reported(const struct code_map *map, struct symbol_list *list)
+{
+	struct symbol *symbol;
+	size_t kept = 0;
+
+	vec_for_each(symbol, list) {
+		if (!symbol->is_module &&
+		    (map->core_end || overlaps(&map->symbols, symbol->start,
+					       symbol->start + 1, false)))
+			free(symbol->text);
+		else
+			list->items[kept++] = *symbol;
+	}
+	list->count = kept;
+}
+
+/* Adds code that has gone, where nothing else is known. Frees @list. */
+static void add_gone(struct code_map *map, struct symbol_list *list)
+{
+	struct symbol_list alone = {};
+	struct symbol *symbol;
+
+	vec_for_each(symbol, list) {
+		if (overlaps(&map->symbols, symbol->start, symbol->start + 1,
+			     false))
+			free(symbol->text);
+		else
+			vec_push(&alone, *symbol);
+	}
+	free(list->items);
+	merge(&map->symbols, &alone);
+}
+
+static char *start_of_line(const struct buf *text, char *at)
+{
+	while (at > text->data && at[-1] != '\n')
+		at--;
+	return at;
+}
+
+/**
+ * code_map_take_kallsyms() - learn what has come and gone
+ * @map: what was known
+ * @text: all of kallsyms, and not empty; keeps only the kernel's own symbols
+ * @since: no new code ran before this time
+ * @now: no code that has gone ran after this time
+ */
+void code_map_take_kallsyms(struct code_map *map, struct buf *text, u64 since,
+			    u64 now)
+{
+	char *owner = strstr(text->data, "\t[");
+	char *rest = owner ? start_of_line(text, owner) :
+			     text->data + text->size;
+	struct symbol_list present = {}, freed = {};
+	struct symbol *old;
+
+	parse(map, rest, &present, &freed);
+	if (map->hears_of_bpf)
+		drop_reported(map, &present);
+	vec_for_each(old, &map->symbols)
+		if (old->is_module || !map->hears_of_bpf)
+			old->is_gone |= !find_same(&present, old);
+	update(map, &present, since, now);
+	if (map->core_end)
+		free_list(&freed);
+	else
+		add_gone(map, &freed);
+
+	map->core_end = strtoull(start_of_line(text, rest - 1), NULL, 16) + 1;
+	buf_resize(text, rest - text->data);
+}
+
+/* Code that is no module's has come or gone at @time. Takes the text over. */
+void code_map_report(struct code_map *map, struct symbol symbol, u64 time)
+{
+	struct symbol_list *known = &map->symbols, one = {};
+	size_t i = count_below(known, symbol.start);
+	bool is_known = false;
+
+	/* Whatever starts in its place has gone, even if that was not reported. */
+	for (; i < known->count && known->items[i].start < symbol.end; i++) {
+		known->items[i].is_gone = true;
+		is_known = true;
+	}
+	if (symbol.is_gone && is_known) {
+		free(symbol.text);
+		return;
+	}
+	symbol.is_new = true;
+	vec_push(&one, symbol);
+	update(map, &one, time, time);
+}
+
+/* Adds lines to the kernel's own symbols. */
+void code_map_print(const struct code_map *map, struct buf *kallsyms)
+{
+	if (!map->symbols.count && !map->moved.size)
+		return;
+	print_line(kallsyms, map->core_end, "t " NO_SYMBOL);
+	print_list(kallsyms, &map->symbols, 0);
+	buf_puts(kallsyms, buf_text(&map->moved));
+}
+
+void code_map_free(struct code_map *map)
+{
+	free_list(&map->symbols);
+	buf_free(&map->moved);
+	buf_free(&map->moves);
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Gets hold of /dev/ringtap, and finds out why not. */
+#ifndef RINGTAP_CAPTURE_DEVICE_H
+#define RINGTAP_CAPTURE_DEVICE_H
+
+#include "ftrace/instance.h"
+#include "schema/class.h"
+
+enum device_problem {
+	DEVICE_OK,
+	DEVICE_NO_PRIVILEGE,
+	DEVICE_LOCKDOWN,
+	DEVICE_NOT_INSTALLED,
+	DEVICE_OTHER_KERNEL,
+	DEVICE_UNSIGNED,
+	DEVICE_OTHER_ABI,
+	DEVICE_OTHER_PROBLEM,
+};
+
+/**
+ * struct device - the module's device, or what stands in the way
+ * @fd: the open device, or -1
+ * @problem: why not
+ * @cause: the same in words
+ * @fix: what to do about it
+ */
+struct device {
+	int fd;
+	enum device_problem problem;
+	char *cause;
+	const char *fix;
+};
+
+void device_open(struct device *device);
+u64 device_features(int fd);
+u32 device_prepare_direct(int fd, const struct instance *instance);
+int device_add_event(int fd, const struct event_class *class,
+		     enum ringtap_lane_id lane, u32 flags);
+void device_close(struct device *device);
+const char *lockdown_level(void);
+
+#endif /* RINGTAP_CAPTURE_DEVICE_H */

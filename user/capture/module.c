@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Captures through ringtap.ko. */
+#include <errno.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+
+#include "capture/device.h"
+#include "capture/relay.h"
+#include "util/io.h"
+#include "util/log.h"
+#include "util/units.h"
+
+#define LARGE_PACKET (256 * KIB)
+#define PACKETS_PER_BUFFER 8
+
+struct module_capture {
+	struct capture capture;
+	bool has_direct_events;
+	u32 direct_flags;
+	struct ringtap_buffers lanes[RINGTAP_NR_LANES];
+};
+
+static struct module_capture *to_module(struct capture *capture)
+{
+	return container_of(capture, struct module_capture, capture);
+}
+
+/* Returns a negative errno. */
+static int request(const struct capture *capture, unsigned long code,
+		   void *argument)
+{
+	return ioctl(capture->notification_fd, code, argument) ? -errno : 0;
+}
+
+static int add_event(struct capture *capture, const struct event_class *class,
+		     enum ringtap_lane_id lane)
+{
+	struct module_capture *module = to_module(capture);
+	bool is_direct = lane == RINGTAP_LANE_DIRECT;
+	int ret = device_add_event(capture->notification_fd, class, lane,
+				   is_direct ? module->direct_flags : 0);
+
+	if (!ret && is_direct)
+		module->has_direct_events = true;
+	return ret;
+}
+
+static int add_functions(struct capture *capture, const char *pattern,
+			 bool hide)
+{
+	struct ringtap_functions functions = {
+		.flags = hide ? RINGTAP_FUNCTIONS_HIDE : 0
+	};
+
+	if (snprintf(functions.pattern, sizeof(functions.pattern), "%s",
+		     pattern) >= RINGTAP_NAME_SIZE)
+		return -ENAMETOOLONG;
+	return request(capture, RINGTAP_IOC_ADD_FUNCTIONS, &functions);
+}
+
+/*
+ * The direct lane's events wait in relay, so that gets the size asked for. The
+ * ring lane's wait in the ring, and only pass through two packets.
+ */
+static struct ringtap_buffers choose_geometry(
+	const struct capture_config *config, enum ringtap_lane_id lane)
+{
+	u64 largest_record = lane == RINGTAP_LANE_RING ?
+				     config->trace->page_size :
+				     4 * KIB;
+	u64 size = min_u64(config->buffer_size / PACKETS_PER_BUFFER,
+			   LARGE_PACKET);
+	struct ringtap_buffers geometry = { .lane = lane, .nr_subbufs = 2 };
+
+	if (lane == RINGTAP_LANE_RING)
+		size = min_u64(config->ftrace->ring_size / PACKETS_PER_BUFFER,
+			       LARGE_PACKET) /
+		       2;
+	if (config->max_packet_size)
+		size = min_u64(size, config->max_packet_size);
+	geometry.subbuf_size = round_up(max_u64(size, 2 * largest_record),
+					getpagesize());
+	if (lane == RINGTAP_LANE_DIRECT)
+		geometry.nr_subbufs = min_u64(
+			max_u64(config->buffer_size / geometry.subbuf_size, 2),
+			UINT32_MAX);
+	if (lane == RINGTAP_LANE_DIRECT && config->keeps_newest)
+		geometry.flags = RINGTAP_BUFFERS_OVERWRITE;
+	return geometry;
+}
+
+static int allocate(struct capture *capture)
+{
+	struct module_capture *module = to_module(capture);
+	unsigned int flags = INSTANCE_WATCH_MODULE;
+	u32 lane;
+
+	if (device_features(capture->notification_fd) &
+	    RINGTAP_FEATURE_FRESH_COUNTS)
+		flags |= INSTANCE_WATCH_MAY_READ;
+	if (capture_open_watch(capture, flags))
+		return -1;
+
+	for (lane = 0; lane < RINGTAP_NR_LANES; lane++) {
+		struct ringtap_buffers *geometry = &module->lanes[lane];
+		int err;
+
+		if (lane == RINGTAP_LANE_DIRECT && !module->has_direct_events)
+			continue;
+		*geometry = choose_geometry(&capture->config, lane);
+		err = request(capture, RINGTAP_IOC_ALLOCATE, geometry);
+		if (err == -ENOMEM)
+			return fail(
+				"there is not enough memory for a buffer of %s on each CPU; lower -b",
+				format_size(capture->config.buffer_size).text);
+		if (err)
+			return fail_with(err,
+					 "the module cannot make its buffers");
+		capture->buffer_size += (u64)geometry->subbuf_size *
+					geometry->nr_subbufs;
+	}
+	return 0;
+}
+
+static bool has_been_online(struct capture *capture, u32 cpu)
+{
+	const struct ringtap_stream_id id = { RINGTAP_LANE_RING, cpu };
+	int fd __autoclose = ioctl(capture->notification_fd,
+				   RINGTAP_IOC_OPEN_STREAM, &id);
+
+	return fd >= 0;
+}
+
+static struct tap *open_tap(struct capture *capture, u32 cpu)
+{
+	return relay_tap_open(capture, to_module(capture)->lanes, cpu);
+}
+
+static void own_thread(struct capture *capture)
+{
+	request(capture, RINGTAP_IOC_OWN_THREAD, NULL);
+}
+
+static int start(struct capture *capture)
+{
+	int err;
+
+	instance_watch_start(capture->watch);
+	err = request(capture, RINGTAP_IOC_START, NULL);
+	return err ? fail_with(err, "the module cannot start") : 0;
+}
+
+static int stop(struct capture *capture)
+{
+	int err = request(capture, RINGTAP_IOC_STOP, NULL);
+
+	return err ? fail_with(err, "the module cannot stop") : 0;
+}
+
+static u32 take_notifications(struct capture *capture)
+{
+	u32 notices = 0;
+
+	request(capture, RINGTAP_IOC_NOTICES, &notices);
+	return notices;
+}
+
+static void resume(struct capture *capture)
+{
+	request(capture, RINGTAP_IOC_RESUME, NULL);
+}
+
+static void list_set(struct capture *capture, enum ringtap_task_set set,
+		     struct task_list *found)
+{
+	u32 room, i;
+
+	for (room = 512; room <= RINGTAP_MAX_TASKS; room *= 4) {
+		struct ringtap_task *tasks __autofree =
+			xzalloc(room * sizeof(*tasks));
+		struct ringtap_tasks list = { .set = set,
+					      .count = room,
+					      .tasks = (uintptr_t)tasks };
+
+		if (request(capture, RINGTAP_IOC_TASKS, &list))
+			return;
+		/* The living are all listed again. */
+		if (list.count == room && set == RINGTAP_TASKS_LIVE)
+			continue;
+		for (i = 0; i < list.count; i++)
+			vec_push(found, tasks[i]);
+		if (list.count < room)
+			return;
+	}
+}
+
+static void list_tasks(struct capture *capture, struct task_list *tasks)
+{
+	list_set(capture, RINGTAP_TASKS_LIVE, tasks);
+}
+
+static void collect_set(struct capture *capture, enum ringtap_task_set set,
+			struct task_names *names)
+{
+	struct task_list tasks = {};
+	size_t i;
+
+	list_set(capture, set, &tasks);
+	/* Those that exited come newest first, and an id may have been reused. */
+	for (i = tasks.count; i--;)
+		task_names_set(names, tasks.items[i].tid, tasks.items[i].comm);
+	free(tasks.items);
+}
+
+static void collect_names(struct capture *capture, struct task_names *names,
+			  bool live_too)
+{
+	collect_set(capture, RINGTAP_TASKS_EXITED, names);
+	if (!live_too)
+		return;
+	collect_set(capture, RINGTAP_TASKS_LIVE, names);
+	/* A task may have gone between the two. */
+	collect_set(capture, RINGTAP_TASKS_EXITED, names);
+}
+
+static void close_capture(struct capture *capture)
+{
+	instance_watch_release(capture->watch);
+	close(capture->notification_fd);
+	instance_watch_close(capture->watch);
+	free(to_module(capture));
+}
+
+static const struct capture_ops module_ops = {
+	.add_event = add_event,
+	.add_functions = add_functions,
+	.allocate = allocate,
+	.has_been_online = has_been_online,
+	.open_tap = open_tap,
+	.own_thread = own_thread,
+	.start = start,
+	.take_notifications = take_notifications,
+	.resume = resume,
+	.collect_names = collect_names,
+	.list_tasks = list_tasks,
+	.stop = stop,
+	.close = close_capture,
+};
+
+/* Takes @device_fd over. */
+struct capture *module_capture_open(int device_fd,
+				    const struct capture_config *config)
+{
+	struct module_capture *module = xzalloc(sizeof(*module));
+	const struct ftrace *ftrace = config->ftrace;
+	struct ringtap_setup setup = { .abi = RINGTAP_ABI_VERSION,
+				       .context = config->context };
+	int err;
+
+	module->capture = (struct capture){ &module_ops, *config,
+					    .is_module = true,
+					    .notification_fd = device_fd };
+
+	if (streq(config->trace->clock.name, "mono"))
+		setup.flags |= RINGTAP_SETUP_MONO_CLOCK;
+	if (ftrace->config->pids.count || !ftrace->instance.is_new)
+		setup.flags |= RINGTAP_SETUP_PID_FILTER;
+	if (ftrace->is_private) {
+		setup.flags |= RINGTAP_SETUP_MARKERS;
+		module->capture.repeats_markers =
+			!(device_features(device_fd) &
+			  RINGTAP_FEATURE_MARKER_ONCE);
+	}
+	if (config->keeps_newest)
+		setup.flags |= RINGTAP_SETUP_WATCH_TOP;
+	if (ftrace->config->has_cpus) {
+		setup.cpumask = (uintptr_t)&ftrace->config->cpus;
+		setup.cpumask_size = sizeof(ftrace->config->cpus);
+	}
+	memcpy(setup.uuid, config->trace->uuid, sizeof(setup.uuid));
+	snprintf(setup.instance, sizeof(setup.instance), "%s",
+		 ftrace->instance.name);
+
+	err = request(&module->capture, RINGTAP_IOC_SETUP, &setup);
+	if (!err) {
+		module->direct_flags = device_prepare_direct(device_fd,
+							     &ftrace->instance);
+		return &module->capture;
+	}
+	log_error(err, "the module cannot record in %s", ftrace->instance.path);
+	close_capture(&module->capture);
+	return NULL;
+}

@@ -1,0 +1,349 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Captures without the module, from each CPU's trace_pipe_raw. */
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+
+#include "capture/capture.h"
+#include "capture/forks.h"
+#include "capture/proc.h"
+#include "ftrace/tracefs.h"
+#include "model/encoder.h"
+#include "util/io.h"
+#include "util/log.h"
+
+#define PACKET_SIZE (256 * KIB)
+
+struct pipe_capture {
+	struct capture capture;
+	/* Held for reading while a page is encoded. */
+	pthread_rwlock_t plans_lock;
+	struct ringtap_selection plans;
+	/* Not NULL if some plan asks for thread groups. */
+	struct fork_watch *forks;
+	struct strings enabled_at_start;
+	bool was_cleared;
+};
+
+struct pipe_tap {
+	struct tap tap;
+	struct pipe_capture *owner;
+	u32 cpu;
+	void *page;
+	struct page_encoder encoder;
+	struct ringtap_ring_counters counted;
+	struct ringtap_ring_counters last_boot;
+	u64 alarms;
+};
+
+static struct pipe_capture *to_pipe(struct capture *capture)
+{
+	return container_of(capture, struct pipe_capture, capture);
+}
+
+static int pass_packet(struct pipe_tap *pipe, struct packet_sink *sink)
+{
+	struct packet packet;
+
+	return page_encoder_take(&pipe->encoder, &packet) ?
+		       sink->put(sink, &packet) :
+		       0;
+}
+
+static int note_loss(struct pipe_tap *pipe, struct packet_sink *sink, u64 lost,
+		     bool gap)
+{
+	if (!lost && !gap)
+		return 0;
+	if (pass_packet(pipe, sink))
+		return -1;
+	pipe->encoder.writer.lost += lost;
+	pipe->encoder.writer.gap |= gap;
+	return 0;
+}
+
+/*
+ * The last boot loses no more events. Once they are all read, ftrace resets the
+ * counters or removes the instance, and neither is a loss.
+ */
+static int read_counters(struct pipe_tap *pipe,
+			 struct ringtap_ring_counters *now)
+{
+	const struct ftrace *ftrace = pipe->owner->capture.config.ftrace;
+	int err = instance_read_counters(&ftrace->instance, pipe->cpu, now);
+
+	if (!ftrace->last_boot.holds_events)
+		return err;
+	pipe->last_boot.read = max_u64(pipe->last_boot.read, now->read);
+	*now = pipe->last_boot;
+	return err == -ENODEV ? 0 : err;
+}
+
+static int count_loss(struct pipe_tap *pipe, struct packet_sink *sink,
+		      const struct ringtap_page *page)
+{
+	struct ringtap_ring_counters now;
+	int err = read_counters(pipe, &now);
+	bool cleared;
+	u64 lost;
+
+	if (err)
+		return fail_with(err, "cannot read the statistics of CPU %u",
+				 pipe->cpu);
+	cleared = ringtap_count_ring_loss(&pipe->counted, &now, page, &lost);
+	if (!page || !page->pos)
+		lost += ringtap_count_stolen(&pipe->counted);
+	return note_loss(pipe, sink, lost, cleared);
+}
+
+static int pass_page(struct pipe_tap *pipe, struct packet_sink *sink,
+		     size_t size)
+{
+	struct ringtap_page page;
+	bool done;
+
+	ringtap_page_load(&page, pipe->page, size,
+			  pipe->owner->capture.config.trace->long_size);
+	if (page.missed && count_loss(pipe, sink, &page))
+		return -1;
+	do {
+		pthread_rwlock_rdlock(&pipe->owner->plans_lock);
+		done = page_encoder_feed(&pipe->encoder, &page,
+					 &pipe->owner->plans);
+		pthread_rwlock_unlock(&pipe->owner->plans_lock);
+		if (!done && pass_packet(pipe, sink))
+			return -1;
+	} while (!done);
+	pipe->counted.taken += page.nr_taken;
+	return note_loss(pipe, sink, 0, page.damaged);
+}
+
+/* Reading raises events too, so an empty ring may never come. */
+static bool has_caught_up(const struct pipe_tap *pipe, size_t page_size)
+{
+	struct ringtap_page page;
+
+	ringtap_page_load(&page, pipe->page, page_size,
+			  pipe->owner->capture.config.trace->long_size);
+	return (size_t)(page.end - page.pos) < page_size / 8;
+}
+
+static int pump(struct tap *tap, struct packet_sink *sink, enum pump_mode mode)
+{
+	struct pipe_tap *pipe = container_of(tap, struct pipe_tap, tap);
+	const struct capture_config *config = &pipe->owner->capture.config;
+	size_t page_size = config->trace->page_size;
+	u64 budget = mode == PUMP_END ?
+			     ~0ull :
+			     2 * config->ftrace->ring_size / page_size;
+	unsigned int small_pages = 0;
+	struct ringtap_page unmarked = {};
+	struct packet end;
+	ssize_t size = 1;
+
+	if (instance_watch_has_gap(pipe->owner->capture.watch, &pipe->alarms) &&
+	    note_loss(pipe, sink, 0, true))
+		return -1;
+	/* Reading could raise a counter that was cleared past its old value. */
+	if (count_loss(pipe, sink, &unmarked))
+		return -1;
+	while (budget-- && (mode == PUMP_END || small_pages < 3)) {
+		size = read(tap->fds[0].fd, pipe->page, page_size);
+		if (size < 0 && errno != EAGAIN && errno != EINTR)
+			return fail_with(
+				errno, "cannot read the ring buffer of CPU %u",
+				pipe->cpu);
+		if (size <= 0)
+			break;
+		if (pass_page(pipe, sink, size))
+			return -1;
+		small_pages = has_caught_up(pipe, size) ? small_pages + 1 : 0;
+	}
+	if (count_loss(pipe, sink, size > 0 ? &unmarked : NULL) ||
+	    (mode != PUMP_FULL && pass_packet(pipe, sink)))
+		return -1;
+	tap->steps_back = pipe->encoder.writer.steps_back;
+	tap->lost = pipe->encoder.writer.lost;
+	tap->unencodable = pipe->encoder.writer.unencodable;
+	if (mode < PUMP_CUT)
+		return 0;
+	pipe->encoder.writer.gap |= pipe->owner->was_cleared;
+	page_encoder_end(&pipe->encoder, &end);
+	return sink->put(sink, &end);
+}
+
+static void close_tap(struct tap *tap)
+{
+	struct pipe_tap *pipe = container_of(tap, struct pipe_tap, tap);
+
+	close(tap->fds[0].fd);
+	close_fd(&tap->fds[1].fd);
+	page_encoder_free(&pipe->encoder);
+	free(pipe->page);
+	free(pipe);
+}
+
+static struct tap *open_tap(struct capture *capture, u32 cpu)
+{
+	const struct capture_config *config = &capture->config;
+	int fd = instance_open_cpu(&config->ftrace->instance, cpu);
+	struct ringtap_ring_counters now;
+	struct pipe_tap *pipe;
+
+	if (fd < 0) {
+		log_error(fd, "cannot open the ring buffer of CPU %u", cpu);
+		return NULL;
+	}
+	pipe = xzalloc(sizeof(*pipe));
+	pipe->tap = (struct tap){ .fds = { { fd, POLLIN },
+					   { instance_watch_fd(capture->watch),
+					     POLLIN } },
+				  .nr_fds = 2,
+				  .spill_fd = -1,
+				  .pump = pump,
+				  .close = close_tap };
+	pipe->owner = to_pipe(capture);
+	pipe->cpu = cpu;
+	/* What was read before the recording is no loss. */
+	instance_read_counters(&config->ftrace->instance, cpu, &now);
+	pipe->counted.taken = now.read;
+	pipe->counted.read = now.read;
+	pipe->last_boot = now;
+	pipe->page = xzalloc(config->trace->page_size);
+	page_encoder_init(&pipe->encoder, cpu, config->trace->page_size,
+			  min_u64(config->max_packet_size ?: PACKET_SIZE,
+				  PACKET_SIZE));
+	return &pipe->tap;
+}
+
+static bool has_been_online(struct capture *capture, u32 cpu)
+{
+	return instance_count_written(&capture->config.ftrace->instance, cpu);
+}
+
+static int add_event(struct capture *capture, const struct event_class *class,
+		     enum ringtap_lane_id lane)
+{
+	struct pipe_capture *pipe = to_pipe(capture);
+	u32 i;
+
+	if (lane != RINGTAP_LANE_RING)
+		return -EOPNOTSUPP;
+	for (i = 0; i < class->plan->nr_ops && !pipe->forks; i++)
+		if (class->plan->ops[i].kind == RINGTAP_OP_GROUP)
+			pipe->forks = fork_watch_open(class->plan->groups);
+	return plans_add(&pipe->plans, class);
+}
+
+static void own_thread(struct capture *capture)
+{
+	struct pipe_capture *pipe = to_pipe(capture);
+
+	if (!in_initial_pid_namespace())
+		return;
+	pthread_rwlock_wrlock(&pipe->plans_lock);
+	pipe->plans.own_tids =
+		xrealloc(pipe->plans.own_tids,
+			 (pipe->plans.nr_own_tids + 1) * sizeof(u32));
+	ringtap_selection_add_own(&pipe->plans, gettid());
+	pthread_rwlock_unlock(&pipe->plans_lock);
+}
+
+static void list_tasks(struct capture *capture, struct task_list *tasks)
+{
+	if (in_initial_pid_namespace())
+		proc_list_tasks(tasks);
+}
+
+static void collect_names(struct capture *capture, struct task_names *names,
+			  bool live_too)
+{
+	struct buf cache __autobuf = {};
+	const struct ringtap_task *task;
+	struct task_list tasks = {};
+
+	/* This comes often enough to keep the kernel's queue from overflowing. */
+	if (to_pipe(capture)->forks)
+		fork_watch_catch_up(to_pipe(capture)->forks);
+
+	if (!tracefs_read("saved_cmdlines", &cache))
+		task_names_parse(names, cache.data);
+	if (live_too)
+		list_tasks(capture, &tasks);
+	vec_for_each(task, &tasks)
+		task_names_set(names, task->tid, task->comm);
+	free(tasks.items);
+}
+
+static int start(struct capture *capture)
+{
+	strings_free(&to_pipe(capture)->enabled_at_start);
+	instance_read_enabled(&capture->config.ftrace->instance,
+			      &to_pipe(capture)->enabled_at_start);
+	instance_watch_start(capture->watch);
+	return 0;
+}
+
+/*
+ * ftrace clears the buffer when an enabled event goes with its module. The
+ * counters show that only on a CPU from which something had been read.
+ */
+static int stop(struct capture *capture)
+{
+	struct pipe_capture *pipe = to_pipe(capture);
+	const struct instance *instance = &capture->config.ftrace->instance;
+	struct strings enabled = {};
+	char **entry;
+
+	instance_read_enabled(instance, &enabled);
+	pipe->was_cleared = false;
+	if (enabled.count < pipe->enabled_at_start.count) {
+		vec_for_each(entry, &pipe->enabled_at_start) {
+			char *folder __autofree = xasprintf("events/%s",
+							    *entry);
+
+			*strchrnul(folder, ':') = '/';
+			pipe->was_cleared |= !instance_has(instance, folder);
+		}
+	}
+	strings_free(&enabled);
+	return 0;
+}
+
+static int allocate(struct capture *capture)
+{
+	return capture_open_watch(capture, INSTANCE_WATCH_MAY_READ);
+}
+
+static void close_capture(struct capture *capture)
+{
+	fork_watch_close(to_pipe(capture)->forks);
+	instance_watch_close(capture->watch);
+	free(to_pipe(capture)->plans.own_tids);
+	strings_free(&to_pipe(capture)->enabled_at_start);
+	free(to_pipe(capture));
+}
+
+/* With no notification_fd, nobody asks for notices. */
+static const struct capture_ops pipe_ops = {
+	.add_event = add_event,
+	.allocate = allocate,
+	.has_been_online = has_been_online,
+	.open_tap = open_tap,
+	.own_thread = own_thread,
+	.start = start,
+	.collect_names = collect_names,
+	.list_tasks = list_tasks,
+	.stop = stop,
+	.close = close_capture,
+};
+
+struct capture *pipe_capture_open(const struct capture_config *config)
+{
+	struct pipe_capture *pipe = xzalloc(sizeof(*pipe));
+
+	pipe->capture = (struct capture){ &pipe_ops, *config,
+					  .notification_fd = -1 };
+	pthread_rwlock_init(&pipe->plans_lock, NULL);
+	return &pipe->capture;
+}

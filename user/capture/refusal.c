@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+
+#include "capture/refusal.h"
+#include "util/mem.h"
+
+#define REBUILD "build the module again with the headers of the running kernel"
+#define UPGRADE "use a ringtap that is newer than this kernel"
+
+static const struct explanation {
+	int refusal;
+	const char *cause;
+	const char *fix;
+} explanations[] = {
+	{ RINGTAP_REFUSAL_NO_PROBE, "the module has no probe", NULL },
+	{ RINGTAP_REFUSAL_NOT_BUILT, "the probe does not build for this kernel",
+	  "only speed is lost; kmod/direct/events-*.log in the module's build says what the kernel keeps private" },
+	{ RINGTAP_REFUSAL_LAYOUT,
+	  "the kernel's record is not the one that the module makes", REBUILD },
+	{ RINGTAP_REFUSAL_UNSAFE,
+	  "the module cannot tell that its probes are safe on this kernel",
+	  UPGRADE },
+	{ RINGTAP_REFUSAL_OLD_KERNEL,
+	  "this kernel lacks what the direct lane is made of",
+	  "only speed is lost; the direct lane needs Linux 5.18, and for -p function 6.2 or a late 6.1" },
+	{ RINGTAP_REFUSAL_USER_BYTES,
+	  "the module cannot keep as much user memory as syscall_user_buf_size says",
+	  "record with a smaller --syscall-bytes" },
+	{ RINGTAP_REFUSAL_PATTERN,
+	  "the module cannot use a pattern of -l or -n", NULL },
+	{ -EOPNOTSUPP, "the loaded module refuses, and is too old to say why",
+	  "`sudo rmmod ringtap`, and load the module that came with this program" },
+	{ -ENOMEM, "the module is out of memory", "free some memory" },
+	/* This one stands for all others. */
+	{ 0, "the module refuses for a reason that this program does not know",
+	  "use the program that came with the module" },
+};
+
+static const struct explanation *explain(int refusal)
+{
+	const struct explanation *found = explanations;
+
+	while (found->refusal && found->refusal != refusal)
+		found++;
+	return found;
+}
+
+/* @refusal is an &enum ringtap_refusal, or a negative errno. */
+const char *refusal_cause(int refusal)
+{
+	return explain(refusal)->cause;
+}
+
+/* NULL if nothing is amiss. */
+const char *refusal_fix(int refusal)
+{
+	return explain(refusal)->fix;
+}

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/command.h"
+#include "cmd/unused_options.h"
+#include "ftrace/functions.h"
+#include "ftrace/tracer.h"
+#include "util/log.h"
+
+/* FORMAT_UNSET is for a flight recorder that writes nothing by itself. */
+void warn_of_unused_for_format(enum output_format format, bool is_flight)
+{
+	if (format == FORMAT_DAT)
+		warn_if_given("--names --symbols --packetize-metadata --index",
+			      "on a trace.dat; it is for CTF");
+	else
+		warn_if_given(
+			is_flight ? "--file-version" : "--temp --file-version",
+			format == FORMAT_CTF ?
+				"on CTF; for a trace.dat, name the output *.dat or give --format dat" :
+				"on a flight recorder; give it to `ringtap snapshot` or `ringtap extract`");
+}
+
+static void warn_of_unused_for_tracer(const struct ftrace_config *config)
+{
+	const char *tracer = config->tracer ?: "";
+	const char *reason =
+		"without a tracer of functions, such as -p function";
+
+	/* Someone else's instance may have a tracer, or get one later. */
+	if (tracer_is_latency(tracer) ||
+	    (!*tracer && (config->instance || config->keep)))
+		return;
+	warn_if_given("-d", "without a latency tracer");
+	if (starts_with(tracer, "function")) {
+		if (config->no_ftrace_at_all)
+			warning("where the kernel obeys -D, -p %s records nothing",
+				tracer);
+		return;
+	}
+	if (function_patterns_choose(&config->functions))
+		warn_if_given("-l --module", reason);
+	warn_if_given("-n", reason);
+}
+
+/* @without_readers is the reason against -s and --poll, or NULL if they work. */
+void warn_of_unused_in_recording(const struct record_options *options,
+				 const char *without_readers)
+{
+	const struct ftrace_config *config = &options->ftrace;
+
+	warn_of_unused_for_tracer(config);
+	if (tracer_is_latency(config->tracer))
+		warn_if_given(
+			"-s --poll -r -m --flush --live",
+			"with a latency tracer, which reports only at the end");
+	else if (without_readers)
+		warn_if_given("-s --poll", without_readers);
+	else if (options->busy_poll)
+		warn_if_given("-s", "with --poll, which never sleeps");
+	if (config->clock && streq(config->clock, "counter"))
+		warn_if_given("--date", "with a clock that only counts");
+	if (!config->instance && strings_have(&config->options, "nomarkers"))
+		warning("-O nomarkers has no effect without -B, as the markers come from other instances");
+	warn_if_unfollowed("-v", "-e");
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Warns of options that have no effect in this call. They are not refused, as a
+ * script may give the same ones for every kind of recording.
+ */
+#ifndef RINGTAP_CMD_UNUSED_OPTIONS_H
+#define RINGTAP_CMD_UNUSED_OPTIONS_H
+
+#include "record/options.h"
+
+void warn_of_unused_for_format(enum output_format format, bool is_flight);
+void warn_of_unused_in_recording(const struct record_options *options,
+				 const char *without_readers);
+
+#endif /* RINGTAP_CMD_UNUSED_OPTIONS_H */

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Holds the user's choice of events and CPUs against a trace. */
+#include "convert/convert.h"
+#include "schema/pattern.h"
+#include "util/log.h"
+
+static bool any_matches(const struct strings *patterns,
+			const struct event_class *class)
+{
+	char **pattern;
+
+	vec_for_each(pattern, patterns)
+		if (pattern_matches(*pattern, class->system, class->name))
+			return true;
+	return false;
+}
+
+/* For &slice_options.wants. */
+bool convert_wants(const struct slice_options *slice,
+		   const struct event_class *class)
+{
+	const struct convert_options *options =
+		container_of(slice, struct convert_options, slice);
+
+	return (!options->wanted.count ||
+		any_matches(&options->wanted, class)) &&
+	       !any_matches(&options->unwanted, class);
+}
+
+static int check_patterns(const struct strings *patterns, const char *label,
+			  const struct schema *schema)
+{
+	struct event_class **class;
+	char **pattern;
+
+	vec_for_each(pattern, patterns) {
+		bool found = false;
+
+		vec_for_each(class, &schema->classes)
+			found |= pattern_matches(*pattern, (*class)->system,
+						 (*class)->name);
+		if (!found)
+			return fail(
+				"%s has no event that matches '%s'; `ringtap info` lists what it has",
+				label, *pattern);
+	}
+	return 0;
+}
+
+int convert_check_input(const struct convert_options *options,
+			const struct trace *trace, enum output_format format)
+{
+	const char *label = streq(options->in, "-") ? "the stream" :
+						      options->in;
+	u32 first_cpu = cpus_next(&options->cpus, 0);
+	u32 absent_cpu = cpus_next(&options->cpus, trace->nr_cpus);
+
+	if (trace->texts[TEXT_LATENCY].size &&
+	    (format != FORMAT_DAT || slice_is_wanted(&options->slice)))
+		return fail(
+			"%s holds the text report of a latency tracer, and no events to %s; `ringtap report` prints it",
+			label,
+			format == FORMAT_DAT ? "choose from" : "make CTF of");
+	if (options->slice.cpus && first_cpu >= trace->nr_cpus)
+		return fail("%s has no CPU %u: it has %u", label, first_cpu,
+			    trace->nr_cpus);
+	if (absent_cpu < MAX_CPUS)
+		warning("%s has no CPU %u: it has %u", label, absent_cpu,
+			trace->nr_cpus);
+	return check_patterns(&options->wanted, label, &trace->schema) ?:
+		       check_patterns(&options->unwanted, label,
+				      &trace->schema);
+}

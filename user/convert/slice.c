@@ -1,0 +1,374 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "codec/encode.h"
+#include "convert/slice.h"
+#include "model/encoder.h"
+#include "model/merge.h"
+#include "util/log.h"
+#include "util/units.h"
+
+enum treatment {
+	UNDECIDED,
+	DROP,
+	/* That also keeps what an event has beyond its ftrace record. */
+	COPY,
+	ENCODE,
+};
+
+/**
+ * struct slice - the part
+ * @input: has a schema and a TEXT_STATE of its own, and borrows the rest of its trace
+ * @whole: what it is a part of
+ * @options: the caller's
+ * @from: the first time, as `report` shows it
+ * @to: the last
+ * @treatments: an &enum treatment for each class's id
+ */
+struct slice {
+	struct input input;
+	struct input *whole;
+	const struct slice_options *options;
+	u64 from;
+	u64 to;
+	u8 treatments[RINGTAP_EXTENDED_ID];
+};
+
+/**
+ * struct slice_stream - the part of one stream
+ * @source: yields its packets
+ * @slice: that it belongs to
+ * @whole: the stream; NULL once no more of it is needed
+ * @clock: its clock
+ * @rest: what has not been read of its packet
+ * @lost_so_far: its running total
+ * @nearby: what it lost since its last event, which may be outside the slice
+ * @loss: what it lost inside the slice, and @encoder does not know of yet
+ * @class: of the event to write next, or NULL
+ * @body: what follows that event's header; it ends where @rest begins
+ * @record: its ftrace record
+ * @end: when @whole ended, if that is inside the slice
+ * @has_ended: the packet that ends the stream has been yielded
+ * @encoder: makes the packets
+ */
+struct slice_stream {
+	struct packet_source source;
+	struct slice *slice;
+	struct packet_source *whole;
+	const struct trace_clock *clock;
+	struct packet rest;
+	u64 lost_so_far;
+	struct loss nearby;
+	struct loss loss;
+	const struct event_class *class;
+	const u8 *body;
+	struct buf record;
+	u64 end;
+	bool has_ended;
+	struct page_encoder encoder;
+};
+
+/* The plan is derived anew, so it is what this version's metadata describes. */
+static enum treatment add_class(struct slice *slice,
+				const struct event_class *old)
+{
+	struct trace *trace = &slice->input.trace;
+	struct event_class *class = event_class_parse(
+		old->system, old->format.data, trace->long_size);
+
+	if (!class)
+		return DROP;
+	class->context = old->context;
+	class = schema_add(&trace->schema, class);
+	if (!class || class->plan->id != old->plan->id ||
+	    (slice->options->wants &&
+	     !slice->options->wants(slice->options, old)))
+		return DROP;
+	return plans_are_alike(class->plan, old->plan) ? COPY : ENCODE;
+}
+
+static enum treatment treatment_of(struct slice *slice,
+				   const struct event_class *class)
+{
+	u8 *treatment = &slice->treatments[class->plan->id];
+
+	if (*treatment == UNDECIDED)
+		*treatment = add_class(slice, class);
+	return *treatment;
+}
+
+static void keep_nearby_loss(struct slice_stream *stream)
+{
+	loss_add(&stream->loss, stream->nearby);
+	stream->nearby = (struct loss){};
+}
+
+/* Afterwards, @rest has an event, or else @whole is NULL. */
+static int fill(struct slice_stream *stream)
+{
+	struct packet *rest = &stream->rest;
+
+	while (stream->whole && !rest->size) {
+		int ret = stream->whole->next(stream->whole, rest);
+
+		stream->source.name = stream->whole->name;
+		if (ret <= 0) {
+			rest->size = 0;
+			stream->whole = NULL;
+			return ret;
+		}
+		loss_add_packet(&stream->nearby, rest, &stream->lost_so_far);
+		stream->encoder.writer.next.stream_instance_id =
+			RINGTAP_STREAM_INSTANCE(rest->lane, rest->cpu);
+		stream->end = rest->end;
+	}
+	return 0;
+}
+
+/* A loss lies between two events, and is kept if that reaches into the slice. */
+static int read_event(struct slice_stream *stream)
+{
+	struct slice *slice = stream->slice;
+	struct packet *rest = &stream->rest;
+
+	while (!stream->class) {
+		const struct event_class *class;
+		const u8 *header;
+		u64 time;
+
+		if (fill(stream))
+			return -1;
+		if (!stream->whole)
+			break;
+		header = rest->events;
+		class = packet_take_event(rest, &slice->whole->trace.schema,
+					  &stream->record);
+		if (!class) {
+			packet_log_damage(&stream->source, rest);
+			return -1;
+		}
+
+		time = trace_shown_time(stream->clock, rest->begin);
+		if (time < slice->from)
+			stream->nearby = (struct loss){};
+		keep_nearby_loss(stream);
+		if (time > slice->to)
+			stream->whole = NULL;
+		else if (time >= slice->from &&
+			 treatment_of(slice, class) != DROP)
+			stream->class = class;
+		stream->body = header +
+			       (load_u16(header) == RINGTAP_EXTENDED_ID ?
+					RINGTAP_EXTENDED_HEADER_SIZE :
+					RINGTAP_COMPACT_HEADER_SIZE);
+	}
+	keep_nearby_loss(stream);
+	return 0;
+}
+
+/* Returns false if the open packet is full. */
+static bool write_event(struct slice_stream *stream)
+{
+	const struct event_class *class = schema_find(
+		&stream->slice->input.trace.schema, stream->class->plan->id);
+	bool encodes = stream->slice->treatments[class->plan->id] == ENCODE;
+	struct ringtap_writer *writer = &stream->encoder.writer;
+	const u8 *record = (const u8 *)stream->record.data;
+	size_t copied = stream->rest.events - stream->body, room = 0;
+	u64 time = stream->rest.begin;
+	u8 *out;
+
+	if (encodes) {
+		copied = RINGTAP_COMMON_SIZE +
+			 ringtap_context_size(class->context);
+		room = ringtap_event_room(class->plan, record,
+					  stream->record.size);
+	}
+	if (encodes && !room) {
+		stream->loss.count++;
+		return true;
+	}
+	if (!page_encoder_reserve(&stream->encoder,
+				  RINGTAP_EXTENDED_HEADER_SIZE + copied + room,
+				  time))
+		return false;
+
+	out = ringtap_writer_begin(writer, class->plan->id, &time);
+	out = ringtap_put_bytes(out, stream->body, copied);
+	if (encodes)
+		out = ringtap_put_fields(out, class->plan, record,
+					 stream->record.size);
+	ringtap_writer_commit(writer, class->plan, out, time);
+	return true;
+}
+
+static int next_packet(struct packet_source *source, struct packet *packet)
+{
+	struct slice_stream *stream = container_of(source, struct slice_stream,
+						   source);
+	struct page_encoder *encoder = &stream->encoder;
+
+	for (;; stream->class = NULL) {
+		if (read_event(stream))
+			return -1;
+		if (page_encoder_lose(encoder, &stream->loss, packet))
+			return 1;
+		if (!stream->class)
+			break;
+		if (!write_event(stream))
+			return page_encoder_take(encoder, packet);
+	}
+
+	if (page_encoder_take(encoder, packet))
+		return 1;
+	page_encoder_free(encoder);
+	if (stream->has_ended)
+		return 0;
+	stream->has_ended = true;
+	page_encoder_end(encoder, packet);
+	if (!stream->slice->options->to)
+		packet->end = max_u64(packet->end, stream->end);
+	return 1;
+}
+
+/* Streams of other CPUs are needed too, until the first event is known. */
+static void add_stream(struct slice *slice, struct packet_source *whole)
+{
+	struct slice_stream *stream = xzalloc(sizeof(*stream));
+
+	stream->source = *whole;
+	stream->source.next = next_packet;
+	stream->slice = slice;
+	stream->whole = whole;
+	stream->clock = trace_clock_of(&slice->whole->trace, whole->instance);
+	page_encoder_init(&stream->encoder, whole->cpu, 0, STORED_PACKET_SIZE);
+	vec_push(&slice->input.streams, &stream->source);
+}
+
+static void free_stream(struct packet_source *source)
+{
+	struct slice_stream *stream = container_of(source, struct slice_stream,
+						   source);
+
+	page_encoder_free(&stream->encoder);
+	buf_free(&stream->record);
+	free(stream);
+}
+
+static void drop_other_cpus(struct input *input, const struct cpus *cpus)
+{
+	struct packet_source **source;
+	size_t kept = 0;
+
+	vec_for_each(source, &input->streams) {
+		if (cpus_have(cpus, (*source)->cpu))
+			input->streams.items[kept++] = *source;
+		else
+			free_stream(*source);
+	}
+	input->streams.count = kept;
+}
+
+static int find_first_time(struct slice *slice, u64 *first)
+{
+	struct packet_source **source;
+
+	*first = ~0ull;
+	vec_for_each(source, &slice->input.streams) {
+		struct slice_stream *stream =
+			container_of(*source, struct slice_stream, source);
+		struct packet ahead;
+
+		if (fill(stream))
+			return -1;
+		ahead = stream->rest;
+		if (ahead.size &&
+		    packet_take_event(&ahead, &slice->whole->trace.schema,
+				      &stream->record))
+			*first = min_u64(*first, trace_shown_time(stream->clock,
+								  ahead.begin));
+	}
+	return 0;
+}
+
+/* Seconds, a time with a unit, or ticks. After a '+', from the first event. */
+bool slice_time_is_valid(const char *text)
+{
+	u64 value;
+
+	text += *text == '+';
+	return parse_duration(text, &value) ||
+	       parse_number(text, 0, ~0ull, &value);
+}
+
+static int resolve_time(struct slice *slice, const char *text, u64 *time)
+{
+	const struct trace_clock *clock = &slice->whole->trace.clock;
+	const char *number = text + (*text == '+');
+	u64 first = 0;
+
+	if (!clock->frequency && !parse_number(number, 0, ~0ull, time))
+		return fail(
+			"the %s clock does not measure time, so '%s' has to be a whole number of its ticks",
+			clock->name, text);
+	if (clock->frequency && !parse_duration(number, time))
+		return fail("%s seconds is more than a trace can hold", text);
+	if (number != text && find_first_time(slice, &first))
+		return -1;
+	*time += min_u64(first, ~0ull - *time);
+	return 0;
+}
+
+static void close_slice(struct input *input)
+{
+	struct packet_source **source;
+
+	vec_for_each(source, &input->streams)
+		free_stream(*source);
+	free(input->streams.items);
+	schema_free(&input->trace.schema);
+	buf_free(&input->trace.texts[TEXT_STATE]);
+	free(container_of(input, struct slice, input));
+}
+
+/* The first time that is kept, as `report` shows it; 0 if there is no limit. */
+u64 slice_start(const struct input *part)
+{
+	return container_of(part, const struct slice, input)->from;
+}
+
+/* The arguments stay the caller's, and have to outlive the result. */
+struct input *slice_open(struct input *whole,
+			 const struct slice_options *options)
+{
+	const struct buf *state = &whole->trace.texts[TEXT_STATE];
+	struct slice *slice = xzalloc(sizeof(*slice));
+	struct packet_source **source;
+	struct event_class **class;
+
+	slice->input = (struct input){ .trace = whole->trace,
+				       .close = close_slice };
+	slice->input.trace.schema = (struct schema){ .style = options->style };
+	slice->input.trace.texts[TEXT_STATE] = (struct buf){};
+	buf_add(&slice->input.trace.texts[TEXT_STATE], state->data,
+		state->size);
+	if (options->from)
+		slice->input.trace.begin = 0;
+	slice->whole = whole;
+	slice->options = options;
+	slice->to = ~0ull;
+	vec_for_each(class, &whole->trace.schema.classes)
+		treatment_of(slice, *class);
+	vec_for_each(source, &whole->streams)
+		add_stream(slice, *source);
+
+	if ((options->from &&
+	     resolve_time(slice, options->from, &slice->from)) ||
+	    (options->to && resolve_time(slice, options->to, &slice->to)) ||
+	    (slice->from > slice->to &&
+	     fail("--from %s is after --to %s", options->from, options->to))) {
+		close_slice(&slice->input);
+		return NULL;
+	}
+	if (options->cpus)
+		drop_other_cpus(&slice->input, options->cpus);
+	return &slice->input;
+}

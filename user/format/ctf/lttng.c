@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
+
+#include "format/ctf/lttng.h"
+#include "schema/expression.h"
+
+/*
+ * The events that analyses read, by name or by prefix. Those cast the fields to
+ * plain integers, and fail on an event of that name from any other system.
+ */
+static const struct known_event {
+	const char *pattern;
+	const char *system;
+} known_events[] = {
+	{ "sched_switch", "sched" },
+	{ "sched_wakeup", "sched" },
+	{ "sched_wakeup_new", "sched" },
+	{ "sched_waking", "sched" },
+	{ "sched_migrate_task", "sched" },
+	{ "sched_pi_setprio", "sched" },
+	{ "sched_process_*", "sched" },
+	{ "sched_stat_*", "sched" },
+	{ "sched_wait_task", "sched" },
+	{ "irq_handler_*", "irq" },
+	{ "softirq_*", "irq" },
+	{ "block_rq_*", "block" },
+	{ "block_bio_*", "block" },
+	{ "hrtimer_*", "timer" },
+	{ "mm_page_alloc", "kmem" },
+	{ "mm_page_free", "kmem" },
+	{ "net_dev_xmit", "net" },
+	{ "netif_receive_skb", "net" },
+	{ "writeback_pages_written", "writeback" },
+	{ "power_cpu_frequency", "" },
+	{ "sys_*", "" },
+	{ "compat_sys_*", "" },
+	{ "syscall_e*", "" },
+	{ "exit_syscall*", "" },
+	{ "lttng_*", "" },
+};
+
+static const struct known_event *find_known(const char *name)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(known_events); i++)
+		if (*known_events[i].pattern == *name &&
+		    !fnmatch(known_events[i].pattern, name, 0))
+			return &known_events[i];
+	return NULL;
+}
+
+/* Returns NULL for an event that has to keep its system in its name. */
+char *lttng_event_name(const struct event_class *class)
+{
+	const char *name = class->name;
+	const struct known_event *known;
+
+	if (streq(class->system, "syscalls") && starts_with(name, "sys_enter_"))
+		return xasprintf("sys_%s", name + strlen("sys_enter_"));
+	if (streq(class->system, "syscalls") && starts_with(name, "sys_exit_"))
+		return xasprintf("exit_syscall_%s", name + strlen("sys_exit_"));
+	if (event_class_is(class, "raw_syscalls", "sys_enter"))
+		return xstrdup(name);
+	if (event_class_is(class, "raw_syscalls", "sys_exit"))
+		return xstrdup("exit_syscall");
+	if (event_class_is(class, "power", "cpu_frequency"))
+		return xstrdup("power_cpu_frequency");
+
+	known = find_known(name);
+	return known && !streq(known->system, class->system) ? NULL :
+							       xstrdup(name);
+}
+
+static bool is_plain_integer(const struct field *field, unsigned int width)
+{
+	return field && field->form == FIELD_INTEGER && field->width == width &&
+	       field->order == ORDER_OF_TRACE;
+}
+
+static bool ends_with(const char *text, const char *suffix)
+{
+	size_t length = strlen(text), suffix_length = strlen(suffix);
+
+	return length >= suffix_length &&
+	       streq(text + length - suffix_length, suffix);
+}
+
+/* The print format adds a "+" for `REC->prev_state & VALUE`; 0 if it does not. */
+static u64 find_preempted(const struct event_class *class)
+{
+	static const char test[] = "REC->prev_state &";
+	const char *at = event_class_print_format(class), *end;
+	u64 value;
+
+	while ((at = strstr(at, test))) {
+		at += strlen(test);
+		end = expression_evaluate(at, &value);
+		if (end && starts_with(end, "? \"+\""))
+			return value;
+	}
+	return 0;
+}
+
+/* A kernel that marks preemption with a higher bit has the viewers' values. */
+static void adapt_state(const struct event_class *class, struct field *state)
+{
+	u64 preempted = find_preempted(class);
+
+	if ((is_plain_integer(state, sizeof(u32)) ||
+	     is_plain_integer(state, sizeof(u64))) &&
+	    (preempted == RINGTAP_PREEMPTED ||
+	     preempted == RINGTAP_OLD_PREEMPTED)) {
+		state->op.kind = RINGTAP_OP_STATE;
+		state->op.base = preempted;
+	}
+}
+
+static void add_group(struct event_class *class, const char *thread,
+		      const char *name)
+{
+	const struct field *tid = event_class_find_field(class, thread);
+	struct field group;
+
+	if (!is_plain_integer(tid, sizeof(u32)))
+		return;
+	group = (struct field){
+		.name = xstrdup(name),
+		.op = { RINGTAP_OP_GROUP, tid->op.offset, sizeof(u32) },
+		.width = sizeof(u32),
+		.is_signed = true,
+		.is_added = true,
+	};
+	vec_push(&class->fields, group);
+}
+
+static void adapt_sched(struct event_class *class)
+{
+	struct field *field;
+
+	vec_for_each(field, &class->fields) {
+		if (streq(field->name, "prev_state"))
+			adapt_state(class, field);
+		if (!is_plain_integer(field, sizeof(u32)))
+			continue;
+		/* To the kernel a pid is a thread's id; to LTTng, its group's. */
+		if (streq(field->name, "pid") || ends_with(field->name, "_pid"))
+			field->name[strlen(field->name) - strlen("pid")] = 't';
+		if (ends_with(field->name, "prio") && field->is_signed)
+			field->op.kind = RINGTAP_OP_PRIORITY;
+	}
+	if (streq(class->name, "sched_process_fork")) {
+		add_group(class, "parent_tid", "parent_pid");
+		add_group(class, "child_tid", "child_pid");
+	}
+}
+
+/* The letters stay, as the flags do not tell every operation apart. */
+static void adapt_block(struct event_class *class)
+{
+	struct field *letters = event_class_find_field(class, "rwbs"), flags;
+
+	if (!letters || letters->op.kind != RINGTAP_OP_TEXT)
+		return;
+	flags = (struct field){
+		.name = letters->name,
+		.op = { RINGTAP_OP_RWBS, letters->op.offset, letters->op.size },
+		.width = sizeof(u32),
+		.is_hex = true,
+		.is_added = true,
+	};
+	letters->name = xstrdup("rwbs_text");
+	vec_push(&class->fields, flags);
+}
+
+/* A trace that an earlier version stored has each string once. */
+static bool may_repeat(const struct event_class *class,
+		       const struct field *text)
+{
+	const struct ringtap_op *op = class->plan->ops;
+	u32 count = 0, i;
+
+	for (i = 0; i < class->plan->nr_ops; i++)
+		count += op[i].kind == text->op.kind &&
+			 op[i].offset == text->op.offset;
+	return !class->has_stored_plan || count == 2;
+}
+
+/*
+ * lttng-analyses needs text as the name of a file that is opened. Where the
+ * kernel records none, an enumeration's label will do. Only with a sign can that
+ * cover 64 bits.
+ */
+static void adapt_open(struct event_class *class)
+{
+	struct field *address = event_class_find_field(class, "filename"), name;
+	const struct field *text = event_class_find_field(class,
+							  "__filename_val");
+
+	if (!address || address->form != FIELD_INTEGER)
+		return;
+	if (!text || text->op.kind != RINGTAP_OP_LOC_TEXT ||
+	    !may_repeat(class, text)) {
+		address->only_label = "unknown";
+		address->is_signed = address->width == sizeof(u64);
+		return;
+	}
+	name = *text;
+	name.name = address->name;
+	name.is_added = true;
+	address->name = xstrdup("filename_address");
+	vec_push(&class->fields, name);
+}
+
+/* Added fields come last. The plan has to be updated afterwards. */
+void lttng_adapt_fields(struct event_class *class)
+{
+	const struct known_event *known = find_known(class->name);
+	struct field *field;
+
+	if (streq(class->system, "block"))
+		adapt_block(class);
+	if (event_class_is(class, "syscalls", "sys_enter_open") ||
+	    event_class_is(class, "syscalls", "sys_enter_openat"))
+		adapt_open(class);
+	if (!known || !streq(known->system, class->system))
+		return;
+	if (streq(class->system, "sched"))
+		adapt_sched(class);
+	/* Of what the analyses read, only this has a table. */
+	field = event_class_find_field(class, "vec");
+	if (field)
+		field_drop_labels(field);
+}

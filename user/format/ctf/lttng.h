@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Gives events the names and values that Trace Compass and lttng-analyses look
+ * for. For a tracer that is not LTTng, those are the names of LTTng before 2.6.
+ */
+#ifndef RINGTAP_FORMAT_CTF_LTTNG_H
+#define RINGTAP_FORMAT_CTF_LTTNG_H
+
+#include "schema/class.h"
+
+char *lttng_event_name(const struct event_class *class);
+void lttng_adapt_fields(struct event_class *class);
+
+#endif /* RINGTAP_FORMAT_CTF_LTTNG_H */

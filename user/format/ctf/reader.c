@@ -1,0 +1,361 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Reads a CTF directory that ringtap wrote. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include "format/ctf/reader.h"
+#include "format/ctf/side_data.h"
+#include "format/ctf/stream_file.h"
+#include "model/encoder.h"
+#include "util/io.h"
+#include "util/log.h"
+
+#define MAX_LISTED_TRACES 10
+
+/**
+ * struct stored_stream - the files of one stream
+ * @source: yields its packets
+ * @input: that it is a part of
+ * @uuid: of its instance's folder
+ * @paths: its files, oldest first
+ * @next_path: index of the one to open next
+ * @file: the one being read
+ * @gap: damage was stepped over since the last packet
+ * @needs_end: it is not being recorded, and its end has not been checked
+ * @is_collected: see stream_has_end()
+ */
+struct stored_stream {
+	struct packet_source source;
+	struct input *input;
+	u8 uuid[RINGTAP_UUID_SIZE];
+	struct strings paths;
+	size_t next_path;
+	struct stream_file file;
+	bool gap;
+	bool needs_end;
+	bool is_collected;
+};
+
+/* Returns 1, 0 at the end of the file, or -1. */
+static int read_packet(struct stored_stream *stream, struct packet *packet)
+{
+	struct stream_file *file = &stream->file;
+	const char *path = stream->source.name;
+	u64 start = file->offset;
+	int ret;
+
+	while ((ret = stream_file_read(file, packet)) == -EBADMSG) {
+		if (!stream->gap &&
+		    input_damage(stream->input,
+				 "%s is damaged: the packet at offset %llu %s",
+				 path, file->offset, file->fault))
+			return -1;
+		stream->gap = true;
+		ret = stream_file_skip_damage(file);
+		if (ret)
+			break;
+	}
+	if (ret < 0)
+		return fail_with(ret, "cannot read %s at offset %llu", path,
+				 file->offset);
+	return input_advance(stream->input, file->offset - start) ?: ret;
+}
+
+/* Nothing has counted what was in the kernel's buffers when the recorder died. */
+static void check_end(struct stored_stream *stream)
+{
+	struct input *input = stream->input;
+	bool is_cut_off = stream->needs_end && !stream->gap &&
+			  !stream_has_end(&stream->file.last,
+					  stream->is_collected);
+
+	stream->needs_end = false;
+	if (!is_cut_off)
+		return;
+	stream->gap = true;
+	if (!input->is_cut_off && !input->options.is_silent)
+		warning("%s has no end, so the recording was cut off; each such stream ends in a loss of unknown size",
+			stream->source.name);
+	input->is_cut_off = true;
+	input->trace.ends_early = true;
+}
+
+static int next_packet(struct packet_source *source, struct packet *packet)
+{
+	struct stored_stream *stream =
+		container_of(source, struct stored_stream, source);
+	struct stream_file *file = &stream->file;
+	int ret;
+
+	while (!(ret = read_packet(stream, packet))) {
+		stream_file_close(file);
+		if (stream->next_path == stream->paths.count)
+			break;
+		source->name = stream->paths.items[stream->next_path++];
+		ret = stream_file_open(file, source->name, O_RDONLY);
+		if (ret)
+			return fail_with(ret, "cannot read %s", source->name);
+	}
+	if (!ret)
+		check_end(stream);
+	if (ret < 0 || !stream->gap)
+		return ret;
+
+	if (!ret)
+		*packet = (struct packet){
+			.lane = file->lane,
+			.cpu = file->cpu,
+			.begin = file->last.timestamp_end,
+			.end = file->last.timestamp_end,
+			.lost = file->last.events_discarded,
+		};
+	packet->gap = true;
+	stream->gap = false;
+	return 1;
+}
+
+static struct stored_stream *last_stream(const struct input *input)
+{
+	if (!input->streams.count)
+		return NULL;
+	return container_of(input->streams.items[input->streams.count - 1],
+			    struct stored_stream, source);
+}
+
+/* Names come sorted, so the files of one stream follow each other. */
+static void add_file(struct input *input, u32 instance, const u8 *uuid,
+		     const char *domain, const char *name)
+{
+	struct stored_stream *stream = last_stream(input);
+	struct stat status;
+	u32 lane, cpu;
+	char *path;
+
+	if (!stream_name_parse(name, &lane, &cpu))
+		return;
+	if (!stream || stream->source.instance != instance ||
+	    stream->file.lane != lane || stream->file.cpu != cpu) {
+		stream = xzalloc(sizeof(*stream));
+		*stream = (struct stored_stream){
+			.source = { .next = next_packet,
+				    .cpu = cpu,
+				    .instance = instance },
+			.input = input,
+			.file = { .trace = &input->trace,
+				  .uuid = stream->uuid,
+				  .lane = lane,
+				  .cpu = cpu,
+				  .is_thorough = input->options.salvage,
+				  .fd = -1 },
+		};
+		memcpy(stream->uuid, uuid, sizeof(stream->uuid));
+		vec_push(&input->streams, &stream->source);
+	}
+
+	path = xasprintf("%s/%s", domain, name);
+	if (!stat(path, &status)) {
+		stream->source.size += status.st_size;
+		input->size += status.st_size;
+	}
+	vec_push(&stream->paths, path);
+	input->trace.nr_cpus = max_u64(input->trace.nr_cpus, cpu + 1);
+}
+
+static void close_input(struct input *input)
+{
+	struct packet_source **source;
+
+	vec_for_each(source, &input->streams) {
+		struct stored_stream *stream =
+			container_of(*source, struct stored_stream, source);
+
+		stream_file_close(&stream->file);
+		strings_free(&stream->paths);
+		free(stream);
+	}
+	free(input->streams.items);
+	trace_free(&input->trace);
+	free(input);
+}
+
+static bool may_have_side_data(const char *domain)
+{
+	char *path __autofree = xasprintf("%s/" SIDE_DATA_FOLDER, domain);
+
+	return !access(path, F_OK) || (errno != ENOENT && errno != ENOTDIR);
+}
+
+/* Returns the folder that has the streams of the trace at @path, or NULL. */
+char *ctf_find_domain(const char *path)
+{
+	char *inner = xasprintf("%s/" CTF_DOMAIN_FOLDER, path);
+
+	if (may_have_side_data(inner))
+		return inner;
+	free(inner);
+	return may_have_side_data(path) ? xstrdup(path) : NULL;
+}
+
+/* Adds the traces that are directly in a folder, such as a recording's chunks. */
+void ctf_list_traces(const char *path, struct strings *paths)
+{
+	struct strings names = {};
+	char **name;
+
+	list_directory(AT_FDCWD, path, &names);
+	vec_for_each(name, &names) {
+		char *inner __autofree = xasprintf("%s/%s", path, *name);
+		char *domain __autofree = ctf_find_domain(inner);
+
+		if (domain)
+			strings_add(paths, inner);
+	}
+	strings_free(&names);
+}
+
+static int refuse_folder(const char *path)
+{
+	struct buf list __autobuf = {};
+	struct strings traces = {};
+	size_t count, i;
+
+	ctf_list_traces(path, &traces);
+	count = traces.count;
+	for (i = 0; i < count; i++)
+		if (i < MAX_LISTED_TRACES - 1 || i == count - 1)
+			buf_printf(&list, "\n\t%s", traces.items[i]);
+		else if (i == MAX_LISTED_TRACES - 1)
+			buf_puts(&list, "\n\t...");
+	strings_free(&traces);
+
+	if (count)
+		return fail("%s is a folder of %zu trace%s; name one:%s", path,
+			    count, count == 1 ? "" : "s", list.data);
+	return fail("%s is not a trace that ringtap wrote: it has no %s/%s",
+		    path, CTF_DOMAIN_FOLDER, SIDE_DATA_FOLDER);
+}
+
+static bool is_being_recorded(const char *domain)
+{
+	int fd __autoclose = open(domain, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
+}
+
+static int load_domain(struct input *input, const char *domain, u32 instance,
+		       struct trace *trace)
+{
+	bool is_collected = stream_files_are_collected(domain);
+	bool needs_end = !is_being_recorded(domain);
+	size_t i = input->streams.count;
+	struct strings names = {};
+	char **name;
+	int err = list_directory(AT_FDCWD, domain, &names);
+
+	if (err)
+		return fail_with(err, "cannot read %s", domain);
+	err = side_data_read(domain, trace);
+	trace->ends_early &= needs_end;
+	vec_for_each(name, &names)
+		add_file(input, instance, trace->uuid, domain, *name);
+	for (; i < input->streams.count; i++) {
+		struct stored_stream *stream = container_of(
+			input->streams.items[i], struct stored_stream, source);
+
+		stream->needs_end = needs_end;
+		stream->is_collected = is_collected;
+	}
+	strings_free(&names);
+	return err;
+}
+
+static bool same_classes(const struct schema *a, const struct schema *b)
+{
+	struct event_class **class;
+
+	vec_for_each(class, &a->classes) {
+		const struct event_class *other =
+			schema_find(b, (*class)->plan->id);
+
+		if (!other || !event_class_same_format(*class, other) ||
+		    !plans_are_alike((*class)->plan, other->plan))
+			return false;
+	}
+	return true;
+}
+
+/* An instance's folder is a whole trace too, with no classes of its own. */
+static int load_instance(struct input *input, const char *path,
+			 const char *name)
+{
+	char *domain __autofree = xasprintf("%s/" CTF_INSTANCES_FOLDER
+					    "/%s/" CTF_DOMAIN_FOLDER,
+					    path, name);
+	struct trace own;
+	int err;
+
+	if (!may_have_side_data(domain)) {
+		if (!input->options.is_silent)
+			warning("the instance %s is left out, as %s is gone",
+				name, domain);
+		return 0;
+	}
+	trace_init(&own);
+	err = load_domain(input, domain, input->trace.instances.count + 1,
+			  &own);
+	if (!err && !same_classes(&own.schema, &input->trace.schema))
+		err = fail("%s does not belong to %s: its events differ",
+			   domain, path);
+	vec_push(&input->trace.instances,
+		 (struct trace_instance){ xstrdup(name), own.clock });
+	trace_free(&own);
+	return err;
+}
+
+static int load(struct input *input, const char *path)
+{
+	char *domain __autofree = ctf_find_domain(path);
+	struct strings instances = {};
+	char **name;
+	int err;
+
+	if (!domain)
+		return refuse_folder(path);
+	err = load_domain(input, domain, 0, &input->trace);
+	/* It has no stream that could tell of the loss. */
+	if (input->trace.ends_early && !input->streams.count &&
+	    !input->options.is_silent)
+		warning("%s ends early: the recording was cut off before it had stored an event",
+			path);
+	if (!err && !streq(domain, path))
+		err = side_data_read_instances(domain, &instances);
+	vec_for_each(name, &instances)
+		err = err ?: load_instance(input, path, *name);
+	strings_free(&instances);
+	return err;
+}
+
+/* @path is the trace, or the folder inside it that has the streams. */
+struct input *ctf_input_open_with(const char *path,
+				  const struct input_options *options)
+{
+	struct input *input = xzalloc(sizeof(*input));
+
+	*input = (struct input){ .options = *options,
+				 .format = "CTF 1.8",
+				 .close = close_input };
+	trace_init(&input->trace);
+	if (load(input, path)) {
+		close_input(input);
+		return NULL;
+	}
+	return input;
+}
+
+struct input *ctf_input_open(const char *path)
+{
+	return ctf_input_open_with(path, &(struct input_options){});
+}

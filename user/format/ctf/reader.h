@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RINGTAP_FORMAT_CTF_READER_H
+#define RINGTAP_FORMAT_CTF_READER_H
+
+#include "model/input.h"
+
+char *ctf_find_domain(const char *path);
+void ctf_list_traces(const char *path, struct strings *paths);
+struct input *ctf_input_open(const char *path);
+struct input *ctf_input_open_with(const char *path,
+				  const struct input_options *options);
+
+#endif /* RINGTAP_FORMAT_CTF_READER_H */

@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Takes a trace in hand, and completes all of it that is not a stream. */
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <time.h>
+
+#include "format/ctf/repair.h"
+#include "format/ctf/side_data.h"
+#include "format/ctf/sink.h"
+#include "ftrace/clock.h"
+#include "ftrace/tracefs.h"
+#include "transport/metadata_packet.h"
+#include "util/io.h"
+#include "util/log.h"
+#include "util/units.h"
+
+/* More than the wall clock is adjusted by, and less than a restart takes. */
+#define SAME_BOOT_NS (2 * NS_PER_S)
+
+/* Says what was done to a file. */
+void repair_say(struct repair *repair, const char *file, const char *format,
+		...)
+{
+	char text[256];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	note("%s/%s: %s", repair->domain, file, text);
+	repair->nr_changes++;
+}
+
+static void remove_leftovers(struct repair *repair, const char *folder)
+{
+	struct strings names = {};
+	char **name;
+
+	list_directory(repair->domain_fd, *folder ? folder : ".", &names);
+	vec_for_each(name, &names) {
+		char *path __autofree = xasprintf("%s%s", folder, *name);
+
+		if (!fnmatch(DRAFT_NAME_PATTERN, *name, 0) &&
+		    !unlinkat(repair->domain_fd, path, 0))
+			repair_say(repair, path,
+				   "removed, as it is unfinished");
+	}
+	strings_free(&names);
+}
+
+/* It is not compared with what this version writes, as another may have. */
+static bool metadata_is_whole(const struct repair *repair)
+{
+	struct buf text __autobuf = {};
+	size_t nr_events = 0;
+	const char *at;
+
+	if (read_file_at(repair->domain_fd, CTF_METADATA_FILE, &text) ||
+	    !metadata_unpack(&text) ||
+	    !starts_with(buf_text(&text), "/* CTF 1.8") ||
+	    strlen(text.data) != text.size ||
+	    !strstr(text.data, "\nstream {") ||
+	    !streq(text.data + text.size - strlen("\n};\n"), "\n};\n"))
+		return false;
+	for (at = text.data; (at = strstr(at, "\nevent {")); at++)
+		nr_events++;
+	return nr_events >= repair->trace.schema.classes.count;
+}
+
+/* Packets with events that the side data has lost would be taken for damaged. */
+static int check_classes(const struct repair *repair)
+{
+	const struct schema *schema = &repair->trace.schema;
+	struct buf text __autobuf = {};
+	bool is_complete = true;
+	const char *at;
+
+	if (read_file_at(repair->domain_fd, CTF_METADATA_FILE, &text) ||
+	    !metadata_unpack(&text) || !strstr(buf_text(&text), "\nstream {"))
+		is_complete = schema->classes.count;
+	for (at = buf_text(&text); (at = strstr(at, "\nevent {")) &&
+				   (at = strstr(at, "\n\tid = "));) {
+		char *end;
+		u64 id = strtoull(at + strlen("\n\tid = "), &end, 10);
+
+		/* The state dump has higher ones. */
+		if (*end == ';' && id < RINGTAP_EXTENDED_ID &&
+		    !schema_find(schema, id))
+			is_complete = false;
+	}
+	return is_complete ?
+		       0 :
+		       fail("%s/%s/events is incomplete, so the streams cannot be checked, and are left as they are",
+			    repair->domain, SIDE_DATA_FOLDER);
+}
+
+/* Only then do this kernel's symbols name the trace's addresses. */
+static bool is_of_this_boot(const struct trace *trace)
+{
+	u64 epoch = clock_ns(CLOCK_REALTIME) - kernel_clock_ns(CLOCK_MONOTONIC);
+	struct buf here __autobuf = {};
+
+	print_this_uname(&here);
+	return streq(buf_text(&trace->texts[TEXT_UNAME]), here.data) &&
+	       epoch - trace->clock.epoch_ns + SAME_BOOT_NS < 2 * SAME_BOOT_NS;
+}
+
+static void complete_names(struct repair *repair)
+{
+	struct buf *cmdlines = &repair->trace.texts[TEXT_CMDLINES];
+	struct task_names stored = {};
+
+	task_names_parse(&stored, buf_text(cmdlines));
+	task_names_add_all(&repair->names, &stored);
+	if (repair->names.count > stored.count)
+		task_names_print(&repair->names, cmdlines);
+	task_names_free(&stored);
+}
+
+static void complete_texts(struct repair *repair)
+{
+	struct buf *texts = repair->trace.texts;
+
+	/* The names of the tasks that began meanwhile are stored only at the end. */
+	if (repair->was_cut_off || !texts[TEXT_CMDLINES].size)
+		complete_names(repair);
+	if (!repair->was_cut_off || texts[TEXT_KALLSYMS].size ||
+	    !(repair->tags & TAG_NEEDS_SYMBOLS))
+		return;
+	if (is_of_this_boot(&repair->trace))
+		tracefs_read_symbols(&repair->trace);
+	else
+		warning("addresses in %s will have no names: its symbols were never stored, and only the boot that recorded it has them",
+			repair->domain);
+}
+
+/**
+ * struct mending_store - writes only the files that need it
+ * @store: has only &store_ops.put_file and &store_ops.close
+ * @repair: the trace
+ */
+struct mending_store {
+	struct store store;
+	struct repair *repair;
+};
+
+static int mend_file(struct store *store, const char *name,
+		     const struct buf *content)
+{
+	struct repair *repair =
+		container_of(store, struct mending_store, store)->repair;
+	const char *slash = strchr(name, '/');
+	char *folder __autofree = slash ? xstrndup(name, slash - name) :
+					  xstrdup(".");
+	struct buf old __autobuf = {};
+	int folder_fd __autoclose = -1;
+	bool is_missing = read_file_at(store->domain_fd, name, &old);
+	int err;
+
+	/* All else is made from these two. */
+	if (streq(name, SIDE_DATA_FOLDER "/info") ||
+	    streq(name, SIDE_DATA_FOLDER "/events") ||
+	    (old.size == content->size &&
+	     !memcmp(buf_text(&old), buf_text(content), old.size)))
+		return 0;
+	folder_fd = openat(store->domain_fd, folder,
+			   O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	if (folder_fd < 0)
+		return -errno;
+	err = replace_private_file(folder_fd, slash ? slash + 1 : name,
+				   content);
+	if (!err)
+		repair_say(repair, name, "written anew, as it was %s",
+			   is_missing ? "missing" : "incomplete");
+	return err;
+}
+
+static int close_nothing(struct store *store)
+{
+	return 0;
+}
+
+static int mend_description(struct repair *repair)
+{
+	static const struct store_ops ops = { .put_file = mend_file,
+					      .close = close_nothing };
+	struct mending_store mending = { { .ops = &ops,
+					   .label = repair->domain,
+					   .domain_fd = repair->domain_fd },
+					 repair };
+	struct ctf_totals totals = {};
+	struct ctf_sink ctf;
+	int err;
+
+	complete_texts(repair);
+	err = side_data_write_texts(&mending.store, &repair->trace);
+	if (err)
+		return fail_with(err, "cannot write the side data of %s",
+				 repair->domain);
+	if (metadata_is_whole(repair))
+		return 0;
+	err = ctf_sink_open(&ctf, &mending.store, &repair->trace) ?:
+		      ctf_sink_declare(&ctf);
+	return ctf_sink_close(&ctf, &totals) ?: err;
+}
+
+/* Once the streams have their ends, only this mark tells that they had none. */
+static void mark_early_end(struct repair *repair)
+{
+	int folder_fd __autoclose = openat(repair->domain_fd, SIDE_DATA_FOLDER,
+					   O_RDONLY | O_DIRECTORY | O_NOFOLLOW |
+						   O_CLOEXEC);
+	struct buf info __autobuf = {};
+	int err = read_file_at(folder_fd, "info", &info);
+
+	buf_puts(&info, SIDE_DATA_ENDS_EARLY);
+	err = err ?: replace_private_file(folder_fd, "info", &info);
+	if (err)
+		warning("cannot note in %s that it ends early: %s",
+			repair->domain, strerror(-err));
+	repair->trace.ends_early = true;
+}
+
+static int mend(struct repair *repair)
+{
+	if (repair->domain_fd < 0)
+		return fail_with(errno, "cannot open %s", repair->domain);
+	if (flock(repair->domain_fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+		return fail("%s is still being recorded; stop that first",
+			    repair->domain);
+	if (side_data_read(repair->domain, &repair->trace) ||
+	    check_classes(repair))
+		return -1;
+	remove_leftovers(repair, "");
+	remove_leftovers(repair, SIDE_DATA_FOLDER "/");
+	if (repair_streams(repair) || mend_description(repair))
+		return -1;
+	if (repair->was_cut_off && !repair->trace.ends_early)
+		mark_early_end(repair);
+	return 0;
+}
+
+/* @domain is the folder that has the streams. Adds to the other two. */
+int repair_ctf(const char *domain, unsigned int *nr_changes, bool *ends_early)
+{
+	struct repair repair = { .domain = domain };
+	int err;
+
+	trace_init(&repair.trace);
+	repair.domain_fd = open(domain, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	err = mend(&repair);
+	*nr_changes += repair.nr_changes;
+	if (!err && repair.trace.ends_early) {
+		warning("%s ends early, as its recording was cut off; the last events are missing",
+			domain);
+		*ends_early = true;
+	}
+	close_fd(&repair.domain_fd);
+	task_names_free(&repair.names);
+	trace_free(&repair.trace);
+	return err;
+}

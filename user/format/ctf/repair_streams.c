@@ -1,0 +1,380 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Leaves only whole packets in each stream, and gives it an end. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+
+#include "format/ctf/repair.h"
+#include "format/ctf/side_data.h"
+#include "format/ctf/stream_file.h"
+#include "util/interrupt.h"
+#include "util/io.h"
+#include "util/log.h"
+
+#define COPY_STEP MIB
+#define INDEX_HEADER_SIZE 16
+
+struct span {
+	u64 offset;
+	u64 size;
+};
+
+/**
+ * struct scanned_file - what one file of a stream holds
+ * @name: in the domain's folder
+ * @lane: of the stream
+ * @cpu: likewise
+ * @size: of the file
+ * @whole: the runs of whole packets in it
+ * @nr_packets: in those
+ * @fault: what is wrong with the first packet that is not whole, or NULL
+ * @fault_offset: where that is
+ * @last: the stream's last whole packet so far; zeros if it has none
+ * @is_last: no file of the stream follows
+ */
+struct scanned_file {
+	const char *name;
+	u32 lane;
+	u32 cpu;
+	u64 size;
+	VEC(struct span) whole;
+	u64 nr_packets;
+	const char *fault;
+	u64 fault_offset;
+	struct ringtap_packet_header last;
+	bool is_last;
+};
+
+static const struct field *find_field(const struct event_class *class,
+				      const char *prefix, size_t length,
+				      const char *suffix)
+{
+	const struct field *field;
+
+	vec_for_each(field, &class->fields)
+		if (!strncmp(field->name, prefix, length) &&
+		    streq(field->name + length, suffix))
+			return field;
+	return NULL;
+}
+
+/* Returns false unless @record holds a string for @op. */
+static bool read_comm(const struct ringtap_op *op, const struct buf *record,
+		      char *name)
+{
+	u32 offset = op->offset, size = op->size;
+
+	if (op->kind == RINGTAP_OP_LOC_TEXT &&
+	    offset + sizeof(u32) <= record->size) {
+		u32 locator = load_u32(record->data + offset);
+
+		offset = op->base + (locator & 0xffff);
+		size = locator >> 16;
+	} else if (op->kind != RINGTAP_OP_TEXT) {
+		return false;
+	}
+	if (offset + size > record->size)
+		return false;
+	snprintf(name, RINGTAP_COMM_SIZE + 1, "%.*s", (int)size,
+		 record->data + offset);
+	return true;
+}
+
+/* The scheduler's events name tasks in pairs of fields: NAMEcomm and NAMEpid. */
+static void learn_names(struct task_names *names,
+			const struct event_class *class,
+			const struct buf *record)
+{
+	const struct field *comm, *pid;
+	char name[RINGTAP_COMM_SIZE + 1];
+
+	vec_for_each(comm, &class->fields) {
+		const char *suffix = strstr(comm->name, "comm");
+
+		if (!suffix || !read_comm(&comm->op, record, name))
+			continue;
+		pid = find_field(class, comm->name, suffix - comm->name, "pid");
+		pid = pid   ?:
+			      find_field(class, comm->name, suffix - comm->name,
+					 "tid");
+		if (!pid || pid->op.offset + sizeof(u32) > record->size)
+			continue;
+		task_names_set(names,
+			       (s32)load_u32(record->data + pid->op.offset),
+			       name);
+	}
+}
+
+static void learn_from_packet(struct repair *repair, struct packet packet)
+{
+	struct buf record __autobuf = {};
+
+	repair->tags |= packet.tags;
+	while (packet.size) {
+		const struct event_class *class = packet_take_event(
+			&packet, &repair->trace.schema, &record);
+
+		if (streq(class->system, "sched"))
+			learn_names(&repair->names, class, &record);
+	}
+}
+
+static void add_whole(struct scanned_file *file, u64 offset, u64 size)
+{
+	struct span *last = file->whole.count ?
+				    &file->whole.items[file->whole.count - 1] :
+				    NULL;
+
+	if (last && last->offset + last->size == offset)
+		last->size += size;
+	else
+		vec_push(&file->whole, (struct span){ offset, size });
+	file->nr_packets++;
+}
+
+static int scan(struct repair *repair, struct scanned_file *file)
+{
+	char *path __autofree = xasprintf("%s/%s", repair->domain, file->name);
+	struct stream_file reader = { .trace = &repair->trace,
+				      .uuid = repair->trace.uuid,
+				      .lane = file->lane,
+				      .cpu = file->cpu,
+				      .is_thorough = true,
+				      .last = file->last };
+	int ret = stream_file_open(&reader, path, O_RDONLY);
+
+	while (ret >= 0 && reader.offset < reader.size) {
+		u64 offset = reader.offset;
+		struct packet packet;
+
+		ret = interrupt_is_pending() ?
+			      -EINTR :
+			      stream_file_read(&reader, &packet);
+		if (ret > 0) {
+			add_whole(file, offset, reader.offset - offset);
+			learn_from_packet(repair, packet);
+		} else if (ret == -EBADMSG) {
+			file->fault_offset = file->fault ? file->fault_offset :
+							   offset;
+			file->fault = file->fault ?: reader.fault;
+			ret = stream_file_skip_damage(&reader);
+		}
+		progress(file->name, reader.offset, reader.size);
+	}
+	file->size = reader.size;
+	file->last = reader.last;
+	stream_file_close(&reader);
+	return ret < 0 ? fail_with(ret, "cannot read %s", path) : 0;
+}
+
+static int copy_span(int from, int to, struct span span)
+{
+	struct buf data __autobuf = {};
+	int err = 0;
+
+	while (span.size && !err) {
+		buf_resize(&data, min_u64(span.size, COPY_STEP));
+		err = pread_all(from, data.data, data.size, span.offset) ?:
+			      write_all(to, data.data, data.size);
+		span.offset += data.size;
+		span.size -= data.size;
+	}
+	return err;
+}
+
+/* Damage in the middle takes a copy, which replaces the file once it is whole. */
+static int keep_whole(int domain_fd, int fd, const struct scanned_file *file)
+{
+	char *temporary __autofree = xasprintf(DRAFT_NAME_FORMAT, file->name);
+	const struct span *span = file->whole.items;
+	int copy_fd __autoclose = -1;
+	int err = 0;
+
+	if (!span || (file->whole.count == 1 && !span->offset))
+		return ftruncate(fd, span ? (off_t)span->size : 0) ? -errno : 0;
+
+	copy_fd = create_private_file(domain_fd, temporary);
+	if (copy_fd < 0)
+		return copy_fd;
+	vec_for_each(span, &file->whole)
+		err = err ?: copy_span(fd, copy_fd, *span);
+	if (!err && (fsync(copy_fd) ||
+		     renameat(domain_fd, temporary, domain_fd, file->name)))
+		err = -errno;
+	if (err)
+		unlinkat(domain_fd, temporary, 0);
+	return err;
+}
+
+static u64 whole_size(const struct scanned_file *file)
+{
+	const struct span *span;
+	u64 size = 0;
+
+	vec_for_each(span, &file->whole)
+		size += span->size;
+	return size;
+}
+
+static int open_to_change(const struct repair *repair,
+			  const struct scanned_file *file)
+{
+	int fd = openat(repair->domain_fd, file->name,
+			O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+
+	return fd < 0 ? -errno : fd;
+}
+
+static int remove_damage(struct repair *repair, const struct scanned_file *file)
+{
+	int fd __autoclose = open_to_change(repair, file);
+	int err = fd < 0 ? fd : keep_whole(repair->domain_fd, fd, file);
+
+	if (err)
+		return fail_with(err, "cannot repair %s/%s", repair->domain,
+				 file->name);
+	repair_say(
+		repair, file->name,
+		"removed %llu bytes, as the packet at offset %llu %s; kept %llu packets",
+		file->size - whole_size(file), file->fault_offset, file->fault,
+		file->nr_packets);
+	return 0;
+}
+
+/* Nothing counts what was still in the kernel's buffers, so that is a gap. */
+static void add_end(struct repair *repair, const struct scanned_file *file,
+		    u64 time)
+{
+	struct ringtap_packet_header ends[2] = { {
+		.magic = RINGTAP_CTF_MAGIC,
+		.stream_instance_id = RINGTAP_STREAM_INSTANCE(file->lane,
+							      file->cpu),
+		.timestamp_begin = repair->trace.begin,
+		.timestamp_end = repair->trace.begin,
+		.cpu_id = file->cpu,
+	} };
+	size_t first = file->last.magic ? 1 : 0;
+	int fd __autoclose = open_to_change(repair, file);
+	u64 size = whole_size(file);
+	int err;
+
+	memcpy(ends[0].uuid, repair->trace.uuid, RINGTAP_UUID_SIZE);
+	if (file->last.magic)
+		ends[0] = file->last;
+	ends[0].content_size = ends[0].packet_size = sizeof(*ends) * 8;
+	ends[1] = ends[0];
+	ends[1].timestamp_begin = ends[0].timestamp_end;
+	ends[1].timestamp_end = max_u64(time, ends[0].timestamp_end);
+	ends[1].packet_seq_num += 2;
+
+	err = fd < 0 ? fd :
+		       pwrite_all(fd, ends + first, (2 - first) * sizeof(*ends),
+				  size);
+	if (!err) {
+		repair_say(repair, file->name,
+			   "added its end, with a loss of unknown size");
+		return;
+	}
+	/* Readers do without, and the disk may be as full as when it was cut. */
+	if (fd >= 0)
+		(void)!ftruncate(fd, (off_t)size);
+	warning("cannot mark the end of %s/%s as lost: %s", repair->domain,
+		file->name, strerror(-err));
+}
+
+/* babeltrace 1.5 trusts an index, and drops what that does not list. */
+static void remove_stale_index(struct repair *repair,
+			       const struct scanned_file *file, bool changed)
+{
+	char *name __autofree = xasprintf(CTF_INDEX_FOLDER "/%s.idx",
+					  file->name);
+	struct buf index __autobuf = {};
+
+	if (read_file_at(repair->domain_fd, name, &index))
+		return;
+	if (!changed && index.size >= INDEX_HEADER_SIZE &&
+	    index.size - INDEX_HEADER_SIZE ==
+		    file->nr_packets *
+			    be32toh(load_u32(index.data + INDEX_HEADER_SIZE -
+					     sizeof(u32))))
+		return;
+	if (!unlinkat(repair->domain_fd, name, 0))
+		repair_say(repair, name, "removed, as it does not match");
+}
+
+/* If all packets are strangers, it is the side data that is wrong. */
+static int check_owner(const struct repair *repair,
+		       const struct scanned_file *files, size_t count)
+{
+	bool has_strangers = false;
+	size_t i;
+
+	for (i = 0; i < count; i++) {
+		if (files[i].nr_packets)
+			return 0;
+		has_strangers |= streq(files[i].fault ?: "", FAULT_OTHER_TRACE);
+	}
+	return has_strangers ?
+		       fail("%s/%s/info is not that of these streams, which are left as they are",
+			    repair->domain, SIDE_DATA_FOLDER) :
+		       0;
+}
+
+static int mend_files(struct repair *repair, struct scanned_file *files,
+		      size_t count)
+{
+	struct scanned_file *file;
+	bool is_collected = stream_files_are_collected(repair->domain);
+	u64 end = 0;
+
+	for (file = files; file < files + count; file++)
+		end = max_u64(end, file->last.timestamp_end);
+	for (file = files; file < files + count; file++) {
+		bool lacks_end = file->is_last &&
+				 !stream_has_end(&file->last,
+						 is_collected && !file->fault);
+
+		remove_stale_index(repair, file, file->fault || lacks_end);
+		if (file->fault && remove_damage(repair, file))
+			return -1;
+		if (lacks_end)
+			add_end(repair, file, end);
+		repair->was_cut_off |= lacks_end;
+	}
+	return 0;
+}
+
+int repair_streams(struct repair *repair)
+{
+	struct scanned_file *files __autofree = NULL;
+	struct strings names = {};
+	size_t count = 0, i;
+	char **name;
+	int err = list_directory(repair->domain_fd, ".", &names);
+
+	if (err)
+		return fail_with(err, "cannot read %s", repair->domain);
+	files = xzalloc(names.count * sizeof(*files));
+	vec_for_each(name, &names) {
+		struct scanned_file *file = &files[count];
+
+		if (err || !stream_name_parse(*name, &file->lane, &file->cpu))
+			continue;
+		file->name = *name;
+		file->is_last = true;
+		if (count++ && file[-1].lane == file->lane &&
+		    file[-1].cpu == file->cpu) {
+			file[-1].is_last = false;
+			file->last = file[-1].last;
+		}
+		err = scan(repair, file);
+	}
+	progress_end();
+
+	err = err ?: check_owner(repair, files, count);
+	err = err ?: mend_files(repair, files, count);
+	for (i = 0; i < count; i++)
+		free(files[i].whole.items);
+	strings_free(&names);
+	return err;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What a CTF directory needs to become a trace.dat again, in a folder that CTF
+ * readers ignore. Documentation/formats.rst describes the files.
+ */
+#ifndef RINGTAP_FORMAT_CTF_SIDE_DATA_H
+#define RINGTAP_FORMAT_CTF_SIDE_DATA_H
+
+#include "model/trace.h"
+#include "transport/store.h"
+
+#define CTF_DOMAIN_FOLDER "kernel"
+#define CTF_METADATA_FILE "metadata"
+#define CTF_INDEX_FOLDER "index"
+#define CTF_INSTANCES_FOLDER "instances"
+#define SIDE_DATA_FOLDER ".ringtap"
+/* A line of its file "info". */
+#define SIDE_DATA_ENDS_EARLY "ends_early 1\n"
+
+extern const char *const lane_names[RINGTAP_NR_LANES];
+
+bool stream_name_parse(const char *name, u32 *lane, u32 *cpu);
+
+int side_data_write_schema(struct store *store, const struct trace *trace);
+int side_data_write_texts(struct store *store, const struct trace *trace);
+int side_data_write_instances(struct store *store, const struct trace *trace);
+int side_data_read(const char *domain, struct trace *trace);
+int side_data_read_instances(const char *domain, struct strings *names);
+
+#endif /* RINGTAP_FORMAT_CTF_SIDE_DATA_H */

@@ -1,0 +1,425 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/sendfile.h>
+
+#include "format/ctf/index.h"
+#include "format/ctf/side_data.h"
+#include "format/ctf/sink.h"
+#include "format/ctf/statedump.h"
+#include "format/ctf/symbols.h"
+#include "format/ctf/tsdl.h"
+#include "util/io.h"
+#include "util/log.h"
+
+#define NR_STREAMS ((size_t)MAX_CPUS * RINGTAP_NR_LANES)
+#define COPY_STEP (64 * MIB)
+
+struct ctf_part {
+	u64 size;
+	u64 nr_events;
+	u32 state_events;
+	/* The running total of losses in its last packet. */
+	u64 lost;
+};
+
+/**
+ * struct ctf_stream - the files of one stream; used by one thread at a time
+ * @handle: the store's for the newest file; negative if there is none
+ * @part: how many files came before it. Only a size limit makes more than one.
+ * @newest: what it holds
+ * @older: what the file before holds
+ * @dropped: events in the files before that, which are gone
+ * @next_seq_num: of the next packet
+ * @time: the end of the last packet
+ * @lost: its count of losses
+ * @has_ended: it was empty, and not the first
+ * @failed: a write has failed, and was reported
+ */
+struct ctf_stream {
+	int handle;
+	unsigned int part;
+	struct ctf_part newest;
+	struct ctf_part older;
+	u64 dropped;
+	u64 next_seq_num;
+	u64 time;
+	u64 lost;
+	bool has_ended;
+	bool failed;
+};
+
+static char *file_name(const struct packet *packet, unsigned int part)
+{
+	if (!part)
+		return xasprintf("%s_%u", lane_names[packet->lane],
+				 packet->cpu);
+	return xasprintf("%s_%u_%u", lane_names[packet->lane], packet->cpu,
+			 part);
+}
+
+static int append(const struct ctf_sink *ctf, struct ctf_stream *stream,
+		  const struct packet *packet)
+{
+	u64 size = sizeof(struct ringtap_packet_header) + packet->size;
+	struct ringtap_packet_header header = {
+		.magic = RINGTAP_CTF_MAGIC,
+		.stream_instance_id = RINGTAP_STREAM_INSTANCE(packet->lane,
+							      packet->cpu),
+		.timestamp_begin = packet->begin,
+		.timestamp_end = packet->end,
+		.content_size = size * 8,
+		.packet_size = size * 8,
+		.packet_seq_num = stream->next_seq_num + packet->gap,
+		.events_discarded = packet->lost,
+		.cpu_id = packet->cpu,
+	};
+	int err;
+
+	memcpy(header.uuid, ctf->trace->uuid, sizeof(header.uuid));
+	err = ctf->store->ops->append(ctf->store, stream->handle, &header,
+				      packet);
+	if (err)
+		return err;
+	stream->next_seq_num = header.packet_seq_num + 1;
+	stream->time = packet->end;
+	stream->lost = packet->lost;
+	stream->has_ended = !packet->size && header.packet_seq_num;
+	stream->newest.size += size;
+	stream->newest.lost = packet->lost;
+	stream->newest.nr_events += packet->nr_events;
+	return 0;
+}
+
+static int open_part(const struct ctf_sink *ctf, struct ctf_stream *stream,
+		     const struct packet *packet)
+{
+	char *name __autofree = file_name(packet, stream->part);
+
+	stream->handle = ctf->store->ops->open_stream(ctf->store, name);
+	return stream->handle < 0 ? stream->handle : 0;
+}
+
+static int close_part(const struct ctf_sink *ctf, struct ctf_stream *stream)
+{
+	int handle = stream->handle;
+
+	stream->handle = -1;
+	return handle < 0 ? 0 :
+			    ctf->store->ops->close_stream(ctf->store, handle);
+}
+
+/*
+ * An opening packet makes the stream span the whole recording, as analyses skip
+ * what some stream does not cover. Readers also need it to count a first loss.
+ * The first such packet takes the state dump: in a stream of its own, that would
+ * cover no time until the trace is closed, and hold up a live viewer.
+ */
+static int open_stream(struct ctf_sink *ctf, struct ctf_stream *stream,
+		       const struct packet *first)
+{
+	u64 begin = min_u64(ctf->trace->begin, first->begin);
+	struct packet opening = { .lane = first->lane,
+				  .cpu = first->cpu,
+				  .begin = begin,
+				  .end = begin };
+	struct buf dump __autobuf = {};
+
+	if (ctf->state &&
+	    !__atomic_exchange_n(&ctf->state_taken, true, __ATOMIC_RELAXED))
+		stream->newest.state_events =
+			statedump_encode(&dump, ctf->state, begin);
+	opening.events = (const u8 *)dump.data;
+	opening.size = dump.size;
+	return open_part(ctf, stream, first) ?: append(ctf, stream, &opening);
+}
+
+/* Two files take turns, each with half of the limit. */
+static int roll_over(const struct ctf_sink *ctf, struct ctf_stream *stream,
+		     const struct packet *packet)
+{
+	int err = close_part(ctf, stream);
+
+	if (err)
+		return err;
+	if (stream->part) {
+		char *oldest __autofree = file_name(packet, stream->part - 1);
+
+		err = ctf->store->ops->remove_stream(ctf->store, oldest);
+		if (err)
+			return err;
+		stream->dropped += stream->older.nr_events;
+	}
+	stream->older = stream->newest;
+	stream->newest = (struct ctf_part){};
+	stream->part++;
+	return open_part(ctf, stream, packet);
+}
+
+/* Trace Compass skips an empty packet, so a loss in the closing one needs an event. */
+static int show_last_loss(const struct ctf_sink *ctf, struct ctf_stream *stream,
+			  struct packet *closing)
+{
+	struct packet loss = *closing;
+	struct buf event __autobuf = {};
+
+	if (!ctf->state || closing->lost <= stream->lost)
+		return 0;
+	statedump_encode_loss(&event, closing->lost - stream->lost,
+			      closing->end);
+	loss.events = (const u8 *)event.data;
+	loss.size = event.size;
+	stream->newest.state_events++;
+	closing->begin = closing->end;
+	closing->gap = false;
+	return append(ctf, stream, &loss);
+}
+
+static int put_packet(struct packet_sink *sink, const struct packet *given)
+{
+	struct ctf_sink *ctf = container_of(sink, struct ctf_sink, sink);
+	struct ctf_stream **slot =
+		&ctf->streams[given->cpu * RINGTAP_NR_LANES + given->lane];
+	struct packet packet = *given;
+	int err = 0;
+
+	if (!*slot && !packet.size && !packet.lost && !packet.gap)
+		return 0;
+	if (!*slot) {
+		*slot = xzalloc(sizeof(**slot));
+		err = open_stream(ctf, *slot, &packet);
+	} else if ((*slot)->failed) {
+		return -1;
+	} else if (ctf->stream_limit && packet.size &&
+		   (*slot)->newest.nr_events &&
+		   (*slot)->newest.size + packet.size > ctf->stream_limit / 2) {
+		err = roll_over(ctf, *slot, &packet);
+	}
+
+	if (!packet.size) {
+		packet.begin = (*slot)->time;
+		packet.end = max_u64(packet.end, packet.begin);
+		err = err ?: show_last_loss(ctf, *slot, &packet);
+	}
+	err = err ?: append(ctf, *slot, &packet);
+	if (!err)
+		return 0;
+	(*slot)->failed = true;
+	return fail_with(err, "cannot write the events of CPU %u to %s",
+			 packet.cpu, ctf->store->label);
+}
+
+/*
+ * Writes the state dump now, to a stream of the caller's choice, and not with the
+ * first packet: for a live viewer, it must come before any store_idle().
+ */
+int ctf_sink_dump_state(struct ctf_sink *ctf, u32 lane, u32 cpu)
+{
+	const struct packet first = { .lane = lane,
+				      .cpu = cpu,
+				      .begin = ctf->trace->begin };
+	struct ctf_stream **slot = &ctf->streams[cpu * RINGTAP_NR_LANES + lane];
+	int err;
+
+	if (!ctf->state || *slot)
+		return 0;
+	*slot = xzalloc(sizeof(**slot));
+	err = open_stream(ctf, *slot, &first);
+	(*slot)->failed = err;
+	return err ? fail_with(err, "cannot write the state dump to %s",
+			       ctf->store->label) :
+		     0;
+}
+
+/* Stores the trace's event classes. A class must be stored before its packets. */
+int ctf_sink_declare(struct ctf_sink *ctf)
+{
+	struct buf metadata __autobuf = {};
+	int err;
+
+	tsdl_print(&metadata, ctf->trace);
+	if (ctf->trace->schema.style.packetize)
+		tsdl_packetize(&metadata, ctf->trace);
+	err = side_data_write_schema(ctf->store, ctf->trace) ?:
+		      ctf->store->ops->put_file(ctf->store, CTF_METADATA_FILE,
+						&metadata);
+	return err ? fail_with(err, "cannot write the metadata of %s",
+			       ctf->store->label) :
+		     0;
+}
+
+/* Stores all of the trace's description. */
+int ctf_sink_describe(struct ctf_sink *ctf)
+{
+	int err = side_data_write_texts(ctf->store, ctf->trace);
+
+	if (err)
+		return fail_with(err, "cannot write the side data of %s",
+				 ctf->store->label);
+	return ctf_sink_declare(ctf);
+}
+
+/* Takes @store over. It is NULL if it could not be opened. */
+int ctf_sink_open(struct ctf_sink *ctf, struct store *store,
+		  const struct trace *trace)
+{
+	*ctf = (struct ctf_sink){ .sink.put = put_packet,
+				  .trace = trace,
+				  .store = store };
+	if (!store)
+		return -1;
+
+	ctf->streams = xzalloc(NR_STREAMS * sizeof(struct ctf_stream *));
+	if (store->domain_fd < 0 &&
+	    (trace->schema.style.symbols || trace->schema.style.index))
+		warning("--symbols and --index need a directory; `ringtap convert` can add them to what arrives at %s",
+			store->label);
+	if (statedump_is_wanted(trace))
+		ctf->state = xstrdup(buf_text(&trace->texts[TEXT_STATE]));
+	return 0;
+}
+
+/* Makes the streams that were given no closing packet last as long as any. */
+static int end_streams(struct ctf_sink *ctf)
+{
+	struct packet closing = {};
+	int err = 0;
+	size_t i;
+
+	for (i = 0; i < NR_STREAMS; i++)
+		if (ctf->streams[i])
+			closing.end = max_u64(closing.end,
+					      ctf->streams[i]->time);
+	for (i = 0; i < NR_STREAMS; i++) {
+		const struct ctf_stream *stream = ctf->streams[i];
+
+		if (!stream || stream->has_ended || stream->failed)
+			continue;
+		closing.cpu = i / RINGTAP_NR_LANES;
+		closing.lane = i % RINGTAP_NR_LANES;
+		closing.lost = stream->lost;
+		err = err ?: put_packet(&ctf->sink, &closing);
+	}
+	return err;
+}
+
+/* Does what needs a whole file, and the trace's whole description. */
+static int finish_part(const struct ctf_sink *ctf, struct symbols *symbols,
+		       const char *name, struct ctf_part *part)
+{
+	int err = symbols ? symbols_fill_stream(symbols, ctf->store, name,
+						&part->size) :
+			    0;
+
+	if (err == -ECANCELED)
+		return -1;
+	if (err)
+		return fail_with(err, "cannot add symbols to stream %s of %s",
+				 name, ctf->store->label);
+	err = ctf->trace->schema.style.index ? index_write(ctf->store, name) :
+					       0;
+	return err ? fail_with(err, "cannot write the index of stream %s of %s",
+			       name, ctf->store->label) :
+		     0;
+}
+
+static int append_file(int folder, const char *name, const char *more_name)
+{
+	int fd __autoclose = openat(folder, name,
+				    O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
+	int more __autoclose = openat(folder, more_name,
+				      O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+	off_t size = fd < 0 || more < 0 ? -1 : lseek(fd, 0, SEEK_END);
+	ssize_t done;
+	int err;
+
+	if (size < 0)
+		return -errno;
+	while ((done = sendfile(fd, more, NULL, COPY_STEP)) > 0)
+		;
+	if (!done && !unlinkat(folder, more_name, 0))
+		return 0;
+	err = -errno;
+	(void)!ftruncate(fd, size);
+	return err;
+}
+
+/*
+ * Trace Compass counts the losses of each file from zero, and so would count the
+ * older one's twice. Returns whether the newest file is now a part of that.
+ */
+static bool join_parts(const struct ctf_sink *ctf, struct ctf_stream *stream,
+		       const char *older, const char *newest)
+{
+	int err = append_file(ctf->store->domain_fd, older, newest);
+
+	if (err) {
+		warning("cannot join %s and %s of %s, so Trace Compass will count some losses twice: %s",
+			older, newest, ctf->store->label, strerror(-err));
+		return false;
+	}
+	stream->older.size += stream->newest.size;
+	stream->newest.size = 0;
+	return true;
+}
+
+static int finish_stream(const struct ctf_sink *ctf, struct symbols *symbols,
+			 size_t slot)
+{
+	const struct packet id = { .lane = slot % RINGTAP_NR_LANES,
+				   .cpu = slot / RINGTAP_NR_LANES };
+	struct ctf_stream *stream = ctf->streams[slot];
+	char *newest __autofree = file_name(&id, stream->part);
+	char *older __autofree = stream->part ?
+					 file_name(&id, stream->part - 1) :
+					 NULL;
+	int err = close_part(ctf, stream);
+
+	if (err)
+		return fail_with(err, "cannot write to %s", ctf->store->label);
+	if (stream->failed || ctf->store->domain_fd < 0)
+		return 0;
+	if (stream->older.lost && join_parts(ctf, stream, older, newest))
+		return finish_part(ctf, symbols, older, &stream->older);
+	err = older ? finish_part(ctf, symbols, older, &stream->older) : 0;
+	return err ?: finish_part(ctf, symbols, newest, &stream->newest);
+}
+
+/* Does nothing to a sink that is all zeros, or closed. The trace is still there. */
+int ctf_sink_close(struct ctf_sink *ctf, struct ctf_totals *totals)
+{
+	struct symbols *symbols = NULL;
+	size_t i;
+	int err;
+
+	if (!ctf->streams)
+		return 0;
+	err = end_streams(ctf);
+	if (ctf->trace->schema.style.symbols && ctf->store->domain_fd >= 0) {
+		symbols = symbols_open(ctf->trace);
+		if (!symbols)
+			err = fail_with(ENOMEM, "cannot start libtraceevent");
+	}
+	for (i = 0; i < NR_STREAMS; i++) {
+		struct ctf_stream *stream = ctf->streams[i];
+
+		if (!stream)
+			continue;
+		/* One message is enough for a full disk. */
+		stream->failed |= err;
+		err |= finish_stream(ctf, symbols, i);
+		totals->bytes += stream->newest.size + stream->older.size;
+		totals->dropped += stream->dropped;
+		totals->state_events += stream->newest.state_events +
+					stream->older.state_events;
+		free(stream);
+	}
+	symbols_close(symbols);
+	free(ctf->state);
+	free(ctf->streams);
+	ctf->streams = NULL;
+	err |= store_flush(ctf->store);
+	totals->store = store_report(ctf->store);
+	return ctf->store->ops->close(ctf->store) ?: err;
+}

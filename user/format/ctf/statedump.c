@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "format/ctf/statedump.h"
+#include "model/state.h"
+
+/* LTTng's values. */
+enum status {
+	STATUS_UNNAMED = 0,
+	STATUS_WAIT_CPU = 2,
+	STATUS_ZOMBIE = 4,
+	STATUS_WAIT = 5,
+	STATUS_DEAD = 7,
+};
+
+#define TASK_FIELDS                                      \
+	"\t\ts32 _tid;\n\t\ts32 _pid;\n\t\ts32 _ppid;\n" \
+	"\t\tstring _name;\n\t\ts32 _status;\n"
+
+bool statedump_is_wanted(const struct trace *trace)
+{
+	return trace->schema.style.names == NAMES_LTTNG;
+}
+
+static void declare(struct buf *tsdl, const char *name, u32 id,
+		    const char *fields)
+{
+	buf_printf(
+		tsdl,
+		"\nevent {\n\tname = \"lttng_statedump_%s\";\n\tid = %u;\n\tstream_id = 0;\n"
+		"\tfields := struct {\n%s\t};\n};\n",
+		name, id, fields);
+}
+
+/* Analyses take a field that is missing as unknown, and any value as true. */
+void statedump_declare(struct buf *tsdl)
+{
+	declare(tsdl, "process_state", STATE_EVENT_TASK,
+		TASK_FIELDS "\t\ts32 _prio;\n\t\tu32 _cpu;\n");
+	declare(tsdl, "process_state", STATE_EVENT_NAMED_TASK, TASK_FIELDS);
+	declare(tsdl, "block_device", STATE_EVENT_DISK,
+		"\t\tu32 _dev;\n\t\tstring _diskname;\n");
+	declare(tsdl, "lost_events", STATE_EVENT_LOSS, "\t\tu64 _count;\n");
+}
+
+static void add_u32(struct buf *events, u32 value)
+{
+	buf_add(events, &value, sizeof(value));
+}
+
+static void add_head(struct buf *events, u32 id, u64 time)
+{
+	static const u8 no_context[RINGTAP_COMMON_SIZE];
+	const u16 extended = RINGTAP_EXTENDED_ID;
+
+	buf_add(events, &extended, sizeof(extended));
+	add_u32(events, id);
+	buf_add(events, &time, sizeof(time));
+	buf_add(events, no_context, sizeof(no_context));
+}
+
+/* A task that was running may no longer be when the first event comes. */
+static enum status status_of(const struct ringtap_task *task)
+{
+	switch (task->state) {
+	case TASK_STATE_UNKNOWN:
+		return STATUS_UNNAMED;
+	case 'R':
+		return STATUS_WAIT_CPU;
+	case 'Z':
+		return STATUS_ZOMBIE;
+	case 'X':
+		return STATUS_DEAD;
+	default:
+		return STATUS_WAIT;
+	}
+}
+
+static void add_task(struct buf *events, const struct ringtap_task *task,
+		     u64 time)
+{
+	bool is_known = task->state != TASK_STATE_UNKNOWN;
+
+	add_head(events, is_known ? STATE_EVENT_TASK : STATE_EVENT_NAMED_TASK,
+		 time);
+	add_u32(events, task->tid);
+	add_u32(events, task->tgid);
+	add_u32(events, task->ppid);
+	buf_add(events, task->comm, strlen(task->comm) + 1);
+	add_u32(events, status_of(task));
+	if (!is_known)
+		return;
+	add_u32(events, task->prio - RINGTAP_PRIORITY_OFFSET);
+	add_u32(events, task->cpu);
+}
+
+static void add_disk(struct buf *events, const struct disk *disk, u64 time)
+{
+	add_head(events, STATE_EVENT_DISK, time);
+	add_u32(events, disk->dev);
+	buf_add(events, disk->name, strlen(disk->name) + 1);
+}
+
+void statedump_encode_loss(struct buf *events, u64 count, u64 time)
+{
+	add_head(events, STATE_EVENT_LOSS, time);
+	buf_add(events, &count, sizeof(count));
+}
+
+/* Adds an event for each line of @state that it knows, and returns how many. */
+u32 statedump_encode(struct buf *events, const char *state, u64 time)
+{
+	struct strings lines = {};
+	struct ringtap_task task;
+	struct disk disk;
+	u32 count = 0;
+	char **line;
+
+	strings_split(&lines, state, "\n");
+	vec_for_each(line, &lines) {
+		if (state_parse_task(*line, &task))
+			add_task(events, &task, time);
+		else if (state_parse_disk(*line, &disk))
+			add_disk(events, &disk, time);
+		else
+			continue;
+		count++;
+	}
+	strings_free(&lines);
+	return count;
+}

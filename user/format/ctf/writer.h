@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RINGTAP_FORMAT_CTF_WRITER_H
+#define RINGTAP_FORMAT_CTF_WRITER_H
+
+#include "model/input.h"
+
+int ctf_copy(struct input *input, int dir_fd, const char *label,
+	     struct written *written);
+
+#endif /* RINGTAP_FORMAT_CTF_WRITER_H */

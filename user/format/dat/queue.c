@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "format/dat/queue.h"
+
+/* In ticks. A clock may step back a little without any damage. */
+#define FAR_LATER 1000000
+
+/* The entries before the end of the file are as good as any. */
+static void shorten_page(u8 *page, size_t size, size_t long_size)
+{
+	size_t start = sizeof(u64) + long_size;
+	u8 *commit = page +
+		     (RINGTAP_BIG_ENDIAN ? start - sizeof(u32) : sizeof(u64));
+
+	if (size >= start &&
+	    (load_u32(commit) & RING_COMMIT_SIZE) > size - start)
+		store_u32(commit, (load_u32(commit) & RING_COMMIT_MISSED) |
+					  (size - start));
+}
+
+static void push(struct dat_queue *queue, u8 *data, size_t size)
+{
+	static const u8 zeros[2 * sizeof(u64)];
+	struct dat_pages *pages = &queue->pages;
+	size_t long_size = pages->in.file->input.trace.long_size;
+	struct queued_page *item = &queue->items[queue->count];
+
+	/* Even an empty page has a time. These were never written. */
+	if (size >= sizeof(zeros) &&
+	    !memcmp(data, zeros, sizeof(u64) + long_size)) {
+		queue->zeros_place = queue->zeros_place ?: pages->place;
+		return;
+	}
+	item->place = pages->place;
+	item->zeros_place = queue->zeros_place;
+	item->gap = pages->gap;
+	item->is_partial = pages->extent.is_cut &&
+			   size < pages->extent.page_size;
+	queue->zeros_place = 0;
+	pages->gap = false;
+	queue->count++;
+
+	if (queue->swapper)
+		swap_page(queue->swapper, data, size, TO_NATIVE);
+	if (item->is_partial)
+		shorten_page(data, size, long_size);
+	buf_resize(&item->data, 0);
+	buf_add(&item->data, data, size);
+	ringtap_page_load(&item->start, item->data.data, size, long_size);
+}
+
+static void pop(struct dat_queue *queue)
+{
+	struct queued_page first = queue->items[0];
+
+	memmove(queue->items, queue->items + 1,
+		sizeof(queue->items) - sizeof(first));
+	queue->items[DAT_QUEUE_LENGTH - 1] = first;
+	queue->count--;
+}
+
+/* After the last page they may be padding, so a warning has to do. */
+static int report_zeros(const struct dat_queue *queue, u64 place)
+{
+	struct dat_file *file = queue->pages.in.file;
+	u32 cpu = queue->pages.extent.cpu;
+
+	if (queue->count || file->input.options.salvage)
+		return input_damage(
+			&file->input,
+			"%s is damaged at offset %llu: pages of CPU %u are zeros",
+			file->path, place, cpu);
+	dat_skip(
+		file,
+		"the last pages of CPU %u, from offset %llu on, are zeros, which is marked as a loss",
+		cpu, place);
+	return 0;
+}
+
+/*
+ * Moves the next page to @queue->items[0], and sets @gap if something before it
+ * is missing. Returns 1, 0 after the last, or -1.
+ */
+int dat_queue_next(struct dat_queue *queue, bool *gap)
+{
+	u64 zeros_place;
+	size_t size;
+	int ret = 1;
+	u8 *data;
+
+	if (queue->count)
+		pop(queue);
+	while (queue->count < DAT_QUEUE_LENGTH &&
+	       (ret = dat_pages_next(&queue->pages, &data, &size)) > 0)
+		push(queue, data, size);
+	if (ret < 0)
+		return -1;
+
+	if (queue->count) {
+		zeros_place = queue->items[0].zeros_place;
+		*gap |= queue->items[0].gap;
+	} else {
+		zeros_place = queue->zeros_place;
+		*gap |= queue->pages.gap;
+		queue->zeros_place = 0;
+		queue->pages.gap = false;
+	}
+	*gap |= zeros_place != 0;
+	if (zeros_place && report_zeros(queue, zeros_place))
+		return -1;
+	return queue->count > 0;
+}
+
+/* Whether the page ends far later than those after it, which fit those before. */
+static bool stands_out(const struct dat_queue *queue, u64 end_time)
+{
+	size_t witnesses = queue->time ? 1 : 0, i;
+
+	for (i = 1; i < queue->count; i++) {
+		const struct ringtap_page *later = &queue->items[i].start;
+
+		if (later->pos == later->end)
+			continue;
+		if (later->time < queue->time || later->time >= end_time ||
+		    end_time - later->time < FAR_LATER)
+			return false;
+		witnesses++;
+	}
+	return witnesses > 1;
+}
+
+/*
+ * Judges the times of the page just yielded, which ends at @end_time. As time
+ * never steps back in a stream, one that is too late would spoil all that follow.
+ */
+bool dat_queue_believes(struct dat_queue *queue, u64 end_time)
+{
+	const struct ringtap_page *page = &queue->items[0].start;
+
+	if (page->pos == page->end)
+		return true;
+	if ((page->time | end_time) >> 63 || stands_out(queue, end_time))
+		return false;
+	queue->time = max_u64(queue->time, end_time);
+	return true;
+}
+
+void dat_queue_free(struct dat_queue *queue)
+{
+	size_t i;
+
+	for (i = 0; i < DAT_QUEUE_LENGTH; i++)
+		buf_free(&queue->items[i].data);
+	buf_free(&queue->pages.block);
+}

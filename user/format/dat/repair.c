@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A trace.dat is not mended in place: what is intact goes into a new one. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "analysis/info/trace_stats.h"
+#include "format/ctf/repair.h"
+#include "format/dat/reader.h"
+#include "format/dat/writer.h"
+#include "util/io.h"
+#include "util/log.h"
+
+/* Only reads, and warns of the damage. Returns whether there is any, or -1. */
+static int is_damaged(const char *path, struct input_options options)
+{
+	struct input *input = dat_input_open(path, &options);
+	struct trace_stats stats;
+	int ret;
+
+	if (!input)
+		return -1;
+	ret = trace_stats_collect(&stats, input) ?: input->nr_damaged > 0;
+	trace_stats_free(&stats);
+	input->close(input);
+	return ret;
+}
+
+/* PATH.KIND, or else PATH.KIND-2 and so on. */
+static char *free_name(const char *path, const char *kind)
+{
+	char *name = xasprintf("%s.%s", path, kind);
+	unsigned int number = 1;
+	struct stat status;
+
+	while (!lstat(name, &status)) {
+		free(name);
+		name = xasprintf("%s.%s-%u", path, kind, ++number);
+	}
+	return name;
+}
+
+static int replace(const char *path, const char *draft, u64 nr_events)
+{
+	char *kept __autofree = free_name(path, "damaged");
+
+	if (rename(path, kept))
+		return fail_with(errno, "cannot keep %s as %s", path, kept);
+	if (rename(draft, path))
+		return fail_with(errno,
+				 "cannot write %s, whose original is now %s",
+				 path, kept);
+	note("%s: written anew, with the %llu events that are intact; the damaged file is %s",
+	     path, nr_events, kept);
+	return 0;
+}
+
+static int rewrite(struct input *input, const char *path)
+{
+	char *draft __autofree = free_name(path, "new");
+	int fd __autoclose = create_private_file(AT_FDCWD, draft);
+	struct written written = {};
+	int err;
+
+	if (fd < 0)
+		return fail_with(fd, "cannot write %s", draft);
+	err = dat_write_all(input, fd, path, &written);
+	if (!err && fsync(fd))
+		err = fail_with(errno, "cannot write %s", path);
+	err = err ?: replace(path, draft, written.events);
+	if (err)
+		unlink(draft);
+	return err;
+}
+
+int repair_dat(const char *path, unsigned int *nr_changes)
+{
+	struct input_options options = { .style.names = NAMES_FTRACE,
+					 .salvage = true,
+					 .work = "checking" };
+	int ret = is_damaged(path, options);
+	struct input *input;
+
+	if (ret <= 0)
+		return ret;
+	options.is_silent = true;
+	options.work = "repairing";
+	input = dat_input_open(path, &options);
+	if (!input)
+		return -1;
+	ret = rewrite(input, path);
+	input->close(input);
+	*nr_changes += !ret;
+	return ret;
+}

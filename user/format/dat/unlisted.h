@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RINGTAP_FORMAT_DAT_UNLISTED_H
+#define RINGTAP_FORMAT_DAT_UNLISTED_H
+
+#include "format/dat/file.h"
+
+void dat_find_unlisted(struct scanner *in, u32 instance, bool is_compressed);
+
+#endif /* RINGTAP_FORMAT_DAT_UNLISTED_H */

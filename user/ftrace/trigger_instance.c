@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+
+#include "ftrace/events.h"
+#include "ftrace/tracefs.h"
+#include "ftrace/trigger_instance.h"
+#include "util/cpus.h"
+#include "util/io.h"
+#include "util/log.h"
+
+#define RING_KIB 8
+/* Such a ring has no more than these, with the reader's page. */
+#define RING_PAGES 4
+
+static void note_writer(const struct instance_note *note, void *tid)
+{
+	*(u32 *)tid = note->tid;
+}
+
+/*
+ * What the recorder does is no spike, or each snapshot would cause the next. Unlike
+ * set_event_notrace_pid, a filter still sees the interrupts that land on it.
+ */
+static int print_own_filter(const struct instance *instance, struct buf *filter)
+{
+	struct strings threads = {};
+	u32 own_tid = 0;
+	char **tid;
+
+	/* In a pid namespace, only an event tells the id that ftrace has for a thread. */
+	if (instance_write_note(instance, "", 0))
+		return -1;
+	instance_take_notes(instance, note_writer, &own_tid);
+	if (!own_tid)
+		return fail("cannot read the buffer of %s", instance->path);
+
+	buf_printf(filter, "(common_flags & %u || (common_pid != %u",
+		   RECORD_IN_INTERRUPT, own_tid);
+	if (in_initial_pid_namespace())
+		list_directory(AT_FDCWD, "/proc/self/task", &threads);
+	vec_for_each(tid, &threads)
+		buf_printf(filter, " && common_pid != %s", *tid);
+	buf_puts(filter, "))");
+	strings_free(&threads);
+	return 0;
+}
+
+static int watch_for(const struct instance *instance,
+		     const struct selected_event *event, const char *own_filter)
+{
+	char *file __autofree = xasprintf("events/%s/%s/filter", event->system,
+					  event->name);
+	struct buf given __autobuf = {}, filter __autobuf = {};
+	int err = instance_get(instance, file, &given);
+
+	buf_puts(&filter, own_filter);
+	if (!err && !streq(given.data, "0"))
+		buf_printf(&filter, " && (%s)", given.data);
+	err = err ?: instance_try_set(instance, file, filter.data);
+	err = err ?: event_enable(instance, event);
+	return err ? fail_with(err, "cannot watch for %s:%s", event->system,
+			       event->name) :
+		     0;
+}
+
+static int enable_events(const struct instance *instance,
+			 const struct event_requests *requests)
+{
+	const struct ftrace_config config = { .requests = *requests };
+	struct selection selection = {};
+	struct selected_event *event;
+	struct strings catalog = {};
+	struct buf own_filter __autobuf = {};
+	int err = print_own_filter(instance, &own_filter) ||
+		  tracefs_read_words("available_events", &catalog) ||
+		  check_requests(requests, &catalog);
+
+	if (!err) {
+		select_events(&config, &catalog, &selection);
+		err = events_set_filters(instance, requests, &selection);
+	}
+	vec_for_each(event, &selection)
+		err = err ?: watch_for(instance, event, own_filter.data);
+	selection_free(&selection);
+	strings_free(&catalog);
+	return err;
+}
+
+/* trigger_instance_close() must follow, before @ftrace removes its probes. */
+int trigger_instance_open(struct trigger_instance *wire,
+			  const struct ftrace *ftrace,
+			  const struct event_requests *requests)
+{
+	struct instance *instance = &wire->instance;
+	char *path __autofree = NULL;
+
+	*wire = (struct trigger_instance){ .log.journal = &ftrace->journal,
+					   .fd = -1 };
+	if (instance_open_private(instance, &wire->log, false) ||
+	    instance_set_number(instance, "buffer_size_kb", RING_KIB) ||
+	    instance_set(instance, "options/overwrite", "0") ||
+	    instance_set(instance, "buffer_percent", "0") ||
+	    instance_set(instance, "options/block", "0") ||
+	    instance_set(instance, "options/stacktrace", "0") ||
+	    (instance_has(instance, "options/userstacktrace") &&
+	     instance_set(instance, "options/userstacktrace", "0")) ||
+	    enable_events(instance, requests))
+		return -1;
+
+	path = instance_path(instance, "trace_pipe");
+	wire->fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	return wire->fd < 0 ? fail_with(errno, "cannot open %s", path) : 0;
+}
+
+/*
+ * Counts the events since trigger_instance_take(). A full ring drops the newest, so none
+ * moves from one counter to another while these are read.
+ */
+u64 trigger_instance_peek(const struct trigger_instance *wire)
+{
+	struct ringtap_ring_counters counters;
+	struct cpus present = {};
+	u64 count = 0;
+	u32 cpu;
+
+	cpus_read(&present, "present");
+	for_each_cpu(cpu, &present)
+		if (!instance_read_counters(&wire->instance, cpu, &counters))
+			count += counters.dropped +
+				 instance_count_written(&wire->instance, cpu);
+	return count - min_u64(count, wire->nr_taken);
+}
+
+/*
+ * Returns how many events there have been since the last call. The ring is read
+ * and not cleared, as a clear would turn it off for a while.
+ */
+u64 trigger_instance_take(struct trigger_instance *wire)
+{
+	struct buf pages __autobuf = {};
+	u64 count;
+
+	/* First, so that an event which is not counted keeps the file readable. */
+	instance_take_pages(&wire->instance, RING_PAGES, &pages);
+	count = trigger_instance_peek(wire);
+	wire->nr_taken += count;
+	return count;
+}
+
+void trigger_instance_close(struct trigger_instance *wire)
+{
+	if (!wire->instance.name)
+		return;
+	close_fd(&wire->fd);
+	undo_all(&wire->log);
+	instance_close(&wire->instance);
+}

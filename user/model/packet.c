@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "model/packet.h"
+#include "schema/decode.h"
+#include "util/log.h"
+
+/* Sets all but @packet->events. @next_seq_num is the stream's, and starts at 0. */
+void packet_from_header(struct packet *packet,
+			const struct ringtap_packet_header *header,
+			u64 *next_seq_num)
+{
+	*packet = (struct packet){
+		.lane = header->stream_instance_id >> 32,
+		.cpu = header->cpu_id,
+		.begin = header->timestamp_begin,
+		.end = header->timestamp_end,
+		.lost = header->events_discarded,
+		.gap = header->packet_seq_num > *next_seq_num,
+		.size = header->content_size / 8 - sizeof(*header),
+	};
+	*next_seq_num = header->packet_seq_num + 1;
+}
+
+void packet_from_subbuf(struct packet *packet,
+			const struct ringtap_subbuf *subbuf, u64 *next_seq_num)
+{
+	packet_from_header(packet, &subbuf->packet, next_seq_num);
+	packet->nr_events = subbuf->nr_events;
+	packet->tags = subbuf->tags;
+	packet->events = (const u8 *)(subbuf + 1);
+}
+
+/**
+ * packet_take_event() - decode a packet's first event, and leave the others
+ * @packet: is not empty. Its @begin becomes the time of the event.
+ * @schema: the trace's classes
+ * @record: gets the ftrace record
+ *
+ * Return: the event's class, or NULL if it is unknown or malformed.
+ */
+const struct event_class *packet_take_event(struct packet *packet,
+					    const struct schema *schema,
+					    struct buf *record)
+{
+	const u8 *in = packet->events, *end = in + packet->size;
+	const struct event_class *class;
+	u64 time = packet->begin;
+	u32 id;
+
+	if (packet->size < RINGTAP_COMPACT_HEADER_SIZE)
+		return NULL;
+	id = load_u16(in);
+	if (id != RINGTAP_EXTENDED_ID) {
+		time += (u32)(load_u32(in + sizeof(u16)) - (u32)time);
+		in += RINGTAP_COMPACT_HEADER_SIZE;
+	} else if (packet->size >= RINGTAP_EXTENDED_HEADER_SIZE) {
+		id = load_u32(in + sizeof(u16));
+		time = load_u64(in + sizeof(u16) + sizeof(u32));
+		in += RINGTAP_EXTENDED_HEADER_SIZE;
+	}
+
+	class = schema_find(schema, id);
+	in = class ? decode_event(class, in, end, record) : NULL;
+	if (!in)
+		return NULL;
+	packet->begin = time;
+	packet->events = in;
+	packet->size = end - in;
+	return class;
+}
+
+/* For when packet_take_event() has failed on @rest. */
+void packet_log_damage(const struct packet_source *source,
+		       const struct packet *rest)
+{
+	log_error(
+		0,
+		"%s is damaged: the event after time %llu is unknown or cut short; `ringtap repair` keeps what is intact",
+		source->name, rest->begin);
+}
+
+/* Sets the end, count and tags from the events. False if one is malformed. */
+bool packet_measure(struct packet *packet, const struct schema *schema)
+{
+	struct buf record __autobuf = {};
+	struct packet rest = *packet;
+
+	packet->nr_events = 0;
+	packet->tags = 0;
+	while (rest.size) {
+		const struct event_class *class =
+			packet_take_event(&rest, schema, &record);
+
+		if (!class)
+			return false;
+		packet->nr_events++;
+		packet->tags |= class->plan->tags;
+	}
+	packet->end = rest.begin;
+	return true;
+}

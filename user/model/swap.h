@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Turns pages and records from one byte order into the other. All else works
+ * in this machine's, and what is swapped twice is exactly as it was.
+ */
+#ifndef RINGTAP_MODEL_SWAP_H
+#define RINGTAP_MODEL_SWAP_H
+
+#include "model/trace.h"
+
+enum swap_direction {
+	TO_NATIVE,
+	TO_FOREIGN,
+};
+
+struct swapper;
+
+struct swapper *swapper_open(const struct trace *trace);
+void swap_record(struct swapper *swapper, u8 *record, size_t size,
+		 enum swap_direction direction);
+void swap_page(struct swapper *swapper, u8 *page, size_t size,
+	       enum swap_direction direction);
+void swapper_close(struct swapper *swapper);
+
+void swap_bytes(void *data, size_t size);
+u64 swap_number(void *data, size_t size, enum swap_direction direction);
+u64 load_number(const void *data, size_t size);
+
+#endif /* RINGTAP_MODEL_SWAP_H */

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RINGTAP_MODEL_TASK_NAMES_H
+#define RINGTAP_MODEL_TASK_NAMES_H
+
+#include "util/buf.h"
+
+/**
+ * struct task_names - the last known name of each thread; all zeros is empty
+ * @slots: a hash table, in which tid 0 is free
+ * @nr_slots: a power of two
+ * @count: slots in use
+ */
+struct task_names {
+	struct ringtap_task *slots;
+	size_t nr_slots;
+	size_t count;
+};
+
+void task_names_set(struct task_names *names, s32 tid, const char *comm);
+const char *task_names_find(const struct task_names *names, s32 tid);
+void task_names_add_all(struct task_names *names,
+			const struct task_names *more);
+void task_names_parse(struct task_names *names, const char *cmdlines);
+void task_names_print(const struct task_names *names, struct buf *cmdlines);
+void task_names_free(struct task_names *names);
+
+#endif /* RINGTAP_MODEL_TASK_NAMES_H */

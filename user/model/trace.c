@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <sys/random.h>
+#include <time.h>
+
+#include "model/trace.h"
+#include "util/log.h"
+#include "util/units.h"
+
+void trace_init(struct trace *trace)
+{
+	*trace = (struct trace){ .clock = { .name = "local",
+					    .frequency = NS_PER_S } };
+	trace_new_uuid(trace);
+}
+
+void trace_new_uuid(struct trace *trace)
+{
+	u64 now = clock_ns(CLOCK_REALTIME);
+
+	/* A board that has just booted has no entropy, and must not wait for it. */
+	if (getrandom(trace->uuid, sizeof(trace->uuid), GRND_INSECURE) < 0)
+		memcpy(trace->uuid, &now, sizeof(now));
+	trace->uuid[6] = (trace->uuid[6] & 0x0f) | 0x40;
+	trace->uuid[8] = (trace->uuid[8] & 0x3f) | 0x80;
+}
+
+/* @dash goes between the usual five groups of digits. */
+void print_uuid(struct buf *out, const u8 *uuid, const char *dash)
+{
+	size_t i;
+
+	for (i = 0; i < RINGTAP_UUID_SIZE; i++)
+		buf_printf(out, "%s%02x",
+			   i >= 4 && i <= 10 && i % 2 == 0 ? dash : "",
+			   uuid[i]);
+}
+
+/* The size of the kernel's long, which is that of a page's commit word; or 0. */
+u32 page_header_long_size(const char *header_page)
+{
+	const char *commit = strstr(header_page, " commit;");
+	const char *size = commit ? strstr(commit, "size:") : NULL;
+
+	return size ? strtoul(size + strlen("size:"), NULL, 10) : 0;
+}
+
+int trace_read_page_header(struct trace *trace)
+{
+	trace->long_size = page_header_long_size(
+		buf_text(&trace->texts[TEXT_HEADER_PAGE]));
+	if (trace->long_size != 4 && trace->long_size != 8)
+		return fail(
+			"the trace's header_page does not describe a ring buffer page");
+	return 0;
+}
+
+/* Makes header_page up if it is missing, as readers of a trace.dat need it. */
+void trace_complete_page_header(struct trace *trace)
+{
+	struct buf *text = &trace->texts[TEXT_HEADER_PAGE];
+	size_t start = sizeof(u64) + trace->long_size;
+
+	if (page_header_long_size(buf_text(text)) == trace->long_size &&
+	    strstr(buf_text(text), " data;"))
+		return;
+	buf_resize(text, 0);
+	buf_printf(text,
+		   "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
+		   "\tfield: local_t commit;\toffset:8;\tsize:%u;\tsigned:1;\n"
+		   "\tfield: int overwrite;\toffset:8;\tsize:1;\tsigned:1;\n"
+		   "\tfield: char data;\toffset:%zu;\tsize:%zu;\tsigned:0;\n",
+		   trace->long_size, start, trace->page_size - start);
+}
+
+/* A clock that does not measure time keeps its ticks. */
+u64 trace_clock_to_ns(const struct trace_clock *clock, u64 ticks)
+{
+	u64 frequency = clock->frequency;
+
+	if (!frequency || frequency == NS_PER_S)
+		return ticks;
+	return ticks / frequency * NS_PER_S +
+	       ticks % frequency * NS_PER_S / frequency;
+}
+
+/* The time that `report` prints, in nanoseconds or in ticks. */
+u64 trace_shown_time(const struct trace_clock *clock, u64 ticks)
+{
+	return trace_clock_to_ns(clock, ticks) +
+	       (clock->show_date ? clock->epoch_ns / NS_PER_US * NS_PER_US : 0);
+}
+
+bool trace_instance_name_is_valid(const char *name)
+{
+	return *name && !streq(name, ".") && !streq(name, "..") &&
+	       !strpbrk(name, "/\n") && strlen(name) <= NAME_MAX;
+}
+
+void trace_free(struct trace *trace)
+{
+	size_t i;
+
+	for (i = 0; i < trace->instances.count; i++)
+		free(trace->instances.items[i].name);
+	free(trace->instances.items);
+
+	for (i = 0; i < NR_TRACE_TEXTS; i++)
+		buf_free(&trace->texts[i]);
+	schema_free(&trace->schema);
+}

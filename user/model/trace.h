@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* All that a trace is, apart from its packets. */
+#ifndef RINGTAP_MODEL_TRACE_H
+#define RINGTAP_MODEL_TRACE_H
+
+#include "schema/schema.h"
+#include "util/cpus.h"
+
+/* Limits on what is read from a stored trace. */
+#define MAX_TEXT_SIZE (256 * MIB)
+#define MAX_FORMAT_SIZE (256 * KIB)
+#define MAX_INSTANCES 1024
+
+/* Texts that trace.dat needs, and that CTF keeps as side data. */
+enum trace_text {
+	TEXT_UNAME,
+	TEXT_HEADER_PAGE,
+	TEXT_HEADER_EVENT,
+	TEXT_KALLSYMS,
+	TEXT_PRINTK_FORMATS,
+	TEXT_CMDLINES,
+	/* Each CPU's statistics, with a NUL after each. */
+	TEXT_CPU_STATS,
+	/* The report of a latency tracer, which then is the whole trace. */
+	TEXT_LATENCY,
+	/* The tasks and disks at the start; see model/state.h. */
+	TEXT_STATE,
+	/* See format/dat/kept_options.h. */
+	TEXT_DAT_OPTIONS,
+	/* See model/moves.h. */
+	TEXT_MOVES,
+	NR_TRACE_TEXTS,
+};
+
+/* The system of the classes that stand in for formats that a trace.dat lacks. */
+#define NO_FORMAT_SYSTEM "no_format"
+
+/**
+ * struct trace_clock - what the times of events mean
+ * @name: ftrace's name for the clock
+ * @frequency: ticks in a second; 0 if the clock does not measure time
+ * @epoch_ns: the wall-clock time at tick 0; 0 if unknown
+ * @show_date: trace.dat is to show wall-clock times
+ * @uuid: as text; the folders of a trace's instances share one. Else empty.
+ */
+struct trace_clock {
+	char name[32];
+	u64 frequency;
+	u64 epoch_ns;
+	bool show_date;
+	char uuid[37];
+};
+
+/* A buffer beside the top one. Its name will do for a folder. */
+struct trace_instance {
+	char *name;
+	struct trace_clock clock;
+};
+
+/**
+ * struct trace - the description of a trace
+ * @uuid: in every packet
+ * @clock: of all its streams
+ * @begin: when recording began
+ * @nr_cpus: one more than the highest CPU number
+ * @page_size: of a ring buffer page
+ * @long_size: of the traced kernel
+ * @is_foreign: as a trace.dat, it has the other byte order than this machine
+ * @ends_early: its recorder has not completed it
+ * @instances: only a trace.dat, or CTF that was one, has any
+ * @schema: its event classes
+ * @texts: by &enum trace_text
+ */
+struct trace {
+	u8 uuid[RINGTAP_UUID_SIZE];
+	struct trace_clock clock;
+	u64 begin;
+	u32 nr_cpus;
+	u32 page_size;
+	u32 long_size;
+	bool is_foreign;
+	bool ends_early;
+	VEC(struct trace_instance) instances;
+	struct schema schema;
+	struct buf texts[NR_TRACE_TEXTS];
+};
+
+void trace_init(struct trace *trace);
+void trace_new_uuid(struct trace *trace);
+void print_uuid(struct buf *out, const u8 *uuid, const char *dash);
+u32 page_header_long_size(const char *header_page);
+int trace_read_page_header(struct trace *trace);
+void trace_complete_page_header(struct trace *trace);
+u64 trace_clock_to_ns(const struct trace_clock *clock, u64 ticks);
+u64 trace_shown_time(const struct trace_clock *clock, u64 ticks);
+bool trace_instance_name_is_valid(const char *name);
+void trace_free(struct trace *trace);
+
+/* @instance is 0 for the top buffer, and else counts from 1. */
+static inline const struct trace_clock *trace_clock_of(
+	const struct trace *trace, u32 instance)
+{
+	return instance ? &trace->instances.items[instance - 1].clock :
+			  &trace->clock;
+}
+
+#endif /* RINGTAP_MODEL_TRACE_H */

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "format/ctf/side_data.h"
+#include "output/path_kind.h"
+#include "output/syncer.h"
+#include "util/io.h"
+#include "util/log.h"
+
+/**
+ * struct syncer - of one output
+ * @output_fd: its directory, which stays the caller's
+ * @thread: does the work
+ * @lock: guards the members up to @is_stopping
+ * @wake: tells of a change to those
+ * @is_asked: another round is wanted
+ * @newest_chunk: the one being written; 0 if the output is a single trace
+ * @is_stopping: no round is to follow
+ * @synced: the inode and the size of each file as of the last round
+ */
+struct syncer {
+	int output_fd;
+	pthread_t thread;
+	pthread_mutex_t lock;
+	pthread_cond_t wake;
+	bool is_asked;
+	u64 newest_chunk;
+	bool is_stopping;
+	struct strings synced;
+};
+
+/*
+ * Files only grow or are replaced, and one that has done neither is spared, as
+ * each call flushes the disk's cache. The writer learns of errors by its own file.
+ */
+static bool sync_if_changed(const struct syncer *syncer, int folder_fd,
+			    const char *name, struct strings *seen)
+{
+	int fd __autoclose = openat(folder_fd, name,
+				    O_RDONLY | O_NONBLOCK | O_NOFOLLOW |
+					    O_CLOEXEC);
+	struct stat status;
+	char *state;
+
+	if (fd < 0 || fstat(fd, &status) || !S_ISREG(status.st_mode))
+		return false;
+	state = xasprintf("%llu %llu", (u64)status.st_ino, (u64)status.st_size);
+	vec_push(seen, state);
+	if (strings_have(&syncer->synced, state))
+		return false;
+	fdatasync(fd);
+	return true;
+}
+
+/* Returns whether any of its files had changed. */
+static bool sync_folder(const struct syncer *syncer, const char *path,
+			struct strings *seen)
+{
+	int fd __autoclose = openat(syncer->output_fd, path,
+				    O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	struct strings names = {};
+	bool has_changed = false;
+	char **name;
+
+	if (fd >= 0)
+		list_directory(fd, ".", &names);
+	vec_for_each(name, &names)
+		has_changed |= sync_if_changed(syncer, fd, *name, seen);
+	strings_free(&names);
+	if (has_changed)
+		fsync(fd);
+	return has_changed;
+}
+
+static void sync_names(int output_fd, const char *path)
+{
+	int fd __autoclose = openat(output_fd, path,
+				    O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd >= 0)
+		fsync(fd);
+}
+
+/* The side data goes first, as `ringtap repair` cannot do without it. */
+static void sync_trace(const struct syncer *syncer, u64 chunk,
+		       struct strings *seen)
+{
+	char *trace __autofree = chunk ? xasprintf(SERIES_NAME_FORMAT,
+						   CHUNK_PREFIX, chunk) :
+					 xstrdup(".");
+	char *domain __autofree = xasprintf("%s/" CTF_DOMAIN_FOLDER, trace);
+	char *side_data __autofree = xasprintf("%s/" SIDE_DATA_FOLDER, domain);
+
+	if (sync_folder(syncer, side_data, seen)) {
+		sync_names(syncer->output_fd, trace);
+		sync_names(syncer->output_fd, ".");
+		sync_names(syncer->output_fd, "..");
+	}
+	sync_folder(syncer, domain, seen);
+}
+
+/* Returns false once it is to stop. */
+static bool wait_for_round(struct syncer *syncer, u64 *newest_chunk)
+{
+	bool goes_on;
+
+	pthread_mutex_lock(&syncer->lock);
+	while (!syncer->is_asked && !syncer->is_stopping)
+		pthread_cond_wait(&syncer->wake, &syncer->lock);
+	syncer->is_asked = false;
+	*newest_chunk = syncer->newest_chunk;
+	goes_on = !syncer->is_stopping;
+	pthread_mutex_unlock(&syncer->lock);
+	return goes_on;
+}
+
+static void run(void *context)
+{
+	struct syncer *syncer = context;
+	u64 oldest = 0, newest, chunk;
+
+	for (; wait_for_round(syncer, &newest); oldest = newest) {
+		struct strings seen = {};
+
+		for (chunk = oldest; chunk <= newest; chunk++)
+			sync_trace(syncer, chunk, &seen);
+		strings_free(&syncer->synced);
+		syncer->synced = seen;
+	}
+}
+
+/* Returns NULL after a message. */
+struct syncer *syncer_start(int output_fd, struct thread_step prepare)
+{
+	struct syncer *syncer = xzalloc(sizeof(*syncer));
+	int err;
+
+	*syncer = (struct syncer){ .output_fd = output_fd,
+				   .lock = PTHREAD_MUTEX_INITIALIZER,
+				   .wake = PTHREAD_COND_INITIALIZER };
+	err = thread_start(&syncer->thread, prepare,
+			   (struct thread_step){ run, syncer });
+	if (!err)
+		return syncer;
+	log_error(err, "cannot start a thread");
+	free(syncer);
+	return NULL;
+}
+
+/* Does not wait. The chunks before @chunk_number are finished. Takes NULL. */
+void syncer_ask(struct syncer *syncer, u64 chunk_number)
+{
+	if (!syncer)
+		return;
+	pthread_mutex_lock(&syncer->lock);
+	syncer->is_asked = true;
+	syncer->newest_chunk = chunk_number;
+	pthread_cond_signal(&syncer->wake);
+	pthread_mutex_unlock(&syncer->lock);
+}
+
+/* Waits for a round that is under way. Takes NULL. */
+void syncer_stop(struct syncer *syncer)
+{
+	if (!syncer)
+		return;
+	pthread_mutex_lock(&syncer->lock);
+	syncer->is_stopping = true;
+	pthread_cond_signal(&syncer->wake);
+	pthread_mutex_unlock(&syncer->lock);
+	pthread_join(syncer->thread, NULL);
+	strings_free(&syncer->synced);
+	free(syncer);
+}

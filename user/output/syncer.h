@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Puts what has been written of a recording safely on disk. It has a thread of
+ * its own, as the disk may take seconds.
+ */
+#ifndef RINGTAP_OUTPUT_SYNCER_H
+#define RINGTAP_OUTPUT_SYNCER_H
+
+#include "util/mem.h"
+#include "util/thread.h"
+
+struct syncer;
+
+struct syncer *syncer_start(int output_fd, struct thread_step prepare);
+void syncer_ask(struct syncer *syncer, u64 chunk_number);
+void syncer_stop(struct syncer *syncer);
+
+#endif /* RINGTAP_OUTPUT_SYNCER_H */

@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "ftrace/select.h"
+#include "ftrace/tracefs.h"
+#include "record/snapshot_trigger.h"
+#include "record/target.h"
+#include "util/io.h"
+#include "util/log.h"
+#include "util/units.h"
+
+/* A flood of events does not keep a stopped recorder busy. */
+#define STOPPED_PAUSE_NS (20 * NS_PER_MS)
+
+static const struct selected_event *find_event(
+	const struct selection *recorded, const struct selected_event *wanted)
+{
+	const struct selected_event *event;
+
+	vec_for_each(event, recorded)
+		if (streq(event->system, wanted->system) &&
+		    streq(event->name, wanted->name))
+			return event->enabled ? event : NULL;
+	return NULL;
+}
+
+/* One that lets both through. To ftrace, "0" is no filter. */
+static char *widen_filter(const struct selected_event *recorded,
+			  const struct selected_event *cause)
+{
+	if (!cause->filtered_by)
+		return recorded ? xstrdup("0") : NULL;
+	if (!recorded)
+		return xstrdup(cause->filtered_by->filter);
+	return xasprintf("(%s) || (%s)", recorded->filtered_by->filter,
+			 cause->filtered_by->filter);
+}
+
+/* A snapshot should show its cause, so record that too if nothing else does. */
+int snapshot_trigger_select_events(struct record_options *options)
+{
+	const struct ftrace_config config = { .requests =
+						      options->snapshot_on };
+	struct selection recorded = {}, causes = {};
+	const struct selected_event *cause;
+	const struct event_request *given;
+	struct ftrace_config plain = {};
+	struct strings catalog = {};
+
+	if (!config.requests.count)
+		return 0;
+	if (tracefs_read_words("available_events", &catalog))
+		return -1;
+	/* The recording's own probes are not defined yet, and will be recorded. */
+	vec_for_each(given, &options->ftrace.requests)
+		if (given->kind == REQUEST_EVENTS)
+			vec_push(&plain.requests, *given);
+	select_events(&plain, &catalog, &recorded);
+	select_events(&config, &catalog, &causes);
+	vec_for_each(cause, &causes) {
+		const struct selected_event *event = find_event(&recorded,
+								cause);
+		struct event_request request = { .kind = REQUEST_EVENTS };
+
+		if (event && !event->filtered_by)
+			continue;
+		request.pattern = xasprintf("%s:%s", cause->system,
+					    cause->name);
+		request.text = request.pattern;
+		request.filter = widen_filter(event, cause);
+		vec_push(&options->ftrace.requests, request);
+	}
+	selection_free(&causes);
+	selection_free(&recorded);
+	free(plain.requests.items);
+	strings_free(&catalog);
+	return 0;
+}
+
+static int open_folder(const char *path)
+{
+	int fd = create_private_directory(AT_FDCWD, path);
+
+	if (fd != -EEXIST)
+		return fd;
+	fd = access(path, W_OK) ?
+		     -1 :
+		     open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	return fd < 0 ? -errno : fd;
+}
+
+static bool is_at(int fd, const char *path)
+{
+	struct stat held, named;
+
+	return !fstat(fd, &held) && !stat(path, &named) &&
+	       held.st_dev == named.st_dev && held.st_ino == named.st_ino;
+}
+
+/* People move the folder away, or remove it, once they have looked at it. */
+static int find_folder(struct series *snapshots)
+{
+	int fd;
+
+	if (is_at(snapshots->dir_fd, snapshots->label))
+		return 0;
+	fd = open_folder(snapshots->label);
+	if (fd < 0)
+		return fail_with(fd, "cannot write snapshots to %s",
+				 snapshots->label);
+	close_fd(&snapshots->dir_fd);
+	snapshots->dir_fd = fd;
+	series_adopt(snapshots);
+	return 0;
+}
+
+static int write_snapshot(struct snapshot_trigger *trigger)
+{
+	const struct record_options *options =
+		trigger->flight->session->options;
+	char *stem __autofree = series_next_name(&trigger->snapshots);
+	char *name __autofree = xasprintf(
+		"%s%s", stem, options->format == FORMAT_DAT ? ".dat" : "");
+	char *path __autofree = xasprintf("%s/%s", options->snapshot_dir, name);
+	struct snapshot_figures figures;
+	struct target target;
+	int err;
+
+	series_make_room(&trigger->snapshots,
+			 history_measure(&trigger->flight->history).bytes);
+	err = target_choose(&target, path, options->format) ||
+	      target_prepare(&target, options->temp_dir) ||
+	      flight_write(trigger->flight, false,
+			   target_open_store(&target, NULL, 0), &figures) ||
+	      target_publish(&target) ||
+	      target_make_dat(&target, &figures.bytes);
+	target_close(&target);
+	if (!err)
+		series_add(&trigger->snapshots, name);
+	return err;
+}
+
+/* The events of that time are only counted. */
+static void listen_after(struct snapshot_trigger *trigger, u64 pause)
+{
+	if (pause)
+		waiter_call_in(&trigger->trip, pause);
+	else
+		trigger->trip.fd = trigger->wire.fd;
+}
+
+/* A full disk is no reason to stop recording: the next one may fit. */
+static int end_aftermath(struct waiter *waiter)
+{
+	struct snapshot_trigger *trigger =
+		container_of(waiter, struct snapshot_trigger, aftermath);
+
+	/* These are in this snapshot, and a later one may cause another. */
+	trigger->nr_skipped += trigger_instance_take(&trigger->wire);
+	if (find_folder(&trigger->snapshots) || write_snapshot(trigger))
+		trigger->nr_failed++;
+	else
+		trigger->nr_written++;
+	history_unpin(&trigger->flight->history);
+	listen_after(trigger,
+		     trigger->flight->session->options->snapshot_interval);
+	return 0;
+}
+
+static int take_trip(struct waiter *waiter)
+{
+	struct snapshot_trigger *trigger =
+		container_of(waiter, struct snapshot_trigger, trip);
+	struct flight *flight = trigger->flight;
+	u64 count = trigger_instance_take(&trigger->wire);
+
+	trigger->nr_skipped += count;
+	if (waiter->fd < 0 || !count) {
+		listen_after(trigger, 0);
+		return 0;
+	}
+
+	waiter->fd = -1;
+	if (!flight->session->running) {
+		listen_after(trigger, STOPPED_PAUSE_NS);
+		return 0;
+	}
+	trigger->nr_skipped--;
+	/* What came before is put aside now, lest what follows overwrite it. */
+	if (flight_collect(flight))
+		return -1;
+	flight->history.is_pinned = true;
+	waiter_call_in(&trigger->aftermath,
+		       flight->session->options->snapshot_after);
+	return 0;
+}
+
+/* The events that have caused no snapshot, up to this moment. */
+u64 snapshot_trigger_count_skipped(const struct snapshot_trigger *trigger)
+{
+	return trigger->nr_skipped +
+	       (trigger->trip.fd < 0 ? trigger_instance_peek(&trigger->wire) :
+				       0);
+}
+
+/* snapshot_trigger_finish() must follow. */
+int snapshot_trigger_set_up(struct snapshot_trigger *trigger,
+			    struct flight *flight)
+{
+	struct session *session = flight->session;
+	const struct record_options *options = session->options;
+
+	if (!options->snapshot_on.count)
+		return 0;
+	*trigger = (struct snapshot_trigger){
+		flight, .prefix = xasprintf("%s-spike", options->name)
+	};
+	trigger->snapshots =
+		(struct series){ -1, options->snapshot_dir, trigger->prefix,
+				 options->keep_count, options->snapshot_limit };
+	if (trigger_instance_open(&trigger->wire, &session->ftrace,
+				  &options->snapshot_on) ||
+	    find_folder(&trigger->snapshots))
+		return -1;
+	/* Setting up was no trigger. */
+	trigger_instance_take(&trigger->wire);
+	loop_add(&session->loop, &trigger->trip, trigger->wire.fd, take_trip);
+	loop_add(&session->loop, &trigger->aftermath, -1, end_aftermath);
+	return 0;
+}
+
+/* Writes a snapshot that is still due. */
+void snapshot_trigger_finish(struct snapshot_trigger *trigger)
+{
+	if (!trigger->flight)
+		return;
+	if (trigger->trip.serve && trigger->trip.fd >= 0)
+		take_trip(&trigger->trip);
+	if (trigger->aftermath.deadline)
+		end_aftermath(&trigger->aftermath);
+	trigger_instance_close(&trigger->wire);
+	close_fd(&trigger->snapshots.dir_fd);
+	series_free(&trigger->snapshots);
+	free(trigger->prefix);
+	trigger->flight = NULL;
+}

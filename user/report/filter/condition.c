@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <errno.h>
+
+#include "report/filter/condition.h"
+#include "util/log.h"
+
+static const char *const signs[] = {
+	[OP_MATCHES] = "=~",  [OP_MISMATCHES] = "!~", [OP_EQUAL] = "==",
+	[OP_UNEQUAL] = "!=",  [OP_GLOB] = "~",	      [OP_AT_MOST] = "<=",
+	[OP_AT_LEAST] = ">=", [OP_SHIFT_LEFT] = "<<", [OP_SHIFT_RIGHT] = ">>",
+	[OP_LESS] = "<",      [OP_MORE] = ">",	      [OP_BIT_AND] = "&",
+	[OP_BIT_OR] = "|",    [OP_BIT_XOR] = "^",     [OP_PLUS] = "+",
+	[OP_MINUS] = "-",     [OP_TIMES] = "*",	      [OP_DIVIDE] = "/",
+	[OP_REMAINDER] = "%",
+};
+
+struct parser {
+	struct condition *condition;
+	const char *filter;
+	const char *at;
+	bool has_and_after_or;
+};
+
+static int complain(const struct parser *parser, const char *place,
+		    const char *reason)
+{
+	return fail("cannot use this filter: %s\n  %s\n  %*s^", reason,
+		    parser->filter, (int)(place - parser->filter), "");
+}
+
+static const char *skip_spaces(struct parser *parser)
+{
+	while (isspace((u8)*parser->at))
+		parser->at++;
+	return parser->at;
+}
+
+static bool take(struct parser *parser, const char *sign)
+{
+	if (!starts_with(skip_spaces(parser), sign))
+		return false;
+	parser->at += strlen(sign);
+	return true;
+}
+
+static const char *end_of_word(const char *at)
+{
+	while (isalnum((u8)*at) || *at == '_')
+		at++;
+	return at;
+}
+
+/* A backslash hides a quote, and stays for a regular expression to see. */
+static int parse_text(struct parser *parser, struct operand *operand)
+{
+	const char *start = parser->at, *end = start + 1;
+
+	for (; *end != *start; end += *end == '\\' && end[1] ? 2 : 1)
+		if (!*end)
+			return complain(parser, start,
+					"this quote is not closed");
+	operand->text = xstrndup(start + 1, end - start - 1);
+	operand->is_number = *start == '\'' && end == start + 2;
+	operand->number = (u8)start[1];
+	parser->at = end + 1;
+	return 0;
+}
+
+static int parse_number(struct parser *parser, struct operand *operand)
+{
+	const char *start = parser->at;
+	char *end;
+
+	errno = 0;
+	operand->number = *start == '-' ? (u64)strtoll(start, &end, 0) :
+					  strtoull(start, &end, 0);
+	end += strspn(end, "uUlL");
+	operand->is_number = true;
+	operand->is_signed = *start == '-';
+	parser->at = end;
+	return errno || end != end_of_word(end) ?
+		       complain(parser, start, "this is no number of 64 bits") :
+		       0;
+}
+
+static int parse_operand(struct parser *parser, struct operand *operand)
+{
+	const char *start = skip_spaces(parser);
+
+	if (*start == '"' || *start == '\'')
+		return parse_text(parser, operand);
+	if (isdigit((u8)start[*start == '-']))
+		return parse_number(parser, operand);
+	parser->at = end_of_word(start);
+	if (parser->at == start)
+		return complain(parser, start, "a field or a value is missing");
+	operand->field = xstrndup(start, parser->at - start);
+	return 0;
+}
+
+static int compile_regex(const struct parser *parser, struct step *step,
+			 const char *place)
+{
+	regex_t *regex = xzalloc(sizeof(*regex));
+	char *flaw __autofree = regex_compile(regex, step->right.text,
+					      REGEX_FOR_TEXT);
+	char *reason __autofree = NULL;
+
+	if (!flaw) {
+		step->regex = regex;
+		return 0;
+	}
+	free(regex);
+	reason = xasprintf("a bad regular expression: %s", flaw);
+	return complain(parser, place, reason);
+}
+
+/* @place is where the right operand begins. */
+static int check_operands(const struct parser *parser, struct step *step,
+			  const char *place)
+{
+	const struct operand *right = &step->right;
+	enum operation operation = step->operation;
+	bool is_regex = operation == OP_MATCHES || operation == OP_MISMATCHES;
+
+	if ((is_regex || operation == OP_GLOB) && !right->text)
+		return complain(parser, place, "a pattern needs quotes");
+	if (operation > OP_GLOB && right->text && !right->is_number)
+		return complain(parser, place,
+				"only ==, !=, ~, =~ and !~ take a text");
+	if ((operation == OP_DIVIDE || operation == OP_REMAINDER) &&
+	    right->is_number && !right->number)
+		return complain(parser, place, "this divides by zero");
+	return is_regex ? compile_regex(parser, step, place) : 0;
+}
+
+static struct step *add_step(struct parser *parser, enum operation operation)
+{
+	vec_push(parser->condition, (struct step){ operation });
+	return &parser->condition->items[parser->condition->count - 1];
+}
+
+static int parse_comparison(struct parser *parser)
+{
+	struct step *step = add_step(parser, 0);
+	const char *place = skip_spaces(parser);
+
+	if (parse_operand(parser, &step->left))
+		return -1;
+	if (step->left.text)
+		return complain(parser, place, "the field has to come first");
+
+	place = skip_spaces(parser);
+	while (step->operation < ARRAY_SIZE(signs) &&
+	       !take(parser, signs[step->operation]))
+		step->operation++;
+	if (step->operation == ARRAY_SIZE(signs) || starts_with(place, "&&") ||
+	    starts_with(place, "||"))
+		return complain(parser, place,
+				"an operator such as == is missing");
+
+	place = skip_spaces(parser);
+	return parse_operand(parser, &step->right) ?:
+		       check_operands(parser, step, place);
+}
+
+static int parse_chain(struct parser *parser, unsigned int depth);
+
+static int parse_term(struct parser *parser, unsigned int depth)
+{
+	const char *start = skip_spaces(parser);
+
+	if (depth > MAX_CONDITION_DEPTH)
+		return complain(parser, start, "it nests too deeply");
+	if (take(parser, "!")) {
+		if (parse_term(parser, depth + 1))
+			return -1;
+		add_step(parser, OP_NOT);
+		return 0;
+	}
+	if (!take(parser, "("))
+		return parse_comparison(parser);
+	if (parse_chain(parser, depth + 1))
+		return -1;
+	return take(parser, ")") ?
+		       0 :
+		       complain(parser, parser->at, "&&, || or ) is missing");
+}
+
+static int parse_chain(struct parser *parser, unsigned int depth)
+{
+	int err = parse_term(parser, depth);
+	bool has_or = false;
+
+	while (!err) {
+		bool is_or = take(parser, "||");
+
+		if (!is_or && !take(parser, "&&"))
+			break;
+		parser->has_and_after_or |= has_or && !is_or;
+		has_or |= is_or;
+		err = parse_term(parser, depth);
+		add_step(parser, is_or ? OP_OR : OP_AND);
+	}
+	return err;
+}
+
+int condition_parse(struct condition *condition, const char *filter,
+		    const char *start)
+{
+	struct parser parser = { condition, filter, start };
+
+	if (parse_chain(&parser, 0))
+		return -1;
+	if (*skip_spaces(&parser))
+		return complain(&parser, parser.at,
+				*parser.at == ')' ? "this ) closes nothing" :
+						    "&& or || is missing");
+	if (parser.has_and_after_or)
+		warning("as in trace-cmd, A || B && C means (A || B) && C; add parentheses to '%s'",
+			filter);
+	return 0;
+}
+
+void condition_free(struct condition *condition)
+{
+	struct step *step;
+
+	vec_for_each(step, condition) {
+		free(step->left.field);
+		free(step->left.text);
+		free(step->right.field);
+		free(step->right.text);
+		if (step->regex)
+			regfree(step->regex);
+		free(step->regex);
+	}
+	free(condition->items);
+}

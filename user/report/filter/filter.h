@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The filters of `report`: EVENT,...[:CONDITION] */
+#ifndef RINGTAP_REPORT_FILTER_FILTER_H
+#define RINGTAP_REPORT_FILTER_FILTER_H
+
+#include <traceevent/event-parse.h>
+
+#include "util/mem.h"
+
+struct filter;
+
+/* An event matches if it matches any of them. */
+struct filters {
+	struct filter **items;
+	size_t count;
+};
+
+int filters_add(struct filters *filters, const char *text);
+int filters_bind(const struct filters *filters, struct tep_handle *tep);
+bool filters_match(const struct filters *filters, struct tep_event *event,
+		   struct tep_record *record);
+void filters_free(struct filters *filters);
+
+#endif /* RINGTAP_REPORT_FILTER_FILTER_H */

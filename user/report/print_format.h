@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Rewrites what a new kernel's print format has and an old libtraceevent lacks. */
+#ifndef RINGTAP_REPORT_PRINT_FORMAT_H
+#define RINGTAP_REPORT_PRINT_FORMAT_H
+
+#include "util/buf.h"
+
+void print_format_simplify(const char *format, struct buf *simple);
+
+#endif /* RINGTAP_REPORT_PRINT_FORMAT_H */

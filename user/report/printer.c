@@ -1,0 +1,402 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <poll.h>
+
+#include "model/moves.h"
+#include "model/swap.h"
+#include "report/graph.h"
+#include "report/print_format.h"
+#include "report/printer.h"
+#include "schema/format_check.h"
+#include "schema/tep_guard.h"
+#include "util/cpus.h"
+#include "util/io.h"
+#include "util/log.h"
+#include "util/units.h"
+
+#define NAME_WIDTH 20
+/* Task, soft interrupt, hard interrupt and NMI. */
+#define NR_LEVELS 5
+#define WRITE_STEP (64 * KIB)
+#define STALL_CHECK_MS 200
+
+struct text_printer {
+	const struct trace *trace;
+	const struct task_names *names;
+	const struct text_options *options;
+	struct tep_handle *tep;
+	struct tep_plugin_list *plugins;
+	/* Where the last event was shown, so that its stacks are too. */
+	bool is_shown[MAX_CPUS][NR_LEVELS];
+	/* The print formats of a foreign trace expect its own byte order. */
+	struct swapper *swapper;
+	/* Of the longest name of an instance. */
+	int prefix_width;
+	struct buf record;
+	struct buf next_record;
+	bool is_terminal;
+	struct buf output;
+	/* How much of that is out. */
+	size_t written;
+	struct trace_seq line;
+};
+
+/* Text from the traced system must not steer a terminal. */
+void text_add(struct text_printer *printer, const char *text, size_t size)
+{
+	if (printer->is_terminal)
+		buf_add_visible(&printer->output, text, size, "\n\t");
+	else
+		buf_add(&printer->output, text, size);
+}
+
+static int flush(struct text_printer *printer)
+{
+	const struct text_options *options = printer->options;
+	struct pollfd out = { STDOUT_FILENO, POLLOUT };
+
+	while (printer->written < printer->output.size) {
+		size_t size = printer->output.size - printer->written;
+		int err;
+
+		if (options->give_up) {
+			while (!poll(&out, 1, STALL_CHECK_MS))
+				if (options->give_up(options))
+					return TEXT_STALLED;
+			/* More could block. */
+			size = min_u64(size, PIPE_BUF);
+		}
+		err = write_all(STDOUT_FILENO,
+				printer->output.data + printer->written, size);
+		if (err)
+			return err == -EPIPE ?
+				       TEXT_CLOSED :
+				       fail_with(
+					       err,
+					       "cannot write to standard output");
+		printer->written += size;
+		if (options->bytes)
+			*options->bytes += size;
+	}
+	printer->written = 0;
+	buf_resize(&printer->output, 0);
+	return 0;
+}
+
+static struct tep_event *make_record(const struct text_printer *printer,
+				     struct cursor *cursor, struct buf *data,
+				     struct tep_record *record)
+{
+	const struct trace_clock *clock =
+		trace_clock_of(printer->trace, cursor->source->instance);
+
+	memset(buf_reserve(data, RECORD_SLACK), 0, RECORD_SLACK);
+	moves_apply(&printer->trace->texts[TEXT_MOVES], cursor->class,
+		    cursor->time, data);
+	if (printer->swapper)
+		swap_record(printer->swapper, (u8 *)data->data, data->size,
+			    TO_FOREIGN);
+	*record = (struct tep_record){
+		.ts = trace_shown_time(clock, cursor->time),
+		.data = data->data,
+		.size = (int)round_up(data->size, sizeof(u32)),
+		.cpu = (int)cursor->source->cpu,
+	};
+	return tep_find_event(printer->tep, cursor->class->plan->id);
+}
+
+/*
+ * An interrupt may come between an event and its stack. The last events of an
+ * interrupt pass for the task's, but have interrupts off.
+ */
+static unsigned int level_of(const struct tep_record *record)
+{
+	u8 flags = ((const u8 *)record->data)[RECORD_FLAGS];
+
+	if (flags & RECORD_IN_NMI)
+		return 4;
+	if (flags & RECORD_IN_HARDIRQ)
+		return 3;
+	return flags & RECORD_IN_SOFTIRQ ? 2 : !!(flags & RECORD_IRQS_OFF);
+}
+
+/* Names go to libtraceevent as they are needed, since a live trace's change. */
+static void learn_name(const struct text_printer *printer,
+		       struct tep_record *record)
+{
+	int tid = tep_data_pid(printer->tep, record);
+	const char *name = task_names_find(printer->names, tid);
+
+	if (name && !streq(name, tep_data_comm_from_pid(printer->tep, tid)))
+		tep_override_comm(printer->tep, name, tid);
+}
+
+static bool is_stack(const struct event_class *class)
+{
+	return streq(class->system, "ftrace") &&
+	       (streq(class->name, "kernel_stack") ||
+		streq(class->name, "user_stack"));
+}
+
+static bool passes_filters(struct text_printer *printer,
+			   const struct event_class *class,
+			   struct tep_event *event, struct tep_record *record)
+{
+	const struct text_options *options = printer->options;
+	bool *is_shown = &printer->is_shown[record->cpu][level_of(record)];
+	bool passes = (!options->wanted.count ||
+		       (is_stack(class) && *is_shown) ||
+		       filters_match(&options->wanted, event, record)) &&
+		      !filters_match(&options->unwanted, event, record);
+
+	if (!is_stack(class))
+		*is_shown = passes;
+	return passes;
+}
+
+static void print_head(struct text_printer *printer, const char *name,
+		       u32 instance, struct tep_record *record)
+{
+	const struct text_options *options = printer->options;
+	struct trace_seq *line = &printer->line;
+	int padding = NAME_WIDTH - (int)strlen(name);
+
+	tep_print_event(printer->tep, line, record,
+			options->latency ? "%8.8s-%-5d %3d" :
+					   "%16s-%-5d [%03d]",
+			TEP_PRINT_COMM, TEP_PRINT_PID, TEP_PRINT_CPU);
+	if (options->latency && options->raw)
+		trace_seq_printf(line, "-0x%x",
+				 tep_data_flags(printer->tep, record));
+	else if (options->latency)
+		tep_print_event(printer->tep, line, record, "%s",
+				TEP_PRINT_LATENCY);
+
+	if (!trace_clock_of(printer->trace, instance)->frequency)
+		trace_seq_printf(line, "%12llu:", record->ts);
+	else
+		tep_print_event(printer->tep, line, record,
+				options->nanoseconds ? " %9.1d:" : " %6.1000d:",
+				TEP_PRINT_TIME);
+	trace_seq_printf(line, " %s: %*s", name, padding > 0 ? padding : 0, "");
+}
+
+static int print_graph_entry(struct text_printer *printer, struct merge *merge,
+			     u32 instance, struct tep_event *event,
+			     struct tep_record *record)
+{
+	struct cursor *next = merge_peek(merge);
+	struct tep_event *next_event = NULL;
+	struct tep_record next_record;
+
+	if (next && !is_loss(next->loss) &&
+	    next->source->instance == instance) {
+		buf_resize(&printer->next_record, 0);
+		buf_add(&printer->next_record, next->record.data,
+			next->record.size);
+		next_event = make_record(printer, next, &printer->next_record,
+					 &next_record);
+	}
+	if (!graph_is_leaf(event, record, next_event, &next_record)) {
+		graph_print_entry(&printer->line, event, record);
+		return 0;
+	}
+	graph_print_exit(&printer->line, next_event, &next_record, true);
+	return merge_advance(merge);
+}
+
+static void print_prefix(struct text_printer *printer, u32 instance)
+{
+	char *prefix __autofree = NULL;
+
+	if (!printer->prefix_width)
+		return;
+	prefix = xasprintf(
+		"%*s%c ", printer->prefix_width,
+		instance ? printer->trace->instances.items[instance - 1].name :
+			   "",
+		instance ? ':' : ' ');
+	text_add(printer, prefix, strlen(prefix));
+}
+
+static void print_loss(struct text_printer *printer,
+		       const struct cursor *cursor)
+{
+	u32 cpu = cursor->source->cpu;
+
+	if (!is_loss(cursor->loss))
+		return;
+	print_prefix(printer, cursor->source->instance);
+	if (cursor->loss.gap)
+		buf_printf(&printer->output, "CPU:%u [EVENTS DROPPED]\n", cpu);
+	else
+		buf_printf(&printer->output, "CPU:%u [%llu EVENTS DROPPED]\n",
+			   cpu, cursor->loss.count);
+}
+
+/* Takes the next event from @merge, and the one after it for a graph's leaf. */
+static int print_event(struct text_printer *printer, struct merge *merge)
+{
+	struct cursor *cursor = merge_peek(merge);
+	const struct event_class *class = cursor->class;
+	bool may_draw = !printer->options->raw &&
+			streq(class->system, "ftrace");
+	u32 instance = cursor->source->instance;
+	struct trace_seq *line = &printer->line;
+	struct buf spare = printer->record;
+	struct tep_record record;
+	struct tep_event *event;
+	int err;
+
+	print_loss(printer, cursor);
+	printer->record = cursor->record;
+	cursor->record = spare;
+	event = make_record(printer, cursor, &printer->record, &record);
+	err = merge_advance(merge);
+	tep_guard_enter(class);
+	if (event)
+		learn_name(printer, &record);
+	if (!passes_filters(printer, class, event, &record))
+		return err;
+
+	trace_seq_reset(line);
+	if (event)
+		print_head(printer, class->name, instance, &record);
+	if (!event && streq(class->system, NO_FORMAT_SYSTEM))
+		trace_seq_printf(line, "[event type %u has no format]",
+				 class->plan->id);
+	else if (!event)
+		trace_seq_printf(
+			line,
+			"[%s: libtraceevent cannot parse this event's format]",
+			class->name);
+	else if (may_draw && graph_is_entry(class->name) && !err)
+		err = print_graph_entry(printer, merge, instance, event,
+					&record);
+	else if (may_draw && streq(class->name, "funcgraph_exit"))
+		graph_print_exit(line, event, &record, false);
+	else
+		tep_print_event(printer->tep, line, &record, "%s",
+				printer->options->raw ? TEP_PRINT_INFO_RAW :
+							TEP_PRINT_INFO);
+
+	trace_seq_terminate(line);
+	if (line->len && line->buffer[line->len - 1] == '\n')
+		line->len--;
+	print_prefix(printer, instance);
+	text_add(printer, line->buffer, strnlen(line->buffer, line->len));
+	buf_puts(&printer->output, "\n");
+	return err;
+}
+
+/**
+ * text_print() - print the events up to a time
+ * @printer: how
+ * @merge: what
+ * @until: the last time to print; all ones for the end of the trace
+ *
+ * Return: 0, -1, TEXT_CLOSED or TEXT_STALLED.
+ */
+int text_print(struct text_printer *printer, struct merge *merge, u64 until)
+{
+	const struct cursor *cursor;
+	int ret = merge_fill(merge);
+
+	while (!ret && (cursor = merge_peek(merge)) && cursor->time <= until) {
+		ret = print_event(printer, merge);
+		tep_guard_leave();
+		if (!ret && printer->output.size > WRITE_STEP) {
+			ret = flush(printer);
+			if (ret)
+				return ret;
+		}
+	}
+	if (!ret && until == ~0ull)
+		vec_for_each(cursor, &merge->cursors)
+			print_loss(printer, cursor);
+	return flush(printer) ?: ret;
+}
+
+static void describe_trace(struct tep_handle *tep, const struct trace *trace)
+{
+	const struct buf *texts = trace->texts;
+	struct event_class **class;
+
+	tep_set_file_bigendian(tep, trace->is_foreign != RINGTAP_BIG_ENDIAN ?
+					    TEP_BIG_ENDIAN :
+					    TEP_LITTLE_ENDIAN);
+	tep_set_local_bigendian(tep, RINGTAP_BIG_ENDIAN ? TEP_BIG_ENDIAN :
+							  TEP_LITTLE_ENDIAN);
+	tep_set_long_size(tep, (int)trace->long_size);
+	tep_set_page_size(tep, (int)trace->page_size);
+	tep_set_cpus(tep, (int)trace->nr_cpus);
+	vec_for_each(class, &trace->schema.classes) {
+		struct buf format __autobuf = {};
+
+		if (streq((*class)->system, NO_FORMAT_SYSTEM) ||
+		    !format_head_is_safe((*class)->format.data))
+			continue;
+		print_format_simplify((*class)->format.data, &format);
+		tep_guard_enter(*class);
+		tep_parse_event(tep, format.data, format.size,
+				(*class)->system);
+		tep_guard_leave();
+	}
+	if (texts[TEXT_KALLSYMS].size)
+		tep_parse_kallsyms(tep, texts[TEXT_KALLSYMS].data);
+	if (texts[TEXT_PRINTK_FORMATS].size)
+		tep_parse_printk_formats(tep, texts[TEXT_PRINTK_FORMATS].data);
+}
+
+/* The arguments stay the caller's. New event classes need a new printer. */
+struct text_printer *text_open(const struct trace *trace,
+			       const struct task_names *names,
+			       const struct text_options *options)
+{
+	struct text_printer *printer = xzalloc(sizeof(*printer));
+	const struct trace_instance *instance;
+
+	vec_for_each(instance, &trace->instances)
+		printer->prefix_width = (int)max_u64(printer->prefix_width,
+						     strlen(instance->name));
+	printer->swapper = trace->is_foreign ? swapper_open(trace) : NULL;
+	printer->trace = trace;
+	printer->names = names;
+	printer->options = options;
+	printer->is_terminal = isatty(STDOUT_FILENO);
+	trace_seq_init(&printer->line);
+	printer->tep = tep_alloc();
+	if (!printer->tep) {
+		log_error(ENOMEM, "cannot start libtraceevent");
+		text_close(printer);
+		return NULL;
+	}
+
+	/* Plugins define functions that the formats call, so they come first. */
+	printer->plugins = tep_load_plugins(printer->tep);
+	if (options->nanoseconds)
+		tep_set_flag(printer->tep, TEP_NSEC_OUTPUT);
+	tep_guard_install(&printer->output, &printer->written);
+	describe_trace(printer->tep, trace);
+
+	if (filters_bind(&options->wanted, printer->tep) ||
+	    filters_bind(&options->unwanted, printer->tep)) {
+		text_close(printer);
+		return NULL;
+	}
+	return printer;
+}
+
+void text_close(struct text_printer *printer)
+{
+	if (!printer)
+		return;
+	tep_unload_plugins(printer->plugins, printer->tep);
+	tep_free(printer->tep);
+	trace_seq_destroy(&printer->line);
+	swapper_close(printer->swapper);
+	buf_free(&printer->record);
+	buf_free(&printer->next_record);
+	buf_free(&printer->output);
+	free(printer);
+}

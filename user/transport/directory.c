@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Keeps a CTF trace in a directory of this machine. */
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "format/ctf/side_data.h"
+#include "transport/directory.h"
+#include "util/io.h"
+#include "util/log.h"
+
+static int open_folder(int domain_fd, const char *name)
+{
+	int fd = create_private_directory(domain_fd, name);
+
+	if (fd != -EEXIST)
+		return fd;
+	fd = openat(domain_fd, name,
+		    O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	return fd < 0 ? -errno : fd;
+}
+
+static int put_file(struct store *store, const char *name,
+		    const struct buf *content)
+{
+	const char *slash = strchr(name, '/');
+	char *folder __autofree = NULL;
+	int folder_fd __autoclose = -1;
+
+	if (!slash)
+		return replace_private_file(store->domain_fd, name, content);
+
+	folder = xstrndup(name, slash - name);
+	folder_fd = open_folder(store->domain_fd, folder);
+	return folder_fd < 0 ?
+		       folder_fd :
+		       replace_private_file(folder_fd, slash + 1, content);
+}
+
+static int open_stream(struct store *store, const char *name)
+{
+	return create_private_file(store->domain_fd, name);
+}
+
+/* Half a packet would make readers refuse the whole trace. */
+static void take_back(int fd, size_t written)
+{
+	off_t end = lseek(fd, -(off_t)written, SEEK_CUR);
+
+	if (end >= 0)
+		(void)!ftruncate(fd, end);
+}
+
+static int append(struct store *store, int fd,
+		  const struct ringtap_packet_header *header,
+		  const struct packet *packet)
+{
+	struct iovec parts[] = {
+		{ (void *)header, sizeof(*header) },
+		{ (void *)packet->events, packet->size },
+	};
+	int err = writev_all(fd, parts, packet->size ? 2 : 1);
+
+	if (err)
+		take_back(fd, sizeof(*header) + packet->size -
+				      parts[0].iov_len - parts[1].iov_len);
+	return err;
+}
+
+static int close_stream(struct store *store, int fd)
+{
+	return close_written(fd, false);
+}
+
+static int remove_stream(struct store *store, const char *name)
+{
+	return unlinkat(store->domain_fd, name, 0) ? -errno : 0;
+}
+
+static int close_store(struct store *store)
+{
+	close(store->domain_fd);
+	free(store);
+	return 0;
+}
+
+static const struct store_ops directory_ops = {
+	.put_file = put_file,
+	.open_stream = open_stream,
+	.append = append,
+	.close_stream = close_stream,
+	.remove_stream = remove_stream,
+	.close = close_store,
+};
+
+/* @dir_fd is an empty directory. */
+struct store *directory_store_open(int dir_fd, const char *label)
+{
+	int domain_fd = create_private_directory(dir_fd, CTF_DOMAIN_FOLDER);
+	struct store *store;
+
+	if (domain_fd < 0) {
+		log_error(domain_fd, "cannot write to %s", label);
+		return NULL;
+	}
+	store = xzalloc(sizeof(*store));
+	*store = (struct store){ &directory_ops, label, domain_fd };
+	return store;
+}

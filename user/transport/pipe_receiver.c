@@ -1,0 +1,287 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Receives what `-o -` sends, and trusts none of it. */
+#include <endian.h>
+#include <errno.h>
+
+#include "format/ctf/side_data.h"
+#include "transport/pipe_format.h"
+#include "transport/pipe_receiver.h"
+#include "util/io.h"
+#include "util/log.h"
+#include "util/units.h"
+
+#define MAX_FILES 64
+#define READ_STEP MIB
+
+struct received_stream {
+	int handle;
+	u32 lane;
+	u32 cpu;
+};
+
+/**
+ * struct receiver - a stream being read
+ * @fd: where it comes from
+ * @label: what messages call that
+ * @store: where it goes
+ * @offset: of the frame in hand
+ * @body: of that frame
+ * @files: names seen so far
+ * @streams: by number
+ * @nr_packets: stored so far
+ */
+struct receiver {
+	int fd;
+	const char *label;
+	struct store *store;
+	u64 offset;
+	struct buf body;
+	struct strings files;
+	VEC(struct received_stream) streams;
+	u64 nr_packets;
+};
+
+static int damaged(const struct receiver *in, const char *what)
+{
+	return fail("%s is damaged: the frame at offset %llu %s", in->label,
+		    in->offset, what);
+}
+
+static int check_stored(const struct receiver *in, int err)
+{
+	return err ? fail_with(err, "cannot write to %s", in->store->label) : 0;
+}
+
+/* Memory grows with what arrives, and not with what a frame claims. */
+static int read_body(struct receiver *in, size_t size)
+{
+	buf_resize(&in->body, 0);
+	while (in->body.size < size) {
+		size_t step = min_u64(size - in->body.size, READ_STEP);
+		ssize_t done = read_up_to(in->fd, buf_reserve(&in->body, step),
+					  step);
+
+		if (done < 0)
+			return fail_with((int)done, "cannot read %s",
+					 in->label);
+		buf_resize(&in->body, in->body.size + done);
+		if ((size_t)done < step)
+			return fail("%s was cut off after %s", in->label,
+				    format_size(in->offset).text);
+	}
+	return 0;
+}
+
+static int read_preamble(struct receiver *in)
+{
+	struct buf shown __autobuf = {};
+	struct pipe_preamble preamble;
+	ssize_t done = read_up_to(in->fd, &preamble, sizeof(preamble));
+
+	if (done < 0)
+		return fail_with((int)done, "cannot read %s", in->label);
+	if (!done)
+		return fail("%s is empty: the recording did not begin",
+			    in->label);
+	if (memcmp(preamble.magic, PIPE_MAGIC,
+		   min_u64(done, PIPE_MAGIC_SIZE)) != 0) {
+		buf_add_visible(&shown, (char *)&preamble, done, "");
+		return fail(
+			"%s is not from `ringtap record -o -`: it begins with \"%s\"",
+			in->label, shown.data);
+	}
+	if ((size_t)done < sizeof(preamble))
+		return fail("%s was cut off after %zd bytes", in->label, done);
+	if (le32toh(preamble.version) != PIPE_VERSION)
+		return fail(
+			"%s has stream version %u, and this ringtap reads version %d",
+			in->label, le32toh(preamble.version), PIPE_VERSION);
+	in->offset = sizeof(preamble);
+	return 0;
+}
+
+/* Returns the name that the body begins with, or NULL. */
+static const char *leading_name(const struct receiver *in)
+{
+	size_t length = strlen(in->body.data);
+
+	return length < in->body.size && length <= PIPE_MAX_NAME ?
+		       in->body.data :
+		       NULL;
+}
+
+static bool is_file_name(const char *name)
+{
+	static const char allowed[] = "abcdefghijklmnopqrstuvwxyz0123456789_";
+
+	if (streq(name, CTF_METADATA_FILE))
+		return true;
+	if (!starts_with(name, SIDE_DATA_FOLDER "/"))
+		return false;
+	name += strlen(SIDE_DATA_FOLDER "/");
+	return *name && !name[strspn(name, allowed)];
+}
+
+static int take_file(struct receiver *in)
+{
+	const char *name = leading_name(in);
+	struct buf content;
+
+	if (!name || !is_file_name(name))
+		return damaged(in, "names no file of a trace");
+	if (!strings_have(&in->files, name) && in->files.count == MAX_FILES)
+		return damaged(in, "brings more files than a trace has");
+
+	content = (struct buf){ in->body.data + strlen(name) + 1,
+				in->body.size - strlen(name) - 1 };
+	if (check_stored(in,
+			 in->store->ops->put_file(in->store, name, &content)))
+		return -1;
+	if (!strings_have(&in->files, name))
+		strings_add(&in->files, name);
+	return 0;
+}
+
+/* Takes LANE_CPU, in its one spelling. */
+static bool parse_stream_name(const char *name, struct received_stream *stream)
+{
+	const char *number = strchr(name, '_');
+	u64 cpu;
+
+	if (!number || !parse_number(number + 1, 0, MAX_CPUS - 1, &cpu))
+		return false;
+	stream->cpu = cpu;
+	for (stream->lane = 0; stream->lane < RINGTAP_NR_LANES;
+	     stream->lane++) {
+		char *proper __autofree = xasprintf(
+			"%s_%u", lane_names[stream->lane], stream->cpu);
+
+		if (streq(name, proper))
+			return true;
+	}
+	return false;
+}
+
+static int take_stream(struct receiver *in, unsigned int number)
+{
+	const char *name = leading_name(in);
+	struct received_stream stream, *other;
+
+	if (!name || !parse_stream_name(name, &stream))
+		return damaged(in, "names no stream of a trace");
+	if (number != in->streams.count)
+		return damaged(in, "opens a stream out of turn");
+	vec_for_each(other, &in->streams)
+		if (other->lane == stream.lane && other->cpu == stream.cpu)
+			return damaged(in, "opens a stream for a second time");
+
+	stream.handle = in->store->ops->open_stream(in->store, name);
+	if (stream.handle < 0)
+		return check_stored(in, stream.handle);
+	vec_push(&in->streams, stream);
+	return 0;
+}
+
+static int take_packet(struct receiver *in, unsigned int number)
+{
+	struct ringtap_packet_header header;
+	const struct received_stream *stream;
+	u64 next_seq_num = 0;
+	struct packet packet;
+
+	if (number >= in->streams.count)
+		return damaged(in, "is for a stream that was not opened");
+	if (in->body.size < sizeof(header))
+		return damaged(in, "is too small for a packet");
+	stream = &in->streams.items[number];
+	memcpy(&header, in->body.data, sizeof(header));
+	if (header.magic == __builtin_bswap32(RINGTAP_CTF_MAGIC))
+		return fail("%s comes from a machine of the other byte order",
+			    in->label);
+	if (header.magic != RINGTAP_CTF_MAGIC || header.cpu_id != stream->cpu ||
+	    header.stream_instance_id !=
+		    RINGTAP_STREAM_INSTANCE(stream->lane, stream->cpu) ||
+	    header.content_size != in->body.size * 8ull ||
+	    header.packet_size != header.content_size)
+		return damaged(in, "has no valid packet header");
+
+	packet_from_header(&packet, &header, &next_seq_num);
+	packet.events = (const u8 *)in->body.data + sizeof(header);
+	if (check_stored(in, in->store->ops->append(in->store, stream->handle,
+						    &header, &packet)))
+		return -1;
+	in->nr_packets++;
+	return 0;
+}
+
+/* Returns 1 at the end, 0 or -1. */
+static int take_frame(struct receiver *in)
+{
+	struct pipe_frame frame;
+	unsigned int kind;
+	int ret = 0;
+
+	if (read_body(in, sizeof(frame)))
+		return -1;
+	memcpy(&frame, in->body.data, sizeof(frame));
+	kind = le16toh(frame.kind);
+	if (!kind || (kind > PIPE_END && kind < PIPE_OPTIONAL))
+		return damaged(in, "is of no known kind");
+	if (le32toh(frame.size) > PIPE_MAX_FRAME)
+		return damaged(in, "is larger than any can be");
+	if (read_body(in, le32toh(frame.size)))
+		return -1;
+
+	if (kind == PIPE_FILE)
+		ret = take_file(in);
+	else if (kind == PIPE_STREAM)
+		ret = take_stream(in, le16toh(frame.stream));
+	else if (kind == PIPE_PACKET)
+		ret = take_packet(in, le16toh(frame.stream));
+	else if (kind == PIPE_END)
+		ret = 1;
+	in->offset += sizeof(frame) + in->body.size;
+	return ret;
+}
+
+/* The metadata comes after the side data that goes with it. */
+static enum receive_result judge(const struct receiver *in, bool is_whole)
+{
+	if (!strings_have(&in->files, CTF_METADATA_FILE))
+		return is_whole ? fail("%s holds no trace", in->label) :
+				  RECEIVED_NOTHING;
+	if (is_whole)
+		return RECEIVED_ALL;
+	warning("kept the %llu whole packets before that; the last events, and the names of tasks that began meanwhile, may be missing",
+		in->nr_packets);
+	return RECEIVED_PART;
+}
+
+/* Reads @fd into @store, which stays the caller's. Says what went wrong. */
+enum receive_result pipe_receive(int fd, const char *label, struct store *store)
+{
+	struct receiver in = { .fd = fd, .label = label, .store = store };
+	enum receive_result result;
+	struct received_stream *stream;
+	int ret;
+
+	if (isatty(fd))
+		return fail(
+			"%s is a terminal; pipe `ringtap record -o -` into this",
+			label);
+	raise_file_limit();
+	for (ret = read_preamble(&in); !ret;)
+		ret = take_frame(&in);
+	vec_for_each(stream, &in.streams) {
+		int err = store->ops->close_stream(store, stream->handle);
+
+		if (ret > 0 && check_stored(&in, err))
+			ret = -1;
+	}
+
+	result = judge(&in, ret > 0);
+	free(in.streams.items);
+	strings_free(&in.files);
+	buf_free(&in.body);
+	return result;
+}

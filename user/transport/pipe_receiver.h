@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RINGTAP_TRANSPORT_PIPE_RECEIVER_H
+#define RINGTAP_TRANSPORT_PIPE_RECEIVER_H
+
+#include "transport/store.h"
+
+enum receive_result {
+	/* There is no trace. */
+	RECEIVED_NOTHING = -1,
+	RECEIVED_ALL,
+	/* The store has a sound trace, of what came before the fault. */
+	RECEIVED_PART,
+};
+
+enum receive_result pipe_receive(int fd, const char *label,
+				 struct store *store);
+
+#endif /* RINGTAP_TRANSPORT_PIPE_RECEIVER_H */

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+
+#include "util/buf.h"
+#include "util/json.h"
+
+struct json_object *json_new_object(void)
+{
+	return check_allocation(json_object_new_object());
+}
+
+static struct json_object *add(struct json_object *object, const char *key,
+			       struct json_object *value)
+{
+	int err = json_object_object_add(object, key, check_allocation(value));
+
+	return check_allocation(err ? NULL : value);
+}
+
+static struct json_object *append(struct json_object *array,
+				  struct json_object *value)
+{
+	int err = json_object_array_add(array, check_allocation(value));
+
+	return check_allocation(err ? NULL : value);
+}
+
+/* @text may hold any bytes. json_print() escapes those that are not UTF-8. */
+void json_add_text(struct json_object *object, const char *key,
+		   const char *text)
+{
+	add(object, key, json_object_new_string(text));
+}
+
+void json_add_u64(struct json_object *object, const char *key, u64 value)
+{
+	add(object, key, json_object_new_uint64(value));
+}
+
+void json_add_s64(struct json_object *object, const char *key, s64 value)
+{
+	add(object, key, json_object_new_int64(value));
+}
+
+void json_add_decimal(struct json_object *object, const char *key, double value,
+		      int decimals)
+{
+	char *digits __autofree = xasprintf("%.*f", decimals, value);
+
+	add(object, key, json_object_new_double_s(value, digits));
+}
+
+void json_add_bool(struct json_object *object, const char *key, bool value)
+{
+	add(object, key, json_object_new_boolean(value));
+}
+
+void json_add_null(struct json_object *object, const char *key)
+{
+	check_allocation(json_object_object_add(object, key, NULL) ? NULL :
+								     object);
+}
+
+struct json_object *json_add_object(struct json_object *object, const char *key)
+{
+	return add(object, key, json_object_new_object());
+}
+
+struct json_object *json_add_array(struct json_object *object, const char *key)
+{
+	return add(object, key, json_object_new_array());
+}
+
+struct json_object *json_append_object(struct json_object *array)
+{
+	return append(array, json_object_new_object());
+}
+
+void json_append_u64(struct json_object *array, u64 value)
+{
+	append(array, json_object_new_uint64(value));
+}
+
+/*
+ * Prints @object to standard output, and frees it. json-c copies invalid UTF-8
+ * and C1 control characters unchanged, so they are escaped here.
+ */
+void json_print(struct json_object *object)
+{
+	const char *json = json_object_to_json_string_ext(
+		object, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
+				JSON_C_TO_STRING_NOSLASHESCAPE);
+	struct buf out __autobuf = {};
+
+	buf_add_visible_json(&out, check_allocation((void *)json));
+	puts(out.data);
+	json_object_put(object);
+}
