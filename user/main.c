@@ -8,22 +8,41 @@
 #include "util/log.h"
 #include "version.h"
 
-static const struct command *const commands[] = {
-	&record_command,  &stream_command, &start_command,    &stop_command,
-	&restart_command, &clear_command,  &snapshot_command, &extract_command,
-	&rotate_command,  &status_command, &reset_command,    &report_command,
-	&convert_command, &info_command,   &repair_command,   &list_command,
+/* In the order of --help. NULL stands for the rows of analysis/analyses.c. */
+static const struct command *const command_table[] = {
+	&record_command,   &stream_command,
+	&start_command,	   &stop_command,
+	&restart_command,  &clear_command,
+	&snapshot_command, &extract_command,
+	&rotate_command,   &status_command,
+	&reset_command,	   &report_command,
+	&convert_command,  NULL,
+	&repair_command,   &list_command,
 	&doctor_command,
 };
 
-static void print_usage(FILE *out)
+static struct commands commands;
+
+static void list_commands(void)
 {
 	size_t i;
 
+	for (i = 0; i < ARRAY_SIZE(command_table); i++) {
+		if (command_table[i])
+			vec_push(&commands, command_table[i]);
+		else
+			add_analysis_commands(&commands);
+	}
+}
+
+static void print_usage(FILE *out)
+{
+	const struct command **command;
+
 	fputs("Usage: ringtap COMMAND [OPTIONS]\n\n", out);
-	for (i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(out, "  %-9s %s\n", commands[i]->name,
-			commands[i]->summary);
+	vec_for_each(command, &commands)
+		fprintf(out, "  %-9s %s\n", (*command)->name,
+			(*command)->summary);
 	fputs("\n`ringtap COMMAND --help` shows a command's options.\n", out);
 }
 
@@ -39,15 +58,15 @@ static void fill_standard_files(void)
 
 static int dispatch(int argc, char **argv)
 {
-	size_t i;
+	const struct command **command;
 
 	if (argc < 2) {
 		print_usage(stderr);
 		return EXIT_USAGE;
 	}
-	for (i = 0; i < ARRAY_SIZE(commands); i++)
-		if (streq(argv[1], commands[i]->name))
-			return commands[i]->run(argc - 1, argv + 1);
+	vec_for_each(command, &commands)
+		if (streq(argv[1], (*command)->name))
+			return (*command)->run(*command, argc - 1, argv + 1);
 
 	if (streq(argv[1], "--version") || streq(argv[1], "version")) {
 		puts("ringtap " RINGTAP_VERSION);
@@ -68,6 +87,7 @@ int main(int argc, char **argv)
 
 	fill_standard_files();
 	tep_set_loglevel(TEP_LOG_NONE);
+	list_commands();
 	status = dispatch(argc, argv);
 	if (fflush(stdout) && errno != EPIPE) {
 		log_error(errno, "cannot write to standard output");

@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const struct input_options options = { .salvage = true };
 	char *out __autofree = xasprintf("%s/out", fuzz_fresh_folder());
 	char *in __autofree = fuzz_put("in", data ?: (const u8 *)"", size);
-	struct input *input = dat_input_open(in, &options);
+	struct input *input = dat_open(in, &options);
 	struct written written = {};
 	int fd __autoclose = -1;
 
@@ -25,10 +25,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 
 	fd = create_private_file(AT_FDCWD, out);
-	REQUIRE(!dat_write_all(input, fd, out, &written));
+	REQUIRE(!dat_write(input, fd, out, &written));
 	input->close(input);
-	REQUIRE(fuzz_count_events(
-			dat_input_open(out, &(struct input_options){})) ==
+	REQUIRE(fuzz_count_events(dat_open(out, &(struct input_options){})) ==
 		(long long)written.events);
 	return 0;
 }

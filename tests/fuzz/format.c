@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Makes a class of a format. Its plan has to be valid, and it has to have TSDL. */
 #include "common/fuzz.h"
+#include "format/ctf/style.h"
 #include "format/ctf/tsdl.h"
 
 static void try_format(const char *system, const char *format,
@@ -34,7 +35,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		return 0;
 	*format++ = '\0';
 	try_format(system, format, size & 1 ? 4 : 8,
-		   size & 2 ? (struct ctf_style){ .names = NAMES_FTRACE } :
-			      (struct ctf_style){});
+		   size & 2 ? (struct ctf_style){} : DEFAULT_CTF_STYLE);
 	return 0;
 }

@@ -45,37 +45,43 @@ static long long count_copy(const char *folder)
 {
 	char *out __autofree = fuzz_put("out", NULL, 0);
 	int fd __autoclose = open(out, O_RDONLY | O_DIRECTORY);
-	struct input *whole = ctf_input_open(folder), *part;
+	struct input *whole = ctf_open(folder, &(struct input_options){}),
+		     *part;
 	struct slice_options options = {};
 	struct written written = {};
 
 	REQUIRE(whole);
 	options.style = whole->trace.schema.style;
 	part = slice_open(whole, &options);
-	REQUIRE(part && !ctf_copy(part, fd, out, &written));
+	REQUIRE(part && !ctf_write(part, fd, out, &written));
 	part->close(part);
 	whole->close(whole);
-	REQUIRE(fuzz_count_events(ctf_input_open(out)) ==
+	REQUIRE(fuzz_count_events(ctf_open(out, &(struct input_options){})) ==
 		(long long)written.events);
 	return (long long)written.events;
+}
+
+static bool add_no_symbols(struct trace *trace)
+{
+	return false;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const struct input_options salvage = { .salvage = true };
 	const char *folder = fuzz_fresh_folder();
-	char *domain __autofree = xasprintf("%s/kernel", folder);
-	unsigned int nr_changes = 0;
+	struct repair_job job = { .add_symbols = add_no_symbols };
 	long long intact;
 
 	put_files(data, data + size);
-	fuzz_count_events(ctf_input_open(folder));
-	intact = fuzz_count_events(ctf_input_open_with(folder, &salvage));
-	if (repair_ctf(domain, &nr_changes, &(bool){ false }))
+	fuzz_count_events(ctf_open(folder, &(struct input_options){}));
+	intact = fuzz_count_events(ctf_open(folder, &salvage));
+	if (ctf_repair(folder, &job))
 		return 0;
 
 	REQUIRE(intact >= 0 &&
-		fuzz_count_events(ctf_input_open(folder)) == intact);
+		fuzz_count_events(
+			ctf_open(folder, &(struct input_options){})) == intact);
 	REQUIRE(count_copy(folder) <= intact);
 	return 0;
 }

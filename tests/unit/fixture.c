@@ -4,6 +4,7 @@
 
 #include "codec/encode.h"
 #include "fixture.h"
+#include "format/ctf/style.h"
 #include "transport/directory.h"
 #include "unit.h"
 #include "util/io.h"
@@ -175,6 +176,7 @@ void encode_record(const struct event_class *class, const struct buf *record,
 void make_trace(struct trace *trace, unsigned int long_size)
 {
 	trace_init(trace);
+	trace->schema.style = DEFAULT_CTF_STYLE;
 	trace->nr_cpus = 1;
 	trace->page_size = 4096;
 	trace->long_size = long_size;

@@ -2,6 +2,7 @@
 /* LTTng's names and values, enumerations, and the way back from each. */
 #include "codec/values.h"
 #include "fixture.h"
+#include "format/ctf/lttng.h"
 #include "format/ctf/tsdl.h"
 #include "schema/decode.h"
 #include "schema/expression.h"
@@ -196,9 +197,10 @@ TEST(no_event_poses_as_one_that_analyses_read)
 		const struct event_class *class =
 			add_class(&trace, cases[i][0], cases[i][1],
 				  "int pid;8;4;1", "\"\"");
+		char *name __autofree = ctf_event_name(&trace.schema, class);
 
-		CHECK(streq(class->ctf_name, cases[i][2]));
-		CHECK(streq(class->fields.items[0].name, "pid"));
+		CHECK(streq(name, cases[i][2]));
+		CHECK(streq(field_ctf_name(class->fields.items), "pid"));
 	}
 	trace_free(&trace);
 }

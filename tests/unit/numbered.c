@@ -31,7 +31,7 @@ void numbered_open(struct numbered *rec, struct store *store)
 	/* A recording has a date. Without one, babeltrace 2.1 merges no traces. */
 	rec->trace.clock.epoch_ns = NS_PER_S;
 	/* Live, babeltrace 1.5 takes no late class below the state dump's ids. */
-	rec->trace.schema.style.names = NAMES_FTRACE;
+	rec->trace.schema.style = (struct ctf_style){};
 	buf_puts(&rec->trace.texts[TEXT_CMDLINES], "1 early\n");
 	numbered_add_class(rec);
 	CHECK(!ctf_sink_open(&rec->ctf, store, &rec->trace));

@@ -295,8 +295,9 @@ TEST(latency_report_opens_in_trace_cmd)
 	make_trace(&trace, 8);
 	buf_puts(&trace.texts[TEXT_LATENCY],
 		 "# tracer: wakeup\n# latency: 12 us\n");
-	input = stored_input_open(store_one_of_each(&trace, "trace"));
-	CHECK(input && !dat_write(input, fd, "out.dat"));
+	input = open_trace(store_one_of_each(&trace, "trace"),
+			   &(struct input_options){});
+	CHECK(input && !dat_write(input, fd, "out.dat", &(struct written){}));
 	CHECK_HAS(unit_shell("trace-cmd report -i %s", unit_path("out.dat")),
 		  "# tracer: wakeup\n# latency: 12 us\n");
 	input->close(input);

@@ -206,7 +206,7 @@ TEST(relayd_stores_a_trace_for_every_reader)
 	unit_shell("cd %s; diff errors /dev/null; mv stored/*/test-* trace",
 		   unit_path(""));
 
-	input = ctf_input_open(unit_path("trace"));
+	input = ctf_open(unit_path("trace"), &(struct input_options){});
 	CHECK(input && input->trace.schema.classes.count == 4);
 	CHECK(streq(input->trace.texts[TEXT_CMDLINES].data,
 		    "1 early\n2 late\n"));

@@ -10,7 +10,7 @@ struct queued_packet {
 struct queued_stream {
 	struct packet_source source;
 	u32 lane;
-	/* The one that the merge is reading. */
+	/* The packet that the event reader is reading. */
 	struct queued_packet *lent;
 	struct queued_packet *first;
 	struct queued_packet *last;
@@ -45,7 +45,7 @@ static struct queued_stream *find_stream(struct packet_queue *queue,
 						 "the live trace" };
 	stream->lane = packet->lane;
 	vec_push(&queue->streams, stream);
-	merge_add(&queue->merge, &stream->source);
+	event_reader_add_stream(&queue->reader, queue->trace, &stream->source);
 	return stream;
 }
 
@@ -66,10 +66,13 @@ static int put_packet(struct packet_sink *sink, const struct packet *packet)
 	return 0;
 }
 
-void packet_queue_init(struct packet_queue *queue, const struct schema *schema)
+/* @trace and @names stay the caller's, and may grow. */
+void packet_queue_init(struct packet_queue *queue, const struct trace *trace,
+		       const struct task_names *names)
 {
 	*queue = (struct packet_queue){ .sink.put = put_packet,
-					.merge.schema = schema };
+					.trace = trace,
+					.reader.task_names = names };
 }
 
 /*
@@ -96,5 +99,5 @@ void packet_queue_free(struct packet_queue *queue)
 		free(*stream);
 	}
 	free(queue->streams.items);
-	merge_free(&queue->merge);
+	event_reader_free(&queue->reader);
 }

@@ -3,27 +3,30 @@
 #ifndef RINGTAP_BUFFER_QUEUE_H
 #define RINGTAP_BUFFER_QUEUE_H
 
-#include "model/merge.h"
+#include "model/event_reader.h"
 
 struct queued_stream;
 
 /**
- * struct packet_queue - a sink, for one thread, that feeds a merge
+ * struct packet_queue - a sink, for one thread, that feeds an event reader
  * @sink: takes the packets
- * @merge: yields their events
+ * @trace: describes them
+ * @reader: yields their events
  * @streams: each stream that has had a packet
  * @latest: the latest time in any packet
  * @settled: @latest as of the round before
  */
 struct packet_queue {
 	struct packet_sink sink;
-	struct merge merge;
+	const struct trace *trace;
+	struct event_reader reader;
 	VEC(struct queued_stream *) streams;
 	u64 latest;
 	u64 settled;
 };
 
-void packet_queue_init(struct packet_queue *queue, const struct schema *schema);
+void packet_queue_init(struct packet_queue *queue, const struct trace *trace,
+		       const struct task_names *names);
 u64 packet_queue_end_round(struct packet_queue *queue);
 void packet_queue_free(struct packet_queue *queue);
 

@@ -4,6 +4,7 @@
 
 #include "cmd/command.h"
 #include "daemon/registry.h"
+#include "format/format.h"
 #include "util/buf.h"
 #include "util/log.h"
 
@@ -16,6 +17,16 @@ struct getopt_tables {
 
 /* The options of this call, in order, as "-x" or else "--name". */
 static struct strings given;
+
+static void print_argument(struct buf *out, const char *argument)
+{
+	char *formats __autofree = streq(argument, FORMAT_ARGUMENT) ?
+					   format_list_names("|", "|") :
+					   NULL;
+
+	buf_printf(out, "%s%s", *argument == '[' ? "" : " ",
+		   formats ?: argument);
+}
 
 static void print_options(const struct cli_option *option)
 {
@@ -32,9 +43,7 @@ static void print_options(const struct cli_option *option)
 		if (option->name)
 			buf_printf(&left, "--%s", option->name);
 		if (option->argument)
-			buf_printf(&left, "%s%s",
-				   *option->argument == '[' ? "" : " ",
-				   option->argument);
+			print_argument(&left, option->argument);
 		printf("  %-*s  %s\n", HELP_COLUMN - 4, left.data,
 		       option->help);
 	}

@@ -22,6 +22,8 @@ struct cli_option {
 	const char *help;
 };
 
+/* --help shows the names in the table of formats in place of this argument. */
+#define FORMAT_ARGUMENT "FORMAT"
 #define FIRST_LONG_OPTION 256
 #define MAX_OPTION_TABLES 6
 
@@ -42,7 +44,12 @@ struct command {
 	const struct cli_option *options[MAX_OPTION_TABLES];
 	const struct cli_option *refused;
 	bool takes_command;
-	int (*run)(int argc, char **argv);
+	int (*run)(const struct command *command, int argc, char **argv);
+};
+
+struct commands {
+	const struct command **items;
+	size_t count;
 };
 
 extern const struct command record_command;
@@ -58,10 +65,11 @@ extern const struct command status_command;
 extern const struct command reset_command;
 extern const struct command report_command;
 extern const struct command convert_command;
-extern const struct command info_command;
 extern const struct command repair_command;
 extern const struct command list_command;
 extern const struct command doctor_command;
+
+void add_analysis_commands(struct commands *commands);
 
 /* Returned by read_options() after --help. */
 #define OPTIONS_DONE (-2)

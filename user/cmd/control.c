@@ -3,8 +3,9 @@
 #include "cmd/command.h"
 #include "daemon/client.h"
 #include "daemon/registry.h"
-#include "output/path_kind.h"
+#include "transport/ctf_files.h"
 #include "util/log.h"
+#include "util/path.h"
 
 static int send_request(const struct command *command, enum control_op op,
 			int argc, char **argv)
@@ -30,29 +31,29 @@ static int send_request(const struct command *command, enum control_op op,
 	if (op == CONTROL_STOP)
 		note("stopped; `ringtap extract` writes what it holds");
 	if (op == CONTROL_ROTATE)
-		note("finished %s/" SERIES_NAME_FORMAT, reply.status.output,
+		note("finished %s/" NUMBERED_NAME_FORMAT, reply.status.output,
 		     CHUNK_PREFIX, reply.status.chunks - 1);
 	return EXIT_SUCCESS;
 }
 
-static int run_stop(int argc, char **argv)
+static int run_stop(const struct command *command, int argc, char **argv)
 {
-	return send_request(&stop_command, CONTROL_STOP, argc, argv);
+	return send_request(command, CONTROL_STOP, argc, argv);
 }
 
-static int run_restart(int argc, char **argv)
+static int run_restart(const struct command *command, int argc, char **argv)
 {
-	return send_request(&restart_command, CONTROL_RESTART, argc, argv);
+	return send_request(command, CONTROL_RESTART, argc, argv);
 }
 
-static int run_clear(int argc, char **argv)
+static int run_clear(const struct command *command, int argc, char **argv)
 {
-	return send_request(&clear_command, CONTROL_CLEAR, argc, argv);
+	return send_request(command, CONTROL_CLEAR, argc, argv);
 }
 
-static int run_rotate(int argc, char **argv)
+static int run_rotate(const struct command *command, int argc, char **argv)
 {
-	return send_request(&rotate_command, CONTROL_ROTATE, argc, argv);
+	return send_request(command, CONTROL_ROTATE, argc, argv);
 }
 
 #define CONTROL_COMMAND(word, text)                  \

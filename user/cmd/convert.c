@@ -24,7 +24,7 @@ static const struct cli_option options_table[] = {
 	{ .help = "Input and output" },
 	{ 'i', "input", "IN", "a trace.dat, a CTF trace, or - for a stream" },
 	{ 'o', "output", "OUT", "a trace.dat if named *.dat, else CTF" },
-	{ OPT_FORMAT, "format", "ctf|dat", "whatever the name of OUT" },
+	{ OPT_FORMAT, "format", FORMAT_ARGUMENT, "whatever the name of OUT" },
 	{ OPT_FILE_VERSION, "file-version", "6", "the same as --format dat" },
 	{ OPT_BYTE_ORDER, "byte-order", "big|little",
 	  "of a trace.dat: big or little; by default, the input's" },
@@ -71,7 +71,7 @@ static int take_option(void *context, int id, char *text)
 	case OPT_FORMAT:
 		return parse_output_format("--format", text, &options->format);
 	case OPT_FILE_VERSION:
-		options->format = options->format ?: FORMAT_DAT;
+		options->format = options->format ?: format_by_name("dat");
 		if (!streq(text, "6"))
 			return fail("ringtap writes only file version 6");
 		return 0;
@@ -141,9 +141,11 @@ static int check_output(const struct convert_options *options,
 {
 	char *old __autofree = xasprintf("%s.old", dest->path);
 
-	if (options->byte_order && dest->format != FORMAT_DAT)
+	if (options->byte_order &&
+	    !(dest->format->features & FORMAT_HAS_BYTE_ORDER))
 		return fail(
-			"--byte-order is for a trace.dat; CTF has this machine's");
+			"--byte-order is for a trace.dat; %s has this machine's",
+			dest->format->title);
 	warn_of_unused_for_format(dest->format, false);
 	warn_if_unfollowed("-v", "-e");
 	if (streq(options->in, "-"))
@@ -180,9 +182,9 @@ static int run_with(struct convert_options *options)
 	return status;
 }
 
-static int run(int argc, char **argv)
+static int run(const struct command *command, int argc, char **argv)
 {
-	struct convert_options options = {};
+	struct convert_options options = { .slice.style = DEFAULT_CTF_STYLE };
 	int err = read_arguments(argc, argv, &options);
 	int status = err ? status_of_bad_options(err) : run_with(&options);
 

@@ -20,7 +20,7 @@ int ctf_option_take(struct ctf_style *style, int id, const char *text)
 	style->symbols |= id == OPT_SYMBOLS;
 	style->packetize |= id == OPT_PACKETIZE_METADATA;
 	style->index |= id == OPT_INDEX;
-	if (id == OPT_NAMES && !naming_parse(&style->names, text))
+	if (id == OPT_NAMES && !ctf_style_set_names(style, text))
 		return fail("--names takes lttng or ftrace, not '%s'", text);
 	return 0;
 }

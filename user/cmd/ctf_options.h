@@ -4,7 +4,7 @@
 #define RINGTAP_CMD_CTF_OPTIONS_H
 
 #include "cmd/command.h"
-#include "schema/style.h"
+#include "format/ctf/style.h"
 
 enum {
 	/* Above those of any one command. */

@@ -245,14 +245,14 @@ static void check_kernel_options(struct checkup *checkup)
 		       NULL);
 }
 
-static int run(int argc, char **argv)
+static int run(const struct command *command, int argc, char **argv)
 {
 	static const char *const conclusions[] = {
 		"Everything works.",
 		"ringtap can record, within the limits above.",
 		"ringtap cannot record until each FAIL is fixed.",
 	};
-	int first = read_options(&doctor_command, argc, argv, NULL, NULL);
+	int first = read_options(command, argc, argv, NULL, NULL);
 	struct checkup checkup = {};
 
 	if (first >= 0 && first < argc)

@@ -95,7 +95,7 @@ static int fetch(const struct extraction *job, struct target *target)
 
 	if (daemon_request(name, CONTROL_STATUS, NULL, &reply))
 		return EXIT_FAILURE;
-	if (check_format(reply.status.only_format, target->dest.format))
+	if (check_format(reply.status.needed_feature, target->dest.format))
 		return EXIT_USAGE;
 	warn_if_given(
 		"--date",
@@ -112,7 +112,7 @@ static int fetch(const struct extraction *job, struct target *target)
 		return EXIT_FAILURE;
 
 	figures = reply.snapshot;
-	if (target_publish(target) || target_make_dat(target, &figures.bytes))
+	if (target_publish(target) || target_convert(target, &figures.bytes))
 		return EXIT_FAILURE;
 	summary_print_snapshot(&figures);
 	if (!job->keeps && (daemon_request(name, CONTROL_END, NULL, &reply) ||
@@ -180,16 +180,15 @@ static int check_extract(const struct extraction *job)
 	return 0;
 }
 
-static int run_extract(int argc, char **argv)
+static int run_extract(const struct command *command, int argc, char **argv)
 {
 	struct target target = NO_TARGET;
 	struct extraction job = {};
 	int status;
 
 	record_options_init(&job.options);
-	status =
-		read_only_options(&extract_command, argc, argv, take_option, &job) ?:
-			check_extract(&job);
+	status = read_only_options(command, argc, argv, take_option, &job) ?:
+			 check_extract(&job);
 	status = status ?: choose_output(&job, &target);
 	job.keeps |= job.of_saved;
 	if (status)
@@ -215,7 +214,7 @@ static int save_or_drop(const struct extraction *job)
 		       EXIT_SUCCESS;
 }
 
-static int run_snapshot(int argc, char **argv)
+static int run_snapshot(const struct command *command, int argc, char **argv)
 {
 	struct extraction job = { .keeps = true };
 	struct target target = NO_TARGET;
@@ -223,8 +222,7 @@ static int run_snapshot(int argc, char **argv)
 	int status;
 
 	record_options_init(&job.options);
-	status = read_only_options(&snapshot_command, argc, argv, take_option,
-				   &job);
+	status = read_only_options(command, argc, argv, take_option, &job);
 	in_memory = job.of_saved || job.drops_saved;
 	if (!status && in_memory && job.options.output)
 		status = fail(

@@ -5,8 +5,8 @@
 
 #include "capture/lane_query.h"
 #include "cmd/command.h"
-#include "format/ctf/side_data.h"
 #include "ftrace/tracefs.h"
+#include "model/packet.h"
 #include "schema/pattern.h"
 #include "util/log.h"
 #include "util/regex.h"
@@ -182,11 +182,10 @@ static int list_matches(struct listing *listing)
 	return EXIT_FAILURE;
 }
 
-static int run(int argc, char **argv)
+static int run(const struct command *command, int argc, char **argv)
 {
 	struct listing listing = {};
-	int first = read_options(&list_command, argc, argv, take_option,
-				 &listing);
+	int first = read_options(command, argc, argv, take_option, &listing);
 	int status;
 
 	if (first >= 0 && argc - first > 1)

@@ -35,7 +35,8 @@ const struct cli_option output_option_table[] = {
 	{ .help = "Output" },
 	{ 'o', "output", "OUT",
 	  "a trace.dat if named *.dat, else a CTF directory; or -" },
-	{ OPT_FORMAT, "format", "ctf|dat", "the format, whatever the name" },
+	{ OPT_FORMAT, "format", FORMAT_ARGUMENT,
+	  "the format, whatever the name" },
 	{ OPT_FILE_VERSION, "file-version", "6", "the version of trace.dat" },
 	{ OPT_COMPRESSION, "compression", "none",
 	  "which is all that version has" },
@@ -215,7 +216,7 @@ static int check_flight(const struct record_options *options)
 
 /* @format is the output's. */
 int output_options_check(const struct record_options *options,
-			 enum output_format format)
+			 const struct format *format)
 {
 	bool rotates = options->rotate_size || options->rotate_time;
 	bool is_on_disk = target_kind_of(options->output) == TARGET_DISK;
@@ -226,7 +227,7 @@ int output_options_check(const struct record_options *options,
 		return fail(
 			"the --snapshot options are for a flight recorder; leave out -o");
 	if ((rotates || options->keep_count) &&
-	    (!is_on_disk || format != FORMAT_CTF))
+	    (!is_on_disk || format != ctf_format))
 		return fail(
 			"chunks need a CTF directory for an output; `ringtap convert` makes a trace.dat of each");
 	if (options->max_cpu_size && !is_on_disk)

@@ -17,6 +17,6 @@ bool is_output_option(int id);
 int output_option_take(struct record_options *options, int id,
 		       const char *text);
 int output_options_check(const struct record_options *options,
-			 enum output_format format);
+			 const struct format *format);
 
 #endif /* RINGTAP_CMD_OUTPUT_OPTIONS_H */

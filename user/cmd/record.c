@@ -13,7 +13,7 @@ static int record(struct session *session, struct target *target)
 	struct recorder rec;
 
 	/* That the kernel lacks a tracer has mattered more than its format. */
-	if (check_format(only_format_for(options), target->dest.format))
+	if (check_format(needed_feature(options), target->dest.format))
 		return EXIT_USAGE;
 	if (recorder_start(&rec, session, target))
 		return EXIT_FAILURE;
@@ -24,7 +24,7 @@ static int record(struct session *session, struct target *target)
 }
 
 static int check_options(const struct record_options *options,
-			 enum output_format format)
+			 const struct format *format)
 {
 	if (options->keep_count && !options->rotate_size &&
 	    !options->rotate_time)
@@ -41,12 +41,12 @@ static int check_options(const struct record_options *options,
 	return 0;
 }
 
-static int run(int argc, char **argv)
+static int run(const struct command *command, int argc, char **argv)
 {
 	struct target target = NO_TARGET;
 	struct record_options options;
 	struct session session;
-	int status = record_options_read(&record_command, argc, argv, &options);
+	int status = record_options_read(command, argc, argv, &options);
 
 	status = status ?:
 			  target_choose(&target, options.output, options.format);

@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `ringtap repair`: makes a recording that was cut off readable. */
-#include <errno.h>
-#include <sys/stat.h>
+#include <time.h>
 
 #include "cmd/command.h"
-#include "format/ctf/reader.h"
-#include "format/ctf/repair.h"
-#include "format/ctf/side_data.h"
+#include "format/format.h"
+#include "ftrace/clock.h"
+#include "ftrace/tracefs.h"
 #include "util/interrupt.h"
 #include "util/log.h"
+#include "util/units.h"
+
+/* The wall clock is adjusted by less than this, and a reboot takes longer. */
+#define SAME_BOOT_NS (2 * NS_PER_S)
 
 static const struct cli_option options_table[] = {
 	{ .help = "Options" },
@@ -22,42 +25,42 @@ static int take_option(void *path, int id, char *text)
 	return take_trace(&repair_command, path, text);
 }
 
-/* One trace with its instances, or else each chunk of a rotated recording. */
-static int repair_folder(const char *path, unsigned int *nr_changes,
-			 bool *ends_early)
+static bool is_of_this_boot(const struct trace *trace)
 {
-	char *instances __autofree = xasprintf("%s/" CTF_INSTANCES_FOLDER,
-					       path);
-	char *own_domain __autofree = ctf_find_domain(path);
-	struct strings traces = {};
-	char **trace;
-	int err = 0;
+	u64 epoch = clock_ns(CLOCK_REALTIME) - kernel_clock_ns(CLOCK_MONOTONIC);
+	struct buf here __autobuf = {};
 
-	if (own_domain)
-		strings_add(&traces, path);
-	ctf_list_traces(own_domain ? instances : path, &traces);
-	if (!traces.count)
-		err = fail(
-			"%s is not a trace that ringtap wrote: it has no %s/%s",
-			path, CTF_DOMAIN_FOLDER, SIDE_DATA_FOLDER);
-	vec_for_each(trace, &traces) {
-		char *domain __autofree = ctf_find_domain(*trace);
-
-		if (domain && !interrupt_is_pending())
-			err |= repair_ctf(domain, nr_changes, ends_early);
-	}
-	strings_free(&traces);
-	return err;
+	print_this_uname(&here);
+	return streq(buf_text(&trace->texts[TEXT_UNAME]), here.data) &&
+	       epoch - trace->clock.epoch_ns + SAME_BOOT_NS < 2 * SAME_BOOT_NS;
 }
 
-static int run(int argc, char **argv)
+static bool add_symbols(struct trace *trace)
 {
+	if (!is_of_this_boot(trace))
+		return false;
+	tracefs_read_symbols(trace);
+	return true;
+}
+
+static int repair(const char *path, struct repair_job *job)
+{
+	const struct format *format = format_of_trace(path);
+
+	if (!format)
+		return -1;
+	if (!format->repair)
+		return fail("%s is %s, which ringtap cannot repair", path,
+			    format->title);
+	return format->repair(path, job);
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+	struct repair_job job = { .add_symbols = add_symbols };
 	const char *path = NULL;
-	int err = read_options_and_trace(&repair_command, argc, argv,
-					 take_option, &path, &path);
-	unsigned int nr_changes = 0;
-	bool ends_early = false;
-	struct stat status;
+	int err = read_options_and_trace(command, argc, argv, take_option,
+					 &path, &path);
 
 	if (!err && !path)
 		err = fail("repair needs a trace: ringtap repair TRACE");
@@ -65,18 +68,13 @@ static int run(int argc, char **argv)
 		return status_of_bad_options(err);
 
 	interrupt_catch();
-	if (stat(path, &status))
-		err = fail_with(errno, "cannot open %s", path);
-	else if (S_ISDIR(status.st_mode))
-		err = repair_folder(path, &nr_changes, &ends_early);
-	else
-		err = repair_dat(path, &nr_changes);
+	err = repair(path, &job);
 	interrupt_deliver();
-	if (!err && nr_changes)
+	if (!err && job.nr_changes)
 		note("%s is repaired", path);
 	else if (!err)
 		note("%s is %s; there was nothing to repair", path,
-		     ends_early ? "readable" : "whole");
+		     job.ends_early ? "readable" : "whole");
 	return err ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

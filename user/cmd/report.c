@@ -80,43 +80,41 @@ static int print_input(struct input *input,
 	char *head __autofree =
 		xasprintf("cpus=%u\n%s", trace->nr_cpus,
 			  buf_text(&trace->texts[TEXT_LATENCY]));
-	struct merge merge = { .schema = &trace->schema };
-	struct task_names names = {};
+	struct event_reader reader = {};
 	struct packet_source **stream;
 	struct text_printer *printer;
 	int ret;
 
 	warn_of_unused(trace, options);
-	task_names_parse(&names, buf_text(&trace->texts[TEXT_CMDLINES]));
 	vec_for_each(stream, &input->streams)
 		if (!options->has_cpus ||
 		    cpus_have(&options->cpus, (*stream)->cpu))
-			merge_add(&merge, *stream);
+			event_reader_add_stream(&reader, trace, *stream);
 
-	printer = text_open(trace, &names, &options->text);
+	printer = text_open(trace, &reader, &options->text);
 	if (printer)
 		text_add(printer, head, strlen(head));
-	ret = printer ? text_print(printer, &merge, ~0ull) : -1;
+	ret = printer ? text_print(printer, END_OF_TRACE) : -1;
 	text_close(printer);
-	merge_free(&merge);
-	task_names_free(&names);
+	event_reader_free(&reader);
 	return ret < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-static int run(int argc, char **argv)
+static int run(const struct command *command, int argc, char **argv)
 {
-	struct report_options options = { .input.style.names = NAMES_FTRACE };
-	int status = read_options_and_trace(&report_command, argc, argv,
-					    take_option, &options,
-					    &options.path);
+	struct report_options options = {};
+	int status = read_options_and_trace(command, argc, argv, take_option,
+					    &options, &options.path);
+	char *default_path __autofree = NULL;
 	struct input *input;
 
 	if (status) {
 		status = status_of_bad_options(status);
 	} else {
 		signal(SIGPIPE, SIG_IGN);
-		input = stored_input_open_with(
-			options.path ?: stored_default_path(), &options.input);
+		default_path = options.path ? NULL : newest_default_trace();
+		input = open_trace(options.path ?: default_path,
+				   &options.input);
 		status = input ? print_input(input, &options) : EXIT_FAILURE;
 		if (input)
 			input->close(input);

@@ -50,11 +50,11 @@ static void list_others(void)
 	strings_free(&others);
 }
 
-static int run(int argc, char **argv)
+static int run(const struct command *command, int argc, char **argv)
 {
 	const char *name = NULL;
-	int ret = read_only_options(&reset_command, argc, argv,
-				    take_control_option, &name);
+	int ret = read_only_options(command, argc, argv, take_control_option,
+				    &name);
 
 	if (ret)
 		return status_of_bad_options(ret);

@@ -30,7 +30,8 @@ static int choose_snapshot_format(struct record_options *options)
 	if (!options->snapshot_on.count)
 		return 0;
 	options->snapshot_dir = options->snapshot_dir ?: DEFAULT_SNAPSHOT_DIR;
-	options->format = options->format ?: only_format_for(options);
+	options->format = options->format ?:
+					    format_with(needed_feature(options));
 	return default_output_format(&options->format);
 }
 
@@ -71,19 +72,18 @@ static int start(struct record_options *options, struct target *target)
 	if (tracefs_check_access() || registry_check_access() ||
 	    (tracer && tracer_check(tracer)))
 		return EXIT_FAILURE;
-	if (check_format(only_format_for(options), options->format))
+	if (check_format(needed_feature(options), options->format))
 		return EXIT_USAGE;
 	return daemon_run(options, target);
 }
 
-static int run(int argc, char **argv)
+static int run(const struct command *command, int argc, char **argv)
 {
 	struct target target = NO_TARGET;
 	struct record_options options;
 	struct strings paths = {};
-	int status =
-		record_options_read(&start_command, argc, argv, &options) ?:
-			choose_output(&options, &target, &paths);
+	int status = record_options_read(command, argc, argv, &options) ?:
+			     choose_output(&options, &target, &paths);
 
 	status = status ? status_of_bad_options(status) :
 			  start(&options, &target);

@@ -218,10 +218,10 @@ static int show(struct listing *listing)
 		       0;
 }
 
-static int run(int argc, char **argv)
+static int run(const struct command *command, int argc, char **argv)
 {
 	struct listing listing = {};
-	int status = read_only_options(&status_command, argc, argv, take_option,
+	int status = read_only_options(command, argc, argv, take_option,
 				       &listing);
 
 	if (status)

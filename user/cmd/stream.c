@@ -36,16 +36,15 @@ static int open_printer(void *output)
 	if (describe_addresses(&view->session, TAG_NEEDS_SYMBOLS))
 		return -1;
 	text_close(view->printer);
-	view->printer = text_open(trace, &view->session.names,
+	view->printer = text_open(trace, &view->queue.reader,
 				  &view->text_options);
 	return view->printer ? 0 : -1;
 }
 
 static int print_until(struct live_view *view, u64 time)
 {
-	int ret = view->is_closed ?
-			  TEXT_CLOSED :
-			  text_print(view->printer, &view->queue.merge, time);
+	int ret = view->is_closed ? TEXT_CLOSED :
+				    text_print(view->printer, time);
 
 	view->is_closed = ret == TEXT_CLOSED;
 	return ret < 0 ? ret : !!ret;
@@ -91,7 +90,7 @@ static int stream(struct live_view *view)
 	struct pollfd out = { STDOUT_FILENO };
 	int err, ret;
 
-	packet_queue_init(&view->queue, &session->trace.schema);
+	packet_queue_init(&view->queue, &session->trace, &session->names);
 	view->text_options = (struct text_options){
 		.give_up = give_up, .bytes = &view->totals.bytes
 	};
@@ -115,7 +114,7 @@ static int stream(struct live_view *view)
 		err |= open_printer(&view->output);
 	session_release(session);
 	view->is_closed |= poll(&out, 1, 0) > 0;
-	ret = err ? -1 : print_until(view, ~0ull);
+	ret = err ? -1 : print_until(view, END_OF_TRACE);
 	if (ret < 0)
 		return EXIT_FAILURE;
 	if (view->is_closed)
@@ -142,18 +141,17 @@ static int check_options(const struct record_options *options)
 	return 0;
 }
 
-static int run(int argc, char **argv)
+static int run(const struct command *command, int argc, char **argv)
 {
 	struct record_options options;
 	struct live_view view = {};
-	int status =
-		record_options_read(&stream_command, argc, argv, &options) ?:
-			check_options(&options);
+	int status = record_options_read(command, argc, argv, &options) ?:
+			     check_options(&options);
 
 	if (status) {
 		status = status_of_bad_options(status);
 	} else {
-		options.style = PLAIN_STYLE;
+		options.style = (struct ctf_style){};
 		status = session_init(&view.session, &options) ? EXIT_FAILURE :
 								 stream(&view);
 		text_close(view.printer);

@@ -5,18 +5,22 @@
 #include "ftrace/tracer.h"
 #include "util/log.h"
 
-/* FORMAT_UNSET is for a flight recorder that writes nothing by itself. */
-void warn_of_unused_for_format(enum output_format format, bool is_flight)
+/* @format is NULL for a flight recorder that writes nothing by itself. */
+void warn_of_unused_for_format(const struct format *format, bool is_flight)
 {
-	if (format == FORMAT_DAT)
+	char *reason __autofree = NULL;
+
+	if (format && format != ctf_format) {
+		reason = xasprintf("on %s; it is for CTF", format->title);
 		warn_if_given("--names --symbols --packetize-metadata --index",
-			      "on a trace.dat; it is for CTF");
-	else
-		warn_if_given(
-			is_flight ? "--file-version" : "--temp --file-version",
-			format == FORMAT_CTF ?
-				"on CTF; for a trace.dat, name the output *.dat or give --format dat" :
-				"on a flight recorder; give it to `ringtap snapshot` or `ringtap extract`");
+			      reason);
+		return;
+	}
+	warn_if_given(
+		is_flight ? "--file-version" : "--temp --file-version",
+		format ?
+			"on CTF; for a trace.dat, name the output *.dat or give --format dat" :
+			"on a flight recorder; give it to `ringtap snapshot` or `ringtap extract`");
 }
 
 static void warn_of_unused_for_tracer(const struct ftrace_config *config)

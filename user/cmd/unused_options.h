@@ -8,7 +8,7 @@
 
 #include "record/options.h"
 
-void warn_of_unused_for_format(enum output_format format, bool is_flight);
+void warn_of_unused_for_format(const struct format *format, bool is_flight);
 void warn_of_unused_in_recording(const struct record_options *options,
 				 const char *without_readers);
 

@@ -24,7 +24,7 @@
 struct convert_options {
 	const char *in;
 	const char *out;
-	enum output_format format;
+	const struct format *format;
 	const char *byte_order;
 	bool salvage;
 	bool has_style;
@@ -39,7 +39,7 @@ struct convert_options {
 bool convert_wants(const struct slice_options *slice,
 		   const struct event_class *class);
 int convert_check_input(const struct convert_options *options,
-			const struct trace *trace, enum output_format format);
+			const struct trace *trace, const struct format *format);
 
 /* @dest is prepared, and these install it. */
 int convert_stored(const char *path, struct convert_options *options,

@@ -48,19 +48,20 @@ static int check_patterns(const struct strings *patterns, const char *label,
 }
 
 int convert_check_input(const struct convert_options *options,
-			const struct trace *trace, enum output_format format)
+			const struct trace *trace, const struct format *format)
 {
 	const char *label = streq(options->in, "-") ? "the stream" :
 						      options->in;
+	bool can_hold_report = format->features & FORMAT_HAS_LATENCY_REPORT;
+	char *purpose __autofree = xasprintf("make %s of", format->title);
 	u32 first_cpu = cpus_next(&options->cpus, 0);
 	u32 absent_cpu = cpus_next(&options->cpus, trace->nr_cpus);
 
 	if (trace->texts[TEXT_LATENCY].size &&
-	    (format != FORMAT_DAT || slice_is_wanted(&options->slice)))
+	    (!can_hold_report || slice_is_wanted(&options->slice)))
 		return fail(
 			"%s holds the text report of a latency tracer, and no events to %s; `ringtap report` prints it",
-			label,
-			format == FORMAT_DAT ? "choose from" : "make CTF of");
+			label, can_hold_report ? "choose from" : purpose);
 	if (options->slice.cpus && first_cpu >= trace->nr_cpus)
 		return fail("%s has no CPU %u: it has %u", label, first_cpu,
 			    trace->nr_cpus);

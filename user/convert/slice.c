@@ -2,7 +2,6 @@
 #include "codec/encode.h"
 #include "convert/slice.h"
 #include "model/encoder.h"
-#include "model/merge.h"
 #include "util/log.h"
 #include "util/units.h"
 
@@ -155,10 +154,7 @@ static int read_event(struct slice_stream *stream)
 		else if (time >= slice->from &&
 			 treatment_of(slice, class) != DROP)
 			stream->class = class;
-		stream->body = header +
-			       (load_u16(header) == RINGTAP_EXTENDED_ID ?
-					RINGTAP_EXTENDED_HEADER_SIZE :
-					RINGTAP_COMPACT_HEADER_SIZE);
+		stream->body = skip_event_header(header);
 	}
 	keep_nearby_loss(stream);
 	return 0;

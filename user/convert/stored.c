@@ -2,12 +2,9 @@
 /* Converts a trace that is on disk. */
 #include "convert/convert.h"
 #include "convert/task_scan.h"
-#include "format/ctf/writer.h"
-#include "format/dat/writer.h"
 #include "format/format.h"
 #include "util/interrupt.h"
 #include "util/log.h"
-#include "util/path.h"
 #include "util/units.h"
 
 static void print_summary(const struct written *written,
@@ -37,11 +34,11 @@ static int write_output(struct input *input, struct convert_options *options,
 	if (options->byte_order)
 		input->trace.is_foreign = streq(options->byte_order, "big") !=
 					  RINGTAP_BIG_ENDIAN;
-	if (dest->format == FORMAT_DAT && has_context(&input->trace.schema))
-		warning("what --context added is left out, as a trace.dat has no place for it");
-	if (dest->format == FORMAT_DAT)
-		return dat_write_all(input, dest->file_fd, dest->path, written);
-	return ctf_copy(input, dest->work_fd, dest->path, written);
+	if (!(dest->format->features & FORMAT_HAS_CONTEXT) &&
+	    has_context(&input->trace.schema))
+		warning("what --context added is left out, as %s has no place for it",
+			dest->format->title);
+	return destination_write(dest, input, written);
 }
 
 static bool has_births(const struct schema *schema)
@@ -54,12 +51,11 @@ static bool has_births(const struct schema *schema)
 	return false;
 }
 
-/* LTTng's names come with a state dump and thread groups, which ftrace lacks. */
-static int scan(const char *path, const struct convert_options *options,
-		struct trace *trace, u64 start)
+/* Renamed events need a state dump and thread groups, and ftrace records neither. */
+static int find_tasks(const char *path, const struct convert_options *options,
+		      struct trace *trace, u64 start)
 {
-	const struct input_options how = { .style.names = NAMES_FTRACE,
-					   .salvage = options->salvage,
+	const struct input_options how = { .salvage = options->salvage,
 					   .is_silent = true,
 					   .work = "looking for tasks" };
 	struct input *first_reading;
@@ -67,7 +63,7 @@ static int scan(const char *path, const struct convert_options *options,
 
 	if (!start && !has_births(&trace->schema))
 		return task_scan(&(struct input){}, trace, 0);
-	first_reading = stored_input_open_with(path, &how);
+	first_reading = open_trace(path, &how);
 	if (!first_reading)
 		return -1;
 	err = task_scan(first_reading, trace, start);
@@ -83,7 +79,7 @@ static void inherit_style(struct convert_options *options,
 	struct ctf_style *style = &options->slice.style;
 
 	if (!options->has_names)
-		style->names = old->names;
+		style->rename = old->rename;
 	style->symbols |= old->symbols;
 	style->packetize |= old->packetize;
 	style->index |= old->index;
@@ -92,10 +88,10 @@ static void inherit_style(struct convert_options *options,
 int convert_stored(const char *path, struct convert_options *options,
 		   struct destination *dest)
 {
-	struct input_options how = { .style.names = NAMES_FTRACE,
-				     .salvage = options->salvage,
+	struct input_options how = { .salvage = options->salvage,
 				     .work = "converting" };
-	bool to_ctf = dest->format == FORMAT_CTF, from_ctf = is_directory(path);
+	const struct format *from = format_of_trace(path);
+	bool to_ctf = dest->format == ctf_format, from_ctf = from == ctf_format;
 	/* Packets from a file have yet to be checked, counted and restyled. */
 	bool needs_slice = slice_is_wanted(&options->slice) ||
 			   (from_ctf && to_ctf);
@@ -103,9 +99,11 @@ int convert_stored(const char *path, struct convert_options *options,
 	struct written written = {};
 	int err;
 
+	if (!from)
+		return -1;
 	if (to_ctf && !needs_slice)
 		how.style = options->slice.style;
-	whole = stored_input_open_with(path, &how);
+	whole = open_trace(path, &how);
 	if (!whole)
 		return -1;
 	if (!to_ctf)
@@ -117,12 +115,11 @@ int convert_stored(const char *path, struct convert_options *options,
 	if (!err && needs_slice)
 		part = slice_open(whole, &options->slice);
 	input = needs_slice ? part : whole;
-	if (!err && input && to_ctf &&
-	    options->slice.style.names == NAMES_LTTNG &&
+	if (!err && input && to_ctf && options->slice.style.rename &&
 	    (options->slice.from || !from_ctf ||
-	     whole->trace.schema.style.names != NAMES_LTTNG))
-		err = scan(path, options, &input->trace,
-			   part ? slice_start(part) : 0);
+	     !whole->trace.schema.style.rename))
+		err = find_tasks(path, options, &input->trace,
+				 part ? slice_start(part) : 0);
 	err = err || !input || write_output(input, options, dest, &written);
 	if (part)
 		part->close(part);

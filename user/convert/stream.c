@@ -3,22 +3,19 @@
 #include <unistd.h>
 
 #include "convert/convert.h"
-#include "transport/directory.h"
 #include "transport/pipe_receiver.h"
 #include "util/interrupt.h"
 #include "util/log.h"
 
 static enum receive_result receive(struct destination *spool)
 {
-	struct store *store = directory_store_open(spool->work_fd, spool->path);
 	enum receive_result result;
 
-	if (!store)
-		return RECEIVED_NOTHING;
 	interrupt_begin_stream();
-	result = pipe_receive(STDIN_FILENO, "standard input", store);
+	result = pipe_receive_to_directory(STDIN_FILENO, "standard input",
+					   spool->work_fd, spool->path);
 	interrupt_end_stream();
-	return store->ops->close(store) ? RECEIVED_NOTHING : result;
+	return result;
 }
 
 int convert_stream(struct convert_options *options, struct destination *dest)
@@ -29,7 +26,7 @@ int convert_stream(struct convert_options *options, struct destination *dest)
 	struct destination spool;
 	int err = -1;
 
-	if (dest->format == FORMAT_CTF && !slice_is_wanted(&options->slice) &&
+	if (dest->format == ctf_format && !slice_is_wanted(&options->slice) &&
 	    !options->has_style) {
 		result = receive(dest);
 		if (result == RECEIVED_NOTHING || destination_install(dest))
@@ -40,7 +37,7 @@ int convert_stream(struct convert_options *options, struct destination *dest)
 		return result == RECEIVED_ALL ? 0 : -1;
 	}
 
-	if (destination_choose(&spool, name, FORMAT_CTF))
+	if (destination_choose(&spool, name, ctf_format))
 		return -1;
 	result = destination_prepare(&spool, NULL) ? RECEIVED_NOTHING :
 						     receive(&spool);

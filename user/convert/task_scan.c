@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "convert/task_scan.h"
+#include "model/event_reader.h"
 #include "model/state.h"
 #include "model/task_names.h"
 
@@ -13,39 +14,22 @@
  * @start: when that trace begins, if it is a part of the one that is read; or 0
  * @before: for each thread id, its last birth or death before @start: twice the
  *          time, plus one for a birth. 0 if there was none; NULL with no @start.
+ * @reader: reads the packets that may matter
+ * @forked_pid: the child in sched_process_fork
+ * @new_pid: the child in task_newtask
+ * @clone_flags: the flags in task_newtask
+ * @exited_pid: the thread in sched_process_exit
+ * @freed_pid: the thread in sched_process_free
  */
 struct task_scan {
 	struct thread_groups *groups;
 	u8 *born;
 	u64 start;
 	u64 *before;
+	struct event_reader reader;
+	struct field_key forked_pid, new_pid, clone_flags;
+	struct field_key exited_pid, freed_pid;
 };
-
-/* Returns 0 if there is no such integer. */
-static u64 read_field(const struct event_class *class, const char *name,
-		      const struct buf *record)
-{
-	const struct field *field = event_class_find_field(class, name);
-
-	if (!field || field->form != FIELD_INTEGER ||
-	    field->op.offset + field->width > record->size)
-		return 0;
-	if (field->width == sizeof(u64))
-		return load_u64(record->data + field->op.offset);
-	return field->width == sizeof(u32) ?
-		       load_u32(record->data + field->op.offset) :
-		       0;
-}
-
-/* A stored trace may have LTTng's names, in which a pid is the thread group. */
-static u64 read_tid(const struct event_class *class, const struct buf *record)
-{
-	if (streq(class->name, "sched_process_fork"))
-		return read_field(class, "child_tid", record) ?:
-			       read_field(class, "child_pid", record);
-	return read_field(class, "tid", record) ?:
-		       read_field(class, "pid", record);
-}
 
 static void note_earlier(struct task_scan *scan, u64 tid, u64 time,
 			 bool is_birth)
@@ -55,54 +39,73 @@ static void note_earlier(struct task_scan *scan, u64 tid, u64 time,
 					    time << 1 | is_birth);
 }
 
-static bool is_death(const struct event_class *class)
+/* Only task_newtask has the flags that tell a thread from a process. */
+static void note_birth(struct task_scan *scan, const struct event *event)
 {
-	return event_class_is(class, "sched", "sched_process_exit") ||
-	       event_class_is(class, "sched", "sched_process_free");
-}
-
-/* Only task_newtask tells a thread from a process. */
-static void note_birth(struct task_scan *scan, const struct event_class *class,
-		       const struct buf *record, u64 time)
-{
-	u64 child = read_tid(class, record);
+	u64 child = event_number(event, scan->forked_pid) ?:
+			    event_number(event, scan->new_pid);
 
 	if (child >= TID_LIMIT)
 		return;
-	note_earlier(scan, child, time, true);
+	note_earlier(scan, child, event_time(event), true);
 	scan->born[child / 8] |= 1 << child % 8;
-	if (read_field(class, "clone_flags", record) & CLONE_THREAD)
-		thread_groups_join(scan->groups, child,
-				   load_u32(record->data + RECORD_TID));
+	if (event_number(event, scan->clone_flags) & CLONE_THREAD)
+		thread_groups_join(scan->groups, child, event_tid(event));
 }
 
+static void scan_event(struct task_scan *scan, const struct event *event)
+{
+	u64 dead;
+
+	if (event->class->plan->tags & TAG_ANCESTRY) {
+		note_birth(scan, event);
+	} else if (scan->start) {
+		dead = event_number(event, scan->exited_pid) ?:
+			       event_number(event, scan->freed_pid);
+		if (dead)
+			note_earlier(scan, dead, event_time(event), false);
+	}
+}
+
+/*
+ * Most packets have no fork, so this skips them, which reading in time order could
+ * not. A malformed event is left for the conversion itself to report.
+ */
 static int scan_stream(struct task_scan *scan, struct packet_source *source,
 		       const struct trace *trace)
 {
 	const struct trace_clock *clock = trace_clock_of(trace,
 							 source->instance);
-	struct buf record __autobuf = {};
-	const struct event_class *class;
+	const struct event *event;
 	struct packet packet;
 	int ret;
 
-	/* A packet that has not been counted has no tags either. */
 	while ((ret = source->next(source, &packet)) > 0) {
-		while ((packet.tags & TAG_ANCESTRY || !packet.nr_events ||
-			trace_shown_time(clock, packet.begin) < scan->start) &&
-		       packet.size &&
-		       (class = packet_take_event(&packet, &trace->schema,
-						  &record))) {
-			u64 time = trace_shown_time(clock, packet.begin);
-
-			if (class->plan->tags & TAG_ANCESTRY)
-				note_birth(scan, class, &record, time);
-			else if (time < scan->start && is_death(class))
-				note_earlier(scan, read_tid(class, &record),
-					     time, false);
-		}
+		/* The tags are valid only if the events have been counted. */
+		if (packet.nr_events && !(packet.tags & TAG_ANCESTRY) &&
+		    trace_shown_time(clock, packet.begin) >= scan->start)
+			continue;
+		event_reader_set_packet(&scan->reader, trace, source->instance,
+					&packet);
+		while ((event = event_reader_next(&scan->reader)))
+			scan_event(scan, event);
 	}
 	return ret;
+}
+
+static void make_keys(struct task_scan *scan)
+{
+	struct event_reader *reader = &scan->reader;
+
+	scan->forked_pid = event_reader_key(reader, "sched:sched_process_fork",
+					    "child_pid");
+	scan->new_pid = event_reader_key(reader, "task:task_newtask", "pid");
+	scan->clone_flags = event_reader_key(reader, "task:task_newtask",
+					     "clone_flags");
+	scan->exited_pid = event_reader_key(reader, "sched:sched_process_exit",
+					    "pid");
+	scan->freed_pid = event_reader_key(reader, "sched:sched_process_free",
+					   "pid");
 }
 
 /* Without a birth or a death before the start, @by_default decides. */
@@ -209,6 +212,7 @@ int task_scan(struct input *first_reading, struct trace *trace, u64 start)
 	struct packet_source **source;
 	int err = 0;
 
+	make_keys(&scan);
 	take_known_groups(&scan, &trace->texts[TEXT_STATE]);
 	vec_for_each(source, &first_reading->streams)
 		err = err ?: scan_stream(&scan, *source, &first_reading->trace);
@@ -216,6 +220,7 @@ int task_scan(struct input *first_reading, struct trace *trace, u64 start)
 		list_older_tasks(&scan, trace);
 	else if (start)
 		advance_dump(&scan, trace);
+	event_reader_free(&scan.reader);
 	free(scan.before);
 	free(scan.born);
 	return err;

@@ -114,7 +114,7 @@ static void describe(struct background *bg, struct recording_status *status)
 
 	*status = (struct recording_status){
 		.pid = getpid(),
-		.only_format = only_format_for(session->options),
+		.needed_feature = needed_feature(session->options),
 		.is_flight = session->options->is_flight,
 		.uses_module = session->used_module,
 		.elapsed = session->elapsed,
@@ -198,7 +198,7 @@ static int handle_with_output(struct background *bg, enum control_op op)
 		return fail(
 			"the recording named '%s' is no flight recorder: it writes to %s, which `ringtap stop` completes",
 			name, target->label);
-	if (target->kind != TARGET_DISK || target->dest.format != FORMAT_CTF)
+	if (!target_is_ctf_directory(target))
 		return fail(
 			"the recording named '%s' writes to %s, and only a CTF directory has chunks",
 			name, target->label);

@@ -62,7 +62,7 @@ enum recording_state {
  * struct recording_status - how a recording is doing
  * @pid: of its daemon
  * @state: an &enum recording_state
- * @only_format: the one format that can hold it, or FORMAT_UNSET
+ * @needed_feature: the &enum format_feature that its output needs, or 0
  * @is_flight: it has no output
  * @uses_module: and does not read ftrace from user space
  * @is_cut_off: from its collector
@@ -82,7 +82,7 @@ enum recording_state {
 struct recording_status {
 	s32 pid;
 	u32 state;
-	u32 only_format;
+	u32 needed_feature;
 	bool is_flight;
 	bool uses_module;
 	bool is_cut_off;

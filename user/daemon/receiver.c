@@ -5,7 +5,6 @@
 #include "buffer/spool.h"
 #include "daemon/receiver.h"
 #include "record/memory.h"
-#include "transport/directory.h"
 #include "transport/pipe_receiver.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -82,14 +81,11 @@ static int pass_stream_on(int pipe_fd, const struct target *output)
 
 static int store_stream(int pipe_fd, const struct target *output)
 {
-	struct store *store = directory_store_open(output->dest.work_fd,
-						   output->label);
-	enum receive_result result;
+	enum receive_result result = pipe_receive_to_directory(
+		pipe_fd, "the flight recorder's stream", output->dest.work_fd,
+		output->label);
 
-	if (!store)
-		return -1;
-	result = pipe_receive(pipe_fd, "the flight recorder's stream", store);
-	return store->ops->close(store) || result != RECEIVED_ALL ? -1 : 0;
+	return result == RECEIVED_ALL ? 0 : -1;
 }
 
 /* A daemon that sends nothing says why in its reply. */

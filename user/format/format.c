@@ -1,47 +1,193 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Opens a stored trace of either format. */
 #include <errno.h>
 #include <sys/stat.h>
 
 #include "format/ctf/reader.h"
+#include "format/ctf/recognize.h"
+#include "format/ctf/repair.h"
+#include "format/ctf/writer.h"
 #include "format/dat/reader.h"
+#include "format/dat/repair.h"
+#include "format/dat/writer.h"
 #include "format/format.h"
+#include "transport/ctf_files.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/units.h"
 
-struct input *stored_input_open_with(const char *path,
-				     const struct input_options *options)
+/* CTF must stay the first row. Add a new format at the end. */
+static const struct format formats[] = {
+	{
+		.name = "ctf",
+		.title = "CTF",
+		.suffixes = { ".ctf" },
+		.viewer = "babeltrace2",
+		.features = FORMAT_HAS_CONTEXT,
+		.recognize = ctf_recognize,
+		.open = ctf_open,
+		.write = ctf_write,
+		.repair = ctf_repair,
+	},
+	{
+		.name = "dat",
+		.title = "a trace.dat",
+		.suffixes = { ".dat" },
+		.viewer = "trace-cmd report",
+		.features = FORMAT_HAS_LATENCY_REPORT | FORMAT_HAS_BYTE_ORDER,
+		.recognize = dat_recognize,
+		.open = dat_open,
+		.write = dat_write,
+		.repair = dat_repair,
+	},
+};
+
+const struct format *const ctf_format = formats;
+
+#define for_each_format(format)                                            \
+	for ((format) = formats; (format) < formats + ARRAY_SIZE(formats); \
+	     (format)++)
+#define for_each_suffix(suffix, format)                                 \
+	for ((suffix) = (format)->suffixes;                             \
+	     (suffix) < (format)->suffixes + MAX_SUFFIXES && *(suffix); \
+	     (suffix)++)
+
+/* Returns NULL if there is no such format. */
+const struct format *format_by_name(const char *name)
 {
-	struct input_options advised = *options;
+	const struct format *format;
+
+	for_each_format(format) if (streq(format->name, name)) return format;
+	return NULL;
+}
+
+/* If several formats match, the last row wins. If none does, the result is CTF. */
+const struct format *format_by_suffix(const char *file_name)
+{
+	const struct format *format, *found = ctf_format;
+	char *name __autofree = xasprintf("%s.", file_name);
+	const char *const *suffix;
+
+	for_each_format(format) for_each_suffix(suffix, format)
+	{
+		char *part __autofree = xasprintf("%s.", *suffix);
+
+		if (strstr(name, part))
+			found = format;
+	}
+	return found;
+}
+
+bool is_format_suffix(const char *text)
+{
+	const struct format *format;
+	const char *const *suffix;
+
+	for_each_format(format) for_each_suffix(
+		suffix, format) if (format != ctf_format &&
+				    streq(*suffix, text)) return true;
+	return false;
+}
+
+/* Returns the first format that has @feature, or NULL. */
+const struct format *format_with(enum format_feature feature)
+{
+	const struct format *format;
+
+	for_each_format(format) if (format->features & feature) return format;
+	return NULL;
+}
+
+/* Returns text such as "ctf or dat". The caller frees it. */
+char *format_list_names(const char *separator, const char *last_separator)
+{
+	struct buf list = {};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(formats); i++) {
+		if (i)
+			buf_puts(&list, i + 1 < ARRAY_SIZE(formats) ?
+						separator :
+						last_separator);
+		buf_puts(&list, formats[i].name);
+	}
+	return list.data;
+}
+
+/* Returns the name of a recording that has no -o. The caller frees it. */
+char *format_default_path(const struct format *format)
+{
+	return xasprintf("trace%s", format->suffixes[0]);
+}
+
+/* Returns NULL unless @path is a trace. */
+const struct format *format_recognize(const char *path)
+{
+	const struct format *format;
+
+	for_each_format(format) if (format->recognize(path)) return format;
+	return NULL;
+}
+
+/*
+ * Returns the format to read @path as, or NULL after a message. A file that no
+ * format recognizes goes to the trace.dat reader, which says what is wrong.
+ */
+const struct format *format_of_trace(const char *path)
+{
+	const struct format *format;
 	struct stat status;
 
 	if (stat(path, &status)) {
 		log_error(errno, "cannot open %s", path);
 		return NULL;
 	}
+	if (S_ISDIR(status.st_mode))
+		return ctf_format;
+	format = S_ISREG(status.st_mode) ? format_recognize(path) : NULL;
+	if (format && !format->open) {
+		log_error(0, "%s is %s, which ringtap can write but not read",
+			  path, format->title);
+		return NULL;
+	}
+	return format ?: format_by_name("dat");
+}
+
+/* Opens a stored trace of any format. Returns NULL after a message. */
+struct input *open_trace(const char *path, const struct input_options *options)
+{
+	const struct format *format = format_of_trace(path);
+	struct input_options advised = *options;
+
+	if (!format)
+		return NULL;
 	raise_file_limit();
 	advised.advice = "--salvage, or `ringtap repair`, keeps what is intact";
-	return S_ISDIR(status.st_mode) ? ctf_input_open_with(path, &advised) :
-					 dat_input_open(path, &advised);
+	return format->open(path, &advised);
 }
 
-struct input *stored_input_open(const char *path)
+/* Returns 0 if there is no such trace. */
+static u64 modification_time(const struct format *format)
 {
-	return stored_input_open_with(path, &(struct input_options){});
+	char *path __autofree = format_default_path(format);
+	char *changed __autofree =
+		xasprintf("%s%s", path,
+			  format == ctf_format ? "/" CTF_DOMAIN_FOLDER : "");
+	struct stat status;
+
+	if (stat(changed, &status))
+		return 0;
+	return max_u64(
+		status.st_mtim.tv_sec * NS_PER_S + status.st_mtim.tv_nsec, 1);
 }
 
-/* The newer of the two names that `record` uses. */
-const char *stored_default_path(void)
+/* Returns the default path that was written last. The caller frees it. */
+char *newest_default_trace(void)
 {
-	struct stat ctf, dat;
+	const struct format *format, *newest = ctf_format;
 
-	if (stat("trace.dat", &dat))
-		return "trace.ctf";
-	if (stat("trace.ctf/kernel", &ctf))
-		return "trace.dat";
-	if (dat.st_mtim.tv_sec != ctf.st_mtim.tv_sec)
-		return dat.st_mtim.tv_sec > ctf.st_mtim.tv_sec ? "trace.dat" :
-								 "trace.ctf";
-	return dat.st_mtim.tv_nsec > ctf.st_mtim.tv_nsec ? "trace.dat" :
-							   "trace.ctf";
+	for_each_format(format) if (format->open &&
+				    modification_time(format) >
+					    modification_time(newest))
+		newest = format;
+	return format_default_path(newest);
 }

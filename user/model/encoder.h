@@ -4,7 +4,7 @@
 #define RINGTAP_MODEL_ENCODER_H
 
 #include "codec/transcode.h"
-#include "model/merge.h"
+#include "model/packet.h"
 
 #define STORED_PACKET_SIZE (64 * KIB)
 

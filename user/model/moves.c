@@ -20,6 +20,15 @@ u64 moves_find(const struct buf *moves, u64 address, u64 time)
 	return address;
 }
 
+/* Like moves_find(), for an address that has to fit in @width bytes. */
+u64 moves_resolve(const struct buf *moves, u64 address, size_t width, u64 time)
+{
+	u64 moved = moves_find(moves, address, time);
+
+	/* An address of 32 bits has no room for a tag, so it gets no name. */
+	return width == sizeof(u64) || moved == address ? moved : 0;
+}
+
 static void move_field(const struct buf *moves, const struct field *field,
 		       u64 time, struct buf *record)
 {
@@ -32,21 +41,18 @@ static void move_field(const struct buf *moves, const struct field *field,
 		if (field->width == sizeof(u64))
 			store_u64(place,
 				  moves_find(moves, load_u64(place), time));
-		/* An address of 32 bits has no room for a tag, so it gets no name. */
-		else if (moves_find(moves, load_u32(place), time) !=
-			 load_u32(place))
-			store_u32(place, 0);
+		else
+			store_u32(place, moves_resolve(moves, load_u32(place),
+						       sizeof(u32), time));
 	}
 }
 
-/* Does that to each address that an ftrace record shows as a symbol. */
+/* Calls moves_resolve() on each address that the kernel prints as a symbol. */
 void moves_apply(const struct buf *moves, const struct event_class *class,
 		 u64 time, struct buf *record)
 {
 	const struct field *field;
 
-	if (!moves->size)
-		return;
 	vec_for_each(field, &class->fields)
 		if (field->is_address)
 			move_field(moves, field, time, record);

@@ -38,6 +38,7 @@ static inline u64 tag_address(u64 address, u64 tag)
 }
 
 u64 moves_find(const struct buf *moves, u64 address, u64 time);
+u64 moves_resolve(const struct buf *moves, u64 address, size_t width, u64 time);
 void moves_apply(const struct buf *moves, const struct event_class *class,
 		 u64 time, struct buf *record);
 

@@ -3,6 +3,11 @@
 #include "schema/decode.h"
 #include "util/log.h"
 
+const char *const lane_names[RINGTAP_NR_LANES] = {
+	[RINGTAP_LANE_RING] = "ring",
+	[RINGTAP_LANE_DIRECT] = "direct",
+};
+
 /* Sets all but @packet->events. @next_seq_num is the stream's, and starts at 0. */
 void packet_from_header(struct packet *packet,
 			const struct ringtap_packet_header *header,

@@ -3,6 +3,7 @@
 #ifndef RINGTAP_MODEL_PACKET_H
 #define RINGTAP_MODEL_PACKET_H
 
+#include "codec/writer.h"
 #include "schema/schema.h"
 
 /**
@@ -34,6 +35,48 @@ struct packet {
 	const u8 *events;
 	size_t size;
 };
+
+/**
+ * struct loss - the events that were lost at one place in a stream
+ * @count: the number of events that are known to be lost
+ * @gap: an unknown number of events was lost as well
+ */
+struct loss {
+	u64 count;
+	bool gap;
+};
+
+static inline bool is_loss(struct loss loss)
+{
+	return loss.count || loss.gap;
+}
+
+static inline void loss_add(struct loss *sum, struct loss more)
+{
+	sum->count += more.count;
+	sum->gap |= more.gap;
+}
+
+/* Adds what was lost just before @packet. @so_far is its stream's running total. */
+static inline void loss_add_packet(struct loss *sum,
+				   const struct packet *packet, u64 *so_far)
+{
+	if (packet->lost > *so_far) {
+		sum->count += packet->lost - *so_far;
+		*so_far = packet->lost;
+	}
+	sum->gap |= packet->gap;
+}
+
+/* Returns what follows the header of the encoded event at @event. */
+static inline const u8 *skip_event_header(const u8 *event)
+{
+	return event + (load_u16(event) == RINGTAP_EXTENDED_ID ?
+				RINGTAP_EXTENDED_HEADER_SIZE :
+				RINGTAP_COMPACT_HEADER_SIZE);
+}
+
+extern const char *const lane_names[RINGTAP_NR_LANES];
 
 void packet_from_header(struct packet *packet,
 			const struct ringtap_packet_header *header,

@@ -24,14 +24,6 @@ void state_add_disk(struct buf *state, const struct disk *disk)
 	add_name(state, disk->name, sizeof(disk->name));
 }
 
-/* Whether a packet has nothing but the event that shows a stream's last loss. */
-bool state_is_loss(const u8 *events, size_t size)
-{
-	return size == STATE_LOSS_SIZE &&
-	       load_u16(events) == RINGTAP_EXTENDED_ID &&
-	       load_u32(events + sizeof(u16)) == STATE_EVENT_LOSS;
-}
-
 bool state_parse_task(const char *line, struct ringtap_task *task)
 {
 	char *at;

@@ -6,22 +6,10 @@
 #ifndef RINGTAP_MODEL_STATE_H
 #define RINGTAP_MODEL_STATE_H
 
-#include "codec/writer.h"
 #include "util/buf.h"
 
 /* For a task of which only the ids and the name are known. */
 #define TASK_STATE_UNKNOWN '?'
-
-/* The events that only CTF has. Their ids are beyond ftrace's. */
-enum state_event {
-	STATE_EVENT_TASK = 0x10000,
-	STATE_EVENT_NAMED_TASK,
-	STATE_EVENT_DISK,
-	STATE_EVENT_LOSS,
-};
-
-#define STATE_LOSS_SIZE \
-	(RINGTAP_EXTENDED_HEADER_SIZE + RINGTAP_COMMON_SIZE + sizeof(u64))
 
 struct task_list {
 	struct ringtap_task *items;
@@ -36,7 +24,6 @@ struct disk {
 
 void state_add_task(struct buf *state, const struct ringtap_task *task);
 void state_add_disk(struct buf *state, const struct disk *disk);
-bool state_is_loss(const u8 *events, size_t size);
 bool state_parse_task(const char *line, struct ringtap_task *task);
 bool state_parse_disk(const char *line, struct disk *disk);
 

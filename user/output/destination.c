@@ -5,14 +5,13 @@
  */
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "format/ctf/side_data.h"
 #include "output/destination.h"
 #include "output/path_kind.h"
+#include "transport/ctf_files.h"
 #include "transport/relayd/url.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -28,16 +27,17 @@ enum target_kind target_kind_of(const char *output)
 }
 
 int parse_output_format(const char *origin, const char *text,
-			enum output_format *format)
+			const struct format **format)
 {
-	if (!streq(text, "ctf") && !streq(text, "dat"))
-		return fail("%s is '%s'; it takes ctf or dat", origin, text);
-	*format = streq(text, "ctf") ? FORMAT_CTF : FORMAT_DAT;
-	return 0;
+	char *names __autofree = format_list_names(", ", " or ");
+
+	*format = format_by_name(text);
+	return *format ? 0 :
+			 fail("%s is '%s'; it takes %s", origin, text, names);
 }
 
 /* Sets a @format that is unset to RINGTAP_FORMAT, or else to CTF. */
-int default_output_format(enum output_format *format)
+int default_output_format(const struct format **format)
 {
 	const char *preferred = getenv("RINGTAP_FORMAT");
 
@@ -50,17 +50,20 @@ int default_output_format(enum output_format *format)
 
 /* @path and @format may be unset. A failure is the caller's wrong call. */
 int destination_choose(struct destination *dest, const char *path,
-		       enum output_format format)
+		       const struct format *format)
 {
+	char *default_path __autofree = NULL;
 	size_t length;
 
 	*dest = (struct destination){ .work_fd = -1, .file_fd = -1 };
 	if (!path && default_output_format(&format))
 		return -1;
-	if (!path && format != FORMAT_DAT && !access("trace.dat", F_OK))
+	if (!path && format == ctf_format && !access("trace.dat", F_OK))
 		warning("writing trace.ctf; the trace.dat beside it is older (RINGTAP_FORMAT=dat writes that)");
-	if (!path)
-		path = format == FORMAT_DAT ? "trace.dat" : "trace.ctf";
+	if (!path) {
+		default_path = format_default_path(format);
+		path = default_path;
+	}
 
 	if (!*path)
 		return fail("the name of the output is empty");
@@ -72,15 +75,7 @@ int destination_choose(struct destination *dest, const char *path,
 	for (length = strlen(path); length > 1 && path[length - 1] == '/';)
 		length--;
 	dest->path = xstrndup(path, length);
-	dest->format = format;
-	if (!format) {
-		const char *name = base_name(dest->path);
-
-		dest->format = !fnmatch("*.dat", name, 0) ||
-					       !fnmatch("*.dat.*", name, 0) ?
-				       FORMAT_DAT :
-				       FORMAT_CTF;
-	}
+	dest->format = format ?: format_by_suffix(base_name(dest->path));
 	return 0;
 }
 
@@ -99,9 +94,9 @@ static int check_place(const struct destination *dest, enum path_kind kind)
 		return fail(
 			"%s exists and holds something other than a trace; choose another output",
 			dest->path);
-	if (kind == PATH_EMPTY_DIRECTORY && dest->format == FORMAT_DAT)
-		return fail("%s is a directory, and a trace.dat is a file",
-			    dest->path);
+	if (kind == PATH_EMPTY_DIRECTORY && dest->format != ctf_format)
+		return fail("%s is a directory, and %s is a file", dest->path,
+			    dest->format->title);
 	if (kind == PATH_TRACE && is_being_written(dest->path))
 		return fail(
 			"another ringtap is writing %s; choose another output",
@@ -132,7 +127,7 @@ static int create_unique(const char *stem, const char *kind,
 	}
 }
 
-/* Makes the work directory, and for a trace.dat the file too. */
+/* Makes the work directory, and the output file for any format but CTF. */
 int destination_prepare(struct destination *dest, const char *temp_dir)
 {
 	enum path_kind kind = path_kind_of(dest->path);
@@ -141,7 +136,7 @@ int destination_prepare(struct destination *dest, const char *temp_dir)
 	if (check_place(dest, kind))
 		return -1;
 
-	if (dest->format == FORMAT_DAT) {
+	if (dest->format != ctf_format) {
 		dest->file_fd = create_unique(dest->path, "new",
 					      create_private_file,
 					      &dest->file_path);
@@ -197,10 +192,19 @@ int destination_make_room(const struct destination *dest)
 	return 0;
 }
 
+/* Converts @input to the output. destination_install() must follow. */
+int destination_write(const struct destination *dest, struct input *input,
+		      struct written *written)
+{
+	int fd = dest->format == ctf_format ? dest->work_fd : dest->file_fd;
+
+	return dest->format->write(input, fd, dest->path, written);
+}
+
 /* Gives the output its final name. A directory may still be written to. */
 int destination_install(struct destination *dest)
 {
-	char **temporary = dest->format == FORMAT_DAT ? &dest->file_path :
+	char **temporary = dest->format != ctf_format ? &dest->file_path :
 							&dest->work_path;
 	/* The disk must have taken it before its source is removed. */
 	int err = dest->file_fd < 0 ? 0 : close_written(dest->file_fd, true);
@@ -243,9 +247,8 @@ void destination_print_viewer(const struct destination *dest)
 			buf_puts(&word, "'\\''");
 		else
 			buf_add(&word, c, 1);
-	note("open it with: %s %s%s",
-	     dest->format == FORMAT_DAT ? "trace-cmd report" : "babeltrace2",
-	     word.data, needs_quotes ? "'" : "");
+	note("open it with: %s %s%s", dest->format->viewer, word.data,
+	     needs_quotes ? "'" : "");
 }
 
 static void remove_work(const struct destination *dest)
@@ -264,8 +267,7 @@ static void remove_work(const struct destination *dest)
 						  *name);
 
 		if (streq(*name, CTF_DOMAIN_FOLDER) ||
-		    streq(*name, CTF_INSTANCES_FOLDER) ||
-		    series_number(*name, CHUNK_PREFIX))
+		    streq(*name, CTF_INSTANCES_FOLDER) || is_chunk_name(*name))
 			remove_tree(path);
 	}
 	strings_free(&names);

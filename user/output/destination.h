@@ -3,13 +3,7 @@
 #ifndef RINGTAP_OUTPUT_DESTINATION_H
 #define RINGTAP_OUTPUT_DESTINATION_H
 
-#include "util/mem.h"
-
-enum output_format {
-	FORMAT_UNSET,
-	FORMAT_CTF,
-	FORMAT_DAT,
-};
+#include "format/format.h"
 
 /* What the name of an output stands for. Only the first has a destination. */
 enum target_kind {
@@ -25,12 +19,12 @@ enum target_kind {
  * @work_path: a directory for CTF, until destination_install() or for good
  * @work_fd: that directory
  * @in_place: @path was an empty directory, and is @work_path
- * @file_path: the trace.dat, until destination_install()
+ * @file_path: the output of any other format, until destination_install()
  * @file_fd: that file
  */
 struct destination {
 	char *path;
-	enum output_format format;
+	const struct format *format;
 	char *work_path;
 	int work_fd;
 	bool in_place;
@@ -40,12 +34,14 @@ struct destination {
 
 enum target_kind target_kind_of(const char *output);
 int parse_output_format(const char *origin, const char *text,
-			enum output_format *format);
-int default_output_format(enum output_format *format);
+			const struct format **format);
+int default_output_format(const struct format **format);
 int destination_choose(struct destination *dest, const char *path,
-		       enum output_format format);
+		       const struct format *format);
 int destination_prepare(struct destination *dest, const char *temp_dir);
 int destination_make_room(const struct destination *dest);
+int destination_write(const struct destination *dest, struct input *input,
+		      struct written *written);
 int destination_install(struct destination *dest);
 char *destination_keep_work(struct destination *dest);
 void destination_print_viewer(const struct destination *dest);

@@ -3,12 +3,6 @@
 #ifndef RINGTAP_OUTPUT_PATH_KIND_H
 #define RINGTAP_OUTPUT_PATH_KIND_H
 
-#include "util/mem.h"
-
-/* A rotated recording's traces are folders with this and a number for a name. */
-#define CHUNK_PREFIX "chunk"
-#define SERIES_NAME_FORMAT "%s-%06llu"
-
 enum path_kind {
 	PATH_MISSING,
 	PATH_EMPTY_DIRECTORY,
@@ -18,6 +12,5 @@ enum path_kind {
 };
 
 enum path_kind path_kind_of(const char *path);
-u64 series_number(const char *name, const char *prefix);
 
 #endif /* RINGTAP_OUTPUT_PATH_KIND_H */

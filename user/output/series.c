@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <ctype.h>
 #include <errno.h>
 #include <fts.h>
 #include <sys/stat.h>
 
+#include "format/format.h"
 #include "output/path_kind.h"
 #include "output/series.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/path.h"
 
 /* By its name, the directory may be another one by now. */
 static char *path_of(const struct series *series, const char *name)
@@ -93,10 +94,14 @@ void series_adopt(struct series *series)
 	list_directory(series->dir_fd, ".", &names);
 	vec_for_each(name, &names) {
 		char *path __autofree = path_of(series, *name);
-		u64 number = series_number(*name, series->prefix);
+		const char *suffix;
+		u64 number = parse_numbered_name(*name, series->prefix,
+						 &suffix);
 
+		if (!number || (*suffix && !is_format_suffix(suffix)))
+			continue;
 		series->number = max_u64(series->number, number);
-		if (number && path_kind_of(path) == PATH_TRACE)
+		if (path_kind_of(path) == PATH_TRACE)
 			remember(series, *name);
 	}
 	strings_free(&names);
@@ -104,7 +109,8 @@ void series_adopt(struct series *series)
 
 char *series_next_name(struct series *series)
 {
-	return xasprintf(SERIES_NAME_FORMAT, series->prefix, ++series->number);
+	return xasprintf(NUMBERED_NAME_FORMAT, series->prefix,
+			 ++series->number);
 }
 
 /* The directory stays open. */

@@ -2,11 +2,11 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "format/ctf/side_data.h"
-#include "output/path_kind.h"
 #include "output/syncer.h"
+#include "transport/ctf_files.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/path.h"
 
 /**
  * struct syncer - of one output
@@ -86,7 +86,7 @@ static void sync_names(int output_fd, const char *path)
 static void sync_trace(const struct syncer *syncer, u64 chunk,
 		       struct strings *seen)
 {
-	char *trace __autofree = chunk ? xasprintf(SERIES_NAME_FORMAT,
+	char *trace __autofree = chunk ? xasprintf(NUMBERED_NAME_FORMAT,
 						   CHUNK_PREFIX, chunk) :
 					 xstrdup(".");
 	char *domain __autofree = xasprintf("%s/" CTF_DOMAIN_FOLDER, trace);

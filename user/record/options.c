@@ -1,23 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "format/ctf/style.h"
 #include "ftrace/tracer.h"
 #include "record/options.h"
 #include "util/log.h"
 #include "util/units.h"
 
-/* FORMAT_UNSET if both formats can hold the recording. */
-enum output_format only_format_for(const struct record_options *options)
+/* Returns the &enum format_feature that the recording needs, or 0 for none. */
+unsigned int needed_feature(const struct record_options *options)
 {
 	if (tracer_is_latency(options->ftrace.tracer))
-		return FORMAT_DAT;
-	return options->context ? FORMAT_CTF : FORMAT_UNSET;
+		return FORMAT_HAS_LATENCY_REPORT;
+	return options->context ? FORMAT_HAS_CONTEXT : 0;
 }
 
-int check_format(enum output_format only, enum output_format wanted)
+/* @format is NULL if it has not been chosen yet. */
+int check_format(unsigned int feature, const struct format *format)
 {
-	if (only == FORMAT_CTF && wanted == FORMAT_DAT)
-		return fail(
-			"--context needs CTF: a trace.dat has no place for it");
-	if (only == FORMAT_DAT && wanted == FORMAT_CTF)
+	unsigned int missing = format ? feature & ~format->features : 0;
+
+	if (missing & FORMAT_HAS_CONTEXT)
+		return fail("--context needs %s: %s has no place for it",
+			    format_with(FORMAT_HAS_CONTEXT)->title,
+			    format->title);
+	if (missing & FORMAT_HAS_LATENCY_REPORT)
 		return fail(
 			"a latency tracer reports as text, which only a trace.dat can hold; use -o trace.dat");
 	return 0;
@@ -38,6 +43,7 @@ static void free_requests(struct event_requests *requests)
 void record_options_init(struct record_options *options)
 {
 	*options = (struct record_options){
+		.style = DEFAULT_CTF_STYLE,
 		.name = DEFAULT_NAME,
 		.flush_period = NS_PER_S,
 		.snapshot_after = 100 * NS_PER_MS,

@@ -15,7 +15,7 @@ struct record_options {
 	u64 duration;
 
 	const char *output;
-	enum output_format format;
+	const struct format *format;
 	struct ctf_style style;
 	const char *temp_dir;
 	u64 max_cpu_size;
@@ -53,8 +53,8 @@ struct record_options {
 #define DEFAULT_BUFFER_SIZE (2 * MIB)
 
 void record_options_init(struct record_options *options);
-enum output_format only_format_for(const struct record_options *options);
-int check_format(enum output_format only, enum output_format wanted);
+unsigned int needed_feature(const struct record_options *options);
+int check_format(unsigned int feature, const struct format *format);
 void record_options_free(struct record_options *options);
 
 #endif /* RINGTAP_RECORD_OPTIONS_H */

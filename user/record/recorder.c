@@ -3,12 +3,11 @@
 #include <stdio.h>
 #include <sys/eventfd.h>
 
-#include "format/ctf/side_data.h"
 #include "ftrace/clock.h"
-#include "output/path_kind.h"
 #include "record/description.h"
 #include "record/recorder.h"
 #include "record/summary.h"
+#include "transport/ctf_files.h"
 #include "transport/directory.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -309,7 +308,7 @@ int recorder_finish(struct recorder *rec, int err)
 	session_release(session);
 	err |= end_chunk(rec, rec->chunk, rec->chunk_name, !err);
 
-	if (err || target_make_dat(rec->target, &rec->totals.bytes)) {
+	if (err || target_convert(rec->target, &rec->totals.bytes)) {
 		target_keep_remains(rec->target);
 	} else {
 		status = summary_print(session, &rec->totals);

@@ -30,10 +30,9 @@ int session_init(struct session *session, struct record_options *options)
 	session->code = (struct code_watch){ &session->trace,
 					     &session->ftrace.instance };
 	session->trace.clock.show_date = options->show_date;
-	/* Neither text nor a trace.dat has a use for LTTng's names. */
-	session->trace.schema.style = options->format == FORMAT_DAT ?
-					      PLAIN_STYLE :
-					      options->style;
+	/* Only CTF has a style. A flight recorder's format is not known yet. */
+	if (!options->format || options->format == ctf_format)
+		session->trace.schema.style = options->style;
 
 	if (tracefs_check_access() ||
 	    (options->ftrace.tracer && tracer_check(options->ftrace.tracer)))

@@ -121,8 +121,10 @@ static int write_snapshot(struct snapshot_trigger *trigger)
 	const struct record_options *options =
 		trigger->flight->session->options;
 	char *stem __autofree = series_next_name(&trigger->snapshots);
-	char *name __autofree = xasprintf(
-		"%s%s", stem, options->format == FORMAT_DAT ? ".dat" : "");
+	char *name __autofree = xasprintf("%s%s", stem,
+					  options->format == ctf_format ?
+						  "" :
+						  options->format->suffixes[0]);
 	char *path __autofree = xasprintf("%s/%s", options->snapshot_dir, name);
 	struct snapshot_figures figures;
 	struct target target;
@@ -135,7 +137,7 @@ static int write_snapshot(struct snapshot_trigger *trigger)
 	      flight_write(trigger->flight, false,
 			   target_open_store(&target, NULL, 0), &figures) ||
 	      target_publish(&target) ||
-	      target_make_dat(&target, &figures.bytes);
+	      target_convert(&target, &figures.bytes);
 	target_close(&target);
 	if (!err)
 		series_add(&trigger->snapshots, name);

@@ -1,8 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <sys/stat.h>
-
-#include "format/ctf/reader.h"
-#include "format/dat/writer.h"
 #include "ftrace/tracefs.h"
 #include "record/target.h"
 #include "transport/directory.h"
@@ -13,7 +9,7 @@
 
 /* @output and @format may be unset. A failure is the caller's wrong call. */
 int target_choose(struct target *target, const char *output,
-		  enum output_format format)
+		  const struct format *format)
 {
 	*target = (struct target)NO_TARGET;
 	target->kind = target_kind_of(output);
@@ -24,11 +20,11 @@ int target_choose(struct target *target, const char *output,
 		return err;
 	}
 
-	if (format == FORMAT_DAT)
+	if (format && format != ctf_format)
 		return fail(
-			"-o %s carries CTF; `ringtap convert` makes a trace.dat of it at the other end",
-			output);
-	target->dest.format = FORMAT_CTF;
+			"-o %s carries CTF; `ringtap convert` makes %s of it at the other end",
+			output, format->title);
+	target->dest.format = ctf_format;
 	if (target->kind == TARGET_COLLECTOR) {
 		target->label = output;
 		return relayd_check_url(output);
@@ -60,45 +56,50 @@ struct store *target_open_store(struct target *target, const char *name,
 	return pipe_store_open(pipe_fd);
 }
 
-/* Gives a CTF directory its name. It may still be written to. */
-static bool is_ctf_on_disk(const struct target *target)
+bool target_is_ctf_directory(const struct target *target)
 {
-	return target->kind == TARGET_DISK && target->dest.format == FORMAT_CTF;
+	return target->kind == TARGET_DISK && target->dest.format == ctf_format;
 }
 
 /* The slow part of target_publish(), for a caller that wants it done first. */
 int target_make_room(struct target *target)
 {
-	return is_ctf_on_disk(target) ? destination_make_room(&target->dest) :
-					0;
+	return target_is_ctf_directory(target) ?
+		       destination_make_room(&target->dest) :
+		       0;
 }
 
+/* Gives a CTF directory its final name. It may still be written to. */
 int target_publish(struct target *target)
 {
-	return is_ctf_on_disk(target) ? destination_install(&target->dest) : 0;
+	return target_is_ctf_directory(target) ?
+		       destination_install(&target->dest) :
+		       0;
 }
 
-/* If one is wanted, from the finished CTF trace of this kernel. */
-int target_make_dat(struct target *target, u64 *bytes)
+/*
+ * Converts the finished CTF trace, if the output has another format, and then sets
+ * @bytes to the size of the output. The trace must be from the running kernel.
+ */
+int target_convert(struct target *target, u64 *bytes)
 {
 	struct destination *dest = &target->dest;
+	struct written written = {};
 	struct input *input;
-	struct stat status;
 	int err;
 
-	if (dest->format != FORMAT_DAT)
+	if (dest->format == ctf_format)
 		return 0;
-	input = ctf_input_open(dest->work_path);
+	input = ctf_format->open(dest->work_path, &(struct input_options){});
 	if (!input)
 		return -1;
 
-	/* A trace.dat always has them. */
+	/* CTF stores symbols only if an event needs them; a trace.dat always does. */
 	if (!input->trace.texts[TEXT_KALLSYMS].size)
 		tracefs_read_symbols(&input->trace);
-	err = dat_write(input, dest->file_fd, dest->path);
+	err = destination_write(dest, input, &written);
 	input->close(input);
-	if (!fstat(dest->file_fd, &status))
-		*bytes = status.st_size;
+	*bytes = written.bytes;
 	return err ?: destination_install(dest);
 }
 

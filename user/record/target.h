@@ -26,13 +26,14 @@ struct target {
 	}
 
 int target_choose(struct target *target, const char *output,
-		  enum output_format format);
+		  const struct format *format);
 int target_prepare(struct target *target, const char *temp_dir);
 struct store *target_open_store(struct target *target, const char *name,
 				u64 live_ns);
+bool target_is_ctf_directory(const struct target *target);
 int target_make_room(struct target *target);
 int target_publish(struct target *target);
-int target_make_dat(struct target *target, u64 *bytes);
+int target_convert(struct target *target, u64 *bytes);
 void target_keep_remains(struct target *target);
 void target_print_viewer(const struct target *target);
 void target_close(struct target *target);

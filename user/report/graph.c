@@ -9,30 +9,61 @@
 #define DURATION_WIDTH 7
 #define INDENT 2
 
-static unsigned long long value_of(struct tep_event *event,
-				   struct tep_record *record, const char *field)
+void graph_keys_init(struct graph_keys *keys, struct event_reader *reader)
 {
-	unsigned long long value = 0;
+	const char *exit = "ftrace:funcgraph_exit";
 
-	tep_get_any_field_val(NULL, event, field, record, &value, 0);
-	return value;
+	*keys = (struct graph_keys){
+		.entry_function = event_reader_key(
+			reader, "ftrace:funcgraph_entry", "func"),
+		/* With the option funcgraph-retaddr, the kernel writes this event instead. */
+		.retaddr_entry_function = event_reader_key(
+			reader, "ftrace:fgraph_retaddr_entry", "func"),
+		.exit_function = event_reader_key(reader, exit, "func"),
+		.depth = event_reader_key(reader, "ftrace:", "depth"),
+		.call_time = event_reader_key(reader, exit, "calltime"),
+		.return_time = event_reader_key(reader, exit, "rettime"),
+	};
 }
 
-/* With the option funcgraph-retaddr, the kernel writes the second kind. */
-bool graph_is_entry(const char *event_name)
+/* Returns false if @event is not from function_graph. */
+bool graph_read_call(const struct graph_keys *keys, const struct event *event,
+		     struct graph_call *call)
 {
-	return streq(event_name, "funcgraph_entry") ||
-	       streq(event_name, "fgraph_retaddr_entry");
+	bool is_exit = event_has(event, keys->exit_function);
+	struct field_key function = is_exit ? keys->exit_function :
+					      keys->entry_function;
+
+	if (!event_has(event, function))
+		function = keys->retaddr_entry_function;
+	if (!event_has(event, function))
+		return false;
+	*call = (struct graph_call){
+		.is_exit = is_exit,
+		.instance = event->instance,
+		.tid = event_tid(event),
+		.function = event_address(event, function),
+		.depth = event_number(event, keys->depth),
+		.duration = event_number(event, keys->return_time) -
+			    event_number(event, keys->call_time),
+	};
+	return true;
 }
 
-bool graph_is_leaf(struct tep_event *entry_event, struct tep_record *entry,
-		   struct tep_event *next_event, struct tep_record *next)
+/* If the next event is the exit that matches @entry, this takes it from @reader. */
+static bool take_leaf_exit(const struct graph_keys *keys,
+			   struct event_reader *reader,
+			   const struct graph_call *entry,
+			   struct graph_call *exit)
 {
-	return next_event && streq(next_event->name, "funcgraph_exit") &&
-	       value_of(entry_event, entry, "common_pid") ==
-		       value_of(next_event, next, "common_pid") &&
-	       value_of(entry_event, entry, "func") ==
-		       value_of(next_event, next, "func");
+	const struct event *next = event_reader_peek(reader);
+
+	if (!next || !graph_read_call(keys, next, exit) || !exit->is_exit ||
+	    exit->instance != entry->instance || exit->tid != entry->tid ||
+	    exit->function != entry->function)
+		return false;
+	event_reader_next(reader);
+	return true;
 }
 
 static void print_duration(struct trace_seq *out, unsigned long long ns)
@@ -59,44 +90,42 @@ static void print_duration(struct trace_seq *out, unsigned long long ns)
 			 "");
 }
 
-static void print_indent(struct trace_seq *out, struct tep_event *event,
-			 struct tep_record *record)
+static void print_indent(struct trace_seq *out, const struct graph_call *call)
 {
-	trace_seq_printf(
-		out, "|  %*s",
-		(int)(value_of(event, record, "depth") & 0xfff) * INDENT, "");
+	trace_seq_printf(out, "|  %*s", (int)(call->depth & 0xfff) * INDENT,
+			 "");
 }
 
-static void print_function(struct trace_seq *out, struct tep_event *event,
-			   struct tep_record *record, const char *after)
+static void print_function(struct trace_seq *out, struct tep_handle *tep,
+			   const struct graph_call *call, const char *after)
 {
-	unsigned long long address = value_of(event, record, "func");
-	const char *name = tep_find_function(event->tep, address);
+	const char *name = tep_find_function(tep, call->function);
 
 	if (name)
 		trace_seq_printf(out, "%s%s", name, after);
 	else
-		trace_seq_printf(out, "%llx%s", address, after);
+		trace_seq_printf(out, "%llx%s", call->function, after);
 }
 
-void graph_print_entry(struct trace_seq *out, struct tep_event *event,
-		       struct tep_record *record)
+/* A leaf is a call that makes no other call. Its entry and exit share one line. */
+void graph_print(struct trace_seq *out, struct tep_handle *tep,
+		 const struct graph_keys *keys, struct event_reader *reader,
+		 const struct graph_call *call)
 {
-	trace_seq_printf(out, "%*s", (int)strlen("+  us ") + DURATION_WIDTH,
-			 "");
-	print_indent(out, event, record);
-	print_function(out, event, record, "() {");
-}
+	struct graph_call exit;
 
-/* A leaf's exit stands for its entry too. */
-void graph_print_exit(struct trace_seq *out, struct tep_event *event,
-		      struct tep_record *record, bool is_leaf)
-{
-	print_duration(out, value_of(event, record, "rettime") -
-				    value_of(event, record, "calltime"));
-	print_indent(out, event, record);
-	if (is_leaf)
-		print_function(out, event, record, "();");
-	else
+	if (call->is_exit) {
+		print_duration(out, call->duration);
+		print_indent(out, call);
 		trace_seq_putc(out, '}');
+	} else if (take_leaf_exit(keys, reader, call, &exit)) {
+		print_duration(out, exit.duration);
+		print_indent(out, &exit);
+		print_function(out, tep, &exit, "();");
+	} else {
+		trace_seq_printf(out, "%*s",
+				 (int)strlen("+  us ") + DURATION_WIDTH, "");
+		print_indent(out, call);
+		print_function(out, tep, call, "() {");
+	}
 }

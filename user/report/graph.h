@@ -4,14 +4,40 @@
 
 #include <event-parse.h>
 
-#include "util/mem.h"
+#include "model/event_reader.h"
 
-bool graph_is_entry(const char *event_name);
-bool graph_is_leaf(struct tep_event *entry_event, struct tep_record *entry,
-		   struct tep_event *next_event, struct tep_record *next);
-void graph_print_entry(struct trace_seq *out, struct tep_event *event,
-		       struct tep_record *record);
-void graph_print_exit(struct trace_seq *out, struct tep_event *event,
-		      struct tep_record *record, bool is_leaf);
+struct graph_keys {
+	struct field_key entry_function;
+	struct field_key retaddr_entry_function;
+	struct field_key exit_function;
+	struct field_key depth;
+	struct field_key call_time;
+	struct field_key return_time;
+};
+
+/**
+ * struct graph_call - the entry to a function, or the exit from it
+ * @is_exit: which of the two it is
+ * @instance: the ftrace instance that recorded it
+ * @tid: the thread that made the call
+ * @function: the address of the function
+ * @depth: the number of calls that enclose this one
+ * @duration: for an exit, the time in the function, in nanoseconds
+ */
+struct graph_call {
+	bool is_exit;
+	u32 instance;
+	s32 tid;
+	u64 function;
+	u64 depth;
+	u64 duration;
+};
+
+void graph_keys_init(struct graph_keys *keys, struct event_reader *reader);
+bool graph_read_call(const struct graph_keys *keys, const struct event *event,
+		     struct graph_call *call);
+void graph_print(struct trace_seq *out, struct tep_handle *tep,
+		 const struct graph_keys *keys, struct event_reader *reader,
+		 const struct graph_call *call);
 
 #endif /* RINGTAP_REPORT_GRAPH_H */

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <poll.h>
 
-#include "model/moves.h"
 #include "model/swap.h"
 #include "report/graph.h"
 #include "report/print_format.h"
@@ -22,7 +21,8 @@
 
 struct text_printer {
 	const struct trace *trace;
-	const struct task_names *names;
+	struct event_reader *reader;
+	struct graph_keys graph;
 	const struct text_options *options;
 	struct tep_handle *tep;
 	struct tep_plugin_list *plugins;
@@ -33,7 +33,6 @@ struct text_printer {
 	/* Of the longest name of an instance. */
 	int prefix_width;
 	struct buf record;
-	struct buf next_record;
 	bool is_terminal;
 	struct buf output;
 	/* How much of that is out. */
@@ -83,26 +82,28 @@ static int flush(struct text_printer *printer)
 	return 0;
 }
 
-static struct tep_event *make_record(const struct text_printer *printer,
-				     struct cursor *cursor, struct buf *data,
+/*
+ * Gives libtraceevent the record of the event that was just read. The event's own
+ * fields cannot be read afterwards. Returns NULL if the event has no usable format.
+ */
+static struct tep_event *take_record(struct text_printer *printer,
+				     const struct event *event,
 				     struct tep_record *record)
 {
-	const struct trace_clock *clock =
-		trace_clock_of(printer->trace, cursor->source->instance);
+	struct buf *data = &printer->record;
 
+	event_reader_take_record(printer->reader, data);
 	memset(buf_reserve(data, RECORD_SLACK), 0, RECORD_SLACK);
-	moves_apply(&printer->trace->texts[TEXT_MOVES], cursor->class,
-		    cursor->time, data);
 	if (printer->swapper)
 		swap_record(printer->swapper, (u8 *)data->data, data->size,
 			    TO_FOREIGN);
 	*record = (struct tep_record){
-		.ts = trace_shown_time(clock, cursor->time),
+		.ts = event_time(event),
 		.data = data->data,
 		.size = (int)round_up(data->size, sizeof(u32)),
-		.cpu = (int)cursor->source->cpu,
+		.cpu = (int)event->cpu,
 	};
-	return tep_find_event(printer->tep, cursor->class->plan->id);
+	return tep_find_event(printer->tep, event->class->plan->id);
 }
 
 /*
@@ -122,10 +123,10 @@ static unsigned int level_of(const struct tep_record *record)
 
 /* Names go to libtraceevent as they are needed, since a live trace's change. */
 static void learn_name(const struct text_printer *printer,
-		       struct tep_record *record)
+		       const struct event *event, struct tep_record *record)
 {
 	int tid = tep_data_pid(printer->tep, record);
-	const char *name = task_names_find(printer->names, tid);
+	const char *name = event_task_name(event, tid);
 
 	if (name && !streq(name, tep_data_comm_from_pid(printer->tep, tid)))
 		tep_override_comm(printer->tep, name, tid);
@@ -181,30 +182,6 @@ static void print_head(struct text_printer *printer, const char *name,
 	trace_seq_printf(line, " %s: %*s", name, padding > 0 ? padding : 0, "");
 }
 
-static int print_graph_entry(struct text_printer *printer, struct merge *merge,
-			     u32 instance, struct tep_event *event,
-			     struct tep_record *record)
-{
-	struct cursor *next = merge_peek(merge);
-	struct tep_event *next_event = NULL;
-	struct tep_record next_record;
-
-	if (next && !is_loss(next->loss) &&
-	    next->source->instance == instance) {
-		buf_resize(&printer->next_record, 0);
-		buf_add(&printer->next_record, next->record.data,
-			next->record.size);
-		next_event = make_record(printer, next, &printer->next_record,
-					 &next_record);
-	}
-	if (!graph_is_leaf(event, record, next_event, &next_record)) {
-		graph_print_entry(&printer->line, event, record);
-		return 0;
-	}
-	graph_print_exit(&printer->line, next_event, &next_record, true);
-	return merge_advance(merge);
-}
-
 static void print_prefix(struct text_printer *printer, u32 instance)
 {
 	char *prefix __autofree = NULL;
@@ -219,62 +196,50 @@ static void print_prefix(struct text_printer *printer, u32 instance)
 	text_add(printer, prefix, strlen(prefix));
 }
 
-static void print_loss(struct text_printer *printer,
-		       const struct cursor *cursor)
+static void print_loss(struct text_printer *printer, const struct event *event)
 {
-	u32 cpu = cursor->source->cpu;
-
-	if (!is_loss(cursor->loss))
-		return;
-	print_prefix(printer, cursor->source->instance);
-	if (cursor->loss.gap)
-		buf_printf(&printer->output, "CPU:%u [EVENTS DROPPED]\n", cpu);
+	print_prefix(printer, event->instance);
+	if (event->loss.gap)
+		buf_printf(&printer->output, "CPU:%u [EVENTS DROPPED]\n",
+			   event->cpu);
 	else
 		buf_printf(&printer->output, "CPU:%u [%llu EVENTS DROPPED]\n",
-			   cpu, cursor->loss.count);
+			   event->cpu, event->loss.count);
 }
 
-/* Takes the next event from @merge, and the one after it for a graph's leaf. */
-static int print_event(struct text_printer *printer, struct merge *merge)
+/* For a leaf of a function graph, this also takes the next event from the reader. */
+static void print_event(struct text_printer *printer, const struct event *event)
 {
-	struct cursor *cursor = merge_peek(merge);
-	const struct event_class *class = cursor->class;
-	bool may_draw = !printer->options->raw &&
-			streq(class->system, "ftrace");
-	u32 instance = cursor->source->instance;
+	const struct event_class *class = event->class;
 	struct trace_seq *line = &printer->line;
-	struct buf spare = printer->record;
+	u32 instance = event->instance;
 	struct tep_record record;
-	struct tep_event *event;
-	int err;
+	struct tep_event *format;
+	struct graph_call call;
+	bool is_graph = !printer->options->raw &&
+			graph_read_call(&printer->graph, event, &call);
 
-	print_loss(printer, cursor);
-	printer->record = cursor->record;
-	cursor->record = spare;
-	event = make_record(printer, cursor, &printer->record, &record);
-	err = merge_advance(merge);
+	format = take_record(printer, event, &record);
 	tep_guard_enter(class);
-	if (event)
-		learn_name(printer, &record);
-	if (!passes_filters(printer, class, event, &record))
-		return err;
+	if (format)
+		learn_name(printer, event, &record);
+	if (!passes_filters(printer, class, format, &record))
+		return;
 
 	trace_seq_reset(line);
-	if (event)
+	if (format)
 		print_head(printer, class->name, instance, &record);
-	if (!event && streq(class->system, NO_FORMAT_SYSTEM))
+	if (!format && streq(class->system, NO_FORMAT_SYSTEM))
 		trace_seq_printf(line, "[event type %u has no format]",
 				 class->plan->id);
-	else if (!event)
+	else if (!format)
 		trace_seq_printf(
 			line,
 			"[%s: libtraceevent cannot parse this event's format]",
 			class->name);
-	else if (may_draw && graph_is_entry(class->name) && !err)
-		err = print_graph_entry(printer, merge, instance, event,
-					&record);
-	else if (may_draw && streq(class->name, "funcgraph_exit"))
-		graph_print_exit(line, event, &record, false);
+	else if (is_graph)
+		graph_print(line, printer->tep, &printer->graph,
+			    printer->reader, &call);
 	else
 		tep_print_event(printer->tep, line, &record, "%s",
 				printer->options->raw ? TEP_PRINT_INFO_RAW :
@@ -286,35 +251,34 @@ static int print_event(struct text_printer *printer, struct merge *merge)
 	print_prefix(printer, instance);
 	text_add(printer, line->buffer, strnlen(line->buffer, line->len));
 	buf_puts(&printer->output, "\n");
-	return err;
 }
 
 /**
  * text_print() - print the events up to a time
- * @printer: how
- * @merge: what
- * @until: the last time to print; all ones for the end of the trace
+ * @printer: the printer
+ * @until: the last timestamp to print, or END_OF_TRACE
  *
  * Return: 0, -1, TEXT_CLOSED or TEXT_STALLED.
  */
-int text_print(struct text_printer *printer, struct merge *merge, u64 until)
+int text_print(struct text_printer *printer, u64 until)
 {
-	const struct cursor *cursor;
-	int ret = merge_fill(merge);
+	struct event_reader *reader = printer->reader;
+	const struct event *event;
+	int ret;
 
-	while (!ret && (cursor = merge_peek(merge)) && cursor->time <= until) {
-		ret = print_event(printer, merge);
+	event_reader_refill(reader);
+	while ((event = event_reader_peek(reader)) && event->ticks <= until) {
+		event = event_reader_next(reader);
+		if (event_is_loss(event))
+			print_loss(printer, event);
+		else
+			print_event(printer, event);
 		tep_guard_leave();
-		if (!ret && printer->output.size > WRITE_STEP) {
-			ret = flush(printer);
-			if (ret)
-				return ret;
-		}
+		ret = printer->output.size > WRITE_STEP ? flush(printer) : 0;
+		if (ret)
+			return ret;
 	}
-	if (!ret && until == ~0ull)
-		vec_for_each(cursor, &merge->cursors)
-			print_loss(printer, cursor);
-	return flush(printer) ?: ret;
+	return flush(printer) ?: reader->error;
 }
 
 static void describe_trace(struct tep_handle *tep, const struct trace *trace)
@@ -350,7 +314,7 @@ static void describe_trace(struct tep_handle *tep, const struct trace *trace)
 
 /* The arguments stay the caller's. New event classes need a new printer. */
 struct text_printer *text_open(const struct trace *trace,
-			       const struct task_names *names,
+			       struct event_reader *reader,
 			       const struct text_options *options)
 {
 	struct text_printer *printer = xzalloc(sizeof(*printer));
@@ -361,7 +325,8 @@ struct text_printer *text_open(const struct trace *trace,
 						     strlen(instance->name));
 	printer->swapper = trace->is_foreign ? swapper_open(trace) : NULL;
 	printer->trace = trace;
-	printer->names = names;
+	printer->reader = reader;
+	graph_keys_init(&printer->graph, reader);
 	printer->options = options;
 	printer->is_terminal = isatty(STDOUT_FILENO);
 	trace_seq_init(&printer->line);
@@ -396,7 +361,6 @@ void text_close(struct text_printer *printer)
 	trace_seq_destroy(&printer->line);
 	swapper_close(printer->swapper);
 	buf_free(&printer->record);
-	buf_free(&printer->next_record);
 	buf_free(&printer->output);
 	free(printer);
 }

@@ -3,9 +3,7 @@
 #ifndef RINGTAP_REPORT_PRINTER_H
 #define RINGTAP_REPORT_PRINTER_H
 
-#include "model/merge.h"
-#include "model/task_names.h"
-#include "model/trace.h"
+#include "model/event_reader.h"
 #include "report/filter/filter.h"
 
 /* But for the last two, each member is an option of `ringtap report`. */
@@ -29,9 +27,9 @@ struct text_printer;
 #define TEXT_STALLED 2
 
 struct text_printer *text_open(const struct trace *trace,
-			       const struct task_names *names,
+			       struct event_reader *reader,
 			       const struct text_options *options);
-int text_print(struct text_printer *printer, struct merge *merge, u64 until);
+int text_print(struct text_printer *printer, u64 until);
 void text_add(struct text_printer *printer, const char *text, size_t size);
 void text_close(struct text_printer *printer);
 

@@ -257,13 +257,14 @@ const char *event_class_print_format(const struct event_class *class)
 	return label ? label + strlen(PRINT_LABEL) : "";
 }
 
+/* @name is the kernel's name. Fields that a style has added are not found. */
 struct field *event_class_find_field(const struct event_class *class,
 				     const char *name)
 {
 	struct field *field;
 
 	vec_for_each(field, &class->fields)
-		if (streq(field->name, name))
+		if (!field->is_added && streq(field->name, name))
 			return field;
 	return NULL;
 }
@@ -300,6 +301,9 @@ struct event_class *event_class_parse(const char *system, const char *format,
 		class->plan->tags |= TAG_ANCESTRY;
 	if (streq(system, "syscalls") && starts_with(class->name, "sys_enter_"))
 		class->plan->tags |= TAG_NAMED_CALL;
+	if (event_class_is(class, "ftrace", "bprint") ||
+	    event_class_is(class, "ftrace", "bputs"))
+		class->plan->tags |= TAG_MESSAGE;
 	return class;
 }
 

@@ -12,12 +12,14 @@
 #define TAG_ANCESTRY (1u << 1)
 /* The entry of one system call, which has its name. */
 #define TAG_NAMED_CALL (1u << 2)
+/* From trace_printk(): the event has the address of a format, and its arguments. */
+#define TAG_MESSAGE (1u << 3)
 
 /**
  * struct event_class - one kind of event
  * @system: as in tracefs
  * @name: as in tracefs
- * @ctf_name: what CTF calls it; NULL before schema_add()
+ * @ctf_name: the name that &ctf_style.rename gave it, or NULL
  * @format: the text of its format file, with @plan->id as the ID
  * @type: ftrace's id in the records that come in
  * @context: RINGTAP_CONTEXT_* bits that its events carry before the payload

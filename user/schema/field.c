@@ -176,6 +176,27 @@ size_t field_end_in(const struct field *field, size_t record_size)
 		       min_u64(field->op.offset + field->op.size, record_size);
 }
 
+/* Finds the bytes of a field in a record. Returns false if they are outside it. */
+bool field_locate(const struct field *field, const void *record,
+		  size_t record_size, size_t *start, size_t *end)
+{
+	const struct ringtap_op *op = &field->op;
+	u32 locator;
+
+	*start = op->offset;
+	*end = op->kind >= RINGTAP_OP_TAIL_TEXT ? record_size :
+						  op->offset + op->size;
+	if (op->kind == RINGTAP_OP_LOC_TEXT ||
+	    op->kind == RINGTAP_OP_LOC_ARRAY) {
+		if (op->offset + sizeof(locator) > record_size)
+			return false;
+		locator = load_u32((const u8 *)record + op->offset);
+		*start = op->base + (locator & 0xffff);
+		*end = *start + (locator >> 16);
+	}
+	return *start <= *end && *end <= record_size;
+}
+
 void field_drop_labels(struct field *field)
 {
 	struct label *label;
@@ -189,5 +210,6 @@ void field_drop_labels(struct field *field)
 void field_free(struct field *field)
 {
 	field_drop_labels(field);
+	free(field->ctf_name);
 	free(field->name);
 }

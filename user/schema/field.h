@@ -27,7 +27,8 @@ struct label {
 
 /**
  * struct field - one field of an event: the source of its TSDL and of its step
- * @name: as in the format, until schema_add() applies the trace's style
+ * @name: the kernel's name, from the format file
+ * @ctf_name: the name that &ctf_style.rename gave it, or NULL
  * @form: its CTF type
  * @op: how it is encoded
  * @width: bytes in the integer, or in one element
@@ -42,6 +43,7 @@ struct label {
  */
 struct field {
 	char *name;
+	char *ctf_name;
 	enum field_form form;
 	struct ringtap_op op;
 	unsigned int width;
@@ -58,7 +60,14 @@ struct field {
 bool field_describe(struct field *field, const struct tep_format_field *source,
 		    unsigned int usage, unsigned int long_size);
 size_t field_end_in(const struct field *field, size_t record_size);
+bool field_locate(const struct field *field, const void *record,
+		  size_t record_size, size_t *start, size_t *end);
 void field_drop_labels(struct field *field);
 void field_free(struct field *field);
+
+static inline const char *field_ctf_name(const struct field *field)
+{
+	return field->ctf_name ?: field->name;
+}
 
 #endif /* RINGTAP_SCHEMA_FIELD_H */

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "format/ctf/lttng.h"
 #include "schema/schema.h"
 #include "schema/symbol_fields.h"
 
@@ -24,13 +23,8 @@ struct thread_groups *schema_groups(struct schema *schema)
 
 static void apply_style(struct schema *schema, struct event_class *class)
 {
-	if (schema->style.names == NAMES_LTTNG) {
-		class->ctf_name = lttng_event_name(class);
-		lttng_adapt_fields(class);
-	}
-	if (!class->ctf_name)
-		class->ctf_name = xasprintf("%s:%s", class->system,
-					    class->name);
+	if (schema->style.rename)
+		schema->style.rename(class);
 	if (schema->style.symbols)
 		symbol_fields_add(class);
 	event_class_update_plan(class);
@@ -74,16 +68,6 @@ struct event_class *schema_add(struct schema *schema, struct event_class *class)
 	schema->by_id[id] = class;
 	vec_push(&schema->classes, class);
 	return class;
-}
-
-/* Analyses take "sys_enter" for a call named "enter", and drop the real name. */
-const char *schema_ctf_name(const struct schema *schema,
-			    const struct event_class *class)
-{
-	if (schema->tags & TAG_NAMED_CALL &&
-	    event_class_is(class, "raw_syscalls", "sys_enter"))
-		return "raw_syscalls:sys_enter";
-	return class->ctf_name;
 }
 
 void schema_free(struct schema *schema)

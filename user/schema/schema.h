@@ -24,8 +24,6 @@ struct schema {
 
 struct event_class *schema_add(struct schema *schema,
 			       struct event_class *class);
-const char *schema_ctf_name(const struct schema *schema,
-			    const struct event_class *class);
 struct thread_groups *schema_groups(struct schema *schema);
 void schema_free(struct schema *schema);
 

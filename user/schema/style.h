@@ -1,35 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* How a trace's events show in CTF. */
 #ifndef RINGTAP_SCHEMA_STYLE_H
 #define RINGTAP_SCHEMA_STYLE_H
 
-#include "util/buf.h"
-
-enum naming {
-	NAMES_LTTNG,
-	NAMES_FTRACE,
-};
+#include "schema/class.h"
 
 /**
- * struct ctf_style - the choices; all zeros is the default
- * @names: of events and fields, and with them some values
- * @symbols: events get the names of their addresses, and bprint its text
- * @packetize: the metadata is in packets
+ * struct ctf_style - how a trace is stored as CTF
+ * @rename: Gives a class other names and values, which some viewers expect.
+ *          NULL keeps those of the kernel.
+ * @symbols: events get the names of their addresses, and bprint gets its text
+ * @packetize: the metadata is stored in packets
  * @index: each stream has an index file
  *
- * Only @names and @symbols change the bytes of events.
+ * Only @rename and @symbols change the bytes of events. A style of all zeros
+ * changes nothing, and is the one for every format but CTF.
  */
 struct ctf_style {
-	enum naming names;
+	void (*rename)(struct event_class *class);
 	bool symbols;
 	bool packetize;
 	bool index;
 };
-
-#define PLAIN_STYLE ((struct ctf_style){ .names = NAMES_FTRACE })
-
-bool naming_parse(enum naming *names, const char *text);
-void ctf_style_print(const struct ctf_style *style, struct buf *info);
-bool ctf_style_parse(struct ctf_style *style, const char *info);
 
 #endif /* RINGTAP_SCHEMA_STYLE_H */

@@ -1,13 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "schema/symbol_fields.h"
 
-/* trace_printk() leaves the address of a format, and its arguments. */
-bool symbol_fields_have_message(const struct event_class *class)
-{
-	return event_class_is(class, "ftrace", "bprint") ||
-	       event_class_is(class, "ftrace", "bputs");
-}
-
 /* Takes @name over. */
 static void add_empty_string(struct event_class *class, char *name)
 {
@@ -30,8 +23,10 @@ void symbol_fields_add(struct event_class *class)
 	for (i = 0; i < count; i++)
 		if (class->fields.items[i].is_address)
 			add_empty_string(
-				class, xasprintf("%s_symbol",
-						 class->fields.items[i].name));
-	if (symbol_fields_have_message(class))
+				class,
+				xasprintf("%s_symbol",
+					  field_ctf_name(
+						  &class->fields.items[i])));
+	if (class->plan->tags & TAG_MESSAGE)
 		add_empty_string(class, xstrdup("text"));
 }

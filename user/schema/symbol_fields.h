@@ -9,6 +9,5 @@
 #include "schema/class.h"
 
 void symbol_fields_add(struct event_class *class);
-bool symbol_fields_have_message(const struct event_class *class);
 
 #endif /* RINGTAP_SCHEMA_SYMBOL_FIELDS_H */

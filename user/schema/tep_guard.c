@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <setjmp.h>
+#include <errno.h>
 #include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <time.h>
 
 #include "schema/tep_guard.h"
 #include "util/io.h"
+#include "util/log.h"
 
 /* Of CPU time. A first call may sort all symbols, on a slow machine. */
 #define PATIENCE_SECONDS 20
@@ -18,7 +22,6 @@ static struct sigaction earlier[ARRAY_SIZE(signals)];
 static const struct buf *pending;
 static const size_t *pending_written;
 static __thread const struct event_class *volatile suspect;
-static __thread sigjmp_buf *volatile way_back;
 static __thread volatile sig_atomic_t seconds_spent;
 
 static void say(const char *text)
@@ -71,7 +74,6 @@ static void watch_time(void)
 
 static void take_signal(int number)
 {
-	sigset_t taken;
 	size_t i;
 
 	/* Any other fault happens again, and gets what it would have got. */
@@ -83,14 +85,7 @@ static void take_signal(int number)
 	}
 
 	blame_suspect();
-	if (!way_back)
-		_exit(EXIT_FAILURE);
-
-	/* To save the mask instead would take a system call for each event. */
-	sigemptyset(&taken);
-	sigaddset(&taken, number);
-	pthread_sigmask(SIG_UNBLOCK, &taken, NULL);
-	siglongjmp(*way_back, 1);
+	_exit(EXIT_FAILURE);
 }
 
 /* @output is for standard output, and has gone there up to @written. */
@@ -123,25 +118,52 @@ void tep_guard_enter(const struct event_class *class)
 void tep_guard_leave(void)
 {
 	suspect = NULL;
-	way_back = NULL;
 }
 
-/*
- * For a caller that has files to tidy up. After a fault and its message, this
- * returns -1, and libtraceevent's handle is good only for freeing.
- */
-int tep_guard_call(const struct event_class *class, void (*call)(void *context),
-		   void *context)
+static _Noreturn void run_child(int (*work)(void *context), void *context,
+				int *result)
 {
-	sigjmp_buf here;
+	static const struct buf no_output;
 
-	if (sigsetjmp(here, 0)) {
-		tep_guard_leave();
-		return -1;
-	}
-	way_back = &here;
-	tep_guard_enter(class);
-	call(context);
-	tep_guard_leave();
-	return 0;
+	/* The child has the recorder's locks and device open, so it must not outlive it. */
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	tep_guard_install(&no_output, &no_output.size);
+	*result = work(context);
+	_exit(EXIT_SUCCESS);
+}
+
+/**
+ * tep_guard_run() - do guarded work in a child process
+ * @work: returns 0 or a negative errno; only its changes to files are kept
+ * @context: the argument of @work
+ *
+ * A fault then ends only the child, and the caller can clean up.
+ *
+ * Return: the result of @work, another negative errno, or -ECANCELED if the child
+ * died. In the last case, a message has been printed.
+ */
+int tep_guard_run(int (*work)(void *context), void *context)
+{
+	int *result = mmap(NULL, sizeof(*result), PROT_READ | PROT_WRITE,
+			   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	int status = 0, err;
+	pid_t child;
+
+	if (result == MAP_FAILED)
+		return -errno;
+	*result = -ECANCELED;
+	child = fork();
+	if (!child)
+		run_child(work, context, result);
+	if (child < 0)
+		*result = -errno;
+	else
+		TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+	if (WIFSIGNALED(status))
+		log_error(0,
+			  "the process that runs libtraceevent was killed: %s",
+			  strsignal(WTERMSIG(status)));
+	err = WIFSIGNALED(status) ? -ECANCELED : *result;
+	munmap(result, sizeof(*result));
+	return err;
 }

@@ -15,7 +15,6 @@
 void tep_guard_install(const struct buf *output, const size_t *written);
 void tep_guard_enter(const struct event_class *class);
 void tep_guard_leave(void);
-int tep_guard_call(const struct event_class *class, void (*call)(void *context),
-		   void *context);
+int tep_guard_run(int (*work)(void *context), void *context);
 
 #endif /* RINGTAP_SCHEMA_TEP_GUARD_H */

@@ -3,9 +3,11 @@
 #include <endian.h>
 #include <errno.h>
 
-#include "format/ctf/side_data.h"
+#include "transport/ctf_files.h"
+#include "transport/directory.h"
 #include "transport/pipe_format.h"
 #include "transport/pipe_receiver.h"
+#include "util/cpus.h"
 #include "util/io.h"
 #include "util/log.h"
 #include "util/units.h"
@@ -284,4 +286,17 @@ enum receive_result pipe_receive(int fd, const char *label, struct store *store)
 	strings_free(&in.files);
 	buf_free(&in.body);
 	return result;
+}
+
+/* Like pipe_receive(), into the empty directory @dir_fd. */
+enum receive_result pipe_receive_to_directory(int fd, const char *label,
+					      int dir_fd, const char *dir_label)
+{
+	struct store *store = directory_store_open(dir_fd, dir_label);
+	enum receive_result result;
+
+	if (!store)
+		return RECEIVED_NOTHING;
+	result = pipe_receive(fd, label, store);
+	return store->ops->close(store) ? RECEIVED_NOTHING : result;
 }

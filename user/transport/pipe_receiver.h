@@ -14,5 +14,8 @@ enum receive_result {
 
 enum receive_result pipe_receive(int fd, const char *label,
 				 struct store *store);
+enum receive_result pipe_receive_to_directory(int fd, const char *label,
+					      int dir_fd,
+					      const char *dir_label);
 
 #endif /* RINGTAP_TRANSPORT_PIPE_RECEIVER_H */

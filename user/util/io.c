@@ -308,3 +308,12 @@ int run_program(const char *const argv[], struct buf *output)
 		return -errno;
 	return WIFEXITED(status) ? WEXITSTATUS(status) : -EINTR;
 }
+
+bool is_empty_directory(const char *path)
+{
+	struct strings names = {};
+	bool is_empty = !list_directory(AT_FDCWD, path, &names) && !names.count;
+
+	strings_free(&names);
+	return is_empty;
+}

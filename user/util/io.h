@@ -21,6 +21,7 @@ int close_written(int fd, bool write_out);
 int read_to_end(int fd, struct buf *out);
 int read_file_at(int dir_fd, const char *path, struct buf *out);
 int list_directory(int dir_fd, const char *path, struct strings *names);
+bool is_empty_directory(const char *path);
 
 struct file_owner {
 	u32 uid;

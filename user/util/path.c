@@ -1,8 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <libgen.h>
 #include <sys/stat.h>
 
 #include "util/path.h"
+
+/*
+ * Returns the number of a name in NUMBERED_NAME_FORMAT, and sets @suffix to what
+ * follows the number. Returns 0 for any other name.
+ */
+u64 parse_numbered_name(const char *name, const char *prefix,
+			const char **suffix)
+{
+	size_t length = strlen(prefix);
+	char *expected __autofree = NULL;
+	char *end;
+	u64 number;
+
+	if (!starts_with(name, prefix) || name[length] != '-' ||
+	    !isdigit((u8)name[length + 1]))
+		return 0;
+	number = strtoull(name + length + 1, &end, 10);
+	expected = xasprintf(NUMBERED_NAME_FORMAT, prefix, number);
+	*suffix = end;
+	return starts_with(name, expected) && end == name + strlen(expected) ?
+		       number :
+		       0;
+}
 
 const char *base_name(const char *path)
 {

@@ -42,13 +42,16 @@ char *fuzz_put(const char *name, const void *data, size_t size)
 
 long long fuzz_count_events(struct input *input)
 {
+	struct event_reader reader = {};
 	struct trace_stats stats;
 	int err;
 
 	if (!input)
 		return -1;
-	err = trace_stats_collect(&stats, input);
+	event_reader_add_input(&reader, input);
+	err = trace_stats_collect(&stats, input, &reader);
 	trace_stats_free(&stats);
+	event_reader_free(&reader);
 	input->close(input);
 	return err ? -1 : (long long)stats.all.events;
 }

@@ -2,10 +2,9 @@
 /* What both forms of an overview work out. */
 #include "analysis/info/overview.h"
 
-const char *overview_task_name(const struct overview *overview, s64 tid)
+const char *overview_task_name(const struct event_count *task)
 {
-	return task_names_find(overview->names, (s32)tid) ?:
-		       (tid ? "<...>" : "<idle>");
+	return task->task_name ?: (task->id ? "<...>" : "<idle>");
 }
 
 const char *overview_instance_name(const struct trace *trace, u32 instance)

@@ -4,7 +4,6 @@
 #define RINGTAP_ANALYSIS_INFO_OVERVIEW_H
 
 #include "analysis/info/trace_stats.h"
-#include "model/task_names.h"
 
 #define CHART_COLUMNS 64
 
@@ -13,14 +12,12 @@
  * @path: of the trace
  * @input: the trace, read to its end
  * @stats: its counts
- * @names: of its threads
  * @top: the most events, tasks and losses to list as text
  */
 struct overview {
 	const char *path;
 	const struct input *input;
 	const struct trace_stats *stats;
-	const struct task_names *names;
 	size_t top;
 };
 
@@ -40,7 +37,7 @@ struct chart {
 	u64 most;
 };
 
-const char *overview_task_name(const struct overview *overview, s64 tid);
+const char *overview_task_name(const struct event_count *task);
 const char *overview_instance_name(const struct trace *trace, u32 instance);
 u64 overview_ftrace_lost(const struct trace *trace);
 void overview_make_chart(struct chart *chart, const struct trace_stats *stats);

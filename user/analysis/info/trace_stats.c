@@ -2,7 +2,6 @@
 #include <search.h>
 
 #include "analysis/info/trace_stats.h"
-#include "util/log.h"
 
 #define NR_RECENT_TASKS 256
 
@@ -13,7 +12,6 @@
  * @by_class: events, by the id of their class
  * @tasks: a tsearch() tree of &struct event_count
  * @recent: some of those, by the low bits of their id
- * @times: of each stream's last event
  */
 struct counter {
 	struct trace_stats *stats;
@@ -21,7 +19,6 @@ struct counter {
 	u64 by_class[RINGTAP_EXTENDED_ID];
 	void *tasks;
 	struct event_count *recent[NR_RECENT_TASKS];
-	u64 times[];
 };
 
 static int by_id(const void *left, const void *right)
@@ -38,19 +35,21 @@ static int most_first(const void *left, const void *right)
 	return (a->events < b->events) - (a->events > b->events) ?: by_id(a, b);
 }
 
-static void count_task(struct counter *counter, s32 tid)
+static void count_task(struct counter *counter, const struct event *event)
 {
+	s32 tid = event_tid(event);
 	struct event_count **recent =
 		&counter->recent[(u32)tid % NR_RECENT_TASKS];
 	struct event_count key = { tid }, **found;
 
 	if (!*recent || (*recent)->id != tid) {
 		found = tfind(&key, &counter->tasks, by_id);
-		*recent = found ? *found :
-				  memcpy(xzalloc(sizeof(key)), &key,
-					 sizeof(key));
-		if (!found)
+		*recent = found ? *found : xzalloc(sizeof(key));
+		if (!found) {
+			key.task_name = event_task_name(event, tid);
+			**recent = key;
 			tsearch(*recent, &counter->tasks, by_id);
+		}
 	}
 	(*recent)->events++;
 }
@@ -80,41 +79,42 @@ static size_t find_slot(struct trace_stats *stats, u64 time)
 	return since >> stats->slot_shift;
 }
 
-static void count_loss(struct trace_stats *stats, const struct cursor *cursor,
-		       u64 after, u64 before)
+static void count_loss(struct trace_stats *stats, const struct event *event)
 {
-	const struct packet_source *source = cursor->source;
+	const struct loss_location location = {
+		.instance = event->instance,
+		.cpu = event->cpu,
+		.after = event->previous_time,
+		.before = event->ticks == END_OF_TRACE ? 0 : event_time(event),
+		.loss = event->loss,
+	};
 
-	stats->all.lost += cursor->loss.count;
-	stats->all.gaps += cursor->loss.gap;
-	stats->cpus[source->cpu].lost += cursor->loss.count;
-	stats->cpus[source->cpu].gaps += cursor->loss.gap;
-	stats->slot_has_loss[find_slot(stats, before ?: after)] = true;
+	/* The chart starts at the first event, which follows this loss. */
+	if (!stats->all.events)
+		stats->first = location.before;
+	stats->all.lost += event->loss.count;
+	stats->all.gaps += event->loss.gap;
+	stats->cpus[event->cpu].lost += event->loss.count;
+	stats->cpus[event->cpu].gaps += event->loss.gap;
+	stats->slot_has_loss[find_slot(stats, location.before ?:
+						      location.after)] = true;
 	if (stats->nr_losses++ < STATS_MAX_LOSSES)
-		vec_push(&stats->losses,
-			 (struct loss_location){ source->instance, source->cpu,
-						 after, before, cursor->loss });
+		vec_push(&stats->losses, location);
 }
 
-static void count_event(struct counter *counter, const struct cursor *cursor,
-			u64 *stream_time)
+static void count_event(struct counter *counter, const struct event *event)
 {
-	const struct packet_source *source = cursor->source;
 	struct trace_stats *stats = counter->stats;
-	u64 time = trace_shown_time(
-		trace_clock_of(counter->trace, source->instance), cursor->time);
+	u64 time = event_time(event);
 
 	if (!stats->all.events++)
 		stats->first = time;
 	stats->last = max_u64(stats->last, time);
-	stats->cpus[source->cpu].events++;
-	stats->instances[source->instance]++;
+	stats->cpus[event->cpu].events++;
+	stats->instances[event->instance]++;
 	stats->slots[find_slot(stats, time)]++;
-	counter->by_class[cursor->class->plan->id]++;
-	count_task(counter, (s32)load_u32(cursor->record.data + RECORD_TID));
-	if (is_loss(cursor->loss))
-		count_loss(stats, cursor, *stream_time, time);
-	*stream_time = time;
+	counter->by_class[event->class->plan->id]++;
+	count_task(counter, event);
 }
 
 static void rank(struct counter *counter)
@@ -139,16 +139,17 @@ static void rank(struct counter *counter)
 	      sizeof(struct event_count), most_first);
 }
 
-/* Reads all of @input. trace_stats_free() has to follow, after a failure too. */
-int trace_stats_collect(struct trace_stats *stats, struct input *input)
+/*
+ * Reads all events of @reader, which has the streams of @input. The caller must
+ * call trace_stats_free(), also after a failure, and keep @reader until then.
+ */
+int trace_stats_collect(struct trace_stats *stats, const struct input *input,
+			struct event_reader *reader)
 {
+	struct counter *counter __autofree = xzalloc(sizeof(*counter));
 	const struct trace *trace = &input->trace;
-	struct counter *counter __autofree =
-		xzalloc(sizeof(*counter) + input->streams.count * sizeof(u64));
-	struct merge merge = { .schema = &trace->schema };
 	struct packet_source **stream;
-	const struct cursor *cursor;
-	int err;
+	const struct event *event;
 
 	*stats = (struct trace_stats){
 		.cpus = xzalloc(trace->nr_cpus * sizeof(*stats->cpus)),
@@ -158,26 +159,20 @@ int trace_stats_collect(struct trace_stats *stats, struct input *input)
 	counter->stats = stats;
 	counter->trace = trace;
 	vec_for_each(stream, &input->streams) {
-		merge_add(&merge, *stream);
 		stats->all.bytes += (*stream)->size;
 		stats->cpus[(*stream)->cpu].bytes += (*stream)->size;
 	}
 
-	for (err = merge_fill(&merge); !err && (cursor = merge_peek(&merge));
-	     err = merge_advance(&merge))
-		count_event(counter, cursor,
-			    &counter->times[cursor - merge.cursors.items]);
-	vec_for_each(cursor, &merge.cursors)
-		if (is_loss(cursor->loss))
-			count_loss(stats, cursor,
-				   counter->times[cursor - merge.cursors.items],
-				   0);
-	progress_end();
+	while ((event = event_reader_next(reader))) {
+		if (event_is_loss(event))
+			count_loss(stats, event);
+		else
+			count_event(counter, event);
+	}
 
 	rank(counter);
 	tdestroy(counter->tasks, free);
-	merge_free(&merge);
-	return err;
+	return reader->error;
 }
 
 void trace_stats_free(struct trace_stats *stats)

@@ -3,8 +3,7 @@
 #ifndef RINGTAP_ANALYSIS_INFO_TRACE_STATS_H
 #define RINGTAP_ANALYSIS_INFO_TRACE_STATS_H
 
-#include "model/input.h"
-#include "model/merge.h"
+#include "model/event_reader.h"
 
 #define STATS_SLOTS 1024
 #define STATS_MAX_LOSSES 1000
@@ -20,6 +19,8 @@ struct cpu_stats {
 struct event_count {
 	s64 id;
 	u64 events;
+	/* For a thread, its name if that is known. The event reader owns it. */
+	const char *task_name;
 };
 
 /**
@@ -68,7 +69,8 @@ struct trace_stats {
 	bool slot_has_loss[STATS_SLOTS];
 };
 
-int trace_stats_collect(struct trace_stats *stats, struct input *input);
+int trace_stats_collect(struct trace_stats *stats, const struct input *input,
+			struct event_reader *reader);
 void trace_stats_free(struct trace_stats *stats);
 
 #endif /* RINGTAP_ANALYSIS_INFO_TRACE_STATS_H */

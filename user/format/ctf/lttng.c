@@ -51,7 +51,7 @@ static const struct known_event *find_known(const char *name)
 }
 
 /* Returns NULL for an event that has to keep its system in its name. */
-char *lttng_event_name(const struct event_class *class)
+static char *event_name(const struct event_class *class)
 {
 	const char *name = class->name;
 	const struct known_event *known;
@@ -116,10 +116,10 @@ static void adapt_state(const struct event_class *class, struct field *state)
 	}
 }
 
-static void add_group(struct event_class *class, const char *thread,
-		      const char *name)
+/* Adds the thread group of the kernel's field @name, under that same name. */
+static void add_group(struct event_class *class, const char *name)
 {
-	const struct field *tid = event_class_find_field(class, thread);
+	const struct field *tid = event_class_find_field(class, name);
 	struct field group;
 
 	if (!is_plain_integer(tid, sizeof(u32)))
@@ -145,13 +145,16 @@ static void adapt_sched(struct event_class *class)
 			continue;
 		/* To the kernel a pid is a thread's id; to LTTng, its group's. */
 		if (streq(field->name, "pid") || ends_with(field->name, "_pid"))
-			field->name[strlen(field->name) - strlen("pid")] = 't';
+			field->ctf_name = xasprintf(
+				"%.*stid",
+				(int)(strlen(field->name) - strlen("pid")),
+				field->name);
 		if (ends_with(field->name, "prio") && field->is_signed)
 			field->op.kind = RINGTAP_OP_PRIORITY;
 	}
 	if (streq(class->name, "sched_process_fork")) {
-		add_group(class, "parent_tid", "parent_pid");
-		add_group(class, "child_tid", "child_pid");
+		add_group(class, "parent_pid");
+		add_group(class, "child_pid");
 	}
 }
 
@@ -163,13 +166,13 @@ static void adapt_block(struct event_class *class)
 	if (!letters || letters->op.kind != RINGTAP_OP_TEXT)
 		return;
 	flags = (struct field){
-		.name = letters->name,
+		.name = xstrdup(letters->name),
 		.op = { RINGTAP_OP_RWBS, letters->op.offset, letters->op.size },
 		.width = sizeof(u32),
 		.is_hex = true,
 		.is_added = true,
 	};
-	letters->name = xstrdup("rwbs_text");
+	letters->ctf_name = xstrdup("rwbs_text");
 	vec_push(&class->fields, flags);
 }
 
@@ -206,18 +209,19 @@ static void adapt_open(struct event_class *class)
 		return;
 	}
 	name = *text;
-	name.name = address->name;
+	name.name = xstrdup(address->name);
 	name.is_added = true;
-	address->name = xstrdup("filename_address");
+	address->ctf_name = xstrdup("filename_address");
 	vec_push(&class->fields, name);
 }
 
-/* Added fields come last. The plan has to be updated afterwards. */
-void lttng_adapt_fields(struct event_class *class)
+/* For &ctf_style.rename. Added fields come last. The caller updates the plan. */
+void lttng_rename(struct event_class *class)
 {
 	const struct known_event *known = find_known(class->name);
 	struct field *field;
 
+	class->ctf_name = event_name(class);
 	if (streq(class->system, "block"))
 		adapt_block(class);
 	if (event_class_is(class, "syscalls", "sys_enter_open") ||
@@ -231,4 +235,20 @@ void lttng_adapt_fields(struct event_class *class)
 	field = event_class_find_field(class, "vec");
 	if (field)
 		field_drop_labels(field);
+}
+
+/* Returns the name of @class in the metadata. The caller frees it. */
+char *ctf_event_name(const struct schema *schema,
+		     const struct event_class *class)
+{
+	/*
+	 * Analyses read "sys_enter" as a call named "enter". If the calls have
+	 * events of their own, that would hide their real names.
+	 */
+	bool hides_calls = schema->tags & TAG_NAMED_CALL &&
+			   event_class_is(class, "raw_syscalls", "sys_enter");
+
+	if (class->ctf_name && !hides_calls)
+		return xstrdup(class->ctf_name);
+	return xasprintf("%s:%s", class->system, class->name);
 }

@@ -6,9 +6,10 @@
 #ifndef RINGTAP_FORMAT_CTF_LTTNG_H
 #define RINGTAP_FORMAT_CTF_LTTNG_H
 
-#include "schema/class.h"
+#include "schema/schema.h"
 
-char *lttng_event_name(const struct event_class *class);
-void lttng_adapt_fields(struct event_class *class);
+void lttng_rename(struct event_class *class);
+char *ctf_event_name(const struct schema *schema,
+		     const struct event_class *class);
 
 #endif /* RINGTAP_FORMAT_CTF_LTTNG_H */

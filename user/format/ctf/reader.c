@@ -339,8 +339,7 @@ static int load(struct input *input, const char *path)
 }
 
 /* @path is the trace, or the folder inside it that has the streams. */
-struct input *ctf_input_open_with(const char *path,
-				  const struct input_options *options)
+struct input *ctf_open(const char *path, const struct input_options *options)
 {
 	struct input *input = xzalloc(sizeof(*input));
 
@@ -353,9 +352,4 @@ struct input *ctf_input_open_with(const char *path,
 		return NULL;
 	}
 	return input;
-}
-
-struct input *ctf_input_open(const char *path)
-{
-	return ctf_input_open_with(path, &(struct input_options){});
 }

@@ -6,8 +6,6 @@
 
 char *ctf_find_domain(const char *path);
 void ctf_list_traces(const char *path, struct strings *paths);
-struct input *ctf_input_open(const char *path);
-struct input *ctf_input_open_with(const char *path,
-				  const struct input_options *options);
+struct input *ctf_open(const char *path, const struct input_options *options);
 
 #endif /* RINGTAP_FORMAT_CTF_READER_H */

@@ -3,37 +3,18 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <sys/file.h>
-#include <time.h>
 
+#include "format/ctf/reader.h"
 #include "format/ctf/repair.h"
+#include "format/ctf/repair_streams.h"
 #include "format/ctf/side_data.h"
 #include "format/ctf/sink.h"
-#include "ftrace/clock.h"
-#include "ftrace/tracefs.h"
 #include "transport/metadata_packet.h"
+#include "util/interrupt.h"
 #include "util/io.h"
 #include "util/log.h"
-#include "util/units.h"
-
-/* More than the wall clock is adjusted by, and less than a restart takes. */
-#define SAME_BOOT_NS (2 * NS_PER_S)
-
-/* Says what was done to a file. */
-void repair_say(struct repair *repair, const char *file, const char *format,
-		...)
-{
-	char text[256];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-	note("%s/%s: %s", repair->domain, file, text);
-	repair->nr_changes++;
-}
 
 static void remove_leftovers(struct repair *repair, const char *folder)
 {
@@ -46,8 +27,8 @@ static void remove_leftovers(struct repair *repair, const char *folder)
 
 		if (!fnmatch(DRAFT_NAME_PATTERN, *name, 0) &&
 		    !unlinkat(repair->domain_fd, path, 0))
-			repair_say(repair, path,
-				   "removed, as it is unfinished");
+			repair_log_change(repair, path,
+					  "removed, as it is unfinished");
 	}
 	strings_free(&names);
 }
@@ -98,17 +79,6 @@ static int check_classes(const struct repair *repair)
 			    repair->domain, SIDE_DATA_FOLDER);
 }
 
-/* Only then do this kernel's symbols name the trace's addresses. */
-static bool is_of_this_boot(const struct trace *trace)
-{
-	u64 epoch = clock_ns(CLOCK_REALTIME) - kernel_clock_ns(CLOCK_MONOTONIC);
-	struct buf here __autobuf = {};
-
-	print_this_uname(&here);
-	return streq(buf_text(&trace->texts[TEXT_UNAME]), here.data) &&
-	       epoch - trace->clock.epoch_ns + SAME_BOOT_NS < 2 * SAME_BOOT_NS;
-}
-
 static void complete_names(struct repair *repair)
 {
 	struct buf *cmdlines = &repair->trace.texts[TEXT_CMDLINES];
@@ -131,9 +101,7 @@ static void complete_texts(struct repair *repair)
 	if (!repair->was_cut_off || texts[TEXT_KALLSYMS].size ||
 	    !(repair->tags & TAG_NEEDS_SYMBOLS))
 		return;
-	if (is_of_this_boot(&repair->trace))
-		tracefs_read_symbols(&repair->trace);
-	else
+	if (!repair->job->add_symbols(&repair->trace))
 		warning("addresses in %s will have no names: its symbols were never stored, and only the boot that recorded it has them",
 			repair->domain);
 }
@@ -174,8 +142,8 @@ static int mend_file(struct store *store, const char *name,
 	err = replace_private_file(folder_fd, slash ? slash + 1 : name,
 				   content);
 	if (!err)
-		repair_say(repair, name, "written anew, as it was %s",
-			   is_missing ? "missing" : "incomplete");
+		repair_log_change(repair, name, "written anew, as it was %s",
+				  is_missing ? "missing" : "incomplete");
 	return err;
 }
 
@@ -244,23 +212,49 @@ static int mend(struct repair *repair)
 	return 0;
 }
 
-/* @domain is the folder that has the streams. Adds to the other two. */
-int repair_ctf(const char *domain, unsigned int *nr_changes, bool *ends_early)
+/* @domain is the folder that has the streams. */
+static int repair_domain(const char *domain, struct repair_job *job)
 {
-	struct repair repair = { .domain = domain };
+	struct repair repair = { .job = job, .domain = domain };
 	int err;
 
 	trace_init(&repair.trace);
 	repair.domain_fd = open(domain, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	err = mend(&repair);
-	*nr_changes += repair.nr_changes;
 	if (!err && repair.trace.ends_early) {
 		warning("%s ends early, as its recording was cut off; the last events are missing",
 			domain);
-		*ends_early = true;
+		job->ends_early = true;
 	}
 	close_fd(&repair.domain_fd);
 	task_names_free(&repair.names);
 	trace_free(&repair.trace);
+	return err;
+}
+
+/* Repairs one trace and its instances, or each chunk of a rotated recording. */
+int ctf_repair(const char *path, struct repair_job *job)
+{
+	char *instances __autofree = xasprintf("%s/" CTF_INSTANCES_FOLDER,
+					       path);
+	char *own_domain __autofree = ctf_find_domain(path);
+	struct strings traces = {};
+	char **trace;
+	int err = 0;
+
+	if (own_domain)
+		strings_add(&traces, path);
+	ctf_list_traces(own_domain ? instances : path, &traces);
+	if (!traces.count)
+		err = fail(
+			"%s is not a trace that ringtap wrote: it has no %s/%s",
+			path, CTF_DOMAIN_FOLDER, SIDE_DATA_FOLDER);
+	vec_for_each(trace, &traces) {
+		char *domain __autofree = ctf_find_domain(*trace);
+
+		if (domain && !interrupt_is_pending())
+			err |= repair_domain(domain, job);
+	}
+	strings_free(&traces);
 	return err;
 }

@@ -4,9 +4,10 @@
 #include <fcntl.h>
 #include <stdio.h>
 
-#include "format/ctf/repair.h"
+#include "format/ctf/repair_streams.h"
 #include "format/ctf/side_data.h"
 #include "format/ctf/stream_file.h"
+#include "model/event_names.h"
 #include "util/interrupt.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -45,78 +46,21 @@ struct scanned_file {
 	bool is_last;
 };
 
-static const struct field *find_field(const struct event_class *class,
-				      const char *prefix, size_t length,
-				      const char *suffix)
+/* Reads the events of intact packets, for the thread names in them. */
+struct name_finder {
+	struct event_reader reader;
+	struct name_keys keys;
+};
+
+static void learn_from_packet(struct repair *repair, struct name_finder *finder,
+			      const struct packet *packet)
 {
-	const struct field *field;
+	const struct event *event;
 
-	vec_for_each(field, &class->fields)
-		if (!strncmp(field->name, prefix, length) &&
-		    streq(field->name + length, suffix))
-			return field;
-	return NULL;
-}
-
-/* Returns false unless @record holds a string for @op. */
-static bool read_comm(const struct ringtap_op *op, const struct buf *record,
-		      char *name)
-{
-	u32 offset = op->offset, size = op->size;
-
-	if (op->kind == RINGTAP_OP_LOC_TEXT &&
-	    offset + sizeof(u32) <= record->size) {
-		u32 locator = load_u32(record->data + offset);
-
-		offset = op->base + (locator & 0xffff);
-		size = locator >> 16;
-	} else if (op->kind != RINGTAP_OP_TEXT) {
-		return false;
-	}
-	if (offset + size > record->size)
-		return false;
-	snprintf(name, RINGTAP_COMM_SIZE + 1, "%.*s", (int)size,
-		 record->data + offset);
-	return true;
-}
-
-/* The scheduler's events name tasks in pairs of fields: NAMEcomm and NAMEpid. */
-static void learn_names(struct task_names *names,
-			const struct event_class *class,
-			const struct buf *record)
-{
-	const struct field *comm, *pid;
-	char name[RINGTAP_COMM_SIZE + 1];
-
-	vec_for_each(comm, &class->fields) {
-		const char *suffix = strstr(comm->name, "comm");
-
-		if (!suffix || !read_comm(&comm->op, record, name))
-			continue;
-		pid = find_field(class, comm->name, suffix - comm->name, "pid");
-		pid = pid   ?:
-			      find_field(class, comm->name, suffix - comm->name,
-					 "tid");
-		if (!pid || pid->op.offset + sizeof(u32) > record->size)
-			continue;
-		task_names_set(names,
-			       (s32)load_u32(record->data + pid->op.offset),
-			       name);
-	}
-}
-
-static void learn_from_packet(struct repair *repair, struct packet packet)
-{
-	struct buf record __autobuf = {};
-
-	repair->tags |= packet.tags;
-	while (packet.size) {
-		const struct event_class *class = packet_take_event(
-			&packet, &repair->trace.schema, &record);
-
-		if (streq(class->system, "sched"))
-			learn_names(&repair->names, class, &record);
-	}
+	repair->tags |= packet->tags;
+	event_reader_set_packet(&finder->reader, &repair->trace, 0, packet);
+	while ((event = event_reader_next(&finder->reader)))
+		task_names_learn(&repair->names, &finder->keys, event);
 }
 
 static void add_whole(struct scanned_file *file, u64 offset, u64 size)
@@ -132,7 +76,8 @@ static void add_whole(struct scanned_file *file, u64 offset, u64 size)
 	file->nr_packets++;
 }
 
-static int scan(struct repair *repair, struct scanned_file *file)
+static int scan(struct repair *repair, struct name_finder *finder,
+		struct scanned_file *file)
 {
 	char *path __autofree = xasprintf("%s/%s", repair->domain, file->name);
 	struct stream_file reader = { .trace = &repair->trace,
@@ -152,7 +97,7 @@ static int scan(struct repair *repair, struct scanned_file *file)
 			      stream_file_read(&reader, &packet);
 		if (ret > 0) {
 			add_whole(file, offset, reader.offset - offset);
-			learn_from_packet(repair, packet);
+			learn_from_packet(repair, finder, &packet);
 		} else if (ret == -EBADMSG) {
 			file->fault_offset = file->fault ? file->fault_offset :
 							   offset;
@@ -233,7 +178,7 @@ static int remove_damage(struct repair *repair, const struct scanned_file *file)
 	if (err)
 		return fail_with(err, "cannot repair %s/%s", repair->domain,
 				 file->name);
-	repair_say(
+	repair_log_change(
 		repair, file->name,
 		"removed %llu bytes, as the packet at offset %llu %s; kept %llu packets",
 		file->size - whole_size(file), file->fault_offset, file->fault,
@@ -271,8 +216,8 @@ static void add_end(struct repair *repair, const struct scanned_file *file,
 		       pwrite_all(fd, ends + first, (2 - first) * sizeof(*ends),
 				  size);
 	if (!err) {
-		repair_say(repair, file->name,
-			   "added its end, with a loss of unknown size");
+		repair_log_change(repair, file->name,
+				  "added its end, with a loss of unknown size");
 		return;
 	}
 	/* Readers do without, and the disk may be as full as when it was cut. */
@@ -299,7 +244,8 @@ static void remove_stale_index(struct repair *repair,
 					     sizeof(u32))))
 		return;
 	if (!unlinkat(repair->domain_fd, name, 0))
-		repair_say(repair, name, "removed, as it does not match");
+		repair_log_change(repair, name,
+				  "removed, as it does not match");
 }
 
 /* If all packets are strangers, it is the side data that is wrong. */
@@ -347,6 +293,7 @@ static int mend_files(struct repair *repair, struct scanned_file *files,
 int repair_streams(struct repair *repair)
 {
 	struct scanned_file *files __autofree = NULL;
+	struct name_finder finder = {};
 	struct strings names = {};
 	size_t count = 0, i;
 	char **name;
@@ -355,6 +302,7 @@ int repair_streams(struct repair *repair)
 	if (err)
 		return fail_with(err, "cannot read %s", repair->domain);
 	files = xzalloc(names.count * sizeof(*files));
+	name_keys_find(&finder.keys, &finder.reader, &repair->trace.schema);
 	vec_for_each(name, &names) {
 		struct scanned_file *file = &files[count];
 
@@ -367,9 +315,11 @@ int repair_streams(struct repair *repair)
 			file[-1].is_last = false;
 			file->last = file[-1].last;
 		}
-		err = scan(repair, file);
+		err = scan(repair, &finder, file);
 	}
 	progress_end();
+	event_reader_free(&finder.reader);
+	free(finder.keys.items);
 
 	err = err ?: check_owner(repair, files, count);
 	err = err ?: mend_files(repair, files, count);

@@ -6,16 +6,12 @@
 #include <sys/stat.h>
 
 #include "format/ctf/side_data.h"
+#include "format/ctf/style.h"
 #include "schema/decode.h"
 #include "util/io.h"
 #include "util/log.h"
 
 #define SIDE_DATA_VERSION 1
-
-const char *const lane_names[RINGTAP_NR_LANES] = {
-	[RINGTAP_LANE_RING] = "ring",
-	[RINGTAP_LANE_DIRECT] = "direct",
-};
 
 static const char *const text_files[NR_TRACE_TEXTS] = {
 	[TEXT_UNAME] = "uname",
@@ -30,36 +26,6 @@ static const char *const text_files[NR_TRACE_TEXTS] = {
 	[TEXT_DAT_OPTIONS] = "dat_options",
 	[TEXT_MOVES] = "moves",
 };
-
-/* Steps over an underscore and a number, as printf() would write it. */
-static bool take_suffix(const char **text, unsigned long *number)
-{
-	size_t digits = **text == '_' ? strspn(*text + 1, "0123456789") : 0;
-
-	if (!digits || (digits > 1 && (*text)[1] == '0'))
-		return false;
-	*number = strtoul(*text + 1, NULL, 10);
-	*text += 1 + digits;
-	return true;
-}
-
-/* A stream's files are LANE_CPU and LANE_CPU_N. Any other is not ringtap's. */
-bool stream_name_parse(const char *name, u32 *lane, u32 *cpu)
-{
-	unsigned long number;
-
-	for (*lane = 0; *lane < RINGTAP_NR_LANES; ++*lane) {
-		if (!starts_with(name, lane_names[*lane]))
-			continue;
-		name += strlen(lane_names[*lane]);
-		if (!take_suffix(&name, &number) || number >= MAX_CPUS)
-			return false;
-		*cpu = number;
-		take_suffix(&name, &number);
-		return !*name;
-	}
-	return false;
-}
 
 static void print_info(struct buf *out, const struct trace *trace)
 {

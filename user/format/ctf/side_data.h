@@ -7,19 +7,11 @@
 #define RINGTAP_FORMAT_CTF_SIDE_DATA_H
 
 #include "model/trace.h"
+#include "transport/ctf_files.h"
 #include "transport/store.h"
 
-#define CTF_DOMAIN_FOLDER "kernel"
-#define CTF_METADATA_FILE "metadata"
-#define CTF_INDEX_FOLDER "index"
-#define CTF_INSTANCES_FOLDER "instances"
-#define SIDE_DATA_FOLDER ".ringtap"
-/* A line of its file "info". */
+/* This line in the file "info" marks a trace that was not completed. */
 #define SIDE_DATA_ENDS_EARLY "ends_early 1\n"
-
-extern const char *const lane_names[RINGTAP_NR_LANES];
-
-bool stream_name_parse(const char *name, u32 *lane, u32 *cpu);
 
 int side_data_write_schema(struct store *store, const struct trace *trace);
 int side_data_write_texts(struct store *store, const struct trace *trace);

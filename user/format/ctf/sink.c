@@ -20,6 +20,7 @@ struct ctf_part {
 	u64 size;
 	u64 nr_events;
 	u32 state_events;
+	u32 tags;
 	/* The running total of losses in its last packet. */
 	u64 lost;
 };
@@ -89,6 +90,7 @@ static int append(const struct ctf_sink *ctf, struct ctf_stream *stream,
 	stream->newest.size += size;
 	stream->newest.lost = packet->lost;
 	stream->newest.nr_events += packet->nr_events;
+	stream->newest.tags |= packet->tags;
 	return 0;
 }
 
@@ -309,7 +311,7 @@ static int finish_part(const struct ctf_sink *ctf, struct symbols *symbols,
 		       const char *name, struct ctf_part *part)
 {
 	int err = symbols ? symbols_fill_stream(symbols, ctf->store, name,
-						&part->size) :
+						part->tags, &part->size) :
 			    0;
 
 	if (err == -ECANCELED)
@@ -360,6 +362,7 @@ static bool join_parts(const struct ctf_sink *ctf, struct ctf_stream *stream,
 		return false;
 	}
 	stream->older.size += stream->newest.size;
+	stream->older.tags |= stream->newest.tags;
 	stream->newest.size = 0;
 	return true;
 }

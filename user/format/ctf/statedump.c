@@ -1,6 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "codec/writer.h"
 #include "format/ctf/statedump.h"
+#include "format/ctf/style.h"
 #include "model/state.h"
+
+/* The events that only CTF has. Their ids are beyond ftrace's. */
+enum state_event {
+	STATE_EVENT_TASK = 0x10000,
+	STATE_EVENT_NAMED_TASK,
+	STATE_EVENT_DISK,
+	STATE_EVENT_LOSS,
+};
+
+#define STATE_LOSS_SIZE \
+	(RINGTAP_EXTENDED_HEADER_SIZE + RINGTAP_COMMON_SIZE + sizeof(u64))
 
 /* LTTng's values. */
 enum status {
@@ -17,7 +30,7 @@ enum status {
 
 bool statedump_is_wanted(const struct trace *trace)
 {
-	return trace->schema.style.names == NAMES_LTTNG;
+	return has_lttng_names(&trace->schema.style);
 }
 
 static void declare(struct buf *tsdl, const char *name, u32 id,
@@ -103,6 +116,14 @@ void statedump_encode_loss(struct buf *events, u64 count, u64 time)
 {
 	add_head(events, STATE_EVENT_LOSS, time);
 	buf_add(events, &count, sizeof(count));
+}
+
+/* Whether a packet has nothing but the event that shows a stream's last loss. */
+bool statedump_is_loss(const u8 *events, size_t size)
+{
+	return size == STATE_LOSS_SIZE &&
+	       load_u16(events) == RINGTAP_EXTENDED_ID &&
+	       load_u32(events + sizeof(u16)) == STATE_EVENT_LOSS;
 }
 
 /* Adds an event for each line of @state that it knows, and returns how many. */

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 
 #include "format/ctf/side_data.h"
+#include "format/ctf/statedump.h"
 #include "format/ctf/stream_file.h"
-#include "model/state.h"
 #include "util/io.h"
 
 #define SEARCH_STEP (64 * KIB)
@@ -121,7 +121,7 @@ int stream_file_read(struct stream_file *file, struct packet *packet)
 		return err;
 	if (!header.packet_seq_num)
 		file->fault = skip_state_dump(packet);
-	else if (state_is_loss(packet->events, packet->size))
+	else if (statedump_is_loss(packet->events, packet->size))
 		packet->size = 0;
 	else if (file->is_thorough)
 		file->fault = events_fault(file, packet);

@@ -4,11 +4,11 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "format/ctf/statedump.h"
 #include "format/ctf/symbols.h"
+#include "model/event_reader.h"
 #include "model/moves.h"
-#include "model/state.h"
 #include "schema/decode.h"
-#include "schema/symbol_fields.h"
 #include "schema/tep_guard.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -17,15 +17,15 @@
  * struct symbols - what it takes to fill in one trace
  * @trace: the caller's
  * @tep: knows its symbols, and the formats of its messages
- * @record: of the event at hand
- * @time: of that event
- * @message: its text
+ * @reader: reads one packet at a time
+ * @record: a copy of the current record, with room after it for libtraceevent
+ * @message: the text of the current event
  */
 struct symbols {
 	const struct trace *trace;
 	struct tep_handle *tep;
+	struct event_reader reader;
 	struct buf record;
-	u64 time;
 	struct trace_seq message;
 };
 
@@ -59,7 +59,6 @@ struct symbols *symbols_open(const struct trace *trace)
 {
 	enum tep_endian order = RINGTAP_BIG_ENDIAN ? TEP_BIG_ENDIAN :
 						     TEP_LITTLE_ENDIAN;
-	static const struct buf no_output;
 	struct tep_handle *tep = tep_alloc();
 	struct event_class **class;
 	struct symbols *symbols;
@@ -70,9 +69,8 @@ struct symbols *symbols_open(const struct trace *trace)
 	tep_set_local_bigendian(tep, order);
 	tep_set_long_size(tep, (int)trace->long_size);
 	vec_for_each(class, &trace->schema.classes)
-		if (symbol_fields_have_message(*class))
+		if ((*class)->plan->tags & TAG_MESSAGE)
 			add_message_format(tep, *class);
-	tep_guard_install(&no_output, &no_output.size);
 	tep_parse_kallsyms(tep, buf_text(&trace->texts[TEXT_KALLSYMS]));
 	tep_parse_printk_formats(tep,
 				 buf_text(&trace->texts[TEXT_PRINTK_FORMATS]));
@@ -85,10 +83,10 @@ struct symbols *symbols_open(const struct trace *trace)
 }
 
 /* A stack's names go from the innermost out. Old kernels end it with all ones. */
-static void add_names(const struct symbols *symbols, const struct field *field,
-		      struct buf *out)
+static void add_names(const struct symbols *symbols, const struct event *event,
+		      const struct field *field, struct buf *out)
 {
-	const struct buf *record = &symbols->record;
+	const struct buf *record = &event->record;
 	size_t end = field_end_in(field, record->size);
 	size_t at;
 
@@ -100,7 +98,7 @@ static void add_names(const struct symbols *symbols, const struct field *field,
 		const char *name = tep_find_function(
 			symbols->tep,
 			moves_find(&symbols->trace->texts[TEXT_MOVES], address,
-				   symbols->time));
+				   event->ticks));
 
 		if (at > field->op.offset &&
 		    address == ~0ull >> (64 - 8 * field->width))
@@ -115,30 +113,33 @@ static void add_names(const struct symbols *symbols, const struct field *field,
 	buf_add(out, "", 1);
 }
 
-static void print_message(void *context)
+static void print_message(struct symbols *symbols, const struct event *event)
 {
-	struct symbols *symbols = context;
-	struct tep_record record = { .data = symbols->record.data,
-				     .size = (int)round_up(symbols->record.size,
+	struct buf *copy = &symbols->record;
+	struct tep_record record = { .size = (int)round_up(event->record.size,
 							   sizeof(u32)) };
 
+	buf_resize(copy, 0);
+	buf_add(copy, event->record.data, event->record.size);
+	memset(buf_reserve(copy, RECORD_SLACK), 0, RECORD_SLACK);
+	record.data = copy->data;
+	tep_guard_enter(event->class);
 	tep_print_event(symbols->tep, &symbols->message, &record, "%s",
 			TEP_PRINT_INFO);
+	tep_guard_leave();
 }
 
-/* libtraceevent puts the caller's name first, which has a field of its own. */
-static int add_message(struct symbols *symbols, const struct event_class *class,
-		       struct buf *out)
+/* libtraceevent prints the caller's name first. That is cut, as another field has it. */
+static void add_message(struct symbols *symbols, const struct event *event,
+			struct buf *out)
 {
 	struct trace_seq *message = &symbols->message;
 	const char *text;
 	size_t length;
 
-	memset(buf_reserve(&symbols->record, RECORD_SLACK), 0, RECORD_SLACK);
 	trace_seq_reset(message);
-	if (tep_find_event(symbols->tep, class->plan->id) &&
-	    tep_guard_call(class, print_message, symbols))
-		return -ECANCELED;
+	if (tep_find_event(symbols->tep, event->class->plan->id))
+		print_message(symbols, event);
 	trace_seq_terminate(message);
 
 	text = strstr(message->buffer, ": ");
@@ -146,54 +147,45 @@ static int add_message(struct symbols *symbols, const struct event_class *class,
 	length = strlen(text);
 	buf_add(out, text, length - (length && text[length - 1] == '\n'));
 	buf_add(out, "", 1);
-	return 0;
 }
 
-/* The plan has the last word, as an earlier version may have made it. */
-static int add_texts(struct symbols *symbols, const struct event_class *class,
-		     struct buf *out)
+/* The plan sets the number of strings, as an earlier version may have made it. */
+static void add_texts(struct symbols *symbols, const struct event *event,
+		      struct buf *out)
 {
+	const struct event_class *class = event->class;
 	u32 left = ringtap_plan_count_blanks(class->plan);
 	const struct field *field;
-	int err = 0;
 
 	vec_for_each(field, &class->fields) {
 		if (left && field->is_address) {
-			add_names(symbols, field, out);
+			add_names(symbols, event, field, out);
 			left--;
 		}
 	}
-	if (left && symbol_fields_have_message(class)) {
-		err = add_message(symbols, class, out);
+	if (left && class->plan->tags & TAG_MESSAGE) {
+		add_message(symbols, event, out);
 		left--;
 	}
 	while (left--)
 		buf_add(out, "", 1);
-	return err;
 }
 
-static int fill_events(struct symbols *symbols, struct packet packet,
+static int fill_events(struct symbols *symbols, const struct packet *packet,
 		       struct buf *out)
 {
-	int err = 0;
+	const struct event *event;
 
-	while (!err && packet.size) {
-		const u8 *start = packet.events, *body;
-		const struct event_class *class = packet_take_event(
-			&packet, &symbols->trace->schema, &symbols->record);
+	event_reader_set_packet(&symbols->reader, symbols->trace, 0, packet);
+	while ((event = event_reader_next(&symbols->reader))) {
+		const u8 *empty_strings = decode_find_symbol_fields(
+			event->class, skip_event_header(event->encoded),
+			event->encoded_end);
 
-		if (!class)
-			return -EBADMSG;
-		symbols->time = packet.begin;
-		body = start + (load_u16(start) == RINGTAP_EXTENDED_ID ?
-					RINGTAP_EXTENDED_HEADER_SIZE :
-					RINGTAP_COMPACT_HEADER_SIZE);
-		buf_add(out, start,
-			decode_find_symbol_fields(class, body, packet.events) -
-				start);
-		err = add_texts(symbols, class, out);
+		buf_add(out, event->encoded, empty_strings - event->encoded);
+		add_texts(symbols, event, out);
 	}
-	return err;
+	return symbols->reader.error ? -EBADMSG : 0;
 }
 
 /* Moves @offset past the packet. */
@@ -216,8 +208,8 @@ static int fill_packet(struct symbols *symbols, int fd, u64 *offset,
 
 	/* An opening packet has only the state dump. */
 	if (!err && header.packet_seq_num &&
-	    !state_is_loss(packet.events, packet.size)) {
-		err = fill_events(symbols, packet, &filled);
+	    !statedump_is_loss(packet.events, packet.size)) {
+		err = fill_events(symbols, &packet, &filled);
 		packet.events = (const u8 *)filled.data;
 		packet.size = filled.size;
 		header.content_size = (sizeof(header) + packet.size) * 8;
@@ -226,20 +218,30 @@ static int fill_packet(struct symbols *symbols, int fd, u64 *offset,
 	return err ?: store->ops->append(store, handle, &header, &packet);
 }
 
-static int copy_filled(struct symbols *symbols, int fd, struct store *store,
-		       const char *name)
+/* One stream file, open as @fd, that is to be copied to the file @name in @store. */
+struct stream_copy {
+	struct symbols *symbols;
+	int fd;
+	struct store *store;
+	const char *name;
+};
+
+static int copy_filled(void *context)
 {
+	const struct stream_copy *copy = context;
+	struct store *store = copy->store;
 	struct stat status;
 	int err = 0, handle;
 	u64 offset = 0;
 
-	if (fstat(fd, &status))
+	if (fstat(copy->fd, &status))
 		return -errno;
-	handle = store->ops->open_stream(store, name);
+	handle = store->ops->open_stream(store, copy->name);
 	if (handle < 0)
 		return handle;
 	while (!err && offset < (u64)status.st_size) {
-		err = fill_packet(symbols, fd, &offset, store, handle);
+		err = fill_packet(copy->symbols, copy->fd, &offset, store,
+				  handle);
 		progress("naming addresses", offset, status.st_size);
 	}
 	progress_end();
@@ -247,17 +249,37 @@ static int copy_filled(struct symbols *symbols, int fd, struct store *store,
 }
 
 /*
- * Replaces a closed stream of a directory, and sets @size to its new size. On
- * failure it stays as it was, and the result is a negative errno: -ECANCELED
- * if libtraceevent has faulted, which has had its message.
+ * Printing a message can crash libtraceevent, so that takes a child process. Other
+ * streams are done here, as a running recording would trace the child.
+ */
+static int copy_stream(struct stream_copy *copy, u32 tags)
+{
+	if (!(tags & TAG_MESSAGE))
+		return copy_filled(copy);
+	/* The first lookup sorts the symbols. Do that once, and not in each child. */
+	tep_find_function(copy->symbols->tep, 0);
+	return tep_guard_run(copy_filled, copy);
+}
+
+/**
+ * symbols_fill_stream() - rewrite a stream file with its strings filled in
+ * @symbols: for the trace that the stream belongs to
+ * @store: a directory
+ * @stream_name: a file in it that has been closed
+ * @tags: the TAG_* bits of the events in that file
+ * @size: receives the new size of the file
+ *
+ * Return: 0, or a negative errno if the file is unchanged. -ECANCELED means that
+ * libtraceevent has crashed, and that a message has been printed.
  */
 int symbols_fill_stream(struct symbols *symbols, struct store *store,
-			const char *stream_name, u64 *size)
+			const char *stream_name, u32 tags, u64 *size)
 {
 	char *draft __autofree = xasprintf(DRAFT_NAME_FORMAT, stream_name);
 	int folder = store->domain_fd;
 	int fd __autoclose = openat(folder, stream_name, O_RDONLY | O_CLOEXEC);
-	int err = fd < 0 ? -errno : copy_filled(symbols, fd, store, draft);
+	struct stream_copy copy = { symbols, fd, store, draft };
+	int err = fd < 0 ? -errno : copy_stream(&copy, tags);
 	struct stat status;
 
 	if (!err && !fstatat(folder, draft, &status, 0) &&
@@ -275,6 +297,7 @@ void symbols_close(struct symbols *symbols)
 	if (!symbols)
 		return;
 	trace_seq_destroy(&symbols->message);
+	event_reader_free(&symbols->reader);
 	buf_free(&symbols->record);
 	tep_free(symbols->tep);
 	free(symbols);

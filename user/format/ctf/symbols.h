@@ -10,7 +10,7 @@ struct symbols;
 
 struct symbols *symbols_open(const struct trace *trace);
 int symbols_fill_stream(struct symbols *symbols, struct store *store,
-			const char *stream_name, u64 *size);
+			const char *stream_name, u32 tags, u64 *size);
 void symbols_close(struct symbols *symbols);
 
 #endif /* RINGTAP_FORMAT_CTF_SYMBOLS_H */

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "format/ctf/statedump.h"
+#include "format/ctf/style.h"
 #include "format/ctf/tsdl.h"
 #include "schema/context.h"
 #include "schema/labels.h"
@@ -127,7 +128,7 @@ static void print_env(struct buf *out, const struct trace *trace)
 	print_uname(out, buf_text(&trace->texts[TEXT_UNAME]));
 	print_string(out, "tracer_name", "ringtap");
 	/* lttng-analyses demands these, and shifts priorities for any less. */
-	if (trace->schema.style.names == NAMES_LTTNG)
+	if (has_lttng_names(&trace->schema.style))
 		buf_puts(
 			out,
 			"\ttracer_major = 2;\n\ttracer_minor = 7;\n\ttracer_patchlevel = 1;\n");
@@ -292,7 +293,7 @@ static void print_field(struct buf *out, const struct field *field,
 	const char *length = NULL;
 
 	if (field->form == FIELD_SEQUENCE) {
-		length = claim_name(taken, "_length", field->name);
+		length = claim_name(taken, "_length", field_ctf_name(field));
 		buf_printf(out, "\t\tu32 %s;\n", length);
 	}
 
@@ -312,7 +313,7 @@ static void print_field(struct buf *out, const struct field *field,
 	buf_puts(out, ";\n");
 }
 
-static void print_context(struct buf *out, u32 items, enum naming names)
+static void print_context(struct buf *out, u32 items, bool is_lttng)
 {
 	size_t i;
 
@@ -320,8 +321,7 @@ static void print_context(struct buf *out, u32 items, enum naming names)
 	for (i = 0; i < RINGTAP_NR_CONTEXT_ITEMS; i++) {
 		if (items & 1u << i && i == RINGTAP_CONTEXT_COMM)
 			buf_printf(out, "\t\ttxt8 _%s[%d];\n",
-				   names == NAMES_LTTNG ? "procname" :
-							  context_names[i],
+				   is_lttng ? "procname" : context_names[i],
 				   RINGTAP_COMM_SIZE);
 		else if (items & 1u << i)
 			buf_printf(out, "\t\tu32 _%s;\n", context_names[i]);
@@ -332,23 +332,24 @@ static void print_context(struct buf *out, u32 items, enum naming names)
 static void print_event(struct buf *out, const struct event_class *class,
 			const struct schema *schema)
 {
-	enum naming names = schema->style.names;
+	bool is_lttng = has_lttng_names(&schema->style);
+	char *name __autofree = ctf_event_name(schema, class);
 	char *origin __autofree = xasprintf("ftrace:%s/%s", class->system,
 					    class->name);
 	struct strings taken = {};
 	size_t i;
 
 	buf_puts(out, "\nevent {\n");
-	print_string(out, "name", schema_ctf_name(schema, class));
+	print_string(out, "name", name);
 	buf_printf(out, "\tid = %u;\n\tstream_id = 0;\n", class->plan->id);
-	if (names == NAMES_LTTNG)
+	if (is_lttng)
 		print_string(out, "model.emf.uri", origin);
 	if (class->context)
-		print_context(out, class->context, names);
+		print_context(out, class->context, is_lttng);
 
 	/* The kernel's names have first choice, before those of lengths. */
 	for (i = 0; i < class->fields.count; i++)
-		claim_name(&taken, "", class->fields.items[i].name);
+		claim_name(&taken, "", field_ctf_name(&class->fields.items[i]));
 	buf_puts(out, "\tfields := struct {\n");
 	for (i = 0; i < class->fields.count; i++)
 		print_field(out, &class->fields.items[i], taken.items[i],

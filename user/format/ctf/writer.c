@@ -158,14 +158,14 @@ static int copy_other_instances(struct copy *copy, int dir_fd)
 }
 
 /**
- * ctf_copy() - write all of an input
+ * ctf_write() - write all of an input
  * @input: its packets have their counts, and only a stream's last is empty
  * @dir_fd: an empty directory
  * @label: what messages call it
  * @written: gets the totals
  */
-int ctf_copy(struct input *input, int dir_fd, const char *label,
-	     struct written *written)
+int ctf_write(struct input *input, int dir_fd, const char *label,
+	      struct written *written)
 {
 	struct copy copy = { input, label, written };
 	int err = 0;

@@ -4,7 +4,7 @@
 
 #include "model/input.h"
 
-int ctf_copy(struct input *input, int dir_fd, const char *label,
-	     struct written *written);
+int ctf_write(struct input *input, int dir_fd, const char *label,
+	      struct written *written);
 
 #endif /* RINGTAP_FORMAT_CTF_WRITER_H */

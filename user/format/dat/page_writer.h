@@ -3,7 +3,7 @@
 #ifndef RINGTAP_FORMAT_DAT_PAGE_WRITER_H
 #define RINGTAP_FORMAT_DAT_PAGE_WRITER_H
 
-#include "model/merge.h"
+#include "model/packet.h"
 
 /**
  * struct page_writer - one CPU's pages under construction

@@ -5,11 +5,13 @@
 #include <sys/stat.h>
 
 #include "codec/encode.h"
+#include "format/dat/constants.h"
 #include "format/dat/header_reader.h"
 #include "format/dat/queue.h"
 #include "format/dat/reader.h"
 #include "model/encoder.h"
 #include "model/swap.h"
+#include "util/io.h"
 #include "util/log.h"
 
 struct dat_input {
@@ -250,8 +252,16 @@ static int open_file(struct dat_file *file)
 	return dat_header_read(file);
 }
 
-struct input *dat_input_open(const char *path,
-			     const struct input_options *options)
+bool dat_recognize(const char *path)
+{
+	int fd __autoclose = open(path, O_RDONLY | O_CLOEXEC);
+	char magic[DAT_MAGIC_SIZE];
+
+	return fd >= 0 && !pread_all(fd, magic, sizeof(magic), 0) &&
+	       !memcmp(magic, DAT_MAGIC, sizeof(magic));
+}
+
+struct input *dat_open(const char *path, const struct input_options *options)
 {
 	struct dat_input *dat = xzalloc(sizeof(*dat));
 	struct input *input = &dat->file.input;

@@ -4,7 +4,7 @@
 
 #include "model/input.h"
 
-struct input *dat_input_open(const char *path,
-			     const struct input_options *options);
+bool dat_recognize(const char *path);
+struct input *dat_open(const char *path, const struct input_options *options);
 
 #endif /* RINGTAP_FORMAT_DAT_READER_H */

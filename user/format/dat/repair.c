@@ -5,24 +5,27 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "analysis/info/trace_stats.h"
-#include "format/ctf/repair.h"
 #include "format/dat/reader.h"
+#include "format/dat/repair.h"
 #include "format/dat/writer.h"
+#include "model/event_reader.h"
 #include "util/io.h"
 #include "util/log.h"
 
 /* Only reads, and warns of the damage. Returns whether there is any, or -1. */
 static int is_damaged(const char *path, struct input_options options)
 {
-	struct input *input = dat_input_open(path, &options);
-	struct trace_stats stats;
+	struct input *input = dat_open(path, &options);
+	struct event_reader reader = {};
 	int ret;
 
 	if (!input)
 		return -1;
-	ret = trace_stats_collect(&stats, input) ?: input->nr_damaged > 0;
-	trace_stats_free(&stats);
+	event_reader_add_input(&reader, input);
+	while (event_reader_next(&reader))
+		continue;
+	ret = reader.error ?: input->nr_damaged > 0;
+	event_reader_free(&reader);
 	input->close(input);
 	return ret;
 }
@@ -65,7 +68,7 @@ static int rewrite(struct input *input, const char *path)
 
 	if (fd < 0)
 		return fail_with(fd, "cannot write %s", draft);
-	err = dat_write_all(input, fd, path, &written);
+	err = dat_write(input, fd, path, &written);
 	if (!err && fsync(fd))
 		err = fail_with(errno, "cannot write %s", path);
 	err = err ?: replace(path, draft, written.events);
@@ -74,11 +77,9 @@ static int rewrite(struct input *input, const char *path)
 	return err;
 }
 
-int repair_dat(const char *path, unsigned int *nr_changes)
+int dat_repair(const char *path, struct repair_job *job)
 {
-	struct input_options options = { .style.names = NAMES_FTRACE,
-					 .salvage = true,
-					 .work = "checking" };
+	struct input_options options = { .salvage = true, .work = "checking" };
 	int ret = is_damaged(path, options);
 	struct input *input;
 
@@ -86,11 +87,11 @@ int repair_dat(const char *path, unsigned int *nr_changes)
 		return ret;
 	options.is_silent = true;
 	options.work = "repairing";
-	input = dat_input_open(path, &options);
+	input = dat_open(path, &options);
 	if (!input)
 		return -1;
 	ret = rewrite(input, path);
 	input->close(input);
-	*nr_changes += !ret;
+	job->nr_changes += !ret;
 	return ret;
 }

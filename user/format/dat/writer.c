@@ -6,8 +6,9 @@
 #include "format/dat/header_writer.h"
 #include "format/dat/page_writer.h"
 #include "format/dat/writer.h"
-#include "model/moves.h"
+#include "model/event_reader.h"
 #include "model/swap.h"
+#include "model/task_names.h"
 #include "util/io.h"
 #include "util/log.h"
 
@@ -76,16 +77,6 @@ static int write_pages(struct dat_writer *writer)
 	return 0;
 }
 
-static struct loss loss_at_end(const struct merge *merge)
-{
-	const struct cursor *cursor;
-	struct loss loss = {};
-
-	vec_for_each(cursor, &merge->cursors)
-		loss_add(&loss, cursor->loss);
-	return loss;
-}
-
 static void count_loss(struct dat_writer *writer, struct loss *loss)
 {
 	writer->written->lost += loss->count;
@@ -93,60 +84,74 @@ static void count_loss(struct dat_writer *writer, struct loss *loss)
 	*loss = (struct loss){};
 }
 
-static int write_events(struct dat_writer *writer, struct merge *merge)
+/* @loss came before the record. It stays pending if the record is too large. */
+static __always_inline int write_record(struct dat_writer *writer, u64 ticks,
+					const struct buf *record,
+					struct loss *loss)
 {
-	struct buf record __autobuf = {};
-	struct loss loss = merge_peek(merge) ? (struct loss){} :
-					       loss_at_end(merge);
-	struct cursor *next;
-	u64 time = 0;
-
-	while ((next = merge_peek(merge))) {
-		struct buf spare = record;
-		time = next->time;
-		loss_add(&loss, next->loss);
-		moves_apply(&writer->input->trace.texts[TEXT_MOVES],
-			    next->class, time, &next->record);
-		record = next->record;
-		next->record = spare;
-		if (merge_advance(merge))
-			return -1;
-
-		/* Readers show a mark only with an event after it. */
-		if (!merge_peek(merge))
-			loss_add(&loss, loss_at_end(merge));
-
-		if (page_writer_add(&writer->pages, time, record.data,
-				    record.size, loss)) {
-			count_loss(writer, &loss);
-			writer->written->events++;
-		} else {
-			loss.count++;
-			writer->too_large++;
-		}
-		if (writer->pages.buf.size > WRITE_STEP && write_pages(writer))
-			return -1;
+	if (page_writer_add(&writer->pages, ticks, record->data, record->size,
+			    *loss)) {
+		count_loss(writer, loss);
+		writer->written->events++;
+	} else {
+		loss->count++;
+		writer->too_large++;
 	}
-	writer->time = max_u64(writer->time, time);
-	vec_for_each(next, &merge->cursors)
-		writer->time = max_u64(writer->time, next->rest.end);
-	writer->nr_unseen_losses += is_loss(loss);
-	page_writer_add_loss(&writer->pages, time ?: writer->time, loss);
-	count_loss(writer, &loss);
+	return writer->pages.buf.size > WRITE_STEP ? write_pages(writer) : 0;
+}
+
+/*
+ * Readers show a loss only if an event follows it. So a loss after the last event
+ * is written before that event, and each record waits until the next is known.
+ */
+static int write_events(struct dat_writer *writer, struct event_reader *reader)
+{
+	struct loss before = {}, after = {};
+	struct buf record __autobuf = {};
+	const struct event *event;
+	u64 ticks = 0;
+
+	while ((event = event_reader_next(reader))) {
+		if (event_is_loss(event)) {
+			loss_add(&after, event->loss);
+			continue;
+		}
+		if (record.size &&
+		    write_record(writer, ticks, &record, &before))
+			return -1;
+		if (unlikely(is_loss(after))) {
+			loss_add(&before, after);
+			after = (struct loss){};
+		}
+		ticks = event->ticks;
+		event_reader_take_record(reader, &record);
+	}
+	loss_add(&before, after);
+	if (reader->error ||
+	    (record.size && write_record(writer, ticks, &record, &before)))
+		return -1;
+
+	writer->time = max_u64(writer->time, ticks);
+	writer->time = max_u64(writer->time, event_reader_end_ticks(reader));
+	writer->nr_unseen_losses += is_loss(before);
+	page_writer_add_loss(&writer->pages, ticks ?: writer->time, before);
+	count_loss(writer, &before);
 	return write_pages(writer);
 }
 
 static int write_cpu(struct dat_writer *writer, u32 cpu)
 {
-	struct merge merge = { .schema = &writer->input->trace.schema };
+	/* The names are not needed, so they are not parsed again for each CPU. */
+	struct event_reader reader = { .task_names = &(struct task_names){} };
 	struct packet_source **stream;
 	int err;
 
 	vec_for_each(stream, &writer->streams)
 		if ((*stream)->cpu == cpu)
-			merge_add(&merge, *stream);
-	err = merge_fill(&merge) ?: write_events(writer, &merge);
-	merge_free(&merge);
+			event_reader_add_stream(&reader, &writer->input->trace,
+						*stream);
+	err = write_events(writer, &reader);
+	event_reader_free(&reader);
 	return err;
 }
 
@@ -201,8 +206,8 @@ static int write_file(struct dat_writer *writer)
 }
 
 /* @fd is an empty file, which messages call @label. */
-int dat_write_all(struct input *input, int fd, const char *label,
-		  struct written *written)
+int dat_write(struct input *input, int fd, const char *label,
+	      struct written *written)
 {
 	const struct trace *trace = &input->trace;
 	struct dat_writer writer = {
@@ -231,9 +236,4 @@ int dat_write_all(struct input *input, int fd, const char *label,
 		warning("%u CPUs have a loss with no event after it in %s; `ringtap info` shows it, and trace-cmd does not",
 			writer.nr_unseen_losses, label);
 	return err;
-}
-
-int dat_write(struct input *input, int fd, const char *label)
-{
-	return dat_write_all(input, fd, label, &(struct written){});
 }

@@ -4,8 +4,7 @@
 
 #include "model/input.h"
 
-int dat_write(struct input *input, int fd, const char *label);
-int dat_write_all(struct input *input, int fd, const char *label,
-		  struct written *written);
+int dat_write(struct input *input, int fd, const char *label,
+	      struct written *written);
 
 #endif /* RINGTAP_FORMAT_DAT_WRITER_H */

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Gives a CTF trace to an lttng-relayd, through a thread that alone waits for it. */
-#include "format/ctf/side_data.h"
+#include "model/packet.h"
 #include "transport/relayd/sender.h"
 #include "transport/relayd/store.h"
+#include "util/cpus.h"
 #include "util/log.h"
 #include "util/thread.h"
 

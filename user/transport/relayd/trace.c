@@ -2,7 +2,8 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "format/ctf/side_data.h"
+#include "model/trace.h"
+#include "transport/ctf_files.h"
 #include "transport/relayd/metadata.h"
 #include "transport/relayd/trace.h"
 #include "util/units.h"

@@ -1,30 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "schema/style.h"
+#include "format/ctf/style.h"
 
-static const char *const namings[] = {
-	[NAMES_LTTNG] = "lttng",
-	[NAMES_FTRACE] = "ftrace",
-};
-
-bool naming_parse(enum naming *names, const char *text)
+/* @text is an argument of --names. Returns false if it is unknown. */
+bool ctf_style_set_names(struct ctf_style *style, const char *text)
 {
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(namings); i++) {
-		if (streq(text, namings[i])) {
-			*names = i;
-			return true;
-		}
-	}
-	return false;
+	style->rename = streq(text, "lttng") ? lttng_rename : NULL;
+	return style->rename || streq(text, "ftrace");
 }
 
 /* Adds lines of a key, a space and a value. */
 void ctf_style_print(const struct ctf_style *style, struct buf *info)
 {
 	buf_printf(info, "names %s\nsymbols %d\npacketize %d\nindex %d\n",
-		   namings[style->names], style->symbols, style->packetize,
-		   style->index);
+		   has_lttng_names(style) ? "lttng" : "ftrace", style->symbols,
+		   style->packetize, style->index);
 }
 
 /* Picks those lines out from others. Returns false for a value not known. */
@@ -39,5 +28,5 @@ bool ctf_style_parse(struct ctf_style *style, const char *info)
 		.packetize = strstr(info, "\npacketize 1\n"),
 		.index = strstr(info, "\nindex 1\n"),
 	};
-	return naming_parse(&style->names, names);
+	return ctf_style_set_names(style, names);
 }

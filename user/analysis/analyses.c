@@ -1,0 +1,10 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/analyses.h"
+
+/* Each analysis is defined in a file or folder beside this one. */
+extern const struct analysis info_analysis;
+
+const struct analysis *const analyses[] = {
+	&info_analysis,
+	NULL,
+};

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The style of a CTF trace, as the options and the side data spell it. */
+#ifndef RINGTAP_FORMAT_CTF_STYLE_H
+#define RINGTAP_FORMAT_CTF_STYLE_H
+
+#include "format/ctf/lttng.h"
+#include "schema/style.h"
+#include "util/buf.h"
+
+#define DEFAULT_CTF_STYLE ((struct ctf_style){ .rename = lttng_rename })
+
+static inline bool has_lttng_names(const struct ctf_style *style)
+{
+	return style->rename == lttng_rename;
+}
+
+bool ctf_style_set_names(struct ctf_style *style, const char *text);
+void ctf_style_print(const struct ctf_style *style, struct buf *info);
+bool ctf_style_parse(struct ctf_style *style, const char *info);
+
+#endif /* RINGTAP_FORMAT_CTF_STYLE_H */

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The interface between the command line and one question about a trace. */
+#ifndef RINGTAP_MODEL_ANALYSIS_H
+#define RINGTAP_MODEL_ANALYSIS_H
+
+#include "model/event_reader.h"
+
+/**
+ * struct analysis_run - what an analysis is given
+ * @path: the trace, as the user named it
+ * @input: the open trace
+ * @reader: returns the events of @input; nothing has been read from it yet
+ * @json: print JSON, and not text; see util/json.h
+ * @top: the largest number of rows to print in a table of text
+ */
+struct analysis_run {
+	const char *path;
+	const struct input *input;
+	struct event_reader *reader;
+	bool json;
+	u64 top;
+};
+
+/**
+ * struct analysis - one question, which becomes the command `ringtap NAME TRACE`
+ * @name: the name of the command
+ * @summary: one line for --help
+ * @json_help: the line for --json in --help; NULL if there is no such option
+ * @top_help: the same for --top
+ * @run: Reads the events, and prints the answer to standard output. It must print
+ *       no answer if &event_reader.error is set. Returns 0, or -1 after a message.
+ *       Text from a trace must go through buf_add_visible() or util/json.h.
+ */
+struct analysis {
+	const char *name;
+	const char *summary;
+	const char *json_help;
+	const char *top_help;
+	int (*run)(const struct analysis_run *run);
+};
+
+#endif /* RINGTAP_MODEL_ANALYSIS_H */

@@ -1,0 +1,387 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "model/event_reader.h"
+#include "model/moves.h"
+#include "model/task_names.h"
+#include "util/log.h"
+
+/**
+ * struct trace_lookup - the tables that all events of one trace share
+ * @trace: the trace
+ * @fields: finds its fields
+ * @task_names: the thread names that it stores
+ */
+struct trace_lookup {
+	const struct trace *trace;
+	struct field_cache fields;
+	struct task_names task_names;
+};
+
+/**
+ * struct event_stream - the reader's position in one stream
+ * @event: the next event; its class is NULL if the stream has none for now
+ * @sort_key: the time of @event, in the units that streams are compared in
+ * @index: the position in &event_reader.streams, which breaks a tie
+ * @source: yields the packets; NULL after event_reader_set_packet()
+ * @rest: the part of the current packet that follows @event
+ * @lost_so_far: the stream's running total of lost events
+ * @loss: what was lost before @event, and has not been returned yet
+ * @previous_time: the event_time() of the last event in an earlier packet
+ */
+struct event_stream {
+	struct event event;
+	u64 sort_key;
+	size_t index;
+	struct packet_source *source;
+	struct packet rest;
+	u64 lost_so_far;
+	struct loss loss;
+	u64 previous_time;
+};
+
+/* Returns 1 if there is a packet with events, 0 if there is none, or -1. */
+static int read_packet(struct event_stream *stream)
+{
+	struct packet *rest = &stream->rest;
+
+	if (stream->event.class)
+		stream->previous_time = event_time(&stream->event);
+	stream->event.class = NULL;
+	while (stream->source && !rest->size) {
+		int ret = stream->source->next(stream->source, rest);
+
+		if (ret <= 0) {
+			rest->size = 0;
+			return ret;
+		}
+		loss_add_packet(&stream->loss, rest, &stream->lost_so_far);
+	}
+	return !!rest->size;
+}
+
+static __always_inline int read_event(const struct event_reader *reader,
+				      struct event_stream *stream)
+{
+	struct event *event = &stream->event;
+	struct packet *rest = &stream->rest;
+
+	if (unlikely(!rest->size)) {
+		int ret = read_packet(stream);
+
+		if (ret <= 0)
+			return ret;
+	}
+	event->encoded = rest->events;
+	event->class = packet_take_event(rest, &event->trace->schema,
+					 &event->record);
+	if (unlikely(!event->class)) {
+		if (stream->source)
+			packet_log_damage(stream->source, rest);
+		return -1;
+	}
+	event->encoded_end = rest->events;
+	event->ticks = rest->begin;
+	/* Ticks are exact, but two traces may count them at different rates. */
+	stream->sort_key = reader->traces.count > 1 ? event_time(event) :
+						      event->ticks;
+	return 0;
+}
+
+static bool is_earlier(const struct event_stream *a,
+		       const struct event_stream *b)
+{
+	if (a->sort_key != b->sort_key)
+		return a->sort_key < b->sort_key;
+	if (a->event.instance != b->event.instance)
+		return a->event.instance < b->event.instance;
+	if (a->event.cpu != b->event.cpu)
+		return a->event.cpu < b->event.cpu;
+	return a->index < b->index;
+}
+
+static void sift_down(struct event_reader *reader, size_t at)
+{
+	struct event_stream **heap = reader->heap, *moving = heap[at];
+	size_t child;
+
+	for (; (child = 2 * at + 1) < reader->heap_size; at = child) {
+		if (child + 1 < reader->heap_size &&
+		    is_earlier(heap[child + 1], heap[child]))
+			child++;
+		if (is_earlier(moving, heap[child]))
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = moving;
+}
+
+/* Asks each stream that has no event for one, and builds the heap. */
+static int fill_heap(struct event_reader *reader)
+{
+	struct event_stream **stream;
+	size_t i;
+
+	reader->heap_size = 0;
+	vec_for_each(stream, &reader->streams) {
+		if (!(*stream)->event.class && read_event(reader, *stream))
+			return -1;
+		if ((*stream)->event.class)
+			reader->heap[reader->heap_size++] = *stream;
+	}
+	for (i = reader->heap_size / 2; i--;)
+		sift_down(reader, i);
+	reader->is_filled = true;
+	return 0;
+}
+
+/* Replaces the earliest event with the next event of the same stream. */
+static __always_inline int advance(struct event_reader *reader)
+{
+	struct event_stream *stream = reader->heap[0];
+
+	reader->is_consumed = false;
+	if (read_event(reader, stream))
+		return -1;
+	if (unlikely(!stream->event.class))
+		reader->heap[0] = reader->heap[--reader->heap_size];
+	if (reader->heap_size > 1)
+		sift_down(reader, 0);
+	return 0;
+}
+
+/* Returns the stream that has the next item, or NULL. */
+static __always_inline struct event_stream *find_next(
+	struct event_reader *reader)
+{
+	struct event_stream **stream;
+
+	if ((reader->is_consumed && advance(reader)) ||
+	    (unlikely(!reader->is_filled) &&
+	     (reader->error || fill_heap(reader)))) {
+		reader->error = -1;
+		reader->is_filled = false;
+		return NULL;
+	}
+	if (likely(reader->heap_size))
+		return reader->heap[0];
+	vec_for_each(stream, &reader->streams)
+		if (is_loss((*stream)->loss))
+			return *stream;
+	if (reader->has_inputs)
+		progress_end();
+	return NULL;
+}
+
+static const struct event *describe_loss(struct event_reader *reader,
+					 const struct event_stream *stream)
+{
+	const struct event *next = &stream->event;
+
+	reader->loss = (struct event){
+		.trace = next->trace,
+		.instance = next->instance,
+		.cpu = next->cpu,
+		.ticks = next->class ? next->ticks : END_OF_TRACE,
+		.loss = stream->loss,
+		.previous_time = stream->previous_time,
+		.task_names = next->task_names,
+	};
+	return &reader->loss;
+}
+
+/**
+ * event_reader_next() - take the next event or loss
+ * @reader: the reader
+ *
+ * A loss comes directly before the next event of its stream. A loss at the end
+ * of a stream comes after all events of all streams.
+ *
+ * Return: the item, which is valid until the next call that takes or peeks at
+ * an item. NULL at the end, or after a failure, which sets &event_reader.error
+ * and prints a message.
+ */
+const struct event *event_reader_next(struct event_reader *reader)
+{
+	struct event_stream *stream = find_next(reader);
+
+	if (unlikely(!stream))
+		return NULL;
+	if (unlikely(is_loss(stream->loss))) {
+		describe_loss(reader, stream);
+		stream->loss = (struct loss){};
+		return &reader->loss;
+	}
+	reader->is_consumed = true;
+	return &stream->event;
+}
+
+/* Like event_reader_next(), but the next call returns the same item again. */
+const struct event *event_reader_peek(struct event_reader *reader)
+{
+	const struct event_stream *stream = find_next(reader);
+
+	if (!stream)
+		return NULL;
+	return is_loss(stream->loss) ? describe_loss(reader, stream) :
+				       &stream->event;
+}
+
+/**
+ * event_reader_take_record() - keep the record of the event just taken
+ * @reader: event_reader_next() has just returned an event, and not a loss
+ * @record: receives the record; the reader reuses the memory that it had
+ *
+ * The addresses in @record are changed as event_address() would change them.
+ * Read the event's fields and thread id before this call.
+ */
+void event_reader_take_record(struct event_reader *reader, struct buf *record)
+{
+	struct event *event = &reader->heap[0]->event;
+	const struct buf *moves = &event->trace->texts[TEXT_MOVES];
+	struct buf spare = *record;
+
+	*record = event->record;
+	event->record = spare;
+	if (unlikely(moves->size))
+		moves_apply(moves, event->class, event->ticks, record);
+}
+
+static struct trace_lookup *find_trace(struct event_reader *reader,
+				       const struct trace *trace)
+{
+	struct trace_lookup **known, *lookup;
+
+	vec_for_each(known, &reader->traces)
+		if ((*known)->trace == trace)
+			return *known;
+	lookup = xzalloc(sizeof(*lookup));
+	lookup->trace = trace;
+	lookup->fields.queries = &reader->queries;
+	if (!reader->task_names)
+		task_names_parse(&lookup->task_names,
+				 buf_text(&trace->texts[TEXT_CMDLINES]));
+	vec_push(&reader->traces, lookup);
+	return lookup;
+}
+
+static struct event_stream *new_stream(struct event_reader *reader,
+				       const struct trace *trace)
+{
+	struct trace_lookup *lookup = find_trace(reader, trace);
+	struct event_stream *stream = xzalloc(sizeof(*stream));
+
+	stream->event.trace = trace;
+	stream->event.fields = &lookup->fields;
+	stream->event.task_names = reader->task_names ?: &lookup->task_names;
+	stream->index = reader->streams.count;
+	vec_push(&reader->streams, stream);
+	reader->heap =
+		xrealloc(reader->heap,
+			 reader->streams.count * sizeof(struct event_stream *));
+	reader->is_filled = false;
+	return stream;
+}
+
+/*
+ * Adds one stream of @trace. Both arguments must outlive the reading. Add a
+ * stream of every trace before reading begins; more streams may follow later.
+ */
+void event_reader_add_stream(struct event_reader *reader,
+			     const struct trace *trace,
+			     struct packet_source *source)
+{
+	struct event_stream *stream = new_stream(reader, trace);
+
+	stream->source = source;
+	stream->event.instance = source->instance;
+	stream->event.cpu = source->cpu;
+}
+
+/* Adds all streams of a stored trace. Call this once for each trace. */
+void event_reader_add_input(struct event_reader *reader, struct input *input)
+{
+	struct packet_source **source;
+
+	reader->has_inputs = true;
+	vec_for_each(source, &input->streams)
+		event_reader_add_stream(reader, &input->trace, *source);
+}
+
+/**
+ * event_reader_set_packet() - read the events of one packet, and nothing else
+ * @reader: has no streams; may have read earlier packets of the same trace
+ * @trace: the packet's trace
+ * @instance: see &packet_source.instance
+ * @packet: its events must stay valid while they are read
+ *
+ * This is for callers that skip or rewrite packets. The reader returns no
+ * losses. On a malformed event it sets &event_reader.error, without a message.
+ */
+void event_reader_set_packet(struct event_reader *reader,
+			     const struct trace *trace, u32 instance,
+			     const struct packet *packet)
+{
+	struct event_stream *stream = reader->streams.count ?
+					      reader->streams.items[0] :
+					      new_stream(reader, trace);
+
+	stream->rest = *packet;
+	stream->event.class = NULL;
+	stream->event.instance = instance;
+	stream->event.cpu = packet->cpu;
+	reader->is_consumed = false;
+	reader->is_filled = false;
+	reader->error = 0;
+}
+
+/* Call this when live streams that had run out of events may have new ones. */
+void event_reader_refill(struct event_reader *reader)
+{
+	reader->is_filled = false;
+}
+
+/**
+ * event_reader_key() - prepare to read a field
+ * @reader: the key is valid for all events of this reader
+ * @events: the events to read it from, written as for -e: "sched:sched_wak*"
+ * @field: the name in the kernel's format file, such as "pid"
+ *
+ * Return: a key for event_has(), event_number() and event_text().
+ */
+struct field_key event_reader_key(struct event_reader *reader,
+				  const char *events, const char *field)
+{
+	return (struct field_key){ field_queries_add(&reader->queries, events,
+						     field) };
+}
+
+/* Once all items are read, returns the timestamp at which the last stream ends. */
+u64 event_reader_end_ticks(const struct event_reader *reader)
+{
+	struct event_stream **stream;
+	u64 end = 0;
+
+	vec_for_each(stream, &reader->streams)
+		end = max_u64(end, (*stream)->rest.end);
+	return end;
+}
+
+void event_reader_free(struct event_reader *reader)
+{
+	struct event_stream **stream;
+	struct trace_lookup **lookup;
+
+	vec_for_each(stream, &reader->streams) {
+		buf_free(&(*stream)->event.record);
+		free(*stream);
+	}
+	vec_for_each(lookup, &reader->traces) {
+		field_cache_free(&(*lookup)->fields);
+		task_names_free(&(*lookup)->task_names);
+		free(*lookup);
+	}
+	field_queries_free(&reader->queries);
+	free(reader->streams.items);
+	free(reader->traces.items);
+	free(reader->heap);
+	*reader = (struct event_reader){};
+}

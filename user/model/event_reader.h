@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Reads the events of one or more traces in time order. Losses are items in the
+ * same sequence. Fields have the kernel's names and values, whatever names the
+ * trace was stored with. For example:
+ *
+ *	struct event_reader reader = {};
+ *	const struct event *event;
+ *	struct field_key next_pid;
+ *
+ *	event_reader_add_input(&reader, input);
+ *	next_pid = event_reader_key(&reader, "sched:sched_switch", "next_pid");
+ *	while ((event = event_reader_next(&reader))) {
+ *		if (event_is_loss(event))
+ *			forget_state(event->cpu);
+ *		else if (event_has(event, next_pid))
+ *			count_switch(event_number(event, next_pid));
+ *	}
+ *	err = reader.error;
+ *	event_reader_free(&reader);
+ */
+#ifndef RINGTAP_MODEL_EVENT_READER_H
+#define RINGTAP_MODEL_EVENT_READER_H
+
+#include "model/event.h"
+#include "model/field_cache.h"
+#include "model/input.h"
+
+struct event_stream;
+struct trace_lookup;
+
+/**
+ * struct event_reader - initialize it with zeros, and do not move it afterwards
+ * @task_names: The caller may set this before it adds a stream. It replaces the
+ *              names that are stored in the traces.
+ * @error: -1 once reading has failed, and otherwise 0
+ * @streams: the streams, each with its next event
+ * @traces: the field cache and the task names of each trace
+ * @queries: the fields that the caller has made keys for
+ * @heap: the streams that have an event, as a heap with the earliest first
+ * @heap_size: the number of streams in @heap
+ * @is_filled: @heap has every stream that has an event
+ * @is_consumed: the caller has taken the first event in @heap
+ * @has_inputs: it reads entire inputs, so it ends their progress display
+ * @loss: the item that was returned for the latest loss
+ */
+struct event_reader {
+	const struct task_names *task_names;
+	int error;
+
+	VEC(struct event_stream *) streams;
+	VEC(struct trace_lookup *) traces;
+	struct field_queries queries;
+	struct event_stream **heap;
+	size_t heap_size;
+	bool is_filled;
+	bool is_consumed;
+	bool has_inputs;
+	struct event loss;
+};
+
+void event_reader_add_input(struct event_reader *reader, struct input *input);
+void event_reader_add_stream(struct event_reader *reader,
+			     const struct trace *trace,
+			     struct packet_source *source);
+void event_reader_set_packet(struct event_reader *reader,
+			     const struct trace *trace, u32 instance,
+			     const struct packet *packet);
+void event_reader_refill(struct event_reader *reader);
+struct field_key event_reader_key(struct event_reader *reader,
+				  const char *events, const char *field);
+
+const struct event *event_reader_next(struct event_reader *reader);
+const struct event *event_reader_peek(struct event_reader *reader);
+void event_reader_take_record(struct event_reader *reader, struct buf *record);
+u64 event_reader_end_ticks(const struct event_reader *reader);
+void event_reader_free(struct event_reader *reader);
+
+#endif /* RINGTAP_MODEL_EVENT_READER_H */

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "model/packet.h"
+#include "transport/ctf_files.h"
+#include "util/cpus.h"
+#include "util/path.h"
+
+/* Steps over an underscore and a number, as printf() would write it. */
+static bool take_suffix(const char **text, unsigned long *number)
+{
+	size_t digits = **text == '_' ? strspn(*text + 1, "0123456789") : 0;
+
+	if (!digits || (digits > 1 && (*text)[1] == '0'))
+		return false;
+	*number = strtoul(*text + 1, NULL, 10);
+	*text += 1 + digits;
+	return true;
+}
+
+/* A stream's files are LANE_CPU and LANE_CPU_N. Any other is not ringtap's. */
+bool stream_name_parse(const char *name, u32 *lane, u32 *cpu)
+{
+	unsigned long number;
+
+	for (*lane = 0; *lane < RINGTAP_NR_LANES; ++*lane) {
+		if (!starts_with(name, lane_names[*lane]))
+			continue;
+		name += strlen(lane_names[*lane]);
+		if (!take_suffix(&name, &number) || number >= MAX_CPUS)
+			return false;
+		*cpu = number;
+		take_suffix(&name, &number);
+		return !*name;
+	}
+	return false;
+}
+
+bool is_chunk_name(const char *name)
+{
+	const char *suffix;
+
+	return parse_numbered_name(name, CHUNK_PREFIX, &suffix) && !*suffix;
+}

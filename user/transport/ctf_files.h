@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The names of the files in a CTF trace. Documentation/formats.rst lists them. */
+#ifndef RINGTAP_TRANSPORT_CTF_FILES_H
+#define RINGTAP_TRANSPORT_CTF_FILES_H
+
+#include "util/mem.h"
+
+#define CTF_DOMAIN_FOLDER "kernel"
+#define CTF_METADATA_FILE "metadata"
+#define CTF_INDEX_FOLDER "index"
+#define CTF_INSTANCES_FOLDER "instances"
+#define SIDE_DATA_FOLDER ".ringtap"
+/* A rotated recording has one folder for each chunk; see NUMBERED_NAME_FORMAT. */
+#define CHUNK_PREFIX "chunk"
+
+bool stream_name_parse(const char *name, u32 *lane, u32 *cpu);
+bool is_chunk_name(const char *name);
+
+#endif /* RINGTAP_TRANSPORT_CTF_FILES_H */
