@@ -22,7 +22,6 @@
  * @spare_size: its size
  * @page: what is left of @spare to encode, when relay ran out of room
  * @buffer: the one that was drained last
- * @has_swapped: another was drained before, and may have records yet
  * @counted: its losses that @stream knows of
  */
 struct ringtap_ring_cpu {
@@ -31,7 +30,6 @@ struct ringtap_ring_cpu {
 	size_t spare_size;
 	struct ringtap_page page;
 	struct trace_buffer *buffer;
-	bool has_swapped;
 	struct ringtap_ring_counters counted;
 };
 
@@ -79,13 +77,14 @@ static void count_from_now(struct ringtap_ring_cpu *rc)
 }
 
 /* A snapshot takes the buffer away, with whatever was unread in it. */
-static void follow_snapshot(struct ringtap_ring_cpu *rc,
+static void follow_snapshot(struct ringtap_ring *ring,
+			    struct ringtap_ring_cpu *rc,
 			    struct trace_buffer *buffer)
 {
 	if (rc->buffer == buffer)
 		return;
 	mark_gap(&rc->stream);
-	WRITE_ONCE(rc->has_swapped, true);
+	WRITE_ONCE(ring->has_swapped, true);
 	rc->buffer = buffer;
 	count_from_now(rc);
 }
@@ -140,7 +139,7 @@ static int drain(struct ringtap_ring *ring, struct ringtap_ring_cpu *rc,
 	if (err)
 		return err;
 
-	follow_snapshot(rc, buffer);
+	follow_snapshot(ring, rc, buffer);
 	/* Reading could raise a counter that was cleared past its old value. */
 	count_loss(rc, buffer, &(struct ringtap_page){});
 	do {
@@ -219,16 +218,6 @@ static bool drain_all_cpus(struct ringtap_ring *ring)
 	return true;
 }
 
-static bool has_snapshot(struct ringtap_ring *ring)
-{
-	unsigned int cpu;
-
-	for_each_possible_cpu(cpu)
-		if (READ_ONCE(per_cpu_ptr(ring->cpus, cpu)->has_swapped))
-			return true;
-	return false;
-}
-
 static bool has_events_of(struct ringtap_ring *ring, const struct module *mod)
 {
 	unsigned int i;
@@ -261,7 +250,7 @@ void ringtap_ring_retire_module(struct ringtap_ring *ring,
 
 	/* Lets the module's last events commit. */
 	synchronize_rcu();
-	drained = drain_all_cpus(ring) && !has_snapshot(ring);
+	drained = drain_all_cpus(ring) && !READ_ONCE(ring->has_swapped);
 
 	down_write(&ring->selection_lock);
 	for (i = 0; i < mod->num_trace_events; i++) {

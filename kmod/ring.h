@@ -17,6 +17,8 @@ struct ringtap_ring_cpu;
  * @cpus: each CPU's stream and place in the ring
  * @instance: whose ring buffer it drains
  * @stopped: the buffer that ringtap_ring_stop() has disabled, or NULL
+ * @has_swapped: a snapshot has swapped the instance's buffer, so the snapshot
+ *               buffer may hold records that the lane has not read
  * @selection_lock: held for reading during a drain; nests in a stream's lock
  * @selection: the plans
  * @module_files: by ftrace's type, the planned events that modules own
@@ -26,6 +28,7 @@ struct ringtap_ring {
 	struct ringtap_ring_cpu __percpu *cpus;
 	const struct ringtap_instance *instance;
 	struct trace_buffer *stopped;
+	bool has_swapped;
 	struct rw_semaphore selection_lock;
 	struct ringtap_selection *selection;
 	struct xarray module_files;
