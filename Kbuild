@@ -17,7 +17,8 @@ endif
 
 ringtap-y := $(addprefix kmod/, \
 	main.o control.o stream_file.o recording.o watch.o marker.o tasks.o \
-	notice.o ring.o $(direct) stream.o wakeup.o instance.o \
+	notice.o module_unload.o ring.o event_table.o $(direct) \
+	stream.o wakeup.o instance.o \
 	codec/plan.o codec/encode.o codec/writer.o codec/page.o \
 	codec/transcode.o codec/values.o)
 

@@ -118,7 +118,8 @@ static int add_event(struct ringtap_recording *rec, union request *request)
 
 	mutex_lock(&rec->watch.going_lock);
 	if (event->lane == RINGTAP_LANE_RING)
-		err = ringtap_ring_add_event(&rec->ring, event, plan);
+		err = ringtap_event_table_add(&rec->ring.events, &rec->instance,
+					      event, plan);
 	else if (rec->running)
 		err = -EBUSY;
 	else
@@ -189,7 +190,8 @@ static int open_stream(struct ringtap_recording *rec, union request *request)
 
 static int own_thread(struct ringtap_recording *rec, union request *request)
 {
-	return ringtap_ring_add_own_thread(&rec->ring, current->pid);
+	return ringtap_event_table_add_own_thread(&rec->ring.events,
+						  current->pid);
 }
 
 static int start(struct ringtap_recording *rec, union request *request)

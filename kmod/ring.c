@@ -4,16 +4,11 @@
  * reader's RINGTAP_IOC_SYNC, so it needs no thread of its own.
  */
 #include <linux/delay.h>
-#include <linux/module.h>
-#include <linux/slab.h>
-#include <linux/vmalloc.h>
+#include <linux/percpu.h>
 
 #include "compat/events.h"
 #include "compat/read_page.h"
 #include "ring.h"
-
-/* How long a stalled recorder may hold up the unloading of a module. */
-#define RETIRE_TIMEOUT (2 * HZ)
 
 /**
  * struct ringtap_ring_cpu - all under @stream's lock
@@ -114,7 +109,7 @@ static bool transcode_page(struct ringtap_ring *ring,
 	u64 time;
 
 	while (!ringtap_transcode(&rc->stream.writer, &rc->page,
-				  ring->selection, &time))
+				  ring->events.selection, &time))
 		if (!ringtap_stream_next_packet(&rc->stream, time))
 			return false;
 
@@ -169,10 +164,10 @@ static int fill_until(struct ringtap_stream *stream, bool flush, u64 until)
 
 	lockdep_assert_held(&stream->lock);
 
-	down_read(&ring->selection_lock);
+	down_read(&ring->events.lock);
 	ret = drain(ring, container_of(stream, struct ringtap_ring_cpu, stream),
 		    flush, until);
-	up_read(&ring->selection_lock);
+	up_read(&ring->events.lock);
 	return ret;
 }
 
@@ -190,10 +185,14 @@ static int fill(struct ringtap_stream *stream, bool flush)
 			  READ_ONCE(ring->stopped) ? U64_MAX : ring_time(ring));
 }
 
-/* For a caller that is not the reader, and so has to wait for it. */
-static bool drain_all_cpus(struct ringtap_ring *ring)
+/*
+ * Encodes all records that are in the ring now, on every CPU. When a relay
+ * buffer is full, this sleeps until the recorder releases packets. Returns false
+ * on an error, or if a relay buffer is still full after @timeout jiffies.
+ */
+bool ringtap_ring_drain_all(struct ringtap_ring *ring, unsigned long timeout)
 {
-	unsigned long deadline = jiffies + RETIRE_TIMEOUT;
+	unsigned long deadline = jiffies + timeout;
 	u64 until = ring_time(ring);
 	unsigned int cpu;
 	int ret;
@@ -218,109 +217,22 @@ static bool drain_all_cpus(struct ringtap_ring *ring)
 	return true;
 }
 
-static bool has_events_of(struct ringtap_ring *ring, const struct module *mod)
-{
-	unsigned int i;
-
-	for (i = 0; i < mod->num_trace_events; i++)
-		if (xa_load(&ring->module_files,
-			    mod->trace_events[i]->event.type))
-			return true;
-	return false;
-}
-
-/**
- * ringtap_ring_retire_module() - forget the events of a module that is going
- * @ring: the lane
- * @mod: has run its exit function, and ftrace still has its events
- *
- * ftrace will hand the types out again. So that no record of the old meaning
- * is left, it clears each instance that had one of them enabled, unread events
- * of every kind included. Once the ring is drained there is no such record, and
- * the instance is spared, unless a snapshot of it may have some.
+/*
+ * On each CPU, drops the records that were read from the ring but are not
+ * encoded yet, and marks a gap in the stream.
  */
-void ringtap_ring_retire_module(struct ringtap_ring *ring,
-				const struct module *mod)
+void ringtap_ring_discard_pages(struct ringtap_ring *ring)
 {
-	unsigned int i, cpu;
-	bool drained;
+	unsigned int cpu;
 
-	if (!has_events_of(ring, mod))
-		return;
-
-	/* Lets the module's last events commit. */
-	synchronize_rcu();
-	drained = drain_all_cpus(ring) && !READ_ONCE(ring->has_swapped);
-
-	down_write(&ring->selection_lock);
-	for (i = 0; i < mod->num_trace_events; i++) {
-		u16 type = mod->trace_events[i]->event.type;
-		struct trace_event_file *file = xa_erase(&ring->module_files,
-							 type);
-
-		if (!file)
-			continue;
-		if (drained)
-			clear_bit(EVENT_FILE_FL_WAS_ENABLED_BIT, &file->flags);
-		kfree(ring->selection->plans[type]);
-		ring->selection->plans[type] = NULL;
-	}
-	up_write(&ring->selection_lock);
-
-	if (drained)
-		return;
 	for_each_possible_cpu(cpu) {
 		struct ringtap_ring_cpu *rc = per_cpu_ptr(ring->cpus, cpu);
 
 		mutex_lock(&rc->stream.lock);
-		/* The rest of this page may have records of the old meaning. */
 		rc->page.pos = rc->page.end;
 		mark_gap(&rc->stream);
 		mutex_unlock(&rc->stream.lock);
 	}
-}
-
-/* The file stays valid until ringtap_ring_retire_module() takes it out. */
-static int note_module_event(struct ringtap_ring *ring,
-			     struct trace_event_file *file, u16 type)
-{
-	const struct trace_event_call *call = file->event_call;
-
-	if (call->event.type != type)
-		return -ESTALE;
-	if (!compat_is_module_event(call))
-		return 0;
-	return xa_err(xa_store(&ring->module_files, type, file, GFP_KERNEL));
-}
-
-/* Takes @plan over on success. */
-int ringtap_ring_add_event(struct ringtap_ring *ring,
-			   const struct ringtap_event *event,
-			   struct ringtap_plan *plan)
-{
-	struct ringtap_plan **slot = &ring->selection->plans[event->type];
-	struct trace_event_file *file = NULL;
-	int err = 0;
-
-	/* The tracers' own events cannot be looked up, and never go away. */
-	if (strcmp(event->system, "ftrace"))
-		file = ringtap_instance_get_event(ring->instance, event->system,
-						  event->name);
-	if (IS_ERR(file))
-		return -ENOENT;
-
-	down_write(&ring->selection_lock);
-	if (*slot)
-		err = -EEXIST;
-	else if (file)
-		err = note_module_event(ring, file, event->type);
-	if (!err)
-		*slot = plan;
-	up_write(&ring->selection_lock);
-
-	if (file)
-		trace_put_event_file(file);
-	return err;
 }
 
 int ringtap_ring_allocate(struct ringtap_ring *ring,
@@ -364,51 +276,18 @@ void ringtap_ring_stop(struct ringtap_ring *ring)
 	WRITE_ONCE(ring->stopped, buffer);
 }
 
-/* One reader for each CPU, the main thread, and some for an output. */
-static unsigned int max_own_threads(void)
-{
-	return nr_cpu_ids + 8;
-}
-
-int ringtap_ring_add_own_thread(struct ringtap_ring *ring, pid_t tid)
-{
-	int err = 0;
-
-	down_write(&ring->selection_lock);
-	if (ring->selection->nr_own_tids < max_own_threads())
-		ringtap_selection_add_own(ring->selection, tid);
-	else
-		err = -ENOSPC;
-	up_write(&ring->selection_lock);
-	return err;
-}
-
-static void free_tables(struct ringtap_ring *ring)
-{
-	size_t type;
-
-	for (type = 0; type < RINGTAP_NR_TYPES; type++)
-		kfree(ring->selection->plans[type]);
-	kfree(ring->selection->own_tids);
-	vfree(ring->selection);
-	free_percpu(ring->cpus);
-}
-
 int ringtap_ring_init(struct ringtap_ring *ring,
 		      const struct ringtap_instance *instance, const u8 *uuid)
 {
 	unsigned int cpu;
+	int err;
 
-	ring->selection = __vmalloc(sizeof(*ring->selection),
-				    GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN);
-	if (!ring->selection)
-		return -ENOMEM;
-
-	ring->selection->own_tids = kcalloc(max_own_threads(), sizeof(u32),
-					    GFP_KERNEL);
+	err = ringtap_event_table_init(&ring->events);
+	if (err)
+		return err;
 	ring->cpus = alloc_percpu(struct ringtap_ring_cpu);
-	if (!ring->selection->own_tids || !ring->cpus) {
-		free_tables(ring);
+	if (!ring->cpus) {
+		ringtap_event_table_destroy(&ring->events);
 		return -ENOMEM;
 	}
 
@@ -416,8 +295,6 @@ int ringtap_ring_init(struct ringtap_ring *ring,
 		per_cpu_ptr(ring->cpus, cpu)->buffer =
 			ringtap_instance_buffer(instance);
 	ring->instance = instance;
-	init_rwsem(&ring->selection_lock);
-	xa_init(&ring->module_files);
 	ringtap_lane_init(&ring->lane, &ring->cpus->stream, RINGTAP_LANE_RING,
 			  uuid);
 	ring->lane.fill = fill;
@@ -438,6 +315,6 @@ void ringtap_ring_destroy(struct ringtap_ring *ring)
 			ring_buffer_free_read_page(buffer, cpu, spare);
 	}
 	ringtap_lane_free(&ring->lane);
-	xa_destroy(&ring->module_files);
-	free_tables(ring);
+	free_percpu(ring->cpus);
+	ringtap_event_table_destroy(&ring->events);
 }

@@ -3,6 +3,7 @@
 #include <linux/module.h>
 
 #include "compat/core.h"
+#include "module_unload.h"
 #include "watch.h"
 
 /* How long a stalled recorder may hold up the loading of a module. */
@@ -74,7 +75,7 @@ static int module_going(struct notifier_block *block, unsigned long state,
 
 	wait_for_recorder(watch, 0);
 	mutex_lock(&watch->going_lock);
-	ringtap_ring_retire_module(watch->ring, data);
+	ringtap_handle_module_unload(watch->ring, data);
 	mutex_unlock(&watch->going_lock);
 	return NOTIFY_OK;
 }
