@@ -10,14 +10,14 @@ ifneq ($(wildcard $(srctree)/include/trace/stages),)
 direct := $(addprefix direct/, \
 	lane.o function.o syscalls.o user_memory.o \
 	tracepoints.o $(direct-headers:%=events-%.o) probe.o \
-	context.o calling.o)
+	context.o preemption.o)
 else
 direct := compat/no_direct.o
 endif
 
 ringtap-y := $(addprefix kmod/, \
-	main.o control.o stream_file.o recording.o watch.o marker.o tasks.o \
-	notice.o module_unload.o ring.o event_table.o $(direct) \
+	main.o control.o stream_file.o recording.o monitor.o marker.o tasks.o \
+	notification.o module_unload.o ring.o event_table.o $(direct) \
 	stream.o wakeup.o instance.o \
 	codec/plan.o codec/encode.o codec/writer.o codec/page.o \
 	codec/transcode.o codec/values.o)

@@ -24,7 +24,7 @@ union request {
 	struct ringtap_buffers buffers;
 	struct ringtap_stream_id stream;
 	struct ringtap_tasks tasks;
-	u32 notices;
+	u32 notifications;
 	u32 user_bytes;
 };
 
@@ -116,7 +116,7 @@ static int add_event(struct ringtap_recording *rec, union request *request)
 	if (IS_ERR(plan))
 		return PTR_ERR(plan);
 
-	mutex_lock(&rec->watch.going_lock);
+	mutex_lock(&rec->monitor.module_lock);
 	if (event->lane == RINGTAP_LANE_RING)
 		err = ringtap_event_table_add(&rec->ring.events, &rec->instance,
 					      event, plan);
@@ -124,7 +124,7 @@ static int add_event(struct ringtap_recording *rec, union request *request)
 		err = -EBUSY;
 	else
 		err = ringtap_direct_add_event(&rec->direct, event, plan);
-	mutex_unlock(&rec->watch.going_lock);
+	mutex_unlock(&rec->monitor.module_lock);
 	if (err || only_ask)
 		kfree(plan);
 	return err > 0 && !(event->flags & RINGTAP_EVENT_SAY_WHY) ?
@@ -230,27 +230,29 @@ static int list_tasks(struct ringtap_recording *rec, union request *request)
 	return err;
 }
 
-static int take_notices(struct ringtap_recording *rec, union request *request)
+static int take_notifications(struct ringtap_recording *rec,
+			      union request *request)
 {
-	request->notices = ringtap_watch_take_notices(&rec->watch);
+	request->notifications =
+		ringtap_monitor_take_notifications(&rec->monitor);
 	return 0;
 }
 
 static int resume(struct ringtap_recording *rec, union request *request)
 {
-	ringtap_watch_resume(&rec->watch);
+	ringtap_monitor_resume(&rec->monitor);
 	return 0;
 }
 
 static int hold_modules(struct ringtap_recording *rec, union request *request)
 {
-	WRITE_ONCE(rec->watch.holds_modules, true);
+	WRITE_ONCE(rec->monitor.holds_modules, true);
 	return 0;
 }
 
 static const struct handler {
 	unsigned int cmd;
-	int (*serve)(struct ringtap_recording *rec, union request *request);
+	int (*handle)(struct ringtap_recording *rec, union request *request);
 	bool before_setup;
 } handlers[] = {
 	{ RINGTAP_IOC_VERSION, get_version, true },
@@ -264,7 +266,7 @@ static const struct handler {
 	{ RINGTAP_IOC_START, start },
 	{ RINGTAP_IOC_STOP, stop },
 	{ RINGTAP_IOC_TASKS, list_tasks },
-	{ RINGTAP_IOC_NOTICES, take_notices },
+	{ RINGTAP_IOC_NOTICES, take_notifications },
 	{ RINGTAP_IOC_RESUME, resume },
 	{ RINGTAP_IOC_HOLD_MODULES, hold_modules },
 };
@@ -300,7 +302,7 @@ static long control_ioctl(struct file *file, unsigned int cmd, unsigned long arg
 	if (mutex_lock_killable(&rec->lock))
 		return -EINTR;
 	if (rec->is_set_up || handler->before_setup)
-		ret = handler->serve(rec, &request);
+		ret = handler->handle(rec, &request);
 	mutex_unlock(&rec->lock);
 
 	if (ret >= 0 && _IOC_DIR(cmd) & _IOC_READ &&
@@ -313,7 +315,7 @@ static __poll_t control_poll(struct file *file, poll_table *table)
 {
 	struct ringtap_recording *rec = file->private_data;
 
-	return ringtap_notices_poll(&rec->notices, file, table);
+	return ringtap_notifications_poll(&rec->notifications, file, table);
 }
 
 static int control_open(struct inode *inode, struct file *file)
@@ -335,7 +337,7 @@ static int control_open(struct inode *inode, struct file *file)
 
 static int control_release(struct inode *inode, struct file *file)
 {
-	ringtap_recording_abandon(file->private_data);
+	ringtap_recording_close(file->private_data);
 	ringtap_recording_put(file->private_data);
 	return 0;
 }

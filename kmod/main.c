@@ -5,8 +5,8 @@
 
 #include "control.h"
 #include "direct/lane.h"
+#include "monitor.h"
 #include "version.h"
-#include "watch.h"
 
 static struct miscdevice control_device = {
 	.minor = MISC_DYNAMIC_MINOR,
@@ -19,20 +19,20 @@ static int __init ringtap_init(void)
 {
 	int err;
 
-	ringtap_direct_load();
-	err = ringtap_watch_load();
+	ringtap_direct_global_init();
+	err = ringtap_monitor_register_cpuhp();
 	if (err)
 		return err;
 	err = misc_register(&control_device);
 	if (err)
-		ringtap_watch_unload();
+		ringtap_monitor_unregister_cpuhp();
 	return err;
 }
 
 static void __exit ringtap_exit(void)
 {
 	misc_deregister(&control_device);
-	ringtap_watch_unload();
+	ringtap_monitor_unregister_cpuhp();
 }
 
 module_init(ringtap_init);

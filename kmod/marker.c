@@ -31,7 +31,7 @@ static bool get_write_number(u64 *number)
  * ftrace calls the hook for each instance that has copy_trace_marker, and keeps
  * preemption off between those calls.
  */
-static bool is_repeated(struct ringtap_markers *markers)
+static bool is_duplicate(struct ringtap_markers *markers)
 {
 	struct ringtap_marker_write *last = this_cpu_ptr(markers->last);
 	struct ringtap_marker_write now = { current->start_time, current->pid };
@@ -50,7 +50,7 @@ static bool is_repeated(struct ringtap_markers *markers)
  * copy. The hook runs before the marker is committed, and a ring lets only two
  * writes of one context be open at a time.
  */
-static bool holds_original(struct trace_buffer *buffer)
+static bool contains_original(struct trace_buffer *buffer)
 {
 	struct ring_buffer_event *third =
 		ring_buffer_lock_reserve(buffer, sizeof(struct trace_entry));
@@ -74,12 +74,12 @@ static void copy_marker(struct trace_export *export, const void *record,
 	struct ring_buffer_event *event;
 	void *copy;
 
-	if (is_repeated(markers))
+	if (is_duplicate(markers))
 		return;
 	event = ring_buffer_lock_reserve(buffer, kept);
 	if (!event)
 		return;
-	if (holds_original(buffer)) {
+	if (contains_original(buffer)) {
 		ring_buffer_discard_commit(buffer, event);
 		return;
 	}

@@ -14,7 +14,7 @@ struct ringtap_recording *ringtap_recording_create(void)
 		return NULL;
 	kref_init(&rec->ref);
 	mutex_init(&rec->lock);
-	ringtap_notices_init(&rec->notices);
+	ringtap_notifications_init(&rec->notifications);
 	return rec;
 }
 
@@ -22,23 +22,24 @@ static int register_hooks(struct ringtap_recording *rec, u32 flags)
 {
 	int err;
 
-	err = ringtap_watch_init(&rec->watch, &rec->ring, &rec->notices);
+	err = ringtap_monitor_init(&rec->monitor, &rec->ring,
+				   &rec->notifications);
 	if (err)
 		return err;
 	if (flags & RINGTAP_SETUP_WATCH_TOP)
-		ringtap_watch_top(&rec->watch);
+		ringtap_monitor_start_polling(&rec->monitor);
 	if (flags & RINGTAP_SETUP_MARKERS)
 		err = ringtap_markers_register(&rec->markers, &rec->instance);
 	if (!err)
 		err = ringtap_exits_init(&rec->exits, &rec->instance,
-					 &rec->notices);
+					 &rec->notifications);
 	if (!err)
 		return 0;
 
 	ringtap_markers_unregister(&rec->markers);
 	synchronize_rcu();
 	ringtap_markers_destroy(&rec->markers);
-	ringtap_watch_destroy(&rec->watch);
+	ringtap_monitor_destroy(&rec->monitor);
 	return err;
 }
 
@@ -86,7 +87,7 @@ static void free_recording(struct kref *ref)
 	unsigned long grace_period;
 
 	if (rec->is_set_up) {
-		ringtap_watch_destroy(&rec->watch);
+		ringtap_monitor_destroy(&rec->monitor);
 		ringtap_markers_unregister(&rec->markers);
 		ringtap_exits_unregister(&rec->exits);
 		ringtap_direct_unregister(&rec->direct);
@@ -101,7 +102,7 @@ static void free_recording(struct kref *ref)
 		ringtap_ring_destroy(&rec->ring);
 		ringtap_instance_put(&rec->instance);
 	}
-	ringtap_notices_destroy(&rec->notices);
+	ringtap_notifications_destroy(&rec->notifications);
 	mutex_destroy(&rec->lock);
 	kfree(rec);
 }
@@ -138,7 +139,7 @@ int ringtap_recording_start(struct ringtap_recording *rec)
 	if (err)
 		return err;
 	ringtap_ring_start(&rec->ring);
-	ringtap_watch_set_active(&rec->watch, true);
+	ringtap_monitor_set_active(&rec->monitor, true);
 	rec->running = true;
 	return 0;
 }
@@ -151,9 +152,9 @@ int ringtap_recording_stop(struct ringtap_recording *rec)
 		return -EALREADY;
 
 	rec->running = false;
-	ringtap_watch_set_active(&rec->watch, false);
+	ringtap_monitor_set_active(&rec->monitor, false);
 	ringtap_ring_stop(&rec->ring);
-	ringtap_direct_close_gates(&rec->direct);
+	ringtap_direct_disable(&rec->direct);
 	/* Writers to either lane cannot be preempted until they commit. */
 	synchronize_rcu();
 	ringtap_direct_end_packets(&rec->direct);
@@ -161,7 +162,7 @@ int ringtap_recording_stop(struct ringtap_recording *rec)
 }
 
 /* The recorder is gone. If it had no time to stop, nobody else will. */
-void ringtap_recording_abandon(struct ringtap_recording *rec)
+void ringtap_recording_close(struct ringtap_recording *rec)
 {
 	mutex_lock(&rec->lock);
 	if (rec->running) {

@@ -6,8 +6,8 @@
 
 #include "direct/lane.h"
 #include "marker.h"
+#include "monitor.h"
 #include "tasks.h"
-#include "watch.h"
 
 /**
  * struct ringtap_recording - what an open file of /dev/ringtap owns
@@ -15,26 +15,26 @@
  * @lock: serialises that file's requests
  * @is_set_up: the members from @instance on are valid
  * @running: between a start and a stop
- * @notices: news for the recorder
+ * @notifications: news for the recorder
  * @instance: its ftrace instance
  * @ring: the ring lane
  * @direct: the direct lane
  * @exits: names of the tasks that are gone
  * @markers: the hook on trace_marker
- * @watch: the hooks on CPUs and modules
+ * @monitor: the hooks on CPUs and modules
  */
 struct ringtap_recording {
 	struct kref ref;
 	struct mutex lock; /* Outermost */
 	bool is_set_up;
 	bool running;
-	struct ringtap_notices notices;
+	struct ringtap_notifications notifications;
 	struct ringtap_instance instance;
 	struct ringtap_ring ring;
 	struct ringtap_direct direct;
 	struct ringtap_exits exits;
 	struct ringtap_markers markers;
-	struct ringtap_watch watch;
+	struct ringtap_monitor monitor;
 };
 
 struct ringtap_recording *ringtap_recording_create(void);
@@ -46,6 +46,6 @@ struct ringtap_lane *ringtap_recording_lane(struct ringtap_recording *rec,
 					    u32 id);
 int ringtap_recording_start(struct ringtap_recording *rec);
 int ringtap_recording_stop(struct ringtap_recording *rec);
-void ringtap_recording_abandon(struct ringtap_recording *rec);
+void ringtap_recording_close(struct ringtap_recording *rec);
 
 #endif /* RINGTAP_RECORDING_H */

@@ -65,23 +65,23 @@ static struct ringtap_ring_counters read_counters(struct trace_buffer *buffer,
 	};
 }
 
-static void count_from_now(struct ringtap_ring_cpu *rc)
+static void reset_counted(struct ringtap_ring_cpu *rc)
 {
 	rc->counted = read_counters(rc->buffer, rc->stream.cpu);
 	rc->counted.taken = rc->counted.read;
 }
 
 /* A snapshot takes the buffer away, with whatever was unread in it. */
-static void follow_snapshot(struct ringtap_ring *ring,
-			    struct ringtap_ring_cpu *rc,
-			    struct trace_buffer *buffer)
+static void handle_buffer_swap(struct ringtap_ring *ring,
+			       struct ringtap_ring_cpu *rc,
+			       struct trace_buffer *buffer)
 {
 	if (rc->buffer == buffer)
 		return;
 	mark_gap(&rc->stream);
 	WRITE_ONCE(ring->has_swapped, true);
 	rc->buffer = buffer;
-	count_from_now(rc);
+	reset_counted(rc);
 }
 
 /* A loss ends the packet, so that the next one says where it happened. */
@@ -134,7 +134,7 @@ static int drain(struct ringtap_ring *ring, struct ringtap_ring_cpu *rc,
 	if (err)
 		return err;
 
-	follow_snapshot(ring, rc, buffer);
+	handle_buffer_swap(ring, rc, buffer);
 	/* Reading could raise a counter that was cleared past its old value. */
 	count_loss(rc, buffer, &(struct ringtap_page){});
 	do {
@@ -244,7 +244,7 @@ int ringtap_ring_allocate(struct ringtap_ring *ring,
 	if (ring->lane.chan)
 		return -EBUSY;
 	for_each_possible_cpu(cpu)
-		count_from_now(per_cpu_ptr(ring->cpus, cpu));
+		reset_counted(per_cpu_ptr(ring->cpus, cpu));
 	return ringtap_lane_allocate(&ring->lane, buffers);
 }
 

@@ -129,11 +129,11 @@ bool ringtap_stream_has_buffer(const struct ringtap_stream *stream)
 
 static void switch_subbuf(struct ringtap_stream *stream, struct rchan_buf *buf)
 {
-	stream->starved = !relay_switch_subbuf(buf,
-					       sizeof(struct ringtap_subbuf));
+	stream->buffer_full =
+		!relay_switch_subbuf(buf, sizeof(struct ringtap_subbuf));
 }
 
-static void hand_on_packet(struct ringtap_stream *stream, size_t used)
+static void publish_packet(struct ringtap_stream *stream, size_t used)
 {
 	struct rchan_buf *buf = ringtap_stream_buffer(stream);
 
@@ -156,7 +156,7 @@ void ringtap_stream_end_packet(struct ringtap_stream *stream)
 	size_t used = ringtap_writer_finish(&stream->writer);
 
 	if (used)
-		hand_on_packet(stream, used);
+		publish_packet(stream, used);
 	ringtap_writer_close(&stream->writer);
 }
 
@@ -176,9 +176,9 @@ bool ringtap_stream_next_packet(struct ringtap_stream *stream, u64 time)
 		return false;
 
 	ringtap_stream_end_packet(stream);
-	if (stream->starved && !relay_buf_full(buf))
+	if (stream->buffer_full && !relay_buf_full(buf))
 		switch_subbuf(stream, buf);
-	if (stream->starved)
+	if (stream->buffer_full)
 		return false;
 
 	/* The stores below depend on that test. Pairs with release_packets(). */
@@ -190,7 +190,7 @@ bool ringtap_stream_next_packet(struct ringtap_stream *stream, u64 time)
 static size_t ready_packets(const struct ringtap_stream *stream,
 			    const struct rchan_buf *buf)
 {
-	/* Pairs with the barrier in hand_on_packet(). */
+	/* Pairs with the barrier in publish_packet(). */
 	return smp_load_acquire(&buf->subbufs_produced) - stream->released;
 }
 

@@ -15,7 +15,7 @@ struct ringtap_lane;
  * @writer: belongs to whoever the lane lets write: one writer at a time
  * @lane: the lane
  * @cpu: the CPU
- * @starved: relay had no free sub-buffer when the last packet ended
+ * @buffer_full: relay had no free sub-buffer when the last packet ended
  * @nr_finished: events in the packets that have ended; the writer's
  * @lock: serialises the readers
  * @released: how many packets the reader is done with, or has missed
@@ -25,9 +25,9 @@ struct ringtap_stream {
 	struct ringtap_writer writer;
 	struct ringtap_lane *lane;
 	unsigned int cpu;
-	bool starved;
+	bool buffer_full;
 	u64 nr_finished;
-	struct mutex lock; /* Nests in going_lock */
+	struct mutex lock; /* Nests in module_lock */
 	size_t released;
 	struct ringtap_wakeup wakeup;
 };

@@ -35,7 +35,7 @@ static u32 find_exited_group(u32 tid)
 }
 
 /* A group's leader takes a slot only from a former holder of its own id. */
-static void note_group(u32 tid, u32 tgid)
+static void save_exited_group(u32 tid, u32 tgid)
 {
 	if (find_exited_group(tid) != tgid)
 		WRITE_ONCE(exited_groups[tid % NR_GROUP_SLOTS],
@@ -86,12 +86,12 @@ u32 ringtap_list_live_tasks(struct ringtap_task *tasks, u32 room)
 }
 
 /* Context: the exiting task. Newer kernels leave preemption on. */
-static void note_exit(void *data, COMPAT_EXIT_PARAMETERS)
+static void probe_process_exit(void *data, COMPAT_EXIT_PARAMETERS)
 {
 	struct ringtap_exits *exits = data;
 	u32 count;
 
-	note_group(task->pid, task->tgid);
+	save_exited_group(task->pid, task->tgid);
 
 	rcu_read_lock();
 	raw_spin_lock(&exits->lock);
@@ -102,7 +102,8 @@ static void note_exit(void *data, COMPAT_EXIT_PARAMETERS)
 	rcu_read_unlock();
 
 	if (count >= MAX_EXITS / 8)
-		ringtap_notices_post(exits->notices, RINGTAP_NOTICE_EXITED);
+		ringtap_notifications_post(exits->notifications,
+					   RINGTAP_NOTICE_EXITED);
 }
 
 /* The recording's lock keeps takers apart. */
@@ -122,7 +123,7 @@ u32 ringtap_exits_take(struct ringtap_exits *exits, struct ringtap_task *tasks,
 
 int ringtap_exits_init(struct ringtap_exits *exits,
 		       const struct ringtap_instance *instance,
-		       struct ringtap_notices *notices)
+		       struct ringtap_notifications *notifications)
 {
 	int err;
 
@@ -131,11 +132,12 @@ int ringtap_exits_init(struct ringtap_exits *exits,
 		return -ENOMEM;
 
 	raw_spin_lock_init(&exits->lock);
-	exits->notices = notices;
+	exits->notifications = notifications;
 	exits->tracepoint = instance->exit_file->event_call->tp;
 
-	check_trace_callback_type_sched_process_exit(note_exit);
-	err = tracepoint_probe_register(exits->tracepoint, note_exit, exits);
+	check_trace_callback_type_sched_process_exit(probe_process_exit);
+	err = tracepoint_probe_register(exits->tracepoint, probe_process_exit,
+					exits);
 	if (err)
 		kvfree(exits->tasks);
 	return err;
@@ -143,7 +145,8 @@ int ringtap_exits_init(struct ringtap_exits *exits,
 
 void ringtap_exits_unregister(struct ringtap_exits *exits)
 {
-	tracepoint_probe_unregister(exits->tracepoint, note_exit, exits);
+	tracepoint_probe_unregister(exits->tracepoint, probe_process_exit,
+				    exits);
 }
 
 /* tracepoint_synchronize_unregister() comes between the above and this. */

@@ -5,19 +5,19 @@
 #include <linux/spinlock.h>
 
 #include "instance.h"
-#include "notice.h"
+#include "notification.h"
 
 /**
  * struct ringtap_exits - the names of tasks that exit during a recording
  * @tracepoint: sched_process_exit
- * @notices: told when @tasks is filling up
+ * @notifications: told when @tasks is filling up
  * @lock: guards @count and @tasks
  * @count: entries in use
  * @tasks: a stack, since the order does not matter
  */
 struct ringtap_exits {
 	struct tracepoint *tracepoint;
-	struct ringtap_notices *notices;
+	struct ringtap_notifications *notifications;
 	raw_spinlock_t lock;
 	u32 count;
 	struct ringtap_task *tasks;
@@ -25,7 +25,7 @@ struct ringtap_exits {
 
 int ringtap_exits_init(struct ringtap_exits *exits,
 		       const struct ringtap_instance *instance,
-		       struct ringtap_notices *notices);
+		       struct ringtap_notifications *notifications);
 void ringtap_exits_unregister(struct ringtap_exits *exits);
 void ringtap_exits_destroy(struct ringtap_exits *exits);
 u32 ringtap_exits_take(struct ringtap_exits *exits, struct ringtap_task *tasks,

@@ -31,7 +31,7 @@ void ringtap_wakeup_sync(struct ringtap_wakeup *wakeup)
  * it is parked early, a grace period after the CPU is marked as dying. On any kernel,
  * an offline CPU still calls functions after it has last looked for work.
  */
-static bool is_too_late(unsigned int cpu)
+static bool is_going_offline(unsigned int cpu)
 {
 	return IS_ENABLED(CONFIG_PREEMPT_RT) ? cpu_dying(cpu) :
 					       !cpu_online(cpu);
@@ -45,7 +45,8 @@ void ringtap_wakeup_send(struct ringtap_wakeup *wakeup)
 {
 	preempt_disable_notrace();
 	/* Pairs with the barrier in ringtap_wakeup_poll(). */
-	if (waitqueue_active(&wakeup->wait) && !is_too_late(smp_processor_id()))
+	if (waitqueue_active(&wakeup->wait) &&
+	    !is_going_offline(smp_processor_id()))
 		irq_work_queue(&wakeup->work);
 	preempt_enable_notrace();
 }

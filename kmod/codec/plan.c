@@ -146,11 +146,11 @@ bool ringtap_plan_check(struct ringtap_plan *plan)
 
 	copies_all = ringtap_plan_match_copies(plan, RECORD_HEAD_SIZE,
 					       plan->flat_size, 0, 0);
-	plan->bare_size = 0;
+	plan->empty_tail_size = 0;
 	if (copies_all && plan->nr_ops == 2 &&
 	    plan->ops[1].kind == RINGTAP_OP_TAIL_ARRAY &&
 	    plan->ops[1].offset == plan->min_record)
-		plan->bare_size = plan->min_record;
+		plan->empty_tail_size = plan->min_record;
 	if (!copies_all || plan->nr_ops != 1)
 		plan->flat_size = 0;
 	return plan->fixed_room <= RINGTAP_MAX_FIXED_OUTPUT;

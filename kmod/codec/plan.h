@@ -23,7 +23,7 @@
  * @fixed_room: bounds the size of the CTF event, less its variable data
  * @flat_size: if not 0, the plan copies this much from the record's head on,
  *             and does no more: the record is the payload
- * @bare_size: if not 0, the plan does the same and then takes an array up to the
+ * @empty_tail_size: if not 0, the plan does the same and then takes an array up to the
  *             record's end, and a record of this size has an empty one
  * @has_variable: some step's size depends on more than the plan
  * @groups: for ringtap_find_group(); the module has no need of it
@@ -40,7 +40,7 @@ struct ringtap_plan {
 	u32 min_fixed_record;
 	u32 fixed_room;
 	u32 flat_size;
-	u32 bare_size;
+	u32 empty_tail_size;
 	bool has_variable;
 	struct thread_groups *groups;
 	struct ringtap_op ops[];

@@ -2,7 +2,7 @@
 #include "encode.h"
 #include "transcode.h"
 
-#define USUAL_HEAD_SIZE (RINGTAP_COMPACT_HEADER_SIZE + RINGTAP_COMMON_SIZE)
+#define FAST_HEAD_SIZE (RINGTAP_COMPACT_HEADER_SIZE + RINGTAP_COMMON_SIZE)
 
 /* The caller has made room for one more in @selection->own_tids. */
 void ringtap_selection_add_own(struct ringtap_selection *selection, u32 tid)
@@ -67,19 +67,19 @@ static bool put_record(struct ringtap_writer *writer,
 	return true;
 }
 
-static __always_inline bool is_usual_size(const struct ringtap_plan *plan,
-					  size_t size)
+static __always_inline bool fits_fast_path(const struct ringtap_plan *plan,
+					   size_t size)
 {
 	return likely(size >= plan->min_fixed_record) ||
-	       (size && size == plan->bare_size);
+	       (size && size == plan->empty_tail_size);
 }
 
 /* Newer kernels end a function's record with arguments, and mostly have none. */
 static __always_inline u8 *
-put_bare_fields(u8 *out, const struct ringtap_plan *plan, const u8 *record)
+put_empty_tail_fields(u8 *out, const struct ringtap_plan *plan, const u8 *record)
 {
 	out = ringtap_put_chunks(out, record + RECORD_HEAD_SIZE,
-				 plan->bare_size - RECORD_HEAD_SIZE);
+				 plan->empty_tail_size - RECORD_HEAD_SIZE);
 	store_u32(out, 0);
 	return out + sizeof(u32);
 }
@@ -89,9 +89,9 @@ put_bare_fields(u8 *out, const struct ringtap_plan *plan, const u8 *record)
  * and not the recorder's. Nearly all of the ring lane's cost is in this loop.
  * Each time is a delta from one just written, so every header is compact.
  */
-static noinline void put_usual_records(struct ringtap_writer *writer,
-				       struct ringtap_page *page,
-				       const struct ringtap_selection *selection)
+static noinline void put_records_fast(struct ringtap_writer *writer,
+				      struct ringtap_page *page,
+				      const struct ringtap_selection *selection)
 {
 	const u8 *pos = page->pos, *end;
 	u8 *out = writer->pos;
@@ -117,7 +117,7 @@ static noinline void put_usual_records(struct ringtap_writer *writer,
 			     record + size > end))
 			break;
 		plan = selection->plans[load_u16(record + RECORD_TYPE)];
-		if (unlikely(!plan || !is_usual_size(plan, size) ||
+		if (unlikely(!plan || !fits_fast_path(plan, size) ||
 			     may_be_own(selection,
 					load_u32(record + RECORD_TID))))
 			break;
@@ -133,14 +133,14 @@ static noinline void put_usual_records(struct ringtap_writer *writer,
 		store_u16(out, plan->id);
 		store_u32(out + sizeof(u16), (u32)time);
 		if (likely(plan->flat_size))
-			out = ringtap_put_chunks(out + USUAL_HEAD_SIZE,
+			out = ringtap_put_chunks(out + FAST_HEAD_SIZE,
 						 record + RECORD_HEAD_SIZE,
 						 plan->flat_size);
-		else if (unlikely(plan->bare_size))
-			out = put_bare_fields(out + USUAL_HEAD_SIZE, plan,
-					      record);
+		else if (unlikely(plan->empty_tail_size))
+			out = put_empty_tail_fields(out + FAST_HEAD_SIZE, plan,
+						    record);
 		else
-			out = ringtap_put_fixed_fields(out + USUAL_HEAD_SIZE,
+			out = ringtap_put_fixed_fields(out + FAST_HEAD_SIZE,
 						       plan, record);
 	}
 
@@ -169,7 +169,7 @@ bool ringtap_transcode(struct ringtap_writer *writer, struct ringtap_page *page,
 		const u8 *record;
 		size_t size;
 
-		put_usual_records(writer, page, selection);
+		put_records_fast(writer, page, selection);
 		page->nr_taken += writer->nr_events - nr_events;
 
 		ahead = *page;

@@ -40,7 +40,7 @@ int ringtap_function_add_pattern(struct ringtap_direct *direct, char *pattern,
 	return -EOPNOTSUPP;
 }
 
-void __init ringtap_direct_load(void)
+void __init ringtap_direct_global_init(void)
 {
 }
 
@@ -49,7 +49,7 @@ int ringtap_direct_start(struct ringtap_direct *direct)
 	return 0;
 }
 
-void ringtap_direct_close_gates(struct ringtap_direct *direct)
+void ringtap_direct_disable(struct ringtap_direct *direct)
 {
 }
 

@@ -53,8 +53,9 @@ static __always_inline bool is_called_by_probe(struct ringtap_direct_cpu *dc)
  * From sched_switch on, the filter on events speaks for the next task. ftrace's
  * filter on functions leaves out what the previous one still does.
  */
-static void note_switch(void *data, bool preempt, struct task_struct *prev,
-			struct task_struct *next, unsigned int prev_state)
+static void probe_sched_switch(void *data, bool preempt,
+			       struct task_struct *prev,
+			       struct task_struct *next, unsigned int prev_state)
 {
 	const struct ringtap_direct_event *event = data;
 
@@ -157,9 +158,9 @@ static int attach(struct ringtap_direct_event *event)
 						  "sched", "sched_switch");
 		if (IS_ERR(file))
 			return PTR_ERR(file);
-		check_trace_callback_type_sched_switch(note_switch);
+		check_trace_callback_type_sched_switch(probe_sched_switch);
 		err = tracepoint_probe_register_prio(file->event_call->tp,
-						     note_switch, event,
+						     probe_sched_switch, event,
 						     INT_MAX);
 		if (err) {
 			trace_put_event_file(file);
@@ -168,7 +169,7 @@ static int attach(struct ringtap_direct_event *event)
 		tracer->switch_file = file;
 	}
 	event->preempt_offset = ringtap_preempt_offset(PREEMPT_DISABLE_OFFSET);
-	if (event->plan->bare_size && !event->context &&
+	if (event->plan->empty_tail_size && !event->context &&
 	    IS_ENABLED(CONFIG_HAVE_EFFICIENT_UNALIGNED_ACCESS)) {
 		event->fast_room = event->plan->fixed_room;
 		event->in_place_size = offsetofend(struct function_record,
@@ -185,7 +186,8 @@ static void detach(struct ringtap_direct_event *event)
 
 	if (!file)
 		return;
-	tracepoint_probe_unregister(file->event_call->tp, note_switch, event);
+	tracepoint_probe_unregister(file->event_call->tp, probe_sched_switch,
+				    event);
 	trace_put_event_file(file);
 }
 

@@ -2,9 +2,9 @@
 /* The direct lane: adds events through their sources, and gates them. */
 #include <linux/slab.h>
 
-#include "calling.h"
 #include "function.h"
 #include "lane.h"
+#include "preemption.h"
 #include "syscalls.h"
 #include "tracepoints.h"
 
@@ -153,17 +153,17 @@ int ringtap_direct_start(struct ringtap_direct *direct)
 		struct ringtap_direct_cpu *dc = per_cpu_ptr(direct->cpus, cpu);
 
 		/* Pairs with the acquire in ringtap_probe_enter(). */
-		smp_store_release(&dc->open, dc->selected);
+		smp_store_release(&dc->enabled, dc->selected);
 	}
 	return 0;
 }
 
-void ringtap_direct_close_gates(struct ringtap_direct *direct)
+void ringtap_direct_disable(struct ringtap_direct *direct)
 {
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu)
-		WRITE_ONCE(per_cpu_ptr(direct->cpus, cpu)->open, false);
+		WRITE_ONCE(per_cpu_ptr(direct->cpus, cpu)->enabled, false);
 	ringtap_function_stop(direct);
 }
 
@@ -175,14 +175,14 @@ void ringtap_direct_end_packets(struct ringtap_direct *direct)
 	for_each_possible_cpu(cpu) {
 		struct ringtap_direct_cpu *dc = per_cpu_ptr(direct->cpus, cpu);
 
-		ringtap_probe_count_refused(dc);
+		ringtap_probe_count_nested_lost(dc);
 		ringtap_stream_end_packet(&dc->stream);
 	}
 }
 
-void __init ringtap_direct_load(void)
+void __init ringtap_direct_global_init(void)
 {
-	ringtap_calling_measure();
+	ringtap_preemption_detect();
 }
 
 int ringtap_direct_init(struct ringtap_direct *direct,

@@ -39,7 +39,7 @@ struct ringtap_direct {
 	bool has_user_bytes;
 };
 
-void ringtap_direct_load(void);
+void ringtap_direct_global_init(void);
 int ringtap_direct_init(struct ringtap_direct *direct,
 			const struct ringtap_instance *instance,
 			const struct ringtap_setup *setup,
@@ -48,7 +48,7 @@ int ringtap_direct_add_event(struct ringtap_direct *direct,
 			     const struct ringtap_event *request,
 			     struct ringtap_plan *plan);
 int ringtap_direct_start(struct ringtap_direct *direct);
-void ringtap_direct_close_gates(struct ringtap_direct *direct);
+void ringtap_direct_disable(struct ringtap_direct *direct);
 void ringtap_direct_end_packets(struct ringtap_direct *direct);
 void ringtap_direct_unregister(struct ringtap_direct *direct);
 void ringtap_direct_destroy(struct ringtap_direct *direct);

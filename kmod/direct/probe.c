@@ -19,8 +19,8 @@ static size_t backlog_entry_size(size_t record_size)
 }
 
 /* Completes ringtap_probe_put_common() in an interrupt, or for a pinned task. */
-void ringtap_probe_put_rare_context(u8 *out,
-				    const struct ringtap_direct_event *event)
+void ringtap_probe_put_common_slow(u8 *out,
+				   const struct ringtap_direct_event *event)
 {
 	unsigned int count = preempt_count();
 
@@ -39,19 +39,19 @@ void ringtap_probe_put_rare_context(u8 *out,
 }
 
 /* Context: the stream's owner. */
-void ringtap_probe_count_refused(struct ringtap_direct_cpu *dc)
+void ringtap_probe_count_nested_lost(struct ringtap_direct_cpu *dc)
 {
-	long refused = local_read(&dc->refused);
+	long lost = local_read(&dc->nested_lost);
 
-	local_sub(refused, &dc->refused);
-	dc->stream.writer.lost += refused;
+	local_sub(lost, &dc->nested_lost);
+	dc->stream.writer.lost += lost;
 }
 
 static bool make_room(struct ringtap_direct_cpu *dc, size_t room, u64 time)
 {
 	if (ringtap_writer_has_room(&dc->stream.writer, room))
 		return true;
-	ringtap_probe_count_refused(dc);
+	ringtap_probe_count_nested_lost(dc);
 	return ringtap_writer_can_fit(&dc->stream.writer, room) &&
 	       ringtap_stream_next_packet(&dc->stream, time);
 }
@@ -123,7 +123,7 @@ void *ringtap_probe_reserve_general(struct ringtap_direct_cpu *dc,
 	else if (is_owner)
 		count_unencodable(&dc->stream.writer);
 	else
-		local_inc(&dc->refused);
+		local_inc(&dc->nested_lost);
 	return record;
 }
 
@@ -134,7 +134,7 @@ void ringtap_probe_write_backlog(struct ringtap_direct_cpu *dc)
 	long state;
 
 	local_inc(&dc->state);
-	ringtap_probe_count_refused(dc);
+	ringtap_probe_count_nested_lost(dc);
 	/* The backlog may grow meanwhile, but no further than its size. */
 	do {
 		state = local_read(&dc->state);

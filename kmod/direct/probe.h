@@ -71,19 +71,19 @@ struct ringtap_direct_scratch {
  * struct ringtap_direct_cpu - the direct lane on one CPU
  * @stream: written by the outermost probe
  * @state: how many probes are running, and the bytes in the backlog
- * @refused: events that nested probes could not keep; not yet in @stream
+ * @nested_lost: events that nested probes could not keep; not yet in @stream
  * @scratch: where records are put together
  * @switched_to: the last task switched to; kept for the function tracer alone
- * @open: the gate
+ * @enabled: the gate
  * @selected: the recording covers this CPU
  */
 struct ringtap_direct_cpu {
 	struct ringtap_stream stream;
 	local_t state;
-	local_t refused;
+	local_t nested_lost;
 	struct ringtap_direct_scratch *scratch;
 	const struct task_struct *switched_to;
-	bool open;
+	bool enabled;
 	bool selected;
 };
 
@@ -166,8 +166,8 @@ struct ringtap_probe_call {
 	void *record;
 };
 
-void ringtap_probe_put_rare_context(u8 *out,
-				    const struct ringtap_direct_event *event);
+void ringtap_probe_put_common_slow(u8 *out,
+				   const struct ringtap_direct_event *event);
 void *ringtap_probe_reserve_general(struct ringtap_direct_cpu *dc,
 				    const struct ringtap_direct_event *event,
 				    size_t size, u64 time, bool is_owner,
@@ -176,7 +176,7 @@ void ringtap_probe_write(struct ringtap_direct_cpu *dc,
 			 const struct ringtap_direct_event *event,
 			 const void *record, size_t size, u64 time);
 void ringtap_probe_write_backlog(struct ringtap_direct_cpu *dc);
-void ringtap_probe_count_refused(struct ringtap_direct_cpu *dc);
+void ringtap_probe_count_nested_lost(struct ringtap_direct_cpu *dc);
 
 static __always_inline unsigned int
 migration_depth(const struct task_struct *task)
@@ -212,7 +212,7 @@ ringtap_probe_put_common(u8 *out, const struct ringtap_direct_event *event,
 
 	if (unlikely(count > 0xf || migration_depth(task) ||
 		     IS_ENABLED(CONFIG_PREEMPT_RT)))
-		ringtap_probe_put_rare_context(out, event);
+		ringtap_probe_put_common_slow(out, event);
 	compat_put_resched_flags(out);
 }
 
@@ -235,7 +235,7 @@ ringtap_probe_enter(struct ringtap_probe_call *call,
 	call->dc = raw_cpu_ptr(event->cpus);
 
 	/* Pairs with the release in ringtap_direct_start(). */
-	if (unlikely(!smp_load_acquire(&call->dc->open)) ||
+	if (unlikely(!smp_load_acquire(&call->dc->enabled)) ||
 	    ringtap_probe_ignores_task(event)) {
 		raw_local_irq_restore(call->irqflags);
 		return false;

@@ -10,8 +10,8 @@
 #include <trace/events/syscalls.h>
 
 #include "../compat/events.h"
-#include "calling.h"
 #include "lane.h"
+#include "preemption.h"
 #include "syscalls.h"
 #include "user_memory.h"
 
@@ -201,7 +201,7 @@ static enum ringtap_refusal check(const struct ringtap_direct_event *event)
 	    call->flags & (TRACE_EVENT_FL_DYNAMIC | TRACE_EVENT_FL_TRACEPOINT) ||
 	    (unsigned int)metadata(event)->syscall_nr >= NR_syscalls)
 		return RINGTAP_REFUSAL_NO_PROBE;
-	if (!ringtap_calling_is_known())
+	if (!ringtap_preemption_is_known())
 		return RINGTAP_REFUSAL_UNSAFE;
 
 	if (!is_exit(event)) {

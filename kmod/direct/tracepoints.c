@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Events that have a generated probe. */
-#include "calling.h"
+#include "preemption.h"
 #include "tracepoints.h"
 
 static const struct ringtap_probe probes_start RINGTAP_PROBE_SECTION;
@@ -45,7 +45,7 @@ static enum ringtap_refusal check(const struct ringtap_direct_event *event)
 		return RINGTAP_REFUSAL_NO_PROBE;
 	if (!probe->function)
 		return RINGTAP_REFUSAL_NOT_BUILT;
-	if (!ringtap_calling_is_known())
+	if (!ringtap_preemption_is_known())
 		return RINGTAP_REFUSAL_UNSAFE;
 	if (event->plan->min_record > probe->fixed_size ||
 	    !same_layout(probe->fields, call->class->fields_array))
@@ -62,7 +62,7 @@ static int attach(struct ringtap_direct_event *event)
 	const struct trace_event_call *call = event->file->event_call;
 
 	event->preempt_offset =
-		ringtap_preempt_offset(ringtap_calling_depth(call->tp));
+		ringtap_preempt_offset(ringtap_preemption_depth(call->tp));
 	return tracepoint_probe_register(call->tp, find_probe(call)->function,
 					 event);
 }

@@ -17,8 +17,9 @@ static size_t read_string(char *text, const char __user *from, size_t limit)
 		if (!isprint(text[i]))
 			text[i] = '.';
 	if (length > limit) {
-		memcpy(text + limit, USER_MEMORY_CUT, sizeof(USER_MEMORY_CUT));
-		return limit + sizeof(USER_MEMORY_CUT);
+		memcpy(text + limit, USER_MEMORY_ELLIPSIS,
+		       sizeof(USER_MEMORY_ELLIPSIS));
+		return limit + sizeof(USER_MEMORY_ELLIPSIS);
 	}
 	text[length] = '\0';
 	return length + 1;

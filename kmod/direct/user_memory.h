@@ -7,9 +7,10 @@
 
 #define USER_MEMORY_MAX_ARGS 3
 /* What stands for the rest of a string that was cut. */
-#define USER_MEMORY_CUT "..."
+#define USER_MEMORY_ELLIPSIS "..."
 /* ftrace reads this much, whatever it keeps, and keeps nothing after a fault. */
-#define USER_MEMORY_READ_SIZE (RINGTAP_MAX_USER_BYTES + sizeof(USER_MEMORY_CUT))
+#define USER_MEMORY_READ_SIZE \
+	(RINGTAP_MAX_USER_BYTES + sizeof(USER_MEMORY_ELLIPSIS))
 
 /**
  * struct ringtap_user_memory - what the arguments of one system call point at

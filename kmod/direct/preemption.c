@@ -5,7 +5,7 @@
  * makes a tracepoint with the same macros, and tries it.
  */
 #include "../compat/events.h"
-#include "calling.h"
+#include "preemption.h"
 #include "probe.h"
 
 /* Only the tracepoint comes of this, and no event. */
@@ -17,7 +17,7 @@ DEFINE_TRACE(ringtap_trial, TP_PROTO(int count), TP_ARGS(count));
 static int added_depth __ro_after_init = -1;
 
 /* @count is the preempt count of @task, which raises the tracepoint. */
-static void observe(void *task, int count)
+static void probe_trial(void *task, int count)
 {
 	int added = preempt_count() - count;
 
@@ -26,26 +26,26 @@ static void observe(void *task, int count)
 		added_depth = added;
 }
 
-void __init ringtap_calling_measure(void)
+void __init ringtap_preemption_detect(void)
 {
-	if (register_trace_ringtap_trial(observe, current))
+	if (register_trace_ringtap_trial(probe_trial, current))
 		return;
 	trace_ringtap_trial(preempt_count());
 	/* Nobody else raises it, so there is no caller to wait for. */
-	unregister_trace_ringtap_trial(observe, current);
+	unregister_trace_ringtap_trial(probe_trial, current);
 }
 
 /*
  * False if tracepoints do something else to their caller. Then nothing says
  * that a probe is safe, or that its record equals ftrace's.
  */
-bool ringtap_calling_is_known(void)
+bool ringtap_preemption_is_known(void)
 {
 	return added_depth >= 0;
 }
 
 /* What one of the kernel's tracepoints adds to the preempt count. */
-int ringtap_calling_depth(struct tracepoint *tracepoint)
+int ringtap_preemption_depth(struct tracepoint *tracepoint)
 {
 	return tracepoint_is_faultable(tracepoint) ? 0 : added_depth;
 }
