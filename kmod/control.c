@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* /dev/ringtap: checks each request, and passes it to the file's recording. */
+/* /dev/ringtap: validates each ioctl and applies it to the file's recording. */
 #include <linux/capability.h>
 #include <linux/module.h>
 #include <linux/security.h>
@@ -13,7 +13,7 @@
 #define SETUP_FLAGS                                            \
 	(RINGTAP_SETUP_MONO_CLOCK | RINGTAP_SETUP_PID_FILTER | \
 	 RINGTAP_SETUP_MARKERS | RINGTAP_SETUP_WATCH_TOP)
-/* These are about the request, and no part of the plan. */
+/* These flags affect only the request, so they are not stored in the plan. */
 #define REQUEST_FLAGS (RINGTAP_EVENT_ONLY_ASK | RINGTAP_EVENT_SAY_WHY)
 
 union request {
@@ -42,7 +42,9 @@ static int get_version(struct ringtap_recording *rec, union request *request)
 				    RINGTAP_FEATURE_FRESH_COUNTS |
 				    RINGTAP_FEATURE_HOLD_MODULES |
 				    RINGTAP_FEATURE_NOTICE_CLEARED;
-	/* marker.c tells writes apart by the task's count of them. */
+	/*
+	 * marker.c needs the task's write counter to detect duplicate markers.
+	 */
 	if (IS_ENABLED(CONFIG_TASK_XACCT))
 		request->version.features |= RINGTAP_FEATURE_MARKER_ONCE;
 	return 0;
@@ -145,7 +147,10 @@ static int add_functions(struct ringtap_recording *rec, union request *request)
 {
 	struct ringtap_functions *functions = &request->functions;
 
-	/* To ftrace, a leading '!' takes functions out, and may empty the filter. */
+	/*
+	 * Reject a leading '!'. ftrace would remove the matching functions from
+	 * the filter, and an empty filter traces every function.
+	 */
 	if (functions->flags & ~RINGTAP_FUNCTIONS_HIDE || functions->reserved ||
 	    !is_name(functions->pattern) || !functions->pattern[0] ||
 	    functions->pattern[0] == '!')
@@ -324,7 +329,10 @@ static int control_open(struct inode *inode, struct file *file)
 
 	if (!capable(CAP_SYS_ADMIN))
 		return -EPERM;
-	/* Lockdown guards tracefs, but not the probes that bypass it. */
+	/*
+	 * Lockdown blocks tracefs, but the direct lane does not go through
+	 * tracefs, so apply the same check here.
+	 */
 	err = security_locked_down(LOCKDOWN_TRACEFS);
 	if (err)
 		return err;

@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reaches an ftrace instance and its ring buffer through exported calls. */
+/*
+ * Gets an ftrace instance and its ring buffer, using only exported functions.
+ */
 #include <linux/string.h>
 
 #include "compat/events.h"
 #include "instance.h"
 
-/* Returns an ERR_PTR(), or a file for trace_put_event_file(). */
+/*
+ * Returns the event's file or an ERR_PTR(). The caller must release the file
+ * with trace_put_event_file().
+ */
 struct trace_event_file *
 ringtap_instance_get_event(const struct ringtap_instance *instance,
 			   const char *system, const char *name)
@@ -20,7 +25,10 @@ int ringtap_instance_get(struct ringtap_instance *instance, const char *name)
 
 	strscpy(instance->name, name, sizeof(instance->name));
 
-	/* A built-in event, since a module's would pin that module too. */
+	/*
+	 * A reference on any event file pins the instance. Use a built-in
+	 * event, because a module's event would also pin that module.
+	 */
 	file = ringtap_instance_get_event(instance, "sched",
 					  "sched_process_exit");
 	if (IS_ERR(file))
@@ -35,11 +43,12 @@ void ringtap_instance_put(struct ringtap_instance *instance)
 }
 
 /**
- * ringtap_instance_buffer() - the ring buffer that the instance writes to now
+ * ringtap_instance_buffer() - get the instance's current ring buffer
  * @instance: the instance
  *
- * A snapshot swaps the buffer with a spare one, so ask before each use. Both
- * live as long as the instance, and share its clock.
+ * A snapshot swaps the current buffer with the snapshot buffer, so call this
+ * before each use. Both buffers live as long as the instance, and use its
+ * clock.
  *
  * Context: any.
  * Return: the buffer, which is never NULL.
@@ -47,11 +56,17 @@ void ringtap_instance_put(struct ringtap_instance *instance)
 struct trace_buffer *
 ringtap_instance_buffer(const struct ringtap_instance *instance)
 {
-	/* The real file may have a filter or trigger, which redirects the call. */
+	/*
+	 * Use a dummy file. If the real file has a filter or a trigger, the
+	 * call below could return one of ftrace's temporary buffers instead.
+	 */
 	struct trace_event_file plain = { .tr = instance->exit_file->tr };
 	struct trace_buffer *buffer;
 
-	/* No record is this long: the call names the buffer and does no more. */
+	/*
+	 * The size is too large for any record, so the reservation fails. The
+	 * call still sets @buffer, and has no other effect.
+	 */
 	compat_reserve(&buffer, &plain, INT_MAX);
 	return buffer;
 }

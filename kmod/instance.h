@@ -7,9 +7,10 @@
 #include "uapi/ringtap.h"
 
 /**
- * struct ringtap_instance - an ftrace instance that cannot be removed
- * @name: empty for the top instance
- * @exit_file: its sched_process_exit, whose reference pins the instance
+ * struct ringtap_instance - a pinned ftrace instance
+ * @name: name of the instance; empty for the top instance
+ * @exit_file: the instance's sched_process_exit event. The reference on this
+ *             file keeps the instance from being removed.
  */
 struct ringtap_instance {
 	char name[RINGTAP_NAME_SIZE];

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Programs write to the top trace_marker, whose buffer is not ours to consume.
- * A copy in the recording's own ring obeys its clock, CPU mask and tracing_on.
+ * Copies trace_marker writes into the recording's ring buffer.
+ *
+ * Programs write their markers to the top instance, whose buffer belongs to
+ * other users and must not be consumed. A copy in the recording's own ring also
+ * follows that ring's clock, CPU mask and tracing_on.
  */
 #include <linux/ptrace.h>
 #include <linux/ring_buffer.h>
@@ -12,10 +15,14 @@
 #include "compat/read_page.h"
 #include "marker.h"
 
-/* What a sub-buffer's header and a long entry's take. */
+/* Bytes taken by the sub-buffer header and by the header of a long entry. */
 #define SUBBUF_OVERHEAD 24
 
-/* The task's count of its writes, if it is in a call that makes just one marker. */
+/*
+ * Gets the number of write system calls that the current task has completed.
+ * Returns false unless the task is in write(), which creates exactly one
+ * marker. Only then does the number identify the marker.
+ */
 static bool get_write_number(u64 *number)
 {
 #ifdef CONFIG_TASK_XACCT
@@ -28,8 +35,9 @@ static bool get_write_number(u64 *number)
 }
 
 /*
- * ftrace calls the hook for each instance that has copy_trace_marker, and keeps
- * preemption off between those calls.
+ * Returns true if this CPU has already seen the marker. ftrace calls the hook
+ * once for each instance that has the copy_trace_marker option. Preemption
+ * stays disabled between those calls, so per-CPU state is enough.
  */
 static bool is_duplicate(struct ringtap_markers *markers)
 {
@@ -46,9 +54,13 @@ static bool is_duplicate(struct ringtap_markers *markers)
 }
 
 /*
- * Whether the marker itself is in @buffer, in which the caller has reserved its
- * copy. The hook runs before the marker is committed, and a ring lets only two
- * writes of one context be open at a time.
+ * Returns true if the original marker is being written to @buffer, so that a
+ * copy would be a duplicate. The caller must have reserved the copy in @buffer.
+ *
+ * ftrace does not pass the marker's instance to the hook, but it calls the hook
+ * before it commits the marker. A ring buffer allows only two uncommitted
+ * writes per context. If the original and the copy are both in @buffer, a third
+ * reservation therefore fails.
  */
 static bool contains_original(struct trace_buffer *buffer)
 {
@@ -60,7 +72,9 @@ static bool contains_original(struct trace_buffer *buffer)
 	return !third;
 }
 
-/* Context: the writing task, with preemption off. */
+/*
+ * The ftrace export hook. Context: the writing task, with preemption disabled.
+ */
 static void copy_marker(struct trace_export *export, const void *record,
 			unsigned int size)
 {
@@ -68,7 +82,9 @@ static void copy_marker(struct trace_export *export, const void *record,
 	struct ringtap_markers *markers =
 		container_of(export, struct ringtap_markers, export);
 	struct trace_buffer *buffer = ringtap_instance_buffer(markers->instance);
-	/* The marker's own ring may have larger sub-buffers. */
+	/*
+	 * Truncate the marker if it comes from a ring with larger sub-buffers.
+	 */
 	size_t kept = min_t(size_t, size,
 			    compat_subbuf_size(buffer) - SUBBUF_OVERHEAD);
 	struct ring_buffer_event *event;
@@ -86,7 +102,7 @@ static void copy_marker(struct trace_export *export, const void *record,
 
 	copy = ring_buffer_event_data(event);
 	memcpy(copy, record, kept);
-	/* ftrace prints the text up to its NUL, wherever that is. */
+	/* Terminate a truncated text, or ftrace would print past the record. */
 	if (kept < size)
 		memcpy(copy + kept - sizeof(end), end, sizeof(end));
 	compat_commit(buffer, event);
@@ -110,14 +126,17 @@ int ringtap_markers_register(struct ringtap_markers *markers,
 	return err;
 }
 
-/* Callers may still be in copy_marker() until an RCU grace period has passed. */
+/* copy_marker() may still be running when this returns. */
 void ringtap_markers_unregister(struct ringtap_markers *markers)
 {
 	if (markers->instance)
 		unregister_ftrace_export(&markers->export);
 }
 
-/* That grace period has passed. */
+/*
+ * Call ringtap_markers_unregister() first, and then wait for an RCU grace
+ * period: copy_marker() may still be running.
+ */
 void ringtap_markers_destroy(struct ringtap_markers *markers)
 {
 	free_percpu(markers->last);

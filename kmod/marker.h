@@ -8,10 +8,10 @@
 #include "instance.h"
 
 /**
- * struct ringtap_marker_write - names one system call that writes a marker
- * @start_time: of the task, as its id may be used again
- * @tid: its id
- * @number: how many writes it had made before
+ * struct ringtap_marker_write - identifies one write() to trace_marker
+ * @start_time: start time of the task, needed because thread ids are reused
+ * @tid: thread id of the task
+ * @number: how many writes the task had completed before this one
  */
 struct ringtap_marker_write {
 	u64 start_time;
@@ -21,9 +21,9 @@ struct ringtap_marker_write {
 
 /**
  * struct ringtap_markers - copies markers into a recording's instance
- * @export: ftrace's hook
- * @instance: where they go; NULL if not registered
- * @last: the write that each CPU has seen last
+ * @export: the hook that is registered with ftrace
+ * @instance: receives the copies; NULL if the hook is not registered
+ * @last: the last write() that each CPU has seen, to detect duplicates
  */
 struct ringtap_markers {
 	struct trace_export export;

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Notifies the recorder when a CPU comes online, when a module is loaded or
+ * unloaded, when the top instance is turned off, and when the ring is cleared.
+ */
 #include <linux/cpuhotplug.h>
 #include <linux/module.h>
 
@@ -6,18 +10,22 @@
 #include "module_unload.h"
 #include "monitor.h"
 
-/* How long a stalled recorder may hold up the loading of a module. */
+/*
+ * How long a stalled recorder may delay the loading or unloading of a module.
+ */
 #define RESUME_TIMEOUT (5 * HZ)
 #define POLL_PERIOD (HZ / 4)
 /*
- * Before Linux 6.8, tracing also seems off while the buffer is being cleared.
- * The recorder ignores that, so it needs a second bits if tracing then goes off.
+ * How often RINGTAP_NOTICE_TOP_OFF is sent while tracing stays off. Before
+ * Linux 6.8, tracing_on also reads as 0 while the buffer is being cleared. The
+ * recorder ignores that case, so it needs a second notification if tracing is
+ * really turned off right afterwards.
  */
 #define TOP_OFF_NOTIFICATIONS 2
 
 static enum cpuhp_state hotplug_state;
 
-/* Relay and ftrace have made the CPU's buffers by now. */
+/* Relay and ftrace have already allocated the CPU's buffers when this runs. */
 static int on_cpu_online(unsigned int cpu, struct hlist_node *node)
 {
 	struct ringtap_monitor *monitor =
@@ -42,7 +50,11 @@ static void wait_for_recorder(struct ringtap_monitor *monitor, u32 notifications
 	if (!notifications)
 		return;
 
-	/* The recorder must not see the seq without its notifications. */
+	/*
+	 * Increment module_seq and post the bits under one lock. Otherwise the
+	 * recorder could see the new sequence number without the bits, and
+	 * resume a module that it has not handled.
+	 */
 	mutex_lock(&monitor->module_lock);
 	seq = atomic_inc_return(&monitor->module_seq);
 	ringtap_notifications_post(monitor->notifications, notifications);
@@ -51,7 +63,10 @@ static void wait_for_recorder(struct ringtap_monitor *monitor, u32 notifications
 				    may_resume(monitor, seq), RESUME_TIMEOUT);
 }
 
-/* Waiting lets the recorder enable the events that the init function raises. */
+/*
+ * Delays the module's init function until the recorder has enabled the module's
+ * events, so that events raised during init are recorded.
+ */
 static int module_coming(struct notifier_block *block, unsigned long state,
 			 void *data)
 {
@@ -83,7 +98,10 @@ static int module_going(struct notifier_block *block, unsigned long state,
 	return NOTIFY_OK;
 }
 
-/* A flight recorder sleeps, and so cannot look for itself. */
+/*
+ * Notifies the recorder if the ring was cleared, which resets the read counter.
+ * A flight recorder does not read the ring, so it would not find out by itself.
+ */
 static void check_ring_cleared(struct ringtap_monitor *monitor)
 {
 	unsigned long before = READ_ONCE(monitor->nr_read);
@@ -92,11 +110,15 @@ static void check_ring_cleared(struct ringtap_monitor *monitor)
 	if (now < before)
 		ringtap_notifications_post(monitor->notifications,
 					   RINGTAP_NOTICE_CLEARED);
-	/* A start may have stored a newer count meanwhile. */
+	/* Do not overwrite a newer count from ringtap_monitor_set_active(). */
 	cmpxchg(&monitor->nr_read, before, now);
 }
 
-/* Unbound, so it keeps off isolated CPUs. Deferred, it could wait for ever. */
+/*
+ * The kernel has no hook for tracing_off() or for the clearing of a ring, so
+ * this work polls for both. It uses the unbound workqueue to stay off isolated
+ * CPUs. It must not be deferrable, or it might never run on an idle system.
+ */
 static void poll_instances(struct work_struct *work)
 {
 	struct ringtap_monitor *monitor =
@@ -125,12 +147,16 @@ u32 ringtap_monitor_take_notifications(struct ringtap_monitor *monitor)
 
 	mutex_lock(&monitor->module_lock);
 	notifications = ringtap_notifications_take(monitor->notifications);
-	/* The recorder looks at tracefs next, and will find all of these. */
+	/*
+	 * The recorder scans tracefs next, so it will find every module that
+	 * has been counted up to now.
+	 */
 	monitor->seen_seq = atomic_read(&monitor->module_seq);
 	mutex_unlock(&monitor->module_lock);
 	return notifications;
 }
 
+/* Resumes the modules that were waiting when the recorder last took its bits. */
 void ringtap_monitor_resume(struct ringtap_monitor *monitor)
 {
 	WRITE_ONCE(monitor->resumed_seq, monitor->seen_seq);
@@ -139,7 +165,10 @@ void ringtap_monitor_resume(struct ringtap_monitor *monitor)
 
 void ringtap_monitor_set_active(struct ringtap_monitor *monitor, bool active)
 {
-	/* It may have been turned on just now, and go off before the next look. */
+	/*
+	 * Sample tracing_on now. It may have just been turned on, and could be
+	 * turned off again before the next poll has seen it on.
+	 */
 	WRITE_ONCE(monitor->top_off_left,
 		   tracing_is_on() ? TOP_OFF_NOTIFICATIONS : 0);
 	WRITE_ONCE(monitor->nr_read, ringtap_ring_count_read(monitor->ring));

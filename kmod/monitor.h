@@ -9,23 +9,26 @@
 #include "ring.h"
 
 /**
- * struct ringtap_monitor - tells a recording of CPUs, modules and the top instance
- * @ring: retires the events of a module that goes
- * @notifications: where the news goes
+ * struct ringtap_monitor - reports CPU, module and ftrace changes to a recorder
+ * @ring: the ring lane, from which an unloaded module's events are removed
+ * @notifications: where the changes are posted
  * @cpuhp: entry in the CPU hotplug state
- * @coming_nb: runs after ftrace has added a module's events
- * @going_nb: runs before ftrace removes them
- * @module_lock: holds a module's going off while one of its events is looked at.
- *              A reference does not, if the module's init function fails.
- * @active: the recording is running, so the recorder is listening
- * @holds_modules: every module waits, both as it comes and as it goes
- * @module_seq: how many modules have waited; changes under @module_lock
+ * @coming_nb: module notifier that runs after ftrace adds a module's events
+ * @going_nb: module notifier that runs before ftrace removes those events
+ * @module_lock: blocks module unload while an event is being added. A module
+ *               reference is not enough, because a module whose init function
+ *               fails is removed in spite of its references.
+ * @active: the recording is running, so the recorder answers notifications
+ * @holds_modules: every module must wait for the recorder, on load and on
+ *                 unload; set by RINGTAP_IOC_HOLD_MODULES
+ * @module_seq: incremented under @module_lock each time a module starts to wait
  * @seen_seq: value of @module_seq when the recorder last took its notifications
- * @resumed_seq: value of @seen_seq when it last said to resume
- * @resume_wait: where a module waits for that
- * @poll_work: looks at the top instance's tracing_on, which has no hook
- * @top_off_left: how many more looks that find it off send a bits
- * @nr_read: the ring's count at the last look, or at the start
+ * @resumed_seq: value of @seen_seq at the last RINGTAP_IOC_RESUME. Modules up
+ *               to this number may continue.
+ * @resume_wait: where modules wait for @resumed_seq
+ * @poll_work: polls the top instance's tracing_on and the ring's read counter
+ * @top_off_left: how many more polls send a notification if tracing is off
+ * @nr_read: the ring's read counter at the last poll, start or stop
  */
 struct ringtap_monitor {
 	struct ringtap_ring *ring;
@@ -33,7 +36,7 @@ struct ringtap_monitor {
 	struct hlist_node cpuhp;
 	struct notifier_block coming_nb;
 	struct notifier_block going_nb;
-	struct mutex module_lock; /* Nests in the lock of the recording */
+	struct mutex module_lock; /* Nests inside the recording's lock */
 	bool active;
 	bool holds_modules;
 	atomic_t module_seq;

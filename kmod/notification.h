@@ -7,9 +7,9 @@
 #include "wakeup.h"
 
 /**
- * struct ringtap_notifications - news for the recorder's main thread
- * @pending: RINGTAP_NOTICE_* bits that it has not taken
- * @wakeup: where it polls
+ * struct ringtap_notifications - notifications for the recorder's main thread
+ * @pending: the RINGTAP_NOTICE_* bits that the recorder has not read yet
+ * @wakeup: wakes up the recorder when it polls /dev/ringtap
  */
 struct ringtap_notifications {
 	atomic_t pending;

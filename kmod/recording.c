@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The life of a recording. */
+/* Creates, sets up, starts, stops and frees a recording. */
 #include <linux/ring_buffer.h>
 #include <linux/slab.h>
 
@@ -75,7 +75,7 @@ destroy_ring:
 	ringtap_ring_destroy(&rec->ring);
 put_instance:
 	ringtap_instance_put(&rec->instance);
-	/* The caller may try again. */
+	/* Zero the state again, because the caller may retry the setup. */
 	memset_startat(rec, 0, instance);
 	return err;
 }
@@ -93,7 +93,11 @@ static void free_recording(struct kref *ref)
 		ringtap_direct_unregister(&rec->direct);
 		grace_period = get_state_synchronize_rcu();
 		tracepoint_synchronize_unregister();
-		/* Markers need this, and not every kernel includes it above. */
+		/*
+		 * The marker hook needs a normal RCU grace period. On some
+		 * kernels, tracepoint_synchronize_unregister() does not wait
+		 * for one.
+		 */
 		cond_synchronize_rcu(grace_period);
 
 		ringtap_markers_destroy(&rec->markers);
@@ -112,7 +116,7 @@ void ringtap_recording_put(struct ringtap_recording *rec)
 	kref_put(&rec->ref, free_recording);
 }
 
-/* NULL if there is no such lane. */
+/* Returns NULL if @id is not a valid lane. */
 struct ringtap_lane *ringtap_recording_lane(struct ringtap_recording *rec,
 					    u32 id)
 {
@@ -126,7 +130,10 @@ struct ringtap_lane *ringtap_recording_lane(struct ringtap_recording *rec,
 	}
 }
 
-/* Turning the instance's tracing_on on and off is up to the recorder. */
+/*
+ * This does not change the instance's tracing_on. The recorder sets it after
+ * the start, and clears it before the stop.
+ */
 int ringtap_recording_start(struct ringtap_recording *rec)
 {
 	int err;
@@ -144,7 +151,10 @@ int ringtap_recording_start(struct ringtap_recording *rec)
 	return 0;
 }
 
-/* Afterwards, a flush of each stream yields every event. */
+/*
+ * After this returns, no more events are written, so flushing each stream
+ * returns all remaining events.
+ */
 int ringtap_recording_stop(struct ringtap_recording *rec)
 {
 	lockdep_assert_held(&rec->lock);
@@ -155,13 +165,20 @@ int ringtap_recording_stop(struct ringtap_recording *rec)
 	ringtap_monitor_set_active(&rec->monitor, false);
 	ringtap_ring_stop(&rec->ring);
 	ringtap_direct_disable(&rec->direct);
-	/* Writers to either lane cannot be preempted until they commit. */
+	/*
+	 * Wait for the events that are still being written. Writers to both
+	 * lanes cannot be preempted before they commit, so one grace period is
+	 * enough.
+	 */
 	synchronize_rcu();
 	ringtap_direct_end_packets(&rec->direct);
 	return 0;
 }
 
-/* The recorder is gone. If it had no time to stop, nobody else will. */
+/*
+ * Called when /dev/ringtap is closed. If the recording still runs, the recorder
+ * probably died, so turn tracing off and stop the recording on its behalf.
+ */
 void ringtap_recording_close(struct ringtap_recording *rec)
 {
 	mutex_lock(&rec->lock);

@@ -10,22 +10,22 @@
 #include "tasks.h"
 
 /**
- * struct ringtap_recording - what an open file of /dev/ringtap owns
- * @ref: held by that file and by each stream's file
- * @lock: serialises that file's requests
- * @is_set_up: the members from @instance on are valid
- * @running: between a start and a stop
- * @notifications: news for the recorder
- * @instance: its ftrace instance
+ * struct ringtap_recording - the state of one open file of /dev/ringtap
+ * @ref: one reference for that file, and one for each open stream file
+ * @lock: serialises the ioctls on /dev/ringtap
+ * @is_set_up: @instance and all members after it are initialised
+ * @running: the recording has been started and not yet stopped
+ * @notifications: pending notifications for the recorder
+ * @instance: the ftrace instance that the recording uses
  * @ring: the ring lane
  * @direct: the direct lane
- * @exits: names of the tasks that are gone
- * @markers: the hook on trace_marker
- * @monitor: the hooks on CPUs and modules
+ * @exits: the tasks that have exited during the recording
+ * @markers: the hook that copies writes to trace_marker
+ * @monitor: the CPU hotplug callback, the module notifiers and the polling work
  */
 struct ringtap_recording {
 	struct kref ref;
-	struct mutex lock; /* Outermost */
+	struct mutex lock; /* The outermost lock */
 	bool is_set_up;
 	bool running;
 	struct ringtap_notifications notifications;

@@ -11,13 +11,15 @@
 #include "ring.h"
 
 /**
- * struct ringtap_ring_cpu - all under @stream's lock
- * @stream: where the packets go
- * @spare: the page that is swapped into the ring for a full one
- * @spare_size: its size
- * @page: what is left of @spare to encode, when relay ran out of room
- * @buffer: the one that was drained last
- * @counted: its losses that @stream knows of
+ * struct ringtap_ring_cpu - the ring lane's state for one CPU
+ * @stream: the stream that receives the packets
+ * @spare: the page that is swapped into the ring in exchange for a full page
+ * @spare_size: size of @spare in bytes
+ * @page: read position in @spare. Records are left here when relay is full.
+ * @buffer: the ring buffer that was drained last
+ * @counted: the ring's counters, as far as @stream has accounted for them
+ *
+ * @stream.lock protects all members.
  */
 struct ringtap_ring_cpu {
 	struct ringtap_stream stream;
@@ -28,7 +30,11 @@ struct ringtap_ring_cpu {
 	struct ringtap_ring_counters counted;
 };
 
-/* A spare page that is too small would make a full ring look empty. */
+/*
+ * Allocates the spare page, and replaces it if the ring's sub-buffer size has
+ * changed. With a spare page that is too small, a full ring would read as
+ * empty.
+ */
 static int prepare_spare(struct ringtap_ring_cpu *rc,
 			 struct trace_buffer *buffer)
 {
@@ -71,7 +77,10 @@ static void reset_counted(struct ringtap_ring_cpu *rc)
 	rc->counted.taken = rc->counted.read;
 }
 
-/* A snapshot takes the buffer away, with whatever was unread in it. */
+/*
+ * An ftrace snapshot swaps the instance's buffer for another one. The records
+ * that were unread in the old buffer are lost, and their number is unknown.
+ */
 static void handle_buffer_swap(struct ringtap_ring *ring,
 			       struct ringtap_ring_cpu *rc,
 			       struct trace_buffer *buffer)
@@ -84,7 +93,11 @@ static void handle_buffer_swap(struct ringtap_ring *ring,
 	reset_counted(rc);
 }
 
-/* A loss ends the packet, so that the next one says where it happened. */
+/*
+ * Adds the events that the ring lost before @page to the stream's count. @page
+ * is NULL if the ring is empty. A loss ends the open packet, so that the header
+ * of the next packet shows where the loss happened.
+ */
 static void count_loss(struct ringtap_ring_cpu *rc, struct trace_buffer *buffer,
 		       const struct ringtap_page *page)
 {
@@ -102,7 +115,10 @@ static void count_loss(struct ringtap_ring_cpu *rc, struct trace_buffer *buffer,
 	}
 }
 
-/* Returns false if relay is full. The rest then waits in @rc->page. */
+/*
+ * Encodes the rest of @rc->page. Returns false if the relay buffer is full. The
+ * remaining records then stay in @rc->page for the next call.
+ */
 static bool transcode_page(struct ringtap_ring *ring,
 			   struct ringtap_ring_cpu *rc)
 {
@@ -121,7 +137,12 @@ static bool transcode_page(struct ringtap_ring *ring,
 	return true;
 }
 
-/* Drains up to the time @until, so that a busy ring cannot hold the caller. */
+/*
+ * Encodes pages until the ring is empty or a page ends after the timestamp
+ * @until. That limit keeps a busy ring from blocking the caller for ever.
+ * Returns 0, RINGTAP_STREAM_MORE if the relay buffer is full, or a negative
+ * errno.
+ */
 static int drain(struct ringtap_ring *ring, struct ringtap_ring_cpu *rc,
 		 bool flush, u64 until)
 {
@@ -135,7 +156,11 @@ static int drain(struct ringtap_ring *ring, struct ringtap_ring_cpu *rc,
 		return err;
 
 	handle_buffer_swap(ring, rc, buffer);
-	/* Reading could raise a counter that was cleared past its old value. */
+	/*
+	 * Check whether the ring was cleared before reading from it. Clearing
+	 * resets the read counter, and our own reads could raise it past its
+	 * old value again, which would hide the reset.
+	 */
 	count_loss(rc, buffer, &(struct ringtap_page){});
 	do {
 		if (compat_read_page(buffer, &rc->spare, rc->spare_size,
@@ -248,7 +273,10 @@ int ringtap_ring_allocate(struct ringtap_ring *ring,
 	return ringtap_lane_allocate(&ring->lane, buffers);
 }
 
-/* By anyone, on all CPUs, since the ring was last cleared. */
+/*
+ * Returns how many events all readers have consumed from the ring, on all CPUs,
+ * since the ring was last cleared.
+ */
 unsigned long ringtap_ring_count_read(const struct ringtap_ring *ring)
 {
 	struct trace_buffer *buffer = ringtap_instance_buffer(ring->instance);
@@ -267,7 +295,10 @@ void ringtap_ring_start(struct ringtap_ring *ring)
 	WRITE_ONCE(ring->stopped, NULL);
 }
 
-/* Unlike tracing_on, this holds against a traceon trigger. */
+/*
+ * Disables writing to the ring. Clearing tracing_on would not be enough,
+ * because a traceon trigger could set it again.
+ */
 void ringtap_ring_stop(struct ringtap_ring *ring)
 {
 	struct trace_buffer *buffer = ringtap_instance_buffer(ring->instance);
@@ -306,7 +337,7 @@ void ringtap_ring_destroy(struct ringtap_ring *ring)
 	struct trace_buffer *buffer = ringtap_instance_buffer(ring->instance);
 	unsigned int cpu;
 
-	/* The instance may have other users yet. */
+	/* Enable the ring again, because the instance may have other users. */
 	ringtap_ring_start(ring);
 	for_each_possible_cpu(cpu) {
 		void *spare = per_cpu_ptr(ring->cpus, cpu)->spare;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Hands packets from one writer to one reader through a relay buffer. */
+/* Passes packets from one writer to one reader through a relay buffer. */
 #include <linux/cpu.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
@@ -7,8 +7,9 @@
 #include "stream.h"
 
 /*
- * The channel has no files, as lockdown bars mmap() on debugfs. Relay only
- * tests this result for failure, which would keep a CPU from coming online.
+ * The channel has no debugfs files, because lockdown forbids mmap() on them.
+ * Return a dummy pointer: relay never dereferences it, but would treat NULL as
+ * a failure, and that would keep a CPU from coming online.
  */
 static struct dentry *create_no_file(const char *name, struct dentry *parent,
 				     umode_t mode, struct rchan_buf *buf,
@@ -22,7 +23,7 @@ static int remove_no_file(struct dentry *dentry)
 	return 0;
 }
 
-/* This is not const, as relay before 5.11 writes its defaults into it. */
+/* Not const, because relay before Linux 5.11 writes default callbacks here. */
 static struct rchan_callbacks relay_callbacks = {
 	.create_buf_file = create_no_file,
 	.remove_buf_file = remove_no_file,
@@ -47,19 +48,28 @@ void ringtap_lane_init(struct ringtap_lane *lane,
 	}
 }
 
-/* Relay would sooner call the OOM killer than fail. */
+/*
+ * Opens the relay channel, or returns NULL if there is not enough memory. The
+ * memory is checked first, because relay_open() would invoke the OOM killer
+ * instead of failing.
+ */
 static struct rchan *open_channel(struct ringtap_lane *lane,
 				  const struct ringtap_buffers *buffers)
 {
-	/* Two recordings must not both count on the same free memory. */
+	/* Keeps two recordings from counting on the same free memory. */
 	static DEFINE_MUTEX(memory_lock);
 	u64 size = (u64)buffers->subbuf_size * buffers->nr_subbufs;
 	struct rchan *chan = NULL;
 
 	mutex_lock(&memory_lock);
-	/* Relay would miss a CPU that is half way online. */
+	/*
+	 * Block CPU hotplug: relay would miss a CPU that is just coming online.
+	 */
 	cpus_read_lock();
-	/* A CPU that is offline gets its buffer later, with no such test. */
+	/*
+	 * Count offline CPUs too. Relay allocates their buffers when they come
+	 * online, and the memory is not checked then.
+	 */
 	if (size <= INT_MAX && (size >> PAGE_SHIFT) * num_present_cpus() <=
 				       si_mem_available() / 10 * 9)
 		chan = relay_open(NULL, NULL, buffers->subbuf_size,
@@ -86,7 +96,13 @@ int ringtap_lane_allocate(struct ringtap_lane *lane,
 		per_cpu_ptr(lane->streams, cpu)->writer.subbuf_size =
 			buffers->subbuf_size;
 	lane->overwrites = buffers->flags & RINGTAP_BUFFERS_OVERWRITE;
-	/* A module that goes may look at once. Pairs with ringtap_stream_buffer(). */
+	/*
+	 * The channel and the lane's settings must be visible before lane->chan
+	 * is. A module notifier drains the lane without the recording's lock,
+	 * and could otherwise write packets through an uninitialised channel or
+	 * with a sub-buffer size of 0. Pairs with the acquire in
+	 * ringtap_stream_buffer().
+	 */
 	smp_store_release(&lane->chan, chan);
 	return 0;
 }
@@ -99,23 +115,33 @@ void ringtap_lane_free(struct ringtap_lane *lane)
 		return;
 	for_each_possible_cpu(cpu)
 		ringtap_wakeup_sync(&per_cpu_ptr(lane->streams, cpu)->wakeup);
+	/* ringtap_wakeup_sync() leaves this grace period to its caller. */
 	if (IS_ENABLED(CONFIG_PREEMPT_RT))
 		synchronize_rcu();
 	relay_close(lane->chan);
 }
 
-/* NULL until the CPU first comes online. Relay then keeps it to the end. */
+/*
+ * Returns the stream's relay buffer, or NULL if the lane has no buffers yet or
+ * the CPU has not been online since they were allocated. Relay keeps a buffer
+ * until the channel is closed, even if its CPU goes offline.
+ */
 struct rchan_buf *ringtap_stream_buffer(const struct ringtap_stream *stream)
 {
-	/* Pairs with the release in ringtap_lane_allocate(). */
+	/*
+	 * Loads from the channel and the lane must not pass this load, or they
+	 * could return uninitialised values. Pairs with the release in
+	 * ringtap_lane_allocate().
+	 */
 	struct rchan *chan = smp_load_acquire(&stream->lane->chan);
 
 	return chan ? READ_ONCE(*per_cpu_ptr(chan->buf, stream->cpu)) : NULL;
 }
 
 /*
- * Relay publishes a new CPU's buffer with no barrier, so another CPU asks this
- * before it first looks at the buffer. Context: may sleep.
+ * Call this before the first use of another CPU's buffer. When a CPU comes
+ * online, relay publishes its buffer without a barrier. Taking the hotplug lock
+ * ensures that the buffer is seen fully initialised. Context: may sleep.
  */
 bool ringtap_stream_has_buffer(const struct ringtap_stream *stream)
 {
@@ -140,17 +166,30 @@ static void publish_packet(struct ringtap_stream *stream, size_t used)
 	buf->offset = used;
 	stream->nr_finished += stream->writer.nr_events;
 	stream->writer.nr_events = 0;
-	/* Relay then never finds the buffer full. */
+	/* In overwrite mode, consume one sub-buffer, so relay is never full. */
 	if (stream->lane->overwrites)
 		relay_subbufs_consumed(buf->chan, buf->cpu, 1);
-	/* Relay counts the packet next. Pairs with ready_packets(). */
+	/*
+	 * The packet's header and events must be visible before relay
+	 * increments subbufs_produced, or the reader could consume an
+	 * incomplete packet. Pairs with the acquire in ready_packets().
+	 */
 	smp_wmb();
 	switch_subbuf(stream, buf);
-	/* Relay has a full barrier after its count. */
+	/*
+	 * ringtap_wakeup_send() needs a full barrier after the store to
+	 * subbufs_produced, or the reader could miss both the packet and the
+	 * wake-up. relay_switch_subbuf() contains that barrier, which pairs
+	 * with the one in ringtap_wakeup_poll().
+	 */
 	ringtap_wakeup_send(&stream->wakeup);
 }
 
-/* Context: the stream's writer. Takes no lock and wakes nobody directly. */
+/*
+ * Finishes the open packet, if any, and passes it to the reader. Only the
+ * stream's current writer may call this. It takes no lock and defers the
+ * wake-up to irq_work, so it is safe in any context.
+ */
 void ringtap_stream_end_packet(struct ringtap_stream *stream)
 {
 	size_t used = ringtap_writer_finish(&stream->writer);
@@ -163,10 +202,10 @@ void ringtap_stream_end_packet(struct ringtap_stream *stream)
 /**
  * ringtap_stream_next_packet() - end the open packet and open another
  * @stream: the stream
- * @time: time of the event that needs it
+ * @time: timestamp of the first event for the new packet
  *
- * Context: as ringtap_stream_end_packet().
- * Return: false if the reader holds every sub-buffer.
+ * Context: any, but only the stream's current writer may call this.
+ * Return: false if the stream has no buffer, or if no sub-buffer is free.
  */
 bool ringtap_stream_next_packet(struct ringtap_stream *stream, u64 time)
 {
@@ -181,7 +220,12 @@ bool ringtap_stream_next_packet(struct ringtap_stream *stream, u64 time)
 	if (stream->buffer_full)
 		return false;
 
-	/* The stores below depend on that test. Pairs with release_packets(). */
+	/*
+	 * The stores to the sub-buffer must not pass the load of
+	 * subbufs_consumed in relay_buf_full(), or they could overwrite a
+	 * packet that the reader is still using. The control dependency on that
+	 * load orders them. Pairs with the smp_mb() in release_packets().
+	 */
 	((struct ringtap_subbuf *)buf->data)->nr_earlier = stream->nr_finished;
 	ringtap_writer_open(&stream->writer, buf->data, time);
 	return true;
@@ -190,19 +234,37 @@ bool ringtap_stream_next_packet(struct ringtap_stream *stream, u64 time)
 static size_t ready_packets(const struct ringtap_stream *stream,
 			    const struct rchan_buf *buf)
 {
-	/* Pairs with the barrier in publish_packet(). */
+	/*
+	 * The reader's loads from a packet must not pass this load of the
+	 * count, or they could return an incomplete packet. Pairs with the
+	 * smp_wmb() in publish_packet().
+	 */
 	return smp_load_acquire(&buf->subbufs_produced) - stream->released;
 }
 
-/* Returns RINGTAP_STREAM_OVERWRITTEN or 0. */
+/*
+ * Returns @count sub-buffers to the writer. The result is
+ * RINGTAP_STREAM_OVERWRITTEN if the writer has already reused the oldest of the
+ * reader's sub-buffers, and 0 otherwise.
+ */
 static u32 release_packets(struct ringtap_stream *stream, struct rchan_buf *buf,
 			   size_t count)
 {
 	size_t room = buf->chan->n_subbufs - 1, ready;
 
 	/*
-	 * The reader's loads come first. Pairs with ringtap_stream_next_packet(),
-	 * and for a writer that overwrites, with relay's barrier after its count.
+	 * The reader's loads from its mapping must complete before the code
+	 * below.
+	 *
+	 * Without overwriting, they must not pass the store to
+	 * subbufs_consumed, or the writer could refill a packet that is still
+	 * being read. Pairs with the control dependency in
+	 * ringtap_stream_next_packet().
+	 *
+	 * With overwriting, they must not pass the load of subbufs_produced, or
+	 * an overwritten packet could be accepted as valid. Pairs with the
+	 * smp_mb() that relay_switch_subbuf() has after it increments that
+	 * count.
 	 */
 	smp_mb();
 	if (!stream->lane->overwrites) {
@@ -217,16 +279,23 @@ static u32 release_packets(struct ringtap_stream *stream, struct rchan_buf *buf,
 }
 
 /*
- * How much of the open packet is final, found without disturbing its writer.
- * That may have moved on, but comes back to a sub-buffer not released only by
- * overwriting, which the next request reports.
+ * Returns how many bytes of complete events the open packet in sub-buffer
+ * @index holds, without stopping the writer. The result is 0 if the writer is
+ * in another sub-buffer. The writer can return to an unreleased sub-buffer only
+ * by overwriting it, and the next RINGTAP_IOC_SYNC reports that.
  */
 static u32 committed_bytes(struct ringtap_stream *stream,
 			   const struct rchan_buf *buf, u32 index)
 {
 	const u8 *subbuf = buf->start + index * buf->chan->subbuf_size;
 	const u8 *events = subbuf + sizeof(struct ringtap_subbuf);
-	/* Pairs with the releases in codec/writer.[ch]. */
+	/*
+	 * Later loads must not pass this load of pos. Otherwise the reader
+	 * could see incomplete events below pos, or miss a packet that was just
+	 * closed because it read an old subbufs_produced. Pairs with the
+	 * releases of pos in codec/writer.c, codec/writer.h and
+	 * codec/transcode.c.
+	 */
 	const u8 *pos = smp_load_acquire(&stream->writer.pos);
 
 	if (pos < events || pos > subbuf + buf->chan->subbuf_size)
@@ -234,7 +303,10 @@ static u32 committed_bytes(struct ringtap_stream *stream,
 	return pos - events;
 }
 
-/* On 32 bits, the writer may change a counter between the loads of its halves. */
+/*
+ * Reads a counter that the writer may be updating. A 32-bit CPU loads the two
+ * halves separately, so repeat until two reads agree.
+ */
 static u64 read_counter(const u64 *counter)
 {
 	u64 value;
@@ -245,7 +317,7 @@ static u64 read_counter(const u64 *counter)
 	return value;
 }
 
-/* Serves RINGTAP_IOC_SYNC on a stream that has its buffer. */
+/* Handles RINGTAP_IOC_SYNC. The stream must have its relay buffer. */
 int ringtap_stream_sync(struct ringtap_stream *stream, struct ringtap_sync *sync)
 {
 	struct rchan_buf *buf = ringtap_stream_buffer(stream);

@@ -11,15 +11,16 @@
 struct ringtap_lane;
 
 /**
- * struct ringtap_stream - one CPU's packets of one lane
- * @writer: belongs to whoever the lane lets write: one writer at a time
- * @lane: the lane
- * @cpu: the CPU
+ * struct ringtap_stream - the packets of one lane on one CPU
+ * @writer: builds the packets. The lane must allow only one writer at a time.
+ * @lane: the lane that the stream belongs to
+ * @cpu: the CPU whose events the stream holds
  * @buffer_full: relay had no free sub-buffer when the last packet ended
- * @nr_finished: events in the packets that have ended; the writer's
- * @lock: serialises the readers
- * @released: how many packets the reader is done with, or has missed
- * @wakeup: where the reader polls
+ * @nr_finished: number of events in finished packets; updated by the writer
+ * @lock: serialises readers. On the ring lane, it also serialises writers.
+ * @released: number of packets that the reader has released, or has lost to
+ *            overwriting
+ * @wakeup: wakes up the reader when a packet is finished
  */
 struct ringtap_stream {
 	struct ringtap_writer writer;
@@ -27,7 +28,7 @@ struct ringtap_stream {
 	unsigned int cpu;
 	bool buffer_full;
 	u64 nr_finished;
-	struct mutex lock; /* Nests in module_lock */
+	struct mutex lock; /* Nests inside the monitor's module_lock */
 	size_t released;
 	struct ringtap_wakeup wakeup;
 };
@@ -35,11 +36,13 @@ struct ringtap_stream {
 /**
  * struct ringtap_lane - a relay channel and its streams
  * @id: an &enum ringtap_lane_id
- * @overwrites: the writer pays no heed to the reader
- * @chan: NULL until ringtap_lane_allocate()
- * @streams: of every possible CPU, inside the lane's own per-CPU structure
- * @fill: lets the lane produce packets for a reader; may be NULL. Called with
- *        the stream's lock held. Returns RINGTAP_STREAM_* or a negative errno.
+ * @overwrites: when the buffer is full, the writer overwrites the oldest packet
+ * @chan: the relay channel; NULL until ringtap_lane_allocate()
+ * @streams: a stream for each possible CPU, which may be embedded in a larger
+ *           per-CPU structure of the lane
+ * @fill: produces packets when the reader asks for them; may be NULL. Called
+ *        with the stream's lock held. Returns RINGTAP_STREAM_* bits or a
+ *        negative errno.
  */
 struct ringtap_lane {
 	u32 id;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The file through which user space maps and reads one stream. Its private
- * data is the relay buffer, as relay's own poll expects. It holds a
- * reference on the recording, so the buffer outlives every mapping.
+ * The file through which user space maps and reads one stream. Its private data
+ * is the relay buffer, because relay's poll method expects that. The file holds
+ * a reference on the recording, so the buffer outlives every mapping.
  */
 #include <linux/anon_inodes.h>
 #include <linux/mm.h>
@@ -44,14 +44,20 @@ static const struct vm_operations_struct stream_vm_ops = {
 	.fault = stream_fault,
 };
 
-/* Relay's own mmap does not check the offset, and differs between kernels. */
+/*
+ * Relay's mmap method is not used, because it does not check the offset and
+ * differs between kernel versions.
+ */
 static int stream_mmap(struct file *file, struct vm_area_struct *vma)
 {
 	const struct rchan_buf *buf = file->private_data;
 
 	if (vma->vm_pgoff || vma_pages(vma) != buf->page_count)
 		return -EINVAL;
-	/* A shared mapping of a read-only file can never be made writable. */
+	/*
+	 * Accept only shared mappings. The file is read-only, so mprotect() can
+	 * never make a shared mapping writable.
+	 */
 	if (!(vma->vm_flags & VM_MAYSHARE))
 		return -EINVAL;
 	vm_flags_set(vma, VM_DONTEXPAND);
@@ -59,7 +65,11 @@ static int stream_mmap(struct file *file, struct vm_area_struct *vma)
 	return 0;
 }
 
-/* Nobody waits on relay's own queue, as relay would wake it from a CPU that goes. */
+/*
+ * Waits on the stream's own queue, and uses relay only to get the poll mask. If
+ * relay's queue had a waiter, relay could queue a wake-up on a CPU that is
+ * going offline, and relay_close() would wait for that wake-up for ever.
+ */
 static __poll_t stream_poll(struct file *file, poll_table *table)
 {
 	ringtap_wakeup_poll(&stream_of(file)->wakeup, file, table);
@@ -100,7 +110,10 @@ static const struct file_operations stream_fops = {
 	.release = stream_release,
 };
 
-/* Returns a file descriptor or a negative errno. The caller has a reference. */
+/*
+ * Returns a file descriptor or a negative errno. The caller must hold a
+ * reference on @rec, and the new file takes another.
+ */
 int ringtap_stream_file_open(struct ringtap_recording *rec,
 			     struct ringtap_stream *stream)
 {

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Describes tasks. ftrace's own cache of names is small and does not see the
- * direct lane, and /proc shows neither the dead nor other pid namespaces.
+ * Collects the names and ids of tasks for the recorder. ftrace's comm cache is
+ * not enough, because it is small and the direct lane does not update it. /proc
+ * is not enough either, because it lacks exited tasks and those outside the
+ * recorder's pid namespace.
  */
 #include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
@@ -15,9 +17,12 @@
 #define MAX_EXITS 8192
 
 /*
- * The groups of threads that are gone, as the ring lane may encode a fork long
- * after it. The low bits of a thread's id pick the slot, which holds the others
- * above the group's id, or 0. All recordings note the same facts here.
+ * Maps the tid of an exited thread to its tgid. The ring lane needs this
+ * because it may encode a fork event long after the new thread has exited.
+ *
+ * The low 16 bits of the tid select a slot. The slot holds the tgid in its low
+ * 22 bits and the remaining bits of the tid above them, or 0 if it is unused.
+ * All recordings share the table, since they would all store the same values.
  */
 #define NR_GROUP_SLOTS 0x10000
 #define GROUP_LIMIT BIT(22)
@@ -34,7 +39,11 @@ static u32 find_exited_group(u32 tid)
 		       tid;
 }
 
-/* A group's leader takes a slot only from a former holder of its own id. */
+/*
+ * A lookup that finds nothing returns the tid, which is already right for a
+ * group leader. So a leader needs no slot, and writes one only to replace the
+ * entry of an earlier thread with the same tid.
+ */
 static void save_exited_group(u32 tid, u32 tgid)
 {
 	if (find_exited_group(tid) != tgid)
@@ -42,13 +51,20 @@ static void save_exited_group(u32 tid, u32 tgid)
 			   tid / NR_GROUP_SLOTS * GROUP_LIMIT + tgid);
 }
 
-/* Context: any. A task's exit is noted before its id goes. */
+/*
+ * Returns the tgid of thread @tid, or @tid if the thread is unknown. An exiting
+ * thread is saved in exited_groups before its pid is freed, so one of the two
+ * lookups finds it. Context: any.
+ */
 u32 ringtap_find_group(struct thread_groups *unused, u32 tid)
 {
 	const struct task_struct *task;
 	u32 tgid;
 
-	/* A probe has turned interrupts off behind lockdep's back. */
+	/*
+	 * A probe disables interrupts with raw_local_irq_save(), which lockdep
+	 * does not see, so its checks would give false warnings here.
+	 */
 	lockdep_off();
 	rcu_read_lock();
 	task = pid_task(find_pid_ns(tid, &init_pid_ns), PIDTYPE_PID);
@@ -58,7 +74,7 @@ u32 ringtap_find_group(struct thread_groups *unused, u32 tid)
 	return tgid;
 }
 
-/* Context: under rcu_read_lock(). */
+/* The caller must hold rcu_read_lock(). */
 static void describe_task(struct ringtap_task *entry, struct task_struct *task)
 {
 	entry->tid = task->pid;
@@ -85,7 +101,9 @@ u32 ringtap_list_live_tasks(struct ringtap_task *tasks, u32 room)
 	return count;
 }
 
-/* Context: the exiting task. Newer kernels leave preemption on. */
+/*
+ * Context: the exiting task. Newer kernels call this with preemption enabled.
+ */
 static void probe_process_exit(void *data, COMPAT_EXIT_PARAMETERS)
 {
 	struct ringtap_exits *exits = data;
@@ -106,13 +124,17 @@ static void probe_process_exit(void *data, COMPAT_EXIT_PARAMETERS)
 					   RINGTAP_NOTICE_EXITED);
 }
 
-/* The recording's lock keeps takers apart. */
+/*
+ * Moves up to @room exited tasks to @tasks, and returns their number. The
+ * caller must hold the recording's lock, so that no other caller empties the
+ * list between the test of the count and the removal.
+ */
 u32 ringtap_exits_take(struct ringtap_exits *exits, struct ringtap_task *tasks,
 		       u32 room)
 {
 	u32 taken;
 
-	/* One at a time, to keep the section without preemption short. */
+	/* Lock once per entry, so that preemption is disabled only briefly. */
 	for (taken = 0; taken < room && READ_ONCE(exits->count); taken++) {
 		raw_spin_lock(&exits->lock);
 		tasks[taken] = exits->tasks[--exits->count];
@@ -149,7 +171,10 @@ void ringtap_exits_unregister(struct ringtap_exits *exits)
 				    exits);
 }
 
-/* tracepoint_synchronize_unregister() comes between the above and this. */
+/*
+ * Call ringtap_exits_unregister() and tracepoint_synchronize_unregister()
+ * first: the probe may still be running.
+ */
 void ringtap_exits_destroy(struct ringtap_exits *exits)
 {
 	kvfree(exits->tasks);

@@ -8,12 +8,12 @@
 #include "notification.h"
 
 /**
- * struct ringtap_exits - the names of tasks that exit during a recording
+ * struct ringtap_exits - the tasks that exit during a recording
  * @tracepoint: sched_process_exit
- * @notifications: told when @tasks is filling up
- * @lock: guards @count and @tasks
- * @count: entries in use
- * @tasks: a stack, since the order does not matter
+ * @notifications: gets RINGTAP_NOTICE_EXITED when @tasks is filling up
+ * @lock: protects @count and @tasks
+ * @count: number of used entries in @tasks
+ * @tasks: the exited tasks; used as a stack, since their order does not matter
  */
 struct ringtap_exits {
 	struct tracepoint *tracepoint;

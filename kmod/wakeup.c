@@ -17,8 +17,11 @@ void ringtap_wakeup_init(struct ringtap_wakeup *wakeup)
 }
 
 /*
- * Nobody may send any more. On PREEMPT_RT, an RCU grace period has to pass before
- * the memory is freed. irq_work_sync() would wait for one even for idle work.
+ * Waits for a pending wake-up. The caller must ensure that no more are sent.
+ *
+ * On PREEMPT_RT, the caller must also wait for an RCU grace period before it
+ * frees @wakeup. irq_work_sync() would wait for a grace period even if the work
+ * is idle, so skipping it lets one grace period cover all streams.
  */
 void ringtap_wakeup_sync(struct ringtap_wakeup *wakeup)
 {
@@ -27,9 +30,10 @@ void ringtap_wakeup_sync(struct ringtap_wakeup *wakeup)
 }
 
 /*
- * Whether work would stay on this CPU for ever. On PREEMPT_RT, the thread that does
- * it is parked early, a grace period after the CPU is marked as dying. On any kernel,
- * an offline CPU still calls functions after it has last looked for work.
+ * Returns true if irq_work that is queued on @cpu now might never run. On
+ * PREEMPT_RT, the irq_work thread is parked early, one grace period after the
+ * CPU is marked as dying. On other kernels, a CPU that is marked offline can
+ * still hit probes after it has run its irq_work for the last time.
  */
 static bool is_going_offline(unsigned int cpu)
 {
@@ -38,24 +42,39 @@ static bool is_going_offline(unsigned int cpu)
 }
 
 /*
- * A CPU that is about to go offline wakes nobody.
- * Context: any. The caller has a full barrier between its news and this.
+ * Wakes up the polling task, unless this CPU is going offline.
+ *
+ * The caller must issue a full barrier between storing the condition that the
+ * task polls for and this call. Context: any.
  */
 void ringtap_wakeup_send(struct ringtap_wakeup *wakeup)
 {
 	preempt_disable_notrace();
-	/* Pairs with the barrier in ringtap_wakeup_poll(). */
+	/*
+	 * This lockless load of the wait queue must not pass the caller's store
+	 * of the condition, or the wake-up could be lost. The caller's barrier
+	 * prevents that, and pairs with the smp_mb() in ringtap_wakeup_poll().
+	 */
 	if (waitqueue_active(&wakeup->wait) &&
 	    !is_going_offline(smp_processor_id()))
 		irq_work_queue(&wakeup->work);
 	preempt_enable_notrace();
 }
 
-/* The caller looks for news afterwards. */
+/*
+ * Adds the task to the wait queue. The caller must test its condition
+ * afterwards.
+ */
 void ringtap_wakeup_poll(struct ringtap_wakeup *wakeup, struct file *file,
 			 poll_table *table)
 {
 	poll_wait(file, &wakeup->wait, table);
-	/* Either the sender sees the waiter, or the waiter sees the news. */
+	/*
+	 * The caller's load of its condition must not pass the store that adds
+	 * the task to the queue. Otherwise the sender could see an empty queue
+	 * while this task sees the old condition, and the task would sleep with
+	 * data pending. Pairs with the full barrier before
+	 * ringtap_wakeup_send().
+	 */
 	smp_mb();
 }

@@ -6,9 +6,10 @@
 #include <linux/poll.h>
 
 /**
- * struct ringtap_wakeup - wakes a task that polls, from any context
- * @wait: where the task polls
- * @work: wakes it on behalf of a caller that must not
+ * struct ringtap_wakeup - wakes up a polling task from any context
+ * @wait: the queue on which the task waits
+ * @work: does the wake-up later, because the sender may be in an NMI or hold
+ *        scheduler locks
  */
 struct ringtap_wakeup {
 	wait_queue_head_t wait;
