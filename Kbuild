@@ -6,7 +6,8 @@ obj-m := ringtap.o
 direct-headers := block irq kmem net power sched signal syscalls task timer workqueue
 
 ifneq ($(wildcard $(srctree)/include/trace/stages),)
-# The generated objects stay between these two: see RINGTAP_PROBE_SECTION.
+# The events-*.o objects must be linked between tracepoints.o and probe.o: see
+# RINGTAP_PROBE_SECTION.
 direct := $(addprefix direct/, \
 	lane.o function.o syscalls.o user_memory.o \
 	tracepoints.o $(direct-headers:%=events-%.o) probe.o \
@@ -22,17 +23,18 @@ ringtap-y := $(addprefix kmod/, \
 	codec/plan.o codec/encode.o codec/writer.o codec/page.o \
 	codec/transcode.o codec/values.o)
 
-# The function tracer must not see the code that records it.
+# Do not let the function tracer trace this module, which would recurse.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
 ccflags-y := -I$(obj)/kmod/compat -I$(src)/kmod/direct
 
 symvers := $(objtree)/Module.symvers
-# With link-time optimisation, an object would have no code for objdump to read.
+# Trial builds drop link-time optimisation, because choose-classes needs machine
+# code for objdump to read.
 trial_cc = $(CC) -DMODULE \
 	$(filter-out -Wp$(comma)-MMD% $(CC_FLAGS_LTO) $(CC_FLAGS_CFI),$(c_flags))
 
-# Distributions backport, so features are found by compiling: probes/foo.c
-# defines HAVE_FOO if it builds.
+# Distributions backport features, so version numbers are not reliable. Instead,
+# HAVE_FOO is defined if compat/probes/foo.c compiles.
 features := $(patsubst $(src)/%.c,%.found,$(sort $(wildcard $(src)/kmod/compat/probes/*.c)))
 
 quiet_cmd_feature = PROBE   $@
@@ -42,7 +44,7 @@ quiet_cmd_feature = PROBE   $@
 $(obj)/%.found: $(src)/%.c $(symvers) FORCE
 	$(call if_changed,feature)
 
-# A function may be declared and yet not be exported.
+# A function can be declared but not exported, so check Module.symvers too.
 define filechk_features
 	cat $(filter %.found,$^); \
 	if grep -qw ftrace_free_filter $(symvers); then \

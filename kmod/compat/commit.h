@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One form of ring_buffer_unlock_commit() for all kernels. */
+/* Hides the differences in ring_buffer_unlock_commit() between kernels. */
 #ifndef RINGTAP_COMPAT_COMMIT_H
 #define RINGTAP_COMPAT_COMMIT_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Gives older kernels the newest one's names for things outside tracing. */
+/* Provides newer core kernel interfaces on kernels that lack them. */
 #ifndef RINGTAP_COMPAT_CORE_H
 #define RINGTAP_COMPAT_CORE_H
 

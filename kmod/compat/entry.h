@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What lazy preemption changes in the head of a record. */
+/* Hides how lazy preemption changes struct trace_entry and its flags. */
 #ifndef RINGTAP_COMPAT_ENTRY_H
 #define RINGTAP_COMPAT_ENTRY_H
 
@@ -10,7 +10,7 @@
 
 #ifdef HAVE_LAZY_COUNT
 
-/* How many bytes compat_finish_entry() fills in, after the usual head. */
+/* Bytes that compat_finish_entry() writes after the usual record header. */
 #define COMPAT_ENTRY_EXTRA 1
 
 static __always_inline void compat_finish_entry(u8 *record)

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One form of the calls about events and tracepoints for all kernels. */
+/*
+ * Hides the differences in the event and tracepoint interfaces between kernels.
+ */
 #ifndef RINGTAP_COMPAT_EVENTS_H
 #define RINGTAP_COMPAT_EVENTS_H
 
@@ -7,7 +9,10 @@
 
 #include "features.h"
 
-/* The parameters of sched_process_exit. A cast would trap under kCFI. */
+/*
+ * The parameters of sched_process_exit. The probe needs the exact prototype,
+ * because a call through a cast function pointer would trap under kCFI.
+ */
 #ifdef HAVE_EXIT_GROUP_DEAD
 #define COMPAT_EXIT_PARAMETERS struct task_struct *task, bool group_dead
 #else

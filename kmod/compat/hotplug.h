@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Gives older kernels what a wake-up needs to know while a CPU goes. */
+/* Provides the CPU hotplug and irq_work helpers that older kernels lack. */
 #ifndef RINGTAP_COMPAT_HOTPLUG_H
 #define RINGTAP_COMPAT_HOTPLUG_H
 
@@ -10,7 +10,7 @@
 
 #ifndef HAVE_DYING_CPU
 #define cpu_dying(cpu) (!cpu_online(cpu))
-/* The caller then waits for the work, which does no harm if it is idle. */
+/* Always report busy. Waiting for work that is idle does no harm. */
 #define irq_work_is_busy(work) ((void)(work), true)
 #endif
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Takes the place of direct/ on a kernel that has no include/trace/stages, from
- * which probes are made. The lane has its streams, and refuses every event.
+ * Replaces direct/ on kernels without include/trace/stages, which is needed to
+ * generate probes. The direct lane still has streams, but refuses every event.
  */
 #include "../direct/function.h"
 #include "../direct/lane.h"

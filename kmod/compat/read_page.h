@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One form of ring_buffer_read_page() and its companions for all kernels. */
+/*
+ * Hides the differences in the ring buffer's page reading API between kernels.
+ */
 #ifndef RINGTAP_COMPAT_READ_PAGE_H
 #define RINGTAP_COMPAT_READ_PAGE_H
 
@@ -26,7 +28,7 @@ static inline void *compat_read_page_data(void *page)
 	return ring_buffer_read_page_data(page);
 }
 
-#else /* Can go with kernels before 6.8. */
+#else /* Remove this branch when Linux 6.8 is the oldest supported. */
 
 static inline size_t compat_subbuf_size(struct trace_buffer *buffer)
 {

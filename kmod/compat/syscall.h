@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Which arguments of a system call ftrace follows into user memory. */
+/* Finds the system call arguments whose user memory ftrace records. */
 #ifndef RINGTAP_COMPAT_SYSCALL_H
 #define RINGTAP_COMPAT_SYSCALL_H
 
@@ -7,7 +7,7 @@
 
 #include "features.h"
 
-/* Returns one bit for each such argument. */
+/* Returns one bit for each argument whose user memory is recorded. */
 static inline unsigned int compat_user_mask(const struct syscall_metadata *call)
 {
 #ifdef HAVE_SYSCALL_USER_MEMORY
@@ -17,7 +17,10 @@ static inline unsigned int compat_user_mask(const struct syscall_metadata *call)
 #endif
 }
 
-/* Returns the argument that has the memory's size, or -1 if it is a string. */
+/*
+ * Returns the index of the argument that holds the size of the user memory, or
+ * -1 if the memory is a string.
+ */
 static inline int compat_user_size_arg(const struct syscall_metadata *call)
 {
 #ifdef HAVE_SYSCALL_USER_MEMORY

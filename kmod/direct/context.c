@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Describes the current task. It may be half way out of existence, so what it
- * no longer has reads as 0. Interrupts are off, which holds off RCU.
+ * Writes the context fields of the current task. The task may be exiting, so a
+ * pid or a namespace that it has already released is written as 0. The caller
+ * has interrupts disabled, which acts as an RCU read-side critical section.
  */
 #include <linux/cgroup.h>
 #include <linux/cred.h>
@@ -61,7 +62,9 @@ static u32 context_value(enum ringtap_context_item item)
 	}
 }
 
-/* Writes ringtap_context_size(@items) bytes, and returns their end. */
+/*
+ * Writes ringtap_context_size(@items) bytes, and returns the end of the output.
+ */
 u8 *ringtap_put_context(u8 *out, u32 items)
 {
 	for (; items; items &= items - 1) {

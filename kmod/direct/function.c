@@ -10,23 +10,29 @@
 
 #if defined(CONFIG_DYNAMIC_FTRACE) && defined(HAVE_FREE_FILTER_EXPORT)
 
-/* check() holds this against the plan, which comes from the event's format. */
+/*
+ * The layout of ftrace's function record. check() compares it with the plan,
+ * which user space derives from the event's format file.
+ */
 struct function_record {
 	struct trace_entry ent;
 	unsigned long ip;
 	unsigned long parent_ip;
-	/* No part of the record. In a packet, it is the length of args[]. */
+	/*
+	 * Not part of ftrace's record. In a packet, this is the length of
+	 * args[].
+	 */
 	u32 nr_args;
 };
 
 #define FUNCTION_RECORD_SIZE offsetof(struct function_record, nr_args)
 
 /**
- * struct ringtap_function_tracer - one recording's hook on functions
- * @ops: has the filters
- * @event: NULL until ftrace:function is added
- * @switch_file: sched_switch, with a reference, if there is a pid filter
- * @failed: a pattern was refused, so the filters say too much or too little
+ * struct ringtap_function_tracer - one recording's function tracer
+ * @ops: the ftrace callback and its function filters
+ * @event: the ftrace:function event; NULL until it is added
+ * @switch_file: a reference on sched_switch; NULL unless there is a pid filter
+ * @failed: ftrace rejected a pattern, so the filters select the wrong functions
  * @running: @ops is registered
  */
 struct ringtap_function_tracer {
@@ -38,9 +44,12 @@ struct ringtap_function_tracer {
 };
 
 /*
- * This is also the guard against recursion. Interrupts are off in a probe, so
- * outside an NMI a function that finds one running was called by it. In an NMI,
- * only a third level is sure to be.
+ * Returns true if the traced function was called by one of our probes. This
+ * also guards against recursion.
+ *
+ * Probes run with interrupts disabled. So outside an NMI, if a probe is running
+ * on this CPU, it must be the caller. In an NMI, one running probe may be the
+ * code that the NMI interrupted, so only a second one must be the caller.
  */
 static __always_inline bool is_called_by_probe(struct ringtap_direct_cpu *dc)
 {
@@ -50,8 +59,10 @@ static __always_inline bool is_called_by_probe(struct ringtap_direct_cpu *dc)
 }
 
 /*
- * From sched_switch on, the filter on events speaks for the next task. ftrace's
- * filter on functions leaves out what the previous one still does.
+ * From sched_switch on, ftrace's event pid filter answers for the next task,
+ * although the previous task is still running. ftrace's function tracer drops
+ * the calls that the previous task makes in that window. Remember the next
+ * task, so that is_switching() can drop the same calls.
  */
 static void probe_sched_switch(void *data, bool preempt,
 			       struct task_struct *prev,
@@ -96,7 +107,10 @@ static struct ringtap_function_tracer *get_tracer(struct ringtap_direct *direct)
 	return direct->functions;
 }
 
-/* @pattern is a glob, and may be changed. -EINVAL if nothing matches it. */
+/*
+ * Adds the glob @pattern to the filter, or to the notrace list if @hide is
+ * true. ftrace may modify the string. Returns -EINVAL if no function matches.
+ */
 int ringtap_function_add_pattern(struct ringtap_direct *direct, char *pattern,
 				 bool hide)
 {
@@ -118,7 +132,10 @@ int ringtap_function_add_pattern(struct ringtap_direct *direct, char *pattern,
 	return err;
 }
 
-/* Newer kernels declare args[] at the end, and fill it only for func-args. */
+/*
+ * Returns true if @plan matches struct function_record. Newer kernels end the
+ * record with args[], which is empty unless the func-args option is set.
+ */
 static bool plan_fits(const struct ringtap_plan *plan)
 {
 	u32 done =
@@ -203,7 +220,10 @@ int ringtap_function_start(struct ringtap_direct *direct)
 	return err;
 }
 
-/* Waits for callers, even on a CPU that RCU takes for idle. */
+/*
+ * Unregisters the tracer. ftrace waits for running callbacks, even on CPUs that
+ * RCU considers idle.
+ */
 void ringtap_function_stop(struct ringtap_direct *direct)
 {
 	struct ringtap_function_tracer *tracer = direct->functions;

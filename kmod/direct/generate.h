@@ -1,16 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Generates the probes for the events of DIRECT_HEADER, a header of the kernel,
- * by reading it again under the stages that make ftrace's probes. No event is
- * described here, so none can go stale.
+ * Generates the probes for the events in DIRECT_HEADER, one of the kernel's
+ * event headers. The header is included several times, with the same macro
+ * stages that generate ftrace's probes. Since ringtap describes no event
+ * itself, the probes always match the kernel that they are built for.
  */
 #include <linux/tracepoint.h>
 
 #include "probe.h"
 
 /*
- * Some headers keep helpers for the file that creates their tracepoints. Pose
- * as that file, with everything that it would create defined away.
+ * Some headers define their helpers only if CREATE_TRACE_POINTS is set. Set it
+ * to get those helpers, but make the macros that would create the tracepoints
+ * expand to nothing.
  */
 #undef DEFINE_TRACE
 #undef DEFINE_TRACE_FN
@@ -24,7 +26,7 @@
 #undef CREATE_TRACE_POINTS
 #define TRACE_HEADER_MULTI_READ
 
-/* Every way to define an event comes down to a class and a name. */
+/* Reduce all event macros to DECLARE_EVENT_CLASS() and DEFINE_EVENT(). */
 #define TRACE_EVENT(name, proto, args, tstruct, assign, print)              \
 	DECLARE_EVENT_CLASS(name, PARAMS(proto), PARAMS(args),              \
 			    PARAMS(tstruct), PARAMS(assign), PARAMS(print)) \
@@ -49,7 +51,10 @@
 #define DECLARE_TRACE_EVENT_CONDITION(...)
 #define DEFINE_EVENT(...)
 
-/* Each pass defines DIRECT_CLASS(), which DIRECT_SKIP_<class> turns off. */
+/*
+ * Each pass below defines DIRECT_CLASS(), which is expanded for every class
+ * unless choose-classes has defined DIRECT_SKIP_<class>.
+ */
 #define DIRECT_UNLESS_1(...)
 #define DIRECT_UNLESS_0(...) __VA_ARGS__
 #define DIRECT_UNLESS(skip) __PASTE(DIRECT_UNLESS_, __is_defined(skip))
@@ -58,7 +63,7 @@
 	(DIRECT_CLASS(class, PARAMS(proto), PARAMS(args), PARAMS(tstruct), \
 		      PARAMS(assign)))
 
-/* The record. */
+/* Pass 1: the structure of the record. */
 #include <trace/stages/stage1_struct_define.h>
 #undef TRACE_DEFINE_ENUM
 #undef TRACE_DEFINE_SIZEOF
@@ -72,7 +77,7 @@
 	};
 #include DIRECT_HEADER
 
-/* Where its dynamic arrays go. */
+/* Pass 2: the offsets of the record's dynamic arrays. */
 #include <trace/stages/stage2_data_offsets.h>
 #undef DIRECT_CLASS
 #define DIRECT_CLASS(class, proto, args, tstruct, assign) \
@@ -82,7 +87,7 @@
 	};
 #include DIRECT_HEADER
 
-/* Its layout, to compare with the running kernel's. */
+/* Pass 3: the record's fields, to compare with those of the running kernel. */
 #include <trace/stages/stage3_trace_output.h>
 #include <trace/stages/stage4_event_fields.h>
 #undef DIRECT_CLASS
@@ -91,7 +96,7 @@
 		fields_##class[] = { tstruct{} };
 #include DIRECT_HEADER
 
-/* The size of its dynamic arrays. */
+/* Pass 4: a function that computes the size of the dynamic arrays. */
 #include <trace/stages/stage5_get_offsets.h>
 #undef DIRECT_CLASS
 #define DIRECT_CLASS(class, proto, args, tstruct, assign)                   \
@@ -107,7 +112,10 @@
 	}
 #include DIRECT_HEADER
 
-/* The probe. Its names have underscores, as they share a scope with @proto. */
+/*
+ * Pass 5: the probe. Its variables start with underscores, so that they cannot
+ * clash with the parameters in @proto.
+ */
 #include <trace/stages/stage6_event_callback.h>
 #undef DIRECT_CLASS
 #define DIRECT_CLASS(class, proto, args, tstruct, assign)               \
@@ -123,7 +131,10 @@
 	}
 #include DIRECT_HEADER
 
-/* Each event's entry goes into a section, where tracepoints.c finds it. */
+/*
+ * Pass 6: a struct ringtap_probe for each event, placed in the section that
+ * tracepoints.c searches.
+ */
 #undef DIRECT_CLASS
 #undef DEFINE_EVENT
 #define DIRECT_CLASS(...)

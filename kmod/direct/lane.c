@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The direct lane: adds events through their sources, and gates them. */
+/* The direct lane: attaches probes to events, and enables them on each CPU. */
 #include <linux/slab.h>
 
 #include "function.h"
@@ -24,7 +24,10 @@ choose_source(const struct ringtap_event *request)
 		       &ringtap_syscall_source;
 }
 
-/* The function tracer has no file, and needs one to ask about the pid filter. */
+/*
+ * Returns the event's file, with a reference. The function tracer has no file,
+ * but trace_event_ignore_this_pid() needs one, so it uses that of sched_switch.
+ */
 static struct trace_event_file *
 get_event_file(const struct ringtap_direct *direct,
 	       const struct ringtap_event *request)
@@ -41,7 +44,9 @@ find_refusal(const struct ringtap_direct_event *event)
 {
 	const struct ringtap_op *op = event->plan->ops;
 
-	/* A probe fills in only the common fields that it knows of. */
+	/*
+	 * Refuse a plan that reads a common field which probes do not fill in.
+	 */
 	for (; op < event->plan->ops + event->plan->nr_ops; op++)
 		if (op->offset < sizeof(struct trace_entry) &&
 		    op->offset + op->size >
@@ -88,10 +93,11 @@ static void init_event(struct ringtap_direct_event *event,
  * ringtap_direct_add_event() - record an event on the direct lane
  * @direct: the lane
  * @request: names the event
- * @plan: taken over on success, unless the request only asks
+ * @plan: the event's plan. On success the lane owns it, unless @request has
+ *        RINGTAP_EVENT_ONLY_ASK.
  *
- * Return: 0, an &enum ringtap_refusal if the event has to take the ring lane,
- * or a negative errno.
+ * Return: 0, a positive &enum ringtap_refusal if the event has to use the ring
+ *         lane, or a negative errno.
  */
 int ringtap_direct_add_event(struct ringtap_direct *direct,
 			     const struct ringtap_event *request,
@@ -152,7 +158,11 @@ int ringtap_direct_start(struct ringtap_direct *direct)
 	for_each_possible_cpu(cpu) {
 		struct ringtap_direct_cpu *dc = per_cpu_ptr(direct->cpus, cpu);
 
-		/* Pairs with the acquire in ringtap_probe_enter(). */
+		/*
+		 * The scratch memory and the stream must be visible before the
+		 * flag is, or a probe could write through a NULL dc->scratch.
+		 * Pairs with the acquire in ringtap_probe_enter().
+		 */
 		smp_store_release(&dc->enabled, dc->selected);
 	}
 	return 0;
@@ -167,7 +177,10 @@ void ringtap_direct_disable(struct ringtap_direct *direct)
 	ringtap_function_stop(direct);
 }
 
-/* The gates are closed and a grace period has passed: the streams are ours. */
+/*
+ * Call ringtap_direct_disable() and wait for an RCU grace period first. This
+ * function writes to the stream of every CPU, so no probe may be writing.
+ */
 void ringtap_direct_end_packets(struct ringtap_direct *direct)
 {
 	unsigned int cpu;
@@ -217,7 +230,10 @@ void ringtap_direct_unregister(struct ringtap_direct *direct)
 		event->source->detach(event);
 }
 
-/* tracepoint_synchronize_unregister() comes between the above and this. */
+/*
+ * Call ringtap_direct_unregister() and tracepoint_synchronize_unregister()
+ * first: probes may still be running.
+ */
 void ringtap_direct_destroy(struct ringtap_direct *direct)
 {
 	struct ringtap_direct_event *event, *next;

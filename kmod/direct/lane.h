@@ -13,17 +13,19 @@ struct ringtap_syscall_table;
 
 /**
  * struct ringtap_direct - the direct lane of a recording
- * @lane: its relay buffers
+ * @lane: the relay channel and its streams
  * @cpus: each CPU's stream and scratch memory
- * @instance: has the clock and the pid filter
- * @events: the registered probes
- * @syscalls: dispatch the entries and the exits of system calls; may be NULL
+ * @instance: the ftrace instance that provides the clock and the pid filter
+ * @events: list of the attached &struct ringtap_direct_event
+ * @syscalls: dispatch tables for system call entry (0) and exit (1); each is
+ *            NULL until it has an event
  * @functions: the function tracer; may be NULL
  * @flags: RINGTAP_SETUP_*
- * @context: RINGTAP_CONTEXT_* bits
- * @own_tgid: the recorder's process
- * @user_bytes: how much user memory the events that are added next keep
- * @has_user_bytes: the recorder has said that
+ * @context: one bit for each &enum ringtap_context_item to record
+ * @own_tgid: process id of the recorder
+ * @user_bytes: how many bytes of user memory to keep for each system call
+ *              argument; applies to the events that are added afterwards
+ * @has_user_bytes: the recorder has set @user_bytes
  */
 struct ringtap_direct {
 	struct ringtap_lane lane;

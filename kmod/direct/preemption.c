@@ -1,22 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Finds out how this kernel's tracepoints call their probes: some turn
- * preemption off, and some leave it on. No header says which, so the module
- * makes a tracepoint with the same macros, and tries it.
+ * Detects whether this kernel's tracepoints call their probes with preemption
+ * disabled or enabled. No header has that information, so the module defines a
+ * tracepoint with the kernel's macros and calls it once.
  */
 #include "../compat/events.h"
 #include "preemption.h"
 #include "probe.h"
 
-/* Only the tracepoint comes of this, and no event. */
+/* This defines only a tracepoint. It does not create an event in tracefs. */
 TRACE_EVENT(ringtap_trial, TP_PROTO(int count), TP_ARGS(count),
 	    TP_STRUCT__entry(), TP_fast_assign(), TP_printk(""));
 DEFINE_TRACE(ringtap_trial, TP_PROTO(int count), TP_ARGS(count));
 
-/* What a tracepoint adds to the preempt count; negative if it is not known. */
+/* What a tracepoint adds to the preempt count; negative if that is unknown. */
 static int added_depth __ro_after_init = -1;
 
-/* @count is the preempt count of @task, which raises the tracepoint. */
+/*
+ * @task is the task that calls the tracepoint, and @count is its preempt count
+ * before the call.
+ */
 static void probe_trial(void *task, int count)
 {
 	int added = preempt_count() - count;
@@ -31,20 +34,22 @@ void __init ringtap_preemption_detect(void)
 	if (register_trace_ringtap_trial(probe_trial, current))
 		return;
 	trace_ringtap_trial(preempt_count());
-	/* Nobody else raises it, so there is no caller to wait for. */
+	/* Nothing else calls this tracepoint, so no grace period is needed. */
 	unregister_trace_ringtap_trial(probe_trial, current);
 }
 
 /*
- * False if tracepoints do something else to their caller. Then nothing says
- * that a probe is safe, or that its record equals ftrace's.
+ * Returns false if tracepoints call their probes in an unexpected state, for
+ * example with interrupts or migration disabled. The direct lane then refuses
+ * tracepoints, because its probes might be unsafe or record other flags than
+ * ftrace does.
  */
 bool ringtap_preemption_is_known(void)
 {
 	return added_depth >= 0;
 }
 
-/* What one of the kernel's tracepoints adds to the preempt count. */
+/* Returns what @tracepoint adds to the preempt count while it calls a probe. */
 int ringtap_preemption_depth(struct tracepoint *tracepoint)
 {
 	return tracepoint_is_faultable(tracepoint) ? 0 : added_depth;

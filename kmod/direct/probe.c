@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The parts of a probe that all events share. probe.h has the rules. */
+/* The out-of-line code that all probes share. See probe.h for the design. */
 #include "context.h"
 #include "probe.h"
 
 const struct ringtap_probe ringtap_probes_end RINGTAP_PROBE_SECTION;
 
-/* A record that a nested probe has left for the owner. */
+/* A record that a nested probe has left for the stream's owner to encode. */
 struct backlog_entry {
 	const struct ringtap_direct_event *event;
 	size_t size;
@@ -18,7 +18,10 @@ static size_t backlog_entry_size(size_t record_size)
 	return sizeof(struct backlog_entry) + ALIGN(record_size, 8);
 }
 
-/* Completes ringtap_probe_put_common() in an interrupt, or for a pinned task. */
+/*
+ * The slow path of ringtap_probe_put_common(). It adds the interrupt flags and
+ * the migration-disable depth to the two bytes at @out.
+ */
 void ringtap_probe_put_common_slow(u8 *out,
 				   const struct ringtap_direct_event *event)
 {
@@ -38,7 +41,10 @@ void ringtap_probe_put_common_slow(u8 *out,
 	out[1] = count - event->preempt_offset;
 }
 
-/* Context: the stream's owner. */
+/*
+ * Adds the events that nested probes have lost to the stream's count. Only the
+ * stream's owner may call this.
+ */
 void ringtap_probe_count_nested_lost(struct ringtap_direct_cpu *dc)
 {
 	long lost = local_read(&dc->nested_lost);
@@ -56,7 +62,10 @@ static bool make_room(struct ringtap_direct_cpu *dc, size_t room, u64 time)
 	       ringtap_stream_next_packet(&dc->stream, time);
 }
 
-/* Context: the stream's owner. */
+/*
+ * Encodes @record into the stream, or counts it as lost. Only the stream's
+ * owner may call this.
+ */
 void ringtap_probe_write(struct ringtap_direct_cpu *dc,
 			 const struct ringtap_direct_event *event,
 			 const void *record, size_t size, u64 time)
@@ -80,7 +89,11 @@ void ringtap_probe_write(struct ringtap_direct_cpu *dc,
 	ringtap_writer_commit(writer, plan, out, time);
 }
 
-/* A nested probe ends before the owner goes on, which so sees no half entry. */
+/*
+ * Reserves a backlog entry for a nested probe, and returns its record, or NULL
+ * if the backlog is full. No commit is needed: the nested probe returns before
+ * the owner continues, so the owner never sees a partial entry.
+ */
 static void *reserve_backlog(struct ringtap_direct_cpu *dc,
 			     const struct ringtap_direct_event *event,
 			     size_t size, u64 time)
@@ -107,7 +120,10 @@ static void count_unencodable(struct ringtap_writer *writer)
 	writer->unencodable++;
 }
 
-/* Returns where to assign the record, with its head filled in; or NULL. */
+/*
+ * Returns memory for a record of @size bytes, with the common fields filled in.
+ * If there is no room, counts the event as lost and returns NULL.
+ */
 void *ringtap_probe_reserve_general(struct ringtap_direct_cpu *dc,
 				    const struct ringtap_direct_event *event,
 				    size_t size, u64 time, bool is_owner,
@@ -127,7 +143,11 @@ void *ringtap_probe_reserve_general(struct ringtap_direct_cpu *dc,
 	return record;
 }
 
-/* Context: the owner, which has just left. It is the owner until this ends. */
+/*
+ * Encodes the records that nested probes have left. The owner calls this after
+ * it has decremented the depth. The backlog keeps dc->state non-zero, so no
+ * other probe can become the owner until this function resets the state.
+ */
 void ringtap_probe_write_backlog(struct ringtap_direct_cpu *dc)
 {
 	size_t done = 0;
@@ -135,10 +155,19 @@ void ringtap_probe_write_backlog(struct ringtap_direct_cpu *dc)
 
 	local_inc(&dc->state);
 	ringtap_probe_count_nested_lost(dc);
-	/* The backlog may grow meanwhile, but no further than its size. */
+	/*
+	 * Nested probes may add entries during this loop. It still ends,
+	 * because the backlog is bounded and its space is not reused before the
+	 * reset.
+	 */
 	do {
 		state = local_read(&dc->state);
-		/* Entries are read after the state that covers them. */
+		/*
+		 * The compiler must not load entries before it loads the state.
+		 * An NMI could add an entry in between, and stale bytes would
+		 * be encoded. Pairs with the barrier() in
+		 * ringtap_probe_leave(), which runs on the same CPU.
+		 */
 		barrier();
 		while (done < DIRECT_BACKLOG(state)) {
 			const struct backlog_entry *entry =

@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What a generated probe does around the kernel's own TP_fast_assign().
+ * The code that a probe runs before and after the kernel's TP_fast_assign().
  *
- * A probe turns interrupts off before it looks at its CPU, so it is safe whether
- * or not its caller can be preempted: it stays there, an RCU grace period waits
- * for it, and only an NMI or a tracepoint inside it can nest. The outermost
- * probe on a CPU owns its stream. A nested one leaves its record in a backlog,
- * which the owner encodes before it returns. Nothing here locks, sleeps,
- * allocates or wakes.
+ * A probe disables interrupts before it touches per-CPU data, so it is safe
+ * whether or not its caller is preemptible. The probe cannot migrate, an RCU
+ * grace period waits for it, and only an NMI or a tracepoint inside the probe
+ * can nest.
+ *
+ * The outermost probe on a CPU is the "owner", and only the owner writes to
+ * that CPU's stream. A nested probe stores its record in a backlog, which the
+ * owner encodes before it returns. A probe never takes a lock, sleeps,
+ * allocates memory or wakes up a task directly.
  */
 #ifndef RINGTAP_DIRECT_PROBE_H
 #define RINGTAP_DIRECT_PROBE_H
@@ -24,10 +27,11 @@
 
 /**
  * struct ringtap_probe - a generated probe
- * @system: of its event
- * @name: of its event; NULL for all of a system whose header did not build
- * @function: to register on the tracepoint; NULL if it did not build
- * @fields: the layout of the record that it makes
+ * @system: the event's system
+ * @name: the event's name. NULL stands for all events of a system whose header
+ *        did not build.
+ * @function: the probe to register on the tracepoint; NULL if it did not build
+ * @fields: the layout of the record that the probe writes
  * @fixed_size: size of that record without its dynamic arrays
  */
 struct ringtap_probe {
@@ -39,8 +43,9 @@ struct ringtap_probe {
 };
 
 /*
- * The linker makes one array of these, in the order of Kbuild's objects:
- * tracepoints.o marks its start, and probe.o its end.
+ * The linker collects all struct ringtap_probe in this section into one array,
+ * in the order of the objects in Kbuild. tracepoints.o has the entry that marks
+ * the start, and probe.o has the entry that marks the end.
  */
 #define RINGTAP_PROBE_SECTION \
 	__used __section(".ringtap_probes") __aligned(sizeof(void *))
@@ -54,7 +59,10 @@ extern const struct ringtap_probe ringtap_probes_end;
 
 #define DIRECT_MAX_RECORD SZ_4K
 #define DIRECT_BACKLOG_SIZE SZ_8K
-/* Some kernels measure a string, then copy it with no bound. It may grow. */
+/*
+ * Extra space after each scratch buffer. Some kernels measure a string and then
+ * copy it without a limit, so the copy overruns if the string grew in between.
+ */
 #define DIRECT_SLACK SZ_2K
 
 struct ringtap_direct_scratch {
@@ -62,20 +70,24 @@ struct ringtap_direct_scratch {
 	u8 backlog[DIRECT_BACKLOG_SIZE + DIRECT_SLACK] __aligned(8);
 };
 
-/* ringtap_direct_cpu.state is one word, so that an NMI sees all or nothing. */
+/*
+ * ringtap_direct_cpu.state holds the nesting depth and the size of the backlog
+ * in one word, so that an NMI always sees a consistent pair.
+ */
 #define DIRECT_DEPTH_BITS 8
 #define DIRECT_DEPTH(state) ((state) & ((1 << DIRECT_DEPTH_BITS) - 1))
 #define DIRECT_BACKLOG(state) ((state) >> DIRECT_DEPTH_BITS)
 
 /**
- * struct ringtap_direct_cpu - the direct lane on one CPU
- * @stream: written by the outermost probe
- * @state: how many probes are running, and the bytes in the backlog
- * @nested_lost: events that nested probes could not keep; not yet in @stream
- * @scratch: where records are put together
- * @switched_to: the last task switched to; kept for the function tracer alone
- * @enabled: the gate
- * @selected: the recording covers this CPU
+ * struct ringtap_direct_cpu - the direct lane's state for one CPU
+ * @stream: the stream, which only the outermost probe writes to
+ * @state: number of running probes, and number of bytes in the backlog
+ * @nested_lost: events that nested probes lost, not yet counted in @stream
+ * @scratch: memory in which records are built before they are encoded
+ * @switched_to: the next task of the last sched_switch; used only by the
+ *               function tracer
+ * @enabled: probes on this CPU record their events
+ * @selected: this CPU is in the recording's CPU mask
  */
 struct ringtap_direct_cpu {
 	struct ringtap_stream stream;
@@ -88,23 +100,26 @@ struct ringtap_direct_cpu {
 };
 
 /**
- * struct ringtap_direct_event - a probe's data; constant once it is registered
- * @cpus: the lane
+ * struct ringtap_direct_event - a probe's data, constant while it is registered
+ * @cpus: the lane's per-CPU state
  * @plan: how to encode the record
- * @clock: a ring buffer to ask for the time; NULL for the monotonic clock
- * @hidden_tgid: the process whose own events are left out; -1 for none
- * @fast_room: the room that the inline path needs; INT_MAX if that is of no use
- * @in_place_size: size of the payload, if the record can be assigned right there
- * @pid_filter: ask ftrace whether the task is traced
- * @preempt_offset: by how much the preempt count in the probe is above ftrace's
- * @user_bytes: how much of a system call's path or buffer to keep
- * @context: RINGTAP_CONTEXT_* bits
- * @context_size: the bytes that those take
- * @file: the event in the recording's instance, with a reference; for the
- *        function tracer, some other event
- * @source: its hook
- * @direct: its lane
- * @node: in the lane's list
+ * @clock: the ring buffer whose clock to read; NULL for the monotonic clock
+ * @hidden_tgid: the process whose task-context events are dropped; -1 for none
+ * @fast_room: free bytes that the inline path needs in the packet; INT_MAX if
+ *             this event cannot use the inline path
+ * @in_place_size: size of the payload if the record can be built directly in
+ *                 the packet, and 0 otherwise
+ * @pid_filter: apply the instance's pid filter
+ * @preempt_offset: what to subtract from the preempt count in the probe to get
+ *         the value that ftrace would record
+ * @user_bytes: how many bytes of a system call's path or buffer to keep
+ * @context: one bit for each &enum ringtap_context_item to record
+ * @context_size: size of those context fields in bytes
+ * @file: a reference on the event in the recording's instance. The function
+ *        tracer has no file, and uses that of sched_switch.
+ * @source: the operations that attach and detach the probe
+ * @direct: the lane that the event belongs to
+ * @node: entry in &ringtap_direct.events
  */
 struct ringtap_direct_event {
 	struct ringtap_direct_cpu __percpu *cpus;
@@ -125,11 +140,13 @@ struct ringtap_direct_event {
 };
 
 /**
- * struct ringtap_direct_source - hooks one kind of event
- * @check: says why it cannot serve this event and plan, if so; NULL if the
- *         kernel lacks what it needs
- * @attach: hooks the event
- * @detach: unhooks it; probes may run until a grace period has passed
+ * struct ringtap_direct_source - the operations for one kind of event
+ * @check: returns RINGTAP_REFUSAL_NONE if the event and its plan can be
+ *         recorded, or else the reason why not. The pointer is NULL if the
+ *         kernel does not support this kind of event.
+ * @attach: registers the probe
+ * @detach: unregisters the probe, which may still run until a grace period has
+ *          passed
  */
 struct ringtap_direct_source {
 	enum ringtap_refusal (*check)(const struct ringtap_direct_event *event);
@@ -138,23 +155,27 @@ struct ringtap_direct_source {
 };
 
 enum ringtap_probe_path {
-	/* The record is assigned in the packet, as the event's payload. */
+	/*
+	 * The record is built directly in the packet, as the event's payload.
+	 */
 	PROBE_IN_PLACE,
-	/* The event's header is in the packet, and its record in scratch. */
+	/* The event header is in the packet. The record is built in scratch. */
 	PROBE_FIXED,
-	/* The record is in scratch or in the backlog, and nothing is written. */
+	/*
+	 * The record is built in scratch or in the backlog, and encoded later.
+	 */
 	PROBE_GENERAL,
 };
 
 /**
- * struct ringtap_probe_call - one run of a probe; lives in registers
- * @dc: this CPU
- * @irqflags: to restore
- * @time: of the event
- * @is_owner: of the stream
+ * struct ringtap_probe_call - the state of one probe call, kept in registers
+ * @dc: this CPU's state
+ * @irqflags: the interrupt flags to restore
+ * @time: timestamp of the event
+ * @is_owner: this is the outermost probe, which may write to the stream
  * @path: how the event gets into the packet
- * @payload: its place there, unless @path is PROBE_GENERAL
- * @record: where the probe assigns the record
+ * @payload: where the payload starts in the packet; unset for PROBE_GENERAL
+ * @record: where the probe builds the record
  */
 struct ringtap_probe_call {
 	struct ringtap_direct_cpu *dc;
@@ -189,16 +210,19 @@ migration_depth(const struct task_struct *task)
 }
 
 /*
- * The preempt_offset of a probe that runs with @depth added to its caller's
- * count. ftrace's probe runs with preemption off, and takes that out of the
- * count only on a kernel that can be preempted.
+ * Returns the preempt_offset for a probe that runs with @depth added to the
+ * preempt count of the traced code. ftrace's own probe runs with preemption
+ * disabled, and subtracts that level again only under CONFIG_PREEMPTION.
  */
 static inline s8 ringtap_preempt_offset(int depth)
 {
 	return depth - PREEMPT_DISABLE_OFFSET + IS_ENABLED(CONFIG_PREEMPTION);
 }
 
-/* Flags and preempt count, as tracing_gen_ctx_dec(), which modules cannot call. */
+/*
+ * Writes the flags, the preempt count and the thread id of a record. The first
+ * two must match tracing_gen_ctx_dec(), which modules cannot call.
+ */
 static __always_inline void
 ringtap_probe_put_common(u8 *out, const struct ringtap_direct_event *event,
 			 unsigned long irqflags)
@@ -216,7 +240,7 @@ ringtap_probe_put_common(u8 *out, const struct ringtap_direct_event *event,
 	compat_put_resched_flags(out);
 }
 
-/* Context: with preemption or interrupts off. */
+/* The caller must have preemption or interrupts disabled. */
 static __always_inline bool
 ringtap_probe_ignores_task(const struct ringtap_direct_event *event)
 {
@@ -226,7 +250,10 @@ ringtap_probe_ignores_task(const struct ringtap_direct_event *event)
 	       trace_event_ignore_this_pid(event->file);
 }
 
-/* Returns whether to record. If so, ringtap_probe_leave() must follow. */
+/*
+ * Returns true if the event is to be recorded. Interrupts are then disabled,
+ * and the caller must call ringtap_probe_leave().
+ */
 static __always_inline bool
 ringtap_probe_enter(struct ringtap_probe_call *call,
 		    const struct ringtap_direct_event *event)
@@ -234,7 +261,11 @@ ringtap_probe_enter(struct ringtap_probe_call *call,
 	raw_local_irq_save(call->irqflags);
 	call->dc = raw_cpu_ptr(event->cpus);
 
-	/* Pairs with the release in ringtap_direct_start(). */
+	/*
+	 * The loads of dc->scratch and of the stream must not pass this load,
+	 * or the probe could use them before they are initialised. Pairs with
+	 * the release in ringtap_direct_start().
+	 */
 	if (unlikely(!smp_load_acquire(&call->dc->enabled)) ||
 	    ringtap_probe_ignores_task(event)) {
 		raw_local_irq_restore(call->irqflags);
@@ -249,7 +280,10 @@ ringtap_probe_enter(struct ringtap_probe_call *call,
 	return true;
 }
 
-/* Sets @call->record to room for @size bytes. Returns false if it is lost. */
+/*
+ * Points @call->record at memory for a record of @size bytes. Returns false if
+ * there is no room, in which case the event has been counted as lost.
+ */
 static __always_inline bool
 ringtap_probe_reserve(struct ringtap_probe_call *call,
 		      const struct ringtap_direct_event *event, size_t size)
@@ -273,7 +307,10 @@ ringtap_probe_reserve(struct ringtap_probe_call *call,
 	call->payload = common + RINGTAP_COMMON_SIZE;
 	if (event->in_place_size) {
 		call->path = PROBE_IN_PLACE;
-		/* TP_fast_assign() does not touch the record's head. */
+		/*
+		 * The record's header overlaps the event header in the packet.
+		 * That is safe, because TP_fast_assign() does not write to it.
+		 */
 		call->record = call->payload - RECORD_HEAD_SIZE;
 	} else {
 		call->path = PROBE_FIXED;
@@ -303,10 +340,20 @@ ringtap_probe_commit(struct ringtap_probe_call *call,
 			      call->time);
 }
 
-/* While there is a backlog, no other probe can become the owner. */
+/*
+ * Ends the probe call. If nested probes have left a backlog, the state stays
+ * non-zero, so no other probe can become the owner before the backlog is
+ * encoded.
+ */
 static __always_inline void ringtap_probe_leave(struct ringtap_probe_call *call)
 {
-	/* The record is whole before the owner, or an NMI, can see it as such. */
+	/*
+	 * The compiler must not move stores to the record or the stream after
+	 * the decrement. An NMI could then become the owner of a half-updated
+	 * stream, or the owner could encode an incomplete backlog entry. Pairs
+	 * with the barrier() in ringtap_probe_write_backlog(), and with the
+	 * increment in ringtap_probe_enter(), both on the same CPU.
+	 */
 	barrier();
 	if (unlikely(!local_dec_and_test(&call->dc->state)) && call->is_owner)
 		ringtap_probe_write_backlog(call->dc);
@@ -314,9 +361,10 @@ static __always_inline void ringtap_probe_leave(struct ringtap_probe_call *call)
 }
 
 /*
- * The body of every probe. @assign fills in `entry`, and is expanded for each
- * path, so that no path has to test which it is. Without its initialiser, the
- * call would be zeroed in memory under CONFIG_INIT_STACK_ALL_ZERO.
+ * The body of every probe. The statements in @assign fill in `entry`. They are
+ * expanded twice, so that the in-place path has its own copy and need not test
+ * the path again. __call needs its initialiser: without one,
+ * CONFIG_INIT_STACK_ALL_ZERO would zero the structure on the stack.
  */
 #define RINGTAP_PROBE_RECORD(event, type, size, assign...)                    \
 	do {                                                                  \

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The events of single system calls have no tracepoints of their own: one probe
- * on each of sys_enter and sys_exit dispatches them by number.
+ * The events in the "syscalls" system have no tracepoints of their own. One
+ * probe on sys_enter and one on sys_exit find the event by system call number.
  */
 #include <linux/compat.h>
 #include <linux/ftrace.h>
@@ -19,19 +19,22 @@
 
 #define MAX_SYSCALL_ARGS 6
 
-/* check() holds this against the plan, which comes from the event's format. */
+/*
+ * The layout of ftrace's system call records. check() compares it with the
+ * plan, which user space derives from the event's format file.
+ */
 struct syscall_record {
 	struct trace_entry ent;
 	int nr;
-	/* The arguments, or the result. */
+	/* The arguments on entry, or the return value on exit. */
 	unsigned long values[MAX_SYSCALL_ARGS];
 };
 
 /**
- * struct ringtap_syscall_table - the events of one direction
- * @raw: sys_enter or sys_exit, with a reference
- * @nr_events: in @events
- * @events: by system call number
+ * struct ringtap_syscall_table - the entry events or the exit events of a lane
+ * @raw: a reference on raw_syscalls:sys_enter or raw_syscalls:sys_exit
+ * @nr_events: number of attached events
+ * @events: the events, indexed by system call number
  */
 struct ringtap_syscall_table {
 	struct trace_event_file *raw;
@@ -76,7 +79,10 @@ static bool ignores_task(const struct ringtap_direct_event *event)
 	return ignores;
 }
 
-/* Context: may sleep, until the record is begun. */
+/*
+ * Context: may sleep. The user memory is read first, because
+ * RINGTAP_PROBE_RECORD() disables interrupts.
+ */
 static noinline void record_with_memory(const struct ringtap_direct_event *event,
 					int nr, struct pt_regs *regs)
 {
@@ -85,7 +91,9 @@ static noinline void record_with_memory(const struct ringtap_direct_event *event
 	unsigned long args[MAX_SYSCALL_ARGS];
 	struct ringtap_user_memory memory;
 
-	/* A task that is not traced must not wait for a page. */
+	/*
+	 * Filter first, so that an untraced task never takes a page fault here.
+	 */
 	if (ignores_task(event))
 		return;
 	syscall_get_arguments(current, regs, args);
@@ -110,6 +118,11 @@ record_call(const struct ringtap_syscall_table *table, struct pt_regs *regs,
 #endif
 	if (nr >= NR_syscalls)
 		return;
+	/*
+	 * The address dependency keeps loads from the event from passing this
+	 * load, so they never return uninitialised fields. Pairs with the
+	 * release in attach().
+	 */
 	event = READ_ONCE(table->events[array_index_nospec(nr, NR_syscalls)]);
 	if (!event)
 		return;
@@ -133,8 +146,9 @@ static void probe_exit(void *table, struct pt_regs *regs, long ret)
 }
 
 /*
- * Whether the plan takes the number, the values, and then each locator. It may
- * take the last of those again, to give a file's name a second field.
+ * Returns true if @plan reads the system call number, then the values, and then
+ * each locator in order. The plan may read the last locator more than once, to
+ * write a file name to a second field.
  */
 static bool plan_fits(const struct ringtap_plan *plan, unsigned int nr_values,
 		      unsigned int nr_locators)
@@ -170,7 +184,7 @@ get_raw_event(const struct ringtap_instance *instance, bool exiting)
 					  exiting ? "sys_exit" : "sys_enter");
 }
 
-/* Reading user memory is safe only where the tracepoint lets its probes sleep. */
+/* User memory can be read only if the tracepoint lets its probes sleep. */
 static enum ringtap_refusal
 check_user_memory(const struct ringtap_direct *direct)
 {
@@ -196,7 +210,7 @@ static enum ringtap_refusal check(const struct ringtap_direct_event *event)
 	check_trace_callback_type_sys_enter(probe_enter);
 	check_trace_callback_type_sys_exit(probe_exit);
 
-	/* A probe that the user defines may take any system's name. */
+	/* Check more than the name: a dynamic event can be in any system. */
 	if (strcmp(call->class->system, "syscalls") || call->module ||
 	    call->flags & (TRACE_EVENT_FL_DYNAMIC | TRACE_EVENT_FL_TRACEPOINT) ||
 	    (unsigned int)metadata(event)->syscall_nr >= NR_syscalls)
@@ -248,16 +262,26 @@ static int attach(struct ringtap_direct_event *event)
 	if (IS_ERR(table))
 		return PTR_ERR(table);
 	*slot = table;
-	/* ftrace's probe counts what the tracepoint adds to the preempt count. */
+	/*
+	 * ftrace's system call probe does not subtract what the tracepoint adds
+	 * to the preempt count, so this probe does not either.
+	 */
 	event->preempt_offset = ringtap_preempt_offset(0);
 	event->user_bytes = event->direct->user_bytes;
 	table->nr_events++;
-	/* The event is whole before a probe can follow this. */
+	/*
+	 * The probe may already be running for other system calls. The event's
+	 * fields must be visible before this pointer is, or the probe could use
+	 * an uninitialised plan. Pairs with the READ_ONCE() in record_call().
+	 */
 	smp_store_release(&table->events[metadata(event)->syscall_nr], event);
 	return 0;
 }
 
-/* The lane frees the tables, after the grace period. */
+/*
+ * This does not free the table, because the probe may still be using it.
+ * ringtap_direct_destroy() frees it after a grace period.
+ */
 static void detach(struct ringtap_direct_event *event)
 {
 	struct ringtap_syscall_table *table =

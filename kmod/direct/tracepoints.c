@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Events that have a generated probe. */
+/* Attaches the probes from generate.h to their tracepoints. */
 #include "preemption.h"
 #include "tracepoints.h"
 
@@ -13,7 +13,10 @@ find_probe(const struct trace_event_call *call)
 	if (!(call->flags & TRACE_EVENT_FL_TRACEPOINT) || call->module)
 		return NULL;
 
-	/* The compiler knows of one element only. */
+	/*
+	 * The compiler sees probes_start as a single object. Hide the pointer's
+	 * origin, so that the loop may step past that object.
+	 */
 	OPTIMIZER_HIDE_VAR(probe);
 	while (++probe != &ringtap_probes_end)
 		if ((!probe->name || !strcmp(probe->name, call->tp->name)) &&
@@ -22,7 +25,10 @@ find_probe(const struct trace_event_call *call)
 	return NULL;
 }
 
-/* The running kernel derives the event's tracefs format from @theirs. */
+/*
+ * Returns true if the probe's fields (@ours) match the running kernel's
+ * (@theirs), from which the event's format file and so its plan are derived.
+ */
 static bool same_layout(const struct trace_event_fields *ours,
 			const struct trace_event_fields *theirs)
 {
@@ -54,8 +60,9 @@ static enum ringtap_refusal check(const struct ringtap_direct_event *event)
 }
 
 /*
- * ftrace's pid filter decides in probes of its own, before and after those of
- * the default priority, which is also that of its events.
+ * Registers the probe at the default priority, as ftrace does for its events.
+ * ftrace updates its pid filter in probes of a higher and a lower priority, so
+ * this probe sees the same filter state as ftrace's own events.
  */
 static int attach(struct ringtap_direct_event *event)
 {

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Adds paths and buffers to a system call's record, by ftrace's rules. */
+/*
+ * Copies the paths and buffers that a system call's arguments point to into its
+ * record. The rules for truncating and sanitising them are the same as
+ * ftrace's.
+ */
 #include <linux/ctype.h>
 #include <linux/uaccess.h>
 
@@ -33,13 +37,14 @@ static size_t read_bytes(char *bytes, const char __user *from, size_t size,
 }
 
 /**
- * ringtap_user_memory_read() - follow the arguments that ftrace would
- * @memory: gets the data
- * @call: has no more than USER_MEMORY_MAX_ARGS such arguments
+ * ringtap_user_memory_read() - read the user memory that ftrace would record
+ * @memory: receives the data
+ * @call: the system call. At most USER_MEMORY_MAX_ARGS of its arguments may be
+ *        marked as pointing to user memory.
  * @args: the values of all its arguments
- * @limit: the most to keep of each; at most RINGTAP_MAX_USER_BYTES
+ * @limit: bytes to keep for each argument; at most RINGTAP_MAX_USER_BYTES
  *
- * Context: the calling task. It may sleep, for a page that is not in memory.
+ * Context: the task that makes the system call. May sleep on a page fault.
  */
 void ringtap_user_memory_read(struct ringtap_user_memory *memory,
 			      const struct syscall_metadata *call,
@@ -64,7 +69,10 @@ void ringtap_user_memory_read(struct ringtap_user_memory *memory,
 	}
 }
 
-/* Writes all the locators at @offset, and then all the data. */
+/*
+ * Writes a __data_loc word for each argument at @offset in @record, followed by
+ * the data of all arguments.
+ */
 void ringtap_user_memory_put(const struct ringtap_user_memory *memory,
 			     u8 *record, size_t offset)
 {

@@ -6,18 +6,22 @@
 #include "../uapi/ringtap.h"
 
 #define USER_MEMORY_MAX_ARGS 3
-/* What stands for the rest of a string that was cut. */
+/* Appended to a string that was truncated. */
 #define USER_MEMORY_ELLIPSIS "..."
-/* ftrace reads this much, whatever it keeps, and keeps nothing after a fault. */
+/*
+ * ftrace always reads up to this many bytes, even if it keeps fewer, and keeps
+ * nothing if that read faults.
+ */
 #define USER_MEMORY_READ_SIZE \
 	(RINGTAP_MAX_USER_BYTES + sizeof(USER_MEMORY_ELLIPSIS))
 
 /**
- * struct ringtap_user_memory - what the arguments of one system call point at
- * @count: how many arguments were followed
- * @size: the bytes that they add to a record, locators included
- * @sizes: of each one's data
- * @data: each one's string, with its NUL, or bytes
+ * struct ringtap_user_memory - user memory that a system call's arguments refer
+ * to
+ * @count: number of arguments that were read
+ * @size: bytes that they add to the record, including their __data_loc words
+ * @sizes: size of each entry of @data
+ * @data: for each argument, a NUL-terminated string or raw bytes
  */
 struct ringtap_user_memory {
 	unsigned int count;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Since 6.16, a task's exit tells whether its process ends too. */
+/* Since 6.16, sched_process_exit has a group_dead parameter. */
 #include <linux/mm.h>
 #include <trace/events/sched.h>
 

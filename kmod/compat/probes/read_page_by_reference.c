@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Late 6.12 kernels hand a new read page back through an argument. */
+/* Late 6.12 kernels return a new read page through a pointer argument. */
 #include <linux/ring_buffer.h>
 
 int (*probe)(struct trace_buffer *, int,
