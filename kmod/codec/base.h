@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* All that the codec needs from its surroundings, in or out of the kernel. */
+/*
+ * Basic definitions for the codec, which builds in the kernel and in user
+ * space.
+ */
 #ifndef RINGTAP_CODEC_BASE_H
 #define RINGTAP_CODEC_BASE_H
 
@@ -16,7 +19,7 @@
 
 #define RINGTAP_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 
-/* Nothing in a record or a packet is aligned. */
+/* Unaligned loads and stores. Fields in records and packets are not aligned. */
 #define RINGTAP_ACCESSORS(type)                                        \
 	static __always_inline type load_##type(const void *from)      \
 	{                                                              \
@@ -33,7 +36,7 @@ RINGTAP_ACCESSORS(u16)
 RINGTAP_ACCESSORS(u32)
 RINGTAP_ACCESSORS(u64)
 
-/* Every ftrace record starts with these. */
+/* Offsets of the common fields at the start of every ftrace record. */
 #define RECORD_TYPE 0
 #define RECORD_FLAGS 2
 #define RECORD_PREEMPT_COUNT 3

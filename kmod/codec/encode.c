@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Runs any plan over any record, and checks the bounds that come from that. */
+/*
+ * The general encoder. It runs any plan on any record, and checks the offsets
+ * and lengths that are read from the record.
+ */
 #include "encode.h"
 
 struct span {
@@ -17,7 +20,11 @@ static bool find_data(const struct ringtap_op *op, const u8 *record,
 	    op->kind == RINGTAP_OP_LOC_ARRAY) {
 		locator = load_u32(record + op->offset);
 		data->size = locator >> 16;
-		/* A probe that fails to fetch leaves any offset behind. */
+		/*
+		 * A dynamic event that fails to fetch its data leaves a size of
+		 * 0 and an arbitrary offset, so ignore the offset of empty
+		 * data.
+		 */
 		data->start = data->size ? op->base + (locator & 0xffff) : 0;
 		return data->start + data->size <= size;
 	}
@@ -83,15 +90,16 @@ static u8 *put_fixed(u8 *out, const struct ringtap_plan *plan,
 }
 
 /**
- * ringtap_event_room() - check a record against its plan
- * @plan: has passed ringtap_plan_check()
+ * ringtap_event_room() - check a record against its plan, and size its event
+ * @plan: a plan that has passed ringtap_plan_check()
  * @record: an ftrace record
- * @size: its length
+ * @size: length of @record in bytes
  *
- * Locators may overlap, as a probe leaves them after a fault, so the event can
- * be larger than the record.
+ * The event can be larger than the record, because several locators may point
+ * to the same data. Dynamic events leave such locators after a fault.
  *
- * Return: the most that its CTF event takes, or 0 if the record is malformed.
+ * Return: an upper bound on the size of the CTF event, or 0 if the record is
+ *         malformed.
  */
 size_t ringtap_event_room(const struct ringtap_plan *plan, const u8 *record,
 			  size_t size)
@@ -112,7 +120,10 @@ size_t ringtap_event_room(const struct ringtap_plan *plan, const u8 *record,
 	return room;
 }
 
-/* Writes a payload that ringtap_event_room() has measured, and returns its end. */
+/*
+ * Writes the payload of an event, and returns the end of the output. The caller
+ * must first check the record, and size the output, with ringtap_event_room().
+ */
 u8 *ringtap_put_fields(u8 *out, const struct ringtap_plan *plan,
 		       const u8 *record, size_t size)
 {

@@ -6,7 +6,10 @@
 #include "plan.h"
 #include "values.h"
 
-/* Fields are short, so this beats a call to memcpy(), which is traced too. */
+/*
+ * Copies @size bytes, and returns the end of the output. Fields are short, so
+ * this is faster than a call to memcpy(), which could also be traced.
+ */
 static __always_inline u8 *ringtap_put_bytes(u8 *out, const u8 *in, size_t size)
 {
 	size_t i;
@@ -29,7 +32,10 @@ static __always_inline u8 *ringtap_put_bytes(u8 *out, const u8 *in, size_t size)
 	return out + size;
 }
 
-/* May write up to @limit + 1 bytes, however short the string is. */
+/*
+ * Copies a string of at most @limit characters, adds a NUL, and returns the end
+ * of the output. It may write up to @limit + 1 bytes, even for a short string.
+ */
 static __always_inline u8 *ringtap_put_text(u8 *out, const u8 *in, size_t limit)
 {
 	const bool by_words = sizeof(long) == sizeof(u64) && !RINGTAP_BIG_ENDIAN;
@@ -37,7 +43,10 @@ static __always_inline u8 *ringtap_put_text(u8 *out, const u8 *in, size_t limit)
 
 	for (; by_words && limit >= sizeof(u64); limit -= sizeof(u64)) {
 		u64 word = load_u64(in);
-		/* The lowest bit set is the top bit of the first NUL. */
+		/*
+		 * The lowest set bit of this mask is the top bit of the first
+		 * NUL.
+		 */
 		u64 nuls = (word - ones) & ~word & ones << 7;
 
 		store_u64(out, word);
@@ -52,7 +61,10 @@ static __always_inline u8 *ringtap_put_text(u8 *out, const u8 *in, size_t limit)
 	return out + 1;
 }
 
-/* Reads and writes up to RINGTAP_OVERRUN bytes too many. @size is not 0. */
+/*
+ * Copies @size bytes in blocks of 16, so it may read and write up to
+ * RINGTAP_OVERRUN extra bytes. @size must not be 0.
+ */
 static __always_inline u8 *ringtap_put_chunks(u8 *out, const u8 *in, size_t size)
 {
 	size_t i;
@@ -72,7 +84,10 @@ static __always_inline void ringtap_shift_priority(u8 *at, int change)
 	store_u32(at, load_u32(at) + change);
 }
 
-/* Overruns like ringtap_put_chunks(). */
+/*
+ * Runs a RINGTAP_OP_TASK step. It may read and write up to RINGTAP_OVERRUN
+ * extra bytes.
+ */
 static __always_inline u8 *ringtap_put_task(u8 *out, const u8 *in, size_t size)
 {
 	out = ringtap_put_text(out, in, RINGTAP_COMM_SIZE);
@@ -84,7 +99,10 @@ static __always_inline u8 *ringtap_put_task(u8 *out, const u8 *in, size_t size)
 	return out + size - RINGTAP_COMM_SIZE;
 }
 
-/* Runs the last steps of a plan: a task, or a task, its state and another task. */
+/*
+ * Runs the last steps of a plan. They must be either one task, or a task, its
+ * state and a second task, as in sched_switch.
+ */
 static __always_inline u8 *ringtap_put_tasks(u8 *out, const u8 *in,
 					     const struct ringtap_op *op,
 					     const struct ringtap_op *end)
@@ -104,8 +122,9 @@ static __always_inline u8 *ringtap_put_tasks(u8 *out, const u8 *in,
 }
 
 /*
- * The fast form of ringtap_put_fields(), for a record of at least the plan's
- * min_fixed_record, after which RINGTAP_OVERRUN more bytes can be read.
+ * A faster ringtap_put_fields(). The record must have at least
+ * @plan->min_fixed_record bytes, and RINGTAP_OVERRUN more bytes after it must
+ * be readable.
  */
 static __always_inline u8 *
 ringtap_put_fixed_fields(u8 *out, const struct ringtap_plan *plan,

@@ -8,12 +8,13 @@ static u64 load_long(const u8 *from, size_t long_size)
 
 /**
  * ringtap_page_load() - start reading a page
- * @page: the position to set
- * @data: the page, which is not trusted
- * @size: its size
- * @long_size: size of a long in the kernel that wrote it
+ * @page: the read position to initialise
+ * @data: the contents of the page, which are not trusted
+ * @size: size of @data in bytes
+ * @long_size: size of a long in the kernel that wrote the page
  *
- * Return: false if the page claims to hold more than it can; it reads as empty.
+ * Return: false if the page is too short for its header, or for the length that
+ *         the header gives. @page is then empty and marked as damaged.
  */
 bool ringtap_page_load(struct ringtap_page *page, const void *data, size_t size,
 		       size_t long_size)
@@ -34,7 +35,9 @@ bool ringtap_page_load(struct ringtap_page *page, const void *data, size_t size,
 	page->damaged = false;
 	page->time = load_u64(data);
 	page->pos = (const u8 *)data + header_size;
-	/* Whole words only, so that "not at the end" means a word can be read. */
+	/*
+	 * Round down to 32-bit words, so that pos != end means a word is left.
+	 */
 	page->end = page->pos + (used & ~(sizeof(u32) - 1));
 	page->missed = commit & RING_COMMIT_MISSED;
 	if (page->missed && commit & RING_COMMIT_COUNTED &&
@@ -43,7 +46,10 @@ bool ringtap_page_load(struct ringtap_page *page, const void *data, size_t size,
 	return true;
 }
 
-/* An absolute time has its top bits from the time before it. */
+/*
+ * An absolute timestamp entry has only the low RING_TIME_BITS bits. Take the
+ * top bits from the previous timestamp, and allow for a wrap of the low bits.
+ */
 static u64 complete_time(u64 low, u64 before)
 {
 	const u64 wrap = 1ull << RING_TIME_BITS;
@@ -53,11 +59,11 @@ static u64 complete_time(u64 low, u64 before)
 }
 
 /**
- * ringtap_page_next() - step over the next record
- * @page: the position
- * @size: gets the record's length, which is at least RECORD_HEAD_SIZE
+ * ringtap_page_next() - get the next record and advance past it
+ * @page: the read position
+ * @size: receives the record's length, which is at least RECORD_HEAD_SIZE
  *
- * Return: the record, or NULL at the end of the page.
+ * Return: the record, or NULL at the end of the page or at a damaged entry.
  */
 const u8 *ringtap_page_next(struct ringtap_page *page, size_t *size)
 {
@@ -95,13 +101,20 @@ const u8 *ringtap_page_next(struct ringtap_page *page, size_t *size)
 			continue;
 		}
 
-		/* Filler at a page's end may count bytes that were never committed. */
+		/*
+		 * Padding at the end of a page may extend past the committed
+		 * data.
+		 */
 		if (type == RING_TYPE_PADDING && second > left)
 			break;
 		if (second > left || second % sizeof(u32) || !second)
 			goto damaged;
 
-		/* The entry after a discarded record counts from that record's time. */
+		/*
+		 * Add the delta even for padding. It can be a discarded record,
+		 * and the next entry's delta is relative to that record's
+		 * timestamp.
+		 */
 		page->time += delta;
 		page->pos = entry + sizeof(u32) + second;
 		if (type == RING_TYPE_PADDING)

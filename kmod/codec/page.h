@@ -5,7 +5,7 @@
 
 #include "base.h"
 
-/* Each entry starts with a word that holds a type or length, and a delta. */
+/* Each entry starts with a 32-bit word: a type or length, and a time delta. */
 #define RING_TYPE_BITS 5
 #define RING_DELTA_BITS 27
 #define RING_TYPE_LONG_DATA 0
@@ -21,14 +21,14 @@
 #define RING_COMMIT_COUNTED BIT(30)
 
 /**
- * struct ringtap_page - a position in a page
+ * struct ringtap_page - a read position in a ring buffer page
  * @pos: the next entry
  * @end: end of the entries
- * @time: time of the entry before @pos
+ * @time: timestamp of the entry before @pos
  * @missed: events were overwritten just before this page
- * @nr_missed: how many; 0 if the page had no room to say
- * @nr_taken: the records that ringtap_transcode() has dealt with
- * @damaged: an entry ran past the end, and the rest was skipped
+ * @nr_missed: number of those events; 0 if the page had no room to store it
+ * @nr_taken: number of records that ringtap_transcode() has consumed
+ * @damaged: an entry was malformed, so the rest of the page was skipped
  */
 struct ringtap_page {
 	const u8 *pos;
@@ -56,7 +56,10 @@ static __always_inline u32 ring_entry_delta(u32 word)
 				    word >> RING_TYPE_BITS;
 }
 
-/* Whether a type is the length, in words, of a record that has a whole head. */
+/*
+ * Returns true if @type is a record length in 32-bit words, and that length is
+ * enough for the common fields (2 words).
+ */
 static __always_inline bool ring_type_is_length(u32 type)
 {
 	return type - 2 <= RING_TYPE_MAX_DATA - 2;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Checks a plan once, so that the encoder need not for each record. */
+/* Validates a plan once, so that the encoder need not do so for each record. */
 #include "plan.h"
 
 static bool is_element_size(u32 size)
@@ -49,7 +49,7 @@ static bool op_is_valid(const struct ringtap_op *op)
 	}
 }
 
-/* How much of the record, from the step's offset on, is always read. */
+/* Returns how many bytes the step always reads at its offset in the record. */
 static u32 op_fixed_input(const struct ringtap_op *op)
 {
 	if (op->kind <= RINGTAP_OP_TEXT)
@@ -57,7 +57,7 @@ static u32 op_fixed_input(const struct ringtap_op *op)
 	return op->kind <= RINGTAP_OP_LOC_ARRAY ? sizeof(u32) : 0;
 }
 
-/* The most that the step writes beyond the variable data itself. */
+/* Returns the most bytes that the step writes, not counting variable data. */
 static u32 op_fixed_output(const struct ringtap_op *op)
 {
 	switch (op->kind) {
@@ -76,7 +76,9 @@ static u32 op_fixed_output(const struct ringtap_op *op)
 	case RINGTAP_OP_TAIL_TEXT:
 		return 1;
 	default:
-		/* The count, and zeros that complete the last element. */
+		/*
+		 * An array: its count, and the zeros that pad its last element.
+		 */
 		return sizeof(u32) + op->size - 1;
 	}
 }
@@ -86,7 +88,7 @@ static bool op_is(const struct ringtap_op *op, u32 kind, u32 offset, u32 size)
 	return op->kind == kind && op->offset == offset && op->size == size;
 }
 
-/* Whether ringtap_put_fixed_fields() can run the plan. */
+/* Returns true if ringtap_put_fixed_fields() can run the plan. */
 static bool is_fast_plan(const struct ringtap_plan *plan)
 {
 	const struct ringtap_op *op = plan->ops, *end = op + plan->nr_ops;
@@ -107,10 +109,10 @@ static bool is_fast_plan(const struct ringtap_plan *plan)
 }
 
 /**
- * ringtap_plan_check() - check a plan, and derive its bounds
- * @plan: comes from user space or from a file, and is not trusted
+ * ringtap_plan_check() - validate a plan, and compute its size limits
+ * @plan: a plan from user space or from a file, which is not trusted
  *
- * Return: whether the plan may be given to the encoder.
+ * Return: true if the plan is safe to give to the encoder.
  */
 bool ringtap_plan_check(struct ringtap_plan *plan)
 {
@@ -156,7 +158,7 @@ bool ringtap_plan_check(struct ringtap_plan *plan)
 	return plan->fixed_room <= RINGTAP_MAX_FIXED_OUTPUT;
 }
 
-/* Of those that the plan ends with. */
+/* Returns the number of RINGTAP_OP_BLANK steps at the end of the plan. */
 u32 ringtap_plan_count_blanks(const struct ringtap_plan *plan)
 {
 	u32 count = 0;
@@ -167,7 +169,7 @@ u32 ringtap_plan_count_blanks(const struct ringtap_plan *plan)
 	return count;
 }
 
-/* How many steps there are before the blanks. */
+/* Returns the number of steps before the trailing RINGTAP_OP_BLANK steps. */
 u32 ringtap_plan_count_reads(const struct ringtap_plan *plan)
 {
 	return plan->nr_ops - ringtap_plan_count_blanks(plan);
@@ -181,13 +183,14 @@ static bool step_copies(const struct ringtap_plan *plan, u32 step, u32 offset,
 }
 
 /*
- * Returns how many of the first steps copy these two parts, or 0 if the plan
- * starts with anything else. The second part may be empty.
+ * Checks that the plan starts by copying @size bytes at @offset and then
+ * @next_size bytes at @next_offset. @next_size may be 0. Returns the number of
+ * steps that do this, or 0 if the plan starts with anything else.
  */
 u32 ringtap_plan_match_copies(const struct ringtap_plan *plan, u32 offset,
 			      u32 size, u32 next_offset, u32 next_size)
 {
-	/* Some PREEMPT_RT kernels have one more common field, of one byte. */
+	/* Skip the extra one-byte common field of some PREEMPT_RT kernels. */
 	u32 first = offset > RECORD_HEAD_SIZE &&
 		    step_copies(plan, 0, RECORD_HEAD_SIZE, 1);
 

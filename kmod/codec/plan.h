@@ -4,7 +4,10 @@
 
 #include "base.h"
 
-/* Bounds what a plan's fixed-size steps write, overlapping ones included. */
+/*
+ * Limit on the total output of a plan's fixed-size steps. Steps may read the
+ * same bytes, so the record's size does not limit their output.
+ */
 #define RINGTAP_MAX_FIXED_OUTPUT (128 * 1024)
 
 /* How far the fast paths may read past a record, and write past an event. */
@@ -16,20 +19,22 @@
  * @flags: RINGTAP_EVENT_*
  * @tags: see &ringtap_subbuf.tags
  * @nr_ops: length of @ops
- * @min_record: a shorter record lacks a field
- * @min_fixed_record: the same if the plan has steps, they suit
- *                    ringtap_put_fixed_fields(), and the payload is at most
- *                    twice the fields; else more than any record has
- * @fixed_room: bounds the size of the CTF event, less its variable data
- * @flat_size: if not 0, the plan copies this much from the record's head on,
- *             and does no more: the record is the payload
- * @empty_tail_size: if not 0, the plan does the same and then takes an array up to the
- *             record's end, and a record of this size has an empty one
- * @has_variable: some step's size depends on more than the plan
- * @groups: for ringtap_find_group(); the module has no need of it
+ * @min_record: size of the shortest record that has all fields
+ * @min_fixed_record: equals @min_record if the fast path may be used, and is
+ *         larger than any record otherwise. The fast path needs a non-empty
+ *         plan that ringtap_put_fixed_fields() can run, with a payload of at
+ *         most twice the size of the record's fields.
+ * @fixed_room: upper bound on the size of the CTF event without variable data
+ * @flat_size: non-zero if the plan only copies this many bytes from right after
+ *             the common fields, so that the record's fields are the payload
+ * @empty_tail_size: non-zero if the plan is one such copy and then a
+ *         RINGTAP_OP_TAIL_ARRAY. It is the size of a record whose array is
+ *         empty.
+ * @has_variable: the size of some step's data depends on the record
+ * @groups: passed to ringtap_find_group(); unused in the module
  * @ops: the steps
  *
- * ringtap_plan_check() derives the members from @min_record to @has_variable.
+ * ringtap_plan_check() computes the members from @min_record to @has_variable.
  */
 struct ringtap_plan {
 	u16 id;
@@ -48,7 +53,10 @@ struct ringtap_plan {
 
 bool ringtap_plan_check(struct ringtap_plan *plan);
 
-/* The module and the program each define this. It gives @tid if it knows none. */
+/*
+ * Returns the thread group id of @tid, or @tid if the thread is unknown. The
+ * module and the program each have their own implementation.
+ */
 u32 ringtap_find_group(struct thread_groups *groups, u32 tid);
 
 u32 ringtap_plan_count_blanks(const struct ringtap_plan *plan);
@@ -56,7 +64,10 @@ u32 ringtap_plan_count_reads(const struct ringtap_plan *plan);
 u32 ringtap_plan_match_copies(const struct ringtap_plan *plan, u32 offset,
 			      u32 size, u32 next_offset, u32 next_size);
 
-/* Bytes that a set of &enum ringtap_context_item bits adds to an event. */
+/*
+ * Returns the bytes that a set of &enum ringtap_context_item bits adds to an
+ * event.
+ */
 static inline u32 ringtap_context_size(u32 items)
 {
 	u32 item, size = 0;

@@ -4,7 +4,7 @@
 
 #define FAST_HEAD_SIZE (RINGTAP_COMPACT_HEADER_SIZE + RINGTAP_COMMON_SIZE)
 
-/* The caller has made room for one more in @selection->own_tids. */
+/* The caller must ensure that @selection->own_tids has room for one more id. */
 void ringtap_selection_add_own(struct ringtap_selection *selection, u32 tid)
 {
 	selection->own_tids[selection->nr_own_tids++] = tid;
@@ -18,8 +18,9 @@ may_be_own(const struct ringtap_selection *selection, u32 tid)
 }
 
 /*
- * Unlike set_event_notrace_pid, this keeps the interrupts that happen to land
- * on the recorder, and costs the scheduler nothing.
+ * Returns true if the recorder itself raised this event, and the event is to be
+ * dropped. Unlike set_event_notrace_pid, this keeps events from interrupts that
+ * hit a recorder thread, and adds no cost to the scheduler.
  */
 static bool is_hidden(const struct ringtap_selection *selection,
 		      const struct ringtap_plan *plan, const u8 *record)
@@ -38,7 +39,10 @@ static bool is_hidden(const struct ringtap_selection *selection,
 	return false;
 }
 
-/* Returns false if the record needs a new packet. */
+/*
+ * Encodes, drops or counts as lost one record. Returns false if the record does
+ * not fit in the open packet, and must be retried in a new one.
+ */
 static bool put_record(struct ringtap_writer *writer,
 		       const struct ringtap_selection *selection,
 		       const u8 *record, size_t size, u64 time)
@@ -74,7 +78,10 @@ static __always_inline bool fits_fast_path(const struct ringtap_plan *plan,
 	       (size && size == plan->empty_tail_size);
 }
 
-/* Newer kernels end a function's record with arguments, and mostly have none. */
+/*
+ * Encodes a record whose trailing array is empty. This is the common case for
+ * the function tracer on newer kernels, whose records end with args[].
+ */
 static __always_inline u8 *
 put_empty_tail_fields(u8 *out, const struct ringtap_plan *plan, const u8 *record)
 {
@@ -85,9 +92,10 @@ put_empty_tail_fields(u8 *out, const struct ringtap_plan *plan, const u8 *record
 }
 
 /*
- * Takes records for as long as they are of the usual kind: short, of fixed size,
- * and not the recorder's. Nearly all of the ring lane's cost is in this loop.
- * Each time is a delta from one just written, so every header is compact.
+ * The fast path, where the ring lane spends nearly all its time. It encodes
+ * records as long as they are short, have a fixed size and are not from the
+ * recorder, and leaves any other entry to put_record(). Each timestamp is a
+ * small delta from the event just written, so every header is compact.
  */
 static noinline void put_records_fast(struct ringtap_writer *writer,
 				      struct ringtap_page *page,
@@ -96,7 +104,10 @@ static noinline void put_records_fast(struct ringtap_writer *writer,
 	const u8 *pos = page->pos, *end;
 	u8 *out = writer->pos;
 	u64 time = page->time;
-	/* An event takes at most twice its entry, so one test does for all. */
+	/*
+	 * An event is at most twice the size of its ring entry. Limiting the
+	 * input to half the free space therefore saves a space check per event.
+	 */
 	size_t fits = (writer->end - out) / 2, left = page->end - pos;
 
 	if (fits < left)
@@ -104,7 +115,10 @@ static noinline void put_records_fast(struct ringtap_writer *writer,
 	if (time != writer->time || left <= RINGTAP_OVERRUN)
 		return;
 
-	/* Up to here, the next entry and a record's head can be read too. */
+	/*
+	 * Stop early enough that the loop can always read the next entry's
+	 * first word and common fields without leaving the page.
+	 */
 	end = pos + left - RINGTAP_OVERRUN;
 	for (;;) {
 		const u8 *record = pos + sizeof(u32);
@@ -112,7 +126,10 @@ static noinline void put_records_fast(struct ringtap_writer *writer,
 		size_t size = ring_entry_type(word) * sizeof(u32);
 		const struct ringtap_plan *plan;
 
-		/* A shorter record than its head fails its plan's test below. */
+		/*
+		 * There is no test for a minimum size here: fits_fast_path()
+		 * rejects a record that is shorter than the common fields.
+		 */
 		if (unlikely(size > RING_TYPE_MAX_DATA * sizeof(u32) ||
 			     record + size > end))
 			break;
@@ -127,7 +144,10 @@ static noinline void put_records_fast(struct ringtap_writer *writer,
 		writer->nr_events++;
 		writer->tags |= plan->tags;
 
-		/* The header then covers the record's type, and leaves the rest. */
+		/*
+		 * Copy all common fields with one store. The event header then
+		 * overwrites the record's type, which CTF does not need.
+		 */
 		store_u64(out + RINGTAP_COMPACT_HEADER_SIZE - RECORD_FLAGS,
 			  load_u64(record));
 		store_u16(out, plan->id);
@@ -147,18 +167,25 @@ static noinline void put_records_fast(struct ringtap_writer *writer,
 	page->pos = pos;
 	page->time = time;
 	writer->time = time;
-	/* Pairs with the acquire in committed_bytes() of stream.c. */
+	/*
+	 * The events must be visible before pos is, or a live reader could
+	 * consume incomplete events. Pairs with the acquire in
+	 * committed_bytes() in stream.c.
+	 */
 	smp_store_release(&writer->pos, out);
 }
 
 /**
- * ringtap_transcode() - write the rest of a page to the open packet
- * @writer: the stream; it need not have a packet open
- * @page: moves past what is done
- * @selection: the plans. A record that has none, or defies it, counts as lost.
- * @next_time: on false, gets the time of the record that did not fit
+ * ringtap_transcode() - encode the rest of a page into the open packet
+ * @writer: the stream's writer, which need not have a packet open
+ * @page: the read position, which is advanced past the consumed records
+ * @selection: the plans. A record counts as lost if it has no plan or does not
+ *             match its plan.
+ * @next_time: if the result is false, receives the timestamp of the record that
+ *             did not fit
  *
- * Return: true at the end of the page; false to be called with a new packet.
+ * Return: true at the end of the page. On false, the caller must open a new
+ *         packet and call again.
  */
 bool ringtap_transcode(struct ringtap_writer *writer, struct ringtap_page *page,
 		       const struct ringtap_selection *selection, u64 *next_time)
@@ -187,16 +214,18 @@ bool ringtap_transcode(struct ringtap_writer *writer, struct ringtap_page *page,
 }
 
 /**
- * ringtap_count_ring_loss() - find what a ring lost before a page
- * @counted: what has been accounted for; brought up to date
- * @now: the ring's counters, taken after @page was read
- * @page: the page just read, or NULL if the ring is empty
- * @lost: gets the count
+ * ringtap_count_ring_loss() - count the events that a ring lost before a page
+ * @counted: the counter values that are already accounted for; updated
+ * @now: the ring's counters, read after @page was read
+ * @page: the page that was just read, or NULL if the ring is empty
+ * @lost: receives the number of lost events
  *
- * The counters have the right total, and the marks in pages the right place.
+ * The counters give the exact total, and the missed-events flag of a page shows
+ * where in the stream events were overwritten.
  *
- * Return: true if a counter fell. The ring was then cleared, which discards
- * events uncounted. Until something has been read, that leaves no sign.
+ * Return: true if a counter has decreased. The ring was then cleared, and an
+ *         unknown number of events was lost. Clearing cannot be detected while
+ *         all counters are still 0.
  */
 bool ringtap_count_ring_loss(struct ringtap_ring_counters *counted,
 			     const struct ringtap_ring_counters *now,
@@ -210,7 +239,10 @@ bool ringtap_count_ring_loss(struct ringtap_ring_counters *counted,
 	if (cleared)
 		*counted = (struct ringtap_ring_counters){};
 
-	/* What was overwritten since the read belongs to a later page. */
+	/*
+	 * Count only the events that were overwritten before this page. Those
+	 * overwritten since the page was read belong to a later page.
+	 */
 	overrun = now->overrun - counted->overrun;
 	if (page && !page->missed)
 		overrun = 0;
@@ -225,8 +257,9 @@ bool ringtap_count_ring_loss(struct ringtap_ring_counters *counted,
 }
 
 /*
- * How many events other readers have taken from the ring. It follows the above,
- * with every page that was read added to @counted->taken.
+ * Returns how many events other readers have consumed from the ring since the
+ * last call. Call ringtap_count_ring_loss() first, and add the records of every
+ * page that was read to @counted->taken.
  */
 u64 ringtap_count_stolen(struct ringtap_ring_counters *counted)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Turns ring buffer pages into packets: the ring lane, wherever it runs. */
+/* Turns ring buffer pages into packets, in the module and in user space. */
 #ifndef RINGTAP_CODEC_TRANSCODE_H
 #define RINGTAP_CODEC_TRANSCODE_H
 
@@ -11,12 +11,15 @@
 
 /**
  * struct ringtap_selection - which records to keep, and their plans
- * @own_tids: the recorder's threads, for RINGTAP_EVENT_HIDE_OWN
+ * @own_tids: the recorder's thread ids, for RINGTAP_EVENT_HIDE_OWN
  * @nr_own_tids: length of @own_tids
- * @own_hints: by the low bits of a thread id, whether it may be one of them
- * @plans: by ftrace's type. One flat table is large, and the cheapest to ask.
+ * @own_hints: a quick filter, indexed by the low bits of a thread id. If the
+ *             entry is false, the id is not in @own_tids.
+ * @plans: indexed by ftrace event type. A flat table is large, but has the
+ *         fastest lookup.
  *
- * The owner allocates what it points at, and keeps changes and transcoding apart.
+ * The owner allocates @own_tids and the plans, and must not change the
+ * selection while ringtap_transcode() is running.
  */
 struct ringtap_selection {
 	u32 *own_tids;
@@ -32,11 +35,13 @@ bool ringtap_transcode(struct ringtap_writer *writer, struct ringtap_page *page,
 		       u64 *next_time);
 
 /**
- * struct ringtap_ring_counters - ftrace's statistics of one CPU's ring
- * @overrun: events overwritten; pages mark where
- * @dropped: events refused, commit overruns included; nothing marks them
- * @read: events read, by anyone
- * @taken: not ftrace's: how many of those are accounted for
+ * struct ringtap_ring_counters - ftrace's statistics for one CPU's ring
+ * @overrun: events that were overwritten. A flag in the next page shows where.
+ * @dropped: events that the ring rejected, including commit overruns. No page
+ *           shows where.
+ * @read: events consumed by any reader
+ * @taken: ringtap's own count of the events in @read that it has either
+ *         consumed itself or reported as lost
  */
 struct ringtap_ring_counters {
 	u64 overrun;

@@ -2,9 +2,10 @@
 #include "values.h"
 
 /*
- * Trace Compass reads a state's low ten bits as kernels before 4.14 meant them:
- * none is waiting for a CPU, 1 and 2 are blocked, and 64 is dead. In each table
- * both columns have the same values, so that every state comes back.
+ * Maps task states between Linux 4.14 or later and LTTng's viewers. Trace
+ * Compass interprets the low ten bits of a state as older kernels did: 0 is
+ * runnable, 1 and 2 are blocked, and 64 is dead. In each table, both columns
+ * hold the same set of values, so the mapping can be reversed.
  */
 const struct ringtap_state_pair ringtap_states[] = {
 	{ RINGTAP_PREEMPTED, 2048 },
@@ -12,7 +13,10 @@ const struct ringtap_state_pair ringtap_states[] = {
 	{ 32, 64 }, /* zombie */
 	{ 16, 1024 | 64 }, /* dead */
 	{ 64, 512 | 1 }, /* parked */
-	/* No such kernel reports the rest. */
+	/*
+	 * These kernels never report the states below. The entries only make
+	 * the mapping reversible.
+	 */
 	{ 2048, RINGTAP_PREEMPTED },
 	{ 1024 | 2, 128 },
 	{ 1024 | 64, 16 },
@@ -84,7 +88,10 @@ static u32 rwbs_flag(u8 letter, bool names_operation)
 	}
 }
 
-/* An F means one thing before the operation, one as it, and one after it. */
+/*
+ * Converts a block event's rwbs string to LTTng's flags. An 'F' means preflush
+ * before the operation letter, flush as the operation, and FUA after it.
+ */
 u32 ringtap_rwbs_flags(const u8 *letters, size_t size)
 {
 	bool preflush = size > 1 && letters[0] == 'F' &&

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Values that LTTng's viewers expect in another form than ftrace's. */
+/*
+ * Converts values that LTTng's viewers expect in a different form than ftrace.
+ */
 #ifndef RINGTAP_CODEC_VALUES_H
 #define RINGTAP_CODEC_VALUES_H
 
 #include "base.h"
 
-/* Running, and the two kinds of sleep, are the same everywhere. */
+/* States 0 to 2 (running, and the two kinds of sleep) need no conversion. */
 #define RINGTAP_LAST_PLAIN_STATE 2
 
 struct ringtap_state_pair {
@@ -13,7 +15,7 @@ struct ringtap_state_pair {
 	u16 lttng;
 };
 
-/* Each ends with zeros. */
+/* Each table ends with an all-zero entry. */
 extern const struct ringtap_state_pair ringtap_states[], ringtap_old_states[];
 
 static __always_inline const struct ringtap_state_pair *
@@ -23,7 +25,10 @@ ringtap_state_table(u32 preempted)
 						ringtap_old_states;
 }
 
-/* Inline, as even a call that is not taken costs the encoder its registers. */
+/*
+ * This is inline because a function call, even one that is rarely made, would
+ * make the encoder's loop spill its registers.
+ */
 static __always_inline u64 ringtap_state_to_lttng(u64 state, u32 preempted)
 {
 	const struct ringtap_state_pair *pair;

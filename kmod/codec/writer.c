@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "writer.h"
 
-/* The caller sets @writer->subbuf_size before the first packet. */
+/* The caller must set @writer->subbuf_size before it opens the first packet. */
 void ringtap_writer_init(struct ringtap_writer *writer, const u8 *uuid,
 			 u32 lane, u32 cpu)
 {
@@ -13,7 +13,7 @@ void ringtap_writer_init(struct ringtap_writer *writer, const u8 *uuid,
 	__builtin_memcpy(writer->next.uuid, uuid, RINGTAP_UUID_SIZE);
 }
 
-/* Starts a packet for an event that happened at @time. */
+/* Opens a packet in @subbuf. @time is the timestamp of its first event. */
 void ringtap_writer_open(struct ringtap_writer *writer, void *subbuf, u64 time)
 {
 	if (time > writer->time)
@@ -28,18 +28,24 @@ void ringtap_writer_open(struct ringtap_writer *writer, void *subbuf, u64 time)
 	writer->nr_events = 0;
 	writer->tags = 0;
 	writer->end = (u8 *)subbuf + writer->subbuf_size;
-	/* Pairs with the acquire in committed_bytes() of stream.c. */
+	/*
+	 * The packet header must be visible before pos points into this
+	 * sub-buffer, or a live reader could use the header of the previous
+	 * packet that was stored here. Pairs with the acquire in
+	 * committed_bytes() in stream.c.
+	 */
 	smp_store_release(&writer->pos, (u8 *)(writer->subbuf + 1));
 }
 
 /**
  * ringtap_writer_finish() - complete the open packet, if there is one
- * @writer: the stream
+ * @writer: the stream's writer
  *
- * ringtap_writer_close() must follow, once the packet is handed on.
+ * The caller must pass the packet to the reader, and then call
+ * ringtap_writer_close(). A packet without events is dropped, because Trace
+ * Compass would treat it as the end of the stream.
  *
- * Return: the bytes used in the sub-buffer; 0 if there is nothing to hand on.
- * A packet without events is dropped, as it ends a stream for Trace Compass.
+ * Return: the bytes used in the sub-buffer, or 0 if there is no packet to pass.
  */
 size_t ringtap_writer_finish(struct ringtap_writer *writer)
 {
@@ -62,10 +68,18 @@ size_t ringtap_writer_finish(struct ringtap_writer *writer)
 	return end - (u8 *)subbuf;
 }
 
-/* Until this, a reader finds the packet's events through @writer->pos. */
+/*
+ * Marks the writer as having no open packet. Until this call, a live reader can
+ * still find the packet's events through @writer->pos.
+ */
 void ringtap_writer_close(struct ringtap_writer *writer)
 {
-	/* Pairs with the acquire in committed_bytes() of stream.c. */
+	/*
+	 * The store that publishes the finished packet must be visible before
+	 * pos is cleared. Otherwise a flush could find neither an open nor a
+	 * finished packet, and miss its events. Pairs with the acquire in
+	 * committed_bytes() in stream.c.
+	 */
 	smp_store_release(&writer->pos, NULL);
 	writer->end = NULL;
 }

@@ -6,18 +6,19 @@
 #include "plan.h"
 
 /**
- * struct ringtap_writer - one stream's packet under construction
- * @pos: where the next event goes; NULL while no packet is open
- * @end: end of the open packet's memory; NULL likewise
- * @time: of the last event, or the packet's beginning
- * @nr_events: in the open packet
- * @tags: of the open packet
- * @subbuf: the open packet
- * @subbuf_size: size of the memory that each packet gets
- * @lost: events lost so far; a packet carries the total at its opening
- * @unencodable: those of them that had no plan, or did not fit it
- * @steps_back: how often a time was raised to @time
- * @gap: an unknown count of events was lost since the last packet
+ * struct ringtap_writer - builds the packets of one stream
+ * @pos: where the next event is written; NULL while no packet is open
+ * @end: end of the open packet's memory; NULL while no packet is open
+ * @time: timestamp of the last event, or of the start of the packet
+ * @nr_events: number of events in the open packet
+ * @tags: the OR of the tags of those events
+ * @subbuf: the sub-buffer that holds the open packet
+ * @subbuf_size: size of each sub-buffer
+ * @lost: events lost so far. Each packet records the total when it is opened.
+ * @unencodable: how many of the lost events had no plan, or did not match it
+ * @steps_back: how many timestamps were earlier than @time, and were raised to
+ *              it
+ * @gap: an unknown number of events was lost since the last packet
  * @next: header of the next packet
  */
 struct ringtap_writer {
@@ -47,7 +48,7 @@ ringtap_writer_has_room(const struct ringtap_writer *writer, size_t room)
 	return (size_t)(writer->end - writer->pos) >= room;
 }
 
-/* Whether an empty packet would have that room. */
+/* Returns true if an empty packet has @room bytes free. */
 static inline bool ringtap_writer_can_fit(const struct ringtap_writer *writer,
 					  size_t room)
 {
@@ -55,9 +56,11 @@ static inline bool ringtap_writer_can_fit(const struct ringtap_writer *writer,
 }
 
 /*
- * Writes an event header. Nothing changes until ringtap_writer_commit(), which
- * takes the @time that this leaves: readers give up on a stream whose time
- * steps back, so it is raised where need be.
+ * Writes an event header, and returns its end. The event is not part of the
+ * packet until ringtap_writer_commit() is called.
+ *
+ * CTF readers reject a stream whose timestamps decrease, so this raises *@time
+ * to the previous timestamp if necessary. Pass the updated value to the commit.
  */
 static __always_inline u8 *ringtap_writer_begin(struct ringtap_writer *writer,
 						u16 id, u64 *time)
@@ -86,7 +89,11 @@ ringtap_writer_commit(struct ringtap_writer *writer,
 	writer->time = time;
 	writer->nr_events++;
 	writer->tags |= plan->tags;
-	/* Pairs with the acquire in committed_bytes() of stream.c. */
+	/*
+	 * The event's bytes must be visible before pos is, or a live reader
+	 * could consume an incomplete event. Pairs with the acquire in
+	 * committed_bytes() in stream.c.
+	 */
 	smp_store_release(&writer->pos, end);
 }
 

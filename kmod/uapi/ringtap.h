@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
 /*
- * The whole contract between ringtap.ko and user space.
- * Documentation/uapi.rst gives the order of the requests.
+ * The interface between ringtap.ko and user space. Documentation/uapi.rst
+ * describes the order in which to make the requests.
  *
- * Every structure has one layout on 32 and 64 bits. Reserved fields and
- * unknown flags must be zero.
+ * Every structure has the same layout on 32-bit and 64-bit systems. Reserved
+ * fields and unknown flags must be zero.
  */
 #ifndef _UAPI_RINGTAP_H
 #define _UAPI_RINGTAP_H
@@ -30,9 +30,9 @@ enum ringtap_lane_id {
 
 #define RINGTAP_CTF_MAGIC 0xc1fc1fc1u
 
-/* An event header is a __u16 id and the low 32 bits of the time ... */
+/* A compact event header is a __u16 id and the low 32 bits of the timestamp. */
 #define RINGTAP_COMPACT_HEADER_SIZE 6
-/* ... or this id, then a __u32 id and the whole 64-bit time. */
+/* An extended header is this __u16, a __u32 id and the 64-bit timestamp. */
 #define RINGTAP_EXTENDED_ID 0xffff
 #define RINGTAP_EXTENDED_HEADER_SIZE 14
 
@@ -46,9 +46,10 @@ enum ringtap_lane_id {
  * @stream_instance_id: RINGTAP_STREAM_INSTANCE()
  * @timestamp_begin: no event of the packet is earlier
  * @timestamp_end: no event of the packet is later
- * @content_size: bits, this header included
- * @packet_size: the same, as packets have no padding
- * @packet_seq_num: skips a number where an unknown count of events was lost
+ * @content_size: size of the packet in bits, including this header
+ * @packet_size: equal to @content_size, because packets have no padding
+ * @packet_seq_num: sequence number. One number is skipped where an unknown
+ *         number of events was lost.
  * @events_discarded: running total of the events lost before this packet
  * @cpu_id: the CPU that the events happened on
  */
@@ -70,7 +71,9 @@ struct ringtap_packet_header {
  * struct ringtap_subbuf - the start of each relay sub-buffer
  * @nr_events: how many events the packet holds
  * @tags: the OR of those events' &ringtap_event.tags
- * @nr_earlier: how many events the stream's earlier packets held; set at once
+ * @nr_earlier: how many events the stream's earlier packets held. Unlike the
+ *              two fields above, this is already valid while the packet is
+ *              open.
  * @packet: the packet begins here, and its events follow
  */
 struct ringtap_subbuf {
@@ -84,26 +87,31 @@ struct ringtap_subbuf {
 
 /**
  * enum ringtap_op_kind - how one part of an ftrace record becomes CTF
- * @RINGTAP_OP_COPY: @size bytes, as they are
- * @RINGTAP_OP_PRIORITY: a __s32, less RINGTAP_PRIORITY_OFFSET
- * @RINGTAP_OP_TASK: a name of RINGTAP_COMM_SIZE, a thread id, a priority, and
- *                   what is left of @size; as TEXT, COPY, PRIORITY and COPY
- * @RINGTAP_OP_STATE: a task's state of @size bytes, as the value that LTTng's
- *                    viewers know. @base is the value that means preempted.
- * @RINGTAP_OP_RWBS: adds a __u32 of LTTng's flags for these @size letters
- * @RINGTAP_OP_GROUP: adds the __u32 thread group of this thread id
+ * @RINGTAP_OP_COPY: copies @size bytes unchanged
+ * @RINGTAP_OP_PRIORITY: writes a __s32 minus RINGTAP_PRIORITY_OFFSET
+ * @RINGTAP_OP_TASK: combines four steps: TEXT for a name of RINGTAP_COMM_SIZE
+ *         bytes, COPY for a thread id, PRIORITY, and COPY for the rest of @size
+ * @RINGTAP_OP_STATE: converts a task state of @size bytes to the value that
+ *         LTTng's viewers expect. @base is the state that means preempted.
+ * @RINGTAP_OP_RWBS: adds a __u32 with LTTng's flags for a block event's rwbs
+ *         string of @size bytes
+ * @RINGTAP_OP_GROUP: adds the __u32 thread group id of the thread id at @offset
  * @RINGTAP_OP_BLANK: adds an empty string, which user space may fill in later
- * @RINGTAP_OP_TEXT: a string of at most @size characters
- * @RINGTAP_OP_LOC_TEXT: the string that a locator points at
- * @RINGTAP_OP_LOC_ARRAY: the elements that a locator points at
- * @RINGTAP_OP_TAIL_TEXT: a string that may run to the record's end
- * @RINGTAP_OP_TAIL_ARRAY: elements up to the record's end
- * @RINGTAP_OP_COUNTED_ARRAY: the same, but no more than the __u32 at @base says
+ * @RINGTAP_OP_TEXT: writes a string of at most @size characters
+ * @RINGTAP_OP_LOC_TEXT: writes the string that a locator points to
+ * @RINGTAP_OP_LOC_ARRAY: writes the array that a locator points to
+ * @RINGTAP_OP_TAIL_TEXT: writes a string that may extend to the record's end
+ * @RINGTAP_OP_TAIL_ARRAY: writes an array that extends to the record's end
+ * @RINGTAP_OP_COUNTED_ARRAY: like TAIL_ARRAY, but the __u32 at offset @base
+ *         limits the number of elements
  * @RINGTAP_NR_OPS: the first invalid kind
+ *
+ * @offset, @size and @base are the members of &struct ringtap_op. A locator is
+ * ftrace's __data_loc or __rel_loc word, which holds an offset and a length.
  *
  * A string is written with one NUL. An array is written as a __u32 count and
  * that many elements of @size bytes. Every step that changes a value can be
- * undone; Documentation/formats.rst has the values.
+ * reversed; Documentation/formats.rst lists the values.
  */
 enum ringtap_op_kind {
 	RINGTAP_OP_COPY,
@@ -125,9 +133,10 @@ enum ringtap_op_kind {
 /**
  * struct ringtap_op - one step of a plan
  * @kind: an &enum ringtap_op_kind
- * @offset: where the data, or its locator, is in the record
- * @size: see @kind; 1 for a string of variable length
- * @base: what a locator's offset counts from, or see @kind; else 0
+ * @offset: offset of the data, or of its locator, in the record
+ * @size: depends on @kind; 1 for a string of variable length
+ * @base: for a locator, the record offset that it is relative to. For other
+ *        steps, 0 unless the description of @kind gives it a meaning.
  */
 struct ringtap_op {
 	__u16 kind;
@@ -142,30 +151,42 @@ struct ringtap_op {
 #define RINGTAP_MIN_TASK_SIZE (RINGTAP_COMM_SIZE + 8)
 #define RINGTAP_MAX_TASK_SIZE (RINGTAP_COMM_SIZE + 16)
 
-/* For RINGTAP_OP_STATE: since Linux 4.14, and the one older value that misleads. */
+/*
+ * The valid values of @base for RINGTAP_OP_STATE: the state that means
+ * preempted since Linux 4.14, and the only older value that LTTng's viewers
+ * would misread.
+ */
 #define RINGTAP_PREEMPTED 256
 #define RINGTAP_OLD_PREEMPTED 512
 
 /* Requests to /dev/ringtap */
 
-/* RINGTAP_EVENT_SAY_WHY is known. */
+/* RINGTAP_EVENT_SAY_WHY is supported. */
 #define RINGTAP_FEATURE_SAY_WHY _BITUL(0)
-/* RINGTAP_IOC_USER_BYTES is known. */
+/* RINGTAP_IOC_USER_BYTES is supported. */
 #define RINGTAP_FEATURE_USER_BYTES _BITUL(1)
-/* What the ring has lost or given to others before RINGTAP_IOC_ALLOCATE is no loss. */
+/*
+ * Events that the ring lost, or that other readers consumed, before
+ * RINGTAP_IOC_ALLOCATE are not counted as lost.
+ */
 #define RINGTAP_FEATURE_FRESH_COUNTS _BITUL(2)
-/* RINGTAP_SETUP_MARKERS copies a write() once, however many instances get it. */
+/*
+ * RINGTAP_SETUP_MARKERS copies each write() only once, even if several
+ * instances receive the marker.
+ */
 #define RINGTAP_FEATURE_MARKER_ONCE _BITUL(3)
-/* RINGTAP_IOC_HOLD_MODULES is known. */
+/* RINGTAP_IOC_HOLD_MODULES is supported. */
 #define RINGTAP_FEATURE_HOLD_MODULES _BITUL(4)
-/* RINGTAP_SETUP_WATCH_TOP sends RINGTAP_NOTICE_CLEARED too. */
+/* RINGTAP_SETUP_WATCH_TOP also enables RINGTAP_NOTICE_CLEARED. */
 #define RINGTAP_FEATURE_NOTICE_CLEARED _BITUL(5)
 
 /**
- * struct ringtap_version - this structure and its request never change
+ * struct ringtap_version - the reply to RINGTAP_IOC_VERSION
  * @abi: the module's RINGTAP_ABI_VERSION
  * @nr_cpus: one more than the highest possible CPU number
- * @features: RINGTAP_FEATURE_*, the additions to this ABI that the module has
+ * @features: RINGTAP_FEATURE_*, the extensions that the module supports
+ *
+ * This structure and its request are the same in every ABI version.
  */
 struct ringtap_version {
 	__u32 abi;
@@ -175,16 +196,17 @@ struct ringtap_version {
 
 /* The instance's clock is "mono", which the direct lane reads faster. */
 #define RINGTAP_SETUP_MONO_CLOCK _BITUL(0)
-/* The direct lane obeys the instance's set_event_pid. */
+/* The direct lane applies the instance's set_event_pid filter. */
 #define RINGTAP_SETUP_PID_FILTER _BITUL(1)
 /* Copy what is written to any trace_marker into the instance. */
 #define RINGTAP_SETUP_MARKERS _BITUL(2)
-/* Send RINGTAP_NOTICE_TOP_OFF. */
+/* Poll the top instance's tracing_on, and send RINGTAP_NOTICE_TOP_OFF. */
 #define RINGTAP_SETUP_WATCH_TOP _BITUL(3)
 
 /*
- * What the direct lane can add to each event, in this order. The task's name
- * takes RINGTAP_COMM_SIZE bytes, and every other item is a __u32.
+ * The context fields that the direct lane can add to each event, in this order.
+ * The task's name takes RINGTAP_COMM_SIZE bytes, and every other item is a
+ * __u32.
  */
 enum ringtap_context_item {
 	RINGTAP_CONTEXT_PID,
@@ -201,14 +223,15 @@ enum ringtap_context_item {
 };
 
 /**
- * struct ringtap_setup - makes the open file a recording
+ * struct ringtap_setup - sets up a recording on the open file
  * @abi: the caller's RINGTAP_ABI_VERSION
  * @flags: RINGTAP_SETUP_*
- * @context: one bit for each &enum ringtap_context_item
- * @cpumask_size: bytes at @cpumask; 0 for all CPUs
- * @cpumask: the CPUs that the direct lane records, as for sched_setaffinity()
- * @uuid: goes into every packet
- * @instance: the ftrace instance; empty for the top one
+ * @context: one bit for each &enum ringtap_context_item to record
+ * @cpumask_size: size of the mask at @cpumask in bytes; 0 for all CPUs
+ * @cpumask: address of a mask of the CPUs that the direct lane records, in the
+ *           format of sched_setaffinity()
+ * @uuid: the trace's UUID, which is written to every packet
+ * @instance: name of the ftrace instance; empty for the top instance
  */
 struct ringtap_setup {
 	__u32 abi;
@@ -220,26 +243,30 @@ struct ringtap_setup {
 	char instance[RINGTAP_NAME_SIZE];
 };
 
-/* Leave the event out when the recorder raises it in task context. */
+/* Drop the event when the recorder raises it in task context. */
 #define RINGTAP_EVENT_HIDE_OWN _BITUL(0)
-/* Only find out whether the direct lane would take the event. */
+/* Do not add the event. Only check whether the direct lane would accept it. */
 #define RINGTAP_EVENT_ONLY_ASK _BITUL(1)
-/* Return an &enum ringtap_refusal, where the request would fail with EOPNOTSUPP. */
+/*
+ * Return a positive &enum ringtap_refusal instead of failing with EOPNOTSUPP.
+ */
 #define RINGTAP_EVENT_SAY_WHY _BITUL(2)
 
 /**
- * enum ringtap_refusal - why the direct lane does not take an event
- * @RINGTAP_REFUSAL_NONE: it does
- * @RINGTAP_REFUSAL_NO_PROBE: the lane does not cover this kind of event
- * @RINGTAP_REFUSAL_NOT_BUILT: its probe did not compile or link for this kernel
- * @RINGTAP_REFUSAL_LAYOUT: the probe's record is not the kernel's, or the plan's
- * @RINGTAP_REFUSAL_UNSAFE: the module cannot tell that a probe is safe here
- * @RINGTAP_REFUSAL_OLD_KERNEL: the kernel lacks what the probe is made of
- * @RINGTAP_REFUSAL_USER_BYTES: the event holds user memory, and there has been
- *                              no RINGTAP_IOC_USER_BYTES
- * @RINGTAP_REFUSAL_PATTERN: a RINGTAP_IOC_ADD_FUNCTIONS has failed
+ * enum ringtap_refusal - why the direct lane does not accept an event
+ * @RINGTAP_REFUSAL_NONE: the event is accepted
+ * @RINGTAP_REFUSAL_NO_PROBE: the lane has no probe for this event
+ * @RINGTAP_REFUSAL_NOT_BUILT: the probe did not compile or link for this kernel
+ * @RINGTAP_REFUSAL_LAYOUT: the layout of the probe's record does not match the
+ *         running kernel or the plan
+ * @RINGTAP_REFUSAL_UNSAFE: the module cannot verify that the probe is safe on
+ *         this kernel
+ * @RINGTAP_REFUSAL_OLD_KERNEL: the kernel lacks a feature that the probe needs
+ * @RINGTAP_REFUSAL_USER_BYTES: the event includes user memory, and
+ *         RINGTAP_IOC_USER_BYTES has not been called
+ * @RINGTAP_REFUSAL_PATTERN: an earlier RINGTAP_IOC_ADD_FUNCTIONS failed
  *
- * Later modules may give further reasons.
+ * Later versions of the module may add more reasons.
  */
 enum ringtap_refusal {
 	RINGTAP_REFUSAL_NONE,
@@ -257,13 +284,13 @@ enum ringtap_refusal {
  * @lane: an &enum ringtap_lane_id
  * @flags: RINGTAP_EVENT_*
  * @type: ftrace's id of the event
- * @id: its CTF id, below RINGTAP_EXTENDED_ID
- * @tags: the caller's own bits; see &ringtap_subbuf.tags
- * @nr_ops: at most RINGTAP_MAX_OPS
- * @reserved: zero
+ * @id: the event's CTF id, below RINGTAP_EXTENDED_ID
+ * @tags: bits whose meaning the caller defines; see &ringtap_subbuf.tags
+ * @nr_ops: number of steps at @ops; at most RINGTAP_MAX_OPS
+ * @reserved: must be zero
  * @ops: address of an array of &struct ringtap_op
- * @system: as in tracefs
- * @name: as in tracefs
+ * @system: the event's system, as in tracefs
+ * @name: the event's name, as in tracefs
  */
 struct ringtap_event {
 	__u32 lane;
@@ -278,14 +305,14 @@ struct ringtap_event {
 	char name[RINGTAP_NAME_SIZE];
 };
 
-/* Never trace these functions, whatever other patterns say. */
+/* Never trace the matching functions, even if another pattern selects them. */
 #define RINGTAP_FUNCTIONS_HIDE _BITUL(0)
 
 /**
- * struct ringtap_functions - limits ftrace:function on the direct lane
+ * struct ringtap_functions - a filter for ftrace:function on the direct lane
  * @flags: RINGTAP_FUNCTIONS_*
- * @reserved: zero
- * @pattern: a glob that some function matches
+ * @reserved: must be zero
+ * @pattern: a glob, which must match at least one function
  */
 struct ringtap_functions {
 	__u32 flags;
@@ -294,22 +321,26 @@ struct ringtap_functions {
 };
 
 /*
- * The most that RINGTAP_IOC_USER_BYTES takes. That request gives the direct lane
- * the instance's syscall_user_buf_size, which a module cannot read.
+ * The largest value for RINGTAP_IOC_USER_BYTES. That request passes the
+ * instance's syscall_user_buf_size to the direct lane, because a module cannot
+ * read the setting itself.
  */
 #define RINGTAP_MAX_USER_BYTES 165
 
 #define RINGTAP_MIN_SUBBUF_SIZE (8u << 10)
 #define RINGTAP_MAX_SUBBUF_SIZE (4u << 20)
 
-/* For the direct lane: when all is full, reuse the oldest sub-buffer. */
+/*
+ * Direct lane only: when the buffer is full, overwrite the oldest sub-buffer.
+ */
 #define RINGTAP_BUFFERS_OVERWRITE _BITUL(0)
 
 /**
  * struct ringtap_buffers - allocates a lane's relay buffers
  * @lane: an &enum ringtap_lane_id
- * @subbuf_size: the most that a packet takes; a multiple of the page size
- * @nr_subbufs: for each CPU; at least 2
+ * @subbuf_size: size of a sub-buffer, which holds one packet; a multiple of the
+ *               page size
+ * @nr_subbufs: number of sub-buffers per CPU; at least 2
  * @flags: RINGTAP_BUFFERS_*
  */
 struct ringtap_buffers {
@@ -320,9 +351,10 @@ struct ringtap_buffers {
 };
 
 /**
- * struct ringtap_stream_id - names one CPU's buffer of one lane
+ * struct ringtap_stream_id - identifies the stream of one lane on one CPU
  * @lane: an &enum ringtap_lane_id
- * @cpu: a CPU that is online, or has been since the lane got its buffers
+ * @cpu: a CPU that has been online at some time since the lane's buffers were
+ *       allocated
  */
 struct ringtap_stream_id {
 	__u32 lane;
@@ -351,15 +383,15 @@ struct ringtap_task {
 
 enum ringtap_task_set {
 	RINGTAP_TASKS_LIVE,
-	/* Each is handed out once. */
+	/* Each exited task is returned only once. */
 	RINGTAP_TASKS_EXITED,
 };
 
 /**
- * struct ringtap_tasks - asks for a list of tasks
+ * struct ringtap_tasks - requests a list of tasks
  * @set: an &enum ringtap_task_set
- * @count: in, room at @tasks; out, how many were stored. If they are equal,
- *         there may be more.
+ * @count: in: capacity of @tasks; out: number of entries stored. If the array
+ *         was filled, there may be more tasks.
  * @tasks: address of an array of &struct ringtap_task
  */
 struct ringtap_tasks {
@@ -370,19 +402,29 @@ struct ringtap_tasks {
 
 #define RINGTAP_MAX_TASKS (4u << 20)
 
-/* Why /dev/ringtap polls readable. RINGTAP_IOC_NOTICES takes them. */
+/*
+ * Notifications. /dev/ringtap polls as readable while any of these bits is
+ * pending. RINGTAP_IOC_NOTICES returns the bits and clears them.
+ */
+
+/* The list of exited tasks is filling up. Read it with RINGTAP_IOC_TASKS. */
 #define RINGTAP_NOTICE_EXITED _BITUL(0)
+/* A CPU has come online, so its streams can be opened. */
 #define RINGTAP_NOTICE_CPU _BITUL(1)
 /* A module with events is loading, and waits briefly for RINGTAP_IOC_RESUME. */
 #define RINGTAP_NOTICE_MODULE _BITUL(2)
-/* The top instance's tracing_on has gone from 1 to 0. This may come twice. */
+/* The top instance's tracing_on changed from 1 to 0. This may be sent twice. */
 #define RINGTAP_NOTICE_TOP_OFF _BITUL(3)
 /*
- * After RINGTAP_IOC_HOLD_MODULES: some module is loading or unloading. It is in
- * /proc/kallsyms, and waits briefly for RINGTAP_IOC_RESUME.
+ * Sent only after RINGTAP_IOC_HOLD_MODULES: a module is being loaded or
+ * unloaded. Its symbols are in /proc/kallsyms, and it waits briefly for
+ * RINGTAP_IOC_RESUME.
  */
 #define RINGTAP_NOTICE_CODE _BITUL(4)
-/* The recording's ring was cleared. This shows only if an event had been read. */
+/*
+ * The recording's ring was cleared. The module can detect this only if at least
+ * one event had been read from the ring.
+ */
 #define RINGTAP_NOTICE_CLEARED _BITUL(5)
 
 /* Requests to a stream's file */
@@ -390,28 +432,33 @@ struct ringtap_tasks {
 /* Do not wait for ring pages or packets to fill. */
 #define RINGTAP_SYNC_FLUSH _BITUL(0)
 
-/* The ring lane stopped for want of room: release, and ask again. */
+/*
+ * The ring lane stopped because the relay buffer is full. Release sub-buffers,
+ * and repeat the request.
+ */
 #define RINGTAP_STREAM_MORE _BITUL(0)
-/* An unknown count of events was lost after the last packet. */
+/* An unknown number of events was lost after the last packet. */
 #define RINGTAP_STREAM_GAP _BITUL(1)
 /*
- * The oldest sub-buffer was reused. What was read of it since the last request
- * is void, and @first has moved on by more than was released.
+ * The oldest sub-buffer was overwritten. Discard whatever was read from it
+ * since the last request. @first may have advanced by more than @release.
  */
 #define RINGTAP_STREAM_OVERWRITTEN _BITUL(2)
 
 /**
- * struct ringtap_sync - gives sub-buffers back, and asks for new ones
+ * struct ringtap_sync - releases sub-buffers, and reports which ones are ready
  * @flags: in: RINGTAP_SYNC_*
  * @release: in: how many of the oldest sub-buffers the reader is done with
  * @first: out: index of the oldest sub-buffer that is not released
- * @ready: out: how many, from @first on, hold a finished packet
- * @committed: out: if none does, how many bytes of events are final in @first
+ * @ready: out: how many sub-buffers, starting at @first, hold a finished packet
+ * @committed: out: with RINGTAP_SYNC_FLUSH and if @ready is 0, the bytes of
+ *             complete events in the open packet at @first; otherwise 0
  * @state: out: RINGTAP_STREAM_*
- * @written: out: all events that the stream has put in packets
- * @lost: out: all events that the stream has lost
- * @unencodable: out: those of them that had no plan, or did not fit it
- * @steps_back: out: how many times were raised to keep the stream in order
+ * @written: out: total number of events that the stream has written to packets
+ * @lost: out: total number of events that the stream has lost
+ * @unencodable: out: how many of the lost events had no plan, or did not match
+ *               it
+ * @steps_back: out: how many timestamps were raised to keep the stream in order
  */
 struct ringtap_sync {
 	__u32 flags;
