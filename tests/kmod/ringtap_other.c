@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Poses as a ringtap.ko of another version, and as a second module with events. */
+/*
+ * A second module with an event. With pose=1, it also registers /dev/ringtap
+ * and imitates a ringtap.ko that has another ABI version.
+ */
 #include <linux/fs.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
@@ -13,7 +16,7 @@ module_param(pose, bool, 0444);
 static bool prints;
 module_param(prints, bool, 0444);
 
-/* The first word of RINGTAP_IOC_VERSION's answer is the version. */
+/* The first field of the reply to RINGTAP_IOC_VERSION is the ABI version. */
 static long answer(struct file *file, unsigned int cmd, unsigned long arg)
 {
 	return put_user(99, (u32 __user *)arg);

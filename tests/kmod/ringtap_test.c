@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Raises events that the selftests can check exactly. Writing "JOB NUMBER" to
- * /sys/module/ringtap_test/parameters/run does a job on the writer's CPU, or on
- * the one that a further number names.
+ * Raises events whose number and contents the selftests can check exactly.
+ * Write "JOB NUMBER [CPU]" to /sys/module/ringtap_test/parameters/run to run a
+ * job. Without CPU, the job runs on the CPU of the writing task.
  */
 #include <linux/hrtimer.h>
 #include <linux/module.h>
@@ -33,7 +33,7 @@ struct timer_source {
 	u32 count;
 };
 
-/* The direct lane has a probe on this, and its one argument is an int. */
+/* A tracepoint that the direct lane has a probe for. It takes one int. */
 static struct tracepoint *direct_tracepoint;
 static DEFINE_PER_CPU(bool, in_direct_event);
 /* How many NMIs found a probe running with interrupts off. */
@@ -44,7 +44,7 @@ static void raise_numbered(u32 context, u32 number)
 {
 	char text[16];
 
-	/* Every tenth is empty, and the others vary in length. */
+	/* The length of the text cycles from 0 to 9 characters. */
 	snprintf(text, sizeof(text), "%.*s", (int)(number % 10), "abcdefghi");
 	trace_numbered(context, number, text);
 }
@@ -88,7 +88,10 @@ static void set_up_timer(struct hrtimer *timer, enum hrtimer_mode mode)
 #endif
 }
 
-/* @count events from each of the task, a soft and a hard interrupt, at once. */
+/*
+ * Raises @count events from each of task, softirq and hardirq context, all
+ * running at the same time.
+ */
 static void run_contexts(void (*raise)(u32 context, u32 number), u32 count)
 {
 	static const enum hrtimer_mode modes[] = {
@@ -105,7 +108,10 @@ static void run_contexts(void (*raise)(u32 context, u32 number), u32 count)
 		hrtimer_start(&sources[i].timer, TIMER_PERIOD_NS, modes[i]);
 	}
 	for (i = 0; i < count; i++) {
-		/* In step with the timers, so that they land inside the task's events. */
+		/*
+		 * Keep pace with the timers, so that they interrupt the task in
+		 * the middle of its events.
+		 */
 		while (i > READ_ONCE(sources[1].done) + 32)
 			cpu_relax();
 		raise(IN_TASK, i);
@@ -143,7 +149,12 @@ static void send_nmis(struct work_struct *work)
 {
 	while (nmis.sent < nmis.count) {
 		WRITE_ONCE(nmis.sent, nmis.sent + 1);
-		/* The handler has to see the count. */
+		/*
+		 * The store to nmis.sent must be visible before the NMI
+		 * arrives. Otherwise on_nmi() would ignore the NMI, and the
+		 * loop below would wait for ever. Pairs with the READ_ONCE() in
+		 * on_nmi().
+		 */
 		smp_mb();
 		apic->send_IPI(nmis.cpu, NMI_VECTOR);
 		usleep_range(100, 200);
@@ -152,7 +163,10 @@ static void send_nmis(struct work_struct *work)
 	}
 }
 
-/* The task raises events for as long as another CPU sends it @count NMIs. */
+/*
+ * Raises events in task context while another CPU sends @count NMIs to this
+ * CPU. Each NMI raises an event too.
+ */
 static int run_nmis(u32 count)
 {
 	static DECLARE_WORK(sender, send_nmis);
@@ -189,14 +203,14 @@ static int run_nmis(u32 count)
 
 #endif
 
-/* For stack traces of a known depth. */
+/* Recurses @depth times and raises an event, to get a stack of known depth. */
 static noinline void ringtap_test_descend(u32 depth)
 {
 	if (depth)
 		ringtap_test_descend(depth - 1);
 	else
 		trace_sized(0);
-	/* No tail call. */
+	/* Prevent a tail call, which would remove this frame from the stack. */
 	barrier();
 }
 
@@ -229,7 +243,7 @@ static int run_pinned(const char *job, u32 number)
 	return err;
 }
 
-/* Spares a test the cost of starting taskset. */
+/* Moves the task to @cpu for the job, so that a test need not run taskset. */
 static int run_on_cpu(const char *job, u32 number, u32 cpu)
 {
 	cpumask_var_t allowed;
@@ -255,7 +269,10 @@ static int write_run(const char *text, const struct kernel_param *param)
 
 	if (words < 2)
 		return -EINVAL;
-	/* Lets a writer on each CPU run at the same time. */
+	/*
+	 * Drop the parameter lock, so that jobs can run on several CPUs at
+	 * once.
+	 */
 	kernel_param_unlock(THIS_MODULE);
 	err = words == 2 ? run_pinned(job, number) :
 			   run_on_cpu(job, number, cpu);
@@ -277,9 +294,11 @@ static void ignore_event(void *data, int ret)
 }
 
 /*
- * The kernel stops threads of its own, such as idle workers, at any time, and
- * would upset the tests' counts. So its call is patched out. Only a
- * tracepoint's first probe patches it in, and that is now this one.
+ * Keeps the kernel from raising @tracepoint itself. The kernel stops its own
+ * threads, such as idle workers, at any time, and those events would change the
+ * tests' counts. Only the first probe on a tracepoint enables its static key.
+ * So register a dummy probe first and disable the key, which then stays
+ * disabled.
  */
 static int mute_kernel(struct tracepoint *tracepoint)
 {

@@ -22,8 +22,9 @@ struct twelve_bytes {
 /* clang-format off */
 
 /*
- * Every kind of field, with holes between them and CTF keywords for names.
- * tests/selftests/test_counts.py has the same values.
+ * An event with every kind of field. There is padding between the fields, and
+ * some field names are CTF keywords. tests/selftests/test_counts.py expects the
+ * values that are assigned here.
  */
 TRACE_EVENT(numbered,
 	TP_PROTO(u32 context, u32 number, const char *text),
