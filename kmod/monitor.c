@@ -16,7 +16,7 @@
 #define RESUME_TIMEOUT (5 * HZ)
 #define POLL_PERIOD (HZ / 4)
 /*
- * How often RINGTAP_NOTICE_TOP_OFF is sent while tracing stays off. Before
+ * How many times RINGTAP_NOTICE_TOP_OFF is sent while tracing stays off. Before
  * Linux 6.8, tracing_on also reads as 0 while the buffer is being cleared. The
  * recorder ignores that case, so it needs a second notification if tracing is
  * really turned off right afterwards.

@@ -53,8 +53,8 @@ static void save_exited_group(u32 tid, u32 tgid)
 
 /*
  * Returns the tgid of thread @tid, or @tid if the thread is unknown. An exiting
- * thread is saved in exited_groups before its pid is freed, so one of the two
- * lookups finds it. Context: any.
+ * thread is saved in exited_groups before its pid is freed, so no thread is
+ * missed while it exits. Context: any.
  */
 u32 ringtap_find_group(struct thread_groups *unused, u32 tid)
 {

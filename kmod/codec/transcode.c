@@ -116,8 +116,9 @@ static noinline void put_records_fast(struct ringtap_writer *writer,
 		return;
 
 	/*
-	 * Stop early enough that the loop can always read the next entry's
-	 * first word and common fields without leaving the page.
+	 * Stop RINGTAP_OVERRUN bytes early. The loop reads the next entry's
+	 * first word and common fields without a check, and the copies read
+	 * past a record.
 	 */
 	end = pos + left - RINGTAP_OVERRUN;
 	for (;;) {

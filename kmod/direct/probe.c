@@ -165,8 +165,9 @@ void ringtap_probe_write_backlog(struct ringtap_direct_cpu *dc)
 		/*
 		 * The compiler must not load entries before it loads the state.
 		 * An NMI could add an entry in between, and stale bytes would
-		 * be encoded. Pairs with the barrier() in
-		 * ringtap_probe_leave(), which runs on the same CPU.
+		 * be encoded. Pairs with the update of the state in
+		 * reserve_backlog(). Both run on one CPU, so a compiler barrier
+		 * is enough.
 		 */
 		barrier();
 		while (done < DIRECT_BACKLOG(state)) {

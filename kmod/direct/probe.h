@@ -348,11 +348,11 @@ ringtap_probe_commit(struct ringtap_probe_call *call,
 static __always_inline void ringtap_probe_leave(struct ringtap_probe_call *call)
 {
 	/*
-	 * The compiler must not move stores to the record or the stream after
-	 * the decrement. An NMI could then become the owner of a half-updated
-	 * stream, or the owner could encode an incomplete backlog entry. Pairs
-	 * with the barrier() in ringtap_probe_write_backlog(), and with the
-	 * increment in ringtap_probe_enter(), both on the same CPU.
+	 * The compiler must not move the owner's accesses to the stream and the
+	 * scratch record after the decrement. An NMI could then become the
+	 * owner while this event is half written, and corrupt the packet. Pairs
+	 * with the increment in ringtap_probe_enter(). Both run on one CPU, so
+	 * a compiler barrier is enough.
 	 */
 	barrier();
 	if (unlikely(!local_dec_and_test(&call->dc->state)) && call->is_owner)
