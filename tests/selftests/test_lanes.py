@@ -256,7 +256,7 @@ def test_broken_class_costs_only_its_own_speed(t):
     (t / "odd.h").write_text(ODD_TRACEPOINTS)
     _, said, summary = record_with_odd_module(
         t, "-e signal_deliver -e sys_enter_kill",
-        '"CFLAGS_kmod/direct/calling.o=-include $PWD/odd.h"')
+        '"CFLAGS_kmod/direct/preemption.o=-include $PWD/odd.h"')
     unsafe = "the module cannot tell that its probes are safe on this kernel"
     assert ring_notes(summary.result.err) == {
         unsafe: {"signal:signal_deliver", "syscalls:sys_enter_kill"}}
