@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdio.h>
-
 #include "model/event.h"
 #include "model/field_cache.h"
 #include "model/moves.h"
@@ -82,6 +80,8 @@ bool event_text(const struct event *event, struct field_key key, char *text,
 		return false;
 	if (!field_locate(field, record->data, record->size, &start, &end))
 		return false;
-	snprintf(text, size, "%.*s", (int)(end - start), record->data + start);
+	size = strnlen(record->data + start, min_u64(end - start, size - 1));
+	memcpy(text, record->data + start, size);
+	text[size] = '\0';
 	return true;
 }

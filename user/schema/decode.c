@@ -6,8 +6,9 @@
 #include "schema/decode.h"
 
 /* Finds a string's or an array's bytes. Returns what follows them, or NULL. */
-static const u8 *take_data(const struct ringtap_op *op, const u8 **data,
-			   const u8 *end, size_t *size)
+static __always_inline const u8 *take_data(const struct ringtap_op *op,
+					   const u8 **data, const u8 *end,
+					   size_t *size)
 {
 	const u8 *nul;
 	u64 bytes;
