@@ -13,7 +13,7 @@ direct := $(addprefix direct/, \
 	tracepoints.o $(direct-headers:%=events-%.o) probe.o \
 	context.o preemption.o)
 else
-direct := compat/no_direct.o
+direct := direct/stub.o
 endif
 
 ringtap-y := $(addprefix kmod/, \

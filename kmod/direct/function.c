@@ -5,8 +5,8 @@
 #include <trace/events/sched.h>
 
 #include "function.h"
-#include "lane.h"
 #include "probe.h"
+#include "state.h"
 
 #if defined(CONFIG_DYNAMIC_FTRACE) && defined(HAVE_FREE_FILTER_EXPORT)
 

@@ -2,44 +2,7 @@
 #ifndef RINGTAP_DIRECT_LANE_H
 #define RINGTAP_DIRECT_LANE_H
 
-#include <linux/list.h>
-
-#include "../instance.h"
-#include "../stream.h"
-
-struct ringtap_direct_cpu;
-struct ringtap_function_tracer;
-struct ringtap_syscall_table;
-
-/**
- * struct ringtap_direct - the direct lane of a recording
- * @lane: the relay channel and its streams
- * @cpus: each CPU's stream and scratch memory
- * @instance: the ftrace instance that provides the clock and the pid filter
- * @events: list of the attached &struct ringtap_direct_event
- * @syscalls: dispatch tables for system call entry (0) and exit (1); each is
- *            NULL until it has an event
- * @functions: the function tracer; may be NULL
- * @flags: RINGTAP_SETUP_*
- * @context: one bit for each &enum ringtap_context_item to record
- * @own_tgid: process id of the recorder
- * @user_bytes: how many bytes of user memory to keep for each system call
- *              argument; applies to the events that are added afterwards
- * @has_user_bytes: the recorder has set @user_bytes
- */
-struct ringtap_direct {
-	struct ringtap_lane lane;
-	struct ringtap_direct_cpu __percpu *cpus;
-	const struct ringtap_instance *instance;
-	struct list_head events;
-	struct ringtap_syscall_table *syscalls[2];
-	struct ringtap_function_tracer *functions;
-	u32 flags;
-	u32 context;
-	pid_t own_tgid;
-	u32 user_bytes;
-	bool has_user_bytes;
-};
+#include "state.h"
 
 void ringtap_direct_global_init(void);
 int ringtap_direct_init(struct ringtap_direct *direct,

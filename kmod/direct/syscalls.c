@@ -10,8 +10,8 @@
 #include <trace/events/syscalls.h>
 
 #include "../compat/events.h"
-#include "lane.h"
 #include "preemption.h"
+#include "state.h"
 #include "syscalls.h"
 #include "user_memory.h"
 

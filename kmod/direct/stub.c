@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Replaces direct/ on kernels without include/trace/stages, which is needed to
- * generate probes. The direct lane still has streams, but refuses every event.
+ * Replaces the rest of direct/ on kernels without include/trace/stages, which is
+ * needed to generate probes. The lane still has streams, but refuses every event.
  */
-#include "../direct/function.h"
-#include "../direct/lane.h"
+#include "function.h"
+#include "lane.h"
 
 int ringtap_direct_init(struct ringtap_direct *direct,
 			const struct ringtap_instance *instance,
