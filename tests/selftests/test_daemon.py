@@ -1,11 +1,27 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The life of background recordings."""
 
+import json
+
 from background import (LANES, NUMBERED, jobs_of, numbers, on_cpu, recordings)
 from guest import TOP
 from readers import read
 
 PID = "pid() { ringtap status --name $1 | sed -n 's/.*process //p'; }\n"
+
+
+def test_status_escapes_a_name(t):
+    """ringtap makes no such name, but another program can."""
+    t.sh("""
+        ringtap start -e irq -o /run/ended.ctf true
+        wait_for eval 'ringtap status | grep -q finished'
+        mv /run/ringtap/default /run/ringtap/$'a"\\e\\xff'
+        ringtap status --json >status.json; ringtap status >status.txt
+        mv /run/ringtap/a* /run/ringtap/default
+        ringtap stop; rm -r /run/ended.ctf""")
+    assert json.loads((t / "status.json").read_text())["ended"] == [
+        {"name": 'a"\x1b\xff', "state": "finished"}]
+    assert (t / "status.txt").read_text().count('a"\\x1b\\xff') == 2
 
 
 def test_named_recordings_side_by_side(t):
