@@ -179,14 +179,11 @@ u64 device_features(int fd)
 u32 device_prepare_direct(int fd, const struct instance *instance)
 {
 	u64 features = device_features(fd);
-	struct buf text __autobuf = {};
 	u32 bytes;
 
 	if ((features & RINGTAP_FEATURE_USER_BYTES) &&
-	    !instance_get(instance, USER_BYTES_FILE, &text)) {
-		bytes = strtoul(text.data, NULL, 10);
+	    !instance_get_syscall_bytes(instance, &bytes))
 		ioctl(fd, RINGTAP_IOC_USER_BYTES, &bytes);
-	}
 	return features & RINGTAP_FEATURE_SAY_WHY ? RINGTAP_EVENT_SAY_WHY : 0;
 }
 

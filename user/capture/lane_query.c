@@ -11,7 +11,6 @@
 void lane_query_open(struct lane_query *query)
 {
 	struct ringtap_setup setup = { .abi = RINGTAP_ABI_VERSION };
-	char *top __autofree = tracefs_path("%s", "");
 	struct device device;
 
 	*query = (struct lane_query){ .fd = -1 };
@@ -20,9 +19,7 @@ void lane_query_open(struct lane_query *query)
 	if (device.fd >= 0 && !ioctl(device.fd, RINGTAP_IOC_SETUP, &setup)) {
 		query->fd = dup(device.fd);
 		query->flags = RINGTAP_EVENT_ONLY_ASK |
-			       device_prepare_direct(
-				       device.fd,
-				       &(struct instance){ .path = top });
+			       device_prepare_direct(device.fd, top_instance());
 	}
 	device_close(&device);
 }

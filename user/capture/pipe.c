@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Captures without the module, from each CPU's trace_pipe_raw. */
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 
 #include "capture/capture.h"
@@ -148,12 +147,14 @@ static int pump(struct tap *tap, struct packet_sink *sink, enum pump_mode mode)
 	if (count_loss(pipe, sink, &unmarked))
 		return -1;
 	while (budget-- && (mode == PUMP_END || small_pages < 3)) {
-		size = read(tap->fds[0].fd, pipe->page, page_size);
-		if (size < 0 && errno != EAGAIN && errno != EINTR)
+		size = instance_read_page(tap->fds[0].fd, pipe->page,
+					  page_size);
+		if (size < 0)
 			return fail_with(
-				errno, "cannot read the ring buffer of CPU %u",
+				(int)size,
+				"cannot read the ring buffer of CPU %u",
 				pipe->cpu);
-		if (size <= 0)
+		if (!size)
 			break;
 		if (pass_page(pipe, sink, size))
 			return -1;
@@ -258,7 +259,6 @@ static void list_tasks(struct capture *capture, struct task_list *tasks)
 static void collect_names(struct capture *capture, struct task_names *names,
 			  bool live_too)
 {
-	struct buf cache __autobuf = {};
 	const struct ringtap_task *task;
 	struct task_list tasks = {};
 
@@ -266,8 +266,7 @@ static void collect_names(struct capture *capture, struct task_names *names,
 	if (to_pipe(capture)->forks)
 		fork_watch_catch_up(to_pipe(capture)->forks);
 
-	if (!tracefs_read("saved_cmdlines", &cache))
-		task_names_parse(names, cache.data);
+	tracefs_read_task_names(names);
 	if (live_too)
 		list_tasks(capture, &tasks);
 	vec_for_each(task, &tasks)
@@ -297,15 +296,10 @@ static int stop(struct capture *capture)
 
 	instance_read_enabled(instance, &enabled);
 	pipe->was_cleared = false;
-	if (enabled.count < pipe->enabled_at_start.count) {
-		vec_for_each(entry, &pipe->enabled_at_start) {
-			char *folder __autofree = xasprintf("events/%s",
-							    *entry);
-
-			*strchrnul(folder, ':') = '/';
-			pipe->was_cleared |= !instance_has(instance, folder);
-		}
-	}
+	if (enabled.count < pipe->enabled_at_start.count)
+		vec_for_each(entry, &pipe->enabled_at_start)
+			pipe->was_cleared |= !instance_has_event(instance,
+								 *entry);
 	strings_free(&enabled);
 	return 0;
 }

@@ -66,13 +66,36 @@ u64 kernel_clock_ns(int posix_id)
 	return clock_ns(posix_id) - offset;
 }
 
+/*
+ * ftrace prints a timestamp as seconds with six decimals, or as a plain number if the
+ * clock does not count nanoseconds. Returns nanoseconds, or that plain number.
+ */
+u64 clock_parse_timestamp(const char *text)
+{
+	char *end;
+	u64 number = strtoull(text, &end, 10);
+
+	if (*end != '.')
+		return number;
+	return number * NS_PER_S + strtoull(end + 1, NULL, 10) * NS_PER_US;
+}
+
+/* Reads an instance's clock, whichever it is, from tracefs. Returns 0 on failure. */
+u64 clock_read_from_stats(const struct instance *instance)
+{
+	static const char label[] = "now ts:";
+	struct buf stats __autobuf = {};
+	const char *line;
+
+	instance_read_stats(instance, 0, &stats);
+	line = strstr(buf_text(&stats), label);
+	return line ? clock_parse_timestamp(line + strlen(label)) : 0;
+}
+
+/* Reads @clock, which @instance uses, in the fastest way that it allows. */
 u64 clock_now(const struct instance *instance, const struct trace_clock *clock)
 {
 	const struct known_clock *known = find_nanosecond_clock(clock->name);
-	struct buf stats __autobuf = {};
-	const char *line;
-	char *end;
-	u64 now;
 
 	if (known && known->posix_id != NO_POSIX_CLOCK)
 		return kernel_clock_ns(known->posix_id);
@@ -81,15 +104,7 @@ u64 clock_now(const struct instance *instance, const struct trace_clock *clock)
 		return __builtin_ia32_rdtsc();
 #endif
 
-	/* In seconds with six decimals, or in ticks. */
-	instance_read_stats(instance, 0, &stats);
-	line = strstr(buf_text(&stats), "now ts:");
-	if (!line)
-		return 0;
-	now = strtoull(line + strlen("now ts:"), &end, 10);
-	return *end == '.' ? now * NS_PER_S +
-				     strtoull(end + 1, NULL, 10) * NS_PER_US :
-			     now;
+	return clock_read_from_stats(instance);
 }
 
 /* Reads ftrace's clock and another at one moment: the best of a few tries. */

@@ -176,12 +176,10 @@ static bool has_option(const struct instance *instance,
 {
 	char *file __autofree = xasprintf("options/%s", option);
 	char *opposite __autofree = xasprintf("no%s", option);
-	struct buf value __autobuf = {};
 
 	return strings_have(&config->options, option) ||
 	       (!strings_have(&config->options, opposite) &&
-		!instance_get(instance, file, &value) &&
-		streq(value.data, "1"));
+		instance_setting_is(instance, file, "1"));
 }
 
 /*

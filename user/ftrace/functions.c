@@ -170,6 +170,10 @@ static int check_remainder(const char *path)
 	return 0;
 }
 
+/*
+ * tracefs_function_filter() is not used. It misses the errors of regcomp(), and cannot
+ * write set_graph_function.
+ */
 static int add_functions(const char *path, const char *pattern)
 {
 	const char *suffix = function_pattern_suffix(pattern);

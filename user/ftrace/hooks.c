@@ -1,84 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <fcntl.h>
 
+#include "ftrace/ftrace_enabled.h"
 #include "ftrace/hooks.h"
+#include "ftrace/probe_list.h"
 #include "ftrace/select.h"
-#include "ftrace/tracefs.h"
 #include "util/io.h"
 #include "util/log.h"
 
-/* Lists the functions whose hooks are in use. */
-#define HOOKED_FILE "enabled_functions"
-
-/* A claim is a lock on this byte of that file. */
-enum claim {
-	CLAIM_OFF,
-	CLAIM_ON,
-};
-
-static int open_hooked(void)
-{
-	char *path __autofree = tracefs_path(HOOKED_FILE);
-
-	return open(path, O_RDONLY | O_CLOEXEC);
-}
-
-static void make_claim(struct hooks *hooks, enum claim claim)
-{
-	struct flock range = { .l_type = F_RDLCK,
-			       .l_start = claim,
-			       .l_len = 1 };
-
-	hooks->claim_fd = open_hooked();
-	fcntl(hooks->claim_fd, F_OFD_SETLK, &range);
-}
-
-static bool is_claimed(enum claim claim)
-{
-	struct flock range = { .l_type = F_WRLCK,
-			       .l_start = claim,
-			       .l_len = 1 };
-	int fd __autoclose = open_hooked();
-
-	return !fcntl(fd, F_OFD_GETLK, &range) && range.l_type != F_UNLCK;
-}
-
-static bool are_in_use(void)
-{
-	int fd __autoclose = open_hooked();
-	char first;
-
-	return is_claimed(CLAIM_ON) || read(fd, &first, 1) > 0;
-}
-
-static bool switch_is(const char *wanted)
-{
-	struct buf value __autobuf = {};
-
-	return !setting_read(HOOKS_SWITCH, &value) && streq(value.data, wanted);
-}
-
-/* Adds "group:name" for each line that starts with one of @types. */
+/* Adds "group:name" to @entries for each probe whose type is one of @types. */
 static void add_probes(const char *file, const char *types,
-		       struct strings *probes)
+		       struct strings *entries)
 {
-	char *path __autofree = tracefs_path("%s", file);
-	struct buf text __autobuf = {};
-	struct strings heads = {};
-	char **head;
+	struct probe_list list __autolist = {};
+	struct listed_probe *probe;
 
-	setting_read(path, &text);
-	strings_split(&heads, buf_text(&text), "\n");
-	vec_for_each(head, &heads) {
-		char *colon = strchr(*head, ':'), *slash = strchr(*head, '/');
+	probe_list_read(&list, file);
+	vec_for_each(probe, &list) {
+		char *slash = strchr(probe->name, '/');
 
-		if (!strchr(types, **head) || !colon || !slash)
+		if (!slash || !strchr(types, probe->type))
 			continue;
 		*slash = ':';
-		strings_add(probes, colon + 1);
+		strings_add(entries, probe->name);
 	}
-	strings_free(&heads);
 }
 
 /* Whether the recording has a kprobe or an fprobe, its own or somebody else's. */
@@ -111,12 +56,14 @@ static int turn_on(struct hooks *hooks)
 {
 	int err;
 
-	make_claim(hooks, CLAIM_ON);
-	if (switch_is("0") && is_claimed(CLAIM_OFF))
+	hooks->claim_fd = ftrace_enabled_claim(CLAIM_ON);
+	if (setting_is(FTRACE_ENABLED_PATH, "0") &&
+	    ftrace_enabled_is_claimed(CLAIM_OFF))
 		return fail(
 			"kprobes and function tracers record nothing while another ringtap's -D keeps kernel.ftrace_enabled at 0; end that recording first");
-	err = switch_is("0") ? setting_change(&hooks->log, HOOKS_SWITCH, "1") :
-			       0;
+	err = setting_is(FTRACE_ENABLED_PATH, "0") ?
+		      setting_change(&hooks->log, FTRACE_ENABLED_PATH, "1") :
+		      0;
 	if (err)
 		return fail_with(err, "cannot set kernel.ftrace_enabled to 1");
 	hooks->are_needed = true;
@@ -132,15 +79,15 @@ static int turn_off(struct hooks *hooks)
 {
 	int err;
 
-	if (!switch_is("1"))
+	if (!setting_is(FTRACE_ENABLED_PATH, "1"))
 		return 0;
-	make_claim(hooks, CLAIM_OFF);
-	if (are_in_use()) {
+	hooks->claim_fd = ftrace_enabled_claim(CLAIM_OFF);
+	if (ftrace_enabled_is_needed()) {
 		warn_of_only_d("others are using kprobes or function tracing");
 		close_fd(&hooks->claim_fd);
 		return 0;
 	}
-	err = setting_change(&hooks->log, HOOKS_SWITCH, "0");
+	err = setting_change(&hooks->log, FTRACE_ENABLED_PATH, "0");
 	if (err == -EOPNOTSUPP)
 		warn_of_only_d(
 			"this kernel cannot stop function tracing for everyone");
@@ -169,14 +116,14 @@ int hooks_set(struct hooks *hooks, const struct instance *instance,
 /* Whether another program has turned them off, so that events are lost. */
 bool hooks_are_missing(const struct hooks *hooks)
 {
-	return hooks->are_needed && switch_is("0");
+	return hooks->are_needed && setting_is(FTRACE_ENABLED_PATH, "0");
 }
 
 /* Comes before any event is disabled, which is safe only with the hooks on. */
 void hooks_bring_back(struct hooks *hooks)
 {
 	if (hooks_are_missing(hooks))
-		setting_change(&hooks->log, HOOKS_SWITCH, "1");
+		setting_change(&hooks->log, FTRACE_ENABLED_PATH, "1");
 }
 
 void hooks_close(struct hooks *hooks, bool keep)
@@ -187,13 +134,4 @@ void hooks_close(struct hooks *hooks, bool keep)
 		undo_forget(&hooks->log);
 	undo_all(&hooks->log);
 	close_fd(&hooks->claim_fd);
-}
-
-/* Undoes a change of the switch. Returns a negative errno. */
-int hooks_put_back(const char *value)
-{
-	if (streq(value, "1") || !are_in_use())
-		return setting_write(HOOKS_SWITCH, value, WRITE_REPLACE);
-	warning("kernel.ftrace_enabled stays at 1, as others are now using kprobes or function tracing");
-	return 0;
 }

@@ -11,8 +11,6 @@
 #include "ftrace/config.h"
 #include "ftrace/instance.h"
 
-#define HOOKS_SWITCH "/proc/sys/kernel/ftrace_enabled"
-
 /**
  * struct hooks - one recording's hold on the switch
  * @log: puts it back
@@ -30,6 +28,5 @@ int hooks_set(struct hooks *hooks, const struct instance *instance,
 bool hooks_are_missing(const struct hooks *hooks);
 void hooks_bring_back(struct hooks *hooks);
 void hooks_close(struct hooks *hooks, bool keep);
-int hooks_put_back(const char *value);
 
 #endif /* RINGTAP_FTRACE_HOOKS_H */

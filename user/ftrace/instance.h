@@ -9,15 +9,19 @@
 
 #define JOURNAL_COPY_PREFIX "ringtap-undo-"
 
+#define CLOCK_FILE "trace_clock"
 /* Linux has it from 6.8 on. */
 #define PAGE_SIZE_FILE "buffer_subbuf_size_kb"
 /* Linux has it from 6.19 on. */
 #define USER_BYTES_FILE "syscall_user_buf_size"
 
+struct tracefs_instance;
+
 /**
  * struct instance - an instance in use
  * @name: "" for the top one
  * @path: its directory
+ * @handle: the same instance for libtracefs
  * @is_new: made for this recording, so its settings go when it does
  * @lock_fd: keeps other recordings out
  * @log: the recording's
@@ -25,69 +29,78 @@
 struct instance {
 	char *name;
 	char *path;
+	struct tracefs_instance *handle;
 	bool is_new;
 	int lock_fd;
 	struct undo_log *log;
 };
 
 /**
- * struct instance_note - what instance_write_note() has put into the ring
- * @tid: of the writer, as the kernel knows it
- * @data: what it wrote
- * @size: of that, with padding
+ * struct ring_totals - ring buffer counters, added up over CPUs
+ * @written: events that the ring accepted, even if they were overwritten later
+ * @dropped: events that the ring had no room for
  */
-struct instance_note {
-	u32 tid;
-	const void *data;
-	size_t size;
+struct ring_totals {
+	u64 written;
+	u64 dropped;
 };
 
+/* instance.c */
+const struct instance *top_instance(void);
+bool instance_find(struct instance *instance, const char *name);
 int instance_open_private(struct instance *instance, struct undo_log *log,
 			  bool keep);
 int instance_open_named(struct instance *instance, struct undo_log *log,
 			const char *name);
-void instance_close(struct instance *instance);
 void instance_keep(const struct instance *instance);
 enum mark instance_mark(const struct instance *instance);
+void instance_close(struct instance *instance);
 
+/* instance_file.c */
 char *instance_path(const struct instance *instance, const char *file);
 bool instance_has(const struct instance *instance, const char *file);
-
-/* These return a negative errno. */
-int instance_read(const struct instance *instance, const char *file,
-		  struct buf *text);
-int instance_get(const struct instance *instance, const char *file,
-		 struct buf *value);
-int instance_try_set(const struct instance *instance, const char *file,
-		     const char *text);
-int instance_append(const struct instance *instance, const char *file,
-		    const char *text, const char *undo_text);
-int instance_open_cpu(const struct instance *instance, u32 cpu);
-int instance_read_stats(const struct instance *instance, u32 cpu,
-			struct buf *text);
-int instance_read_counters(const struct instance *instance, u32 cpu,
-			   struct ringtap_ring_counters *counters);
-
+bool instance_has_event(const struct instance *instance, const char *entry);
+bool instance_setting_is(const struct instance *instance, const char *file,
+			 const char *expected);
 int instance_set(const struct instance *instance, const char *file,
 		 const char *text);
 int instance_set_number(const struct instance *instance, const char *file,
 			u64 number);
 void instance_read_enabled(const struct instance *instance,
 			   struct strings *events);
-u64 instance_count_written(const struct instance *instance, u32 cpu);
-u64 instance_count_all_written(const struct instance *instance);
+char *instance_complaint(const struct instance *instance, int err);
+
+/* On failure, these log nothing and return a negative errno. */
+int instance_open_file(const struct instance *instance, const char *file,
+		       int flags);
+int instance_read(const struct instance *instance, const char *file,
+		  struct buf *text);
+int instance_get(const struct instance *instance, const char *file,
+		 struct buf *value);
+int instance_get_syscall_bytes(const struct instance *instance, u32 *bytes);
+int instance_try_set(const struct instance *instance, const char *file,
+		     const char *text);
+int instance_append(const struct instance *instance, const char *file,
+		    const char *text, const char *undo_text);
+
+/* instance_buffer.c */
+bool instance_is_on(const struct instance *instance);
+int instance_switch(const struct instance *instance, bool on);
 void instance_clear(const struct instance *instance);
 void instance_expand_buffers(const struct instance *instance);
 void instance_take_pages(const struct instance *instance, u64 limit,
 			 struct buf *pages);
-int instance_write_note(const struct instance *instance, const void *data,
-			size_t size);
-void instance_take_notes(const struct instance *instance,
-			 void (*take)(const struct instance_note *note,
-				      void *context),
-			 void *context);
-bool instance_is_on(const struct instance *instance);
-int instance_switch(const struct instance *instance, bool on);
-char *instance_complaint(const struct instance *instance, int err);
+u64 instance_count_written(const struct instance *instance, u32 cpu);
+struct ring_totals instance_sum_counters(const struct instance *instance,
+					 const char *cpu_set);
+u64 instance_count_all_written(const struct instance *instance);
+
+/* On failure, these log nothing and return a negative errno. */
+int instance_open_cpu(const struct instance *instance, u32 cpu);
+ssize_t instance_read_page(int fd, void *page, size_t page_size);
+int instance_read_stats(const struct instance *instance, u32 cpu,
+			struct buf *text);
+int instance_read_counters(const struct instance *instance, u32 cpu,
+			   struct ringtap_ring_counters *counters);
 
 #endif /* RINGTAP_FTRACE_INSTANCE_H */

@@ -1,76 +1,52 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <sys/inotify.h>
 
+#include "ftrace/file_watch.h"
 #include "ftrace/instance_watch.h"
 #include "ftrace/misses.h"
 #include "ftrace/oversize.h"
 #include "ftrace/printk.h"
 #include "ftrace/resets.h"
-#include "ftrace/tracefs.h"
+#include "ftrace/ring_settings.h"
 #include "ftrace/tracer.h"
-#include "util/cpus.h"
-#include "util/io.h"
 #include "util/log.h"
 #include "util/units.h"
 
-#define CLOCK_FILE "trace_clock"
-/* This one acts when it is closed. */
-#define FREE_FILE "free_buffer"
 /* Readers ask for each packet, which is too often to read ftrace's counters. */
 #define COUNTERS_PERIOD_NS (NS_PER_S / 2)
 
-enum watch_kind {
-	/* A write to it costs events. */
-	WATCH_RING,
-	/* Someone who reads it races with the module. */
-	WATCH_TEXT_PIPE,
-	/* Someone who uses it expects trace_printk() in the top instance. */
-	WATCH_TOP,
-	/* The same, if the new instance is not this recording's. */
-	WATCH_INSTANCES,
-};
-
-struct watched_file {
-	int id;
-	enum watch_kind kind;
-	char *path;
-	bool was_reported;
-};
-
 /**
- * struct instance_watch - shared by all readers
- * @instance: what it guards
- * @hooks: the recording's hold on kernel.ftrace_enabled
- * @trace: has the clock and the page size that must hold
- * @fd: the inotify file, or -1
- * @clock_fd: the instance's CLOCK_FILE
- * @lock: held from taking news until the settings are right again
- * @files: the files
- * @alarms: how often there has been news
- * @is_running: between a start and a stop
- * @next_count: when to read the counters again
- * @told_of_clock: there has been a warning that the clock changed
- * @told_of_reset: likewise, that the ring was cleared
- * @told_of_hooks: likewise, that kernel.ftrace_enabled is 0
- * @resets: finds a cleared ring
- * @misses: of kprobes
- * @oversize: events that are too large
- * @printk: where trace_printk() goes
- * @warnings: not printed yet
- * @holds_warnings: until instance_watch_check_all(), as nobody reads a flight recorder's log
- * @findings: so far, but for the text
+ * struct instance_watch - the state that all reader threads share
+ * @instance: the recording's instance
+ * @hooks: whether the recording needs kernel.ftrace_enabled
+ * @lock: protects the members below. It is held from reading the inotify events
+ *        until the settings are restored, so no reader runs ahead of that.
+ * @files: detects accesses by other programs
+ * @written: the result of handle_accesses(), while that function runs
+ * @settings: restores the clock and the page size
+ * @nr_gaps: how many times a possible loss of events was detected
+ * @is_running: true from instance_watch_start() to instance_watch_stop()
+ * @next_count: when to read the counters again, in CLOCK_MONOTONIC nanoseconds
+ * @warned_of_clock: the user has been warned that the clock changed
+ * @warned_of_reset: the user has been warned that the ring was cleared
+ * @warned_of_hooks: the user has been warned that kernel.ftrace_enabled is 0
+ * @resets: detects that the ring was cleared
+ * @misses: counts the events that kprobes missed
+ * @oversize: counts the events that were too large for a page
+ * @printk: tracks which instance trace_printk() writes to
+ * @warnings: warnings that have not been printed yet
+ * @defers_warnings: print warnings only in instance_watch_check_all(), because
+ *                   nobody reads a flight recorder's log
+ * @findings: the results so far, except for &instance_watch_findings.limit
  */
 struct instance_watch {
 	const struct instance *instance;
 	const struct hooks *hooks;
-	const struct trace *trace;
-	int fd;
-	int clock_fd;
 	pthread_mutex_t lock;
-	VEC(struct watched_file) files;
+	struct file_watch files;
+	struct watched_file *written;
+	struct ring_settings settings;
 	u64 alarms;
 	bool is_running;
 	u64 next_count;
@@ -86,70 +62,12 @@ struct instance_watch {
 	struct instance_watch_findings findings;
 };
 
-/* Takes @path over. Returns a negative errno. */
-static int add_watch(struct instance_watch *watch, enum watch_kind kind,
-		     char *path, u32 mask)
-{
-	int id = inotify_add_watch(watch->fd, path, mask);
-	int err = id >= 0 || errno == ENOENT ? 0 : -errno;
-
-	if (id >= 0)
-		vec_push(&watch->files,
-			 ((struct watched_file){ id, kind, path }));
-	else
-		free(path);
-	return err;
-}
-
-static int watch_text_pipe(struct instance_watch *watch, const char *folder)
-{
-	return add_watch(watch, WATCH_TEXT_PIPE,
-			 xasprintf("%s/trace_pipe", folder),
-			 IN_ACCESS | IN_ONESHOT);
-}
-
-/* Not the instance's folder, where each marker would be news. */
-static int watch_instance(struct instance_watch *watch, bool has_module)
-{
-	static const char *const files[] = { "trace",	       "snapshot",
-					     "buffer_size_kb", FREE_FILE,
-					     CLOCK_FILE,       PAGE_SIZE_FILE };
-	const struct instance *instance = watch->instance;
-	int err = has_module ? watch_text_pipe(watch, instance->path) : 0;
-	struct cpus present = {};
-	size_t i;
-	u32 cpu;
-
-	for (i = 0; !err && i < ARRAY_SIZE(files); i++)
-		err = add_watch(watch, WATCH_RING,
-				instance_path(instance, files[i]),
-				streq(files[i], FREE_FILE) ? IN_CLOSE_WRITE :
-							     IN_MODIFY);
-	cpus_read(&present, "present");
-	for_each_cpu(cpu, &present) {
-		char *folder __autofree = xasprintf("%s/per_cpu/cpu%u",
-						    instance->path, cpu);
-
-		if (!err)
-			err = add_watch(watch, WATCH_RING, xstrdup(folder),
-					IN_MODIFY);
-		if (!err && has_module)
-			err = watch_text_pipe(watch, folder);
-	}
-	return err;
-}
-
 /* Nobody else loses trace_printk() to this recording for more than a moment. */
 static void take_printk(struct instance_watch *watch)
 {
 	printk_take(&watch->printk);
 	if (watch->printk.is_taken &&
-	    (add_watch(watch, WATCH_INSTANCES, tracefs_path("instances"),
-		       IN_CREATE) ||
-	     add_watch(watch, WATCH_TOP, tracefs_path("tracing_on"),
-		       IN_MODIFY | IN_ONESHOT) ||
-	     add_watch(watch, WATCH_TOP, tracefs_path("trace_pipe"),
-		       IN_OPEN | IN_ONESHOT) ||
+	    (file_watch_add_top(&watch->files) ||
 	     printk_has_other_instances(&watch->printk)))
 		printk_give_back(&watch->printk);
 }
@@ -160,20 +78,18 @@ struct instance_watch *instance_watch_open(const struct ftrace *ftrace,
 					   unsigned int flags)
 {
 	const struct instance *instance = &ftrace->instance;
-	char *clock __autofree = instance_path(instance, CLOCK_FILE);
 	struct instance_watch *watch = xzalloc(sizeof(*watch));
 	int err;
 
 	*watch = (struct instance_watch){
 		.instance = instance,
 		.hooks = &ftrace->hooks,
-		.trace = trace,
-		.fd = -1,
-		.clock_fd = open(clock, O_RDONLY | O_CLOEXEC),
+		.files.fd = -1,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.printk.instance = instance,
 		.holds_warnings = flags & INSTANCE_WATCH_FLIGHT
 	};
+	ring_settings_open(&watch->settings, instance, trace);
 	if (oversize_open(&watch->oversize, ftrace, trace)) {
 		instance_watch_close(watch);
 		return NULL;
@@ -182,12 +98,10 @@ struct instance_watch *instance_watch_open(const struct ftrace *ftrace,
 	if (flags & INSTANCE_WATCH_MAY_READ)
 		resets_prepare(&watch->resets, ftrace);
 
-	watch->fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-	err = watch->fd < 0 ?
-		      -errno :
-		      watch_instance(watch, flags & INSTANCE_WATCH_MODULE);
+	err = file_watch_open(&watch->files, instance,
+			      flags & INSTANCE_WATCH_MODULE);
 	if (err)
-		warning("cannot file %s with inotify (%s), so events that another program clears there may go unnoticed",
+		warning("cannot watch %s with inotify (%s), so events that another program clears there may go unnoticed",
 			instance->path, strerror(-err));
 	else if (ftrace->is_private && !(flags & INSTANCE_WATCH_FLIGHT) &&
 		 !ftrace->config->keep &&
@@ -213,16 +127,17 @@ void instance_watch_start(struct instance_watch *watch)
 /* A new descriptor, or -1. It polls readable while there is news to take. */
 int instance_watch_fd(const struct instance_watch *watch)
 {
-	return watch ? fcntl(watch->fd, F_DUPFD_CLOEXEC, 0) : -1;
+	return watch ? fcntl(watch->files.fd, F_DUPFD_CLOEXEC, 0) : -1;
 }
 
-/* Returns the file if its file is one of the ring's. */
-static struct watched_file *serve_watch(struct instance_watch *watch,
-					struct watched_file *file)
+static void handle_access(struct watched_file *file, void *context)
 {
+	struct instance_watch *watch = context;
+
 	switch (file->kind) {
 	case WATCH_RING:
-		return file;
+		watch->written = file;
+		break;
 	case WATCH_TEXT_PIPE:
 		vec_push(
 			&watch->warnings,
@@ -238,78 +153,14 @@ static struct watched_file *serve_watch(struct instance_watch *watch,
 			printk_give_back(&watch->printk);
 		break;
 	}
-	return NULL;
 }
 
-/* Returns the last of the ring's files that was written to, or NULL. */
-static struct watched_file *take_news(struct instance_watch *watch)
+/* Returns the last WATCH_RING file that was written to, or NULL if there was none. */
+static struct watched_file *handle_accesses(struct instance_watch *watch)
 {
-	char news[4 * KIB] __attribute__((aligned(8)));
-	const struct inotify_event *event;
-	struct watched_file *file, *last = NULL;
-	ssize_t size, at;
-
-	while ((size = read(watch->fd, news, sizeof(news))) > 0) {
-		for (at = 0; at < size;
-		     at += (ssize_t)(sizeof(*event) + event->len)) {
-			event = (const struct inotify_event *)(news + at);
-			vec_for_each(file, &watch->files)
-				if (file->id == event->wd &&
-				    !(event->mask & IN_IGNORED))
-					last = serve_watch(watch, file) ?: last;
-		}
-	}
-	return last;
-}
-
-static bool has_changed(const struct instance_watch *watch, const char *file,
-			const char *wanted)
-{
-	struct buf value __autobuf = {};
-
-	return !instance_get(watch->instance, file, &value) &&
-	       !streq(value.data, wanted);
-}
-
-static bool put_back(const struct instance_watch *watch, const char *file,
-		     const char *value)
-{
-	char *path __autofree = instance_path(watch->instance, file);
-	int err = setting_write(path, value, WRITE_REPLACE);
-
-	if (err)
-		warning("cannot put %s back to %s: %s", path, value,
-			strerror(-err));
-	return !err;
-}
-
-/*
- * A trace has one clock and one page size. Setting the clock also empties the
- * ring of what was written meanwhile. Returns whether it has put any back.
- */
-static bool restore_settings(const struct instance_watch *watch)
-{
-	const char *clock = watch->trace->clock.name;
-	char *kib __autofree = xasprintf("%llu", watch->trace->page_size / KIB);
-
-	if (has_changed(watch, PAGE_SIZE_FILE, kib))
-		return put_back(watch, PAGE_SIZE_FILE, kib) &&
-		       put_back(watch, CLOCK_FILE, clock);
-	return has_changed(watch, CLOCK_FILE, clock) &&
-	       put_back(watch, CLOCK_FILE, clock);
-}
-
-/* A hist trigger sets the clock with no write to its file, which has it in brackets. */
-static bool has_other_clock(const struct instance_watch *watch)
-{
-	const char *clock = watch->trace->clock.name, *chosen;
-	char text[256] = {};
-
-	if (pread(watch->clock_fd, text, sizeof(text) - 1, 0) <= 0)
-		return false;
-	chosen = strchr(text, '[');
-	return chosen && (!starts_with(chosen + 1, clock) ||
-			  chosen[1 + strlen(clock)] != ']');
+	watch->written = NULL;
+	file_watch_read(&watch->files, handle_access, watch);
+	return watch->written;
 }
 
 static bool is_first_time(bool *was_told)
@@ -328,15 +179,15 @@ static void add_lost(struct instance_watch *watch, u64 count)
 
 static void look_at_settings(struct instance_watch *watch)
 {
-	struct watched_file *written = take_news(watch);
+	struct watched_file *written = handle_accesses(watch);
 
-	if (!written && !has_other_clock(watch))
+	if (!written && !ring_settings_clock_changed(&watch->settings))
 		return;
 	watch->alarms++;
 	watch->findings.was_cleared = true;
 	/* Those writes are news too, and so is the ring that they clear. */
-	while (restore_settings(watch))
-		take_news(watch);
+	while (ring_settings_restore(&watch->settings))
+		handle_accesses(watch);
 	resets_look(&watch->resets);
 
 	if (written && is_first_time(&written->was_reported))
@@ -486,26 +337,18 @@ struct instance_watch_findings instance_watch_findings(
 /* Optional. The kernel's grace period for its files then runs meanwhile. */
 void instance_watch_release(struct instance_watch *watch)
 {
-	const struct watched_file *file;
-
 	if (watch)
-		vec_for_each(file, &watch->files)
-			inotify_rm_watch(watch->fd, file->id);
+		file_watch_remove_all(&watch->files);
 }
 
 void instance_watch_close(struct instance_watch *watch)
 {
-	struct watched_file *file;
-
 	if (!watch)
 		return;
-	close_fd(&watch->fd);
-	close_fd(&watch->clock_fd);
+	file_watch_close(&watch->files);
+	ring_settings_close(&watch->settings);
 	oversize_close(&watch->oversize);
 	strings_free(&watch->warnings);
 	misses_free(&watch->misses);
-	vec_for_each(file, &watch->files)
-		free(file->path);
-	free(watch->files.items);
 	free(watch);
 }

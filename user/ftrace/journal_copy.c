@@ -2,6 +2,7 @@
 #include <time.h>
 
 #include "ftrace/journal_copy.h"
+#include "ftrace/notes.h"
 #include "util/log.h"
 #include "util/units.h"
 
@@ -53,9 +54,8 @@ static int add(struct journal_copy *copy, const struct buf *steps)
 		piece.offset = copy->size;
 		piece.size = min_u64(steps->size - done, MAX_PIECE);
 		memcpy(piece.data, steps->data + done, piece.size);
-		if (instance_write_note(&copy->instance, &piece,
-					offsetof(struct piece, data) +
-						piece.size))
+		if (note_write(&copy->instance, &piece,
+			       offsetof(struct piece, data) + piece.size))
 			return -1;
 		copy->size += piece.size;
 	}
@@ -99,5 +99,5 @@ static void take_piece(const struct instance_note *note, void *steps)
 /* Empties the copy that a dead recorder has left in @instance. */
 void journal_copy_take(const struct instance *instance, struct buf *steps)
 {
-	instance_take_notes(instance, take_piece, steps);
+	notes_consume(instance, take_piece, steps);
 }

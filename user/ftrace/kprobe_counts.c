@@ -1,31 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
 
+#include "ftrace/instance.h"
 #include "ftrace/kprobe_counts.h"
-#include "ftrace/tracefs.h"
+#include "ftrace/probe_list.h"
 #include "util/io.h"
-
-static int open_file(const char *file)
-{
-	char *path __autofree = tracefs_path("%s", file);
-
-	return open(path, O_RDONLY | O_CLOEXEC);
-}
 
 struct kprobe_files kprobe_files_open(void)
 {
-	return (struct kprobe_files){ open_file("kprobe_events"),
-				      open_file("kprobe_profile") };
+	const struct instance *top = top_instance();
+
+	return (struct kprobe_files){
+		.definitions = instance_open_file(top, "kprobe_events",
+						  O_RDONLY),
+		.profile = instance_open_file(top, "kprobe_profile", O_RDONLY),
+	};
 }
 
-/* Closes @fd. */
-static void read_lines(int fd, struct strings *lines)
+static void read_and_close(int fd, struct buf *text)
 {
-	struct buf text __autobuf = {};
-
-	read_to_end(fd, &text);
+	read_to_end(fd, text);
 	close_fd(&fd);
-	strings_split(lines, buf_text(&text), "\n");
 }
 
 struct kprobe_count *kprobe_counts_find(const struct kprobe_counts *counts,
@@ -39,13 +34,11 @@ struct kprobe_count *kprobe_counts_find(const struct kprobe_counts *counts,
 	return NULL;
 }
 
-/* The lines are like "r10:group/name place" and "name hits misses". */
-static void add_probe(struct kprobe_counts *counts, const char *definition,
-		      const char *figures)
+/* @figures is the probe's line in kprobe_profile: "name hits misses". */
+static void add_probe(struct kprobe_counts *counts,
+		      const struct listed_probe *probe, const char *figures)
 {
-	const char *whole = strchrnul(definition, ':');
-	char *name __autofree = xstrndup(whole + !!*whole,
-					 strcspn(whole + !!*whole, " "));
+	const char *name = probe->name;
 	const char *short_name = strchr(name, '/');
 	struct kprobe_count *count;
 	size_t length;
@@ -61,7 +54,7 @@ static void add_probe(struct kprobe_counts *counts, const char *definition,
 	if (!kprobe_counts_find(counts, name))
 		vec_push(counts, (struct kprobe_count){
 					 .name = xstrdup(name),
-					 .is_return = *definition == 'r' });
+					 .is_return = probe->type == 'r' });
 	count = kprobe_counts_find(counts, name);
 	count->hits += strtoull(figures + length, &rest, 10);
 	count->misses += strtoull(rest, NULL, 10);
@@ -70,14 +63,17 @@ static void add_probe(struct kprobe_counts *counts, const char *definition,
 /* Closes @files. The profile has no groups, but has the order of the definitions. */
 void kprobe_counts_take(struct kprobe_counts *counts, struct kprobe_files files)
 {
-	struct strings definitions = {}, profile = {};
+	struct buf definitions __autobuf = {}, figures __autobuf = {};
+	struct probe_list probes __autolist = {};
+	struct strings profile = {};
 	size_t i;
 
-	read_lines(files.definitions, &definitions);
-	read_lines(files.profile, &profile);
-	for (i = 0; i < definitions.count && i < profile.count; i++)
-		add_probe(counts, definitions.items[i], profile.items[i]);
-	strings_free(&definitions);
+	read_and_close(files.definitions, &definitions);
+	read_and_close(files.profile, &figures);
+	probe_list_parse(&probes, buf_text(&definitions));
+	strings_split(&profile, buf_text(&figures), "\n");
+	for (i = 0; i < probes.count && i < profile.count; i++)
+		add_probe(counts, &probes.items[i], profile.items[i]);
 	strings_free(&profile);
 }
 

@@ -28,19 +28,22 @@ static void find_instances(bool kept_too, struct strings *paths,
 	struct strings names = {};
 	char **name;
 
+	/* Journal copies must load oldest first, and tracefs_instances() does not sort. */
 	list_directory(AT_FDCWD, folder, &names);
 	vec_for_each(name, &names) {
-		char *path __autofree = xasprintf("%s/%s", folder, *name);
-		const struct instance instance = { *name, path };
 		struct buf steps __autobuf = {};
+		struct instance instance;
 
-		if (!is_left(&instance, kept_too))
+		if (!instance_find(&instance, *name))
 			continue;
-		strings_add(paths, path);
-		if (starts_with(*name, JOURNAL_COPY_PREFIX)) {
-			journal_copy_take(&instance, &steps);
-			undo_load_copy(&steps, logs);
+		if (is_left(&instance, kept_too)) {
+			strings_add(paths, instance.path);
+			if (starts_with(*name, JOURNAL_COPY_PREFIX)) {
+				journal_copy_take(&instance, &steps);
+				undo_load_copy(&steps, logs);
+			}
 		}
+		instance_close(&instance);
 	}
 	strings_free(&names);
 }

@@ -11,13 +11,14 @@
 
 static int describe_instance(const char *name, void *found)
 {
-	char *path __autofree = tracefs_path("%s%s", *name ? "instances/" : "",
-					     name);
-	const struct instance instance = { .path = path };
 	struct buf tracer __autobuf = {};
 	struct strings events = {};
-	int lock_fd __autoclose = mark_hold(path, LOCK_SH | LOCK_NB);
+	int lock_fd __autoclose = -1;
+	struct instance instance;
 
+	if (!instance_find(&instance, name))
+		return 0;
+	lock_fd = mark_hold(instance.path, LOCK_SH | LOCK_NB);
 	instance_get(&instance, "current_tracer", &tracer);
 	instance_read_enabled(&instance, &events);
 	if (*name || events.count || !streq(buf_text(&tracer), "nop"))
@@ -32,6 +33,7 @@ static int describe_instance(const char *name, void *found)
 					"; a ringtap in another container is using it" :
 					""));
 	strings_free(&events);
+	instance_close(&instance);
 	return 0;
 }
 

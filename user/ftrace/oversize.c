@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <tracefs.h>
 
 #include "ftrace/hit_counts.h"
 #include "ftrace/kprobe_counts.h"
@@ -121,11 +122,13 @@ u64 oversize_choose_page(const struct ftrace *ftrace, const struct trace *trace,
  */
 static bool takes_large_events(const struct instance *instance)
 {
-	static const char marker[LARGEST_MARKER];
-	char *path __autofree = instance_path(instance, "trace_marker_raw");
-	int fd __autoclose = open(path, O_WRONLY | O_CLOEXEC);
+	char marker[LARGEST_MARKER] = {};
+	bool is_too_large = tracefs_binary_write(instance->handle, marker,
+						 sizeof(marker)) &&
+			    errno == EINVAL;
 
-	return write_all(fd, marker, sizeof(marker)) != -EINVAL;
+	tracefs_binary_close(instance->handle);
+	return !is_too_large;
 }
 
 static size_t nr_counted(const struct oversize *oversize)
@@ -143,7 +146,6 @@ static int enable(const struct instance *instance, const char *event)
 static int open_second_instance(struct oversize *oversize)
 {
 	struct instance *instance = &oversize->instance;
-	char *path __autofree = NULL;
 	char **event;
 
 	oversize->switch_fd = -1;
@@ -166,11 +168,12 @@ static int open_second_instance(struct oversize *oversize)
 	if (instance_set_number(instance, "buffer_size_kb",
 				MIN_PAGES * oversize->limit / KIB))
 		return -1;
-	path = instance_path(instance, "tracing_on");
-	oversize->switch_fd = open(path, O_WRONLY | O_CLOEXEC);
-	return oversize->switch_fd < 0 ?
-		       fail_with(errno, "cannot open %s", path) :
-		       0;
+	oversize->switch_fd = instance_open_file(instance, "tracing_on",
+						 O_WRONLY);
+	if (oversize->switch_fd < 0)
+		return fail_with(oversize->switch_fd,
+				 "cannot open %s/tracing_on", instance->path);
+	return 0;
 }
 
 /* The ring has its pages, and tracing is off. oversize_close() must follow. */
@@ -221,17 +224,18 @@ static u64 count_hits(const struct oversize *oversize,
 	return found == nr_counted(oversize) ? hits : UNKNOWN_HITS;
 }
 
-/* A CPU that has gone offline keeps its counts. */
 static u64 count_written(const struct instance *instance)
 {
-	struct cpus present = {};
-	u64 count = 0;
-	u32 cpu;
+	return instance_sum_counters(instance, "present").written;
+}
 
-	cpus_read(&present, "present");
-	for_each_cpu(cpu, &present)
-		count += instance_count_written(instance, cpu);
-	return count;
+/*
+ * write_all() uses writev(). tracefs_trace_on_fd() uses write(), which would hit the
+ * common kprobe on vfs_write() just when any hit makes the count inexact.
+ */
+static void switch_second_instance(const struct oversize *oversize, bool on)
+{
+	write_all(oversize->switch_fd, on ? "1" : "0", 1);
 }
 
 /*
@@ -248,10 +252,10 @@ void oversize_start(struct oversize *oversize)
 		struct kprobe_files late = kprobe_files_open();
 		u64 before;
 
-		write_all(oversize->switch_fd, "0", 1);
+		switch_second_instance(oversize, false);
 		oversize->written = count_written(&oversize->instance);
 		before = count_hits(oversize, early);
-		write_all(oversize->switch_fd, "1", 1);
+		switch_second_instance(oversize, true);
 		oversize->hits = count_hits(oversize, late);
 		if (oversize->hits == before)
 			break;
@@ -289,7 +293,7 @@ u64 oversize_stop(struct oversize *oversize, struct strings *warnings)
 	if (!nr_counted(oversize))
 		return 0;
 	hits = count_finished_hits(oversize);
-	write_all(oversize->switch_fd, "0", 1);
+	switch_second_instance(oversize, false);
 	/* The ring's counters add up only while nobody writes. */
 	wait_for_grace_period();
 

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fcntl.h>
 #include <regex.h>
 #include <stdio.h>
+#include <tracefs.h>
 
+#include "ftrace/clock.h"
 #include "ftrace/printk.h"
 #include "ftrace/top.h"
 #include "ftrace/tracefs.h"
-#include "util/io.h"
 #include "util/log.h"
 
 /* Linux has it from 6.12 on. */
@@ -17,27 +17,22 @@
 
 static bool is_destination(const struct instance *instance)
 {
-	struct buf value __autobuf = {};
-
-	return !instance_get(instance, DESTINATION_FILE, &value) &&
-	       streq(value.data, "1");
+	return instance_setting_is(instance, DESTINATION_FILE, "1");
 }
 
-/* Those in which ringtap keeps a copy of its journal record nothing. */
+/* An instance that holds a journal copy records nothing, so it does not count. */
+static int is_other_instance(const char *name, void *context)
+{
+	const struct printk *printk = context;
+
+	return !streq(name, printk->instance->name) &&
+	       !streq(name, printk->second ?: "") &&
+	       !starts_with(name, JOURNAL_COPY_PREFIX);
+}
+
 bool printk_has_other_instances(const struct printk *printk)
 {
-	char *folder __autofree = tracefs_path("instances");
-	struct strings names = {};
-	bool found = false;
-	char **name;
-
-	list_directory(AT_FDCWD, folder, &names);
-	vec_for_each(name, &names)
-		found |= !streq(*name, printk->instance->name) &&
-			 !streq(*name, printk->second ?: "") &&
-			 !starts_with(*name, JOURNAL_COPY_PREFIX);
-	strings_free(&names);
-	return found;
+	return tracefs_instances_walk(is_other_instance, (void *)printk) > 0;
 }
 
 /* The kernel gives it back to the top instance when this one is removed. */
@@ -57,20 +52,9 @@ void printk_give_back(struct printk *printk)
 	printk->is_taken = false;
 }
 
-static double top_time(void)
-{
-	static const char label[] = "\nnow ts:";
-	struct buf stats __autobuf = {};
-	const char *line;
-
-	tracefs_read("per_cpu/cpu0/stats", &stats);
-	line = strstr(buf_text(&stats), label);
-	return line ? strtod(line + strlen(label), NULL) : 0;
-}
-
 void printk_start(struct printk *printk)
 {
-	printk->since = top_time();
+	printk->since = clock_read_from_stats(top_instance());
 	printk->nr_in_top = top_count_markers();
 }
 
@@ -79,7 +63,7 @@ static bool kernel_has_calls(void)
 {
 	struct buf formats __autobuf = {};
 
-	tracefs_read("printk_formats", &formats);
+	tracefs_read_printk_formats(&formats);
 	return strpbrk(buf_text(&formats), "%\\");
 }
 
@@ -93,7 +77,7 @@ static bool is_caller(const char *name, int length, const char *events)
 }
 
 /* This consumes nothing. It ends at @until, as busy writers could outrun it. */
-static u64 count_lines(double since, double until)
+static u64 count_lines(u64 since, u64 until)
 {
 	char *path __autofree = tracefs_path("trace");
 	struct buf events __autobuf = {};
@@ -108,11 +92,11 @@ static u64 count_lines(double since, double until)
 		return 0;
 	regcomp(&pattern, LINE_PATTERN, REG_EXTENDED);
 	while (getline(&line, &room, file) > 0) {
-		double time;
+		u64 time;
 
 		if (regexec(&pattern, line, ARRAY_SIZE(parts), parts, 0))
 			continue;
-		time = strtod(line + parts[1].rm_so, NULL);
+		time = clock_parse_timestamp(line + parts[1].rm_so);
 		if (time > until)
 			break;
 		if (time <= since || parts[3].rm_so < 0)
@@ -131,16 +115,15 @@ static u64 count_lines(double since, double until)
 /* Returns how many lines went to the top instance since the last call. */
 u64 printk_count_missed(struct printk *printk, struct strings *warnings)
 {
-	char *path __autofree = tracefs_path("%s", "");
-	const struct instance top = { .path = path };
-	bool can_move = instance_has(&top, DESTINATION_FILE);
-	double since = printk->since;
+	const struct instance *top = top_instance();
+	bool can_move = instance_has(top, DESTINATION_FILE);
+	u64 since = printk->since;
 	u64 nr_in_top = printk->nr_in_top, count;
 
 	printk_start(printk);
 	if (is_destination(printk->instance))
 		return 0;
-	if (top_source() || (can_move && !is_destination(&top))) {
+	if (top_source() || (can_move && !is_destination(top))) {
 		if (!printk->has_told && kernel_has_calls()) {
 			note("trace_printk() writes to an instance that someone else uses, and is neither recorded nor counted");
 			printk->has_told = true;

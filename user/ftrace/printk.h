@@ -22,7 +22,7 @@ struct printk {
 	const struct instance *instance;
 	const char *second;
 	bool is_taken;
-	double since;
+	u64 since;
 	u64 nr_in_top;
 	bool has_told;
 };

@@ -5,13 +5,13 @@
  */
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <sys/file.h>
 #include <time.h>
 
 #include "ftrace/instance.h"
 #include "ftrace/marks.h"
+#include "ftrace/probe_list.h"
 #include "ftrace/probes.h"
 #include "ftrace/tracefs.h"
 #include "util/io.h"
@@ -23,74 +23,13 @@
  * choice can be 10, and this is the most that it allows.
  */
 #define MAXACTIVE "4096"
-#define BLANKS " \t"
 
-/**
- * struct listed_probe - as the kernel shows it
- * @name: "group/name"
- * @form: all the rest of its definition
- */
-struct listed_probe {
-	char *name;
-	char *form;
-};
-
-struct probe_list {
-	struct listed_probe *items;
-	size_t count;
-};
-
-/* @definition is like "p:group/name place arguments". @name may be empty. */
-static char *with_name(const char *definition, const char *name)
-{
-	return xasprintf("%.*s:%s%s", (int)strcspn(definition, ":" BLANKS),
-			 definition, name,
-			 definition + strcspn(definition, BLANKS));
-}
-
+/* Here and below, @kind is "kprobe" or "uprobe". */
 static void read_probes(const char *kind, struct probe_list *list)
 {
-	char *path __autofree = tracefs_path("%s_events", kind);
-	struct buf text __autobuf = {};
-	struct strings lines = {};
-	char **line;
+	char *file __autofree = xasprintf("%s_events", kind);
 
-	read_file_at(AT_FDCWD, path, &text);
-	strings_split(&lines, buf_text(&text), "\n");
-	vec_for_each(line, &lines) {
-		const char *colon = strchr(*line, ':');
-
-		if (colon)
-			vec_push(list,
-				 (struct listed_probe){
-					 xstrndup(colon + 1,
-						  strcspn(colon + 1, " ")),
-					 with_name(*line, "") });
-	}
-	strings_free(&lines);
-}
-
-static void free_probes(struct probe_list *list)
-{
-	struct listed_probe *probe;
-
-	vec_for_each(probe, list) {
-		free(probe->name);
-		free(probe->form);
-	}
-	free(list->items);
-}
-
-#define __autolist __attribute__((cleanup(free_probes)))
-
-static const char *find_form(const struct probe_list *list, const char *name)
-{
-	const struct listed_probe *probe;
-
-	vec_for_each(probe, list)
-		if (streq(probe->name, name))
-			return probe->form;
-	return NULL;
+	probe_list_read(list, file);
 }
 
 static enum mark mark_of_probe(const char *name)
@@ -121,7 +60,7 @@ static int remove_probe(const char *kind, const char *name,
 /* The "group/name" that a definition asks for; NULL if the kernel is to choose. */
 static char *wanted_name(const char *definition, const char *kind)
 {
-	int length = (int)strcspn(definition, " \t");
+	int length = (int)strcspn(definition, PROBE_SPACES);
 	const char *colon = memchr(definition, ':', length);
 
 	if (!colon || definition[length - 1] == '/')
@@ -139,11 +78,11 @@ static char *wanted_name(const char *definition, const char *kind)
 /* The kernel takes a MAXACTIVE only after "r", which "%return" may follow too. */
 static char *with_maxactive(const char *definition)
 {
-	const char *place = definition + strcspn(definition, BLANKS);
+	const char *place = definition + strcspn(definition, PROBE_SPACES);
 	const char *suffix;
 
-	place += strspn(place, BLANKS);
-	suffix = place + strcspn(place, "%" BLANKS);
+	place += strspn(place, PROBE_SPACES);
+	suffix = place + strcspn(place, "%" PROBE_SPACES);
 	if (isdigit((u8)definition[1]) ||
 	    (*definition != 'r' && !starts_with(suffix, "%return")))
 		return xstrdup(definition);
@@ -157,7 +96,7 @@ static char *first_new(const char *kind, const struct probe_list *before)
 
 	read_probes(kind, &after);
 	vec_for_each(probe, &after)
-		if (!find_form(before, probe->name))
+		if (!probe_list_find_form(before, probe->name))
 			return xstrdup(probe->name);
 	return NULL;
 }
@@ -167,16 +106,15 @@ static char *create(const char *kind, const char *definition,
 		    const struct probe_list *before, struct undo_log *log)
 {
 	char *file __autofree = xasprintf("%s_events", kind);
-	char *top_path __autofree = tracefs_path("%s", "");
-	const struct instance top = { "", top_path };
+	const struct instance *top = top_instance();
 	char *name = wanted_name(definition, kind);
 	int err;
 
 	if (name)
 		remove_probe(kind, name, log);
-	err = instance_append(&top, file, definition, NULL);
+	err = instance_append(top, file, definition, NULL);
 	if (err) {
-		char *complaint __autofree = instance_complaint(&top, err);
+		char *complaint __autofree = instance_complaint(top, err);
 
 		log_error(0, "the kernel refuses the %s '%s': %s", kind,
 			  definition, complaint);
@@ -215,7 +153,7 @@ static char *find_kernels_form(const char *kind, const char *definition,
 {
 	char *name __autofree = xasprintf("ringtap/trial_%llu",
 					  clock_ns(CLOCK_REALTIME));
-	char *trial __autofree = with_name(definition, name);
+	char *trial __autofree = probe_with_name(definition, name);
 	char *made __autofree = create(kind, trial, NULL, log);
 	int fd __autoclose = made ? mark_new(name, log) : -1;
 	struct probe_list list __autolist = {};
@@ -224,13 +162,13 @@ static char *find_kernels_form(const char *kind, const char *definition,
 		return NULL;
 	read_probes(kind, &list);
 	remove_probe(kind, name, NULL);
-	return xstrdup(find_form(&list, name) ?: "");
+	return xstrdup(probe_list_find_form(&list, name) ?: "");
 }
 
 /* A pattern for the name that a definition will get. */
 static char *name_pattern(const char *definition, const char *kind)
 {
-	size_t colon = strcspn(definition, ":" BLANKS);
+	size_t colon = strcspn(definition, ":" PROBE_SPACES);
 	const char *group = definition + colon + 1;
 	char *name = wanted_name(definition, kind);
 
@@ -238,7 +176,8 @@ static char *name_pattern(const char *definition, const char *kind)
 		return name;
 	if (definition[colon] != ':')
 		return xasprintf("%ss/[pr]_*", kind);
-	return xasprintf("%.*s[pr]_*", (int)strcspn(group, BLANKS), group);
+	return xasprintf("%.*s[pr]_*", (int)strcspn(group, PROBE_SPACES),
+			 group);
 }
 
 /* Sets @twin to the name of a probe of ringtap's with that definition, if any. */
@@ -280,7 +219,7 @@ static int add_probe(struct probes *probes, const char *kind,
 		return 0;
 	}
 	/* The kernel would add to that probe, and removal would take both. */
-	if (wanted && find_form(&before, wanted))
+	if (wanted && probe_list_find_form(&before, wanted))
 		return fail(
 			"the %s %s exists already; record it with -e %s, or choose another name",
 			kind, wanted, wanted);
@@ -296,11 +235,11 @@ static int define(struct probes *probes, struct event_request *request)
 {
 	bool is_kprobe = request->kind == REQUEST_KPROBE;
 	const char *kind = is_kprobe ? "kprobe" : "uprobe";
-	const char *text = request->text + strspn(request->text, BLANKS);
-	char *path __autofree = tracefs_path("%s_events", kind);
+	const char *text = request->text + strspn(request->text, PROBE_SPACES);
+	char *file __autofree = xasprintf("%s_events", kind);
 	char *definition __autofree = NULL;
 
-	if (access(path, F_OK))
+	if (!instance_has(top_instance(), file))
 		return fail(
 			"this kernel has no %s events (CONFIG_%cPROBE_EVENTS)",
 			kind, is_kprobe ? 'K' : 'U');

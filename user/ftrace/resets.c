@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
+#include <tracefs.h>
 
 #include "ftrace/resets.h"
 #include "util/io.h"
@@ -14,28 +15,23 @@ static bool has_triggers(const struct ftrace_config *config)
 	return config->functions.count;
 }
 
-static int open_file(const struct instance *instance, const char *file,
-		     int flags)
-{
-	char *path __autofree = instance_path(instance, file);
-
-	return open(path, flags | O_NONBLOCK | O_CLOEXEC);
-}
-
 /* Unlike a plain marker, a raw one is not copied into other recordings. */
 static void write_one_event(const struct instance *instance)
 {
-	int fd __autoclose = open_file(instance, "trace_marker_raw", O_WRONLY);
-	const u32 tag = 0;
+	u32 tag = 0;
 
+	/* Open the file first, to keep tracing on as briefly as possible. */
+	tracefs_binary_init(instance->handle);
 	instance_switch(instance, true);
-	write_all(fd, &tag, sizeof(tag));
+	tracefs_binary_write(instance->handle, &tag, sizeof(tag));
 	instance_switch(instance, false);
+	tracefs_binary_close(instance->handle);
 }
 
 static void read_all_events(const struct instance *instance)
 {
-	int fd __autoclose = open_file(instance, "trace_pipe", O_RDONLY);
+	int fd __autoclose = instance_open_file(instance, "trace_pipe",
+						O_RDONLY | O_NONBLOCK);
 	char text[4 * KIB];
 
 	while (!instance_is_on(instance) && read(fd, text, sizeof(text)) > 0)

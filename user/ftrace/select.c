@@ -168,13 +168,13 @@ void select_events(const struct ftrace_config *config,
 	char **entry;
 
 	vec_for_each(entry, catalog) {
-		char *system __autofree = NULL;
-		const char *name = entry_split(*entry, &system);
 		struct selected_event event = {};
+		const char *name = entry_split(*entry, &event.system);
 
-		if (!name)
+		if (!name) {
+			event_free(&event);
 			continue;
-		event.system = xstrdup(system);
+		}
 		event.name = xstrdup(name);
 		event.may_appear = config->all_formats ||
 				   enables(&config->functions, *entry);

@@ -16,14 +16,6 @@
 #define SETTLE_ROUNDS 5
 #define SETTLE_US 10000
 
-static bool has_value(const char *file, const char *expected)
-{
-	char *path __autofree = tracefs_path("%s", file);
-	struct buf value __autobuf = {};
-
-	return !setting_read(path, &value) && streq(value.data, expected);
-}
-
 /* Markers pile up there whether or not anyone wants them. */
 static bool holds_other_events(void)
 {
@@ -45,9 +37,13 @@ static bool holds_other_events(void)
 /* Says what is writing to it; NULL if nothing is. */
 const char *top_source(void)
 {
-	if (!has_value("current_tracer", "nop"))
+	const struct instance *top = top_instance();
+
+	if (!instance_setting_is(top, "current_tracer", "nop"))
 		return "it has a tracer set";
-	return has_value("set_event", "") ? NULL : "it has events enabled";
+	return instance_setting_is(top, "set_event", "") ?
+		       NULL :
+		       "it has events enabled";
 }
 
 /* Says how somebody is using it; NULL if nobody is. */
@@ -62,15 +58,10 @@ const char *top_user(void)
 /* Newer kernels let only one program open a pipe. Older ones do not tell. */
 bool top_is_being_read(void)
 {
-	char *path __autofree = tracefs_path("trace_pipe");
-	int fd __autoclose = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	int fd __autoclose = instance_open_file(top_instance(), "trace_pipe",
+						O_RDONLY | O_NONBLOCK);
 
-	return fd < 0 && errno == EBUSY;
-}
-
-static bool reads_on(void)
-{
-	return has_value("tracing_on", "1");
+	return fd == -EBUSY;
 }
 
 /*
@@ -79,10 +70,10 @@ static bool reads_on(void)
  */
 bool top_is_on(void)
 {
-	char *path __autofree = tracefs_path(PAGE_SIZE_FILE);
-	int rounds = access(path, F_OK) ? SETTLE_ROUNDS : 0;
+	const struct instance *top = top_instance();
+	int rounds = instance_has(top, PAGE_SIZE_FILE) ? 0 : SETTLE_ROUNDS;
 
-	while (!reads_on()) {
+	while (!instance_is_on(top)) {
 		if (!rounds--)
 			return false;
 		wait_for_grace_period();
@@ -91,24 +82,16 @@ bool top_is_on(void)
 	return true;
 }
 
+/* This change is meant to last, so the journal does not record it. */
 int top_turn_on(void)
 {
-	char *path __autofree = tracefs_path("%s", "");
-
-	return instance_switch(&(struct instance){ .path = path }, true);
-}
-
-static int open_switch(void)
-{
-	char *path __autofree = tracefs_path("tracing_on");
-
-	return open(path, O_RDONLY | O_CLOEXEC);
+	return instance_switch(top_instance(), true);
 }
 
 /* While the file that this returns is open, a 0 there is ringtap's own doing. */
 int top_claim_switch(void)
 {
-	int fd = open_switch();
+	int fd = instance_open_file(top_instance(), "tracing_on", O_RDONLY);
 
 	fcntl(fd, F_OFD_SETLK, &(struct flock){ .l_type = F_RDLCK });
 	return fd;
@@ -117,7 +100,8 @@ int top_claim_switch(void)
 static bool is_claimed(void)
 {
 	struct flock claim = { .l_type = F_WRLCK };
-	int fd __autoclose = open_switch();
+	int fd __autoclose = instance_open_file(top_instance(), "tracing_on",
+						O_RDONLY);
 
 	return !fcntl(fd, F_OFD_GETLK, &claim) && claim.l_type != F_UNLCK;
 }
@@ -128,7 +112,7 @@ bool top_went_off(bool *was_on)
 	bool before = *was_on;
 
 	/* A claim begins before the 0 and ends after it, so look on both sides. */
-	*was_on = reads_on();
+	*was_on = instance_is_on(top_instance());
 	if (!*was_on)
 		*was_on = (before && is_claimed()) || top_is_on();
 	return before && !*was_on;
@@ -158,14 +142,16 @@ static int count_marker_copy(const char *name, void *count)
 	char *file __autofree = xasprintf("instances/%s/" COPY_MARKER_FILE,
 					  name);
 
-	*(unsigned int *)count += has_value(file, "1");
+	*(unsigned int *)count += instance_setting_is(top_instance(), file,
+						      "1");
 	return 0;
 }
 
 /* How many instances get a marker that is written to it; 0 before Linux 6.16. */
 unsigned int top_count_marker_copies(void)
 {
-	unsigned int count = has_value(COPY_MARKER_FILE, "1");
+	unsigned int count = instance_setting_is(top_instance(),
+						 COPY_MARKER_FILE, "1");
 
 	tracefs_instances_walk(count_marker_copy, &count);
 	return count;
@@ -174,8 +160,5 @@ unsigned int top_count_marker_copies(void)
 /* How many it has had; 0 if other events make that impossible to tell. */
 u64 top_count_markers(void)
 {
-	char *path __autofree = tracefs_path("%s", "");
-	const struct instance top = { .path = path };
-
-	return top_source() ? 0 : instance_count_all_written(&top);
+	return top_source() ? 0 : instance_count_all_written(top_instance());
 }

@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 #include <tracefs.h>
 
+#include "ftrace/instance.h"
 #include "ftrace/kallsyms.h"
 #include "ftrace/tracefs.h"
 #include "util/io.h"
@@ -63,10 +64,10 @@ char *tracefs_path(const char *format, ...)
 
 int tracefs_read(const char *file, struct buf *text)
 {
-	char *path __autofree = tracefs_path("%s", file);
-	int err = read_file_at(AT_FDCWD, path, text);
+	const struct instance *top = top_instance();
+	int err = instance_read(top, file, text);
 
-	return err ? fail_with(err, "cannot read %s", path) : 0;
+	return err ? fail_with(err, "cannot read %s/%s", top->path, file) : 0;
 }
 
 int tracefs_read_words(const char *file, struct strings *words)
@@ -79,14 +80,47 @@ int tracefs_read_words(const char *file, struct strings *words)
 	return 0;
 }
 
+/*
+ * Adds "system:event" to @catalog for each of the kernel's events. This takes one file,
+ * where tracefs_event_systems() and tracefs_system_events() stat() every directory.
+ */
+int tracefs_list_events(struct strings *catalog)
+{
+	return tracefs_read_words("available_events", catalog);
+}
+
+/*
+ * Lists the directory of an event system, sorted, which tracefs_system_events() does
+ * not do. The names include files such as "enable". Returns 0 or a negative errno.
+ */
+int tracefs_list_system(const char *system, struct strings *names)
+{
+	char *folder __autofree = tracefs_path("events/%s", system);
+
+	return list_directory(AT_FDCWD, folder, names);
+}
+
+/* Adds the names in ftrace's cache of recently scheduled tasks to @names. */
+void tracefs_read_task_names(struct task_names *names)
+{
+	struct buf cache __autobuf = {};
+
+	if (!tracefs_read("saved_cmdlines", &cache))
+		task_names_parse(names, cache.data);
+}
+
+int tracefs_read_printk_formats(struct buf *formats)
+{
+	return tracefs_read("printk_formats", formats);
+}
+
 /* Returns a negative errno. */
 int tracefs_read_format(const char *system, const char *name,
 			struct buf *format)
 {
-	char *path __autofree = tracefs_path("events/%s/%s/format", system,
-					     name);
+	char *file __autofree = xasprintf("events/%s/%s/format", system, name);
 
-	return read_file_at(AT_FDCWD, path, format);
+	return instance_read(top_instance(), file, format);
 }
 
 /* As TEXT_UNAME has it. */

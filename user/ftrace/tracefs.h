@@ -3,6 +3,7 @@
 #ifndef RINGTAP_FTRACE_TRACEFS_H
 #define RINGTAP_FTRACE_TRACEFS_H
 
+#include "model/task_names.h"
 #include "model/trace.h"
 
 int tracefs_check_access(void);
@@ -10,6 +11,10 @@ const char *tracefs_mount_point(void);
 char *tracefs_path(const char *format, ...) __printf(1, 2);
 int tracefs_read(const char *file, struct buf *text);
 int tracefs_read_words(const char *file, struct strings *words);
+int tracefs_list_events(struct strings *catalog);
+int tracefs_list_system(const char *system, struct strings *names);
+void tracefs_read_task_names(struct task_names *names);
+int tracefs_read_printk_formats(struct buf *formats);
 int tracefs_read_format(const char *system, const char *name,
 			struct buf *format);
 int tracefs_describe_kernel(struct trace *trace);

@@ -43,12 +43,18 @@ bool tracer_is_latency(const char *tracer)
 	return find_tracer(tracer) && find_tracer(tracer)->is_latency;
 }
 
+bool tracer_is_available(const char *tracer)
+{
+	return tracefs_tracer_available(NULL, tracer);
+}
+
+/* Like tracer_is_available(), but logs why @tracer is missing and returns -1. */
 int tracer_check(const char *tracer)
 {
 	const struct known_tracer *known = find_tracer(tracer);
 	struct buf offered __autobuf = {};
 
-	if (tracefs_tracer_available(NULL, tracer))
+	if (tracer_is_available(tracer))
 		return 0;
 	if (tracefs_read("available_tracers", &offered))
 		return -1;
@@ -119,10 +125,8 @@ static int note_graph_user(const char *name, void *found)
 	char *path __autofree =
 		name ? tracefs_path("instances/%s/current_tracer", name) :
 		       tracefs_path("current_tracer");
-	struct buf tracer __autobuf = {};
 
-	if (!setting_read(path, &tracer) &&
-	    streq(tracer.data, "function_graph"))
+	if (setting_is(path, "function_graph"))
 		*(bool *)found = true;
 	return 0;
 }
@@ -140,9 +144,10 @@ static int set_graph_limits(const struct instance *instance,
 
 	note_graph_user(NULL, &has_other_user);
 	tracefs_instances_walk(note_graph_user, &has_other_user);
-	*lock_fd = open(depth, O_RDONLY | O_CLOEXEC);
+	*lock_fd = instance_open_file(top_instance(), "max_graph_depth",
+				      O_RDONLY);
 	if (*lock_fd < 0)
-		return fail_with(errno, "cannot open %s", depth);
+		return fail_with(*lock_fd, "cannot open %s", depth);
 	if (flock(*lock_fd, (has_limits ? LOCK_EX : LOCK_SH) | LOCK_NB) ||
 	    (has_limits && has_other_user))
 		return fail(
@@ -158,6 +163,7 @@ static int set_graph_limits(const struct instance *instance,
 			     true);
 }
 
+/* tracefs_tracer_set() would bypass the undo log. */
 static int set_tracer(const struct instance *instance, const char *tracer)
 {
 	char *path __autofree = instance_path(instance, "current_tracer");
@@ -169,13 +175,6 @@ static int set_tracer(const struct instance *instance, const char *tracer)
 			"cannot start the %s tracer: something is reading %s",
 			tracer, instance->path);
 	return err ? fail_with(err, "cannot start the %s tracer", tracer) : 0;
-}
-
-static bool is_flag_set(const char *path)
-{
-	struct buf value __autobuf = {};
-
-	return !setting_read(path, &value) && streq(value.data, "1");
 }
 
 /*
@@ -197,9 +196,9 @@ static int start_function_tracer(const struct instance *instance, bool stacks)
 		       !streq(value.data, "function");
 	int err = 0;
 
-	if (via_top && is_flag_set(own_flag) != stacks)
+	if (via_top && setting_is(own_flag, "1") != stacks)
 		err = setting_change(&brief, top_flag, wanted);
-	if (!err && is_flag_set(own_flag) != stacks)
+	if (!err && setting_is(own_flag, "1") != stacks)
 		err = setting_change(instance->log, own_flag, wanted);
 	err = err ? fail_with(err, "cannot set func_stack_trace") :
 		    set_tracer(instance, "function");

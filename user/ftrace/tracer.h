@@ -6,6 +6,7 @@
 #include "ftrace/config.h"
 #include "ftrace/instance.h"
 
+bool tracer_is_available(const char *tracer);
 int tracer_check(const char *tracer);
 bool tracer_is_latency(const char *tracer);
 bool tracer_works_in(const struct instance *instance, const char *tracer);

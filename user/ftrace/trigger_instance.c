@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
 #include <fcntl.h>
 
 #include "ftrace/events.h"
+#include "ftrace/notes.h"
 #include "ftrace/tracefs.h"
 #include "ftrace/trigger_instance.h"
-#include "util/cpus.h"
 #include "util/io.h"
 #include "util/log.h"
 
@@ -29,9 +28,9 @@ static int print_own_filter(const struct instance *instance, struct buf *filter)
 	char **tid;
 
 	/* In a pid namespace, only an event tells the id that ftrace has for a thread. */
-	if (instance_write_note(instance, "", 0))
+	if (note_write(instance, "", 0))
 		return -1;
-	instance_take_notes(instance, note_writer, &own_tid);
+	notes_consume(instance, note_writer, &own_tid);
 	if (!own_tid)
 		return fail("cannot read the buffer of %s", instance->path);
 
@@ -73,7 +72,7 @@ static int enable_events(const struct instance *instance,
 	struct strings catalog = {};
 	struct buf own_filter __autobuf = {};
 	int err = print_own_filter(instance, &own_filter) ||
-		  tracefs_read_words("available_events", &catalog) ||
+		  tracefs_list_events(&catalog) ||
 		  check_requests(requests, &catalog);
 
 	if (!err) {
@@ -93,7 +92,6 @@ int trigger_instance_open(struct trigger_instance *wire,
 			  const struct event_requests *requests)
 {
 	struct instance *instance = &wire->instance;
-	char *path __autofree = NULL;
 
 	*wire = (struct trigger_instance){ .log.journal = &ftrace->journal,
 					   .fd = -1 };
@@ -108,9 +106,12 @@ int trigger_instance_open(struct trigger_instance *wire,
 	    enable_events(instance, requests))
 		return -1;
 
-	path = instance_path(instance, "trace_pipe");
-	wire->fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	return wire->fd < 0 ? fail_with(errno, "cannot open %s", path) : 0;
+	wire->fd = instance_open_file(instance, "trace_pipe",
+				      O_RDONLY | O_NONBLOCK);
+	if (wire->fd < 0)
+		return fail_with(wire->fd, "cannot open %s/trace_pipe",
+				 instance->path);
+	return 0;
 }
 
 /*
@@ -119,16 +120,10 @@ int trigger_instance_open(struct trigger_instance *wire,
  */
 u64 trigger_instance_peek(const struct trigger_instance *wire)
 {
-	struct ringtap_ring_counters counters;
-	struct cpus present = {};
-	u64 count = 0;
-	u32 cpu;
+	struct ring_totals totals = instance_sum_counters(&wire->instance,
+							  "present");
+	u64 count = totals.written + totals.dropped;
 
-	cpus_read(&present, "present");
-	for_each_cpu(cpu, &present)
-		if (!instance_read_counters(&wire->instance, cpu, &counters))
-			count += counters.dropped +
-				 instance_count_written(&wire->instance, cpu);
 	return count - min_u64(count, wire->nr_taken);
 }
 

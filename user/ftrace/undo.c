@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/file.h>
 
-#include "ftrace/hooks.h"
+#include "ftrace/ftrace_enabled.h"
 #include "ftrace/journal_copy.h"
 #include "ftrace/tracefs.h"
 #include "ftrace/undo.h"
@@ -18,62 +17,6 @@
 #define LETTERS_OF_LOGS "fl"
 #define LETTERS_OF_ACTIONS "wad"
 #define ACTION_REMOVE 2
-
-static bool has_name(const char *path, const char *name)
-{
-	return streq(strrchr(path, '/') + 1, name);
-}
-
-/* Reads a file in the form that writing it back takes. */
-int setting_read(const char *path, struct buf *value)
-{
-	struct buf raw __autobuf = {};
-	struct strings lines = {};
-	int err = read_file_at(AT_FDCWD, path, &raw);
-	const char *chosen = strchr(buf_text(&raw), '[');
-	char **line;
-
-	buf_resize(value, 0);
-	if (err)
-		return err;
-	if (has_name(path, "trace_clock") && chosen) {
-		buf_add(value, chosen + 1, strcspn(chosen + 1, "]"));
-		return 0;
-	}
-
-	strings_split(&lines, raw.data, "\n");
-	vec_for_each(line, &lines) {
-		/* A function in a list may have " [module]" after it. */
-		size_t length = has_name(path, "filter") ? strlen(*line) :
-							   strcspn(*line, " ");
-
-		if (**line == '#' || streq(*line, "no pid"))
-			continue;
-		buf_puts(value, value->size ? "\n" : "");
-		buf_add(value, *line, length);
-	}
-	strings_free(&lines);
-
-	/* No filter reads as "none", and a bad one as a complaint. */
-	if (has_name(path, "filter") && (streq(value->data, "none") ||
-					 strstr(value->data, "parse_error"))) {
-		buf_resize(value, 0);
-		buf_puts(value, "0");
-	}
-	return 0;
-}
-
-/* libtracefs writes once, where ftrace may take a list a word at a time. */
-int setting_write(const char *path, const char *text, enum write_mode mode)
-{
-	int fd __autoclose =
-		open(path, O_WRONLY | O_CLOEXEC |
-				   (mode == WRITE_APPEND ? O_APPEND : O_TRUNC));
-	/* Without an end, the last word is taken at close(), and errors are lost. */
-	char *line __autofree = xasprintf("%s%s", text, *text ? "\n" : "");
-
-	return fd < 0 ? -errno : write_all(fd, line, strlen(line));
-}
 
 /* @log may be NULL, for a file that will be gone anyway. */
 int setting_change(struct undo_log *log, const char *path, const char *text)
@@ -184,8 +127,8 @@ void undo_take_back(struct undo_log *log)
 
 static int try_step(const struct undo_step *step)
 {
-	if (streq(step->path, HOOKS_SWITCH))
-		return hooks_put_back(step->text);
+	if (streq(step->path, FTRACE_ENABLED_PATH))
+		return ftrace_enabled_restore(step->text);
 	if (step->text)
 		return setting_write(step->path, step->text, step->mode);
 	return rmdir(step->path) ? -errno : 0;
@@ -246,7 +189,7 @@ void undo_for_the_dead(struct undo_log *log)
  */
 static char *resolve(const char *path)
 {
-	if (streq(path, HOOKS_SWITCH))
+	if (streq(path, FTRACE_ENABLED_PATH))
 		return xstrdup(path);
 	return !*path || strstr(path, "../") ? NULL : tracefs_path("%s", path);
 }

@@ -4,14 +4,9 @@
 #define RINGTAP_FTRACE_UNDO_H
 
 #include "ftrace/journal.h"
-#include "util/buf.h"
+#include "ftrace/setting.h"
 
 struct journal_copy;
-
-enum write_mode {
-	WRITE_REPLACE,
-	WRITE_APPEND,
-};
 
 struct undo_step {
 	char *path;
@@ -36,8 +31,6 @@ struct undo_log {
 };
 
 /* These return a negative errno. */
-int setting_read(const char *path, struct buf *value);
-int setting_write(const char *path, const char *text, enum write_mode mode);
 int setting_change(struct undo_log *log, const char *path, const char *text);
 int setting_append(struct undo_log *log, const char *path, const char *text,
 		   const char *undo_text);

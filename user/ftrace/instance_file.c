@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Reads and writes the files in an instance's directory. */
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <tracefs.h>
+
+#include "ftrace/instance.h"
+#include "util/log.h"
+
+/* The last entry of error_log before the latest write that could add an entry. */
+static char *earlier_error;
+
+/* The caller frees the result. */
+char *instance_path(const struct instance *instance, const char *file)
+{
+	return check_allocation(
+		tracefs_instance_get_file(instance->handle, file));
+}
+
+/* @file must not be a directory. */
+bool instance_has(const struct instance *instance, const char *file)
+{
+	return tracefs_file_exists(instance->handle, file);
+}
+
+/* @entry is "system:event". */
+bool instance_has_event(const struct instance *instance, const char *entry)
+{
+	char *folder __autofree = xasprintf("events/%s", entry);
+	char *colon = strchr(folder, ':');
+
+	if (colon)
+		*colon = '/';
+	return tracefs_dir_exists(instance->handle, folder);
+}
+
+/* Returns a file descriptor, or a negative errno. */
+int instance_open_file(const struct instance *instance, const char *file,
+		       int flags)
+{
+	int fd = tracefs_instance_file_open(instance->handle, file,
+					    flags | O_CLOEXEC);
+
+	return fd < 0 ? -errno : fd;
+}
+
+/* Replaces @text with the content of @file. A failure leaves @text unchanged. */
+int instance_read(const struct instance *instance, const char *file,
+		  struct buf *text)
+{
+	char *content __autofree = NULL;
+	int size = 0;
+
+	/* libtracefs returns NULL for an empty file too, but then sets no errno. */
+	errno = 0;
+	content = tracefs_instance_file_read(instance->handle, file, &size);
+	if (!content && errno)
+		return -errno;
+	buf_resize(text, 0);
+	if (content)
+		buf_add(text, content, size);
+	return 0;
+}
+
+/* Like instance_read(), but returns the value in the form of setting_read(). */
+int instance_get(const struct instance *instance, const char *file,
+		 struct buf *value)
+{
+	char *path __autofree = instance_path(instance, file);
+
+	return setting_read(path, value);
+}
+
+/* Returns false also if @file cannot be read. */
+bool instance_setting_is(const struct instance *instance, const char *file,
+			 const char *expected)
+{
+	char *path __autofree = instance_path(instance, file);
+
+	return setting_is(path, expected);
+}
+
+/* Reads how many bytes of user memory ftrace stores in a system call's event. */
+int instance_get_syscall_bytes(const struct instance *instance, u32 *bytes)
+{
+	long long number;
+
+	if (tracefs_instance_file_read_number(instance->handle, USER_BYTES_FILE,
+					      &number))
+		return -ENOENT;
+	*bytes = (u32)number;
+	return 0;
+}
+
+/* The kernel logs errors only for these files, which only the main thread writes. */
+static void remember_last_error(const struct instance *instance,
+				const char *file)
+{
+	if (fnmatch("*filter", file, 0) && fnmatch("*/trigger", file, 0) &&
+	    fnmatch("*_events", file, 0))
+		return;
+	free(earlier_error);
+	earlier_error = tracefs_error_last(instance->handle);
+}
+
+/*
+ * Replaces the content of @file. The old content goes into the undo log, unless the
+ * instance is new: removing a new instance undoes its settings.
+ */
+int instance_try_set(const struct instance *instance, const char *file,
+		     const char *text)
+{
+	char *path __autofree = instance_path(instance, file);
+
+	remember_last_error(instance, file);
+	return setting_change(instance->is_new ? NULL : instance->log, path,
+			      text);
+}
+
+/* Like instance_try_set(), but logs a failure and returns -1. */
+int instance_set(const struct instance *instance, const char *file,
+		 const char *text)
+{
+	int err = instance_try_set(instance, file, text);
+
+	return err ? fail_with(err, "cannot write '%s' to %s/%s", text,
+			       instance->path, file) :
+		     0;
+}
+
+int instance_set_number(const struct instance *instance, const char *file,
+			u64 number)
+{
+	char *text __autofree = xasprintf("%llu", number);
+
+	return instance_set(instance, file, text);
+}
+
+/* As setting_append(). */
+int instance_append(const struct instance *instance, const char *file,
+		    const char *text, const char *undo_text)
+{
+	char *path __autofree = instance_path(instance, file);
+
+	remember_last_error(instance, file);
+	return setting_append(instance->log, path, text, undo_text);
+}
+
+/* Adds "system:event" for each event that is enabled. */
+void instance_read_enabled(const struct instance *instance,
+			   struct strings *events)
+{
+	struct buf text __autobuf = {};
+
+	instance_read(instance, "set_event", &text);
+	strings_split(events, buf_text(&text), "\n");
+}
+
+/*
+ * What the kernel has logged about the write that has just failed, with the place
+ * in the text; failing that, the text of @err.
+ */
+char *instance_complaint(const struct instance *instance, int err)
+{
+	char *entry __autofree = tracefs_error_last(instance->handle);
+	const char *text = entry ? strstr(entry, "] ") : NULL;
+
+	/* Some failures log nothing, and an old entry would mislead. */
+	if (!text || (earlier_error && streq(entry, earlier_error)))
+		return xstrdup(strerror(-err));
+	return xstrndup(text + 2,
+			strlen(text + 2) - (text[strlen(text) - 1] == '\n'));
+}
