@@ -18,12 +18,12 @@ static void take(struct code_map *map, const char *modules, u64 since, u64 now)
 }
 
 static void report(struct code_map *map, const char *name, u64 offset,
-		   bool is_gone, u64 time)
+		   bool is_unloaded, u64 time)
 {
 	code_map_report(map,
 			(struct symbol){ AREA + offset, AREA + offset + 0x40,
 					 xasprintf("t %s\t[bpf]", name),
-					 .is_gone = is_gone },
+					 .is_unloaded = is_unloaded },
 			time);
 }
 

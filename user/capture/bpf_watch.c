@@ -91,7 +91,8 @@ static void take_record(const struct ksymbol_record *record,
 				  record->type == PERF_RECORD_KSYMBOL_TYPE_BPF ?
 					  "bpf" :
 					  "__builtin__"),
-		.is_gone = record->flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER,
+		.is_unloaded = record->flags &
+			       PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER,
 	};
 	vec_push(reports, report);
 }

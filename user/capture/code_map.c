@@ -151,8 +151,8 @@ static void limit_moves(struct code_map *map, u64 now)
 }
 
 /* Frees @list. Between the two times, nobody knows which code was there. */
-static void retire(struct code_map *map, struct symbol_list *list, u64 since,
-		   u64 now)
+static void relocate(struct code_map *map, struct symbol_list *list, u64 since,
+		     u64 now)
 {
 	if (!list->count)
 		return;
@@ -175,23 +175,24 @@ static void update(struct code_map *map, struct symbol_list *seen, u64 since,
 		same = find_same(seen, old);
 		if (!same)
 			continue;
-		same->is_new = old->is_gone && !same->is_gone;
+		same->is_new = old->is_unloaded && !same->is_unloaded;
 		if (!same->is_new)
 			same->end = min_u64(same->end, old->end);
 	}
 	vec_for_each(old, &map->symbols) {
 		if (find_same(seen, old))
 			free(old->text);
-		else if (old->is_gone &&
+		else if (old->is_unloaded &&
 			 overlaps(seen, old->start, old->end, true))
 			vec_push(&replaced, *old);
-		else if (old->is_gone && old->is_module && !map->sees_modules)
+		else if (old->is_unloaded && old->is_module &&
+			 !map->sees_modules)
 			vec_push(&unwatched, *old);
 		else
 			vec_push(&kept, *old);
 	}
-	retire(map, &replaced, since, now);
-	retire(map, &unwatched, now, now);
+	relocate(map, &replaced, since, now);
+	relocate(map, &unwatched, now, now);
 	merge(&kept, seen);
 	free(map->symbols.items);
 	map->symbols = kept;
@@ -226,15 +227,15 @@ static void sort_and_measure(const struct code_map *map,
 		struct symbol *symbol = &list->items[i];
 		const struct symbol *next = i + 1 < list->count ? symbol + 1 :
 								  NULL;
-		bool goes_on = next &&
-			       next->start - symbol->start <=
-				       LARGEST_FUNCTION &&
-			       is_code(next) == is_code(symbol) &&
-			       streq(strchr(next->text, '\t'),
-				     strchr(symbol->text, '\t'));
+		bool is_contiguous = next &&
+				     next->start - symbol->start <=
+					     LARGEST_FUNCTION &&
+				     is_code(next) == is_code(symbol) &&
+				     streq(strchr(next->text, '\t'),
+					   strchr(symbol->text, '\t'));
 
 		/* A BPF program is a single symbol, and may be large. */
-		if (goes_on || strstr(symbol->text, "\t[bpf]"))
+		if (is_contiguous || strstr(symbol->text, "\t[bpf]"))
 			symbol->end = symbol->start + LARGEST_FUNCTION;
 		else
 			symbol->end = round_up(symbol->start + 1, page) +
@@ -255,7 +256,7 @@ static void parse(const struct code_map *map, char *lines,
 {
 	struct strings owners = {};
 	const char *last_owner = "";
-	bool is_again = false;
+	bool is_repeated = false;
 	char *line, *text;
 
 	while ((line = strsep(&lines, "\n"))) {
@@ -268,13 +269,13 @@ static void parse(const struct code_map *map, char *lines,
 		is_module = !streq(owner, "\t[bpf]") &&
 			    !starts_with(owner, "\t[__builtin__");
 		if (!streq(owner, last_owner)) {
-			is_again = is_module && strings_have(&owners, owner);
+			is_repeated = is_module && strings_have(&owners, owner);
 			strings_add(&owners, owner);
 			last_owner = owner;
 		}
-		vec_push(is_again ? freed : present,
+		vec_push(is_repeated ? freed : present,
 			 (struct symbol){ start, 0, xstrdup(text + 1),
-					  is_module, is_again, true });
+					  is_module, is_repeated, true });
 	}
 	strings_free(&owners);
 	sort_and_measure(map, present);
@@ -299,9 +300,9 @@ static void drop_reported(const struct code_map *map, struct symbol_list *list)
 }
 
 /* Adds code that has gone, where nothing else is known. Frees @list. */
-static void add_gone(struct code_map *map, struct symbol_list *list)
+static void add_unloaded(struct code_map *map, struct symbol_list *list)
 {
-	struct symbol_list alone = {};
+	struct symbol_list isolated = {};
 	struct symbol *symbol;
 
 	vec_for_each(symbol, list) {
@@ -309,10 +310,10 @@ static void add_gone(struct code_map *map, struct symbol_list *list)
 			     false))
 			free(symbol->text);
 		else
-			vec_push(&alone, *symbol);
+			vec_push(&isolated, *symbol);
 	}
 	free(list->items);
-	merge(&map->symbols, &alone);
+	merge(&map->symbols, &isolated);
 }
 
 static char *start_of_line(const struct buf *text, char *at)
@@ -343,12 +344,12 @@ void code_map_take_kallsyms(struct code_map *map, struct buf *text, u64 since,
 		drop_reported(map, &present);
 	vec_for_each(old, &map->symbols)
 		if (old->is_module || !map->hears_of_bpf)
-			old->is_gone |= !find_same(&present, old);
+			old->is_unloaded |= !find_same(&present, old);
 	update(map, &present, since, now);
 	if (map->core_end)
 		free_list(&freed);
 	else
-		add_gone(map, &freed);
+		add_unloaded(map, &freed);
 
 	map->core_end = strtoull(start_of_line(text, rest - 1), NULL, 16) + 1;
 	buf_resize(text, rest - text->data);
@@ -363,10 +364,10 @@ void code_map_report(struct code_map *map, struct symbol symbol, u64 time)
 
 	/* Whatever starts in its place has gone, even if that was not reported. */
 	for (; i < known->count && known->items[i].start < symbol.end; i++) {
-		known->items[i].is_gone = true;
+		known->items[i].is_unloaded = true;
 		is_known = true;
 	}
-	if (symbol.is_gone && is_known) {
+	if (symbol.is_unloaded && is_known) {
 		free(symbol.text);
 		return;
 	}

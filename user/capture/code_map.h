@@ -19,7 +19,7 @@ struct symbol {
 	u64 end;
 	char *text;
 	bool is_module;
-	bool is_gone;
+	bool is_unloaded;
 	bool is_new;
 };
 

@@ -70,13 +70,13 @@ static char *installed_for(const char *running)
 }
 
 static void explain_modprobe(struct device *device, int status,
-			     const char *said)
+			     const char *output)
 {
 	struct utsname names = {};
 	char *other __autofree = NULL;
 
 	uname(&names);
-	if (status == -ENOENT || strstr(said, "not found")) {
+	if (status == -ENOENT || strstr(output, "not found")) {
 		other = installed_for(names.release);
 		if (other)
 			set_problem(
@@ -88,17 +88,17 @@ static void explain_modprobe(struct device *device, int status,
 			set_problem(
 				device, DEVICE_NOT_INSTALLED,
 				xstrdup("the module is neither loaded nor installed"));
-	} else if (strstr(said, strerror(ENOEXEC)) ||
-		   strstr(said, strerror(EINVAL)) ||
-		   strstr(said, "Unknown symbol")) {
+	} else if (strstr(output, strerror(ENOEXEC)) ||
+		   strstr(output, strerror(EINVAL)) ||
+		   strstr(output, "Unknown symbol")) {
 		set_problem(
 			device, DEVICE_OTHER_KERNEL,
 			xasprintf(
 				"the installed module was built for another kernel than %s",
 				names.release));
-	} else if (strstr(said, strerror(EKEYREJECTED)) ||
-		   strstr(said, strerror(ENOKEY)) ||
-		   (strstr(said, strerror(EPERM)) &&
+	} else if (strstr(output, strerror(EKEYREJECTED)) ||
+		   strstr(output, strerror(ENOKEY)) ||
+		   (strstr(output, strerror(EPERM)) &&
 		    !streq(lockdown_level(), "none"))) {
 		set_problem(
 			device, DEVICE_UNSIGNED,
@@ -106,7 +106,7 @@ static void explain_modprobe(struct device *device, int status,
 	} else {
 		set_problem(device, DEVICE_OTHER_PROBLEM,
 			    xasprintf("the module does not load: %.*s",
-				      (int)strcspn(said, "\n"), said));
+				      (int)strcspn(output, "\n"), output));
 	}
 }
 
@@ -131,7 +131,7 @@ static void check_version(struct device *device)
 void device_open(struct device *device)
 {
 	static const char *const modprobe[] = { MODPROBE, "ringtap", NULL };
-	struct buf said __autobuf = {};
+	struct buf output __autobuf = {};
 	int status;
 
 	*device = (struct device){ .fd = open(RINGTAP_DEVICE,
@@ -139,9 +139,9 @@ void device_open(struct device *device)
 	if (device->fd < 0 &&
 	    (errno == ENOENT || errno == ENODEV || errno == ENXIO) &&
 	    !geteuid()) {
-		status = run_program(modprobe, &said);
+		status = run_program(modprobe, &output);
 		if (status) {
-			explain_modprobe(device, status, buf_text(&said));
+			explain_modprobe(device, status, buf_text(&output));
 			return;
 		}
 		device->fd = open(RINGTAP_DEVICE, O_RDWR | O_CLOEXEC);

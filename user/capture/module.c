@@ -160,10 +160,10 @@ static int stop(struct capture *capture)
 
 static u32 take_notifications(struct capture *capture)
 {
-	u32 notices = 0;
+	u32 notifications = 0;
 
-	request(capture, RINGTAP_IOC_NOTICES, &notices);
-	return notices;
+	request(capture, RINGTAP_IOC_NOTICES, &notifications);
+	return notifications;
 }
 
 static void resume(struct capture *capture)

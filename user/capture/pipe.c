@@ -32,7 +32,7 @@ struct pipe_tap {
 	struct page_encoder encoder;
 	struct ringtap_ring_counters counted;
 	struct ringtap_ring_counters last_boot;
-	u64 alarms;
+	u64 gaps_seen;
 };
 
 static struct pipe_capture *to_pipe(struct capture *capture)
@@ -49,8 +49,8 @@ static int pass_packet(struct pipe_tap *pipe, struct packet_sink *sink)
 		       0;
 }
 
-static int note_loss(struct pipe_tap *pipe, struct packet_sink *sink, u64 lost,
-		     bool gap)
+static int record_loss(struct pipe_tap *pipe, struct packet_sink *sink,
+		       u64 lost, bool gap)
 {
 	if (!lost && !gap)
 		return 0;
@@ -92,7 +92,7 @@ static int count_loss(struct pipe_tap *pipe, struct packet_sink *sink,
 	cleared = ringtap_count_ring_loss(&pipe->counted, &now, page, &lost);
 	if (!page || !page->pos)
 		lost += ringtap_count_stolen(&pipe->counted);
-	return note_loss(pipe, sink, lost, cleared);
+	return record_loss(pipe, sink, lost, cleared);
 }
 
 static int pass_page(struct pipe_tap *pipe, struct packet_sink *sink,
@@ -114,7 +114,7 @@ static int pass_page(struct pipe_tap *pipe, struct packet_sink *sink,
 			return -1;
 	} while (!done);
 	pipe->counted.taken += page.nr_taken;
-	return note_loss(pipe, sink, 0, page.damaged);
+	return record_loss(pipe, sink, 0, page.damaged);
 }
 
 /* Reading raises events too, so an empty ring may never come. */
@@ -140,8 +140,9 @@ static int pump(struct tap *tap, struct packet_sink *sink, enum pump_mode mode)
 	struct packet end;
 	ssize_t size = 1;
 
-	if (instance_watch_has_gap(pipe->owner->capture.watch, &pipe->alarms) &&
-	    note_loss(pipe, sink, 0, true))
+	if (instance_watch_has_gap(pipe->owner->capture.watch,
+				   &pipe->gaps_seen) &&
+	    record_loss(pipe, sink, 0, true))
 		return -1;
 	/* Reading could raise a counter that was cleared past its old value. */
 	if (count_loss(pipe, sink, &unmarked))

@@ -44,7 +44,7 @@ struct relay_tap {
 	struct tap tap;
 	const struct schema *schema;
 	struct instance_watch *watch;
-	u64 alarms;
+	u64 gaps_seen;
 	struct relay_stream streams[RINGTAP_NR_LANES];
 };
 
@@ -169,8 +169,8 @@ static int pump_in_place(struct relay_tap *relay, struct relay_stream *stream,
 
 	for (;;) {
 		if (stream->id.lane == RINGTAP_LANE_RING)
-			stream->gap |= instance_watch_has_gap(relay->watch,
-							      &relay->alarms);
+			stream->gap |= instance_watch_has_gap(
+				relay->watch, &relay->gaps_seen);
 		if (sync_stream(stream, release, mode))
 			return -1;
 		if (!sync->ready || !budget)

@@ -20,7 +20,7 @@ static char *explain(const struct instance *instance, const char *text, int err)
 		return xasprintf("it is longer than %zu characters", longest);
 	if (err == -EEXIST)
 		return xstrdup("the event has one of that kind already");
-	return instance_complaint(instance, err);
+	return instance_explain_error(instance, err);
 }
 
 /*
@@ -32,7 +32,7 @@ static int set_filter(const struct instance *instance,
 		      const struct selection *selection)
 {
 	const struct selected_event *event, *first_refused = NULL;
-	char *complaint __autofree = NULL;
+	char *reason __autofree = NULL;
 	size_t accepted = 0, refused = 0;
 
 	vec_for_each(event, selection) {
@@ -45,14 +45,13 @@ static int set_filter(const struct instance *instance,
 		accepted += !err;
 		if (err && !refused++) {
 			first_refused = event;
-			complaint = explain(instance, request->filter, err);
+			reason = explain(instance, request->filter, err);
 		}
 	}
 
 	if (refused && !accepted)
 		return fail("the kernel refuses the filter for %s:%s: %s",
-			    first_refused->system, first_refused->name,
-			    complaint);
+			    first_refused->system, first_refused->name, reason);
 	if (refused)
 		warning("the filter '%s' does not suit %zu of the events of '%s', such as %s; those are recorded unfiltered",
 			request->filter, refused, request->pattern,
@@ -77,7 +76,7 @@ static int set_trigger(const struct instance *instance,
 {
 	char *file __autofree = event_file(event, "trigger");
 	char *removal __autofree = xasprintf("!%s", trigger);
-	char *complaint __autofree = NULL;
+	char *reason __autofree = NULL;
 	int err;
 
 	if (*trigger == '!' && instance->is_new)
@@ -86,15 +85,15 @@ static int set_trigger(const struct instance *instance,
 			trigger);
 	err = instance_append(instance, file, trigger,
 			      *trigger == '!' ? NULL : removal);
-	complaint = err ? explain(instance, trigger, err) : NULL;
+	reason = err ? explain(instance, trigger, err) : NULL;
 	return err ? fail("the kernel refuses the trigger '%s' for %s:%s: %s",
-			  trigger, event->system, event->name, complaint) :
+			  trigger, event->system, event->name, reason) :
 		     0;
 }
 
-static int set_on_its_events(const struct instance *instance,
-			     const struct selection *selection,
-			     const char *trigger)
+static int set_trigger_on_events(const struct instance *instance,
+				 const struct selection *selection,
+				 const char *trigger)
 {
 	const struct selected_event *event;
 	const char **own;
@@ -120,7 +119,8 @@ int events_set_triggers(const struct instance *instance,
 
 	vec_for_each(request, requests)
 		vec_for_each(trigger, &request->triggers)
-			if (set_on_its_events(instance, selection, *trigger))
+			if (set_trigger_on_events(instance, selection,
+						  *trigger))
 				return -1;
 	return 0;
 }
@@ -156,7 +156,7 @@ bool event_has_settings(const struct instance *instance,
 				     event_has_triggers(instance, event));
 }
 
-static bool steers_recording(const struct strings *commands)
+static bool has_on_off_command(const struct strings *commands)
 {
 	static const char *const words[] = { "traceon", "traceoff",
 					     "enable_event", "disable_event" };
@@ -189,12 +189,12 @@ static bool has_option(const struct instance *instance,
 const char *why_ring_for_all(const struct instance *instance,
 			     const struct ftrace_config *config)
 {
-	bool steers = steers_recording(&config->functions);
+	bool has_on_off = has_on_off_command(&config->functions);
 	const struct event_request *request;
 
 	vec_for_each(request, &config->requests)
-		steers |= steers_recording(&request->triggers);
-	if (steers)
+		has_on_off |= has_on_off_command(&request->triggers);
+	if (has_on_off)
 		return "a trigger steers the recording";
 	if (config->keep)
 		return "-k keeps the instance";

@@ -206,7 +206,7 @@ static int add_functions(const char *path, const char *pattern)
 int functions_set(struct undo_log *log, const char *path,
 		  const struct strings *patterns, bool leftover)
 {
-	bool takes_out = false;
+	bool removes = false;
 	char **pattern;
 	int err = patterns->count || leftover ? setting_change(log, path, "") :
 						0;
@@ -219,7 +219,7 @@ int functions_set(struct undo_log *log, const char *path,
 		if (is_command ? add_command(log, path, *pattern) :
 				 add_functions(path, *pattern))
 			return -1;
-		takes_out |= !is_command && **pattern == '!';
+		removes |= !is_command && **pattern == '!';
 	}
-	return takes_out ? check_remainder(path) : 0;
+	return removes ? check_remainder(path) : 0;
 }

@@ -70,7 +70,7 @@ static int turn_on(struct hooks *hooks)
 	return 0;
 }
 
-static void warn_of_only_d(const char *cause)
+static void warn_cannot_disable(const char *cause)
 {
 	warning("%s, so -D does only what -d does", cause);
 }
@@ -83,13 +83,14 @@ static int turn_off(struct hooks *hooks)
 		return 0;
 	hooks->claim_fd = ftrace_enabled_claim(CLAIM_OFF);
 	if (ftrace_enabled_is_needed()) {
-		warn_of_only_d("others are using kprobes or function tracing");
+		warn_cannot_disable(
+			"others are using kprobes or function tracing");
 		close_fd(&hooks->claim_fd);
 		return 0;
 	}
 	err = setting_change(&hooks->log, FTRACE_ENABLED_PATH, "0");
 	if (err == -EOPNOTSUPP)
-		warn_of_only_d(
+		warn_cannot_disable(
 			"this kernel cannot stop function tracing for everyone");
 	else if (err)
 		return fail_with(err, "cannot set kernel.ftrace_enabled to 0");
@@ -102,7 +103,8 @@ int hooks_set(struct hooks *hooks, const struct instance *instance,
 {
 	if (has_probe(instance, config)) {
 		if (config->no_ftrace_at_all)
-			warn_of_only_d("kprobes need kernel.ftrace_enabled");
+			warn_cannot_disable(
+				"kprobes need kernel.ftrace_enabled");
 		return turn_on(hooks);
 	}
 	if (config->no_ftrace_at_all)
@@ -120,7 +122,7 @@ bool hooks_are_missing(const struct hooks *hooks)
 }
 
 /* Comes before any event is disabled, which is safe only with the hooks on. */
-void hooks_bring_back(struct hooks *hooks)
+void hooks_reenable(struct hooks *hooks)
 {
 	if (hooks_are_missing(hooks))
 		setting_change(&hooks->log, FTRACE_ENABLED_PATH, "1");

@@ -26,7 +26,7 @@ struct hooks {
 int hooks_set(struct hooks *hooks, const struct instance *instance,
 	      const struct ftrace_config *config);
 bool hooks_are_missing(const struct hooks *hooks);
-void hooks_bring_back(struct hooks *hooks);
+void hooks_reenable(struct hooks *hooks);
 void hooks_close(struct hooks *hooks, bool keep);
 
 #endif /* RINGTAP_FTRACE_HOOKS_H */

@@ -76,7 +76,7 @@ static int create(struct instance *instance)
 	instance->is_new = handle && tracefs_instance_is_new(handle);
 	tracefs_instance_free(handle);
 	if (!instance->is_new)
-		undo_take_back(instance->log);
+		undo_cancel_last(instance->log);
 	return err ? fail_with(err, "cannot make the ftrace instance %s",
 			       instance->path) :
 		     0;
@@ -90,10 +90,10 @@ static int open_named(struct instance *instance, struct undo_log *log,
 	instance->log = log;
 	if (*name && !tracefs_instance_exists(name) && create(instance))
 		return -1;
-	instance->lock_fd = mark_hold(instance->path, LOCK_EX | LOCK_NB);
+	instance->lock_fd = mark_lock_dir(instance->path, LOCK_EX | LOCK_NB);
 	if (instance->lock_fd == -EWOULDBLOCK) {
 		if (instance->is_new)
-			undo_take_back(log);
+			undo_cancel_last(log);
 		return fail("another ringtap is recording in %s",
 			    instance->path);
 	}

@@ -68,7 +68,7 @@ int instance_set_number(const struct instance *instance, const char *file,
 			u64 number);
 void instance_read_enabled(const struct instance *instance,
 			   struct strings *events);
-char *instance_complaint(const struct instance *instance, int err);
+char *instance_explain_error(const struct instance *instance, int err);
 
 /* On failure, these log nothing and return a negative errno. */
 int instance_open_file(const struct instance *instance, const char *file,
@@ -88,8 +88,8 @@ bool instance_is_on(const struct instance *instance);
 int instance_switch(const struct instance *instance, bool on);
 void instance_clear(const struct instance *instance);
 void instance_expand_buffers(const struct instance *instance);
-void instance_take_pages(const struct instance *instance, u64 limit,
-			 struct buf *pages);
+void instance_consume_pages(const struct instance *instance, u64 limit,
+			    struct buf *pages);
 u64 instance_count_written(const struct instance *instance, u32 cpu);
 struct ring_totals instance_sum_counters(const struct instance *instance,
 					 const char *cpu_set);

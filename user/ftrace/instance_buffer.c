@@ -66,8 +66,8 @@ void instance_expand_buffers(const struct instance *instance)
 }
 
 /* Moves up to @limit pages of each CPU to @pages. The instance must be a new one. */
-void instance_take_pages(const struct instance *instance, u64 limit,
-			 struct buf *pages)
+void instance_consume_pages(const struct instance *instance, u64 limit,
+			    struct buf *pages)
 {
 	size_t page_size = getpagesize();
 	struct cpus present = {};

@@ -161,7 +161,7 @@ void instance_read_enabled(const struct instance *instance,
  * What the kernel has logged about the write that has just failed, with the place
  * in the text; failing that, the text of @err.
  */
-char *instance_complaint(const struct instance *instance, int err)
+char *instance_explain_error(const struct instance *instance, int err)
 {
 	char *entry __autofree = tracefs_error_last(instance->handle);
 	const char *text = entry ? strstr(entry, "] ") : NULL;

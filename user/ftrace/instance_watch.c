@@ -47,29 +47,29 @@ struct instance_watch {
 	struct file_watch files;
 	struct watched_file *written;
 	struct ring_settings settings;
-	u64 alarms;
+	u64 nr_gaps;
 	bool is_running;
 	u64 next_count;
-	bool told_of_clock;
-	bool told_of_reset;
-	bool told_of_hooks;
+	bool warned_of_clock;
+	bool warned_of_reset;
+	bool warned_of_hooks;
 	struct resets resets;
 	struct misses misses;
 	struct oversize oversize;
 	struct printk printk;
 	struct strings warnings;
-	bool holds_warnings;
+	bool defers_warnings;
 	struct instance_watch_findings findings;
 };
 
 /* Nobody else loses trace_printk() to this recording for more than a moment. */
-static void take_printk(struct instance_watch *watch)
+static void redirect_printk(struct instance_watch *watch)
 {
-	printk_take(&watch->printk);
-	if (watch->printk.is_taken &&
+	printk_redirect(&watch->printk);
+	if (watch->printk.is_redirected &&
 	    (file_watch_add_top(&watch->files) ||
 	     printk_has_other_instances(&watch->printk)))
-		printk_give_back(&watch->printk);
+		printk_release(&watch->printk);
 }
 
 /* The instance is set up, and tracing is off. Returns NULL after a failure. */
@@ -87,14 +87,14 @@ struct instance_watch *instance_watch_open(const struct ftrace *ftrace,
 		.files.fd = -1,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.printk.instance = instance,
-		.holds_warnings = flags & INSTANCE_WATCH_FLIGHT
+		.defers_warnings = flags & INSTANCE_WATCH_FLIGHT
 	};
 	ring_settings_open(&watch->settings, instance, trace);
 	if (oversize_open(&watch->oversize, ftrace, trace)) {
 		instance_watch_close(watch);
 		return NULL;
 	}
-	watch->printk.second = watch->oversize.instance.name;
+	watch->printk.oversize_name = watch->oversize.instance.name;
 	if (flags & INSTANCE_WATCH_MAY_READ)
 		resets_prepare(&watch->resets, ftrace);
 
@@ -107,7 +107,7 @@ struct instance_watch *instance_watch_open(const struct ftrace *ftrace,
 		 !ftrace->config->keep &&
 		 !tracer_is_latency(ftrace->config->tracer) &&
 		 !strings_have(&ftrace->config->options, "trace_printk_dest"))
-		take_printk(watch);
+		redirect_printk(watch);
 	return watch;
 }
 
@@ -146,11 +146,11 @@ static void handle_access(struct watched_file *file, void *context)
 				file->path));
 		break;
 	case WATCH_TOP:
-		printk_give_back(&watch->printk);
+		printk_release(&watch->printk);
 		break;
 	case WATCH_INSTANCES:
 		if (printk_has_other_instances(&watch->printk))
-			printk_give_back(&watch->printk);
+			printk_release(&watch->printk);
 		break;
 	}
 }
@@ -163,32 +163,32 @@ static struct watched_file *handle_accesses(struct instance_watch *watch)
 	return watch->written;
 }
 
-static bool is_first_time(bool *was_told)
+static bool is_first_time(bool *has_warned)
 {
-	bool is_first = !*was_told;
+	bool is_first = !*has_warned;
 
-	*was_told = true;
+	*has_warned = true;
 	return is_first;
 }
 
 static void add_lost(struct instance_watch *watch, u64 count)
 {
 	watch->findings.lost += count;
-	watch->alarms += !!count;
+	watch->nr_gaps += !!count;
 }
 
-static void look_at_settings(struct instance_watch *watch)
+static void check_settings(struct instance_watch *watch)
 {
 	struct watched_file *written = handle_accesses(watch);
 
 	if (!written && !ring_settings_clock_changed(&watch->settings))
 		return;
-	watch->alarms++;
+	watch->nr_gaps++;
 	watch->findings.was_cleared = true;
 	/* Those writes are news too, and so is the ring that they clear. */
 	while (ring_settings_restore(&watch->settings))
 		handle_accesses(watch);
-	resets_look(&watch->resets);
+	resets_check(&watch->resets);
 
 	if (written && is_first_time(&written->was_reported))
 		vec_push(
@@ -196,7 +196,7 @@ static void look_at_settings(struct instance_watch *watch)
 			xasprintf(
 				"another program wrote to %s, which may lose events",
 				written->path));
-	if (!written && is_first_time(&watch->told_of_clock))
+	if (!written && is_first_time(&watch->warned_of_clock))
 		vec_push(
 			&watch->warnings,
 			xasprintf(
@@ -205,29 +205,29 @@ static void look_at_settings(struct instance_watch *watch)
 				watch->instance->path));
 }
 
-static void look_at_hooks(struct instance_watch *watch)
+static void check_hooks(struct instance_watch *watch)
 {
 	if (!watch->is_running || !hooks_are_missing(watch->hooks))
 		return;
-	watch->alarms++;
+	watch->nr_gaps++;
 	watch->findings.lacked_hooks = true;
-	if (is_first_time(&watch->told_of_hooks))
+	if (is_first_time(&watch->warned_of_hooks))
 		strings_add(
 			&watch->warnings,
 			"another program set kernel.ftrace_enabled to 0, so an unknown number of kprobe and function events is missing; leave it at 1 while recording");
 }
 
-static void look_at_counters(struct instance_watch *watch)
+static void check_counters(struct instance_watch *watch)
 {
 	watch->next_count = clock_ns(CLOCK_MONOTONIC) + COUNTERS_PERIOD_NS;
-	look_at_hooks(watch);
+	check_hooks(watch);
 	if (watch->is_running)
-		add_lost(watch, misses_look(&watch->misses, watch->instance));
-	if (!resets_look(&watch->resets))
+		add_lost(watch, misses_update(&watch->misses, watch->instance));
+	if (!resets_check(&watch->resets))
 		return;
-	watch->alarms++;
+	watch->nr_gaps++;
 	watch->findings.was_cleared = true;
-	if (is_first_time(&watch->told_of_reset))
+	if (is_first_time(&watch->warned_of_reset))
 		vec_push(
 			&watch->warnings,
 			xasprintf(
@@ -258,12 +258,12 @@ bool instance_watch_has_gap(struct instance_watch *watch, u64 *seen)
 	if (!watch)
 		return false;
 	pthread_mutex_lock(&watch->lock);
-	look_at_settings(watch);
+	check_settings(watch);
 	if (clock_ns(CLOCK_MONOTONIC) >= watch->next_count)
-		look_at_counters(watch);
-	if (!watch->holds_warnings)
+		check_counters(watch);
+	if (!watch->defers_warnings)
 		print_warnings(watch);
-	*seen = watch->alarms;
+	*seen = watch->nr_gaps;
 	pthread_mutex_unlock(&watch->lock);
 	return *seen != before;
 }
@@ -276,20 +276,20 @@ void instance_watch_check(struct instance_watch *watch)
 	instance_watch_has_gap(watch, &unused);
 }
 
-static void inspect(struct instance_watch *watch, bool goes_on)
+static void check_all(struct instance_watch *watch, bool keep_running)
 {
 	u64 printks = 0;
 
 	if (!watch)
 		return;
 	pthread_mutex_lock(&watch->lock);
-	look_at_settings(watch);
-	look_at_counters(watch);
-	misses_tell(&watch->misses, &watch->warnings);
+	check_settings(watch);
+	check_counters(watch);
+	misses_report(&watch->misses, &watch->warnings);
 	if (watch->is_running) {
 		add_lost(watch,
 			 oversize_stop(&watch->oversize, &watch->warnings));
-		if (goes_on)
+		if (keep_running)
 			oversize_start(&watch->oversize);
 		if (*watch->instance->name)
 			printks = printk_count_missed(&watch->printk,
@@ -297,8 +297,8 @@ static void inspect(struct instance_watch *watch, bool goes_on)
 	}
 	add_lost(watch, printks);
 	watch->findings.printks += printks;
-	watch->is_running &= goes_on;
-	if (goes_on || !watch->holds_warnings)
+	watch->is_running &= keep_running;
+	if (keep_running || !watch->defers_warnings)
 		print_warnings(watch);
 	pthread_mutex_unlock(&watch->lock);
 }
@@ -306,13 +306,13 @@ static void inspect(struct instance_watch *watch, bool goes_on)
 /* Finds all that was lost so far, which takes some time, and warns of it. */
 void instance_watch_check_all(struct instance_watch *watch)
 {
-	inspect(watch, true);
+	check_all(watch, true);
 }
 
 /* The same, once tracing is off. */
 void instance_watch_stop(struct instance_watch *watch)
 {
-	inspect(watch, false);
+	check_all(watch, false);
 }
 
 /* How many of the events that the ring's counters show are no part of the trace. */

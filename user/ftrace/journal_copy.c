@@ -9,8 +9,8 @@
 /* Every kernel takes a raw marker of this size. */
 #define MAX_PIECE 512ull
 /* The shortest steps take about three times their size in a ring. */
-#define ROOM_FACTOR 4
-#define ROOM_STEP (16 * KIB)
+#define RING_SIZE_FACTOR 4
+#define RING_SIZE_STEP (16 * KIB)
 /* This is more than the steps for all events, with their filters and triggers. */
 #define MAX_SIZE (64 * MIB)
 
@@ -33,13 +33,13 @@ static int create(struct journal_copy *copy)
 	return 0;
 }
 
-static int make_room(struct journal_copy *copy, u64 size)
+static int grow_ring(struct journal_copy *copy, u64 size)
 {
-	if (size * ROOM_FACTOR <= copy->room)
+	if (size * RING_SIZE_FACTOR <= copy->ring_size)
 		return 0;
-	copy->room = round_up(2 * size * ROOM_FACTOR, ROOM_STEP);
+	copy->ring_size = round_up(2 * size * RING_SIZE_FACTOR, RING_SIZE_STEP);
 	return instance_set_number(&copy->instance, "buffer_size_kb",
-				   copy->room / KIB);
+				   copy->ring_size / KIB);
 }
 
 static int add(struct journal_copy *copy, const struct buf *steps)
@@ -48,7 +48,7 @@ static int add(struct journal_copy *copy, const struct buf *steps)
 	size_t done;
 
 	if ((!copy->instance.name && create(copy)) ||
-	    make_room(copy, copy->size + steps->size))
+	    grow_ring(copy, copy->size + steps->size))
 		return -1;
 	for (done = 0; done < steps->size; done += piece.size) {
 		piece.offset = copy->size;
@@ -79,10 +79,10 @@ void journal_copy_close(struct journal_copy *copy, bool keep)
 	instance_close(&copy->instance);
 }
 
-static void take_piece(const struct instance_note *note, void *steps)
+static void load_piece(const struct instance_note *note, void *steps)
 {
 	const size_t head_size = offsetof(struct piece, data);
-	struct buf *whole = steps;
+	struct buf *journal = steps;
 	struct piece piece = {};
 	u64 end;
 
@@ -91,13 +91,13 @@ static void take_piece(const struct instance_note *note, void *steps)
 	if (piece.size > MAX_PIECE || head_size + piece.size > note->size ||
 	    end > MAX_SIZE || !piece.size)
 		return;
-	while (whole->size < end)
-		buf_add(whole, "", 1);
-	memcpy(whole->data + piece.offset, piece.data, piece.size);
+	while (journal->size < end)
+		buf_add(journal, "", 1);
+	memcpy(journal->data + piece.offset, piece.data, piece.size);
 }
 
 /* Empties the copy that a dead recorder has left in @instance. */
-void journal_copy_take(const struct instance *instance, struct buf *steps)
+void journal_copy_consume(const struct instance *instance, struct buf *steps)
 {
-	notes_consume(instance, take_piece, steps);
+	notes_consume(instance, load_piece, steps);
 }

@@ -21,12 +21,12 @@ struct journal_copy {
 	struct undo_log log;
 	struct instance instance;
 	u64 size;
-	u64 room;
+	u64 ring_size;
 	bool has_failed;
 };
 
 void journal_copy_add(struct journal_copy *copy, const struct buf *steps);
 void journal_copy_close(struct journal_copy *copy, bool keep);
-void journal_copy_take(const struct instance *instance, struct buf *steps);
+void journal_copy_consume(const struct instance *instance, struct buf *steps);
 
 #endif /* RINGTAP_FTRACE_JOURNAL_COPY_H */

@@ -34,9 +34,9 @@ struct kprobe_count *kprobe_counts_find(const struct kprobe_counts *counts,
 	return NULL;
 }
 
-/* @figures is the probe's line in kprobe_profile: "name hits misses". */
+/* @line is the probe's line in kprobe_profile: "name hits misses". */
 static void add_probe(struct kprobe_counts *counts,
-		      const struct listed_probe *probe, const char *figures)
+		      const struct listed_probe *probe, const char *line)
 {
 	const char *name = probe->name;
 	const char *short_name = strchr(name, '/');
@@ -44,11 +44,11 @@ static void add_probe(struct kprobe_counts *counts,
 	size_t length;
 	char *rest;
 
-	figures += strspn(figures, " ");
-	length = strcspn(figures, " ");
+	line += strspn(line, " ");
+	length = strcspn(line, " ");
 	/* A probe may have come or gone between the reading of the two files. */
 	if (!short_name || strlen(short_name + 1) != length ||
-	    !starts_with(figures, short_name + 1))
+	    !starts_with(line, short_name + 1))
 		return;
 
 	if (!kprobe_counts_find(counts, name))
@@ -56,22 +56,23 @@ static void add_probe(struct kprobe_counts *counts,
 					 .name = xstrdup(name),
 					 .is_return = probe->type == 'r' });
 	count = kprobe_counts_find(counts, name);
-	count->hits += strtoull(figures + length, &rest, 10);
+	count->hits += strtoull(line + length, &rest, 10);
 	count->misses += strtoull(rest, NULL, 10);
 }
 
 /* Closes @files. The profile has no groups, but has the order of the definitions. */
-void kprobe_counts_take(struct kprobe_counts *counts, struct kprobe_files files)
+void kprobe_counts_read_from(struct kprobe_counts *counts,
+			     struct kprobe_files files)
 {
-	struct buf definitions __autobuf = {}, figures __autobuf = {};
+	struct buf definitions __autobuf = {}, profile_text __autobuf = {};
 	struct probe_list probes __autolist = {};
 	struct strings profile = {};
 	size_t i;
 
 	read_and_close(files.definitions, &definitions);
-	read_and_close(files.profile, &figures);
+	read_and_close(files.profile, &profile_text);
 	probe_list_parse(&probes, buf_text(&definitions));
-	strings_split(&profile, buf_text(&figures), "\n");
+	strings_split(&profile, buf_text(&profile_text), "\n");
 	for (i = 0; i < probes.count && i < profile.count; i++)
 		add_probe(counts, &probes.items[i], profile.items[i]);
 	strings_free(&profile);
@@ -79,7 +80,7 @@ void kprobe_counts_take(struct kprobe_counts *counts, struct kprobe_files files)
 
 void kprobe_counts_read(struct kprobe_counts *counts)
 {
-	kprobe_counts_take(counts, kprobe_files_open());
+	kprobe_counts_read_from(counts, kprobe_files_open());
 }
 
 void kprobe_counts_free(struct kprobe_counts *counts)

@@ -31,8 +31,8 @@ struct kprobe_files {
 };
 
 struct kprobe_files kprobe_files_open(void);
-void kprobe_counts_take(struct kprobe_counts *counts,
-			struct kprobe_files files);
+void kprobe_counts_read_from(struct kprobe_counts *counts,
+			     struct kprobe_files files);
 void kprobe_counts_read(struct kprobe_counts *counts);
 struct kprobe_count *kprobe_counts_find(const struct kprobe_counts *counts,
 					const char *name);

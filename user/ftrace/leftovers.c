@@ -9,14 +9,14 @@
 #include "ftrace/tracefs.h"
 #include "util/io.h"
 
-static bool is_left(const struct instance *instance, bool kept_too)
+static bool is_leftover(const struct instance *instance, bool kept_too)
 {
 	enum mark mark = instance_mark(instance);
 	int fd __autoclose = -1;
 
 	if (mark == MARK_NONE || (mark == MARK_KEPT && !kept_too))
 		return false;
-	fd = mark_hold(instance->path, LOCK_EX | LOCK_NB);
+	fd = mark_lock_dir(instance->path, LOCK_EX | LOCK_NB);
 	return fd >= 0;
 }
 
@@ -36,10 +36,10 @@ static void find_instances(bool kept_too, struct strings *paths,
 
 		if (!instance_find(&instance, *name))
 			continue;
-		if (is_left(&instance, kept_too)) {
+		if (is_leftover(&instance, kept_too)) {
 			strings_add(paths, instance.path);
 			if (starts_with(*name, JOURNAL_COPY_PREFIX)) {
-				journal_copy_take(&instance, &steps);
+				journal_copy_consume(&instance, &steps);
 				undo_load_copy(&steps, logs);
 			}
 		}
@@ -58,7 +58,7 @@ static bool remove_instance(const char *path, bool must_report)
 	if (!must_report)
 		return !rmdir(path);
 	undo_add(&log, path, NULL, WRITE_REPLACE);
-	undo_for_the_dead(&log);
+	undo_abandoned(&log);
 	return access(path, F_OK);
 }
 
@@ -75,11 +75,11 @@ unsigned int leftovers_clear(bool kept_too)
 		return 0;
 	lock_fd = marks_lock();
 	find_instances(kept_too, &paths, logs);
-	undo_for_the_dead(&logs[false]);
+	undo_abandoned(&logs[false]);
 	vec_for_each(path, &paths)
 		count += remove_instance(*path, kept_too);
 	strings_free(&paths);
 	count += probes_remove_unused(kept_too);
-	undo_for_the_dead(&logs[true]);
+	undo_abandoned(&logs[true]);
 	return count;
 }

@@ -13,7 +13,7 @@
 #define KEPT_BIT S_ISUID
 
 /* Returns a file that holds the lock. @operation is that of flock(). */
-int mark_hold(const char *path, int operation)
+int mark_lock_dir(const char *path, int operation)
 {
 	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), err;
 
@@ -35,7 +35,7 @@ int marks_lock(void)
 {
 	char *path __autofree = tracefs_path("instances");
 
-	return mark_hold(path, LOCK_EX);
+	return mark_lock_dir(path, LOCK_EX);
 }
 
 enum mark mark_of(const char *path)

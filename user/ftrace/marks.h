@@ -19,7 +19,7 @@ int marks_lock(void);
 enum mark mark_of(const char *path);
 
 /* These return a negative errno. */
-int mark_hold(const char *path, int operation);
+int mark_lock_dir(const char *path, int operation);
 int mark_set(int fd, enum mark mark);
 
 #endif /* RINGTAP_FTRACE_MARKS_H */

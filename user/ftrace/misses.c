@@ -17,19 +17,19 @@ static bool is_enabled(const struct instance *instance, const char *name)
 	       *buf_text(&value) == '1';
 }
 
-static void add_untold(struct misses *misses, const struct kprobe_count *probe,
-		       u64 count)
+static void add_unreported(struct misses *misses,
+			   const struct kprobe_count *probe, u64 count)
 {
-	if (!kprobe_counts_find(&misses->untold, probe->name))
+	if (!kprobe_counts_find(&misses->unreported, probe->name))
 		vec_push(
-			&misses->untold,
+			&misses->unreported,
 			(struct kprobe_count){ .name = xstrdup(probe->name),
 					       .is_return = probe->is_return });
-	kprobe_counts_find(&misses->untold, probe->name)->misses += count;
+	kprobe_counts_find(&misses->unreported, probe->name)->misses += count;
 }
 
 /* Returns how many were missed since the last look. */
-u64 misses_look(struct misses *misses, const struct instance *instance)
+u64 misses_update(struct misses *misses, const struct instance *instance)
 {
 	const struct kprobe_count *probe;
 	struct kprobe_counts now = {};
@@ -43,7 +43,7 @@ u64 misses_look(struct misses *misses, const struct instance *instance)
 		if (!known || probe->misses <= known->misses ||
 		    !is_enabled(instance, probe->name))
 			continue;
-		add_untold(misses, probe, probe->misses - known->misses);
+		add_unreported(misses, probe, probe->misses - known->misses);
 		sum += probe->misses - known->misses;
 	}
 	kprobe_counts_free(&misses->known);
@@ -51,11 +51,11 @@ u64 misses_look(struct misses *misses, const struct instance *instance)
 	return sum;
 }
 
-void misses_tell(struct misses *misses, struct strings *warnings)
+void misses_report(struct misses *misses, struct strings *warnings)
 {
 	const struct kprobe_count *probe;
 
-	vec_for_each(probe, &misses->untold)
+	vec_for_each(probe, &misses->unreported)
 		vec_push(
 			warnings,
 			xasprintf(
@@ -64,11 +64,11 @@ void misses_tell(struct misses *misses, struct strings *warnings)
 				probe->is_return ?
 					"let it follow more calls at a time, as in 'r4096:NAME PLACE'" :
 					"it cannot fire inside another probe, so use fewer probes or another place"));
-	kprobe_counts_free(&misses->untold);
+	kprobe_counts_free(&misses->unreported);
 }
 
 void misses_free(struct misses *misses)
 {
 	kprobe_counts_free(&misses->known);
-	kprobe_counts_free(&misses->untold);
+	kprobe_counts_free(&misses->unreported);
 }

@@ -13,12 +13,12 @@
  */
 struct misses {
 	struct kprobe_counts known;
-	struct kprobe_counts untold;
+	struct kprobe_counts unreported;
 };
 
 void misses_start(struct misses *misses);
-u64 misses_look(struct misses *misses, const struct instance *instance);
-void misses_tell(struct misses *misses, struct strings *warnings);
+u64 misses_update(struct misses *misses, const struct instance *instance);
+void misses_report(struct misses *misses, struct strings *warnings);
 void misses_free(struct misses *misses);
 
 #endif /* RINGTAP_FTRACE_MISSES_H */

@@ -43,7 +43,7 @@ void notes_consume(const struct instance *instance,
 	struct ringtap_page page;
 	const u8 *record;
 
-	instance_take_pages(instance, ~0ull, &pages);
+	instance_consume_pages(instance, ~0ull, &pages);
 	for (at = 0; at < pages.size; at += page_size) {
 		ringtap_page_load(&page, pages.data + at, page_size,
 				  tracefs_long_size());

@@ -18,7 +18,7 @@ static int describe_instance(const char *name, void *found)
 
 	if (!instance_find(&instance, name))
 		return 0;
-	lock_fd = mark_hold(instance.path, LOCK_SH | LOCK_NB);
+	lock_fd = mark_lock_dir(instance.path, LOCK_SH | LOCK_NB);
 	instance_get(&instance, "current_tracer", &tracer);
 	instance_read_enabled(&instance, &events);
 	if (*name || events.count || !streq(buf_text(&tracer), "nop"))

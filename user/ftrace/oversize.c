@@ -24,7 +24,7 @@
 #define LIKELY_TOO_LARGE (2ull * PATH_MAX)
 /* Each trigger takes a grace period to remove. */
 #define MAX_TRIGGERS 8
-#define QUIET_TRIES 3
+#define MAX_COUNT_TRIES 3
 #define UNKNOWN_HITS (~0ull)
 
 /* Names of tasks and of devices, and masks of CPUs. */
@@ -120,7 +120,7 @@ u64 oversize_choose_page(const struct ftrace *ftrace, const struct trace *trace,
  * Linux 6.12 has large pages, and yet keeps the limit of a small one. Tracing is
  * off, so ftrace refuses this marker anyway, but it checks the size first.
  */
-static bool takes_large_events(const struct instance *instance)
+static bool accepts_large_events(const struct instance *instance)
 {
 	char marker[LARGEST_MARKER] = {};
 	bool is_too_large = tracefs_binary_write(instance->handle, marker,
@@ -189,7 +189,7 @@ int oversize_open(struct oversize *oversize, const struct ftrace *ftrace,
 	};
 	/* A marker for the top instance would go to others too. */
 	if (oversize->limit > (u64)getpagesize() && *instance->name &&
-	    !takes_large_events(instance)) {
+	    !accepts_large_events(instance)) {
 		oversize->limit = getpagesize();
 		oversize->can_grow = false;
 	}
@@ -207,7 +207,7 @@ static u64 count_hits(const struct oversize *oversize,
 	u64 hits = 0, more;
 	char **event;
 
-	kprobe_counts_take(&kprobes, files);
+	kprobe_counts_read_from(&kprobes, files);
 	vec_for_each(kprobe, &kprobes) {
 		if (!strings_have(&oversize->probes, kprobe->name))
 			continue;
@@ -245,7 +245,7 @@ static void switch_second_instance(const struct oversize *oversize, bool on)
  */
 void oversize_start(struct oversize *oversize)
 {
-	int tries = nr_counted(oversize) ? QUIET_TRIES : 0;
+	int tries = nr_counted(oversize) ? MAX_COUNT_TRIES : 0;
 
 	while (tries--) {
 		struct kprobe_files early = kprobe_files_open();
@@ -265,7 +265,7 @@ void oversize_start(struct oversize *oversize)
 /* A probe counts its hit first. Returns a count whose events are all written. */
 static u64 count_finished_hits(const struct oversize *oversize)
 {
-	int tries = QUIET_TRIES;
+	int tries = MAX_COUNT_TRIES;
 	u64 hits, later;
 
 	do {
@@ -278,7 +278,7 @@ static u64 count_finished_hits(const struct oversize *oversize)
 	return hits == UNKNOWN_HITS ? 0 : hits;
 }
 
-static const char *remedy(const struct oversize *oversize)
+static const char *advice(const struct oversize *oversize)
 {
 	return oversize->can_grow ?
 		       "a larger --subbuf-size keeps them on Linux 7.3" :
@@ -309,7 +309,7 @@ u64 oversize_stop(struct oversize *oversize, struct strings *warnings)
 			oversize->probes.count ? oversize->probes.items[0] :
 						 oversize->triggered.items[0],
 			nr_counted(oversize) > 1 ? " or of others" : "",
-			format_size(oversize->limit).text, remedy(oversize)));
+			format_size(oversize->limit).text, advice(oversize)));
 	return hits - written;
 }
 
@@ -322,7 +322,7 @@ char *oversize_describe_uncounted(const struct oversize *oversize)
 		"ftrace would not count events of %s%s that are larger than a ring page of %s; %s",
 		oversize->uncounted.items[0],
 		oversize->uncounted.count > 1 ? " and others" : "",
-		format_size(oversize->limit).text, remedy(oversize));
+		format_size(oversize->limit).text, advice(oversize));
 }
 
 /* This comes before the recording removes its probes. */

@@ -26,7 +26,7 @@ static int is_other_instance(const char *name, void *context)
 	const struct printk *printk = context;
 
 	return !streq(name, printk->instance->name) &&
-	       !streq(name, printk->second ?: "") &&
+	       !streq(name, printk->oversize_name ?: "") &&
 	       !starts_with(name, JOURNAL_COPY_PREFIX);
 }
 
@@ -36,20 +36,20 @@ bool printk_has_other_instances(const struct printk *printk)
 }
 
 /* The kernel gives it back to the top instance when this one is removed. */
-void printk_take(struct printk *printk)
+void printk_redirect(struct printk *printk)
 {
-	printk->is_taken = instance_has(printk->instance, DESTINATION_FILE) &&
-			   !printk_has_other_instances(printk) &&
-			   !top_source() && !top_is_being_read() &&
-			   !instance_try_set(printk->instance, DESTINATION_FILE,
-					     "1");
+	printk->is_redirected =
+		instance_has(printk->instance, DESTINATION_FILE) &&
+		!printk_has_other_instances(printk) && !top_why_active() &&
+		!top_is_being_read() &&
+		!instance_try_set(printk->instance, DESTINATION_FILE, "1");
 }
 
-void printk_give_back(struct printk *printk)
+void printk_release(struct printk *printk)
 {
-	if (printk->is_taken)
+	if (printk->is_redirected)
 		instance_try_set(printk->instance, DESTINATION_FILE, "0");
-	printk->is_taken = false;
+	printk->is_redirected = false;
 }
 
 void printk_start(struct printk *printk)
@@ -123,10 +123,10 @@ u64 printk_count_missed(struct printk *printk, struct strings *warnings)
 	printk_start(printk);
 	if (is_destination(printk->instance))
 		return 0;
-	if (top_source() || (can_move && !is_destination(top))) {
-		if (!printk->has_told && kernel_has_calls()) {
+	if (top_why_active() || (can_move && !is_destination(top))) {
+		if (!printk->was_reported && kernel_has_calls()) {
 			note("trace_printk() writes to an instance that someone else uses, and is neither recorded nor counted");
-			printk->has_told = true;
+			printk->was_reported = true;
 		}
 		return 0;
 	}

@@ -20,15 +20,15 @@
  */
 struct printk {
 	const struct instance *instance;
-	const char *second;
-	bool is_taken;
+	const char *oversize_name;
+	bool is_redirected;
 	u64 since;
 	u64 nr_in_top;
-	bool has_told;
+	bool was_reported;
 };
 
-void printk_take(struct printk *printk);
-void printk_give_back(struct printk *printk);
+void printk_redirect(struct printk *printk);
+void printk_release(struct printk *printk);
 bool printk_has_other_instances(const struct printk *printk);
 void printk_start(struct printk *printk);
 u64 printk_count_missed(struct printk *printk, struct strings *warnings);

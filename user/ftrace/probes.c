@@ -39,11 +39,11 @@ static enum mark mark_of_probe(const char *name)
 	return mark_of(path);
 }
 
-static int hold_probe(const char *name, int operation)
+static int lock_probe(const char *name, int operation)
 {
 	char *path __autofree = tracefs_path("events/%s", name);
 
-	return mark_hold(path, operation | LOCK_NB);
+	return mark_lock_dir(path, operation | LOCK_NB);
 }
 
 /* Removes a probe at once, or with a @log, when that is undone. */
@@ -114,12 +114,12 @@ static char *create(const char *kind, const char *definition,
 		remove_probe(kind, name, log);
 	err = instance_append(top, file, definition, NULL);
 	if (err) {
-		char *complaint __autofree = instance_complaint(top, err);
+		char *reason __autofree = instance_explain_error(top, err);
 
 		log_error(0, "the kernel refuses the %s '%s': %s", kind,
-			  definition, complaint);
+			  definition, reason);
 		if (name)
-			undo_take_back(log);
+			undo_cancel_last(log);
 		free(name);
 		return NULL;
 	}
@@ -140,16 +140,16 @@ static char *create(const char *kind, const char *definition,
 /* Returns the lock of a probe that create() has just made. */
 static int mark_new(const char *name, struct undo_log *log)
 {
-	int fd = hold_probe(name, LOCK_SH);
+	int fd = lock_probe(name, LOCK_SH);
 
 	if (fd >= 0 && !mark_set(fd, MARK_TEMPORARY))
-		undo_take_back(log);
+		undo_cancel_last(log);
 	return fd;
 }
 
 /* The kernel rewords a definition, so only it can tell whether two are the same. */
-static char *find_kernels_form(const char *kind, const char *definition,
-			       struct undo_log *log)
+static char *find_kernel_form(const char *kind, const char *definition,
+			      struct undo_log *log)
 {
 	char *name __autofree = xasprintf("ringtap/trial_%llu",
 					  clock_ns(CLOCK_REALTIME));
@@ -181,9 +181,9 @@ static char *name_pattern(const char *definition, const char *kind)
 }
 
 /* Sets @twin to the name of a probe of ringtap's with that definition, if any. */
-static int find_twin(const char *kind, const char *definition,
-		     const struct probe_list *list, struct undo_log *log,
-		     char **twin)
+static int find_identical(const char *kind, const char *definition,
+			  const struct probe_list *list, struct undo_log *log,
+			  char **identical)
 {
 	char *pattern __autofree = name_pattern(definition, kind);
 	const struct listed_probe *probe;
@@ -193,11 +193,11 @@ static int find_twin(const char *kind, const char *definition,
 		if (fnmatch(pattern, probe->name, 0) ||
 		    mark_of_probe(probe->name) == MARK_NONE)
 			continue;
-		form = form ?: find_kernels_form(kind, definition, log);
+		form = form ?: find_kernel_form(kind, definition, log);
 		if (!form)
 			return -1;
 		if (streq(form, probe->form)) {
-			*twin = xstrdup(probe->name);
+			*identical = xstrdup(probe->name);
 			break;
 		}
 	}
@@ -212,10 +212,10 @@ static int add_probe(struct probes *probes, const char *kind,
 	int lock_fd __autoclose = marks_lock();
 
 	read_probes(kind, &before);
-	if (find_twin(kind, definition, &before, &probes->log, name))
+	if (find_identical(kind, definition, &before, &probes->log, name))
 		return -1;
 	if (*name) {
-		vec_push(&probes->lock_fds, hold_probe(*name, LOCK_SH));
+		vec_push(&probes->lock_fds, lock_probe(*name, LOCK_SH));
 		return 0;
 	}
 	/* The kernel would add to that probe, and removal would take both. */
@@ -276,7 +276,7 @@ static unsigned int remove_unused(const char *kind, bool kept_too)
 
 		if (mark == MARK_NONE || (mark == MARK_KEPT && !kept_too))
 			continue;
-		fd = hold_probe(probe->name, LOCK_EX);
+		fd = lock_probe(probe->name, LOCK_EX);
 		count += fd >= 0 && !remove_probe(kind, probe->name, NULL);
 	}
 	return count;

@@ -72,7 +72,7 @@ void resets_prepare(struct resets *resets, const struct ftrace *ftrace)
 }
 
 /* Returns whether the ring was cleared since the last look. */
-bool resets_look(struct resets *resets)
+bool resets_check(struct resets *resets)
 {
 	u64 before = resets->read;
 

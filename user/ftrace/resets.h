@@ -23,6 +23,6 @@ struct resets {
 };
 
 void resets_prepare(struct resets *resets, const struct ftrace *ftrace);
-bool resets_look(struct resets *resets);
+bool resets_check(struct resets *resets);
 
 #endif /* RINGTAP_FTRACE_RESETS_H */

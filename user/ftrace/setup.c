@@ -17,15 +17,15 @@
 
 static int take_top_for_tracer(struct ftrace *ftrace)
 {
-	const char *user;
+	const char *reason;
 
 	if (instance_open_named(&ftrace->instance, &ftrace->log, ""))
 		return -1;
-	user = top_user();
-	if (user)
+	reason = top_user();
+	if (reason)
 		return fail(
 			"on this kernel the %s tracer needs the top ftrace instance, and %s; free it with `trace-cmd reset`, or take it with -B top",
-			ftrace->config->tracer, user);
+			ftrace->config->tracer, reason);
 	return 0;
 }
 
@@ -413,7 +413,7 @@ void ftrace_close(struct ftrace *ftrace, bool keep)
 {
 	if (!ftrace->config)
 		return;
-	hooks_bring_back(&ftrace->hooks);
+	hooks_reenable(&ftrace->hooks);
 	if (keep)
 		instance_keep(&ftrace->instance);
 	undo_all(&ftrace->log);

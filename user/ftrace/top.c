@@ -35,7 +35,7 @@ static bool holds_other_events(void)
 }
 
 /* Says what is writing to it; NULL if nothing is. */
-const char *top_source(void)
+const char *top_why_active(void)
 {
 	const struct instance *top = top_instance();
 
@@ -49,7 +49,7 @@ const char *top_source(void)
 /* Says how somebody is using it; NULL if nobody is. */
 const char *top_user(void)
 {
-	return top_source() ?:
+	return top_why_active() ?:
 		       holds_other_events() ?
 		       "it holds events that nobody has read" :
 		       NULL;
@@ -160,5 +160,6 @@ unsigned int top_count_marker_copies(void)
 /* How many it has had; 0 if other events make that impossible to tell. */
 u64 top_count_markers(void)
 {
-	return top_source() ? 0 : instance_count_all_written(top_instance());
+	return top_why_active() ? 0 :
+				  instance_count_all_written(top_instance());
 }

@@ -5,7 +5,7 @@
 
 #include "util/mem.h"
 
-const char *top_source(void);
+const char *top_why_active(void);
 const char *top_user(void);
 bool top_is_being_read(void);
 bool top_is_on(void);

@@ -120,7 +120,7 @@ static int set_filters(const struct instance *instance,
 				     is_borrowed);
 }
 
-static int note_graph_user(const char *name, void *found)
+static int find_graph_user(const char *name, void *found)
 {
 	char *path __autofree =
 		name ? tracefs_path("instances/%s/current_tracer", name) :
@@ -142,8 +142,8 @@ static int set_graph_limits(const struct instance *instance,
 	bool has_other_user = false;
 	int err;
 
-	note_graph_user(NULL, &has_other_user);
-	tracefs_instances_walk(note_graph_user, &has_other_user);
+	find_graph_user(NULL, &has_other_user);
+	tracefs_instances_walk(find_graph_user, &has_other_user);
 	*lock_fd = instance_open_file(top_instance(), "max_graph_depth",
 				      O_RDONLY);
 	if (*lock_fd < 0)
@@ -191,18 +191,18 @@ static int start_function_tracer(const struct instance *instance, bool stacks)
 						  "options/func_stack_trace");
 	const char *wanted = stacks ? "1" : "0";
 	struct buf value __autobuf = {};
-	struct undo_log brief = {};
+	struct undo_log temporary = {};
 	bool via_top = *instance->name && !setting_read(top_tracer, &value) &&
 		       !streq(value.data, "function");
 	int err = 0;
 
 	if (via_top && setting_is(own_flag, "1") != stacks)
-		err = setting_change(&brief, top_flag, wanted);
+		err = setting_change(&temporary, top_flag, wanted);
 	if (!err && setting_is(own_flag, "1") != stacks)
 		err = setting_change(instance->log, own_flag, wanted);
 	err = err ? fail_with(err, "cannot set func_stack_trace") :
 		    set_tracer(instance, "function");
-	undo_all(&brief);
+	undo_all(&temporary);
 	return err;
 }
 
@@ -241,7 +241,7 @@ static int use_top_clock(const struct instance *instance,
  * A new tracer measures even while tracing is off, and a worst case from then
  * would have an empty report. It stops only when tracing goes from on to off.
  */
-static int hold_latency_tracer(const struct instance *instance)
+static int pause_latency_tracer(const struct instance *instance)
 {
 	if (instance_switch(instance, true) || instance_switch(instance, false))
 		return -1;
@@ -262,5 +262,5 @@ int tracer_start(const struct instance *instance,
 	if (use_top_clock(instance, config) ||
 	    set_tracer(instance, config->tracer))
 		return -1;
-	return hold_latency_tracer(instance);
+	return pause_latency_tracer(instance);
 }

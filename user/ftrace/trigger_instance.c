@@ -12,7 +12,7 @@
 /* Such a ring has no more than these, with the reader's page. */
 #define RING_PAGES 4
 
-static void note_writer(const struct instance_note *note, void *tid)
+static void save_writer_tid(const struct instance_note *note, void *tid)
 {
 	*(u32 *)tid = note->tid;
 }
@@ -30,7 +30,7 @@ static int print_own_filter(const struct instance *instance, struct buf *filter)
 	/* In a pid namespace, only an event tells the id that ftrace has for a thread. */
 	if (note_write(instance, "", 0))
 		return -1;
-	notes_consume(instance, note_writer, &own_tid);
+	notes_consume(instance, save_writer_tid, &own_tid);
 	if (!own_tid)
 		return fail("cannot read the buffer of %s", instance->path);
 
@@ -45,8 +45,9 @@ static int print_own_filter(const struct instance *instance, struct buf *filter)
 	return 0;
 }
 
-static int watch_for(const struct instance *instance,
-		     const struct selected_event *event, const char *own_filter)
+static int enable_filtered(const struct instance *instance,
+			   const struct selected_event *event,
+			   const char *own_filter)
 {
 	char *file __autofree = xasprintf("events/%s/%s/filter", event->system,
 					  event->name);
@@ -80,22 +81,22 @@ static int enable_events(const struct instance *instance,
 		err = events_set_filters(instance, requests, &selection);
 	}
 	vec_for_each(event, &selection)
-		err = err ?: watch_for(instance, event, own_filter.data);
+		err = err ?: enable_filtered(instance, event, own_filter.data);
 	selection_free(&selection);
 	strings_free(&catalog);
 	return err;
 }
 
 /* trigger_instance_close() must follow, before @ftrace removes its probes. */
-int trigger_instance_open(struct trigger_instance *wire,
+int trigger_instance_open(struct trigger_instance *trigger,
 			  const struct ftrace *ftrace,
 			  const struct event_requests *requests)
 {
-	struct instance *instance = &wire->instance;
+	struct instance *instance = &trigger->instance;
 
-	*wire = (struct trigger_instance){ .log.journal = &ftrace->journal,
-					   .fd = -1 };
-	if (instance_open_private(instance, &wire->log, false) ||
+	*trigger = (struct trigger_instance){ .log.journal = &ftrace->journal,
+					      .fd = -1 };
+	if (instance_open_private(instance, &trigger->log, false) ||
 	    instance_set_number(instance, "buffer_size_kb", RING_KIB) ||
 	    instance_set(instance, "options/overwrite", "0") ||
 	    instance_set(instance, "buffer_percent", "0") ||
@@ -106,10 +107,10 @@ int trigger_instance_open(struct trigger_instance *wire,
 	    enable_events(instance, requests))
 		return -1;
 
-	wire->fd = instance_open_file(instance, "trace_pipe",
-				      O_RDONLY | O_NONBLOCK);
-	if (wire->fd < 0)
-		return fail_with(wire->fd, "cannot open %s/trace_pipe",
+	trigger->fd = instance_open_file(instance, "trace_pipe",
+					 O_RDONLY | O_NONBLOCK);
+	if (trigger->fd < 0)
+		return fail_with(trigger->fd, "cannot open %s/trace_pipe",
 				 instance->path);
 	return 0;
 }
@@ -118,36 +119,36 @@ int trigger_instance_open(struct trigger_instance *wire,
  * Counts the events since trigger_instance_take(). A full ring drops the newest, so none
  * moves from one counter to another while these are read.
  */
-u64 trigger_instance_peek(const struct trigger_instance *wire)
+u64 trigger_instance_peek(const struct trigger_instance *trigger)
 {
-	struct ring_totals totals = instance_sum_counters(&wire->instance,
+	struct ring_totals totals = instance_sum_counters(&trigger->instance,
 							  "present");
 	u64 count = totals.written + totals.dropped;
 
-	return count - min_u64(count, wire->nr_taken);
+	return count - min_u64(count, trigger->nr_taken);
 }
 
 /*
  * Returns how many events there have been since the last call. The ring is read
  * and not cleared, as a clear would turn it off for a while.
  */
-u64 trigger_instance_take(struct trigger_instance *wire)
+u64 trigger_instance_take(struct trigger_instance *trigger)
 {
 	struct buf pages __autobuf = {};
 	u64 count;
 
 	/* First, so that an event which is not counted keeps the file readable. */
-	instance_take_pages(&wire->instance, RING_PAGES, &pages);
-	count = trigger_instance_peek(wire);
-	wire->nr_taken += count;
+	instance_consume_pages(&trigger->instance, RING_PAGES, &pages);
+	count = trigger_instance_peek(trigger);
+	trigger->nr_taken += count;
 	return count;
 }
 
-void trigger_instance_close(struct trigger_instance *wire)
+void trigger_instance_close(struct trigger_instance *trigger)
 {
-	if (!wire->instance.name)
+	if (!trigger->instance.name)
 		return;
-	close_fd(&wire->fd);
-	undo_all(&wire->log);
-	instance_close(&wire->instance);
+	close_fd(&trigger->fd);
+	undo_all(&trigger->log);
+	instance_close(&trigger->instance);
 }

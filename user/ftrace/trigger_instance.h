@@ -22,11 +22,11 @@ struct trigger_instance {
 	u64 nr_taken;
 };
 
-int trigger_instance_open(struct trigger_instance *wire,
+int trigger_instance_open(struct trigger_instance *trigger,
 			  const struct ftrace *ftrace,
 			  const struct event_requests *requests);
-u64 trigger_instance_peek(const struct trigger_instance *wire);
-u64 trigger_instance_take(struct trigger_instance *wire);
-void trigger_instance_close(struct trigger_instance *wire);
+u64 trigger_instance_peek(const struct trigger_instance *trigger);
+u64 trigger_instance_take(struct trigger_instance *trigger);
+void trigger_instance_close(struct trigger_instance *trigger);
 
 #endif /* RINGTAP_FTRACE_TRIGGER_INSTANCE_H */

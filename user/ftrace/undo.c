@@ -44,7 +44,7 @@ int setting_append(struct undo_log *log, const char *path, const char *text,
 		undo_add(log, path, undo_text, WRITE_APPEND);
 	err = setting_write(path, text, WRITE_APPEND);
 	if (err && undo_text)
-		undo_take_back(log);
+		undo_cancel_last(log);
 	return err;
 }
 
@@ -66,7 +66,8 @@ static void write_to_journal(const struct undo_log *log, struct undo_step *step)
 }
 
 /* A log that makes an instance does so first. Instances may share an option. */
-static bool goes_with_instance(const struct undo_log *log, const char *path)
+static bool is_removed_with_instance(const struct undo_log *log,
+				     const char *path)
 {
 	const struct undo_step *first = log->steps.items;
 
@@ -83,7 +84,7 @@ static void write_to_copy(const struct undo_log *log,
 	struct buf entry __autobuf = {};
 
 	if (!step->text ||
-	    (!log->copy->size && goes_with_instance(log, step->path)))
+	    (!log->copy->size && is_removed_with_instance(log, step->path)))
 		return;
 	print_step(&entry, log, step,
 		   step->path +
@@ -110,7 +111,7 @@ void undo_add(struct undo_log *log, const char *path, const char *text,
 }
 
 /* The change that was last announced has not been made. */
-void undo_take_back(struct undo_log *log)
+void undo_cancel_last(struct undo_log *log)
 {
 	struct undo_step *step;
 
@@ -135,11 +136,10 @@ static int try_step(const struct undo_step *step)
 }
 
 /* A recorder in another namespace may have an instance of that name by now. */
-static int try_for_the_dead(const struct undo_step *step)
+static int try_abandoned_step(const struct undo_step *step)
 {
-	int fd __autoclose = step->text ?
-				     -1 :
-				     mark_hold(step->path, LOCK_EX | LOCK_NB);
+	int fd __autoclose =
+		step->text ? -1 : mark_lock_dir(step->path, LOCK_EX | LOCK_NB);
 
 	return fd == -EWOULDBLOCK ? -EBUSY : try_step(step);
 }
@@ -166,7 +166,7 @@ void undo_all(struct undo_log *log)
 }
 
 /* As undo_all(), for the steps of a recorder that was killed. */
-void undo_for_the_dead(struct undo_log *log)
+void undo_abandoned(struct undo_log *log)
 {
 	unsigned int tries = REPLAY_TRIES;
 	size_t i;
@@ -175,7 +175,7 @@ void undo_for_the_dead(struct undo_log *log)
 		const struct undo_step *step = &log->steps.items[i];
 		int err;
 
-		for (; (err = try_for_the_dead(step)) == -EBUSY && tries;
+		for (; (err = try_abandoned_step(step)) == -EBUSY && tries;
 		     tries--)
 			usleep(REPLAY_PAUSE_US);
 		report(step, err);
@@ -228,8 +228,8 @@ void undo_replay(const struct buf *journal)
 	struct undo_log logs[2] = {};
 
 	load(journal, false, logs);
-	undo_for_the_dead(&logs[false]);
-	undo_for_the_dead(&logs[true]);
+	undo_abandoned(&logs[false]);
+	undo_abandoned(&logs[true]);
 }
 
 void undo_forget(struct undo_log *log)

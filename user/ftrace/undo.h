@@ -37,10 +37,10 @@ int setting_append(struct undo_log *log, const char *path, const char *text,
 
 void undo_add(struct undo_log *log, const char *path, const char *text,
 	      enum write_mode mode);
-void undo_take_back(struct undo_log *log);
+void undo_cancel_last(struct undo_log *log);
 void undo_all(struct undo_log *log);
 void undo_forget(struct undo_log *log);
-void undo_for_the_dead(struct undo_log *log);
+void undo_abandoned(struct undo_log *log);
 void undo_replay(const struct buf *journal);
 void undo_load_copy(const struct buf *copy, struct undo_log logs[2]);
 
