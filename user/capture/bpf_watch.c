@@ -10,7 +10,7 @@
 #include "util/io.h"
 #include "util/log.h"
 
-/* That is room for some hundred reports. */
+/* This is enough for a few hundred reports. */
 #define RING_SIZE (32 * KIB)
 
 struct perf_ring {
@@ -19,7 +19,7 @@ struct perf_ring {
 	size_t size;
 };
 
-/* PERF_RECORD_KSYMBOL, which ends with the time. */
+/* The layout of PERF_RECORD_KSYMBOL. A timestamp follows the name. */
 struct ksymbol_record {
 	struct perf_event_header header;
 	u64 address;
@@ -79,7 +79,7 @@ static void take_record(const struct ksymbol_record *record,
 	struct bpf_report report = {};
 
 	if (record->header.type == PERF_RECORD_LOST)
-		warning("BPF programs come and go too fast to follow, so some may have the wrong name");
+		warning("BPF programs are loaded and unloaded too fast to track, so some may have the wrong name");
 	if (record->header.type != PERF_RECORD_KSYMBOL)
 		return;
 	report.time = load_u64((const u8 *)record + record->header.size -
@@ -100,6 +100,11 @@ static void take_record(const struct ksymbol_record *record,
 static void take_ring(struct perf_event_mmap_page *head,
 		      struct bpf_reports *reports)
 {
+	/*
+	 * Acquire: the records must not be read before data_head, or they could
+	 * be incomplete. This pairs with the barrier in
+	 * perf_output_put_handle().
+	 */
 	u64 end = __atomic_load_n(&head->data_head, __ATOMIC_ACQUIRE);
 	size_t size = end - head->data_tail,
 	       at = head->data_tail % head->data_size;
@@ -110,6 +115,11 @@ static void take_ring(struct perf_event_mmap_page *head,
 
 	buf_add(&records, data + at, before_wrap);
 	buf_add(&records, data, size - before_wrap);
+	/*
+	 * Release: the copy must finish before data_tail moves, or the kernel
+	 * could overwrite the records. This pairs with its read in
+	 * perf_output_begin().
+	 */
 	__atomic_store_n(&head->data_tail, end, __ATOMIC_RELEASE);
 	for (at = 0; at < size; at += record->header.size) {
 		record = (const struct ksymbol_record *)(records.data + at);
@@ -124,13 +134,16 @@ static int compare_times(const void *a, const void *b)
 	return (x->time > y->time) - (x->time < y->time);
 }
 
-/* Gives the reports since the last call, oldest first. */
+/* Adds the reports since the last call to @reports, oldest first. */
 void bpf_watch_take(struct bpf_watch *watch, struct bpf_reports *reports)
 {
 	const struct perf_ring *ring;
 	struct epoll_event unused;
 
-	/* Or else an event that has hung up would keep the file readable. */
+	/*
+	 * Drain epoll, or a perf event that has hung up would keep @watch->fd
+	 * readable.
+	 */
 	while (watch->rings.count && epoll_wait(watch->fd, &unused, 1, 0) > 0)
 		;
 	vec_for_each(ring, &watch->rings)

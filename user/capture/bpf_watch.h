@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Hears from perf of the BPF programs and trampolines that come and go. */
+/*
+ * Uses perf to learn when BPF programs and trampolines are loaded and unloaded.
+ */
 #ifndef RINGTAP_CAPTURE_BPF_WATCH_H
 #define RINGTAP_CAPTURE_BPF_WATCH_H
 
@@ -8,9 +10,9 @@
 struct perf_ring;
 
 /**
- * struct bpf_watch - a perf event on each CPU, which counts nothing
- * @fd: is readable when there are reports; -1 if perf is not to be had
- * @rings: where they are
+ * struct bpf_watch - a dummy perf event on each CPU, for its symbol reports
+ * @fd: polls readable when there are reports; -1 if perf is not available
+ * @rings: the perf ring buffer of each CPU
  */
 struct bpf_watch {
 	int fd;
@@ -19,7 +21,7 @@ struct bpf_watch {
 
 struct bpf_report {
 	struct symbol symbol;
-	/* On the kernel's monotonic clock. */
+	/* The time in CLOCK_MONOTONIC, without a time namespace's offset. */
 	u64 time;
 };
 

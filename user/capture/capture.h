@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A running kernel as a source of packets: through the module, or without. */
+/* Captures packets from the running kernel, with or without the module. */
 #ifndef RINGTAP_CAPTURE_CAPTURE_H
 #define RINGTAP_CAPTURE_CAPTURE_H
 
@@ -14,27 +14,35 @@
 #define TAP_MAX_FDS 4
 
 enum pump_mode {
-	/* Pass on the packets that are full. */
+	/* Pass only the full packets to the sink. */
 	PUMP_FULL,
-	/* Pass on every event so far. */
+	/* Pass all events so far to the sink. */
 	PUMP_FLUSH,
-	/* The same, and then the packets that end the streams; yet they go on. */
+	/*
+	 * Like PUMP_FLUSH, and then end each stream with a final packet, as at
+	 * the end of a chunk. Capture continues.
+	 */
 	PUMP_CUT,
-	/* The same after capture has stopped, however much there is. */
+	/*
+	 * Like PUMP_CUT, after capture has stopped. The amount of data is not
+	 * limited.
+	 */
 	PUMP_END,
 };
 
 /**
- * struct tap - one CPU's streams; used by one thread at a time
- * @fds: readable when there is something to pump
- * @nr_fds: how many of them there are
- * @spill_fd: readable if the module has drained the ring unasked; -1 if it cannot
- * @steps_back: how often the clock stepped back; as of the last pump
- * @lost: also those that no packet tells of yet; likewise
- * @unencodable: lost events that had no plan, or did not fit it; likewise
- * @pump: passes packets to a sink
- * @count_direct: adds the direct lane's events and losses, and passes none on;
- *                NULL without the module
+ * struct tap - reads one CPU's streams; only one thread may use it at a time
+ * @fds: poll readable when @pump has work to do
+ * @nr_fds: the number of entries in @fds
+ * @spill_fd: polls readable when the module has drained the ring without a
+ *            request; -1 without the module
+ * @steps_back: how often the clock stepped backwards, as of the last @pump
+ * @lost: all lost events as of the last @pump, including those that no packet
+ *        has reported yet
+ * @unencodable: how many of @lost had no plan, or did not fit their plan
+ * @pump: passes the waiting packets to a sink
+ * @count_direct: adds the direct lane's counts to @events and @lost, and
+ *                consumes nothing; NULL without the module
  * @close: frees the tap
  */
 struct tap {
@@ -51,13 +59,14 @@ struct tap {
 };
 
 /**
- * struct capture_config - what a capture is for; it keeps a copy
- * @ftrace: set up, with tracing off
- * @trace: the description so far
+ * struct capture_config - the parameters of a capture, which keeps a copy
+ * @ftrace: the configured ftrace state, with tracing off
+ * @trace: the description of the trace so far
  * @context: RINGTAP_CONTEXT_* bits for events of the direct lane
- * @buffer_size: for each CPU
- * @max_packet_size: a wish, where the smallest packet is larger
- * @keeps_newest: nobody reads for long, and full buffers lose their oldest events
+ * @buffer_size: the requested buffer size for each CPU, in bytes
+ * @max_packet_size: the requested limit, or 0; a packet is still at least as
+ *                   large as its events need
+ * @keeps_newest: a flight recorder; full buffers overwrite their oldest events
  */
 struct capture_config {
 	const struct ftrace *ftrace;
@@ -71,23 +80,25 @@ struct capture_config {
 struct capture;
 
 /**
- * struct capture_ops - in the order of their use
- * @add_functions: limits the direct lane's function tracer to a glob, or keeps
- *                 it from one; returns a negative errno. NULL without the module.
- * @add_event: gives a class to a lane, in silence. It returns -EEXIST if the
- *             lane has it, or another negative errno; the direct lane may
- *             return an &enum ringtap_refusal.
- * @allocate: makes the buffers, and sets &capture.buffer_size
- * @has_been_online: whether a CPU that is offline may have events
- * @open_tap: for a CPU that is online, or has been
- * @own_thread: marks the calling thread as the recorder's
- * @start: for the direct lane; tracing_on is the caller's
- * @take_notifications: returns RINGTAP_NOTICE_* bits
- * @resume: lets a module that is loading go on
- * @collect_names: adds the tasks that have exited, and the others too if asked
- * @list_tasks: adds those that are alive
- * @stop: like @start
- * @close: frees it, once the taps are closed
+ * struct capture_ops - the operations of a capture, in the order of their use
+ * @add_functions: makes the direct lane's function tracer trace a glob, or with
+ *                 @hide, exclude it. Returns 0 or a negative errno. NULL
+ *                 without the module.
+ * @add_event: assigns a class to a lane, and logs nothing. Returns 0, -EEXIST
+ *             if the lane has the class already, or another negative errno. The
+ *             direct lane may also return an &enum ringtap_refusal.
+ * @allocate: allocates the buffers, and sets &capture.buffer_size
+ * @has_been_online: returns whether an offline CPU may have events
+ * @open_tap: opens the tap of a CPU that is online or has been online
+ * @own_thread: marks the calling thread as part of the recorder
+ * @start: starts the direct lane; the caller sets tracing_on
+ * @take_notifications: returns and clears the pending RINGTAP_NOTICE_* bits
+ * @resume: lets a kernel module that waits for the recorder continue loading
+ * @collect_names: adds the names of exited tasks, and with @live_too, of the
+ *                 live tasks
+ * @list_tasks: adds the live tasks to @tasks
+ * @stop: stops the direct lane; the caller clears tracing_on
+ * @close: frees the capture; close its taps first
  */
 struct capture_ops {
 	int (*add_functions)(struct capture *capture, const char *pattern,
@@ -110,14 +121,17 @@ struct capture_ops {
 };
 
 /**
- * struct capture - what both kinds share
- * @ops: the kind
- * @config: what it is for
- * @is_module: which kind
- * @repeats_markers: it records a marker once for each instance that gets it
- * @notification_fd: readable when there are notices; -1 if there never are any
- * @buffer_size: bytes for each CPU, besides ftrace's ring
- * @watch: on the instance, from the making of the buffers on; may be NULL
+ * struct capture - the part that module.c and pipe.c have in common
+ * @ops: the operations of the implementation
+ * @config: the parameters
+ * @is_module: the capture uses the module
+ * @repeats_markers: a marker is recorded once for each instance that receives
+ *                   it
+ * @notification_fd: the module's device, which polls readable when there are
+ *                   notifications; -1 without the module
+ * @buffer_size: the bytes allocated for each CPU, in addition to ftrace's ring
+ * @watch: detects lost events in the instance; NULL before
+ *         &capture_ops.allocate
  */
 struct capture {
 	const struct capture_ops *ops;

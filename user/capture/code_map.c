@@ -5,7 +5,10 @@
 #include "model/moves.h"
 #include "util/log.h"
 
-/* After a longer gap, a module's next symbol is in another piece of its memory. */
+/*
+ * If a module's next symbol is further away than this, it is assumed to be in a
+ * separate memory region.
+ */
 #define LARGEST_FUNCTION (64 * KIB)
 #define MAX_MOVED_TEXT (32 * MIB)
 
@@ -57,7 +60,10 @@ static bool overlaps(const struct symbol_list *list, u64 start, u64 end,
 	return false;
 }
 
-/* Moves all of @more into @list. No symbol then reaches into the next. */
+/*
+ * Moves all symbols of @more into @list, and shortens each symbol that would
+ * overlap the next.
+ */
 static void merge(struct symbol_list *list, struct symbol_list *more)
 {
 	struct symbol_list all = {};
@@ -89,7 +95,11 @@ static void print_line(struct buf *out, u64 address, const char *text)
 	buf_printf(out, "%016llx %s\n", address, text);
 }
 
-/* Readers take a symbol to last until the next, so each gap gets one of its own. */
+/*
+ * Trace readers assume that a symbol extends to the next symbol. So print a
+ * NO_SYMBOL line at the start of each gap. A nonzero @tag is applied to the
+ * addresses.
+ */
 static void print_list(struct buf *out, const struct symbol_list *list, u32 tag)
 {
 	const struct symbol *symbol;
@@ -134,7 +144,11 @@ static void add_moves(struct code_map *map, const struct symbol_list *list,
 	}
 }
 
-/* A recording may run for ever. What is forgotten gets no name, and no wrong one. */
+/*
+ * Limits the memory that a long recording uses. At the limit, all moves are
+ * dropped, and earlier events in their range get no name instead of a wrong
+ * name.
+ */
 static void limit_moves(struct code_map *map, u64 now)
 {
 	struct move all;
@@ -150,7 +164,11 @@ static void limit_moves(struct code_map *map, u64 now)
 	add_move(map, (struct move){ all.start, all.end, now, TAG_OF_NO_NAME });
 }
 
-/* Frees @list. Between the two times, nobody knows which code was there. */
+/*
+ * Moves the unloaded symbols in @list to tagged addresses, and frees @list.
+ * Events up to @since get these symbols. Events from @since to @now get no
+ * name, because it is unknown which code was loaded then.
+ */
 static void relocate(struct code_map *map, struct symbol_list *list, u64 since,
 		     u64 now)
 {
@@ -164,7 +182,10 @@ static void relocate(struct code_map *map, struct symbol_list *list, u64 since,
 	limit_moves(map, now);
 }
 
-/* Takes over the symbols of @seen, which came between the two times if they are new. */
+/*
+ * Adds the symbols in @seen to the map, which takes ownership of them. Those
+ * that are new were loaded between @since and @now.
+ */
 static void update(struct code_map *map, struct symbol_list *seen, u64 since,
 		   u64 now)
 {
@@ -211,8 +232,10 @@ static bool is_code(const struct symbol *symbol)
 }
 
 /*
- * kallsyms has no sizes. The last symbol of a piece gets the rest of its page. It
- * gets the next page too, unless a module that was not seen could be there.
+ * Sorts @list and estimates where each symbol ends, because kallsyms has no
+ * sizes. The last symbol of a memory region extends to the end of its page. It
+ * covers the next page too, unless a module that ringtap did not see could be
+ * there.
  */
 static void sort_and_measure(const struct code_map *map,
 			     struct symbol_list *list)
@@ -234,7 +257,10 @@ static void sort_and_measure(const struct code_map *map,
 				     streq(strchr(next->text, '\t'),
 					   strchr(symbol->text, '\t'));
 
-		/* A BPF program is a single symbol, and may be large. */
+		/*
+		 * A BPF program has only one symbol, and may be larger than a
+		 * page.
+		 */
 		if (is_contiguous || strstr(symbol->text, "\t[bpf]"))
 			symbol->end = symbol->start + LARGEST_FUNCTION;
 		else
@@ -248,8 +274,10 @@ static void sort_and_measure(const struct code_map *map,
 }
 
 /*
- * A module's symbols come together. If its name comes again later, those are the
- * init functions that ftrace remembers, whose memory has been freed.
+ * kallsyms lists the symbols of each module together. If a module appears a
+ * second time, those symbols are its init functions: ftrace remembers them
+ * after their memory is freed. They are added to @freed, and all others to
+ * @present.
  */
 static void parse(const struct code_map *map, char *lines,
 		  struct symbol_list *present, struct symbol_list *freed)
@@ -282,7 +310,11 @@ static void parse(const struct code_map *map, char *lines,
 	sort_and_measure(map, freed);
 }
 
-/* Leaves out the code that is no module's, where reports have told of it better. */
+/*
+ * Drops from @list the symbols of BPF programs and trampolines that
+ * code_map_report() covers, because its reports have exact sizes and times.
+ * After the first read of kallsyms, it covers all of them.
+ */
 static void drop_reported(const struct code_map *map, struct symbol_list *list)
 {
 	struct symbol *symbol;
@@ -299,7 +331,10 @@ static void drop_reported(const struct code_map *map, struct symbol_list *list)
 	list->count = kept;
 }
 
-/* Adds code that has gone, where nothing else is known. Frees @list. */
+/*
+ * Adds the unloaded symbols in @list whose address no known symbol covers, and
+ * frees @list.
+ */
 static void add_unloaded(struct code_map *map, struct symbol_list *list)
 {
 	struct symbol_list isolated = {};
@@ -324,11 +359,11 @@ static char *start_of_line(const struct buf *text, char *at)
 }
 
 /**
- * code_map_take_kallsyms() - learn what has come and gone
- * @map: what was known
- * @text: all of kallsyms, and not empty; keeps only the kernel's own symbols
- * @since: no new code ran before this time
- * @now: no code that has gone ran after this time
+ * code_map_take_kallsyms() - update the map from a new read of kallsyms
+ * @map: the map to update
+ * @text: all of kallsyms, not empty; truncated to the core kernel's symbols
+ * @since: no newly loaded code ran before this time
+ * @now: no unloaded code ran after this time
  */
 void code_map_take_kallsyms(struct code_map *map, struct buf *text, u64 since,
 			    u64 now)
@@ -355,14 +390,20 @@ void code_map_take_kallsyms(struct code_map *map, struct buf *text, u64 since,
 	buf_resize(text, rest - text->data);
 }
 
-/* Code that is no module's has come or gone at @time. Takes the text over. */
+/*
+ * Records that a BPF program or a trampoline was loaded or unloaded at @time.
+ * Takes ownership of @symbol.text.
+ */
 void code_map_report(struct code_map *map, struct symbol symbol, u64 time)
 {
 	struct symbol_list *known = &map->symbols, one = {};
 	size_t i = count_below(known, symbol.start);
 	bool is_known = false;
 
-	/* Whatever starts in its place has gone, even if that was not reported. */
+	/*
+	 * Any known symbol that starts in this range was unloaded, even without
+	 * a report.
+	 */
 	for (; i < known->count && known->items[i].start < symbol.end; i++) {
 		known->items[i].is_unloaded = true;
 		is_known = true;
@@ -376,7 +417,10 @@ void code_map_report(struct code_map *map, struct symbol symbol, u64 time)
 	update(map, &one, time, time);
 }
 
-/* Adds lines to the kernel's own symbols. */
+/*
+ * Appends the map's symbols to @kallsyms, which holds the core kernel's
+ * symbols.
+ */
 void code_map_print(const struct code_map *map, struct buf *kallsyms)
 {
 	if (!map->symbols.count && !map->moved.size)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The symbols of the code that comes and goes: modules, BPF and trampolines. */
+/*
+ * Tracks the symbols of code that can be unloaded: modules, BPF and
+ * trampolines.
+ */
 #ifndef RINGTAP_CAPTURE_CODE_MAP_H
 #define RINGTAP_CAPTURE_CODE_MAP_H
 
@@ -7,12 +10,12 @@
 
 /**
  * struct symbol - a line of kallsyms
- * @start: its address
- * @end: the address after it; for a module's, an estimate
- * @text: the rest of the line, which is the type, the name and the owner
- * @is_module: a module owns it
- * @is_gone: the kernel has it no more, and nothing has taken its place
- * @is_new: during an update, the map did not have it, or only as gone
+ * @start: the symbol's address
+ * @end: the first address after the symbol; an estimate for a module's symbol
+ * @text: the rest of the line: the type, the name and the owner
+ * @is_module: the symbol belongs to a module
+ * @is_unloaded: the code was unloaded, and no other code has reused its address
+ * @is_new: during an update: the map lacked the symbol, or had it as unloaded
  */
 struct symbol {
 	u64 start;
@@ -23,21 +26,23 @@ struct symbol {
 	bool is_new;
 };
 
-/* Sorted by address. */
+/* The symbols are sorted by address. */
 struct symbol_list {
 	struct symbol *items;
 	size_t count;
 };
 
 /**
- * struct code_map - all zeros is empty
- * @symbols: those that are still at their own addresses
- * @moved: lines of kallsyms for the others
- * @moves: where those are; see model/moves.h
- * @last_tag: of those moves
- * @core_end: the address after the kernel's own symbols; 0 before kallsyms
- * @hears_of_bpf: code_map_report() is told of all code that is no module's
- * @sees_modules: no module comes or goes without a reading of kallsyms
+ * struct code_map - the symbols seen during a recording; empty if zeroed
+ * @symbols: the symbols that are still at their real addresses
+ * @moved: kallsyms lines, with tagged addresses, for code whose memory was
+ *         reused
+ * @moves: an array of &struct move that leads to @moved; see model/moves.h
+ * @last_tag: the last tag used in @moves
+ * @core_end: the first address after the core kernel's symbols; 0 until
+ *            kallsyms is read
+ * @hears_of_bpf: code_map_report() is called for all code outside modules
+ * @sees_modules: kallsyms is read each time a module is loaded or unloaded
  */
 struct code_map {
 	struct symbol_list symbols;

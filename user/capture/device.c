@@ -36,7 +36,7 @@ static void set_problem(struct device *device, enum device_problem problem,
 	device->fix = fixes[problem];
 }
 
-/* "none", "integrity" or "confidentiality". */
+/* Returns "none", "integrity" or "confidentiality". */
 const char *lockdown_level(void)
 {
 	struct buf levels __autobuf = {};
@@ -47,7 +47,10 @@ const char *lockdown_level(void)
 	return strstr(buf_text(&levels), "[integrity]") ? "integrity" : "none";
 }
 
-/* The release of some kernel that has the module installed, or NULL. */
+/*
+ * Returns the release of a kernel other than @running that has the module
+ * installed, or NULL. The caller frees the result.
+ */
 static char *installed_for(const char *running)
 {
 	const size_t prefix = strlen("/lib/modules/");
@@ -127,7 +130,10 @@ static void check_version(struct device *device)
 				version.abi, RINGTAP_ABI_VERSION));
 }
 
-/* Loads the module if it is installed. Prints nothing. */
+/*
+ * Opens the device, and loads the module first if necessary. Prints nothing: a
+ * failure is described in @device.
+ */
 void device_open(struct device *device)
 {
 	static const char *const modprobe[] = { MODPROBE, "ringtap", NULL };
@@ -162,7 +168,7 @@ void device_open(struct device *device)
 				      strerror(errno)));
 }
 
-/* RINGTAP_FEATURE_* bits. */
+/* Returns the module's RINGTAP_FEATURE_* bits. */
 u64 device_features(int fd)
 {
 	struct ringtap_version version = {};
@@ -172,9 +178,10 @@ u64 device_features(int fd)
 }
 
 /*
- * Comes after the set-up in @instance, and returns the flags for requests to the
- * direct lane. A module that does not get the number of bytes refuses the events
- * that depend on it, and so a failure shows there.
+ * Passes the instance's syscall_user_buf_size to the module, and returns the
+ * flags for adding events to the direct lane. Call this after
+ * RINGTAP_IOC_SETUP. A failure is ignored here, because the module then refuses
+ * the events that depend on the size.
  */
 u32 device_prepare_direct(int fd, const struct instance *instance)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Gets hold of /dev/ringtap, and finds out why not. */
+/* Opens /dev/ringtap, or diagnoses why it cannot be opened. */
 #ifndef RINGTAP_CAPTURE_DEVICE_H
 #define RINGTAP_CAPTURE_DEVICE_H
 
@@ -18,11 +18,11 @@ enum device_problem {
 };
 
 /**
- * struct device - the module's device, or what stands in the way
+ * struct device - the module's open device, or the reason why it is not open
  * @fd: the open device, or -1
- * @problem: why not
- * @cause: the same in words
- * @fix: what to do about it
+ * @problem: why @fd is -1
+ * @cause: a message that describes @problem
+ * @fix: a message that tells the user how to fix @problem
  */
 struct device {
 	int fd;

@@ -12,16 +12,17 @@
 #include "util/io.h"
 #include "util/log.h"
 
-/* A limit only: each message that waits takes about a kilobyte. */
+/* This is a limit, not an allocation. Each queued message uses about 1 KiB. */
 #define QUEUE_SIZE (32 * MIB)
 #define DATA_OFFSET (NLMSG_HDRLEN + sizeof(struct cn_msg))
 
 /**
  * struct fork_watch - a subscription to the process connector
- * @groups: learns from it
- * @fd: its socket; -1 if there is none to be had
- * @lock: keeps a message from being taken and not yet known to @groups
- * @has_overflowed: the user has been told that messages were dropped
+ * @groups: receives the thread group of each new task
+ * @fd: the netlink socket; -1 if the connector is not available
+ * @lock: held from receiving a message until @groups is updated, so that
+ *        another thread cannot find the queue empty and @groups stale
+ * @has_overflowed: the user has been warned that messages were dropped
  */
 struct fork_watch {
 	struct thread_groups *groups;
@@ -61,7 +62,7 @@ static int open_connector(void)
 	return fd;
 }
 
-/* Returns false if no message is left. */
+/* Handles one message. Returns false if the queue is empty. */
 static bool take_message(struct fork_watch *watch)
 {
 	u8 message[DATA_OFFSET + sizeof(struct proc_event)] = {};
@@ -71,7 +72,7 @@ static bool take_message(struct fork_watch *watch)
 		if (errno != ENOBUFS)
 			return false;
 		if (!watch->has_overflowed)
-			warning("tasks come too fast to follow without the module, so CTF shows some threads as processes");
+			warning("tasks are created too fast to track without the module, so CTF shows some threads as processes");
 		watch->has_overflowed = true;
 	}
 	memcpy(&event, message + DATA_OFFSET, sizeof(event));
@@ -92,7 +93,10 @@ void fork_watch_catch_up(void *opaque)
 	pthread_mutex_unlock(&watch->lock);
 }
 
-/* Keeps @groups up to date until the watch is closed, as far as it can. */
+/*
+ * Keeps @groups up to date until fork_watch_close(). Without the process
+ * connector, @groups gets at most the tasks that exist now.
+ */
 struct fork_watch *fork_watch_open(struct thread_groups *groups)
 {
 	struct fork_watch *watch = xzalloc(sizeof(*watch));
@@ -119,7 +123,10 @@ void fork_watch_close(struct fork_watch *watch)
 	if (!watch)
 		return;
 	thread_groups_set_source(watch->groups, NULL, NULL);
-	/* Before Linux 6.6, closing alone leaves the kernel making messages. */
+	/*
+	 * Before Linux 6.6, the kernel keeps sending messages after a plain
+	 * close().
+	 */
 	if (watch->fd >= 0)
 		subscribe(watch->fd, PROC_CN_MCAST_IGNORE);
 	close_fd(&watch->fd);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Finds the groups of new threads without the module. A thread may be gone from
- * /proc long before its fork is read, but the kernel's process connector has
- * queued a message by the time of that event.
+ * Finds the thread group of each new thread without the module. A thread may
+ * disappear from /proc long before its fork event is read. The kernel's process
+ * connector, however, has already queued a message when that event is written.
  */
 #ifndef RINGTAP_CAPTURE_FORKS_H
 #define RINGTAP_CAPTURE_FORKS_H

@@ -7,14 +7,20 @@
 #include "ftrace/tracefs.h"
 #include "util/io.h"
 
-/* Prints nothing. */
+/*
+ * Prints nothing. If the module is not available, lane_query_ask() returns
+ * -ENODEV.
+ */
 void lane_query_open(struct lane_query *query)
 {
 	struct ringtap_setup setup = { .abi = RINGTAP_ABI_VERSION };
 	struct device device;
 
 	*query = (struct lane_query){ .fd = -1 };
-	/* A recording of the top instance that never starts changes nothing. */
+	/*
+	 * Set up a recording in the top instance. It never starts, so it
+	 * changes nothing.
+	 */
 	device_open(&device);
 	if (device.fd >= 0 && !ioctl(device.fd, RINGTAP_IOC_SETUP, &setup)) {
 		query->fd = dup(device.fd);
@@ -24,7 +30,10 @@ void lane_query_open(struct lane_query *query)
 	device_close(&device);
 }
 
-/* Returns 0 for the direct lane; else an &enum ringtap_refusal or a negative errno. */
+/*
+ * Returns 0 if the event would take the direct lane. Otherwise returns an &enum
+ * ringtap_refusal or a negative errno.
+ */
 int lane_query_ask(const struct lane_query *query, const char *system,
 		   const char *name)
 {

@@ -6,9 +6,9 @@
 #include "util/mem.h"
 
 /**
- * struct lane_query - a recording that never starts
- * @fd: the module's device; -1 if the module cannot be had
- * @flags: of each request
+ * struct lane_query - a recording that is used only for queries
+ * @fd: the module's device; -1 if the module is not available
+ * @flags: the RINGTAP_EVENT_* flags for each query
  */
 struct lane_query {
 	int fd;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Captures through ringtap.ko. */
+/* Captures events through ringtap.ko. */
 #include <errno.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -26,7 +26,7 @@ static struct module_capture *to_module(struct capture *capture)
 	return container_of(capture, struct module_capture, capture);
 }
 
-/* Returns a negative errno. */
+/* Returns 0 or a negative errno. */
 static int request(const struct capture *capture, unsigned long code,
 		   void *argument)
 {
@@ -60,8 +60,9 @@ static int add_functions(struct capture *capture, const char *pattern,
 }
 
 /*
- * The direct lane's events wait in relay, so that gets the size asked for. The
- * ring lane's wait in the ring, and only pass through two packets.
+ * The direct lane buffers its events in relay, so its relay buffer gets the
+ * requested size. The ring lane buffers its events in ftrace's ring, so it
+ * needs only two relay sub-buffers to pass them through.
  */
 static struct ringtap_buffers choose_geometry(
 	const struct capture_config *config, enum ringtap_lane_id lane)
@@ -115,8 +116,8 @@ static int allocate(struct capture *capture)
 				"there is not enough memory for a buffer of %s on each CPU; lower -b",
 				format_size(capture->config.buffer_size).text);
 		if (err)
-			return fail_with(err,
-					 "the module cannot make its buffers");
+			return fail_with(
+				err, "the module cannot allocate its buffers");
 		capture->buffer_size += (u64)geometry->subbuf_size *
 					geometry->nr_subbufs;
 	}
@@ -185,7 +186,10 @@ static void list_set(struct capture *capture, enum ringtap_task_set set,
 
 		if (request(capture, RINGTAP_IOC_TASKS, &list))
 			return;
-		/* The living are all listed again. */
+		/*
+		 * Each request lists the live tasks from the start, so retry
+		 * with more room.
+		 */
 		if (list.count == room && set == RINGTAP_TASKS_LIVE)
 			continue;
 		for (i = 0; i < list.count; i++)
@@ -207,7 +211,10 @@ static void collect_set(struct capture *capture, enum ringtap_task_set set,
 	size_t i;
 
 	list_set(capture, set, &tasks);
-	/* Those that exited come newest first, and an id may have been reused. */
+	/*
+	 * Exited tasks are listed newest first. Go backwards, so that the
+	 * newest name wins if an id was reused.
+	 */
 	for (i = tasks.count; i--;)
 		task_names_set(names, tasks.items[i].tid, tasks.items[i].comm);
 	free(tasks.items);
@@ -220,7 +227,7 @@ static void collect_names(struct capture *capture, struct task_names *names,
 	if (!live_too)
 		return;
 	collect_set(capture, RINGTAP_TASKS_LIVE, names);
-	/* A task may have gone between the two. */
+	/* A task may have exited between the two requests above. */
 	collect_set(capture, RINGTAP_TASKS_EXITED, names);
 }
 
@@ -248,7 +255,7 @@ static const struct capture_ops module_ops = {
 	.close = close_capture,
 };
 
-/* Takes @device_fd over. */
+/* Takes ownership of @device_fd, even on failure. */
 struct capture *module_capture_open(int device_fd,
 				    const struct capture_config *config)
 {

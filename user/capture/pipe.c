@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Captures without the module, from each CPU's trace_pipe_raw. */
+/* Captures events without the module, by reading each CPU's trace_pipe_raw. */
 #include <errno.h>
 #include <pthread.h>
 
@@ -15,10 +15,13 @@
 
 struct pipe_capture {
 	struct capture capture;
-	/* Held for reading while a page is encoded. */
+	/*
+	 * Protects @plans. A reader holds it for reading while it encodes a
+	 * page.
+	 */
 	pthread_rwlock_t plans_lock;
 	struct ringtap_selection plans;
-	/* Not NULL if some plan asks for thread groups. */
+	/* This is NULL unless a plan needs thread groups. */
 	struct fork_watch *forks;
 	struct strings enabled_at_start;
 	bool was_cleared;
@@ -62,8 +65,9 @@ static int record_loss(struct pipe_tap *pipe, struct packet_sink *sink,
 }
 
 /*
- * The last boot loses no more events. Once they are all read, ftrace resets the
- * counters or removes the instance, and neither is a loss.
+ * A buffer from the previous boot cannot lose more events, so its loss counters
+ * are kept at their first values. When all its events are read, ftrace resets
+ * the counters or removes the instance, and neither must count as a loss.
  */
 static int read_counters(struct pipe_tap *pipe,
 			 struct ringtap_ring_counters *now)
@@ -117,7 +121,11 @@ static int pass_page(struct pipe_tap *pipe, struct packet_sink *sink,
 	return record_loss(pipe, sink, 0, page.damaged);
 }
 
-/* Reading raises events too, so an empty ring may never come. */
+/*
+ * Returns whether the page just read held little data, which means that the
+ * reader has caught up. The ring may never be empty, because reading raises
+ * events too.
+ */
 static bool has_caught_up(const struct pipe_tap *pipe, size_t page_size)
 {
 	struct ringtap_page page;
@@ -144,7 +152,10 @@ static int pump(struct tap *tap, struct packet_sink *sink, enum pump_mode mode)
 				   &pipe->gaps_seen) &&
 	    record_loss(pipe, sink, 0, true))
 		return -1;
-	/* Reading could raise a counter that was cleared past its old value. */
+	/*
+	 * Check the counters before reading. If the ring was cleared, reading
+	 * could raise its read counter above the old value and hide the clear.
+	 */
 	if (count_loss(pipe, sink, &unmarked))
 		return -1;
 	while (budget-- && (mode == PUMP_END || small_pages < 3)) {
@@ -206,7 +217,10 @@ static struct tap *open_tap(struct capture *capture, u32 cpu)
 				  .close = close_tap };
 	pipe->owner = to_pipe(capture);
 	pipe->cpu = cpu;
-	/* What was read before the recording is no loss. */
+	/*
+	 * Events that were consumed before the recording started are not lost
+	 * events.
+	 */
 	instance_read_counters(&config->ftrace->instance, cpu, &now);
 	pipe->counted.taken = now.read;
 	pipe->counted.read = now.read;
@@ -263,7 +277,10 @@ static void collect_names(struct capture *capture, struct task_names *names,
 	const struct ringtap_task *task;
 	struct task_list tasks = {};
 
-	/* This comes often enough to keep the kernel's queue from overflowing. */
+	/*
+	 * This function runs often enough to keep the connector's queue from
+	 * overflowing.
+	 */
 	if (to_pipe(capture)->forks)
 		fork_watch_catch_up(to_pipe(capture)->forks);
 
@@ -285,8 +302,9 @@ static int start(struct capture *capture)
 }
 
 /*
- * ftrace clears the buffer when an enabled event goes with its module. The
- * counters show that only on a CPU from which something had been read.
+ * ftrace clears the ring when the module of an enabled event is unloaded. The
+ * counters show that only on a CPU that had been read from, so also check
+ * whether an enabled event has disappeared.
  */
 static int stop(struct capture *capture)
 {
@@ -319,7 +337,7 @@ static void close_capture(struct capture *capture)
 	free(to_pipe(capture));
 }
 
-/* With no notification_fd, nobody asks for notices. */
+/* Without a notification_fd, take_notifications and resume are never called. */
 static const struct capture_ops pipe_ops = {
 	.add_event = add_event,
 	.allocate = allocate,

@@ -6,7 +6,9 @@
 #include "capture/proc.h"
 #include "util/io.h"
 
-/* Columns of a task's stat, counted from the one after its name. */
+/*
+ * The columns of /proc/PID/stat, counted from the column after the task's name.
+ */
 enum {
 	STAT_STATE = 0,
 	STAT_PPID = 1,
@@ -16,7 +18,9 @@ enum {
 
 #define KERNEL_MINOR_BITS 20
 
-/* The name is in brackets, and may itself have any character. */
+/*
+ * The task's name is in parentheses, and may contain any character, even ')'.
+ */
 static bool parse_stat(const char *text, struct ringtap_task *task)
 {
 	const char *name = strchr(text, '('), *end = strrchr(text, ')');
@@ -63,7 +67,10 @@ void proc_list_tasks(struct task_list *tasks)
 	globfree(&found);
 }
 
-/* After a heading, each line has a major and a minor number, a size and a name. */
+/*
+ * After its header, each line of /proc/partitions has four words: the major
+ * number, the minor number, the size and the name.
+ */
 void proc_add_disks(struct buf *state)
 {
 	struct buf table __autobuf = {};

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What /proc says of tasks, for want of the module, and of disks. */
+/* Reads the disks from /proc, and the tasks too if the module is not in use. */
 #ifndef RINGTAP_CAPTURE_PROC_H
 #define RINGTAP_CAPTURE_PROC_H
 

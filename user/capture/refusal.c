@@ -31,7 +31,7 @@ static const struct explanation {
 	{ -EOPNOTSUPP, "the loaded module refuses, and is too old to say why",
 	  "`sudo rmmod ringtap`, and load the module that came with this program" },
 	{ -ENOMEM, "the module is out of memory", "free some memory" },
-	/* This one stands for all others. */
+	/* This last entry matches every other refusal. */
 	{ 0, "the module refuses for a reason that this program does not know",
 	  "use the program that came with the module" },
 };
@@ -51,7 +51,10 @@ const char *refusal_cause(int refusal)
 	return explain(refusal)->cause;
 }
 
-/* NULL if nothing is amiss. */
+/*
+ * Returns advice for the user, or NULL if the refusal is normal and needs no
+ * fix.
+ */
 const char *refusal_fix(int refusal)
 {
 	return explain(refusal)->fix;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Why the module leaves an event to the ring lane, in words. */
+/* Messages that explain why the module refuses an event for the direct lane. */
 #ifndef RINGTAP_CAPTURE_REFUSAL_H
 #define RINGTAP_CAPTURE_REFUSAL_H
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Passes one CPU's packets on from the module's mapped buffers, uncopied. */
+/* Passes one CPU's packets from the module's mapped relay buffers to a sink. */
 #include <errno.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -9,20 +9,20 @@
 #include "util/log.h"
 
 /**
- * struct relay_stream - one lane of the CPU
- * @id: which
- * @fd: its file
- * @geometry: of its buffer
- * @map: that buffer; NULL if the lane is not in use
- * @budget: more packets than can be waiting at one time
- * @next_seq_num: the number that means no gap
- * @gap: the watch had news, which no packet has carried yet
- * @passed: how much of the oldest packet a flush has passed on already
- * @passed_events: how many events that was
- * @passed_time: the time of the last of them
- * @overwritten: events that were gone before they could be passed on
- * @accounted: those, and all that were passed on
- * @last: the module's last answer
+ * struct relay_stream - the stream of one lane on one CPU
+ * @id: the lane and the CPU
+ * @fd: the stream's file
+ * @geometry: the size and number of its sub-buffers
+ * @map: the mapped buffer; NULL if the lane is not in use
+ * @budget: the most packets to pass in one pump; more than can ever be waiting
+ * @next_seq_num: the sequence number of the next packet, if none is missing
+ * @gap: the instance watch reported a gap, and no packet has carried it yet
+ * @passed: the bytes of the oldest packet that a flush has passed to the sink
+ * @passed_events: the number of events in @passed
+ * @passed_time: the timestamp of the last event in @passed
+ * @overwritten: the events that were overwritten before they could be passed
+ * @accounted: @overwritten plus all events that were passed
+ * @last: the result of the last RINGTAP_IOC_SYNC
  */
 struct relay_stream {
 	struct ringtap_stream_id id;
@@ -87,7 +87,10 @@ static int pass(struct relay_stream *stream, struct packet *packet,
 	return sink->put(sink, packet);
 }
 
-/* The part of a sub-buffer's packet that has not been passed on. */
+/*
+ * Fills @packet with the part of @subbuf that has not been passed to the sink
+ * yet.
+ */
 static void take_packet(struct relay_stream *stream,
 			const struct ringtap_subbuf *subbuf,
 			struct packet *packet)
@@ -105,7 +108,10 @@ static void take_packet(struct relay_stream *stream,
 	stream->overwritten += missed;
 	stream->accounted += missed;
 	packet->lost += stream->overwritten;
-	/* The packets that are missing there have just been counted. */
+	/*
+	 * In overwrite mode, missing packets are not a gap: their events are
+	 * counted above.
+	 */
 	packet->gap &= !(stream->geometry.flags & RINGTAP_BUFFERS_OVERWRITE);
 }
 
@@ -122,7 +128,11 @@ static int pass_finished(struct relay_stream *stream,
 	return packet.size ? pass(stream, &packet, sink) : 0;
 }
 
-/* The writer is still at work on this packet, and has not filled in its end. */
+/*
+ * Passes the committed part of a packet that the module is still writing. Its
+ * header has no end time or event count yet, so the events are parsed to find
+ * them.
+ */
 static int pass_unfinished(struct relay_tap *relay, struct relay_stream *stream,
 			   const struct ringtap_subbuf *subbuf,
 			   size_t committed, struct packet_sink *sink)
@@ -163,7 +173,10 @@ static int pump_in_place(struct relay_tap *relay, struct relay_stream *stream,
 			 struct packet_sink *sink, enum pump_mode mode)
 {
 	const struct ringtap_sync *sync = &stream->last;
-	/* A stream that fills as fast as it is read must not starve the other. */
+	/*
+	 * The budget stops a stream that never empties from starving the other
+	 * lane.
+	 */
 	u64 budget = mode == PUMP_END ? ~0ull : stream->budget;
 	u32 release = 0, i;
 
@@ -175,7 +188,10 @@ static int pump_in_place(struct relay_tap *relay, struct relay_stream *stream,
 			return -1;
 		if (!sync->ready || !budget)
 			break;
-		/* Giving some back early lets the writer go on meanwhile. */
+		/*
+		 * Release sub-buffers in batches, so that the writer can reuse
+		 * them early.
+		 */
 		release = min_u64(min_u64(sync->ready, budget),
 				  max_u64(stream->geometry.nr_subbufs / 4, 2));
 		for (i = 0; i < release; i++)
@@ -192,7 +208,11 @@ static int pump_in_place(struct relay_tap *relay, struct relay_stream *stream,
 		       0;
 }
 
-/* A writer that overwrites waits for nobody: copy, then ask if that was in time. */
+/*
+ * In overwrite mode, the writer does not wait for the reader. So copy each
+ * sub-buffer first, and then ask the module whether it was overwritten during
+ * the copy.
+ */
 static int pump_copies(struct relay_tap *relay, struct relay_stream *stream,
 		       struct packet_sink *sink, enum pump_mode mode)
 {
@@ -279,7 +299,7 @@ static int watch_fd(struct tap *tap, int fd)
 	return fd;
 }
 
-/* Returns a negative errno. */
+/* Returns 0 or a negative errno. */
 static int open_stream(struct relay_tap *relay, struct relay_stream *stream,
 		       const struct capture *capture)
 {
@@ -317,7 +337,11 @@ struct tap *relay_tap_open(const struct capture *capture,
 	relay->schema = &capture->config.trace->schema;
 	relay->watch = capture->watch;
 
-	/* Only polled: the module has no other way to learn that the ring fills. */
+	/*
+	 * trace_pipe_raw is only polled, never read. The module cannot wait on
+	 * the ring itself, so the reader must wake up and ask the module to
+	 * drain it.
+	 */
 	err = watch_fd(&relay->tap,
 		       instance_open_cpu(&capture->config.ftrace->instance,
 					 cpu));

@@ -4,7 +4,7 @@
 
 #include "capture/capture.h"
 
-/* A lane with no sub-buffers is not in use. */
+/* A lane whose entry in @lanes has no sub-buffers is not in use. */
 struct tap *relay_tap_open(const struct capture *capture,
 			   const struct ringtap_buffers lanes[RINGTAP_NR_LANES],
 			   u32 cpu);

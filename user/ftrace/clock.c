@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds the unit and the epoch of each of ftrace's clocks. */
+/* Reads ftrace's clocks, and finds their frequency and epoch. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <time.h>
@@ -35,7 +35,10 @@ static const struct known_clock *find_nanosecond_clock(const char *name)
 	return NULL;
 }
 
-/* What this process's time namespace adds to a clock. It cannot change. */
+/*
+ * Returns the offset that this process's time namespace adds to a clock. The
+ * offsets cannot change, so the file is read only once.
+ */
 static u64 namespace_offset(const char *label)
 {
 	static struct buf offsets;
@@ -54,7 +57,10 @@ static u64 namespace_offset(const char *label)
 	return seconds * NS_PER_S + strtoull(end, NULL, 10);
 }
 
-/* Like clock_ns(), but outside of any time namespace, as the kernel's stamps are. */
+/*
+ * Like clock_ns(), but without the time namespace's offset, so that the result
+ * is comparable with the kernel's timestamps.
+ */
 u64 kernel_clock_ns(int posix_id)
 {
 	u64 offset = 0;
@@ -67,8 +73,9 @@ u64 kernel_clock_ns(int posix_id)
 }
 
 /*
- * ftrace prints a timestamp as seconds with six decimals, or as a plain number if the
- * clock does not count nanoseconds. Returns nanoseconds, or that plain number.
+ * ftrace prints a timestamp as seconds with six decimals, or as a plain number
+ * if the clock does not count nanoseconds. Returns nanoseconds, or that plain
+ * number.
  */
 u64 clock_parse_timestamp(const char *text)
 {
@@ -80,7 +87,10 @@ u64 clock_parse_timestamp(const char *text)
 	return number * NS_PER_S + strtoull(end + 1, NULL, 10) * NS_PER_US;
 }
 
-/* Reads an instance's clock, whichever it is, from tracefs. Returns 0 on failure. */
+/*
+ * Reads an instance's clock, whichever it is, from tracefs. Returns 0 on
+ * failure.
+ */
 u64 clock_read_from_stats(const struct instance *instance)
 {
 	static const char label[] = "now ts:";
@@ -107,7 +117,11 @@ u64 clock_now(const struct instance *instance, const struct trace_clock *clock)
 	return clock_read_from_stats(instance);
 }
 
-/* Reads ftrace's clock and another at one moment: the best of a few tries. */
+/*
+ * Reads ftrace's clock and the POSIX clock @other_id at nearly the same moment.
+ * Returns the first and stores the second in @other. Of several attempts, the
+ * fastest is used.
+ */
 static u64 sample(const struct instance *instance,
 		  const struct trace_clock *clock, int other_id, u64 *other)
 {
@@ -140,14 +154,20 @@ static u64 find_frequency(const struct instance *instance,
 	if (streq(clock->name, "counter"))
 		return 0;
 
-	/* A cycle counter, whose rate the kernel does not publish. */
+	/*
+	 * The clock is a cycle counter. Measure its rate, which the kernel does
+	 * not export.
+	 */
 	ticks = sample(instance, clock, CLOCK_MONOTONIC_RAW, &start);
 	usleep(CALIBRATION_US);
 	ticks = sample(instance, clock, CLOCK_MONOTONIC_RAW, &end) - ticks;
 	return (u64)((double)ticks * NS_PER_S / (double)(end - start));
 }
 
-/* Checks that the kernel has such a clock, and names it in @clock. */
+/*
+ * Checks that the kernel has a clock called @name, and stores the name in
+ * @clock.
+ */
 int clock_choose(const char *name, struct trace_clock *clock)
 {
 	struct buf list __autobuf = {};
@@ -172,21 +192,28 @@ static u64 find_epoch(const struct instance *instance,
 	    since_zero = trace_clock_to_ns(
 		    clock, sample(instance, clock, CLOCK_REALTIME, &wall));
 
-	/* Readers refuse a negative offset, which TAI would have. */
+	/* Trace readers reject a negative offset, and TAI would have one. */
 	return clock->frequency && wall > since_zero &&
 			       !streq(clock->name, "tai") ?
 		       wall - since_zero :
 		       0;
 }
 
-/* Finds the rate and the epoch of @clock, which is the instance's. */
+/*
+ * Finds the frequency and the epoch of @clock. @instance must be using that
+ * clock.
+ */
 void clock_describe(const struct instance *instance, struct trace_clock *clock)
 {
 	clock->frequency = find_frequency(instance, clock);
 	clock->epoch_ns = find_epoch(instance, clock);
 }
 
-/* Takes up a step of the wall clock. Mere jitter would reorder merged chunks. */
+/*
+ * Updates the epoch if the wall clock has been stepped. Small differences are
+ * ignored, because jitter in the epoch would reorder events when chunks are
+ * merged.
+ */
 void clock_follow_wall(const struct instance *instance,
 		       struct trace_clock *clock)
 {

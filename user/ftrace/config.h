@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the user wants of ftrace. */
+/* The ftrace configuration that the user requested on the command line. */
 #ifndef RINGTAP_FTRACE_CONFIG_H
 #define RINGTAP_FTRACE_CONFIG_H
 
@@ -12,13 +12,13 @@ enum request_kind {
 };
 
 /**
- * struct event_request - one -e, --kprobe or --uprobe, and what follows it
- * @kind: which of them
- * @text: the pattern, or the probe's definition
- * @pattern: the pattern; for a probe, its name once it is defined
- * @excluded: it came after -v
- * @filter: all of its -f, joined; or NULL
- * @triggers: its -R
+ * struct event_request - one -e, --kprobe or --uprobe, with its -f and -R
+ * @kind: which of the three options it is
+ * @text: the option's argument: an event pattern, or a probe definition
+ * @pattern: the event pattern; for a probe, its name once the probe is defined
+ * @excluded: the option came after -v
+ * @filter: all of its -f arguments, joined; or NULL
+ * @triggers: its -R arguments
  */
 struct event_request {
 	enum request_kind kind;
@@ -37,9 +37,10 @@ struct event_requests {
 #define MODULE_COMMAND ":mod:"
 
 /*
- * Each member is an option of `ringtap record`, and zero if that is not given.
- * --module shows as MODULE_COMMAND and its name after a function's pattern.
- * @as_found is for `extract`: the instance is only read, and not set up.
+ * Each member is an option of `ringtap record`, and is zero if that option is
+ * not given. --module has no member: it appends MODULE_COMMAND and the module's
+ * name to a function pattern. `ringtap extract` sets @as_found, which means
+ * that the instance is only read and is not configured.
  */
 struct ftrace_config {
 	struct event_requests requests;

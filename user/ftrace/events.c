@@ -10,10 +10,13 @@ static char *event_file(const struct selected_event *event, const char *file)
 	return xasprintf("events/%s/%s/%s", event->system, event->name, file);
 }
 
-/* Says why the kernel has refused @text. For these two causes, it logs nothing. */
+/*
+ * Returns why the kernel rejected @text; the caller frees the result. The
+ * kernel logs nothing for the two causes that are tested here.
+ */
 static char *explain(const struct instance *instance, const char *text, int err)
 {
-	/* It has to fit in a page, with a newline and a NUL. */
+	/* The text must fit in a page, together with a newline and a NUL. */
 	size_t longest = getpagesize() - 2;
 
 	if (strlen(text) > longest)
@@ -24,8 +27,9 @@ static char *explain(const struct instance *instance, const char *text, int err)
 }
 
 /*
- * As with ftrace's filter on a whole system, one that suits only some of its
- * events leaves the others unfiltered.
+ * If the kernel accepts the filter for only some of the request's events, the
+ * other events are recorded unfiltered. ftrace does the same with a filter on a
+ * whole system.
  */
 static int set_filter(const struct instance *instance,
 		      const struct event_request *request,
@@ -107,8 +111,8 @@ static int set_trigger_on_events(const struct instance *instance,
 }
 
 /*
- * A hist trigger may use the variables of an earlier one. So they are set in the
- * user's order, and the undo log removes them in reverse.
+ * A hist trigger may use the variables of an earlier trigger. So triggers are
+ * set in command line order, and the undo log removes them in reverse order.
  */
 int events_set_triggers(const struct instance *instance,
 			const struct event_requests *requests,
@@ -125,7 +129,10 @@ int events_set_triggers(const struct instance *instance,
 	return 0;
 }
 
-/* Returns a negative errno. */
+/*
+ * Returns 0 or a negative errno. tracefs_event_enable() would bypass the undo
+ * log, and would search the event directories for each event.
+ */
 int event_enable(const struct instance *instance,
 		 const struct selected_event *event)
 {
@@ -144,7 +151,10 @@ bool event_has_triggers(const struct instance *instance,
 	return !instance_get(instance, file, &value) && value.size;
 }
 
-/* Whether the instance's owner has given the event a filter or a trigger. */
+/*
+ * Returns whether the event already has a filter or a trigger in an instance
+ * that ringtap did not create.
+ */
 bool event_has_settings(const struct instance *instance,
 			const struct selected_event *event)
 {
@@ -170,7 +180,9 @@ static bool has_on_off_command(const struct strings *commands)
 	return false;
 }
 
-/* By -O, or because the instance's owner has set it. */
+/*
+ * Returns whether @option will be on, either by -O or because it is on already.
+ */
 static bool has_option(const struct instance *instance,
 		       const struct ftrace_config *config, const char *option)
 {
@@ -183,8 +195,9 @@ static bool has_option(const struct instance *instance,
 }
 
 /*
- * The direct lane bypasses what ftrace does to every event of an instance.
- * Returns why all events need the ring lane, or NULL if they do not.
+ * The direct lane bypasses the processing that ftrace applies to every event of
+ * an instance. Returns the reason why all events need the ring lane, or NULL if
+ * they do not.
  */
 const char *why_ring_for_all(const struct instance *instance,
 			     const struct ftrace_config *config)
@@ -195,7 +208,7 @@ const char *why_ring_for_all(const struct instance *instance,
 	vec_for_each(request, &config->requests)
 		has_on_off |= has_on_off_command(&request->triggers);
 	if (has_on_off)
-		return "a trigger steers the recording";
+		return "a trigger turns tracing or events on or off";
 	if (config->keep)
 		return "-k keeps the instance";
 	if (config->event_stacks ||

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Switches events on in an instance, with their filters and triggers. */
+/* Enables events in an instance, and sets their filters and triggers. */
 #ifndef RINGTAP_FTRACE_EVENTS_H
 #define RINGTAP_FTRACE_EVENTS_H
 

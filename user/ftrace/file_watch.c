@@ -7,10 +7,13 @@
 #include "util/cpus.h"
 #include "util/io.h"
 
-/* The kernel frees the ring buffer when this file is closed, not at the write. */
+/* The kernel frees the ring buffer when this file is closed. */
 #define FREE_FILE "free_buffer"
 
-/* Takes @path over. Returns a negative errno. */
+/*
+ * Takes ownership of @path. Returns 0 or a negative errno. A missing file is
+ * not an error.
+ */
 static int add_watch(struct file_watch *watch, enum watch_kind kind, char *path,
 		     u32 mask)
 {
@@ -32,7 +35,10 @@ static int watch_text_pipe(struct file_watch *watch, const char *folder)
 			 IN_ACCESS | IN_ONESHOT);
 }
 
-/* Not the instance's folder, where each marker would be news. */
+/*
+ * Watch individual files. A watch on the instance's directory would also report
+ * every write of a marker.
+ */
 static int watch_instance(struct file_watch *watch,
 			  const struct instance *instance, bool has_module)
 {
@@ -64,8 +70,9 @@ static int watch_instance(struct file_watch *watch,
 }
 
 /*
- * Watches the files through which another program can make @instance lose events.
- * Returns 0 or a negative errno. In both cases, call file_watch_close() later.
+ * Watches the files through which another program can make @instance lose
+ * events. Returns 0 or a negative errno. In both cases, call file_watch_close()
+ * later.
  */
 int file_watch_open(struct file_watch *watch, const struct instance *instance,
 		    bool has_module)
@@ -76,7 +83,10 @@ int file_watch_open(struct file_watch *watch, const struct instance *instance,
 			       watch_instance(watch, instance, has_module);
 }
 
-/* Also watches for other programs that start tracing. Returns 0 or a negative errno. */
+/*
+ * Also watches for other programs that start tracing. Returns 0 or a negative
+ * errno.
+ */
 int file_watch_add_top(struct file_watch *watch)
 {
 	int err = add_watch(watch, WATCH_INSTANCES, tracefs_path("instances"),
@@ -91,7 +101,9 @@ int file_watch_add_top(struct file_watch *watch)
 	return err;
 }
 
-/* Consumes all pending inotify events, and calls @handle with the file of each. */
+/*
+ * Consumes all pending inotify events, and calls @handle with the file of each.
+ */
 void file_watch_read(struct file_watch *watch,
 		     void (*handle)(struct watched_file *file, void *context),
 		     void *context)

@@ -1,18 +1,30 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Uses inotify to detect that another program accesses certain files in tracefs. */
+/*
+ * Uses inotify to detect that another program accesses certain files in
+ * tracefs.
+ */
 #ifndef RINGTAP_FTRACE_FILE_WATCH_H
 #define RINGTAP_FTRACE_FILE_WATCH_H
 
 #include "ftrace/instance.h"
 
 enum watch_kind {
-	/* A write to this file can discard events from the recording's ring buffer. */
+	/*
+	 * A write to this file can discard events from the recording's ring
+	 * buffer.
+	 */
 	WATCH_RING,
 	/* A program that reads this trace_pipe races with the module. */
 	WATCH_TEXT_PIPE,
-	/* A program that uses this file expects trace_printk() in the top instance. */
+	/*
+	 * A program that uses this file expects trace_printk() in the top
+	 * instance.
+	 */
 	WATCH_TOP,
-	/* A new instance in this directory may belong to another tracing program. */
+	/*
+	 * A new instance in this directory may belong to another tracing
+	 * program.
+	 */
 	WATCH_INSTANCES,
 };
 

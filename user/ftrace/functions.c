@@ -11,17 +11,27 @@
 #include "util/log.h"
 #include "util/regex.h"
 
-/* Returns what follows the names, such as ":mod:ext4" or ":traceoff"; or "". */
+/*
+ * Returns the part of @pattern after the function names, such as ":mod:ext4" or
+ * ":traceoff". Returns "" if there is no such part.
+ */
 const char *function_pattern_suffix(const char *pattern)
 {
-	/* The colons of a class, as in [[:digit:]], begin no command. */
+	/*
+	 * Skip character classes such as [[:digit:]], whose colons start no
+	 * command.
+	 */
 	for (; *pattern && *pattern != ':'; pattern++)
 		if (starts_with(pattern, "[:") && strstr(pattern, ":]"))
 			pattern = strstr(pattern, ":]");
 	return pattern;
 }
 
-/* Such a pattern, as "schedule:traceoff", chooses no function to be traced. */
+/*
+ * A pattern with a command, such as "schedule:traceoff", attaches an action to
+ * functions and does not select them for tracing. ":mod:" does not count as a
+ * command here.
+ */
 bool function_pattern_has_command(const char *pattern)
 {
 	const char *suffix = function_pattern_suffix(pattern);
@@ -29,6 +39,7 @@ bool function_pattern_has_command(const char *pattern)
 	return *suffix && !starts_with(suffix, MODULE_COMMAND);
 }
 
+/* Returns whether any of @patterns selects functions for tracing. */
 bool function_patterns_choose(const struct strings *patterns)
 {
 	char **pattern;
@@ -44,7 +55,10 @@ static char *names_of(const char *pattern)
 	return xstrndup(pattern, function_pattern_suffix(pattern) - pattern);
 }
 
-/* Like trace-cmd, take anything beyond a glob's characters for a regex. */
+/*
+ * As in trace-cmd, a pattern with any of these characters is a regular
+ * expression.
+ */
 static bool is_regex(const char *pattern)
 {
 	char *names __autofree = names_of(pattern);
@@ -68,7 +82,7 @@ static int compile(regex_t *regex, const char *pattern)
 			0;
 }
 
-/* Finds what is wrong with @pattern on any kernel. */
+/* Reports the errors in @pattern that do not depend on the running kernel. */
 int function_pattern_check(const char *pattern)
 {
 	regex_t regex;
@@ -81,12 +95,16 @@ int function_pattern_check(const char *pattern)
 	return 0;
 }
 
-/* @module may be NULL. */
+/*
+ * Appends one word for a function filter file to @words. @module may be NULL.
+ */
 static void add_word(struct buf *words, const char *names, const char *module)
 {
 	if (!module)
 		buf_printf(words, "%s ", names);
-	/* The kernel takes a name such as 9p for an index. */
+	/*
+	 * The kernel would parse a module name such as 9p as a function index.
+	 */
 	else if (isdigit((u8)*module))
 		buf_printf(words, "%s" MODULE_COMMAND "[%c]%s ", names, *module,
 			   module + 1);
@@ -94,7 +112,11 @@ static void add_word(struct buf *words, const char *names, const char *module)
 		buf_printf(words, "%s" MODULE_COMMAND "%s ", names, module);
 }
 
-/* @line is "function" or "function [module]", and is cut after the function. */
+/*
+ * Returns whether the function in @line belongs to @module; a NULL @module
+ * matches all. @line is "function" or "function [module]", and is truncated
+ * after the function.
+ */
 static bool is_in_module(char *line, const char *module)
 {
 	char *owner = strstr(line, " [");
@@ -107,7 +129,9 @@ static bool is_in_module(char *line, const char *module)
 	return !module || (owner && !fnmatch(module, owner, 0));
 }
 
-/* The kernel knows only globs, so it gets each name that matches. */
+/*
+ * The kernel accepts only globs, so add the name of each function that matches.
+ */
 static int expand_regex(struct buf *words, const char *pattern,
 			const char *module)
 {
@@ -134,7 +158,10 @@ static int expand_regex(struct buf *words, const char *pattern,
 	return 0;
 }
 
-/* A command outlives the list, so it is taken out by itself. */
+/*
+ * Truncating the filter file does not remove a command, so each command gets
+ * its own undo step.
+ */
 static int add_command(struct undo_log *log, const char *path,
 		       const char *pattern)
 {
@@ -148,7 +175,10 @@ static int add_command(struct undo_log *log, const char *path,
 		pattern, strerror(-err));
 }
 
-/* The kernel keeps a pattern for any module that it lacks, even a mistyped one. */
+/*
+ * The kernel accepts a pattern for any module that is not loaded, so a mistyped
+ * name causes no error. Warn about it.
+ */
 static void check_module(const char *module)
 {
 	char *state __autofree = xasprintf("/sys/module/%s/initstate", module);
@@ -158,7 +188,10 @@ static void check_module(const char *module)
 			module);
 }
 
-/* A pattern with a '!' takes functions out again, and may take them all. */
+/*
+ * A pattern that starts with '!' removes functions from the list. Fail if the
+ * list is now empty, because ftrace would then trace every function.
+ */
 static int check_remainder(const char *path)
 {
 	struct buf list __autobuf = {};
@@ -171,8 +204,8 @@ static int check_remainder(const char *path)
 }
 
 /*
- * tracefs_function_filter() is not used. It misses the errors of regcomp(), and cannot
- * write set_graph_function.
+ * tracefs_function_filter() is not used. It misses the errors of regcomp(), and
+ * cannot write set_graph_function.
  */
 static int add_functions(const char *path, const char *pattern)
 {
@@ -200,8 +233,10 @@ static int add_functions(const char *path, const char *pattern)
 }
 
 /*
- * An empty list would trace everything, so a pattern that fails is an error.
- * With no patterns, the list stays, unless it is a @leftover of someone else's.
+ * Writes @patterns to the function filter file at @path. A pattern that fails
+ * is an error, because an empty list would trace every function. With no
+ * patterns the file stays unchanged, unless @leftover is set: then it may hold
+ * another program's list, and is cleared.
  */
 int functions_set(struct undo_log *log, const char *path,
 		  const struct strings *patterns, bool leftover)

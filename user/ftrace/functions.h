@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The patterns of -l, -n and -g, and ftrace's lists of functions. */
+/* Writes the patterns of -l, -n and -g to ftrace's function filter files. */
 #ifndef RINGTAP_FTRACE_FUNCTIONS_H
 #define RINGTAP_FTRACE_FUNCTIONS_H
 

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Of ftrace's triggers, only enable_hist needs no record and counts its runs down
- * whatever it finds. Its target here has no histogram, so it does nothing else.
- * Two CPUs may count as one, so the count can be too low, and never too high.
+ * An enable_hist trigger with a count serves as the hit counter. It is the only
+ * trigger that runs without a record in the ring buffer, and that decrements
+ * its count on every hit. Its target event has no histogram, so the trigger has
+ * no other effect.
+ *
+ * The decrement is not atomic. Hits on two CPUs may count as one, so the result
+ * can be too low but never too high.
  */
 #include <limits.h>
 
@@ -12,8 +16,10 @@
 #define TARGET_HISTOGRAM "events/initcall/initcall_level/hist"
 
 /*
- * A trigger keeps its probe on a module that is removed, and the kernel then warns
- * and goes wrong. tracefs does not say whose an event is, but these are no module's.
+ * A trigger keeps its tracepoint probe registered when the event's module is
+ * unloaded, and the kernel then warns and misbehaves. tracefs does not show
+ * which module owns an event, so only these systems are used, which are always
+ * built in.
  */
 static const char *const built_in_systems[] = {
 	"cgroup", "module", "oom", "power", "sched", "task", "writeback",
@@ -29,7 +35,10 @@ bool hit_count_is_possible(const struct instance *instance, const char *system)
 	return false;
 }
 
-/* @event is "system/name". The trigger goes with the instance, which must be new. */
+/*
+ * @event is "system/name". @instance must be new, because the trigger is
+ * removed only together with the instance.
+ */
 int hit_count_start(const struct instance *instance, const char *event)
 {
 	char *file __autofree = xasprintf("events/%s/trigger", event);
@@ -38,7 +47,7 @@ int hit_count_start(const struct instance *instance, const char *event)
 	return instance_set(instance, file, trigger);
 }
 
-/* Returns false if the event has gone. */
+/* Returns false if the event no longer exists. */
 bool hit_count_read(const struct instance *instance, const char *event,
 		    u64 *hits)
 {

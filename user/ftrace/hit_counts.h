@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Counts how often an event is raised, whether or not its record fits in a ring. */
+/*
+ * Counts how often an event fires, even if its record is too large for the
+ * ring.
+ */
 #ifndef RINGTAP_FTRACE_HIT_COUNTS_H
 #define RINGTAP_FTRACE_HIT_COUNTS_H
 

@@ -26,7 +26,10 @@ static void add_probes(const char *file, const char *types,
 	}
 }
 
-/* Whether the recording has a kprobe or an fprobe, its own or somebody else's. */
+/*
+ * Returns whether the recording includes a kprobe or an fprobe, no matter who
+ * defined the probe.
+ */
 static bool has_probe(const struct instance *instance,
 		      const struct ftrace_config *config)
 {
@@ -97,7 +100,10 @@ static int turn_off(struct hooks *hooks)
 	return 0;
 }
 
-/* Comes after the probes are defined, and before any event is enabled. */
+/*
+ * Sets kernel.ftrace_enabled to the value that the recording needs. Call this
+ * after defining the probes, and before enabling any event.
+ */
 int hooks_set(struct hooks *hooks, const struct instance *instance,
 	      const struct ftrace_config *config)
 {
@@ -115,13 +121,19 @@ int hooks_set(struct hooks *hooks, const struct instance *instance,
 	return 0;
 }
 
-/* Whether another program has turned them off, so that events are lost. */
+/*
+ * Returns whether another program has set kernel.ftrace_enabled to 0 while this
+ * recording needs 1. Events are lost in that state.
+ */
 bool hooks_are_missing(const struct hooks *hooks)
 {
 	return hooks->are_needed && setting_is(FTRACE_ENABLED_PATH, "0");
 }
 
-/* Comes before any event is disabled, which is safe only with the hooks on. */
+/*
+ * Call this before disabling any event: disabling a kprobe is safe only while
+ * kernel.ftrace_enabled is 1.
+ */
 void hooks_reenable(struct hooks *hooks)
 {
 	if (hooks_are_missing(hooks))
@@ -130,6 +142,7 @@ void hooks_reenable(struct hooks *hooks)
 
 void hooks_close(struct hooks *hooks, bool keep)
 {
+	/* This recording's own CLAIM_ON would prevent restoring 0. */
 	if (hooks->are_needed)
 		close_fd(&hooks->claim_fd);
 	if (keep)

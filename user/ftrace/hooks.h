@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Looks after kernel.ftrace_enabled, the switch of ftrace's hooks in functions.
- * While it is 0, function tracers and most kprobes record nothing, and nothing
- * says so. A kprobe that is disabled then also leaves a stale flag, over which the
- * kernel later gives up function tracing until the next boot.
+ * Sets and restores kernel.ftrace_enabled, which controls ftrace's hooks at
+ * function entry. While the sysctl is 0, function tracers and most kprobes
+ * silently record nothing. Disabling a kprobe in that state also leaves a stale
+ * flag, which later makes the kernel turn off function tracing until the next
+ * boot.
  */
 #ifndef RINGTAP_FTRACE_HOOKS_H
 #define RINGTAP_FTRACE_HOOKS_H
@@ -12,10 +13,10 @@
 #include "ftrace/instance.h"
 
 /**
- * struct hooks - one recording's hold on the switch
- * @log: puts it back
- * @claim_fd: tells other ringtaps how this one needs it; or -1
- * @are_needed: it needs them on
+ * struct hooks - one recording's use of kernel.ftrace_enabled
+ * @log: restores the sysctl
+ * @claim_fd: from ftrace_enabled_claim(), or -1
+ * @are_needed: the recording needs the sysctl to be 1
  */
 struct hooks {
 	struct undo_log log;

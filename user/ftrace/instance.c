@@ -23,8 +23,9 @@ static void init_name(struct instance *instance, const char *name)
 }
 
 /*
- * The top instance gets a handle too. With a NULL handle, tracefs_file_exists() would
- * parse /proc/mounts at each call, and other functions would add a stat().
+ * libtracefs accepts a NULL handle for the top instance, but a real one is
+ * faster. With NULL, tracefs_file_exists() parses /proc/mounts at each call,
+ * and other functions make an extra stat().
  */
 static bool alloc_handle(struct instance *instance)
 {
@@ -34,9 +35,9 @@ static bool alloc_handle(struct instance *instance)
 }
 
 /*
- * Gives access to the files of an existing instance, without locking it. An empty
- * @name is the top instance. Returns false if the instance does not exist; otherwise
- * the caller must call instance_close().
+ * Gives access to the files of an existing instance, without locking it. An
+ * empty @name is the top instance. Returns false if the instance does not
+ * exist; otherwise the caller must call instance_close().
  */
 bool instance_find(struct instance *instance, const char *name)
 {
@@ -54,8 +55,8 @@ static void init_top(void)
 }
 
 /*
- * Returns the top instance, not locked and with no undo log. Any thread may call this.
- * The first call mounts tracefs if necessary.
+ * Returns the top instance, not locked and with no undo log. Any thread may
+ * call this. The first call mounts tracefs if necessary.
  */
 const struct instance *top_instance(void)
 {
@@ -77,12 +78,12 @@ static int create(struct instance *instance)
 	tracefs_instance_free(handle);
 	if (!instance->is_new)
 		undo_cancel_last(instance->log);
-	return err ? fail_with(err, "cannot make the ftrace instance %s",
+	return err ? fail_with(err, "cannot create the ftrace instance %s",
 			       instance->path) :
 		     0;
 }
 
-/* The caller holds marks_lock(). */
+/* The caller must hold marks_lock(). */
 static int open_named(struct instance *instance, struct undo_log *log,
 		      const char *name)
 {
@@ -107,7 +108,10 @@ static int open_named(struct instance *instance, struct undo_log *log,
 	return 0;
 }
 
-/* Takes the top instance for an empty @name; makes any other if need be. */
+/*
+ * Opens and locks an instance, and creates it if it does not exist. An empty
+ * @name is the top instance. Call instance_close() even after a failure.
+ */
 int instance_open_named(struct instance *instance, struct undo_log *log,
 			const char *name)
 {
@@ -116,6 +120,10 @@ int instance_open_named(struct instance *instance, struct undo_log *log,
 	return open_named(instance, log, name);
 }
 
+/*
+ * Creates and locks an instance with an unused name. If @keep is set, the name
+ * shows that the instance is to outlive the recording (-k).
+ */
 int instance_open_private(struct instance *instance, struct undo_log *log,
 			  bool keep)
 {
@@ -123,7 +131,7 @@ int instance_open_private(struct instance *instance, struct undo_log *log,
 	char *name __autofree = NULL;
 	int lock_fd __autoclose = marks_lock();
 
-	/* Pid namespaces may repeat a number. */
+	/* A ringtap in another pid namespace may have the same pid. */
 	do {
 		free(name);
 		name = xasprintf("%s%u", keep ? KEPT_PREFIX : PRIVATE_PREFIX,
@@ -132,7 +140,7 @@ int instance_open_private(struct instance *instance, struct undo_log *log,
 	return open_named(instance, log, name);
 }
 
-/* Leaves the instance and its settings to `ringtap reset`. */
+/* Keeps the instance and its settings until `ringtap reset` removes them. */
 void instance_keep(const struct instance *instance)
 {
 	if (!instance->name)
@@ -150,7 +158,10 @@ static bool is_numbered(const char *name, const char *prefix)
 	       !number[strspn(number, "0123456789")];
 }
 
-/* The name tells if an older ringtap made it, or one was killed before it set the mark. */
+/*
+ * If the directory has no mark, the instance's name decides. An older ringtap
+ * sets no mark, and a recorder may be killed before it sets the mark.
+ */
 enum mark instance_mark(const struct instance *instance)
 {
 	enum mark mark = mark_of(instance->path);
@@ -166,7 +177,7 @@ enum mark instance_mark(const struct instance *instance)
 		       MARK_NONE;
 }
 
-/* The undo log removes a new instance. */
+/* This does not remove a new instance. Undoing its undo log does that. */
 void instance_close(struct instance *instance)
 {
 	if (!instance->name)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The ftrace instance that a recording has to itself. */
+/* An ftrace instance, its files and its ring buffer. */
 #ifndef RINGTAP_FTRACE_INSTANCE_H
 #define RINGTAP_FTRACE_INSTANCE_H
 
@@ -10,21 +10,21 @@
 #define JOURNAL_COPY_PREFIX "ringtap-undo-"
 
 #define CLOCK_FILE "trace_clock"
-/* Linux has it from 6.8 on. */
+/* This file exists since Linux 6.8. */
 #define PAGE_SIZE_FILE "buffer_subbuf_size_kb"
-/* Linux has it from 6.19 on. */
+/* This file exists since Linux 6.19. */
 #define USER_BYTES_FILE "syscall_user_buf_size"
 
 struct tracefs_instance;
 
 /**
- * struct instance - an instance in use
- * @name: "" for the top one
+ * struct instance - an open ftrace instance
+ * @name: its name; "" for the top instance
  * @path: its directory
- * @handle: the same instance for libtracefs
- * @is_new: made for this recording, so its settings go when it does
- * @lock_fd: keeps other recordings out
- * @log: the recording's
+ * @handle: its libtracefs handle; NULL if opening it failed
+ * @is_new: this recording created it, and removing it undoes its settings
+ * @lock_fd: holds the lock that keeps other recordings out, or -1
+ * @log: the undo log for changes to it, or NULL
  */
 struct instance {
 	char *name;

@@ -31,9 +31,9 @@ void instance_clear(const struct instance *instance)
 }
 
 /*
- * Opens a CPU's trace_pipe_raw, and returns the file descriptor. tracefs_cpu_open()
- * does not expose the descriptor, which callers poll. It also parses header_page
- * again for each CPU, and does not set O_CLOEXEC.
+ * Opens a CPU's trace_pipe_raw, and returns the file descriptor.
+ * tracefs_cpu_open() does not expose the descriptor, which callers poll. It
+ * also parses header_page again for each CPU, and does not set O_CLOEXEC.
  */
 int instance_open_cpu(const struct instance *instance, u32 cpu)
 {
@@ -43,8 +43,8 @@ int instance_open_cpu(const struct instance *instance, u32 cpu)
 }
 
 /*
- * Consumes a page from @fd, which instance_open_cpu() returned. Returns the number
- * of bytes read, 0 if no page is ready, or a negative errno.
+ * Consumes a page from @fd, which instance_open_cpu() returned. Returns the
+ * number of bytes read, 0 if no page is ready, or a negative errno.
  */
 ssize_t instance_read_page(int fd, void *page, size_t page_size)
 {
@@ -56,16 +56,20 @@ ssize_t instance_read_page(int fd, void *page, size_t page_size)
 }
 
 /*
- * ftrace grows its buffers from their boot size on first use, for which an open
- * of set_event counts. On 6.1, resizing any instance before that would leave the
- * top one tiny for good.
+ * ftrace keeps its buffers at a minimal size until their first use, and opening
+ * set_event counts as a use. Call this before resizing an instance: on Linux
+ * 6.1, an earlier resize would leave the top instance's buffer minimal
+ * permanently.
  */
 void instance_expand_buffers(const struct instance *instance)
 {
 	instance_append(instance, "set_event", "", NULL);
 }
 
-/* Moves up to @limit pages of each CPU to @pages. The instance must be a new one. */
+/*
+ * Consumes up to @limit pages from each CPU and appends them to @pages. The
+ * instance must be new, because this assumes the default page size.
+ */
 void instance_consume_pages(const struct instance *instance, u64 limit,
 			    struct buf *pages)
 {
@@ -85,7 +89,9 @@ void instance_consume_pages(const struct instance *instance, u64 limit,
 	}
 }
 
-/* libtracefs parses this file only from version 1.8 on, so ringtap parses it. */
+/*
+ * tracefs_instance_get_stat() needs libtracefs 1.8, and ringtap supports 1.6.
+ */
 int instance_read_stats(const struct instance *instance, u32 cpu,
 			struct buf *text)
 {
@@ -135,8 +141,8 @@ u64 instance_count_written(const struct instance *instance, u32 cpu)
 }
 
 /*
- * Adds up the counters of the CPUs in @cpu_set, which is "online" or "present". An
- * offline CPU keeps its counters, and only "present" includes them.
+ * Adds up the counters of the CPUs in @cpu_set, which is "online" or "present".
+ * An offline CPU keeps its counters, and only "present" includes them.
  */
 struct ring_totals instance_sum_counters(const struct instance *instance,
 					 const char *cpu_set)
@@ -157,7 +163,9 @@ struct ring_totals instance_sum_counters(const struct instance *instance,
 	return totals;
 }
 
-/* Counts the events written on the online CPUs since the ring was last cleared. */
+/*
+ * Counts the events written on the online CPUs since the ring was last cleared.
+ */
 u64 instance_count_all_written(const struct instance *instance)
 {
 	return instance_sum_counters(instance, "online").written;

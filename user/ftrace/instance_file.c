@@ -8,7 +8,9 @@
 #include "ftrace/instance.h"
 #include "util/log.h"
 
-/* The last entry of error_log before the latest write that could add an entry. */
+/*
+ * The last entry of error_log before the latest write that could add an entry.
+ */
 static char *earlier_error;
 
 /* The caller frees the result. */
@@ -45,14 +47,19 @@ int instance_open_file(const struct instance *instance, const char *file,
 	return fd < 0 ? -errno : fd;
 }
 
-/* Replaces @text with the content of @file. A failure leaves @text unchanged. */
+/*
+ * Replaces @text with the content of @file. A failure leaves @text unchanged.
+ */
 int instance_read(const struct instance *instance, const char *file,
 		  struct buf *text)
 {
 	char *content __autofree = NULL;
 	int size = 0;
 
-	/* libtracefs returns NULL for an empty file too, but then sets no errno. */
+	/*
+	 * libtracefs returns NULL for an empty file too, but then sets no
+	 * errno.
+	 */
 	errno = 0;
 	content = tracefs_instance_file_read(instance->handle, file, &size);
 	if (!content && errno)
@@ -81,7 +88,9 @@ bool instance_setting_is(const struct instance *instance, const char *file,
 	return setting_is(path, expected);
 }
 
-/* Reads how many bytes of user memory ftrace stores in a system call's event. */
+/*
+ * Reads how many bytes of user memory ftrace stores in a system call's event.
+ */
 int instance_get_syscall_bytes(const struct instance *instance, u32 *bytes)
 {
 	long long number;
@@ -93,7 +102,12 @@ int instance_get_syscall_bytes(const struct instance *instance, u32 *bytes)
 	return 0;
 }
 
-/* The kernel logs errors only for these files, which only the main thread writes. */
+/*
+ * Saves the last entry of error_log before a write to @file, so that
+ * instance_explain_error() can recognize a new entry. The kernel logs errors
+ * only for the files matched here. Only the main thread writes to them, so
+ * earlier_error needs no lock.
+ */
 static void remember_last_error(const struct instance *instance,
 				const char *file)
 {
@@ -105,8 +119,8 @@ static void remember_last_error(const struct instance *instance,
 }
 
 /*
- * Replaces the content of @file. The old content goes into the undo log, unless the
- * instance is new: removing a new instance undoes its settings.
+ * Replaces the content of @file. The old content goes into the undo log, unless
+ * the instance is new: removing a new instance undoes its settings.
  */
 int instance_try_set(const struct instance *instance, const char *file,
 		     const char *text)
@@ -137,7 +151,7 @@ int instance_set_number(const struct instance *instance, const char *file,
 	return instance_set(instance, file, text);
 }
 
-/* As setting_append(). */
+/* See setting_append(). */
 int instance_append(const struct instance *instance, const char *file,
 		    const char *text, const char *undo_text)
 {
@@ -147,7 +161,7 @@ int instance_append(const struct instance *instance, const char *file,
 	return setting_append(instance->log, path, text, undo_text);
 }
 
-/* Adds "system:event" for each event that is enabled. */
+/* Adds "system:event" to @events for each enabled event. */
 void instance_read_enabled(const struct instance *instance,
 			   struct strings *events)
 {
@@ -158,15 +172,18 @@ void instance_read_enabled(const struct instance *instance,
 }
 
 /*
- * What the kernel has logged about the write that has just failed, with the place
- * in the text; failing that, the text of @err.
+ * Describes why the last write failed with @err. Returns the kernel's new entry
+ * in error_log, which points at the error in the text, or else strerror(). The
+ * caller frees the result.
  */
 char *instance_explain_error(const struct instance *instance, int err)
 {
 	char *entry __autofree = tracefs_error_last(instance->handle);
 	const char *text = entry ? strstr(entry, "] ") : NULL;
 
-	/* Some failures log nothing, and an old entry would mislead. */
+	/*
+	 * Some failures log nothing, and an older entry would mislead the user.
+	 */
 	if (!text || (earlier_error && streq(entry, earlier_error)))
 		return xstrdup(strerror(-err));
 	return xstrndup(text + 2,

@@ -13,7 +13,10 @@
 #include "util/log.h"
 #include "util/units.h"
 
-/* Readers ask for each packet, which is too often to read ftrace's counters. */
+/*
+ * Readers call instance_watch_has_gap() for each packet. That is too often to
+ * read the counters, so they are read at this interval.
+ */
 #define COUNTERS_PERIOD_NS (NS_PER_S / 2)
 
 /**
@@ -21,7 +24,7 @@
  * @instance: the recording's instance
  * @hooks: whether the recording needs kernel.ftrace_enabled
  * @lock: protects the members below. It is held from reading the inotify events
- *        until the settings are restored, so no reader runs ahead of that.
+ *        until the settings are restored, so no reader reads earlier.
  * @files: detects accesses by other programs
  * @written: the result of handle_accesses(), while that function runs
  * @settings: restores the clock and the page size
@@ -62,7 +65,11 @@ struct instance_watch {
 	struct instance_watch_findings findings;
 };
 
-/* Nobody else loses trace_printk() to this recording for more than a moment. */
+/*
+ * Redirects trace_printk() to the recording's instance, and watches for other
+ * programs that start tracing, which must get trace_printk() back at once. If
+ * the watches cannot be added, the redirection is undone.
+ */
 static void redirect_printk(struct instance_watch *watch)
 {
 	printk_redirect(&watch->printk);
@@ -72,7 +79,10 @@ static void redirect_printk(struct instance_watch *watch)
 		printk_release(&watch->printk);
 }
 
-/* The instance is set up, and tracing is off. Returns NULL after a failure. */
+/*
+ * The instance must be configured, with tracing off. @flags are
+ * INSTANCE_WATCH_* bits. Logs a failure and returns NULL.
+ */
 struct instance_watch *instance_watch_open(const struct ftrace *ftrace,
 					   const struct trace *trace,
 					   unsigned int flags)
@@ -111,7 +121,10 @@ struct instance_watch *instance_watch_open(const struct ftrace *ftrace,
 	return watch;
 }
 
-/* This and the functions below take NULL, for a buffer that is read as it is. */
+/*
+ * This and all public functions below accept a NULL @watch. `ringtap extract`
+ * has no watch, because it only reads an existing buffer.
+ */
 void instance_watch_start(struct instance_watch *watch)
 {
 	if (!watch)
@@ -124,7 +137,10 @@ void instance_watch_start(struct instance_watch *watch)
 	pthread_mutex_unlock(&watch->lock);
 }
 
-/* A new descriptor, or -1. It polls readable while there is news to take. */
+/*
+ * Returns a new file descriptor, or -1. It polls readable until
+ * instance_watch_has_gap() has handled the pending inotify events.
+ */
 int instance_watch_fd(const struct instance_watch *watch)
 {
 	return watch ? fcntl(watch->files.fd, F_DUPFD_CLOEXEC, 0) : -1;
@@ -155,7 +171,10 @@ static void handle_access(struct watched_file *file, void *context)
 	}
 }
 
-/* Returns the last WATCH_RING file that was written to, or NULL if there was none. */
+/*
+ * Returns the last WATCH_RING file that was written to, or NULL if there was
+ * none.
+ */
 static struct watched_file *handle_accesses(struct instance_watch *watch)
 {
 	watch->written = NULL;
@@ -185,7 +204,11 @@ static void check_settings(struct instance_watch *watch)
 		return;
 	watch->nr_gaps++;
 	watch->findings.was_cleared = true;
-	/* Those writes are news too, and so is the ring that they clear. */
+	/*
+	 * Restoring a setting causes inotify events and clears the ring.
+	 * Consume the events and update the reset check, so that neither is
+	 * reported again.
+	 */
 	while (ring_settings_restore(&watch->settings))
 		handle_accesses(watch);
 	resets_check(&watch->resets);
@@ -231,7 +254,7 @@ static void check_counters(struct instance_watch *watch)
 		vec_push(
 			&watch->warnings,
 			xasprintf(
-				"ftrace cleared or swapped the ring of %s, which loses events; it does so for a hist trigger with times, for a snapshot trigger, and when an event that was on there is removed, so keep those to other instances",
+				"ftrace cleared or swapped the ring of %s, which loses events; it does so for a hist trigger with times, for a snapshot trigger, and when an event that was enabled there is removed, so use other instances for those",
 				watch->instance->path));
 }
 
@@ -245,11 +268,11 @@ static void print_warnings(struct instance_watch *watch)
 }
 
 /**
- * instance_watch_has_gap() - ask before reading the ring
- * @watch: may be NULL
- * @seen: the caller's own, and 0 at first
+ * instance_watch_has_gap() - check for lost events before reading the ring
+ * @watch: the watch, or NULL
+ * @seen: a counter that the caller keeps between calls; initialize it to 0
  *
- * Return: whether events may have been lost since the caller last asked.
+ * Return: whether events may have been lost since the last call with @seen.
  */
 bool instance_watch_has_gap(struct instance_watch *watch, u64 *seen)
 {
@@ -268,7 +291,10 @@ bool instance_watch_has_gap(struct instance_watch *watch, u64 *seen)
 	return *seen != before;
 }
 
-/* Puts the settings right for a recording that is not about to read. */
+/*
+ * Runs the checks of instance_watch_has_gap(), and so restores changed
+ * settings, for a recording whose readers are idle.
+ */
 void instance_watch_check(struct instance_watch *watch)
 {
 	u64 unused = 0;
@@ -303,25 +329,31 @@ static void check_all(struct instance_watch *watch, bool keep_running)
 	pthread_mutex_unlock(&watch->lock);
 }
 
-/* Finds all that was lost so far, which takes some time, and warns of it. */
+/*
+ * Counts all losses so far, and prints the warnings. This is slow, because it
+ * may wait for RCU grace periods.
+ */
 void instance_watch_check_all(struct instance_watch *watch)
 {
 	check_all(watch, true);
 }
 
-/* The same, once tracing is off. */
+/* Like instance_watch_check_all(), but for the end. Tracing must be off. */
 void instance_watch_stop(struct instance_watch *watch)
 {
 	check_all(watch, false);
 }
 
-/* How many of the events that the ring's counters show are no part of the trace. */
+/*
+ * Returns how many events in the ring's counters were written by
+ * resets_prepare(), and so are not part of the trace.
+ */
 u64 instance_watch_own_events(const struct instance_watch *watch)
 {
 	return watch ? watch->resets.nr_own : 0;
 }
 
-/* No reader is running any more. */
+/* This takes no lock, so all reader threads must have stopped. */
 struct instance_watch_findings instance_watch_findings(
 	const struct instance_watch *watch)
 {
@@ -334,7 +366,10 @@ struct instance_watch_findings instance_watch_findings(
 	return findings;
 }
 
-/* Optional. The kernel's grace period for its files then runs meanwhile. */
+/*
+ * Removes the inotify watches early, so that the kernel's grace period for them
+ * overlaps the caller's other cleanup. Calling this is optional.
+ */
 void instance_watch_release(struct instance_watch *watch)
 {
 	if (watch)

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Notices the losses that a ring's counters do not show. A cleared ring that was
- * never read looks untouched, a ring refuses events in silence while it is resized,
- * and some events never reach it.
+ * Detects the lost events that a ring buffer's counters do not show:
+ *
+ * - A ring that is cleared before its first read looks as if it were unused.
+ * - A ring drops events without counting them while it is resized.
+ * - Some events, such as the misses of a kprobe, never reach the ring.
  */
 #ifndef RINGTAP_FTRACE_INSTANCE_WATCH_H
 #define RINGTAP_FTRACE_INSTANCE_WATCH_H
@@ -13,18 +15,26 @@ struct instance_watch;
 
 /* The module reads the ring. */
 #define INSTANCE_WATCH_MODULE (1u << 0)
-/* The ring's reader does not count what was read before it came as lost. */
+/*
+ * The ring's reader ignores events consumed before it started, so the watch may
+ * consume an event of its own. See resets_prepare().
+ */
 #define INSTANCE_WATCH_MAY_READ (1u << 1)
-/* The recording stays for long, and leaves trace_printk() to others. */
+/*
+ * The recording is a flight recorder. It runs for a long time, so it does not
+ * redirect trace_printk(), and it defers its warnings.
+ */
 #define INSTANCE_WATCH_FLIGHT (1u << 2)
 
 /**
- * struct instance_watch_findings - for the summary
- * @lost: events whose count is known, but not their CPU; the trace has gaps for them
- * @printks: those of them that trace_printk() wrote to the top instance
- * @was_cleared: the trace has gaps for another reason too
- * @lacked_hooks: it has gaps as kernel.ftrace_enabled was 0
- * @limit: says what could have been lost unseen, or is NULL; the caller frees it
+ * struct instance_watch_findings - the results, for the recording's summary
+ * @lost: lost events whose number is known but whose CPU is not; the trace
+ *        shows them as gaps
+ * @printks: how many of @lost are trace_printk() lines in the top instance
+ * @was_cleared: the trace has gaps because the ring was cleared or changed
+ * @lacked_hooks: the trace has gaps because kernel.ftrace_enabled was 0
+ * @limit: a message about losses that could not be detected, or NULL; the
+ *         caller frees it
  */
 struct instance_watch_findings {
 	u64 lost;

@@ -19,10 +19,13 @@
 #include "util/units.h"
 
 #define JOURNAL_DIR RUN_DIR "/.undo"
-/* What -k has left is undone only by `ringtap reset`. */
+/* A journal with this suffix belongs to -k. Only `ringtap reset` replays it. */
 #define KEPT_SUFFIX ".kept"
 
-/* Unlike flock(), this kind names its owner, and no child inherits it. */
+/*
+ * Uses a POSIX lock. Unlike with flock(), its owner can be queried, and a child
+ * process does not inherit it. Returns -1 on failure, or else the lock type.
+ */
 static int lock(int fd, int command, short type, pid_t *owner)
 {
 	struct flock range = { .l_type = type };
@@ -36,13 +39,16 @@ static int lock(int fd, int command, short type, pid_t *owner)
 	return ret ?: range.l_type;
 }
 
-/* @owner is 0 for a process of another pid namespace. */
+/* Sets @owner to 0 if the lock's owner is in another pid namespace. */
 static bool is_in_use(int fd, pid_t *owner)
 {
 	return lock(fd, F_GETLK, F_RDLCK, owner) != F_UNLCK;
 }
 
-/* The caller holds the lock of RUN_DIR. */
+/*
+ * Undoes and deletes a journal, unless its recorder is still running. The
+ * caller must hold run_dir_lock().
+ */
 static bool replay(const char *path)
 {
 	int fd __autoclose = open(path, O_RDONLY | O_CLOEXEC);
@@ -56,7 +62,10 @@ static bool replay(const char *path)
 	return true;
 }
 
-/* A dying process gives up the journal's lock before those on its probes. */
+/*
+ * A dying process releases the journal's lock before the locks on its probes,
+ * so wait until it has exited completely.
+ */
 static void wait_for_exit(pid_t pid)
 {
 	struct pollfd process = { (int)syscall(SYS_pidfd_open, pid, 0),
@@ -66,6 +75,11 @@ static void wait_for_exit(pid_t pid)
 		poll(&process, 1, -1);
 }
 
+/*
+ * The guard process waits until the recorder's lock on the journal is released,
+ * and then undoes the journal. A recorder that exits normally kills the guard
+ * first.
+ */
 static __attribute__((noreturn)) void run_guard(const char *path,
 						pid_t recorder)
 {
@@ -76,7 +90,10 @@ static __attribute__((noreturn)) void run_guard(const char *path,
 	sigprocmask(SIG_BLOCK, &all, NULL);
 	setsid();
 	prctl(PR_SET_NAME, "ringtap-guard");
-	/* Nobody who waits for the end of a pipe or a lock is to wait for this. */
+	/*
+	 * Close all inherited files, so that the guard holds no pipe or lock
+	 * open.
+	 */
 	closefrom(0);
 	for (fd = 0; fd <= STDERR_FILENO; fd++)
 		open("/dev/null", O_RDWR);
@@ -97,7 +114,7 @@ static bool create(struct journal *journal)
 
 	if (run_fd < 0 || (mkdir(JOURNAL_DIR, 0700) && errno != EEXIST))
 		return false;
-	/* Named so that they sort by age. */
+	/* Start the name with the time, so that journals sort by age. */
 	journal->path = xasprintf(JOURNAL_DIR "/%llu-%d",
 				  kernel_clock_ns(CLOCK_MONOTONIC), getpid());
 	journal->fd = open(journal->path,
@@ -107,7 +124,10 @@ static bool create(struct journal *journal)
 	       lock(journal->fd, F_SETLK, F_WRLCK, NULL) >= 0;
 }
 
-/* Forks the guard. A recording does without both, if it has to. */
+/*
+ * Creates the journal and forks the guard process. If that fails, the recording
+ * continues without them.
+ */
 void journal_open(struct journal *journal)
 {
 	pid_t recorder = getpid();
@@ -143,8 +163,9 @@ void journal_close(struct journal *journal, bool keep)
 }
 
 /*
- * Undoes what dead recorders have left, and returns 0 if that was nothing. The
- * caller has no journal open, as a look at that would drop its lock.
+ * Undoes the changes that dead recorders left behind. Returns 0 if there were
+ * none. The caller must not have a journal open: closing any descriptor of that
+ * file, as this function would, releases the caller's POSIX lock.
  */
 unsigned int journals_replay(bool kept_too)
 {
@@ -166,7 +187,10 @@ unsigned int journals_replay(bool kept_too)
 	return count + leftovers_clear(kept_too);
 }
 
-/* Has each recorder end, and waits until it is done with tracefs. Counts them. */
+/*
+ * Sends SIGTERM to each running recorder, and waits until it has restored
+ * tracefs. Returns the number of recorders.
+ */
 unsigned int journals_end_owners(void)
 {
 	struct strings names = {};
@@ -179,7 +203,10 @@ unsigned int journals_end_owners(void)
 		int fd __autoclose = open(path, O_RDONLY | O_CLOEXEC);
 		pid_t owner = 0;
 
-		/* A recorder does not take a queued signal for a second Ctrl-C. */
+		/*
+		 * Use sigqueue(): a recorder does not treat a queued signal as
+		 * a second Ctrl-C.
+		 */
 		if (fd < 0 || !is_in_use(fd, &owner) || owner <= 0 ||
 		    sigqueue(owner, SIGTERM, (union sigval){}))
 			continue;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Keeps a recording's undo logs in a file, so that tracefs is put back even if
- * the recorder is killed: at once by a guard process, or else by the next run.
+ * Stores a recording's undo logs in a file, so that tracefs is restored even if
+ * the recorder is killed. A guard process does that immediately. If the guard
+ * is killed too, the next run of ringtap does it.
  */
 #ifndef RINGTAP_FTRACE_JOURNAL_H
 #define RINGTAP_FTRACE_JOURNAL_H
@@ -11,10 +12,11 @@
 #include "util/mem.h"
 
 /**
- * struct journal - of this process
- * @path: its file; NULL if none could be made
- * @fd: that file, which is locked for as long as the process lives
- * @guard: the process that waits for that lock, or 0
+ * struct journal - the journal of this process
+ * @path: the journal file; NULL if it could not be created
+ * @fd: the open file, which stays locked until it is closed or the process
+ *      exits
+ * @guard: the guard process that waits for that lock, or 0
  */
 struct journal {
 	char *path;

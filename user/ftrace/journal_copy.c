@@ -6,15 +6,22 @@
 #include "util/log.h"
 #include "util/units.h"
 
-/* Every kernel takes a raw marker of this size. */
+/* Every supported kernel accepts a raw marker of this size. */
 #define MAX_PIECE 512ull
-/* The shortest steps take about three times their size in a ring. */
+/*
+ * In a ring buffer, the shortest steps need about three times their own size.
+ */
 #define RING_SIZE_FACTOR 4
 #define RING_SIZE_STEP (16 * KIB)
-/* This is more than the steps for all events, with their filters and triggers. */
+/*
+ * This limit exceeds the steps for all events, with their filters and triggers.
+ */
 #define MAX_SIZE (64 * MIB)
 
-/* Each CPU has a ring of its own, so a piece says where it belongs. */
+/*
+ * A part of the copy. It carries its offset, because pieces can land in the
+ * ring buffers of different CPUs and are then read out of order.
+ */
 struct piece {
 	u32 offset;
 	u32 size;
@@ -23,7 +30,10 @@ struct piece {
 
 static int create(struct journal_copy *copy)
 {
-	/* The names sort by age. No time namespace shifts this clock. */
+	/*
+	 * The names must sort by age, and no time namespace shifts
+	 * CLOCK_REALTIME.
+	 */
 	char *name __autofree = xasprintf(JOURNAL_COPY_PREFIX "%llu",
 					  clock_ns(CLOCK_REALTIME));
 
@@ -62,7 +72,10 @@ static int add(struct journal_copy *copy, const struct buf *steps)
 	return 0;
 }
 
-/* A recording does without, if it has to. */
+/*
+ * After a failure this warns once, and the recording continues without the
+ * copy.
+ */
 void journal_copy_add(struct journal_copy *copy, const struct buf *steps)
 {
 	if (copy->has_failed || !add(copy, steps))
@@ -96,7 +109,9 @@ static void load_piece(const struct instance_note *note, void *steps)
 	memcpy(journal->data + piece.offset, piece.data, piece.size);
 }
 
-/* Empties the copy that a dead recorder has left in @instance. */
+/*
+ * Consumes the copy that a dead recorder left in @instance, and fills @steps.
+ */
 void journal_copy_consume(const struct instance *instance, struct buf *steps)
 {
 	notes_consume(instance, load_piece, steps);

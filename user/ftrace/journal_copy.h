@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A container takes its /run with it. So a recording that changes settings which
- * outlast its instance copies those steps of its journal into the kernel, as raw
- * markers in a small instance that records nothing else.
+ * When a container exits, its /run and the journal in it disappear. So a
+ * recording keeps a copy of some journal steps in the kernel: those that
+ * removing its instance would not undo. The copy is a series of raw markers in
+ * a small instance that records nothing else.
  */
 #ifndef RINGTAP_FTRACE_JOURNAL_COPY_H
 #define RINGTAP_FTRACE_JOURNAL_COPY_H
@@ -10,12 +11,12 @@
 #include "ftrace/instance.h"
 
 /**
- * struct journal_copy - has no instance until its first step
- * @log: removes the instance
+ * struct journal_copy - the copy; its instance is created for the first step
+ * @log: removes @instance
  * @instance: holds the steps
- * @size: of the steps so far
- * @room: of each CPU's buffer
- * @has_failed: that has been said, and no more steps are copied
+ * @size: the number of bytes copied so far
+ * @ring_size: the size of each CPU's ring buffer in @instance
+ * @has_failed: a write has failed, so no more steps are copied
  */
 struct journal_copy {
 	struct undo_log log;

@@ -13,8 +13,9 @@
 #define SHOWN_TO_ROOT "1"
 
 /*
- * The kernel decides at open() whether the file has addresses. So the sysctl is
- * lowered for only that call, and not so far that other users see anything.
+ * Opens /proc/kallsyms so that it shows addresses. The kernel checks
+ * kptr_restrict only at open(), so a value of 2 is lowered just for that call.
+ * It is lowered to 1, which still hides addresses from unprivileged users.
  */
 static int open_unhidden(void)
 {
@@ -24,13 +25,19 @@ static int open_unhidden(void)
 	struct undo_log log = { .journal = &journal };
 	int fd;
 
-	/* Without the lock, this could see what another recorder has just set. */
+	/*
+	 * The lock prevents reading a value that another recorder set
+	 * temporarily.
+	 */
 	if (lock < 0 || flock(lock, LOCK_EX) ||
 	    setting_read(RESTRICT_PATH, &level) ||
 	    !streq(buf_text(&level), HIDDEN_FROM_ALL))
 		return open(KALLSYMS_PATH, O_RDONLY | O_CLOEXEC);
 
-	/* Without a journal, nothing would put the sysctl back after a kill. */
+	/*
+	 * Change the sysctl only if a journal can restore it when ringtap is
+	 * killed.
+	 */
 	journal_open(&journal);
 	if (journal.path)
 		setting_change(&log, RESTRICT_PATH, SHOWN_TO_ROOT);
@@ -40,7 +47,11 @@ static int open_unhidden(void)
 	return fd;
 }
 
-/* A hidden address is all zeros. On ppc64, the low half of a real one is. */
+/*
+ * Returns whether the kallsyms in @text has real addresses; hidden ones are
+ * zero. Parse all 64 bits, because on ppc64 the low half of the real _stext is
+ * zero too.
+ */
 bool kallsyms_has_addresses(const char *text)
 {
 	const char *line = strstr(text, " T _stext\n");
@@ -52,11 +63,11 @@ bool kallsyms_has_addresses(const char *text)
 	return strtoull(line, NULL, 16);
 }
 
-/* Leaves @text empty if there are none to be had, and says so once. */
+/* If the symbols are not available, this leaves @text empty and warns once. */
 void kallsyms_read(struct buf *text)
 {
 	static bool has_warned;
-	/* It stays open, so that the sysctl is changed only once. */
+	/* Keep the file open, so that the sysctl is changed only once. */
 	static int fd = -1;
 
 	if (fd < 0)

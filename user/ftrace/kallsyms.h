@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Reads /proc/kallsyms, also where kernel.kptr_restrict hides it from root. */
+/*
+ * Reads /proc/kallsyms, even if kernel.kptr_restrict hides addresses from root.
+ */
 #ifndef RINGTAP_FTRACE_KALLSYMS_H
 #define RINGTAP_FTRACE_KALLSYMS_H
 

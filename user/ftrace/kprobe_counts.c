@@ -46,7 +46,10 @@ static void add_probe(struct kprobe_counts *counts,
 
 	line += strspn(line, " ");
 	length = strcspn(line, " ");
-	/* A probe may have come or gone between the reading of the two files. */
+	/*
+	 * The names can differ if a probe was added or removed after
+	 * kprobe_events was read and before kprobe_profile was.
+	 */
 	if (!short_name || strlen(short_name + 1) != length ||
 	    !starts_with(line, short_name + 1))
 		return;
@@ -60,7 +63,11 @@ static void add_probe(struct kprobe_counts *counts,
 	count->misses += strtoull(rest, NULL, 10);
 }
 
-/* Closes @files. The profile has no groups, but has the order of the definitions. */
+/*
+ * Reads and closes @files. kprobe_profile omits the group of each probe, but
+ * has the same order as kprobe_events, so the lines of the two files are
+ * paired.
+ */
 void kprobe_counts_read_from(struct kprobe_counts *counts,
 			     struct kprobe_files files)
 {

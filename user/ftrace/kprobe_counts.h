@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Reads kprobe_profile, whose counts are of all CPUs, tasks and instances. */
+/* Reads kprobe_profile. Its counts cover all CPUs, tasks and instances. */
 #ifndef RINGTAP_FTRACE_KPROBE_COUNTS_H
 #define RINGTAP_FTRACE_KPROBE_COUNTS_H
 
 #include "util/mem.h"
 
 /**
- * struct kprobe_count - one event, of one probe or several
+ * struct kprobe_count - the counts of one event, summed over its probes
  * @name: "group/name"
- * @hits: how often its handler ran
- * @misses: how often that could not run
- * @is_return: it is a return probe
+ * @hits: how often the probe handler ran
+ * @misses: how often the probe was hit but its handler could not run
+ * @is_return: the event is a return probe
  */
 struct kprobe_count {
 	char *name;
@@ -24,7 +24,10 @@ struct kprobe_counts {
 	size_t count;
 };
 
-/* Opening a file may hit a probe, so a caller can do that before it counts. */
+/*
+ * Opening a file can itself hit a probe. So a caller that needs exact counts
+ * opens these files in advance.
+ */
 struct kprobe_files {
 	int definitions;
 	int profile;

@@ -3,7 +3,11 @@
 
 #define DELTA_LABEL "text delta:"
 
-/* Linux 6.12 gives only the distance, so there an unmoved kernel shows nothing. */
+/*
+ * Linux 6.12 reports only how far the kernel's code has moved since the
+ * previous boot. If it has not moved, events of the previous boot cannot be
+ * recognized there.
+ */
 void last_boot_read(struct last_boot *boot, const struct instance *instance)
 {
 	struct buf info __autobuf = {};
@@ -19,7 +23,10 @@ void last_boot_read(struct last_boot *boot, const struct instance *instance)
 	boot->holds_events = boot->text || boot->shift;
 }
 
-/* Each line starts with an address, after @prefix. */
+/*
+ * Adds @shift to the address at the start of each line, and prints it after
+ * @prefix.
+ */
 static void move_lines(struct buf *text, const char *prefix, u64 shift)
 {
 	struct strings lines = {};
@@ -30,7 +37,10 @@ static void move_lines(struct buf *text, const char *prefix, u64 shift)
 	vec_for_each(line, &lines) {
 		u64 address = strtoull(*line, &rest, 16);
 
-		/* A module moves by a distance of its own, and may be another one. */
+		/*
+		 * Drop the symbols of modules. A module moves independently of
+		 * the kernel, and the previous boot may have had other modules.
+		 */
 		if (!strstr(rest, "\t["))
 			buf_printf(text, "%s%016llx%s\n", prefix,
 				   address + shift, rest);
@@ -38,7 +48,10 @@ static void move_lines(struct buf *text, const char *prefix, u64 shift)
 	strings_free(&lines);
 }
 
-/* Gives this boot's symbols and printk formats the addresses that they had then. */
+/*
+ * Changes the addresses of the symbols and printk formats in @trace from those
+ * of this boot to those of the previous boot.
+ */
 void last_boot_move_addresses(const struct last_boot *boot, struct trace *trace)
 {
 	struct buf *symbols = &trace->texts[TEXT_KALLSYMS];

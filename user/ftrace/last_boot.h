@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* An instance in reserved memory may hold the events of the boot before. */
+/* An instance in reserved memory can hold the events of the previous boot. */
 #ifndef RINGTAP_FTRACE_LAST_BOOT_H
 #define RINGTAP_FTRACE_LAST_BOOT_H
 
@@ -7,10 +7,10 @@
 #include "model/trace.h"
 
 /**
- * struct last_boot - what tracefs tells of that boot
- * @holds_events: the instance's events are from then
- * @text: where the kernel's code began then; 0 if @shift is known
- * @shift: what to add to one of the kernel's addresses to get its old one
+ * struct last_boot - what tracefs reports about the previous boot
+ * @holds_events: the instance's events are from that boot
+ * @text: the address of _text in that boot; 0 if @shift is known instead
+ * @shift: add this to a current kernel address to get its address in that boot
  */
 struct last_boot {
 	bool holds_events;

@@ -20,7 +20,10 @@ static bool is_leftover(const struct instance *instance, bool kept_too)
 	return fd >= 0;
 }
 
-/* Adds the path of each instance that is left, and the steps that it holds. */
+/*
+ * Adds the path of each leftover instance to @paths. If the instance holds a
+ * journal copy, this also loads its steps into @logs.
+ */
 static void find_instances(bool kept_too, struct strings *paths,
 			   struct undo_log logs[2])
 {
@@ -28,7 +31,10 @@ static void find_instances(bool kept_too, struct strings *paths,
 	struct strings names = {};
 	char **name;
 
-	/* Journal copies must load oldest first, and tracefs_instances() does not sort. */
+	/*
+	 * Journal copies must load oldest first, and tracefs_instances() does
+	 * not sort.
+	 */
 	list_directory(AT_FDCWD, folder, &names);
 	vec_for_each(name, &names) {
 		struct buf steps __autobuf = {};
@@ -48,7 +54,10 @@ static void find_instances(bool kept_too, struct strings *paths,
 	strings_free(&names);
 }
 
-/* One that somebody is reading cannot go yet, but it can stop. */
+/*
+ * Returns whether the instance was removed. Tracing is turned off first,
+ * because an instance cannot be removed while a program reads it.
+ */
 static bool remove_instance(const char *path, bool must_report)
 {
 	char *switch_path __autofree = xasprintf("%s/tracing_on", path);
@@ -62,7 +71,7 @@ static bool remove_instance(const char *path, bool must_report)
 	return access(path, F_OK);
 }
 
-/* Returns how many instances and probes have gone. */
+/* Returns how many instances and probes were removed. */
 unsigned int leftovers_clear(bool kept_too)
 {
 	struct undo_log logs[2] = {};

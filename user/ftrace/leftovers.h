@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Removes what ringtap has left in tracefs, by what the kernel alone knows. */
+/*
+ * Removes what dead recorders left in tracefs. This needs no journal file: it
+ * uses only the marks and the journal copies, which are in the kernel.
+ */
 #ifndef RINGTAP_FTRACE_LEFTOVERS_H
 #define RINGTAP_FTRACE_LEFTOVERS_H
 

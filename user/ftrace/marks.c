@@ -8,11 +8,14 @@
 #include "ftrace/tracefs.h"
 #include "util/io.h"
 
-/* Neither bit has an effect on a directory of tracefs. */
+/* The kernel ignores both of these mode bits on a tracefs directory. */
 #define OWN_BIT S_ISVTX
 #define KEPT_BIT S_ISUID
 
-/* Returns a file that holds the lock. @operation is that of flock(). */
+/*
+ * Locks the directory @path with flock(@operation). Returns the file descriptor
+ * that holds the lock.
+ */
 int mark_lock_dir(const char *path, int operation)
 {
 	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), err;
@@ -28,8 +31,9 @@ int mark_lock_dir(const char *path, int operation)
 }
 
 /*
- * Whoever makes or judges an instance or a probe holds this lock, so a new one is
- * never taken for one that was left. Closing the returned file unlocks it.
+ * Hold this lock to create an instance or a probe, or to decide whether one is
+ * a leftover. Otherwise a new one that is not locked yet could be mistaken for
+ * a leftover. Close the returned file descriptor to unlock.
  */
 int marks_lock(void)
 {

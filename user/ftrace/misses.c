@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ftrace/misses.h"
 
-/* What was missed until now is no loss. */
+/*
+ * Saves the current counts, so that earlier misses do not count as lost events.
+ */
 void misses_start(struct misses *misses)
 {
 	kprobe_counts_free(&misses->known);
@@ -28,7 +30,9 @@ static void add_unreported(struct misses *misses,
 	kprobe_counts_find(&misses->unreported, probe->name)->misses += count;
 }
 
-/* Returns how many were missed since the last look. */
+/*
+ * Returns how many events the enabled probes have missed since the last call.
+ */
 u64 misses_update(struct misses *misses, const struct instance *instance)
 {
 	const struct kprobe_count *probe;
@@ -62,7 +66,7 @@ void misses_report(struct misses *misses, struct strings *warnings)
 				"the probe %s missed %llu events, counted before any filter; %s",
 				probe->name, probe->misses,
 				probe->is_return ?
-					"let it follow more calls at a time, as in 'r4096:NAME PLACE'" :
+					"raise its maxactive, as in 'r4096:NAME PLACE'" :
 					"it cannot fire inside another probe, so use fewer probes or another place"));
 	kprobe_counts_free(&misses->unreported);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Counts the events that an instance's kprobes miss, and that no ring hears of. */
+/* Counts the events that kprobes miss. No ring buffer counter includes them. */
 #ifndef RINGTAP_FTRACE_MISSES_H
 #define RINGTAP_FTRACE_MISSES_H
 
@@ -7,9 +7,9 @@
 #include "ftrace/kprobe_counts.h"
 
 /**
- * struct misses - all zeros at first
- * @known: the kernel's counts at the last look
- * @untold: the misses that no warning has named yet
+ * struct misses - the misses of an instance's kprobes; initialize it to zero
+ * @known: the kernel's counts when they were last read
+ * @unreported: the misses that no warning has reported yet
  */
 struct misses {
 	struct kprobe_counts known;

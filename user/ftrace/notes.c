@@ -27,12 +27,18 @@ int note_write(const struct instance *instance, const void *data, size_t size)
 				 (int)marker.size))
 		err = fail_with(errno, "cannot write to %s/trace_marker_raw",
 				instance->path);
-	/* libtracefs keeps the file open, which would block removing the instance. */
+	/*
+	 * libtracefs keeps the file open, which would block removing the
+	 * instance.
+	 */
 	tracefs_binary_close(instance->handle);
 	return err;
 }
 
-/* Empties an instance that has no events enabled. */
+/*
+ * Consumes the whole ring buffer of @instance, and calls @take for each note.
+ * The instance must have no events enabled.
+ */
 void notes_consume(const struct instance *instance,
 		   void (*take)(const struct instance_note *note,
 				void *context),

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A note is a piece of ringtap's own data in an instance's ring buffer. It is written
- * as a raw marker, because the module copies plain markers into other recordings.
+ * A note is a piece of ringtap's own data in an instance's ring buffer. It is
+ * written as a raw marker, because the module copies plain markers into other
+ * recordings.
  */
 #ifndef RINGTAP_FTRACE_NOTES_H
 #define RINGTAP_FTRACE_NOTES_H

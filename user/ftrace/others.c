@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Says in words who is using tracefs. */
+/* Describes the instances and dynamic events that are in use, for the user. */
 #include <errno.h>
 #include <sys/file.h>
 #include <tracefs.h>

@@ -12,35 +12,48 @@
 #include "util/log.h"
 #include "util/units.h"
 
-/* The kernel may fail to find larger blocks of memory once it is fragmented. */
+/* Larger pages may be impossible to allocate once memory is fragmented. */
 #define MAX_PAGE_SIZE (32 * KIB)
-/* With fewer, a reader would have too little time after it is woken. */
+/* With fewer pages, the ring could fill up before a woken reader runs. */
 #define MIN_PAGES 16
-/* What a page's header and a long entry's take, with a time stamp. */
+/* The space for the page header, the header of a long entry and a timestamp. */
 #define PAGE_OVERHEAD 32
-/* The most that trace_marker_raw takes, which is more than fits in 4 KiB. */
+/*
+ * The largest write that trace_marker_raw accepts. Its record exceeds a 4 KiB
+ * page.
+ */
 #define LARGEST_MARKER 4096
-/* One string seldom fills a page by itself, and counting doubles an event's cost. */
+/*
+ * Only events that can exceed this size get a counting trigger. One string
+ * alone rarely fills a page, and the trigger doubles the cost of an event.
+ */
 #define LIKELY_TOO_LARGE (2ull * PATH_MAX)
-/* Each trigger takes a grace period to remove. */
+/*
+ * The number is limited because removing each trigger takes an RCU grace
+ * period.
+ */
 #define MAX_TRIGGERS 8
 #define MAX_COUNT_TRIES 3
 #define UNKNOWN_HITS (~0ull)
 
-/* Names of tasks and of devices, and masks of CPUs. */
+/* Task names, device names and CPU masks are known to be short. */
 static bool is_short(const struct field *field)
 {
 	return !fnmatch("*comm", field->name, 0) ||
 	       streq(field->name, "name") || streq(field->name, "cpumask");
 }
 
-/* A format gives no bounds. A string is taken to be a path at most. */
+/*
+ * Estimates the page size that the largest event of @class needs. A format
+ * gives no maximum lengths, so a string is assumed to be at most PATH_MAX
+ * bytes.
+ */
 static u64 page_needed(const struct event_class *class, bool is_kprobe)
 {
 	u64 size = PAGE_OVERHEAD + class->plan->min_record;
 	const struct field *field;
 
-	/* ftrace keeps these within a page. */
+	/* ftrace itself limits the events of these systems to one page. */
 	if (streq(class->system, "syscalls") || streq(class->system, "ftrace"))
 		return 0;
 	vec_for_each(field, &class->fields) {
@@ -55,8 +68,9 @@ static u64 page_needed(const struct event_class *class, bool is_kprobe)
 }
 
 /*
- * Returns the largest page that an event of the ring needs. @oversize gets the
- * names of those that need more than its limit.
+ * Returns the largest page size that an enabled event needs, or 0 if all fit in
+ * @oversize->limit. Each event that may not fit is added to the list in
+ * @oversize for the way that it can be counted.
  */
 static u64 find_large_events(struct oversize *oversize,
 			     const struct instance *instance,
@@ -95,9 +109,9 @@ static u64 find_large_events(struct oversize *oversize,
 }
 
 /*
- * Once the events are enabled, returns the size for the ring's pages, or 0 to
- * leave them alone. Older tools cannot read large pages, so an instance that
- * outlives the recording keeps its own.
+ * Returns the page size for the ring buffer, or 0 to keep the current size.
+ * Call this after enabling the events. Older tools cannot read large pages, so
+ * an instance that outlives the recording keeps its page size.
  */
 u64 oversize_choose_page(const struct ftrace *ftrace, const struct trace *trace,
 			 u64 ring_size)
@@ -117,8 +131,9 @@ u64 oversize_choose_page(const struct ftrace *ftrace, const struct trace *trace,
 }
 
 /*
- * Linux 6.12 has large pages, and yet keeps the limit of a small one. Tracing is
- * off, so ftrace refuses this marker anyway, but it checks the size first.
+ * Linux 6.12 supports large pages, but still limits an event to the size of a
+ * small page. Test for that with a large marker. Tracing is off, so the write
+ * always fails, but it fails with EINVAL only if the marker is too large.
  */
 static bool accepts_large_events(const struct instance *instance)
 {
@@ -176,7 +191,10 @@ static int open_second_instance(struct oversize *oversize)
 	return 0;
 }
 
-/* The ring has its pages, and tracing is off. oversize_close() must follow. */
+/*
+ * The ring's page size must be final, and tracing must be off. Call
+ * oversize_close() even after a failure.
+ */
 int oversize_open(struct oversize *oversize, const struct ftrace *ftrace,
 		  const struct trace *trace)
 {
@@ -187,7 +205,10 @@ int oversize_open(struct oversize *oversize, const struct ftrace *ftrace,
 		.can_grow = instance_has(instance, PAGE_SIZE_FILE),
 		.log.journal = &ftrace->journal,
 	};
-	/* A marker for the top instance would go to others too. */
+	/*
+	 * Do not test in the top instance, whose markers reach other instances
+	 * too.
+	 */
 	if (oversize->limit > (u64)getpagesize() && *instance->name &&
 	    !accepts_large_events(instance)) {
 		oversize->limit = getpagesize();
@@ -197,7 +218,9 @@ int oversize_open(struct oversize *oversize, const struct ftrace *ftrace,
 	return nr_counted(oversize) ? open_second_instance(oversize) : 0;
 }
 
-/* Returns UNKNOWN_HITS if one of the events has gone. */
+/*
+ * Sums the hits of the counted events. Returns UNKNOWN_HITS if one was removed.
+ */
 static u64 count_hits(const struct oversize *oversize,
 		      struct kprobe_files files)
 {
@@ -230,8 +253,9 @@ static u64 count_written(const struct instance *instance)
 }
 
 /*
- * write_all() uses writev(). tracefs_trace_on_fd() uses write(), which would hit the
- * common kprobe on vfs_write() just when any hit makes the count inexact.
+ * tracefs_trace_on_fd() is not used, because it calls write(). Users often
+ * probe vfs_write(), and a hit at this moment would make the count of oversized
+ * events inexact. write_all() calls writev(), which does not hit that probe.
  */
 static void switch_second_instance(const struct oversize *oversize, bool on)
 {
@@ -239,9 +263,11 @@ static void switch_second_instance(const struct oversize *oversize, bool on)
 }
 
 /*
- * The second instance is on for a little longer than the hits are counted, at both
- * ends, so the count of large events is never too high. It is exact if no probe
- * is hit in those moments, which is why each end has several tries.
+ * Starts counting. The number of oversized events is the hits minus the events
+ * written to the second instance. That instance is turned on before the first
+ * hit count is read, and turned off after the last, so the result is never too
+ * high. The result is exact if no probe is hit in those two short intervals, so
+ * each is tried several times.
  */
 void oversize_start(struct oversize *oversize)
 {
@@ -262,7 +288,10 @@ void oversize_start(struct oversize *oversize)
 	}
 }
 
-/* A probe counts its hit first. Returns a count whose events are all written. */
+/*
+ * A probe counts its hit before it writes its event. So this waits for a grace
+ * period, and returns a hit count whose events have all been written.
+ */
 static u64 count_finished_hits(const struct oversize *oversize)
 {
 	int tries = MAX_COUNT_TRIES;
@@ -285,7 +314,7 @@ static const char *advice(const struct oversize *oversize)
 		       "only a newer kernel keeps them";
 }
 
-/* Returns how many events were too large since the start. */
+/* Returns how many events were too large since oversize_start(). */
 u64 oversize_stop(struct oversize *oversize, struct strings *warnings)
 {
 	u64 hits, written;
@@ -294,7 +323,10 @@ u64 oversize_stop(struct oversize *oversize, struct strings *warnings)
 		return 0;
 	hits = count_finished_hits(oversize);
 	switch_second_instance(oversize, false);
-	/* The ring's counters add up only while nobody writes. */
+	/*
+	 * Wait for running writers, because the ring's counters are consistent
+	 * only while nobody writes.
+	 */
 	wait_for_grace_period();
 
 	hits -= min_u64(hits, oversize->hits);
@@ -313,7 +345,10 @@ u64 oversize_stop(struct oversize *oversize, struct strings *warnings)
 	return hits - written;
 }
 
-/* NULL if there is nothing to say. */
+/*
+ * Returns a message about the events that may be dropped without being counted,
+ * or NULL if there are none. The caller frees the message.
+ */
 char *oversize_describe_uncounted(const struct oversize *oversize)
 {
 	if (!oversize->uncounted.count)
@@ -325,7 +360,10 @@ char *oversize_describe_uncounted(const struct oversize *oversize)
 		format_size(oversize->limit).text, advice(oversize));
 }
 
-/* This comes before the recording removes its probes. */
+/*
+ * Call this before removing the recording's probes, which the second instance
+ * uses.
+ */
 void oversize_close(struct oversize *oversize)
 {
 	if (oversize->instance.name) {

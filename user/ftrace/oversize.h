@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * ftrace drops an event that is larger than a page of its ring, and counts nothing.
- * So the pages are made large enough. Where they cannot be, the events also go
- * to a second instance, with no filter: what is missing there was too large.
+ * ftrace drops an event that is larger than a ring buffer page, and does not
+ * count it as lost. So ringtap makes the pages large enough. If it cannot, it
+ * also records the event without a filter in a second instance. Every hit that
+ * is missing from that instance was too large.
  */
 #ifndef RINGTAP_FTRACE_OVERSIZE_H
 #define RINGTAP_FTRACE_OVERSIZE_H
@@ -10,17 +11,17 @@
 #include "ftrace/setup.h"
 
 /**
- * struct oversize - all zeros counts nothing
- * @limit: the size of a page, as far as one event can use it
- * @can_grow: the kernel would take larger events in larger pages
- * @probes: "group/name" of the kprobes whose events may be larger
- * @triggered: the same for the events whose hits a trigger counts
- * @uncounted: "system:event" of the other events that may be larger
+ * struct oversize - counts oversized events; if zeroed, it counts nothing
+ * @limit: the part of a page that one event can use, in bytes
+ * @can_grow: with larger pages, the kernel would accept larger events
+ * @probes: "group/name" of each kprobe whose events may exceed @limit
+ * @triggered: "system/name" of each such event whose hits a trigger counts
+ * @uncounted: "system:event" of each such event that cannot be counted
  * @log: removes @instance
- * @instance: the second one, for the first two lists
- * @switch_fd: its tracing_on
- * @hits: of those events, when the counting began
- * @written: to @instance by then
+ * @instance: the second instance, which records @probes and @triggered
+ * @switch_fd: the tracing_on file of @instance
+ * @hits: the total hits of the counted events when counting started
+ * @written: the events written to @instance when counting started
  */
 struct oversize {
 	u64 limit;

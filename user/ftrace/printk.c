@@ -9,9 +9,12 @@
 #include "ftrace/tracefs.h"
 #include "util/log.h"
 
-/* Linux has it from 6.12 on. */
+/* This file exists since Linux 6.12. */
 #define DESTINATION_FILE "options/trace_printk_dest"
-/* A line of `trace` has a task, a CPU, flags, a time, and mostly a name. */
+/*
+ * Matches a line of the `trace` file: task, CPU, flags, timestamp (group 1),
+ * and usually the name of an event or function (group 3).
+ */
 #define LINE_PATTERN \
 	"^.{16}-[0-9]+ .*\\[[0-9]+\\] [^:]* ([0-9.]+): (([[:alnum:]_.]+): )?"
 
@@ -20,7 +23,9 @@ static bool is_destination(const struct instance *instance)
 	return instance_setting_is(instance, DESTINATION_FILE, "1");
 }
 
-/* An instance that holds a journal copy records nothing, so it does not count. */
+/*
+ * An instance that holds a journal copy records nothing, so it does not count.
+ */
 static int is_other_instance(const char *name, void *context)
 {
 	const struct printk *printk = context;
@@ -35,7 +40,11 @@ bool printk_has_other_instances(const struct printk *printk)
 	return tracefs_instances_walk(is_other_instance, (void *)printk) > 0;
 }
 
-/* The kernel gives it back to the top instance when this one is removed. */
+/*
+ * Redirects trace_printk() to the recording's instance, if nobody else is
+ * tracing. This needs no undo step: the kernel reverts to the top instance when
+ * the recording's instance is removed.
+ */
 void printk_redirect(struct printk *printk)
 {
 	printk->is_redirected =
@@ -58,7 +67,11 @@ void printk_start(struct printk *printk)
 	printk->nr_in_top = top_count_markers();
 }
 
-/* The file's other strings are plain words, and so may the text of a call be. */
+/*
+ * Guesses whether the kernel contains calls to trace_printk(). printk_formats
+ * also lists tracepoint strings, which are plain words, so look for a
+ * conversion or an escape. A call whose format has neither is missed.
+ */
 static bool kernel_has_calls(void)
 {
 	struct buf formats __autobuf = {};
@@ -67,7 +80,10 @@ static bool kernel_has_calls(void)
 	return strpbrk(buf_text(&formats), "%\\");
 }
 
-/* trace_printk() shows the name of its caller, where an event shows its own. */
+/*
+ * Returns whether @name comes from a trace_printk() line. Such a line shows the
+ * calling function, where other lines show a marker or one of @events.
+ */
 static bool is_caller(const char *name, int length, const char *events)
 {
 	char *entry __autofree = xasprintf(":%.*s\n", length, name);
@@ -76,7 +92,11 @@ static bool is_caller(const char *name, int length, const char *events)
 	       !strstr(events, entry);
 }
 
-/* This consumes nothing. It ends at @until, as busy writers could outrun it. */
+/*
+ * Counts the trace_printk() lines in the top instance between two timestamps,
+ * without consuming them. Reading stops at @until, because busy writers could
+ * otherwise keep it from ever ending.
+ */
 static u64 count_lines(u64 since, u64 until)
 {
 	char *path __autofree = tracefs_path("trace");
@@ -112,7 +132,10 @@ static u64 count_lines(u64 since, u64 until)
 	return count;
 }
 
-/* Returns how many lines went to the top instance since the last call. */
+/*
+ * Returns how many trace_printk() lines went to the top instance, and so are
+ * not recorded, since the last call or printk_start().
+ */
 u64 printk_count_missed(struct printk *printk, struct strings *warnings)
 {
 	const struct instance *top = top_instance();

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * trace_printk() writes to one instance only, which is the top one unless another
- * takes it over. A recording does that while nobody else is tracing. Otherwise it
- * counts the lines that the top instance gets.
+ * trace_printk() writes to only one instance, by default the top instance. A
+ * recording redirects it to its own instance while nobody else is tracing.
+ * Otherwise the recording counts the lines in the top instance as lost events.
  */
 #ifndef RINGTAP_FTRACE_PRINTK_H
 #define RINGTAP_FTRACE_PRINTK_H
@@ -10,13 +10,13 @@
 #include "ftrace/instance.h"
 
 /**
- * struct printk - what a recording knows of trace_printk()
- * @instance: the recording's
- * @second: the name of another instance of the recording's, or NULL
- * @is_taken: by printk_take()
- * @since: lines up to this time, by the top instance's clock, are dealt with
- * @nr_in_top: the events of any kind that it had had by then
- * @has_told: the user knows that the lines cannot be counted
+ * struct printk - a recording's state for trace_printk()
+ * @instance: the recording's instance
+ * @oversize_name: the name of the instance that oversize.c created, or NULL
+ * @is_redirected: printk_redirect() has redirected trace_printk() to @instance
+ * @since: lines up to this timestamp of the top instance are counted already
+ * @nr_in_top: how many events the top instance had received at @since
+ * @was_reported: the user has been told that the lines cannot be counted
  */
 struct printk {
 	const struct instance *instance;

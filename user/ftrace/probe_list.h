@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Parses the probe definitions in kprobe_events, uprobe_events and dynamic_events.
+ * Parses the probe definitions in kprobe_events, uprobe_events and
+ * dynamic_events.
  *
  * tracefs_dynevent_get_all() cannot replace this. In libtracefs 1.6 to 1.8.1 it
- * returns uprobes as kprobes too, and omits fprobes. It also groups its result by
- * type, and kprobe_counts.c needs the kernel's order.
+ * returns uprobes as kprobes too, and omits fprobes. It also groups its result
+ * by type, and kprobe_counts.c needs the kernel's order.
  */
 #ifndef RINGTAP_FTRACE_PROBE_LIST_H
 #define RINGTAP_FTRACE_PROBE_LIST_H

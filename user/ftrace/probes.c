@@ -1,7 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Defines the user's kprobes and uprobes. The kernel removes none that anybody is
- * recording, so a probe goes with the last ringtap that ends.
+ * Defines and removes the user's kprobes and uprobes. The kernel refuses to
+ * remove a probe that is being recorded, so the last ringtap that uses a probe
+ * removes it.
+ *
+ * tracefs_dynevent_create() and tracefs_dynevent_destroy() do not fit. They
+ * need a probe that is split into parts and has a name. ringtap passes the
+ * user's definition as it is, lets the kernel choose a missing name, and
+ * journals the removal as text.
  */
 #include <ctype.h>
 #include <errno.h>
@@ -19,8 +25,8 @@
 #include "util/units.h"
 
 /*
- * A return probe misses the calls beyond this many at a time. The kernel's own
- * choice can be 10, and this is the most that it allows.
+ * A return probe misses calls when more than maxactive are in progress at once.
+ * The kernel's default can be as low as 10, and this is its maximum.
  */
 #define MAXACTIVE "4096"
 
@@ -46,7 +52,10 @@ static int lock_probe(const char *name, int operation)
 	return mark_lock_dir(path, operation | LOCK_NB);
 }
 
-/* Removes a probe at once, or with a @log, when that is undone. */
+/*
+ * If @log is NULL, removes the probe now. Otherwise only adds its removal to
+ * @log.
+ */
 static int remove_probe(const char *kind, const char *name,
 			struct undo_log *log)
 {
@@ -57,7 +66,10 @@ static int remove_probe(const char *kind, const char *name,
 	return log ? 0 : setting_write(path, removal, WRITE_APPEND);
 }
 
-/* The "group/name" that a definition asks for; NULL if the kernel is to choose. */
+/*
+ * Returns the "group/name" that @definition specifies, or NULL if the kernel
+ * will choose the name. The caller frees the result.
+ */
 static char *wanted_name(const char *definition, const char *kind)
 {
 	int length = (int)strcspn(definition, PROBE_SPACES);
@@ -75,7 +87,11 @@ static char *wanted_name(const char *definition, const char *kind)
 	return xasprintf("%ss/%.*s", kind, length, colon);
 }
 
-/* The kernel takes a MAXACTIVE only after "r", which "%return" may follow too. */
+/*
+ * Returns a copy of @definition, with MAXACTIVE added if it is a return probe
+ * that has no maxactive. The kernel accepts maxactive only after "r", so a "p"
+ * probe with "%return" becomes an "r" probe.
+ */
 static char *with_maxactive(const char *definition)
 {
 	const char *place = definition + strcspn(definition, PROBE_SPACES);
@@ -101,7 +117,10 @@ static char *first_new(const char *kind, const struct probe_list *before)
 	return NULL;
 }
 
-/* Returns the name of the new probe, which @log removes; or NULL. */
+/*
+ * Creates a probe and adds its removal to @log. Returns the probe's name, which
+ * the caller frees, or NULL after logging a failure.
+ */
 static char *create(const char *kind, const char *definition,
 		    const struct probe_list *before, struct undo_log *log)
 {
@@ -132,12 +151,16 @@ static char *create(const char *kind, const char *definition,
 	else
 		log_error(
 			0,
-			"the %s '%s' joined one that exists already; give it a name",
+			"the %s '%s' was appended to an existing probe; give it a name",
 			kind, definition);
 	return name;
 }
 
-/* Returns the lock of a probe that create() has just made. */
+/*
+ * Locks and marks a probe that create() has just made, and returns the lock's
+ * file descriptor. The mark replaces the undo step, because other recordings
+ * may now share the probe.
+ */
 static int mark_new(const char *name, struct undo_log *log)
 {
 	int fd = lock_probe(name, LOCK_SH);
@@ -147,7 +170,11 @@ static int mark_new(const char *name, struct undo_log *log)
 	return fd;
 }
 
-/* The kernel rewords a definition, so only it can tell whether two are the same. */
+/*
+ * Returns the &listed_probe.form of @definition, or NULL on failure. The kernel
+ * normalizes a definition, so the only way to find the form is to create a
+ * temporary probe and read it back.
+ */
 static char *find_kernel_form(const char *kind, const char *definition,
 			      struct undo_log *log)
 {
@@ -165,7 +192,10 @@ static char *find_kernel_form(const char *kind, const char *definition,
 	return xstrdup(probe_list_find_form(&list, name) ?: "");
 }
 
-/* A pattern for the name that a definition will get. */
+/*
+ * Returns a glob that matches the name that the kernel will give to
+ * @definition.
+ */
 static char *name_pattern(const char *definition, const char *kind)
 {
 	size_t colon = strcspn(definition, ":" PROBE_SPACES);
@@ -180,7 +210,10 @@ static char *name_pattern(const char *definition, const char *kind)
 			 group);
 }
 
-/* Sets @twin to the name of a probe of ringtap's with that definition, if any. */
+/*
+ * If a ringtap has already created a probe with the same definition, sets
+ * @identical to that probe's name.
+ */
 static int find_identical(const char *kind, const char *definition,
 			  const struct probe_list *list, struct undo_log *log,
 			  char **identical)
@@ -218,7 +251,10 @@ static int add_probe(struct probes *probes, const char *kind,
 		vec_push(&probes->lock_fds, lock_probe(*name, LOCK_SH));
 		return 0;
 	}
-	/* The kernel would add to that probe, and removal would take both. */
+	/*
+	 * The kernel would append the definition to the existing probe, and
+	 * removing that name later would remove both.
+	 */
 	if (wanted && probe_list_find_form(&before, wanted))
 		return fail(
 			"the %s %s exists already; record it with -e %s, or choose another name",
@@ -252,7 +288,10 @@ static int define(struct probes *probes, struct event_request *request)
 	return add_probe(probes, kind, definition, &request->pattern);
 }
 
-/* Sets the pattern of each request that is a probe. probes_close() must follow. */
+/*
+ * Creates the requested probes, and sets each request's pattern to the name of
+ * its probe. Call probes_close() even after a failure.
+ */
 int probes_define(struct probes *probes, struct event_requests *requests)
 {
 	struct event_request *request;
@@ -282,7 +321,10 @@ static unsigned int remove_unused(const char *kind, bool kept_too)
 	return count;
 }
 
-/* Returns how many of ringtap's have gone. The caller holds marks_lock(). */
+/*
+ * Removes ringtap's probes that nobody uses, and returns their number. The
+ * caller must hold marks_lock().
+ */
 unsigned int probes_remove_unused(bool kept_too)
 {
 	return remove_unused("kprobe", kept_too) +
@@ -301,7 +343,10 @@ static bool has_marked(const char *kind)
 	return false;
 }
 
-/* Also removes the probes of earlier recordings that only this one has held up. */
+/*
+ * This also removes the probes of earlier recordings that only this recording
+ * was still using.
+ */
 void probes_close(struct probes *probes, bool keep)
 {
 	int lock_fd __autoclose = -1;
@@ -316,7 +361,10 @@ void probes_close(struct probes *probes, bool keep)
 	if (keep)
 		undo_forget(&probes->log);
 	undo_all(&probes->log);
-	/* A ringtap that is stopped may hold the lock, so wait only with a reason. */
+	/*
+	 * A stopped ringtap may hold the lock, so take it only if a probe has a
+	 * mark.
+	 */
 	if (!has_marked("kprobe") && !has_marked("uprobe"))
 		return;
 	lock_fd = marks_lock();

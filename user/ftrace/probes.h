@@ -6,9 +6,10 @@
 #include "ftrace/undo.h"
 
 /**
- * struct probes - those of one recording
- * @log: removes a probe for as long as it has no mark
- * @lock_fds: keep other ringtaps from removing them
+ * struct probes - the kprobes and uprobes of one recording
+ * @log: removes each probe that has no mark yet
+ * @lock_fds: shared locks that stop other ringtap processes from removing the
+ *            probes
  */
 struct probes {
 	struct undo_log log;

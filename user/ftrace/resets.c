@@ -15,7 +15,10 @@ static bool has_triggers(const struct ftrace_config *config)
 	return config->functions.count;
 }
 
-/* Unlike a plain marker, a raw one is not copied into other recordings. */
+/*
+ * Use a raw marker, because the module copies plain markers into other
+ * recordings.
+ */
 static void write_one_event(const struct instance *instance)
 {
 	u32 tag = 0;
@@ -47,9 +50,13 @@ static u64 count_read(const struct instance *instance, u32 cpu)
 }
 
 /*
- * Tracing is off and the ring is empty, before and after. This does nothing where
- * the moment with tracing on would matter: others watch the top instance's switch,
- * and a trigger may count its runs. A tracer clears the ring as it starts.
+ * Writes and consumes one event, so that a read counter is above 0. Tracing is
+ * off and the ring is empty, both before and after the call.
+ *
+ * This turns tracing on briefly, so it is skipped where that has side effects:
+ * flight recorders watch the top instance's tracing_on, and a trigger may have
+ * a count. It is also skipped with a tracer, which clears the ring when it
+ * starts.
  */
 void resets_prepare(struct resets *resets, const struct ftrace *ftrace)
 {
@@ -71,7 +78,7 @@ void resets_prepare(struct resets *resets, const struct ftrace *ftrace)
 	resets->nr_own = instance_count_all_written(instance);
 }
 
-/* Returns whether the ring was cleared since the last look. */
+/* Returns whether the ring was cleared since the last call. */
 bool resets_check(struct resets *resets)
 {
 	u64 before = resets->read;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Notices that ftrace has cleared an instance's ring, whatever made it do so. That
- * sets the count of read events to 0, which shows only if one had been read.
+ * Detects that ftrace has cleared an instance's ring buffer, for any reason.
+ * Clearing resets the "read events" counter to 0, which is visible only if an
+ * event was read before.
  */
 #ifndef RINGTAP_FTRACE_RESETS_H
 #define RINGTAP_FTRACE_RESETS_H
@@ -9,11 +10,11 @@
 #include "ftrace/setup.h"
 
 /**
- * struct resets - all zeros notices nothing
- * @instance: whose ring it is
- * @cpu: the one from which an event was read
- * @read: that CPU's count at the last look
- * @nr_own: the events in the ring's counters that are from before the recording
+ * struct resets - detects a cleared ring; if zeroed, it detects nothing
+ * @instance: the instance that owns the ring
+ * @cpu: the CPU from which resets_prepare() read an event
+ * @read: the "read events" counter of @cpu at the last check
+ * @nr_own: how many events in the ring's counters predate the recording
  */
 struct resets {
 	const struct instance *instance;

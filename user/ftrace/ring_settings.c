@@ -32,14 +32,15 @@ static bool restore_file(const struct ring_settings *settings, const char *file,
 	int err = setting_write(path, value, WRITE_REPLACE);
 
 	if (err)
-		warning("cannot put %s back to %s: %s", path, value,
+		warning("cannot restore %s to %s: %s", path, value,
 			strerror(-err));
 	return !err;
 }
 
 /*
- * A trace has one clock and one page size. Setting the clock also empties the
- * ring of what was written meanwhile. Returns whether it has put any back.
+ * Restores the page size and the clock, and returns whether it restored either.
+ * The clock is always written, because that also clears the ring of the events
+ * that were recorded with the wrong setting.
  */
 bool ring_settings_restore(const struct ring_settings *settings)
 {
@@ -54,7 +55,10 @@ bool ring_settings_restore(const struct ring_settings *settings)
 	       restore_file(settings, CLOCK_FILE, clock);
 }
 
-/* A hist trigger sets the clock with no write to its file, which has it in brackets. */
+/*
+ * A hist trigger can change the clock without a write to CLOCK_FILE, so inotify
+ * does not report it. The file shows the current clock in brackets.
+ */
 bool ring_settings_clock_changed(const struct ring_settings *settings)
 {
 	const char *clock = settings->trace->clock.name, *chosen;

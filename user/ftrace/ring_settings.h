@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A trace has one clock and one page size. If another program changes either in the
- * recording's instance, these functions detect the change and revert it.
+ * A trace has one clock and one page size. If another program changes either in
+ * the recording's instance, these functions detect the change and revert it.
  */
 #ifndef RINGTAP_FTRACE_RING_SETTINGS_H
 #define RINGTAP_FTRACE_RING_SETTINGS_H

@@ -6,7 +6,7 @@
 #define MAX_SUGGESTIONS 4
 #define MAX_COMPARED_LENGTH 128
 
-/* Levenshtein's, without regard to case. */
+/* Returns the Levenshtein distance, ignoring case. */
 static size_t edit_distance(const char *a, const char *b)
 {
 	size_t row[MAX_COMPARED_LENGTH + 1],
@@ -39,7 +39,10 @@ static void consider(struct suggestions *best, const char *name)
 {
 	size_t distance = edit_distance(best->word, name);
 
-	/* A part of a name is near it, though not as near as a slip of a finger. */
+	/*
+	 * A name that contains the word is a close match, but one typo is
+	 * closer.
+	 */
 	if (distance > 2 && strlen(best->word) > 3 && strstr(name, best->word))
 		distance = 2;
 	if (distance < best->distance) {
@@ -105,13 +108,16 @@ int check_requests(const struct event_requests *requests,
 		if (request->filter || request->triggers.count ||
 		    request->excluded)
 			return fail(
-				"markers are always recorded whole, so '%s' takes no -f, -R or -v",
+				"all markers are always recorded, so '%s' takes no -f, -R or -v",
 				request->pattern);
 	}
 	return 0;
 }
 
-/* @commands are triggers, or function patterns that may have one. */
+/*
+ * Returns whether one of @commands has an enable_event for @entry. @commands
+ * are triggers or function patterns.
+ */
 static bool enables(const struct strings *commands, const char *entry)
 {
 	char *wanted __autofree = commands->count ?
@@ -201,7 +207,7 @@ static bool filters_any(const struct event_request *request,
 	return false;
 }
 
-/* Warns where -v does more than the user may think. */
+/* Warns if -v excludes more than the user probably intended. */
 void selection_check_exclusions(const struct ftrace_config *config,
 				const struct strings *catalog,
 				const struct selection *selection)

@@ -6,13 +6,13 @@
 #include "ftrace/config.h"
 
 /**
- * struct selected_event - an event that some request names
- * @system: as in tracefs
- * @name: as in tracefs
- * @enabled: to be recorded, and not only to fire triggers
- * @may_appear: a trigger, or someone else, may enable it
- * @filtered_by: the last request with a filter for it, or NULL
- * @triggers: these point to the texts in its requests; none is there twice
+ * struct selected_event - an event that the recording uses
+ * @system: the event's system in tracefs
+ * @name: the event's name in tracefs
+ * @enabled: the event is recorded; otherwise it may only fire triggers
+ * @may_appear: a trigger or another program may enable the event later
+ * @filtered_by: the last matching request that has a filter, or NULL
+ * @triggers: its triggers, without duplicates; the requests own the strings
  */
 struct selected_event {
 	char *system;
@@ -28,7 +28,7 @@ struct selection {
 	size_t count;
 };
 
-/* A catalog is a list of "system:event". */
+/* @catalog lists the kernel's events, each as "system:event". */
 int check_requests(const struct event_requests *requests,
 		   const struct strings *catalog);
 void select_events(const struct ftrace_config *config,

@@ -10,7 +10,7 @@ static bool has_name(const char *path, const char *name)
 	return streq(strrchr(path, '/') + 1, name);
 }
 
-/* Reads a file in the form that writing it back takes. */
+/* Reads a setting, in the form that restores it when it is written back. */
 int setting_read(const char *path, struct buf *value)
 {
 	struct buf raw __autobuf = {};
@@ -29,7 +29,10 @@ int setting_read(const char *path, struct buf *value)
 
 	strings_split(&lines, raw.data, "\n");
 	vec_for_each(line, &lines) {
-		/* A function in a list may have " [module]" after it. */
+		/*
+		 * Keep only the first word, to drop the " [module]" after a
+		 * function's name. An event filter needs its whole line.
+		 */
 		size_t length = has_name(path, "filter") ? strlen(*line) :
 							   strcspn(*line, " ");
 
@@ -40,7 +43,10 @@ int setting_read(const char *path, struct buf *value)
 	}
 	strings_free(&lines);
 
-	/* No filter reads as "none", and a bad one as a complaint. */
+	/*
+	 * An unset filter reads as "none", and an invalid filter as an error
+	 * message. Writing "0" clears a filter.
+	 */
 	if (has_name(path, "filter") && (streq(value->data, "none") ||
 					 strstr(value->data, "parse_error"))) {
 		buf_resize(value, 0);
@@ -57,13 +63,19 @@ bool setting_is(const char *path, const char *expected)
 	return !setting_read(path, &value) && streq(value.data, expected);
 }
 
-/* libtracefs writes once, where ftrace may take a list a word at a time. */
+/*
+ * tracefs_instance_file_write() calls write() only once. That is not enough,
+ * because files such as set_ftrace_filter consume one word per call.
+ */
 int setting_write(const char *path, const char *text, enum write_mode mode)
 {
 	int fd __autoclose =
 		open(path, O_WRONLY | O_CLOEXEC |
 				   (mode == WRITE_APPEND ? O_APPEND : O_TRUNC));
-	/* Without an end, the last word is taken at close(), and errors are lost. */
+	/*
+	 * Without the newline, the kernel would parse the last word only at
+	 * close(), and an error in that word would be lost.
+	 */
 	char *line __autofree = xasprintf("%s%s", text, *text ? "\n" : "");
 
 	return fd < 0 ? -errno : write_all(fd, line, strlen(line));

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Reads and writes a setting: a file in tracefs, or a sysctl. These functions take
- * a path, because a path is all that the journal stores. libtracefs can reach a
- * file only through its instance, and cannot reach a sysctl.
+ * Reads and writes a setting: a file in tracefs, or a sysctl. These functions
+ * take a path, because a path is all that the journal stores. libtracefs can
+ * reach a file only through its instance, and cannot reach a sysctl.
  */
 #ifndef RINGTAP_FTRACE_SETTING_H
 #define RINGTAP_FTRACE_SETTING_H

@@ -11,7 +11,10 @@
 #include "util/log.h"
 #include "util/units.h"
 
-/* The reader wakes at this fill. With too few pages, it would never sleep. */
+/*
+ * A reader wakes up when its ring is WAKE_PERCENT full. With fewer than
+ * MIN_RING_PAGES, the reader would never sleep.
+ */
 #define WAKE_PERCENT 25
 #define MIN_RING_PAGES 8
 
@@ -59,7 +62,11 @@ static int take_instance(struct ftrace *ftrace)
 	return take_top_for_tracer(ftrace);
 }
 
-/* The file of an option, and whether it is to be on; NULL if there is none. */
+/*
+ * Returns the path of the file for @option, or NULL if there is no such option.
+ * Sets @on to false if @option is the "no" form. tracefs_option_id() is not
+ * used, because it knows only a fixed list of options.
+ */
 static char *find_option(const struct instance *instance, const char *option,
 			 bool *on)
 {
@@ -109,7 +116,10 @@ static int set_user_options(const struct instance *instance,
 
 	vec_for_each(option, &config->options) {
 		char *path __autofree = find_option(instance, *option, &on);
-		/* Always undone, as a tracer's options are shared by all instances. */
+		/*
+		 * Log the change even in a new instance, because all instances
+		 * share a tracer's options.
+		 */
 		int err = path ? setting_change(instance->log, path,
 						on ? "1" : "0") :
 				 -ENOENT;
@@ -121,7 +131,10 @@ static int set_user_options(const struct instance *instance,
 	return 0;
 }
 
-/* Before tracing goes off, lest that freeze the flight recorders. */
+/*
+ * Call this before turning tracing off. Flight recorders freeze when the top
+ * instance's tracing_on becomes 0, unless a ringtap has claimed the file.
+ */
 static void claim_switch(struct ftrace *ftrace)
 {
 	if (!*ftrace->instance.name && ftrace->switch_fd < 0 && top_is_on())
@@ -140,7 +153,10 @@ int ftrace_switch(struct ftrace *ftrace, bool on)
 	return err;
 }
 
-/* A new instance inherits the top one's options, whatever they are. */
+/*
+ * Set these explicitly, because a new instance inherits the top instance's
+ * options.
+ */
 static int set_basics(const struct instance *instance,
 		      const struct ftrace_config *config)
 {
@@ -149,7 +165,10 @@ static int set_basics(const struct instance *instance,
 	    instance_set(instance, "options/overwrite", "1") ||
 	    instance_set_number(instance, "buffer_percent", WAKE_PERCENT))
 		return -1;
-	/* With this, events vanish uncounted while someone looks at `trace`. */
+	/*
+	 * With pause-on-trace, events are dropped uncounted while `trace` is
+	 * open.
+	 */
 	if (instance_has(instance, "options/pause-on-trace") &&
 	    instance_set(instance, "options/pause-on-trace", "0"))
 		return -1;
@@ -209,7 +228,7 @@ static int set_pids(const struct instance *instance,
 	if (!in_initial_pid_namespace())
 		return fail(
 			"-F and -P do not work inside a pid namespace, as ftrace knows only the host's pids");
-	/* Linux 5.10 would not take a space after the last. */
+	/* Linux 5.10 rejects a space after the last pid. */
 	vec_for_each(pid, &config->pids)
 		buf_printf(&list, "%s%d", list.size ? " " : "", *pid);
 
@@ -233,7 +252,10 @@ static int set_cmdlines_size(struct ftrace *ftrace)
 	return err ? fail_with(err, "cannot set --cmdlines-size %s", size) : 0;
 }
 
-/* An older kernel keeps no user memory, and so does what 0 asks for. */
+/*
+ * A kernel without this file stores no user memory, so it satisfies a request
+ * for 0.
+ */
 static int set_syscall_bytes(const struct instance *instance, u64 bytes)
 {
 	if (instance_has(instance, USER_BYTES_FILE))
@@ -246,7 +268,11 @@ static void init_ftrace(struct ftrace *ftrace, struct ftrace_config *config)
 	*ftrace = (struct ftrace){
 		.config = config,
 		.copy.log = { .journal = &ftrace->journal, .is_last = true },
-		/* Making an instance raises events, which would spoil a buffer as found. */
+		/*
+		 * Make no journal copy when only reading a buffer: creating the
+		 * copy's instance raises events, which would end up in that
+		 * buffer.
+		 */
 		.log = { .journal = &ftrace->journal,
 			 .copy = config->as_found ? NULL : &ftrace->copy },
 		.probes.log = { .journal = &ftrace->journal, .is_last = true },
@@ -262,7 +288,10 @@ static void init_ftrace(struct ftrace *ftrace, struct ftrace_config *config)
 	journal_open(&ftrace->journal);
 }
 
-/* Turns tracing off for the time being, and changes nothing else. */
+/*
+ * Opens an existing instance for `ringtap extract`. Tracing is off until
+ * ftrace_close(), and no other setting changes.
+ */
 int ftrace_open_as_found(struct ftrace *ftrace, struct ftrace_config *config,
 			 struct trace *trace)
 {
@@ -279,7 +308,10 @@ int ftrace_open_as_found(struct ftrace *ftrace, struct ftrace_config *config,
 		return -1;
 	last_boot_read(&ftrace->last_boot, instance);
 	claim_switch(ftrace);
-	/* The copy of the last boot's buffer is read-only, and has no switch. */
+	/*
+	 * An instance with a backup of the previous boot is read-only, without
+	 * tracing_on.
+	 */
 	if ((instance_has(instance, "tracing_on") &&
 	     instance_set(instance, "tracing_on", "0")) ||
 	    tracefs_describe_kernel(trace) || set_page_size(instance, 0, trace))
@@ -289,13 +321,16 @@ int ftrace_open_as_found(struct ftrace *ftrace, struct ftrace_config *config,
 	if (clock_choose(buf_text(&clock), &trace->clock))
 		return -1;
 	clock_describe(instance, &trace->clock);
-	/* Nothing tells when that boot began. */
+	/* The wall clock time at which the previous boot started is unknown. */
 	if (ftrace->last_boot.holds_events)
 		trace->clock.epoch_ns = 0;
 	return 0;
 }
 
-/* Leaves tracing off and the buffer as it is, and describes the kernel in @trace. */
+/*
+ * Opens and configures the recording's instance, and describes the kernel in
+ * @trace. Tracing is off afterwards, and the ring buffer is unchanged.
+ */
 int ftrace_open(struct ftrace *ftrace, struct ftrace_config *config,
 		struct trace *trace)
 {
@@ -324,7 +359,10 @@ int ftrace_open(struct ftrace *ftrace, struct ftrace_config *config,
 	return config->cmdlines_size ? set_cmdlines_size(ftrace) : 0;
 }
 
-/* The CPUs' sizes may differ, and then the common file reads "X". */
+/*
+ * Adds each CPU's ring size to the undo log. The instance's own buffer_size_kb
+ * is not enough, because it reads "X" if the sizes differ.
+ */
 static void remember_ring_sizes(const struct instance *instance)
 {
 	struct buf size __autobuf = {};
@@ -342,7 +380,10 @@ static void remember_ring_sizes(const struct instance *instance)
 	}
 }
 
-/* Empties the buffer, gives it its size and clock, and describes those in @trace. */
+/*
+ * Empties the ring buffer and sets its size, page size and clock. Stores the
+ * page size and the clock's description in @trace.
+ */
 int ftrace_reset_ring(struct ftrace *ftrace, struct trace *trace, u64 size)
 {
 	const struct instance *instance = &ftrace->instance;
@@ -368,7 +409,10 @@ int ftrace_reset_ring(struct ftrace *ftrace, struct trace *trace, u64 size)
 	return err ? fail_with(err, "cannot write '%s' to %s", kib, path) : 0;
 }
 
-/* @is_direct: the module traces the functions, and ftrace's tracer stays off. */
+/*
+ * If @is_direct is set, the module traces the functions and ftrace's tracer
+ * stays off.
+ */
 int ftrace_prepare_tracer(struct ftrace *ftrace, bool is_direct)
 {
 	if (ftrace->config->no_function_trace &&
@@ -380,7 +424,10 @@ int ftrace_prepare_tracer(struct ftrace *ftrace, bool is_direct)
 		       check_user_options(&ftrace->instance, ftrace->config);
 }
 
-/* Must come before anything opens the instance's pages. */
+/*
+ * Call this before opening trace_pipe_raw: the tracer cannot change while it is
+ * open.
+ */
 int ftrace_start_tracer(struct ftrace *ftrace, bool hide_threads)
 {
 	const struct ftrace_config *config = ftrace->config;
@@ -396,8 +443,9 @@ int ftrace_start_tracer(struct ftrace *ftrace, bool hide_threads)
 }
 
 /*
- * Keeps the calling thread out of a function tracer. Storing a page calls more
- * functions than a page holds, so dropping them later would still flood the ring.
+ * Excludes the calling thread from the function tracer. Storing one page calls
+ * more functions than a page can record, so the ring would overflow even if
+ * ringtap discarded those events later.
  */
 void ftrace_hide_thread(const struct ftrace *ftrace)
 {
@@ -408,7 +456,10 @@ void ftrace_hide_thread(const struct ftrace *ftrace)
 				tid, NULL);
 }
 
-/* Whatever reads the instance must be closed. Does nothing to all zeros. */
+/*
+ * Restores tracefs. Close all readers of the instance first. Does nothing if
+ * @ftrace is zeroed.
+ */
 void ftrace_close(struct ftrace *ftrace, bool keep)
 {
 	if (!ftrace->config)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Gets ftrace ready for a recording, and puts it back as it was. */
+/* Configures ftrace for a recording, and restores it afterwards. */
 #ifndef RINGTAP_FTRACE_SETUP_H
 #define RINGTAP_FTRACE_SETUP_H
 
@@ -11,18 +11,18 @@
 #include "model/trace.h"
 
 /**
- * struct ftrace - ftrace as set up for one recording
- * @config: the caller's
- * @journal: keeps all logs in a file
- * @copy: keeps the settings of those in the kernel
- * @log: all that has to be put back
- * @probes: can go only after all that uses them
- * @hooks: may go off only after the probes
- * @instance: where the recording is
- * @last_boot: for an instance that is read as it is found
- * @is_private: nobody else knows of that instance
+ * struct ftrace - the ftrace state of one recording
+ * @config: the requested configuration, which the caller owns
+ * @journal: stores the steps of all undo logs in a file
+ * @copy: stores in the kernel the steps that outlast the instance
+ * @log: the undo log for the instance and most settings
+ * @probes: the probes; removed after @log has disabled their events
+ * @hooks: kernel.ftrace_enabled; restored after the probes are removed
+ * @instance: the instance that is recorded
+ * @last_boot: set only by ftrace_open_as_found()
+ * @is_private: ringtap created and named @instance, so nobody else uses it
  * @hides_threads: see ftrace_hide_thread()
- * @ring_size: of each CPU's ring buffer
+ * @ring_size: the size of each CPU's ring buffer, in bytes
  * @switch_fd: see top_claim_switch()
  * @graph_lock_fd: see tracer_prepare()
  */

@@ -12,11 +12,17 @@
 #include "util/io.h"
 
 #define COPY_MARKER_FILE "options/copy_trace_marker"
-/* Clearing a buffer takes two grace periods, and a new clock or tracer up to four. */
+/*
+ * How long top_is_on() waits for a temporary 0 to end. Clearing a buffer takes
+ * two grace periods, and changing the clock or the tracer takes up to four.
+ */
 #define SETTLE_ROUNDS 5
 #define SETTLE_US 10000
 
-/* Markers pile up there whether or not anyone wants them. */
+/*
+ * Returns whether the top instance holds events other than markers. Markers do
+ * not count, because they collect there even if nobody is tracing.
+ */
 static bool holds_other_events(void)
 {
 	struct buf text __autobuf = {};
@@ -34,7 +40,9 @@ static bool holds_other_events(void)
 	return found;
 }
 
-/* Says what is writing to it; NULL if nothing is. */
+/*
+ * Returns a phrase that says what writes events to the top instance, or NULL.
+ */
 const char *top_why_active(void)
 {
 	const struct instance *top = top_instance();
@@ -46,7 +54,10 @@ const char *top_why_active(void)
 		       "it has events enabled";
 }
 
-/* Says how somebody is using it; NULL if nobody is. */
+/*
+ * Returns a phrase that says how the top instance is in use, or NULL if it is
+ * free.
+ */
 const char *top_user(void)
 {
 	return top_why_active() ?:
@@ -55,7 +66,10 @@ const char *top_user(void)
 		       NULL;
 }
 
-/* Newer kernels let only one program open a pipe. Older ones do not tell. */
+/*
+ * Newer kernels allow only one open of trace_pipe at a time. On older kernels,
+ * this always returns false.
+ */
 bool top_is_being_read(void)
 {
 	int fd __autoclose = instance_open_file(top_instance(), "trace_pipe",
@@ -65,8 +79,9 @@ bool top_is_being_read(void)
 }
 
 /*
- * Before Linux 6.8, which also brought PAGE_SIZE_FILE, the file reads 0 while ftrace
- * holds writers off to clear or resize the buffer. Only time tells the two apart.
+ * Before Linux 6.8, tracing_on also reads 0 while ftrace blocks writers to
+ * clear or resize the buffer. On those kernels, which lack PAGE_SIZE_FILE, wait
+ * to see whether the 0 lasts.
  */
 bool top_is_on(void)
 {
@@ -88,7 +103,10 @@ int top_turn_on(void)
 	return instance_switch(top_instance(), true);
 }
 
-/* While the file that this returns is open, a 0 there is ringtap's own doing. */
+/*
+ * Returns a file descriptor. While it is open, top_went_off() in any ringtap
+ * ignores a 0 in the top instance's tracing_on.
+ */
 int top_claim_switch(void)
 {
 	int fd = instance_open_file(top_instance(), "tracing_on", O_RDONLY);
@@ -106,19 +124,28 @@ static bool is_claimed(void)
 	return !fcntl(fd, F_OFD_GETLK, &claim) && claim.l_type != F_UNLCK;
 }
 
-/* Brings @was_on up to date, and returns whether someone else has turned it off. */
+/*
+ * Updates @was_on, and returns whether someone other than ringtap has turned
+ * the top instance off.
+ */
 bool top_went_off(bool *was_on)
 {
 	bool before = *was_on;
 
-	/* A claim begins before the 0 and ends after it, so look on both sides. */
+	/*
+	 * A claim starts before tracing_on becomes 0, and ends after it is 1
+	 * again. So read tracing_on both before and after testing the claim.
+	 */
 	*was_on = instance_is_on(top_instance());
 	if (!*was_on)
 		*was_on = (before && is_claimed()) || top_is_on();
 	return before && !*was_on;
 }
 
-/* Returns a file that is readable once tracing_on has been written to, or -1. */
+/*
+ * Returns a file descriptor that polls readable after a write to tracing_on, or
+ * -1. top_take_writes() resets it.
+ */
 int top_watch_writes(void)
 {
 	char *path __autofree = tracefs_path("tracing_on");
@@ -147,7 +174,10 @@ static int count_marker_copy(const char *name, void *count)
 	return 0;
 }
 
-/* How many instances get a marker that is written to it; 0 before Linux 6.16. */
+/*
+ * Returns how many instances receive a marker that is written to the top
+ * instance. Returns 0 before Linux 6.16, which lacks the option.
+ */
 unsigned int top_count_marker_copies(void)
 {
 	unsigned int count = instance_setting_is(top_instance(),
@@ -157,7 +187,11 @@ unsigned int top_count_marker_copies(void)
 	return count;
 }
 
-/* How many it has had; 0 if other events make that impossible to tell. */
+/*
+ * Returns how many markers and trace_printk() lines the top instance has
+ * received. Returns 0 if it records other events too, which makes the number
+ * unknown.
+ */
 u64 top_count_markers(void)
 {
 	return top_why_active() ? 0 :

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Looks at the top instance, which belongs to everybody. */
+/* Inspects the top instance, which all programs share. */
 #ifndef RINGTAP_FTRACE_TOP_H
 #define RINGTAP_FTRACE_TOP_H
 

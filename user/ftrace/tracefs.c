@@ -11,20 +11,25 @@
 #include "util/io.h"
 #include "util/log.h"
 
-/* PROC_PID_INIT_INO of the kernel. */
+/* The kernel calls this constant PROC_PID_INIT_INO. */
 #define INITIAL_PID_NAMESPACE_INODE 0xeffffffcu
 
-/* NULL if it is not mounted. */
+/* Returns NULL if tracefs is not mounted. This function never mounts it. */
 const char *tracefs_mount_point(void)
 {
-	/* libtracefs allocates it anew at each call. */
+	/*
+	 * Keep the path, because libtracefs allocates a new copy at each call.
+	 */
 	static const char *path;
 
 	return path || tracefs_tracing_dir_is_mounted(false, &path) > 0 ? path :
 									  NULL;
 }
 
-/* Mounts tracefs if need be, as trace-cmd does. Must come before the rest. */
+/*
+ * Call this before any other access to tracefs. It mounts tracefs if necessary,
+ * as trace-cmd does. If tracefs cannot be used, it logs why and returns -1.
+ */
 int tracefs_check_access(void)
 {
 	const char *top;
@@ -51,6 +56,7 @@ int tracefs_check_access(void)
 	return fail_with(errno, "cannot read %s", path);
 }
 
+/* Returns the full path of a file in tracefs. The caller frees the result. */
 char *tracefs_path(const char *format, ...)
 {
 	char *file __autofree = NULL;
@@ -62,6 +68,7 @@ char *tracefs_path(const char *format, ...)
 	return xasprintf("%s/%s", tracefs_tracing_dir(), file);
 }
 
+/* Reads a file of the top instance. Logs a failure and returns -1. */
 int tracefs_read(const char *file, struct buf *text)
 {
 	const struct instance *top = top_instance();
@@ -81,8 +88,9 @@ int tracefs_read_words(const char *file, struct strings *words)
 }
 
 /*
- * Adds "system:event" to @catalog for each of the kernel's events. This takes one file,
- * where tracefs_event_systems() and tracefs_system_events() stat() every directory.
+ * Adds "system:event" to @catalog for each of the kernel's events. This reads
+ * one file, whereas tracefs_event_systems() and tracefs_system_events() stat()
+ * the directory of every event.
  */
 int tracefs_list_events(struct strings *catalog)
 {
@@ -90,8 +98,9 @@ int tracefs_list_events(struct strings *catalog)
 }
 
 /*
- * Lists the directory of an event system, sorted, which tracefs_system_events() does
- * not do. The names include files such as "enable". Returns 0 or a negative errno.
+ * Lists the directory of an event system, sorted, which tracefs_system_events()
+ * does not do. The names include files such as "enable". Returns 0 or a
+ * negative errno.
  */
 int tracefs_list_system(const char *system, struct strings *names)
 {
@@ -114,7 +123,7 @@ int tracefs_read_printk_formats(struct buf *formats)
 	return tracefs_read("printk_formats", formats);
 }
 
-/* Returns a negative errno. */
+/* Returns 0 or a negative errno. */
 int tracefs_read_format(const char *system, const char *name,
 			struct buf *format)
 {
@@ -123,7 +132,7 @@ int tracefs_read_format(const char *system, const char *name,
 	return instance_read(top_instance(), file, format);
 }
 
-/* As TEXT_UNAME has it. */
+/* Prints the running kernel's uname in the format of TEXT_UNAME. */
 void print_this_uname(struct buf *out)
 {
 	struct utsname names = {};
@@ -144,7 +153,9 @@ int tracefs_describe_kernel(struct trace *trace)
 	return trace_read_page_header(trace);
 }
 
-/* Of the kernel, which may differ from the program's. */
+/*
+ * Returns the size of the kernel's long, which may differ from the program's.
+ */
 unsigned int tracefs_long_size(void)
 {
 	static struct trace known;
@@ -156,13 +167,16 @@ unsigned int tracefs_long_size(void)
 	return known.long_size;
 }
 
-/* A trace is of use without them, so there is no failure. */
+/* Missing symbols are not an error, because a trace is useful without them. */
 void tracefs_read_symbols(struct trace *trace)
 {
 	kallsyms_read(&trace->texts[TEXT_KALLSYMS]);
 }
 
-/* Elsewhere, the ids that a process sees are not those that ftrace uses. */
+/*
+ * In any other pid namespace, the pids that this process sees differ from the
+ * pids that ftrace uses.
+ */
 bool in_initial_pid_namespace(void)
 {
 	struct stat status;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The files of tracefs that belong to no recording. */
+/* Reads the tracefs files that describe the kernel and not one recording. */
 #ifndef RINGTAP_FTRACE_TRACEFS_H
 #define RINGTAP_FTRACE_TRACEFS_H
 

@@ -37,7 +37,7 @@ static const struct known_tracer *find_tracer(const char *name)
 	return NULL;
 }
 
-/* Such a tracer keeps only its worst case, and reports it as text. */
+/* A latency tracer keeps only its worst case, and reports it as text. */
 bool tracer_is_latency(const char *tracer)
 {
 	return find_tracer(tracer) && find_tracer(tracer)->is_latency;
@@ -48,7 +48,9 @@ bool tracer_is_available(const char *tracer)
 	return tracefs_tracer_available(NULL, tracer);
 }
 
-/* Like tracer_is_available(), but logs why @tracer is missing and returns -1. */
+/*
+ * Like tracer_is_available(), but logs why @tracer is missing and returns -1.
+ */
 int tracer_check(const char *tracer)
 {
 	const struct known_tracer *known = find_tracer(tracer);
@@ -82,7 +84,10 @@ static bool are_globs(const struct strings *patterns)
 	return true;
 }
 
-/* Returns why only ftrace's own tracer will do, or NULL if the direct lane's will. */
+/*
+ * Returns the reason why ftrace's own tracer is needed, or NULL if the direct
+ * lane can trace the functions.
+ */
 const char *tracer_why_ring(const struct ftrace_config *config)
 {
 	if (!config->tracer || !streq(config->tracer, "function"))
@@ -106,7 +111,10 @@ static int set_filters(const struct instance *instance,
 	char *notrace __autofree = instance_path(instance,
 						 "set_ftrace_notrace");
 	struct undo_log *log = instance->is_new ? NULL : instance->log;
-	/* The top instance, when a tracer needs it, is as it was last left. */
+	/*
+	 * If the tracer forced the use of the top instance, clear the filters
+	 * that its last user left there.
+	 */
 	bool is_borrowed = !instance->is_new && !config->instance;
 
 	if (is_borrowed &&
@@ -131,7 +139,11 @@ static int find_graph_user(const char *name, void *found)
 	return 0;
 }
 
-/* The kernel has one list of roots and one depth for all graph tracers. */
+/*
+ * Sets -g and --max-graph-depth. The kernel has only one set_graph_function and
+ * one max_graph_depth, which apply to the function_graph tracers of all
+ * instances.
+ */
 static int set_graph_limits(const struct instance *instance,
 			    const struct ftrace_config *config, int *lock_fd)
 {
@@ -167,7 +179,10 @@ static int set_graph_limits(const struct instance *instance,
 static int set_tracer(const struct instance *instance, const char *tracer)
 {
 	char *path __autofree = instance_path(instance, "current_tracer");
-	/* Undone in a new instance too: it must stop before its limits go. */
+	/*
+	 * Log this even in a new instance: the tracer must stop before its
+	 * filters and limits are undone.
+	 */
 	int err = setting_change(instance->log, path, tracer);
 
 	if (err == -EBUSY)
@@ -178,10 +193,14 @@ static int set_tracer(const struct instance *instance, const char *tracer)
 }
 
 /*
- * Before Linux 6.19, func_stack_trace is one flag for all instances, read as a
- * function tracer starts. Left on, it would bring the next unfiltered one to a
- * crawl. So put it back at once, through an instance that has no function tracer
- * to restart. Where that does not change the instance's flag, the flag is its own.
+ * Before Linux 6.19, func_stack_trace is one flag for all instances, and a
+ * function tracer reads it when it starts. If the flag stayed on, the next
+ * unfiltered function tracer would make the machine extremely slow. So set the
+ * flag through the top instance, and restore it as soon as the tracer has
+ * started. That works only if the top instance has no function tracer, which
+ * the change would restart.
+ *
+ * If the instance's flag does not follow the top instance's, set it directly.
  */
 static int start_function_tracer(const struct instance *instance, bool stacks)
 {
@@ -206,7 +225,11 @@ static int start_function_tracer(const struct instance *instance, bool stacks)
 	return err;
 }
 
-/* @graph_lock_fd may get a lock, to be held until the settings are undone. */
+/*
+ * Sets the tracer's filters and limits. This may store a lock in
+ * @graph_lock_fd, which the caller must keep open until the settings are
+ * undone.
+ */
 int tracer_prepare(const struct instance *instance,
 		   const struct ftrace_config *config, int *graph_lock_fd)
 {
@@ -218,8 +241,9 @@ int tracer_prepare(const struct instance *instance,
 }
 
 /*
- * A latency tracer takes its start from the top instance's clock, and the report
- * leaves out all that is earlier by the clock of its own instance.
+ * A latency tracer takes its start time from the top instance's clock, but its
+ * report omits all events that are earlier by the clock of its own instance. So
+ * the two clocks must be the same.
  */
 static int use_top_clock(const struct instance *instance,
 			 const struct ftrace_config *config)
@@ -238,8 +262,10 @@ static int use_top_clock(const struct instance *instance,
 }
 
 /*
- * A new tracer measures even while tracing is off, and a worst case from then
- * would have an empty report. It stops only when tracing goes from on to off.
+ * A newly set latency tracer measures even while tracing is off, and a worst
+ * case from that time would have an empty report. The tracer pauses only when
+ * tracing changes from on to off. So toggle tracing, and then reset the
+ * maximum.
  */
 static int pause_latency_tracer(const struct instance *instance)
 {

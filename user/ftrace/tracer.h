@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Sets up a tracer (-p), and the functions that it traces. */
+/* Configures the tracer (-p) and the functions that it traces. */
 #ifndef RINGTAP_FTRACE_TRACER_H
 #define RINGTAP_FTRACE_TRACER_H
 

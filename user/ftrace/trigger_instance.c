@@ -9,7 +9,7 @@
 #include "util/log.h"
 
 #define RING_KIB 8
-/* Such a ring has no more than these, with the reader's page. */
+/* A ring of RING_KIB has at most this many pages, including the reader page. */
 #define RING_PAGES 4
 
 static void save_writer_tid(const struct instance_note *note, void *tid)
@@ -18,8 +18,9 @@ static void save_writer_tid(const struct instance_note *note, void *tid)
 }
 
 /*
- * What the recorder does is no spike, or each snapshot would cause the next. Unlike
- * set_event_notrace_pid, a filter still sees the interrupts that land on it.
+ * Builds a filter that excludes the recorder's own threads. Otherwise, writing
+ * one snapshot could trigger the next. Unlike set_event_notrace_pid, the filter
+ * keeps the events of interrupts that arrive while those threads run.
  */
 static int print_own_filter(const struct instance *instance, struct buf *filter)
 {
@@ -27,7 +28,10 @@ static int print_own_filter(const struct instance *instance, struct buf *filter)
 	u32 own_tid = 0;
 	char **tid;
 
-	/* In a pid namespace, only an event tells the id that ftrace has for a thread. */
+	/*
+	 * In a pid namespace, gettid() differs from the id that ftrace uses. So
+	 * write a note, and take the id from its record.
+	 */
 	if (note_write(instance, "", 0))
 		return -1;
 	notes_consume(instance, save_writer_tid, &own_tid);
@@ -87,7 +91,10 @@ static int enable_events(const struct instance *instance,
 	return err;
 }
 
-/* trigger_instance_close() must follow, before @ftrace removes its probes. */
+/*
+ * Call trigger_instance_close() even after a failure, and before @ftrace
+ * removes its probes.
+ */
 int trigger_instance_open(struct trigger_instance *trigger,
 			  const struct ftrace *ftrace,
 			  const struct event_requests *requests)
@@ -116,8 +123,9 @@ int trigger_instance_open(struct trigger_instance *trigger,
 }
 
 /*
- * Counts the events since trigger_instance_take(). A full ring drops the newest, so none
- * moves from one counter to another while these are read.
+ * Returns the number of events since the last trigger_instance_take(). The ring
+ * drops new events when it is full and never overwrites, so no event moves from
+ * one counter to another while the counters are read.
  */
 u64 trigger_instance_peek(const struct trigger_instance *trigger)
 {
@@ -129,15 +137,19 @@ u64 trigger_instance_peek(const struct trigger_instance *trigger)
 }
 
 /*
- * Returns how many events there have been since the last call. The ring is read
- * and not cleared, as a clear would turn it off for a while.
+ * Returns the number of events since the last call, and empties the ring. It
+ * reads the ring, because clearing it would disable recording for a while.
  */
 u64 trigger_instance_take(struct trigger_instance *trigger)
 {
 	struct buf pages __autobuf = {};
 	u64 count;
 
-	/* First, so that an event which is not counted keeps the file readable. */
+	/*
+	 * Consume the pages before counting. An event that arrives too late to
+	 * be counted then stays in the ring, and keeps the file descriptor
+	 * readable.
+	 */
 	instance_consume_pages(&trigger->instance, RING_PAGES, &pages);
 	count = trigger_instance_peek(trigger);
 	trigger->nr_taken += count;

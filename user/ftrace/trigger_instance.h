@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Tells when certain events happen. It has an instance of its own, so the
- * kernel does the filtering, and the recording's lanes stay as they are.
+ * Detects the events of --snapshot-on. They are enabled in a separate instance,
+ * so the kernel does the filtering, and the recording's events keep their
+ * lanes.
  */
 #ifndef RINGTAP_FTRACE_TRIGGER_INSTANCE_H
 #define RINGTAP_FTRACE_TRIGGER_INSTANCE_H
@@ -9,11 +10,11 @@
 #include "ftrace/setup.h"
 
 /**
- * struct trigger_instance - all zeros is none
- * @log: removes the instance
- * @instance: has the events enabled
- * @fd: readable from the first event after trigger_instance_take() on
- * @nr_taken: the events up to then
+ * struct trigger_instance - the instance for --snapshot-on; zeroed if unused
+ * @log: removes @instance
+ * @instance: the instance in which the events are enabled
+ * @fd: polls readable once an event arrives after trigger_instance_take()
+ * @nr_taken: the total that trigger_instance_take() has returned
  */
 struct trigger_instance {
 	struct undo_log log;

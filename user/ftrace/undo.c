@@ -9,16 +9,26 @@
 #include "util/io.h"
 #include "util/log.h"
 
-/* A dead recorder's files close a little after its locks go. */
+/*
+ * A dying recorder's files close shortly after its locks are released. Until
+ * then a step can fail with EBUSY, so it is retried.
+ */
 #define REPLAY_TRIES 250
 #define REPLAY_PAUSE_US 20000
 
-/* In a journal, a step is two letters, its path, a NUL, its text and a NUL. */
+/*
+ * In a journal, a step is: a letter for its log (indexed by is_last), a letter
+ * for its action (write, append or delete), its path, a NUL, its text and a
+ * NUL.
+ */
 #define LETTERS_OF_LOGS "fl"
 #define LETTERS_OF_ACTIONS "wad"
 #define ACTION_REMOVE 2
 
-/* @log may be NULL, for a file that will be gone anyway. */
+/*
+ * Adds the file's old value to @log, and writes @text. @log may be NULL if the
+ * file will be removed anyway.
+ */
 int setting_change(struct undo_log *log, const char *path, const char *text)
 {
 	struct buf old __autobuf = {};
@@ -28,13 +38,19 @@ int setting_change(struct undo_log *log, const char *path, const char *text)
 		err = setting_read(path, &old);
 		if (err)
 			return err;
-		/* A write that fails may still have truncated the file. */
+		/*
+		 * Log the step first: even a failed write may have truncated
+		 * the file.
+		 */
 		undo_add(log, path, old.data, WRITE_REPLACE);
 	}
 	return setting_write(path, text, WRITE_REPLACE);
 }
 
-/* Appending @undo_text, unless it is NULL, takes @text out again. */
+/*
+ * Appends @text to the file. @undo_text is what must be appended later to
+ * remove @text again, or NULL if no undo step is needed.
+ */
 int setting_append(struct undo_log *log, const char *path, const char *text,
 		   const char *undo_text)
 {
@@ -65,7 +81,11 @@ static void write_to_journal(const struct undo_log *log, struct undo_step *step)
 	write_all(log->journal->fd, entry.data, entry.size);
 }
 
-/* A log that makes an instance does so first. Instances may share an option. */
+/*
+ * Returns whether @path belongs to an instance that @log removes. The removal
+ * is always the first step of such a log. Options do not count, because
+ * instances may share them.
+ */
 static bool is_removed_with_instance(const struct undo_log *log,
 				     const char *path)
 {
@@ -75,11 +95,17 @@ static bool is_removed_with_instance(const struct undo_log *log,
 	       starts_with(path, first->path) && !strstr(path, "/options/");
 }
 
-/* Once there is a copy it gets every setting, as their order matters. */
+/*
+ * Copies a setting that removing the instance would not undo. After the first
+ * such setting, all settings are copied, because their order matters.
+ */
 static void write_to_copy(const struct undo_log *log,
 			  const struct undo_step *step)
 {
-	/* Whoever reads the copy may have tracefs in another place. */
+	/*
+	 * Store relative paths: the copy's reader may have tracefs mounted
+	 * elsewhere.
+	 */
 	char *top __autofree = tracefs_path("%s", "");
 	struct buf entry __autobuf = {};
 
@@ -92,7 +118,10 @@ static void write_to_copy(const struct undo_log *log,
 	journal_copy_add(log->copy, &entry);
 }
 
-/* Comes before the change, as the recorder may be killed in the middle of it. */
+/*
+ * Adds a step to @log, unless @log is NULL. Call this before making the change,
+ * because the recorder may be killed while it makes the change.
+ */
 void undo_add(struct undo_log *log, const char *path, const char *text,
 	      enum write_mode mode)
 {
@@ -102,7 +131,10 @@ void undo_add(struct undo_log *log, const char *path, const char *text,
 		return;
 	step = (struct undo_step){ xstrdup(path), text ? xstrdup(text) : NULL,
 				   mode };
-	/* This may add to the journal, where undo_take_back() expects @step last. */
+	/*
+	 * Write the copy first. Creating the copy's instance adds a step to the
+	 * journal, and undo_cancel_last() needs @step to be the journal's last.
+	 */
 	if (log->copy)
 		write_to_copy(log, &step);
 	if (log->journal && log->journal->path)
@@ -110,7 +142,7 @@ void undo_add(struct undo_log *log, const char *path, const char *text,
 	vec_push(&log->steps, step);
 }
 
-/* The change that was last announced has not been made. */
+/* Removes the last step from @log and from the journal, without running it. */
 void undo_cancel_last(struct undo_log *log)
 {
 	struct undo_step *step;
@@ -135,7 +167,10 @@ static int try_step(const struct undo_step *step)
 	return rmdir(step->path) ? -errno : 0;
 }
 
-/* A recorder in another namespace may have an instance of that name by now. */
+/*
+ * Does not remove a locked instance: a recorder in another namespace may have
+ * created a new instance with the same name.
+ */
 static int try_abandoned_step(const struct undo_step *step)
 {
 	int fd __autoclose =
@@ -146,7 +181,7 @@ static int try_abandoned_step(const struct undo_step *step)
 
 static void report(const struct undo_step *step, int err)
 {
-	/* The file may have gone with its module. */
+	/* The file may have disappeared because its module was unloaded. */
 	if (!err || err == -ENOENT || err == -ENODEV)
 		return;
 	if (step->text)
@@ -156,6 +191,10 @@ static void report(const struct undo_step *step, int err)
 		warning("cannot remove %s: %s", step->path, strerror(-err));
 }
 
+/*
+ * Runs the steps of @log in reverse order, and empties it. Failures are
+ * warnings.
+ */
 void undo_all(struct undo_log *log)
 {
 	size_t i;
@@ -165,7 +204,7 @@ void undo_all(struct undo_log *log)
 	undo_forget(log);
 }
 
-/* As undo_all(), for the steps of a recorder that was killed. */
+/* Like undo_all(), but for the steps of a recorder that was killed. */
 void undo_abandoned(struct undo_log *log)
 {
 	unsigned int tries = REPLAY_TRIES;
@@ -184,8 +223,9 @@ void undo_abandoned(struct undo_log *log)
 }
 
 /*
- * Returns the file that a path in a copy stands for, or NULL. Whoever may use
- * tracefs can forge a copy, and must not have root write elsewhere.
+ * Returns the full path for a @path from a journal copy, or NULL if it is not
+ * allowed. Anyone with access to tracefs can forge a copy, and must not be able
+ * to make root write to files outside tracefs.
  */
 static char *resolve(const char *path)
 {
@@ -194,7 +234,10 @@ static char *resolve(const char *path)
 	return !*path || strstr(path, "../") ? NULL : tracefs_path("%s", path);
 }
 
-/* @logs are indexed by is_last. The last step may be cut short. */
+/*
+ * Parses @journal into @logs, which is indexed by is_last. An incomplete last
+ * step is ignored.
+ */
 static void load(const struct buf *journal, bool is_copy,
 		 struct undo_log logs[2])
 {
@@ -222,7 +265,7 @@ void undo_load_copy(const struct buf *copy, struct undo_log logs[2])
 	load(copy, true, logs);
 }
 
-/* Undoes the steps of a journal. */
+/* Undoes the steps in the text of a journal file. */
 void undo_replay(const struct buf *journal)
 {
 	struct undo_log logs[2] = {};
@@ -232,6 +275,7 @@ void undo_replay(const struct buf *journal)
 	undo_abandoned(&logs[true]);
 }
 
+/* Empties @log without running its steps. */
 void undo_forget(struct undo_log *log)
 {
 	struct undo_step *step;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Changes files of the kernel, and remembers how to change them back. */
+/* Changes kernel settings, and logs the steps that undo the changes. */
 #ifndef RINGTAP_FTRACE_UNDO_H
 #define RINGTAP_FTRACE_UNDO_H
 
@@ -10,18 +10,18 @@ struct journal_copy;
 
 struct undo_step {
 	char *path;
-	/* NULL to remove the directory at @path. */
+	/* The text to write to @path, or NULL to remove the directory @path. */
 	char *text;
 	enum write_mode mode;
 	off_t journal_offset;
 };
 
 /**
- * struct undo_log - all zeros is empty
- * @steps: in the order of the changes
- * @journal: gets each step, if set
- * @copy: gets the steps that removing an instance does not undo, if set
- * @is_last: in a replay, its steps come after those of the other logs
+ * struct undo_log - the steps that undo a set of changes; empty if zeroed
+ * @steps: the steps, in the order in which the changes were made
+ * @journal: if set, each step is also written to this journal
+ * @copy: if set, receives the steps that removing the instance does not cover
+ * @is_last: a replay runs this log's steps after those of the other logs
  */
 struct undo_log {
 	VEC(struct undo_step) steps;
@@ -30,7 +30,7 @@ struct undo_log {
 	bool is_last;
 };
 
-/* These return a negative errno. */
+/* These return 0 or a negative errno. */
 int setting_change(struct undo_log *log, const char *path, const char *text);
 int setting_append(struct undo_log *log, const char *path, const char *text,
 		   const char *undo_text);
