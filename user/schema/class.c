@@ -20,7 +20,10 @@ static void clear_fields(struct event_class *class)
 	memset(&class->fields, 0, sizeof(class->fields));
 }
 
-/* The record holds `size` addresses, whatever the format declares. */
+/*
+ * Makes @caller a sequence. The record's `size` field has the number of
+ * addresses, which can differ from the array length in the format.
+ */
 static void describe_stack(struct field *caller,
 			   const struct tep_format_field *size,
 			   unsigned int long_size)
@@ -37,11 +40,13 @@ static bool add_field(struct event_class *class,
 		      const struct print_format *print, unsigned int long_size)
 {
 	unsigned int usage = print_format_usage(print, source->name);
-	bool is_tracer = streq(class->system, "ftrace");
+	bool is_ftrace_event = streq(class->system, "ftrace");
 	const struct tep_format_field *size;
 	struct field field;
 
-	/* Every event's context has the usual common fields. */
+	/*
+	 * Skip the usual common fields, because the CTF event context has them.
+	 */
 	if (starts_with(source->name, "common_") &&
 	    (source->offset < RECORD_HEAD_SIZE ||
 	     streq(source->name, "common_padding")))
@@ -49,9 +54,12 @@ static bool add_field(struct event_class *class,
 	if (!field_describe(&field, source, usage, long_size))
 		return false;
 
-	if (is_tracer && streq(source->name, "caller")) {
+	if (is_ftrace_event && streq(source->name, "caller")) {
 		field.is_hex = true;
-		/* Those of user_stack are not the kernel's. */
+		/*
+		 * Only kernel_stack has addresses that kernel symbols can
+		 * resolve.
+		 */
 		usage &= ~USED_AS_SYMBOL;
 		if (streq(class->name, "kernel_stack"))
 			usage |= USED_AS_SYMBOL;
@@ -59,7 +67,7 @@ static bool add_field(struct event_class *class,
 		if (size && size->size == sizeof(u32))
 			describe_stack(&field, size, long_size);
 	}
-	if (usage & USED_AS_SYMBOL || is_tracer)
+	if (usage & USED_AS_SYMBOL || is_ftrace_event)
 		class->plan->tags |= TAG_NEEDS_SYMBOLS;
 
 	field.is_address = usage & USED_AS_SYMBOL && field.width == long_size &&
@@ -84,18 +92,22 @@ static bool is_locator(const struct field *field)
 	       field->op.kind == RINGTAP_OP_LOC_ARRAY;
 }
 
-/* An empty array with data after it marks a place, and holds nothing itself. */
-static void drop_false_tails(struct event_class *class)
+/*
+ * Removes zero-length arrays that are not the tail of the record. If another
+ * field or any dynamic data follows such an array, the array only marks a
+ * position and has no data.
+ */
+static void drop_marker_arrays(struct event_class *class)
 {
 	struct field *fields = class->fields.items;
 	size_t kept = 0, i, j;
 
 	for (i = 0; i < class->fields.count; i++) {
-		bool is_false = false;
+		bool is_marker = false;
 
 		for (j = 0; is_tail(&fields[i]) && j < class->fields.count; j++)
-			is_false |= j > i || is_locator(&fields[j]);
-		if (is_false)
+			is_marker |= j > i || is_locator(&fields[j]);
+		if (is_marker)
 			field_free(&fields[i]);
 		else
 			fields[kept++] = fields[i];
@@ -109,7 +121,10 @@ static size_t field_end(const struct field *field)
 	       (is_locator(field) ? sizeof(u32) : field->op.size);
 }
 
-/* The way back to a record makes new locators, which would spoil such a field. */
+/*
+ * A locator is the word that has the offset and size of a dynamic array.
+ * decode_event() writes new locators, which would corrupt an overlapping field.
+ */
 static bool overlaps_a_locator(const struct event_class *class)
 {
 	const struct field *locator, *other;
@@ -132,7 +147,10 @@ static bool parse_fields(struct event_class *class, unsigned int long_size)
 		   *print_text = strstr(text, PRINT_LABEL);
 	int head_length = (int)(print_text ? (size_t)(print_text - text) :
 					     strlen(text));
-	/* With the real print format, libtraceevent would be slow, and may fail. */
+	/*
+	 * Give libtraceevent an empty print format. Parsing the real one is
+	 * slow and can fail.
+	 */
 	char *head __autofree = xasprintf("%.*s" PRINT_LABEL " \"\"\n",
 					  head_length, text);
 	const struct tep_format_field *source;
@@ -144,7 +162,10 @@ static bool parse_fields(struct event_class *class, unsigned int long_size)
 	if (!tep)
 		return false;
 	tep_set_long_size(tep, (int)long_size);
-	/* At a field that it cannot parse, it stops, and only sets this flag. */
+	/*
+	 * If libtraceevent cannot parse a field, it stops there and returns
+	 * success. Only TEP_EVENT_FL_FAILED shows the failure.
+	 */
 	ok = format_head_is_safe(head) &&
 	     !tep_parse_format(tep, &event, head, strlen(head),
 			       class->system) &&
@@ -160,7 +181,7 @@ static bool parse_fields(struct event_class *class, unsigned int long_size)
 	print_format_free(&print);
 	tep_free(tep);
 
-	drop_false_tails(class);
+	drop_marker_arrays(class);
 	return ok && !overlaps_a_locator(class);
 }
 
@@ -175,7 +196,10 @@ static bool set_ops(struct event_class *class, const struct ringtap_op *ops,
 	return ringtap_plan_check(class->plan);
 }
 
-/* Gives the class a stored trace's steps. Returns whether they are valid. */
+/*
+ * Sets the plan's steps to those of a stored trace. Returns false if the steps
+ * are invalid.
+ */
 bool event_class_set_ops(struct event_class *class,
 			 const struct ringtap_op *ops, size_t count)
 {
@@ -183,28 +207,31 @@ bool event_class_set_ops(struct event_class *class,
 	return set_ops(class, ops, count);
 }
 
-static bool leads_to(const struct ringtap_op *op, enum ringtap_op_kind kind,
-		     const struct ringtap_op *next)
+static bool is_adjacent(const struct ringtap_op *op, enum ringtap_op_kind kind,
+			const struct ringtap_op *next)
 {
 	return op->kind == kind && op->offset + op->size == next->offset;
 }
 
-/* Joins neighbours that have no hole between them. Returns the new count. */
+/*
+ * Appends @op to @ops, or merges it with the previous steps if their bytes are
+ * adjacent in the record. Returns the new number of steps.
+ */
 static size_t add_op(struct ringtap_op *ops, size_t count,
 		     const struct ringtap_op *op)
 {
 	struct ringtap_op *end = ops + count;
 
 	if (op->kind == RINGTAP_OP_COPY && count &&
-	    (leads_to(end - 1, RINGTAP_OP_COPY, op) ||
-	     (leads_to(end - 1, RINGTAP_OP_TASK, op) &&
+	    (is_adjacent(end - 1, RINGTAP_OP_COPY, op) ||
+	     (is_adjacent(end - 1, RINGTAP_OP_TASK, op) &&
 	      end[-1].size + op->size <= RINGTAP_MAX_TASK_SIZE))) {
 		end[-1].size += op->size;
 		return count;
 	}
 	if (op->kind == RINGTAP_OP_PRIORITY && count >= 2 &&
-	    leads_to(end - 1, RINGTAP_OP_COPY, op) &&
-	    leads_to(end - 2, RINGTAP_OP_TEXT, end - 1) &&
+	    is_adjacent(end - 1, RINGTAP_OP_COPY, op) &&
+	    is_adjacent(end - 2, RINGTAP_OP_TEXT, end - 1) &&
 	    end[-1].size == sizeof(u32) && end[-2].size == RINGTAP_COMM_SIZE) {
 		end[-2].kind = RINGTAP_OP_TASK;
 		end[-2].size = RINGTAP_MIN_TASK_SIZE;
@@ -226,7 +253,10 @@ static bool derive_plan(struct event_class *class)
 	return set_ops(class, ops, count);
 }
 
-/* The last resort keeps the record's bytes, so trace.dat still gets it whole. */
+/*
+ * Replaces all fields with one array of raw bytes. This is the fallback for a
+ * format that no plan can encode: a trace.dat still gets the complete record.
+ */
 static void make_opaque(struct event_class *class)
 {
 	const struct field raw = {
@@ -242,14 +272,14 @@ static void make_opaque(struct event_class *class)
 	derive_plan(class);
 }
 
-/* Makes the plan follow a change to the fields. */
+/* Derives the plan again. Call this after changing the fields. */
 void event_class_update_plan(struct event_class *class)
 {
 	if (!class->has_stored_plan && !derive_plan(class))
 		make_opaque(class);
 }
 
-/* Returns what follows "print fmt:". */
+/* Returns the text after "print fmt:", or "" if the format has none. */
 const char *event_class_print_format(const struct event_class *class)
 {
 	const char *label = strstr(class->format.data, PRINT_LABEL);
@@ -257,7 +287,9 @@ const char *event_class_print_format(const struct event_class *class)
 	return label ? label + strlen(PRINT_LABEL) : "";
 }
 
-/* @name is the kernel's name. Fields that a style has added are not found. */
+/*
+ * Finds a field by the kernel's name for it. Skips fields that a style added.
+ */
 struct field *event_class_find_field(const struct event_class *class,
 				     const char *name)
 {
@@ -269,7 +301,11 @@ struct field *event_class_find_field(const struct event_class *class,
 	return NULL;
 }
 
-/* Returns NULL, silently, if @format does not start with a name and an ID. */
+/*
+ * Returns a new class, which the caller must free with event_class_free().
+ * Returns NULL, without a message, if @format does not start with a name and an
+ * ID.
+ */
 struct event_class *event_class_parse(const char *system, const char *format,
 				      unsigned int long_size)
 {

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* An event class: the format, fields and plan of one kind of event. */
 #ifndef RINGTAP_SCHEMA_CLASS_H
 #define RINGTAP_SCHEMA_CLASS_H
 
@@ -8,24 +9,29 @@
 
 /* Bits of &ringtap_plan.tags. */
 #define TAG_NEEDS_SYMBOLS (1u << 0)
-/* Tells how a task came to be. */
+/* The event reports the creation of a task. */
 #define TAG_ANCESTRY (1u << 1)
-/* The entry of one system call, which has its name. */
+/*
+ * The event is the entry to one specific system call: syscalls:sys_enter_NAME.
+ */
 #define TAG_NAMED_CALL (1u << 2)
-/* From trace_printk(): the event has the address of a format, and its arguments. */
+/*
+ * The event is from trace_printk(). It has the address of a format string and
+ * the arguments, instead of the formatted text.
+ */
 #define TAG_MESSAGE (1u << 3)
 
 /**
  * struct event_class - one kind of event
- * @system: as in tracefs
- * @name: as in tracefs
+ * @system: the name of its system in tracefs
+ * @name: its name in tracefs
  * @ctf_name: the name that &ctf_style.rename gave it, or NULL
  * @format: the text of its format file, with @plan->id as the ID
- * @type: ftrace's id in the records that come in
- * @context: RINGTAP_CONTEXT_* bits that its events carry before the payload
- * @fields: its payload
- * @plan: encodes the payload, and run backwards, decodes it
- * @has_stored_plan: @plan's steps come from a stored trace, and stay as they are
+ * @type: the id that ftrace puts in its records; may differ from @plan->id
+ * @context: RINGTAP_CONTEXT_* bits for the items that precede the payload
+ * @fields: the fields of its payload
+ * @plan: encodes the payload, and decodes it when run backwards
+ * @has_stored_plan: @plan's steps come from a stored trace, and must not change
  */
 struct event_class {
 	char *system;

@@ -21,7 +21,7 @@ static int add_item(const char *name, u32 *items)
 	struct buf known __autobuf = {};
 	size_t i;
 
-	/* Every event has this one. */
+	/* Every event already has the thread id. */
 	if (streq(name, "tid"))
 		return 0;
 
@@ -32,11 +32,11 @@ static int add_item(const char *name, u32 *items)
 		}
 		buf_printf(&known, "%s%s", i ? ", " : "", context_names[i]);
 	}
-	return fail("--context has no item '%s'; there are %s", name,
+	return fail("--context has no item '%s'; the items are %s", name,
 		    known.data);
 }
 
-/* Adds the items of a list with commas to the bits in @items. */
+/* Parses a comma-separated list of names, and sets their bits in @items. */
 int context_parse(const char *list, u32 *items)
 {
 	struct strings names = {};

@@ -5,8 +5,12 @@
 #include "codec/encode.h"
 #include "schema/decode.h"
 
-/* Finds a string's or an array's bytes. Returns what follows them, or NULL. */
-static __always_inline const u8 *take_data(const struct ringtap_op *op,
+/*
+ * Finds the data that @op wrote at *@data, and sets *@size to its size. For an
+ * array, moves *@data past the element count. Returns the first byte after the
+ * data, or NULL if the data is truncated or too large.
+ */
+static __always_inline const u8 *find_data(const struct ringtap_op *op,
 					   const u8 **data, const u8 *end,
 					   size_t *size)
 {
@@ -47,8 +51,8 @@ static __always_inline const u8 *take_data(const struct ringtap_op *op,
 	return *data + bytes;
 }
 
-static bool place_variable(const struct ringtap_op *op, const u8 *data,
-			   size_t size, struct buf *record)
+static bool restore_variable(const struct ringtap_op *op, const u8 *data,
+			     size_t size, struct buf *record)
 {
 	size_t offset = op->offset;
 
@@ -66,8 +70,11 @@ static bool place_variable(const struct ringtap_op *op, const u8 *data,
 	return true;
 }
 
-/* The NUL is there already, or else the text fills its array. */
-static bool place_text(u8 *out, size_t room, const u8 *text, size_t size)
+/*
+ * Copies @text without its NUL. @out is already zeroed, and a text that fills
+ * the whole array has no NUL in the record.
+ */
+static bool restore_text(u8 *out, size_t room, const u8 *text, size_t size)
 {
 	if (size - 1 > room)
 		return false;
@@ -75,8 +82,8 @@ static bool place_text(u8 *out, size_t room, const u8 *text, size_t size)
 	return true;
 }
 
-static bool place_fixed(const struct ringtap_op *op, const u8 *data,
-			size_t size, u8 *out)
+static bool restore_fixed(const struct ringtap_op *op, const u8 *data,
+			  size_t size, u8 *out)
 {
 	size_t rest;
 
@@ -93,7 +100,7 @@ static bool place_fixed(const struct ringtap_op *op, const u8 *data,
 				  rest);
 		ringtap_shift_priority(out + RINGTAP_COMM_SIZE + sizeof(u32),
 				       RINGTAP_PRIORITY_OFFSET);
-		return place_text(out, RINGTAP_COMM_SIZE, data, size - rest);
+		return restore_text(out, RINGTAP_COMM_SIZE, data, size - rest);
 	case RINGTAP_OP_STATE:
 		if (size == sizeof(u32))
 			store_u32(out, ringtap_state_to_ftrace(load_u32(data),
@@ -103,9 +110,9 @@ static bool place_fixed(const struct ringtap_op *op, const u8 *data,
 							       op->base));
 		return true;
 	case RINGTAP_OP_TEXT:
-		return place_text(out, op->size, data, size);
+		return restore_text(out, op->size, data, size);
 	default:
-		/* What a step adds was never in the record. */
+		/* The other steps add fields that the record does not have. */
 		return true;
 	}
 }
@@ -113,9 +120,9 @@ static bool place_fixed(const struct ringtap_op *op, const u8 *data,
 /**
  * decode_event() - rebuild the ftrace record of a CTF event
  * @class: the event's class
- * @in: what follows the event's header; not trusted
- * @end: end of the packet
- * @record: gets the record, with zeros in its holes
+ * @in: the bytes after the event's header; they may be malformed
+ * @end: the end of the packet
+ * @record: receives the record, with zeros in its padding
  *
  * Return: the end of the event, or NULL if it is malformed.
  */
@@ -140,23 +147,29 @@ const u8 *decode_event(const struct event_class *class, const u8 *in,
 		const u8 *data = in;
 		size_t size;
 
-		in = take_data(op, &data, end, &size);
+		in = find_data(op, &data, end, &size);
 		if (!in)
 			return NULL;
-		/* The record has such a string once. */
+		/*
+		 * Two consecutive steps can encode the same string. Restore the
+		 * string only once.
+		 */
 		if (op->kind == RINGTAP_OP_LOC_TEXT && op > plan->ops &&
 		    op[-1].kind == op->kind && op[-1].offset == op->offset)
 			continue;
 		if (op->kind > RINGTAP_OP_TEXT ?
-			    !place_variable(op, data, size, record) :
-			    !place_fixed(op, data, size,
-					 (u8 *)record->data + op->offset))
+			    !restore_variable(op, data, size, record) :
+			    !restore_fixed(op, data, size,
+					   (u8 *)record->data + op->offset))
 			return NULL;
 	}
 	return in;
 }
 
-/* Finds the strings of --symbols in an event that decode_event() has accepted. */
+/*
+ * Returns the start of the strings that --symbols appends to an event. Call
+ * this only for an event that decode_event() has accepted.
+ */
 const u8 *decode_find_symbol_fields(const struct event_class *class,
 				    const u8 *in, const u8 *end)
 {
@@ -168,7 +181,7 @@ const u8 *decode_find_symbol_fields(const struct event_class *class,
 	for (i = 0; in && i < nr_ops; i++) {
 		const u8 *data = in;
 
-		in = take_data(&plan->ops[i], &data, end, &size);
+		in = find_data(&plan->ops[i], &data, end, &size);
 	}
 	return in;
 }

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Rebuilds ftrace records from encoded CTF events. */
 #ifndef RINGTAP_SCHEMA_DECODE_H
 #define RINGTAP_SCHEMA_DECODE_H
 
 #include "schema/class.h"
 
-/* The largest ring buffer page that any kernel has. */
+/* A record fits in a ring buffer page, and no kernel has larger pages. */
 #define MAX_RECORD_SIZE (8 * MIB)
 
 const u8 *decode_event(const struct event_class *class, const u8 *in,

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* libtraceevent does this only as part of parsing a whole format, or failing to. */
+/*
+ * libtraceevent cannot evaluate a single expression. It only does so while it
+ * parses a complete format, which can fail for other reasons.
+ */
 #include <ctype.h>
 
 #include "schema/expression.h"
@@ -8,23 +11,26 @@
 #define NAME_CHARACTERS \
 	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-static const struct binary {
-	const char *sign;
+static const struct binary_op {
+	const char *token;
 	int precedence;
-} binaries[] = {
+} binary_ops[] = {
 	{ "|", 1 },  { "^", 2 }, { "&", 3 }, { "<<", 4 },
 	{ ">>", 4 }, { "+", 5 }, { "-", 5 }, { "*", 6 },
 };
 
-static const char *take_chain(const char *text, u64 *value, int precedence,
-			      int depth);
+static const char *parse_expression(const char *text, u64 *value,
+				    int precedence, int depth);
 
 static const char *skip_space(const char *text)
 {
 	return text + strspn(text, " \t\n");
 }
 
-/* Returns @text if no cast starts there. A name in brackets alone is none. */
+/*
+ * Returns the text after a cast, or @text if no cast starts there. A name in
+ * parentheses counts as a cast only if a number or a '(' follows.
+ */
 static const char *skip_cast(const char *text)
 {
 	const char *name, *end;
@@ -39,7 +45,7 @@ static const char *skip_cast(const char *text)
 	return *end == '(' || isdigit((u8)*end) ? end : text;
 }
 
-static const char *take_operand(const char *text, u64 *value, int depth)
+static const char *parse_operand(const char *text, u64 *value, int depth)
 {
 	char *end;
 
@@ -49,12 +55,12 @@ static const char *take_operand(const char *text, u64 *value, int depth)
 	if (*text == '-' || *text == '~') {
 		bool negate = *text == '-';
 
-		text = take_operand(text + 1, value, depth + 1);
+		text = parse_operand(text + 1, value, depth + 1);
 		*value = ~*value + negate;
 		return text;
 	}
 	if (*text == '(') {
-		text = take_chain(text + 1, value, 0, depth + 1);
+		text = parse_expression(text + 1, value, 0, depth + 1);
 		return text && *text == ')' ? text + 1 : NULL;
 	}
 	if (!isdigit((u8)*text))
@@ -63,9 +69,9 @@ static const char *take_operand(const char *text, u64 *value, int depth)
 	return end + strspn(end, "uUlL");
 }
 
-static u64 apply(char sign, u64 a, u64 b)
+static u64 apply(char token, u64 a, u64 b)
 {
-	switch (sign) {
+	switch (token) {
 	case '|':
 		return a | b;
 	case '^':
@@ -85,39 +91,45 @@ static u64 apply(char sign, u64 a, u64 b)
 	}
 }
 
-static const struct binary *find_binary(const char *text)
+static const struct binary_op *find_binary_op(const char *text)
 {
 	size_t i;
 
-	for (i = 0; i < ARRAY_SIZE(binaries); i++)
-		if (starts_with(text, binaries[i].sign))
-			return &binaries[i];
+	for (i = 0; i < ARRAY_SIZE(binary_ops); i++)
+		if (starts_with(text, binary_ops[i].token))
+			return &binary_ops[i];
 	return NULL;
 }
 
-/* Takes operands for as long as what joins them binds above @precedence. */
-static const char *take_chain(const char *text, u64 *value, int precedence,
-			      int depth)
+/*
+ * Evaluates operands and binary operators up to the first operator whose
+ * precedence is not above @precedence. Returns the rest of @text, or NULL.
+ */
+static const char *parse_expression(const char *text, u64 *value,
+				    int precedence, int depth)
 {
-	text = take_operand(text, value, depth);
+	text = parse_operand(text, value, depth);
 	while (text) {
-		const struct binary *binary;
+		const struct binary_op *binary_op;
 		u64 right = 0;
 
 		text = skip_space(text);
-		binary = find_binary(text);
-		if (!binary || binary->precedence <= precedence)
+		binary_op = find_binary_op(text);
+		if (!binary_op || binary_op->precedence <= precedence)
 			break;
-		text = take_chain(text + strlen(binary->sign), &right,
-				  binary->precedence, depth + 1);
-		*value = apply(*binary->sign, *value, right);
+		text = parse_expression(text + strlen(binary_op->token), &right,
+					binary_op->precedence, depth + 1);
+		*value = apply(*binary_op->token, *value, right);
 	}
 	return text;
 }
 
-/* Returns what follows the constant at @text, or NULL if there is none. */
+/*
+ * Evaluates the constant expression at @text into @value. Returns the text
+ * after the expression, or NULL if there is no valid expression.
+ */
 const char *expression_evaluate(const char *text, u64 *value)
 {
 	*value = 0;
-	return take_chain(text, value, 0, 0);
+	return parse_expression(text, value, 0, 0);
 }

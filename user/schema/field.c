@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Decides what kind of thing a line of a format file describes. */
+/*
+ * Derives a field's CTF type and its plan step from its line in a format file.
+ */
 #include <ctype.h>
 #include <stdint.h>
 
@@ -10,7 +12,7 @@
 struct element_type {
 	char name[64];
 	bool is_pointer;
-	/* The number in brackets; 0 if there is none, or an expression. */
+	/* The array length; 0 if there is none, or if it is an expression. */
 	unsigned long count;
 };
 
@@ -41,7 +43,7 @@ static void parse_type(struct element_type *type, const char *text)
 	}
 }
 
-/* Returns 0 for a type that is not known. */
+/* Returns the size of @type in bytes, or 0 if the type is unknown. */
 static unsigned int type_width(const struct element_type *type,
 			       unsigned int long_size)
 {
@@ -72,7 +74,10 @@ static bool is_integer_width(unsigned long width)
 	return width == 1 || width == 2 || width == 4 || width == 8;
 }
 
-/* Declaration and size can disagree, and then the size is right. */
+/*
+ * Returns the size of one element of an array of @size bytes. If the declared
+ * type disagrees with @size, this trusts @size.
+ */
 static unsigned int fixed_array_width(const struct element_type *type,
 				      unsigned int size, unsigned int long_size)
 {
@@ -115,7 +120,10 @@ static enum field_order type_order(const struct element_type *type)
 	return starts_with(type->name, "le") ? ORDER_LITTLE : ORDER_OF_TRACE;
 }
 
-/* Fills in all of @field but its name. Returns false if no plan can hold it. */
+/*
+ * Fills in @field, except for its name. Returns false if no plan step can
+ * encode the field.
+ */
 bool field_describe(struct field *field, const struct tep_format_field *source,
 		    unsigned int usage, unsigned int long_size)
 {
@@ -168,7 +176,10 @@ bool field_describe(struct field *field, const struct tep_format_field *source,
 	return true;
 }
 
-/* Where a field that has no locator ends in a record. */
+/*
+ * Returns the offset at which @field ends in a record of @record_size bytes. Do
+ * not use this for a __data_loc or __rel_loc field.
+ */
 size_t field_end_in(const struct field *field, size_t record_size)
 {
 	return field->form == FIELD_SEQUENCE ?
@@ -176,7 +187,10 @@ size_t field_end_in(const struct field *field, size_t record_size)
 		       min_u64(field->op.offset + field->op.size, record_size);
 }
 
-/* Finds the bytes of a field in a record. Returns false if they are outside it. */
+/*
+ * Sets @start and @end to the offsets of the field's data in @record. Returns
+ * false if the data is not inside the record.
+ */
 bool field_locate(const struct field *field, const void *record,
 		  size_t record_size, size_t *start, size_t *end)
 {

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* One field of an event class: its CTF type and its place in the record. */
 #ifndef RINGTAP_SCHEMA_FIELD_H
 #define RINGTAP_SCHEMA_FIELD_H
 
@@ -26,20 +27,21 @@ struct label {
 };
 
 /**
- * struct field - one field of an event: the source of its TSDL and of its step
+ * struct field - one field of an event, with its CTF type and its plan step
  * @name: the kernel's name, from the format file
  * @ctf_name: the name that &ctf_style.rename gave it, or NULL
  * @form: its CTF type
- * @op: how it is encoded
- * @width: bytes in the integer, or in one element
- * @order: of those bytes
- * @is_signed: likewise
- * @is_hex: reads better in hex
- * @is_characters: an array that is shown as text, and yet keeps every byte
+ * @op: the plan step that encodes it
+ * @width: the size in bytes of the integer, or of one element
+ * @order: the byte order of the integer, or of each element
+ * @is_signed: the integer, or each element, is signed
+ * @is_hex: viewers should show it in hex
+ * @is_characters: an array that is shown as text, but keeps all its bytes
  * @is_address: the kernel prints it, or its elements, as symbols
- * @is_added: the style has added it, and the record does not have it
- * @labels: make an integer an enumeration; sorted, and no value twice
- * @only_label: if set, the integer is an enumeration with this for every value
+ * @is_added: the style added it, and the record does not have it
+ * @labels: if not empty, the integer is an enumeration; sorted by unique value
+ * @only_label: if set, the integer is an enumeration with this label for
+ *              all values
  */
 struct field {
 	char *name;

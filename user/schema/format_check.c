@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Keeps from libtraceevent the damaged formats that make it crash. */
+/* Detects damaged formats that would crash libtraceevent's parser. */
 #include "schema/format_check.h"
 
 #define ATTRIBUTE "__attribute__"
 
-/* It takes for granted that a token follows, and a type comes before. */
+/*
+ * libtraceevent assumes that another token always follows, so all quotes and
+ * brackets must be closed. It also assumes that a type precedes __attribute__.
+ */
 static bool line_is_safe(const char *line, const char *end)
 {
 	int brackets = 0, parentheses = 0;
@@ -29,7 +32,9 @@ static bool line_is_safe(const char *line, const char *end)
 	return !is_quoted && !brackets && !parentheses;
 }
 
-/* Looks at all that comes before the print format. */
+/*
+ * Returns true if libtraceevent can safely parse the lines before "print fmt:".
+ */
 bool format_head_is_safe(const char *format)
 {
 	while (*format && !starts_with(format, "print fmt:")) {

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Checks a format file before libtraceevent parses it. */
 #ifndef RINGTAP_SCHEMA_FORMAT_CHECK_H
 #define RINGTAP_SCHEMA_FORMAT_CHECK_H
 

@@ -5,12 +5,12 @@
 #include "util/mem.h"
 
 /**
- * struct thread_groups - see groups.h
- * @lock: guards @links
- * @links: by thread id, another thread of its group that is nearer the leader;
- *         0 for a leader. Only the pages that are written take memory.
- * @catch_up: adds what has happened since the last question; may be NULL
- * @source: for @catch_up
+ * struct thread_groups - a union-find table of threads and their group leaders
+ * @lock: protects @links
+ * @links: For each thread id, a thread of the same group that is nearer to the
+ *         leader, or 0 for a leader. Only the written pages use memory.
+ * @catch_up: called before each lookup to add new threads; may be NULL
+ * @source: the argument of @catch_up
  */
 struct thread_groups {
 	pthread_mutex_t lock;
@@ -27,7 +27,7 @@ struct thread_groups *thread_groups_new(void)
 	return groups;
 }
 
-/* Only while no plan runs. */
+/* Do not call this while a plan runs: plans read @catch_up without the lock. */
 void thread_groups_set_source(struct thread_groups *groups,
 			      void (*catch_up)(void *source), void *source)
 {
@@ -35,7 +35,10 @@ void thread_groups_set_source(struct thread_groups *groups,
 	groups->source = source;
 }
 
-/* Halves the path as it goes, so that a chain of threads stays cheap. */
+/*
+ * Follows the links from @tid to its group leader. It halves the path on the
+ * way, so that later lookups in a long chain of threads are fast.
+ */
 static u32 find_leader(struct thread_groups *groups, u32 tid)
 {
 	u32 *links = groups->links;
@@ -49,8 +52,9 @@ static u32 find_leader(struct thread_groups *groups, u32 tid)
 }
 
 /*
- * Puts @tid in the group of @member, or in one of its own if they are the same.
- * That @member is itself a thread may become known later.
+ * Puts @tid in the thread group of @member. If the two are equal, @tid becomes
+ * a group leader. @member does not have to be a leader, and may itself join a
+ * group later.
  */
 void thread_groups_join(struct thread_groups *groups, u32 tid, u32 member)
 {
@@ -60,7 +64,10 @@ void thread_groups_join(struct thread_groups *groups, u32 tid, u32 member)
 	pthread_mutex_lock(&groups->lock);
 	if (groups->links && groups->links[tid])
 		groups->links[tid] = 0;
-	/* With its old link gone, this also keeps a reused id from making a loop. */
+	/*
+	 * The old link of @tid was cleared above, so a reused thread id cannot
+	 * create a cycle here.
+	 */
 	member = find_leader(groups, member);
 	if (member != tid) {
 		if (!groups->links)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Which process each thread belongs to. Threads may use it at the same time. */
+/* Maps each thread id to its process id. Lookups and joins are thread-safe. */
 #ifndef RINGTAP_SCHEMA_GROUPS_H
 #define RINGTAP_SCHEMA_GROUPS_H
 

@@ -5,9 +5,10 @@
 #include "schema/labels.h"
 
 /*
- * The values that can have a label; those of a signed field have their sign
- * extended. Trace Compass refuses a trace with a number whose digits are above
- * INT64_MAX, whatever its sign.
+ * Gets the range of values that can have a label. For a signed field, the
+ * limits are sign-extended. The range excludes any number whose absolute value
+ * is above INT64_MAX, because Trace Compass rejects a trace that has such a
+ * label.
  */
 void labels_range(const struct field *field, u64 *lowest, u64 *highest)
 {
@@ -17,7 +18,10 @@ void labels_range(const struct field *field, u64 *lowest, u64 *highest)
 	*lowest += *lowest == (u64)INT64_MIN;
 }
 
-/* The kernel shows the first entry that has a value. */
+/*
+ * Inserts a label in sorted order. If two entries have the same value, the
+ * first is kept, because the kernel prints the first.
+ */
 static void add_label(struct field *field, u64 value, const char *name,
 		      size_t length)
 {
@@ -41,8 +45,11 @@ static void add_label(struct field *field, u64 value, const char *name,
 	labels[at] = label;
 }
 
-/* An entry is { VALUE, "NAME" }. Some kernels leave a VALUE as an enum's name. */
-static void take_entry(struct field *field, const char *text)
+/*
+ * Parses one table entry, { VALUE, "NAME" }. Some kernels leave the name of an
+ * enum constant as the VALUE. Such an entry is skipped.
+ */
+static void parse_entry(struct field *field, const char *text)
 {
 	const char *end;
 	u64 value;
@@ -59,7 +66,10 @@ static void take_entry(struct field *field, const char *text)
 		add_label(field, value, text + 1, end - text - 2);
 }
 
-/* A table for a mere part of the field, or for a sum, does not name its values. */
+/*
+ * Returns true if the expression is just REC->name. A table for some bits of
+ * the field, or for a value computed from it, does not name the field's values.
+ */
 static bool is_whole_field(const char *text, const char *end, const char *name)
 {
 	text += strspn(text, "( ");
@@ -72,7 +82,10 @@ static bool is_whole_field(const char *text, const char *end, const char *name)
 	return text + strspn(text, ") ") == end;
 }
 
-/* @field is an integer, and has its name. */
+/*
+ * Adds the labels from the first __print_symbolic() table for @field. @field
+ * must be an integer, and its name must be set.
+ */
 void labels_find(struct field *field, const struct print_format *format)
 {
 	const struct print_argument *argument;
@@ -87,6 +100,6 @@ void labels_find(struct field *field, const struct print_format *format)
 			continue;
 		for (at = skip_argument(at + 1); *at == ',';
 		     at = skip_argument(at + 1))
-			take_entry(field, at + 1);
+			parse_entry(field, at + 1);
 	}
 }

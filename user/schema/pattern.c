@@ -3,7 +3,10 @@
 
 #include "schema/pattern.h"
 
-/* Returns the event's name, or NULL if there is none. The caller frees @system. */
+/*
+ * Splits "system:event". Returns the event's name, or NULL if @entry has no
+ * colon. The caller frees *@system in both cases.
+ */
 const char *entry_split(const char *entry, char **system)
 {
 	size_t length = strcspn(entry, ":");
@@ -12,7 +15,9 @@ const char *entry_split(const char *entry, char **system)
 	return entry[length] ? entry + length + 1 : NULL;
 }
 
-/* A pattern with no ':' or '/' may name a system or an event. */
+/*
+ * A pattern without ':' or '/' matches either the system or the event's name.
+ */
 bool pattern_matches(const char *pattern, const char *system, const char *name)
 {
 	const char *separator = strpbrk(pattern, ":/");

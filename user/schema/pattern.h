@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Events by name: the user's patterns, and ftrace's "system:event" entries. */
+/* Matches the user's event patterns against ftrace's "system:event" names. */
 #ifndef RINGTAP_SCHEMA_PATTERN_H
 #define RINGTAP_SCHEMA_PATTERN_H
 

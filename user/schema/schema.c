@@ -13,7 +13,10 @@ static struct event_class *find_same_format(const struct schema *schema,
 	return NULL;
 }
 
-/* What the plans ask, when they run in user space, for a thread's group. */
+/*
+ * Returns the table in which plans look up a thread's group when they run in
+ * user space. The first call creates the table.
+ */
 struct thread_groups *schema_groups(struct schema *schema)
 {
 	if (!schema->groups)
@@ -32,13 +35,14 @@ static void apply_style(struct schema *schema, struct event_class *class)
 }
 
 /**
- * schema_add() - give a class its place, and its style, in a trace
+ * schema_add() - add a class to a trace, give it an id and apply the style
  * @schema: the trace's classes
- * @class: taken over
+ * @class: the schema takes ownership of it, and may free it
  *
- * The id is ftrace's own, unless the trace has used that already: the kernel
- * hands out again the ids of events that are gone. A module that comes back
- * gets its earlier classes.
+ * The class keeps ftrace's id unless the trace already uses that id, which
+ * happens because the kernel reuses the ids of removed events. In that case, an
+ * earlier class with the same format is reused, as when a module is loaded
+ * again. If there is none, the class gets the highest free id.
  *
  * Return: the class to use, or NULL if there are no ids left.
  */

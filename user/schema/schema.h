@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* The set of event classes in a trace, and their ids. */
 #ifndef RINGTAP_SCHEMA_SCHEMA_H
 #define RINGTAP_SCHEMA_SCHEMA_H
 
@@ -8,11 +9,12 @@
 
 /**
  * struct schema - the event classes of a trace
- * @style: set before the first class comes
- * @classes: in the order they came
- * @by_id: the same, by the id that both CTF and trace.dat use
+ * @style: must be set before the first class is added
+ * @classes: the classes, in the order in which they were added
+ * @by_id: the same classes, indexed by the id that both CTF and trace.dat use
  * @groups: see schema_groups()
- * @tags: TAG_* of all classes; or where that is known, of those that have events
+ * @tags: The TAG_* bits of all classes. A caller that knows which classes have
+ *        events may reduce it to the bits of those classes.
  */
 struct schema {
 	struct ctf_style style;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* The options that change how a trace is stored as CTF. */
 #ifndef RINGTAP_SCHEMA_STYLE_H
 #define RINGTAP_SCHEMA_STYLE_H
 
@@ -6,14 +7,14 @@
 
 /**
  * struct ctf_style - how a trace is stored as CTF
- * @rename: Gives a class other names and values, which some viewers expect.
- *          NULL keeps those of the kernel.
- * @symbols: events get the names of their addresses, and bprint gets its text
- * @packetize: the metadata is stored in packets
- * @index: each stream has an index file
+ * @rename: Gives a class the names and values that some viewers expect. If it
+ *          is NULL, classes keep the kernel's names and values.
+ * @symbols: add the symbol of each address, and the text of trace_printk()
+ * @packetize: store the metadata in packets
+ * @index: write an index file for each stream
  *
- * Only @rename and @symbols change the bytes of events. A style of all zeros
- * changes nothing, and is the one for every format but CTF.
+ * Only @rename and @symbols change the bytes of events. A zeroed style changes
+ * nothing. All formats other than CTF use a zeroed style.
  */
 struct ctf_style {
 	void (*rename)(struct event_class *class);

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "schema/symbol_fields.h"
 
-/* Takes @name over. */
+/* The class takes ownership of @name. */
 static void add_empty_string(struct event_class *class, char *name)
 {
-	const struct field blank = {
+	const struct field field = {
 		.name = name,
 		.form = FIELD_STRING,
 		.op = { RINGTAP_OP_BLANK, RECORD_HEAD_SIZE },
@@ -12,10 +12,13 @@ static void add_empty_string(struct event_class *class, char *name)
 		.is_added = true,
 	};
 
-	vec_push(&class->fields, blank);
+	vec_push(&class->fields, field);
 }
 
-/* One for each field of addresses, in their order; then one for the message. */
+/*
+ * Appends one string field for each address field, in the same order. A
+ * trace_printk() event also gets a last field for the formatted message.
+ */
 void symbol_fields_add(struct event_class *class)
 {
 	size_t count = class->fields.count, i;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * For --symbols, events end in strings that the encoder leaves empty. The trace
- * is then valid before, while and after they are filled in.
+ * With --symbols, events end in extra string fields. The encoder leaves them
+ * empty, and format/ctf/symbols.c fills them in later. The trace is therefore
+ * valid CTF before, during and after that step.
  */
 #ifndef RINGTAP_SCHEMA_SYMBOL_FIELDS_H
 #define RINGTAP_SCHEMA_SYMBOL_FIELDS_H

@@ -10,21 +10,24 @@
 #include "util/io.h"
 #include "util/log.h"
 
-/* Of CPU time. A first call may sort all symbols, on a slow machine. */
-#define PATIENCE_SECONDS 20
+/*
+ * The CPU time that one guarded call may take. The limit is generous because
+ * the first call may sort all symbols, on a slow machine.
+ */
+#define TIME_LIMIT_SECONDS 20
 
 #ifndef sigev_notify_thread_id
 #define sigev_notify_thread_id _sigev_un._tid
 #endif
 
-static const int signals[] = { SIGSEGV, SIGBUS, SIGFPE };
-static struct sigaction earlier[ARRAY_SIZE(signals)];
-static const struct buf *pending;
+static const int fault_signals[] = { SIGSEGV, SIGBUS, SIGFPE };
+static struct sigaction old_actions[ARRAY_SIZE(fault_signals)];
+static const struct buf *pending_output;
 static const size_t *pending_written;
-static __thread const struct event_class *volatile suspect;
+static __thread const struct event_class *volatile guarded_class;
 static __thread volatile sig_atomic_t seconds_spent;
 
-static void say(const char *text)
+static void write_stderr(const char *text)
 {
 	char visible;
 
@@ -36,30 +39,38 @@ static void say(const char *text)
 	}
 }
 
-static void blame_suspect(void)
+static void report_failure(void)
 {
-	write_all(STDOUT_FILENO, buf_text(pending) + *pending_written,
-		  pending->size - *pending_written);
-	say("ringtap: libtraceevent cannot cope with the format, or an event, of ");
-	say(suspect->system);
-	say(":");
-	say(suspect->name);
-	say("; it may be damaged. `ringtap convert` without --symbols makes CTF of it, which babeltrace2 prints\n");
+	write_all(STDOUT_FILENO, buf_text(pending_output) + *pending_written,
+		  pending_output->size - *pending_written);
+	write_stderr(
+		"ringtap: libtraceevent failed on the format or a record of ");
+	write_stderr(guarded_class->system);
+	write_stderr(":");
+	write_stderr(guarded_class->name);
+	write_stderr(
+		"; it may be damaged. `ringtap convert` without --symbols can convert the trace to CTF, which babeltrace2 can print\n");
 }
 
-/* There is no way back from here, as it may be in the middle of malloc(). */
-static void take_tick(int number)
+/*
+ * Exits if a guarded call takes too long. Jumping out of the call is not safe,
+ * because the signal may have interrupted malloc().
+ */
+static void handle_tick(int number)
 {
-	if (suspect && ++seconds_spent > PATIENCE_SECONDS) {
-		blame_suspect();
+	if (guarded_class && ++seconds_spent > TIME_LIMIT_SECONDS) {
+		report_failure();
 		_exit(EXIT_FAILURE);
 	}
 }
 
-/* A field that gives a width, as for "%*s", can keep it busy for hours. */
-static void watch_time(void)
+/*
+ * Starts a timer that fires after each second of this thread's CPU time. A
+ * damaged width argument, as for "%*s", can keep libtraceevent busy for hours.
+ */
+static void start_cpu_timer(void)
 {
-	const struct sigaction action = { .sa_handler = take_tick,
+	const struct sigaction action = { .sa_handler = handle_tick,
 					  .sa_flags = SA_RESTART };
 	const struct itimerspec each_second = { { 1 }, { 1 } };
 	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID,
@@ -72,52 +83,62 @@ static void watch_time(void)
 		timer_settime(timer, 0, &each_second, NULL);
 }
 
-static void take_signal(int number)
+static void handle_fault(int number)
 {
 	size_t i;
 
-	/* Any other fault happens again, and gets what it would have got. */
-	for (i = 0; !suspect && i < ARRAY_SIZE(signals); i++)
-		sigaction(signals[i], &earlier[i], NULL);
-	if (!suspect) {
+	/*
+	 * If the fault is outside a guarded call, restore the previous handlers
+	 * and raise the signal again.
+	 */
+	for (i = 0; !guarded_class && i < ARRAY_SIZE(fault_signals); i++)
+		sigaction(fault_signals[i], &old_actions[i], NULL);
+	if (!guarded_class) {
 		raise(number);
 		return;
 	}
 
-	blame_suspect();
+	report_failure();
 	_exit(EXIT_FAILURE);
 }
 
-/* @output is for standard output, and has gone there up to @written. */
+/*
+ * Installs the fault handlers and the time limit. @output is the caller's
+ * buffer for standard output, and *@written is the number of its bytes already
+ * written. After a fault, the handler writes the rest.
+ */
 void tep_guard_install(const struct buf *output, const size_t *written)
 {
-	/* A format can also nest until the stack is used up. */
+	/*
+	 * The handler needs its own stack: a deeply nested format can overflow
+	 * the normal one.
+	 */
 	static char stack[64 * KIB];
-	const struct sigaction action = { .sa_handler = take_signal,
+	const struct sigaction action = { .sa_handler = handle_fault,
 					  .sa_flags = SA_ONSTACK };
 	size_t i;
 
-	if (!pending) {
+	if (!pending_output) {
 		sigaltstack(&(stack_t){ .ss_sp = stack,
 					.ss_size = sizeof(stack) },
 			    NULL);
-		for (i = 0; i < ARRAY_SIZE(signals); i++)
-			sigaction(signals[i], &action, &earlier[i]);
-		watch_time();
+		for (i = 0; i < ARRAY_SIZE(fault_signals); i++)
+			sigaction(fault_signals[i], &action, &old_actions[i]);
+		start_cpu_timer();
 	}
-	pending = output;
+	pending_output = output;
 	pending_written = written;
 }
 
 void tep_guard_enter(const struct event_class *class)
 {
 	seconds_spent = 0;
-	suspect = class;
+	guarded_class = class;
 }
 
 void tep_guard_leave(void)
 {
-	suspect = NULL;
+	guarded_class = NULL;
 }
 
 static _Noreturn void run_child(int (*work)(void *context), void *context,
@@ -125,7 +146,10 @@ static _Noreturn void run_child(int (*work)(void *context), void *context,
 {
 	static const struct buf no_output;
 
-	/* The child has the recorder's locks and device open, so it must not outlive it. */
+	/*
+	 * The child inherits the recorder's locks and its open device, so the
+	 * child must not outlive the recorder.
+	 */
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	tep_guard_install(&no_output, &no_output.size);
 	*result = work(context);
@@ -133,14 +157,15 @@ static _Noreturn void run_child(int (*work)(void *context), void *context,
 }
 
 /**
- * tep_guard_run() - do guarded work in a child process
+ * tep_guard_run() - run code that calls libtraceevent in a child process
  * @work: returns 0 or a negative errno; only its changes to files are kept
  * @context: the argument of @work
  *
  * A fault then ends only the child, and the caller can clean up.
  *
- * Return: the result of @work, another negative errno, or -ECANCELED if the child
- * died. In the last case, a message has been printed.
+ * Return: the result of @work, a negative errno if the child could not be
+ * started, or -ECANCELED if it died. With -ECANCELED, a message has been
+ * printed.
  */
 int tep_guard_run(int (*work)(void *context), void *context)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * libtraceevent gives up on a print format that calls a helper it does not know,
- * and does not pair arguments with conversions. This does only that pairing.
+ * Pairs the arguments of a print format with its conversions. libtraceevent
+ * does not do that, and it rejects a print format that calls an unknown helper.
  */
 #include <ctype.h>
 
@@ -22,7 +22,7 @@ const char *skip_literal(const char *text)
 	return *text ? text + 1 : text;
 }
 
-/* Returns the comma that ends an argument, or the end of the text. */
+/* Returns the comma that ends the argument at @text, or the end of @text. */
 const char *skip_argument(const char *text)
 {
 	int depth = 0;
@@ -41,8 +41,8 @@ const char *skip_argument(const char *text)
 	return text;
 }
 
-static void take_argument(struct print_format *format, const char **rest,
-			  struct print_argument argument)
+static void add_argument(struct print_format *format, const char **rest,
+			 struct print_argument argument)
 {
 	const char *start = *rest + 1;
 
@@ -53,7 +53,7 @@ static void take_argument(struct print_format *format, const char **rest,
 	vec_push(&format->arguments, argument);
 }
 
-/* @text is what follows "print fmt:". */
+/* @text is the part of a format file after "print fmt:". */
 void print_format_parse(struct print_format *format, const char *text)
 {
 	const char *end = skip_argument(text), *rest = end;
@@ -68,7 +68,7 @@ void print_format_parse(struct print_format *format, const char *text)
 			if (*text != '*')
 				continue;
 			argument.has_precision_argument = text[-1] == '.';
-			take_argument(
+			add_argument(
 				format, &rest,
 				(struct print_argument){ .conversion = 'd' });
 		}
@@ -78,11 +78,11 @@ void print_format_parse(struct print_format *format, const char *text)
 		if (argument.conversion == 'p')
 			argument.extension = *text;
 		if (argument.conversion != '%')
-			take_argument(format, &rest, argument);
+			add_argument(format, &rest, argument);
 	}
 }
 
-/* Returns the start of @prefix if it comes right before @at, else NULL. */
+/* Returns the start of @prefix if it precedes @at, ignoring spaces, or NULL. */
 static const char *preceded_by(const char *start, const char *at,
 			       const char *prefix)
 {
@@ -96,7 +96,10 @@ static const char *preceded_by(const char *start, const char *at,
 		       NULL;
 }
 
-/* Whether @at is among the arguments of a function, and not just in brackets. */
+/*
+ * Returns true if @at is inside the argument list of a function call.
+ * Parentheses that only group an expression do not count.
+ */
 static bool is_inside_call(const char *start, const char *at)
 {
 	int depth = 0;
@@ -137,10 +140,13 @@ static unsigned int reference_usage(const struct print_argument *argument,
 
 	switch (argument->conversion) {
 	case 's':
-		/* Testing the first character says nothing either way. */
+		/*
+		 * Code often tests name[0] for an empty string, so index 0 does
+		 * not show whether the array is text.
+		 */
 		if (*after == '[')
 			return starts_with(after, "[0]") ? 0 : USED_AS_BYTES;
-		/* An array with a length of its own may have NULs inside. */
+		/* An array that is printed with "%.*s" may contain NULs. */
 		return member && argument->has_precision_argument ?
 			       0 :
 			       USED_AS_TEXT;
@@ -156,7 +162,7 @@ static unsigned int reference_usage(const struct print_argument *argument,
 	}
 }
 
-/* Returns the OR of every &enum field_usage that applies. */
+/* Returns the &enum field_usage bits for all uses of @field in @format. */
 unsigned int print_format_usage(const struct print_format *format,
 				const char *field)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What an event's print format reveals of its fields. The declaration alone
- * does not tell a name from a MAC address: both are arrays of char.
+ * Finds out how an event's print format uses each field. The declaration alone
+ * cannot distinguish a name from a MAC address: both are arrays of char.
  */
 #ifndef RINGTAP_SCHEMA_USAGE_H
 #define RINGTAP_SCHEMA_USAGE_H
