@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The interface between the command line and one question about a trace. */
+/* The interface between the command line and an analysis of a stored trace. */
 #ifndef RINGTAP_MODEL_ANALYSIS_H
 #define RINGTAP_MODEL_ANALYSIS_H
 
 #include "model/event_reader.h"
 
 /**
- * struct analysis_run - what an analysis is given
+ * struct analysis_run - the arguments of an analysis
  * @path: the trace, as the user named it
  * @input: the open trace
  * @reader: returns the events of @input; nothing has been read from it yet
@@ -22,11 +22,11 @@ struct analysis_run {
 };
 
 /**
- * struct analysis - one question, which becomes the command `ringtap NAME TRACE`
+ * struct analysis - an analysis, which is run as `ringtap NAME TRACE`
  * @name: the name of the command
  * @summary: one line for --help
  * @json_help: the line for --json in --help; NULL if there is no such option
- * @top_help: the same for --top
+ * @top_help: the line for --top in --help; NULL if there is no such option
  * @run: Reads the events, and prints the answer to standard output. It must print
  *       no answer if &event_reader.error is set. Returns 0, or -1 after a message.
  *       Text from a trace must go through buf_add_visible() or util/json.h.

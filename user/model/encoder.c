@@ -3,7 +3,10 @@
 
 #include "model/encoder.h"
 
-/* The class keeps its plan. Returns -EEXIST if the type has one. */
+/*
+ * Adds the plan of @class to @plans. The class still owns the plan. Returns
+ * -EEXIST if @plans already has a plan for the class's ftrace type.
+ */
 int plans_add(struct ringtap_selection *plans, const struct event_class *class)
 {
 	if (plans->plans[class->type])
@@ -12,7 +15,7 @@ int plans_add(struct ringtap_selection *plans, const struct event_class *class)
 	return 0;
 }
 
-/* Whether they make the same bytes of any record. */
+/* Returns true if both plans encode every record to the same payload. */
 bool plans_are_alike(const struct ringtap_plan *a, const struct ringtap_plan *b)
 {
 	return a->nr_ops == b->nr_ops &&
@@ -22,7 +25,7 @@ bool plans_are_alike(const struct ringtap_plan *a, const struct ringtap_plan *b)
 void page_encoder_init(struct page_encoder *encoder, u32 cpu, size_t page_size,
 		       size_t packet_size)
 {
-	/* Sinks write the UUID. */
+	/* The sink that stores a packet fills in the UUID. */
 	static const u8 no_uuid[RINGTAP_UUID_SIZE];
 
 	*encoder = (struct page_encoder){};
@@ -30,7 +33,11 @@ void page_encoder_init(struct page_encoder *encoder, u32 cpu, size_t page_size,
 	encoder->writer.subbuf_size = max_u64(packet_size, 2 * page_size);
 }
 
-/* Returns true at the page's end; false if page_encoder_take() must come first. */
+/*
+ * Encodes the events of @page. Returns true at the end of the page. Returns
+ * false if the packet is full: call page_encoder_take(), and then call this
+ * again.
+ */
 bool page_encoder_feed(struct page_encoder *encoder, struct ringtap_page *page,
 		       const struct ringtap_selection *plans)
 {
@@ -46,7 +53,10 @@ bool page_encoder_feed(struct page_encoder *encoder, struct ringtap_page *page,
 	return true;
 }
 
-/* Makes room for one event. Returns false if page_encoder_take() must come first. */
+/*
+ * Makes room for one event of up to @room bytes. Returns false if the packet is
+ * full: call page_encoder_take(), and then call this again.
+ */
 bool page_encoder_reserve(struct page_encoder *encoder, size_t room, u64 time)
 {
 	struct ringtap_writer *writer = &encoder->writer;
@@ -66,8 +76,10 @@ bool page_encoder_reserve(struct page_encoder *encoder, size_t room, u64 time)
 }
 
 /*
- * Takes @loss over. As that goes between two packets, it may first return true
- * with the open one, and is then to be called again.
+ * Adds @loss to the stream and clears @loss. A loss can only be recorded
+ * between two packets. If the open packet has events, this instead finishes it
+ * into @packet and returns true. The caller must then use @packet and call
+ * again.
  */
 bool page_encoder_lose(struct page_encoder *encoder, struct loss *loss,
 		       struct packet *packet)
@@ -82,7 +94,10 @@ bool page_encoder_lose(struct page_encoder *encoder, struct loss *loss,
 	return false;
 }
 
-/* Ends the open packet, if it has events. It is valid until the next feed. */
+/*
+ * Finishes the open packet into @packet, which is valid until more events are
+ * encoded. Returns false if there are no events.
+ */
 bool page_encoder_take(struct page_encoder *encoder, struct packet *packet)
 {
 	size_t used = ringtap_writer_finish(&encoder->writer);
@@ -94,7 +109,9 @@ bool page_encoder_take(struct page_encoder *encoder, struct packet *packet)
 	return true;
 }
 
-/* Makes the packet that ends the stream. */
+/*
+ * Fills in the empty packet that ends the stream, with the final loss counts.
+ */
 void page_encoder_end(struct page_encoder *encoder, struct packet *packet)
 {
 	const struct ringtap_writer *writer = &encoder->writer;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Runs the module's encoder in user space, on pages from anywhere. */
+/* Runs the module's encoder in user space, to turn ring pages into packets. */
 #ifndef RINGTAP_MODEL_ENCODER_H
 #define RINGTAP_MODEL_ENCODER_H
 
@@ -10,9 +10,9 @@
 
 /**
  * struct page_encoder - turns one CPU's pages into packets
- * @writer: the stream
- * @memory: the one packet that there is at a time
- * @next_seq_num: the number that means no gap
+ * @writer: the state of the stream that is being written
+ * @memory: the buffer for the open packet; every packet reuses it
+ * @next_seq_num: the expected sequence number; a higher one means a gap
  */
 struct page_encoder {
 	struct ringtap_writer writer;

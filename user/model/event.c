@@ -13,13 +13,13 @@ static const struct field *find_field(const struct event *event,
 		       field_cache_find(event->fields, event->class, key.index);
 }
 
-/* Returns the last known name of any thread of the event's trace, or NULL. */
+/* Returns the last known name of thread @tid in the event's trace, or NULL. */
 const char *event_task_name(const struct event *event, s32 tid)
 {
 	return task_names_find(event->task_names, tid);
 }
 
-/* Returns true if the event matches the pattern of @key, and has its field. */
+/* Returns true if the event matches the pattern of @key and has its field. */
 bool event_has(const struct event *event, struct field_key key)
 {
 	return find_field(event, key);
@@ -53,7 +53,10 @@ u64 event_number(const struct event *event, struct field_key key)
 	return read_number(find_field(event, key), &event->record);
 }
 
-/* Like event_number(), for an address to look up in the trace's symbols. */
+/*
+ * Like event_number(), but returns the address to look up in the trace's
+ * symbols. The two differ for code that was unloaded; see model/moves.h.
+ */
 u64 event_address(const struct event *event, struct field_key key)
 {
 	const struct field *field = find_field(event, key);
@@ -66,8 +69,8 @@ u64 event_address(const struct event *event, struct field_key key)
 }
 
 /*
- * Copies a text field to @text, and truncates it to @size bytes with the NUL.
- * Returns false if the event has no such field.
+ * Copies a text field to @text, truncated to @size bytes including the NUL.
+ * @size must not be 0. Returns false if the event has no such field.
  */
 bool event_text(const struct event *event, struct field_key key, char *text,
 		size_t size)

@@ -43,7 +43,7 @@ struct event {
 
 #define END_OF_TRACE (~0ull)
 
-/* Stands for a field in the calls below. event_reader_key() makes one. */
+/* Identifies a field in the calls below. event_reader_key() returns a key. */
 struct field_key {
 	u32 index;
 };
@@ -53,7 +53,10 @@ static inline bool event_is_loss(const struct event *event)
 	return !event->class;
 }
 
-/* The time that `report` prints: nanoseconds, or ticks if the clock only counts. */
+/*
+ * Returns the time that `report` prints: nanoseconds, or ticks if the clock
+ * does not measure time.
+ */
 static inline u64 event_time(const struct event *event)
 {
 	return trace_shown_time(trace_clock_of(event->trace, event->instance),

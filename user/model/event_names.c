@@ -21,7 +21,8 @@ static void add_pair(struct name_keys *keys, struct event_reader *reader,
 
 /*
  * The scheduler's events name a thread in a pair of fields, such as prev_comm
- * and prev_pid. This makes keys for all such pairs. The caller frees the items.
+ * and prev_pid. This makes keys for all such pairs. The caller frees
+ * @keys->items.
  */
 void name_keys_find(struct name_keys *keys, struct event_reader *reader,
 		    const struct schema *schema)

@@ -7,8 +7,8 @@
 /**
  * struct trace_lookup - the tables that all events of one trace share
  * @trace: the trace
- * @fields: finds its fields
- * @task_names: the thread names that it stores
+ * @fields: the cache of field lookups for its classes
+ * @task_names: the thread names that are stored in the trace
  */
 struct trace_lookup {
 	const struct trace *trace;
@@ -38,7 +38,10 @@ struct event_stream {
 	u64 previous_time;
 };
 
-/* Returns 1 if there is a packet with events, 0 if there is none, or -1. */
+/*
+ * Reads up to the next packet that has events. Returns 1 if there is such a
+ * packet, 0 if there is none, or -1 on failure.
+ */
 static int read_packet(struct event_stream *stream)
 {
 	struct packet *rest = &stream->rest;
@@ -80,7 +83,10 @@ static __always_inline int read_event(const struct event_reader *reader,
 	}
 	event->encoded_end = rest->events;
 	event->ticks = rest->begin;
-	/* Ticks are exact, but two traces may count them at different rates. */
+	/*
+	 * Ticks are exact, but the clocks of two traces may differ in
+	 * frequency.
+	 */
 	stream->sort_key = reader->traces.count > 1 ? event_time(event) :
 						      event->ticks;
 	return 0;
@@ -114,7 +120,7 @@ static void sift_down(struct event_reader *reader, size_t at)
 	heap[at] = moving;
 }
 
-/* Asks each stream that has no event for one, and builds the heap. */
+/* Reads an event for each stream that has none, and rebuilds the heap. */
 static int fill_heap(struct event_reader *reader)
 {
 	struct event_stream **stream;
@@ -228,7 +234,7 @@ const struct event *event_reader_peek(struct event_reader *reader)
 /**
  * event_reader_take_record() - keep the record of the event just taken
  * @reader: event_reader_next() has just returned an event, and not a loss
- * @record: receives the record; the reader reuses the memory that it had
+ * @record: receives the record; the reader takes over its old buffer
  *
  * The addresses in @record are changed as event_address() would change them.
  * Read the event's fields and thread id before this call.
@@ -354,7 +360,10 @@ struct field_key event_reader_key(struct event_reader *reader,
 						     field) };
 }
 
-/* Once all items are read, returns the timestamp at which the last stream ends. */
+/*
+ * Returns the timestamp at which the last stream ends. Read all items before
+ * calling this.
+ */
 u64 event_reader_end_ticks(const struct event_reader *reader)
 {
 	struct event_stream **stream;

@@ -30,7 +30,7 @@ struct event_stream;
 struct trace_lookup;
 
 /**
- * struct event_reader - initialize it with zeros, and do not move it afterwards
+ * struct event_reader - merges the events of several streams by time
  * @task_names: The caller may set this before it adds a stream. It replaces the
  *              names that are stored in the traces.
  * @error: -1 once reading has failed, and otherwise 0
@@ -41,8 +41,10 @@ struct trace_lookup;
  * @heap_size: the number of streams in @heap
  * @is_filled: @heap has every stream that has an event
  * @is_consumed: the caller has taken the first event in @heap
- * @has_inputs: it reads entire inputs, so it ends their progress display
+ * @has_inputs: the reader reads entire inputs, and ends their progress display
  * @loss: the item that was returned for the latest loss
+ *
+ * Initialize the structure with zeros, and do not move it after the first call.
  */
 struct event_reader {
 	const struct task_names *task_names;

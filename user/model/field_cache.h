@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Looks up fields by name once for each event class, and remembers the result. */
+/* Looks up a field by name once for each event class, and caches the result. */
 #ifndef RINGTAP_MODEL_FIELD_CACHE_H
 #define RINGTAP_MODEL_FIELD_CACHE_H
 

@@ -8,7 +8,9 @@
 
 #define MAX_DAMAGE_WARNINGS 20
 
-/* Counts bytes as read. Fails if a signal has asked for an end. */
+/*
+ * Adds @bytes to the progress. Fails if a signal has interrupted the program.
+ */
 int input_advance(struct input *input, u64 bytes)
 {
 	input->done += bytes;
@@ -17,7 +19,10 @@ int input_advance(struct input *input, u64 bytes)
 	return interrupt_is_pending() ? fail("interrupted") : 0;
 }
 
-/* Reports damage that can be stepped over. Returns 0 if it is to be. */
+/*
+ * Reports damage that the reader is able to skip. Returns 0 if the reader
+ * should skip it, as with --salvage. Otherwise prints an error and returns -1.
+ */
 int input_damage(struct input *input, const char *format, ...)
 {
 	const char *advice = input->options.advice;
@@ -36,6 +41,6 @@ int input_damage(struct input *input, const char *format, ...)
 	if (input->nr_damaged <= MAX_DAMAGE_WARNINGS)
 		warning("%s", text);
 	if (input->nr_damaged == MAX_DAMAGE_WARNINGS + 1)
-		warning("there is more damage, which is not listed");
+		warning("the trace has more damage, which is not listed");
 	return 0;
 }

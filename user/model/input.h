@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* A stored trace of any format that is open for reading. */
 #ifndef RINGTAP_MODEL_INPUT_H
 #define RINGTAP_MODEL_INPUT_H
 
@@ -6,12 +7,12 @@
 #include "model/trace.h"
 
 /**
- * struct input_options - how to read a stored trace; all zeros will do
- * @style: of the packets that are made of a trace.dat
- * @salvage: step over damage, with a warning and a mark of loss
- * @is_silent: give no warnings, as another reading will
- * @advice: follows the message about damage that @salvage would step over
- * @work: what to call the progress, if that is to be shown
+ * struct input_options - how to read a stored trace; zeros are valid defaults
+ * @style: the style of the packets that are encoded from a trace.dat
+ * @salvage: skip damaged data, print a warning and record a loss
+ * @is_silent: print no warnings, because another pass prints them
+ * @advice: appended to the error about damage that @salvage would skip, or NULL
+ * @work: the label of the progress display, or NULL to show no progress
  */
 struct input_options {
 	struct ctf_style style;
@@ -22,16 +23,16 @@ struct input_options {
 };
 
 /**
- * struct input - a stored trace, open for reading once
- * @trace: its description. Reading may add classes.
- * @streams: its packets
- * @options: as it was opened
- * @format: for people to read, such as "trace.dat version 7, zstd"
- * @size: bytes of packet data in the files, to measure progress by
- * @done: how many of them have been read
- * @nr_damaged: places that were stepped over
- * @is_cut_off: a stream was found to have no end
- * @close: frees it all
+ * struct input - a stored trace that is open for one pass of reading
+ * @trace: its description; reading may add classes
+ * @streams: the source of packets for each stream
+ * @options: the options that it was opened with
+ * @format: its format, for messages, such as "trace.dat version 7, zstd"
+ * @size: the bytes of packet data in its files, for the progress display
+ * @done: the bytes of @size that have been read
+ * @nr_damaged: the number of damaged places that were skipped
+ * @is_cut_off: a stream lacks the packet that marks its end
+ * @close: closes the trace and frees this structure
  */
 struct input {
 	struct trace trace;
@@ -45,7 +46,7 @@ struct input {
 	void (*close)(struct input *input);
 };
 
-/* What was made of an input. */
+/* The totals of a trace that was written from an input. */
 struct written {
 	u64 events;
 	u64 lost;

@@ -6,7 +6,10 @@ static bool is_within(const struct move *move, u64 address)
 	return address >= move->start && address < move->end;
 }
 
-/* Returns where the table of symbols has the code that was at @address. */
+/*
+ * Returns the address under which the symbol table lists the code that was at
+ * @address at @time.
+ */
 u64 moves_find(const struct buf *moves, u64 address, u64 time)
 {
 	size_t count = min_u64(moves->size / sizeof(struct move), MAX_MOVES), i;
@@ -25,7 +28,10 @@ u64 moves_resolve(const struct buf *moves, u64 address, size_t width, u64 time)
 {
 	u64 moved = moves_find(moves, address, time);
 
-	/* An address of 32 bits has no room for a tag, so it gets no name. */
+	/*
+	 * A 32-bit address has no room for a tag. Return 0, which has no
+	 * symbol.
+	 */
 	return width == sizeof(u64) || moved == address ? moved : 0;
 }
 
@@ -36,18 +42,22 @@ static void move_field(const struct buf *moves, const struct field *field,
 
 	for (at = field->op.offset; at + field->width <= end;
 	     at += field->width) {
-		char *place = record->data + at;
+		char *element = record->data + at;
 
 		if (field->width == sizeof(u64))
-			store_u64(place,
-				  moves_find(moves, load_u64(place), time));
+			store_u64(element,
+				  moves_find(moves, load_u64(element), time));
 		else
-			store_u32(place, moves_resolve(moves, load_u32(place),
-						       sizeof(u32), time));
+			store_u32(element,
+				  moves_resolve(moves, load_u32(element),
+						sizeof(u32), time));
 	}
 }
 
-/* Calls moves_resolve() on each address that the kernel prints as a symbol. */
+/*
+ * Replaces each address in @record that the kernel prints as a symbol with the
+ * result of moves_resolve().
+ */
 void moves_apply(const struct buf *moves, const struct event_class *class,
 		 u64 time, struct buf *record)
 {

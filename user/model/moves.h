@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Readers have one table of symbols, but the kernel gives the memory of code that
- * has gone to other code. So the table has the earlier code at other addresses,
- * and an event of that time gets those too before its names are looked up.
+ * A trace has a single symbol table, but the kernel reuses the addresses of
+ * unloaded modules and BPF programs. The table therefore lists unloaded code at
+ * other addresses, which have a tag in their top 16 bits. A move records which
+ * tag applies to which addresses until which time. Apply the moves to an
+ * event's addresses before looking up their symbols.
  */
 #ifndef RINGTAP_MODEL_MOVES_H
 #define RINGTAP_MODEL_MOVES_H
@@ -10,20 +12,22 @@
 #include "schema/class.h"
 
 #define MAX_MOVES 4096
-/* No symbol has this tag. */
+/* No symbol has this tag, so an address with it resolves to no name. */
 #define TAG_OF_NO_NAME 0x7fff
-/* The symbol that stands wherever no code is known. */
+/*
+ * The name of the placeholder symbol that covers addresses with no known code.
+ */
 #define NO_SYMBOL "[unknown]"
 
 /**
- * struct move - a range of addresses that was used again
- * @start: its first address
- * @end: the address after it
- * @until: the time at which the move stops counting
- * @tag: replaces the top 16 bits of an address
+ * struct move - a range of addresses whose code was unloaded
+ * @start: the first address of the range
+ * @end: the first address after the range
+ * @until: the move applies to events before this timestamp
+ * @tag: replaces the top 16 bits of an address in the range
  *
- * An array of them is oldest first. Its first one has no time and spans all the
- * others, so that most addresses need no search.
+ * TEXT_MOVES is an array of moves, oldest first. Element 0 is not a real move.
+ * Its range covers all the other ranges, so that most addresses need no search.
  */
 struct move {
 	u64 start;

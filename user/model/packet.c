@@ -8,7 +8,11 @@ const char *const lane_names[RINGTAP_NR_LANES] = {
 	[RINGTAP_LANE_DIRECT] = "direct",
 };
 
-/* Sets all but @packet->events. @next_seq_num is the stream's, and starts at 0. */
+/*
+ * Fills in @packet from a CTF packet header, and leaves @packet->events NULL.
+ * The caller keeps one @next_seq_num for each stream, initially 0, to detect
+ * gaps.
+ */
 void packet_from_header(struct packet *packet,
 			const struct ringtap_packet_header *header,
 			u64 *next_seq_num)
@@ -35,12 +39,12 @@ void packet_from_subbuf(struct packet *packet,
 }
 
 /**
- * packet_take_event() - decode a packet's first event, and leave the others
- * @packet: is not empty. Its @begin becomes the time of the event.
+ * packet_take_event() - decode the first event of a packet, and remove it
+ * @packet: must not be empty; its begin is set to the timestamp of the event
  * @schema: the trace's classes
- * @record: gets the ftrace record
+ * @record: receives the ftrace record
  *
- * Return: the event's class, or NULL if it is unknown or malformed.
+ * Return: the event's class, or NULL if the event is unknown or malformed.
  */
 const struct event_class *packet_take_event(struct packet *packet,
 					    const struct schema *schema,
@@ -73,7 +77,7 @@ const struct event_class *packet_take_event(struct packet *packet,
 	return class;
 }
 
-/* For when packet_take_event() has failed on @rest. */
+/* Prints the error message after packet_take_event() has failed on @rest. */
 void packet_log_damage(const struct packet_source *source,
 		       const struct packet *rest)
 {
@@ -83,7 +87,10 @@ void packet_log_damage(const struct packet_source *source,
 		source->name, rest->begin);
 }
 
-/* Sets the end, count and tags from the events. False if one is malformed. */
+/*
+ * Decodes all events of @packet to set its end, nr_events and tags. Returns
+ * false if an event is malformed.
+ */
 bool packet_measure(struct packet *packet, const struct schema *schema)
 {
 	struct buf record __autobuf = {};

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Packets are what every source makes and every sink takes. */
+/*
+ * The packet, which is the unit that all sources produce and all sinks consume.
+ */
 #ifndef RINGTAP_MODEL_PACKET_H
 #define RINGTAP_MODEL_PACKET_H
 
@@ -7,18 +9,19 @@
 #include "schema/schema.h"
 
 /**
- * struct packet - a run of one stream's events
- * @lane: with @cpu, names the stream
- * @cpu: see @lane
- * @begin: what the first event's time counts from
- * @end: no event is later
- * @lost: running total of the stream's events that were lost before these
- * @overwritten: at the end of a live stream, how many of those were overwritten
- * @gap: an unknown count was lost just before these
- * @nr_events: how many there are, unless the packet comes from a file
- * @tags: TAG_* of those events, likewise
- * @events: the encoded events; they stay the source's
- * @size: their size
+ * struct packet - consecutive events of one stream
+ * @lane: the lane of the stream
+ * @cpu: the CPU of the stream
+ * @begin: the base for the timestamp of the first event
+ * @end: a timestamp that is not before the last event
+ * @lost: the stream's running total of events lost before this packet
+ * @overwritten: in the last packet of a live stream, the part of @lost that was
+ *               overwritten
+ * @gap: an unknown number of events was lost just before this packet
+ * @nr_events: the number of events; may be 0 if the packet comes from a file
+ * @tags: the TAG_* bits of the events; may be 0 if the packet comes from a file
+ * @events: the encoded events, which the packet's source owns
+ * @size: the size of @events in bytes
  *
  * A packet with no events ends its stream, and has the final count of losses.
  */
@@ -57,7 +60,10 @@ static inline void loss_add(struct loss *sum, struct loss more)
 	sum->gap |= more.gap;
 }
 
-/* Adds what was lost just before @packet. @so_far is its stream's running total. */
+/*
+ * Adds to @sum the events that were lost just before @packet. @so_far is the
+ * stream's running total of lost events, and is updated.
+ */
 static inline void loss_add_packet(struct loss *sum,
 				   const struct packet *packet, u64 *so_far)
 {
@@ -68,7 +74,7 @@ static inline void loss_add_packet(struct loss *sum,
 	sum->gap |= packet->gap;
 }
 
-/* Returns what follows the header of the encoded event at @event. */
+/* Returns the first byte after the header of the encoded event at @event. */
 static inline const u8 *skip_event_header(const u8 *event)
 {
 	return event + (load_u16(event) == RINGTAP_EXTENDED_ID ?
@@ -88,18 +94,21 @@ const struct event_class *packet_take_event(struct packet *packet,
 					    struct buf *record);
 bool packet_measure(struct packet *packet, const struct schema *schema);
 
-/* Takes packets. Those of different CPUs may come from different threads. */
+/*
+ * Consumes packets. Different threads may call @put for different CPUs at the
+ * same time.
+ */
 struct packet_sink {
 	int (*put)(struct packet_sink *sink, const struct packet *packet);
 };
 
 /**
- * struct packet_source - yields one stream
- * @next: returns 1, 0 if it has no packet, or -1
- * @cpu: of the stream
- * @name: for messages
- * @instance: 0 for the top buffer, or 1 and up for &trace.instances
- * @size: bytes that it takes, if it is stored
+ * struct packet_source - produces the packets of one stream
+ * @next: returns 1 with the next packet, 0 if there is none, or -1 on failure
+ * @cpu: the CPU of the stream
+ * @name: the name of the stream in messages
+ * @instance: 0 for the top instance, or 1 + an index into &trace.instances
+ * @size: for a stored stream, its size in bytes
  */
 struct packet_source {
 	int (*next)(struct packet_source *source, struct packet *packet);

@@ -3,7 +3,7 @@
 
 #include "model/state.h"
 
-/* A name ends its line. */
+/* The name is the last item on its line, so a newline in it becomes '?'. */
 static void add_name(struct buf *state, const char *name, size_t size)
 {
 	for (; size && *name; size--, name++)

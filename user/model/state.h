@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What existed when a trace began, for CTF's state dump. It is kept as the text
- * TEXT_STATE, which Documentation/formats.rst describes.
+ * The tasks and disks that existed when a trace began, for CTF's state dump.
+ * They are stored in the text TEXT_STATE, which Documentation/formats.rst
+ * describes.
  */
 #ifndef RINGTAP_MODEL_STATE_H
 #define RINGTAP_MODEL_STATE_H
 
 #include "util/buf.h"
 
-/* For a task of which only the ids and the name are known. */
+/* The state of a task for which only the ids and the name are known. */
 #define TASK_STATE_UNKNOWN '?'
 
 struct task_list {
@@ -17,7 +18,9 @@ struct task_list {
 };
 
 struct disk {
-	/* In the kernel's own encoding, which block events use. */
+	/*
+	 * The device number in the kernel's encoding, which block events use.
+	 */
 	u32 dev;
 	char name[32];
 };

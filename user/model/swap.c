@@ -12,10 +12,10 @@ struct printk_format {
 };
 
 /**
- * struct swapper - what it takes to find the numbers in a record
- * @trace: the caller's
- * @formats: of trace_printk(), by address; each text ends with its line
- * @layouts: by id, a class as its format has it, with no style applied
+ * struct swapper - the tables that locate the numbers in a record
+ * @trace: the trace, which the caller owns
+ * @formats: trace_printk() formats, sorted by address; each ends at a newline
+ * @layouts: for each id, the class parsed from its format with no style applied
  */
 struct swapper {
 	const struct trace *trace;
@@ -44,7 +44,7 @@ u64 load_number(const void *data, size_t size)
 				     *(const u8 *)data;
 }
 
-/* Swaps a number, and returns its value. */
+/* Swaps a number in place, and returns its value in native byte order. */
 u64 swap_number(void *data, size_t size, enum swap_direction direction)
 {
 	u64 before = load_number(data, size);
@@ -66,7 +66,7 @@ static int by_address(const void *left, const void *right)
 	return (a->address > b->address) - (a->address < b->address);
 }
 
-/* @trace has its texts, and outlives the result. */
+/* The texts of @trace must be loaded, and @trace must outlive the swapper. */
 struct swapper *swapper_open(const struct trace *trace)
 {
 	struct swapper *swapper = xzalloc(sizeof(*swapper));
@@ -84,7 +84,10 @@ struct swapper *swapper_open(const struct trace *trace)
 	return swapper;
 }
 
-/* Steps over one packed argument. A @width of 0 is a string. */
+/*
+ * Swaps the packed argument at offset *@at, and moves *@at past it. A @width of
+ * 0 means a string, which is only skipped.
+ */
 static void swap_argument(u8 *arguments, size_t size, size_t *at, size_t width)
 {
 	if (!width && *at < size)
@@ -96,7 +99,9 @@ static void swap_argument(u8 *arguments, size_t size, size_t *at, size_t width)
 		swap_bytes(arguments + *at - width, width);
 }
 
-/* Follows the kernel's vbin_printf(). */
+/*
+ * Swaps trace_printk() arguments, which the kernel's vbin_printf() has packed.
+ */
 static void swap_arguments(const char *format, u8 *arguments, size_t size,
 			   size_t long_size)
 {
@@ -122,7 +127,10 @@ static void swap_arguments(const char *format, u8 *arguments, size_t size,
 			width = 1;
 		else if (*format == 's')
 			width = 0;
-		/* What a pointer leads to is stored as text. */
+		/*
+		 * If a %p extension dereferences the pointer, the kernel stores
+		 * text.
+		 */
 		else if (*format == 'p')
 			width = isalnum((u8)format[1]) &&
 						!strchr("SsFfxKe", format[1]) ?
@@ -171,7 +179,10 @@ static void swap_located(const struct field *field, size_t width, u8 *record,
 		swap_array(record + start, locator >> 16, width);
 }
 
-/* Fields with an order of their own, and bytes of unknown meaning, stay. */
+/*
+ * Swaps the fields of a record in place. Fields with a fixed byte order, such
+ * as __be32, and bytes that belong to no field stay unchanged.
+ */
 void swap_record(struct swapper *swapper, u8 *record, size_t size,
 		 enum swap_direction direction)
 {
@@ -199,7 +210,7 @@ void swap_record(struct swapper *swapper, u8 *record, size_t size,
 							  op->offset + op->size;
 		u8 *data = record + op->offset;
 
-		/* Of two that overlap, the first decides. */
+		/* If two fields overlap, only the first is swapped. */
 		if (op->offset < done || op->offset >= end || end > size)
 			continue;
 		done = end;
@@ -215,7 +226,11 @@ void swap_record(struct swapper *swapper, u8 *record, size_t size,
 	}
 }
 
-/* The two bit fields change places too. Returns the native word. */
+/*
+ * Swaps the header word of a ring buffer entry. The order of its two bit
+ * fields, type and time delta, depends on the byte order too. Returns the word
+ * in native form.
+ */
 static u32 swap_entry(u8 *entry, enum swap_direction direction)
 {
 	bool to_big = (direction == TO_NATIVE) == RINGTAP_BIG_ENDIAN;
@@ -229,7 +244,10 @@ static u32 swap_entry(u8 *entry, enum swap_direction direction)
 	return direction == TO_NATIVE ? word : before;
 }
 
-/* Stops at anything malformed, which the page's reader then finds too. */
+/*
+ * Swaps a ring buffer page in place. This stops silently at a malformed entry,
+ * because the code that reads the page detects the same damage.
+ */
 void swap_page(struct swapper *swapper, u8 *page, size_t size,
 	       enum swap_direction direction)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Turns pages and records from one byte order into the other. All else works
- * in this machine's, and what is swapped twice is exactly as it was.
+ * Converts pages and records between the two byte orders. All other code works
+ * in native byte order. Swapping there and back restores the original bytes.
  */
 #ifndef RINGTAP_MODEL_SWAP_H
 #define RINGTAP_MODEL_SWAP_H

@@ -31,7 +31,10 @@ void task_names_set(struct task_names *names, s32 tid, const char *comm)
 	struct ringtap_task *slot;
 	char *newline;
 
-	/* libtraceevent reads no further than a line that has no name. */
+	/*
+	 * Skip blank names: libtraceevent stops parsing saved_cmdlines at a
+	 * line without a name.
+	 */
 	if (tid <= 0 || !comm[strspn(comm, " \t\n\v\f\r")])
 		return;
 	if (2 * names->count >= names->nr_slots)
@@ -61,7 +64,7 @@ void task_names_add_all(struct task_names *names, const struct task_names *more)
 		task_names_set(names, more->slots[i].tid, more->slots[i].comm);
 }
 
-/* Adds the lines of a saved_cmdlines file. */
+/* Adds the names in @cmdlines, which is the text of a saved_cmdlines file. */
 void task_names_parse(struct task_names *names, const char *cmdlines)
 {
 	struct strings lines = {};

@@ -1,14 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* A hash table from thread ids to thread names. */
 #ifndef RINGTAP_MODEL_TASK_NAMES_H
 #define RINGTAP_MODEL_TASK_NAMES_H
 
 #include "util/buf.h"
 
 /**
- * struct task_names - the last known name of each thread; all zeros is empty
- * @slots: a hash table, in which tid 0 is free
- * @nr_slots: a power of two
- * @count: slots in use
+ * struct task_names - the last known name of each thread
+ * @slots: a hash table, in which tid 0 marks a free slot
+ * @nr_slots: the size of @slots, which is 0 or a power of two
+ * @count: the number of slots in use
+ *
+ * A zeroed structure is an empty table.
  */
 struct task_names {
 	struct ringtap_task *slots;

@@ -17,14 +17,17 @@ void trace_new_uuid(struct trace *trace)
 {
 	u64 now = clock_ns(CLOCK_REALTIME);
 
-	/* A board that has just booted has no entropy, and must not wait for it. */
+	/*
+	 * GRND_INSECURE does not block if a machine has just booted and has no
+	 * entropy.
+	 */
 	if (getrandom(trace->uuid, sizeof(trace->uuid), GRND_INSECURE) < 0)
 		memcpy(trace->uuid, &now, sizeof(now));
 	trace->uuid[6] = (trace->uuid[6] & 0x0f) | 0x40;
 	trace->uuid[8] = (trace->uuid[8] & 0x3f) | 0x80;
 }
 
-/* @dash goes between the usual five groups of digits. */
+/* Prints @uuid in the usual five groups of digits, separated by @dash. */
 void print_uuid(struct buf *out, const u8 *uuid, const char *dash)
 {
 	size_t i;
@@ -35,7 +38,10 @@ void print_uuid(struct buf *out, const u8 *uuid, const char *dash)
 			   uuid[i]);
 }
 
-/* The size of the kernel's long, which is that of a page's commit word; or 0. */
+/*
+ * Returns the size of the traced kernel's long, which is the size of the commit
+ * field in @header_page. Returns 0 if there is no such field.
+ */
 u32 page_header_long_size(const char *header_page)
 {
 	const char *commit = strstr(header_page, " commit;");
@@ -54,7 +60,10 @@ int trace_read_page_header(struct trace *trace)
 	return 0;
 }
 
-/* Makes header_page up if it is missing, as readers of a trace.dat need it. */
+/*
+ * Generates the header_page text if it is missing or does not match the trace.
+ * Programs that read a trace.dat need this text.
+ */
 void trace_complete_page_header(struct trace *trace)
 {
 	struct buf *text = &trace->texts[TEXT_HEADER_PAGE];
@@ -72,7 +81,7 @@ void trace_complete_page_header(struct trace *trace)
 		   trace->long_size, start, trace->page_size - start);
 }
 
-/* A clock that does not measure time keeps its ticks. */
+/* Returns @ticks unchanged if the clock does not measure time. */
 u64 trace_clock_to_ns(const struct trace_clock *clock, u64 ticks)
 {
 	u64 frequency = clock->frequency;
@@ -83,7 +92,7 @@ u64 trace_clock_to_ns(const struct trace_clock *clock, u64 ticks)
 	       ticks % frequency * NS_PER_S / frequency;
 }
 
-/* The time that `report` prints, in nanoseconds or in ticks. */
+/* Returns the time that `report` prints, in nanoseconds or in ticks. */
 u64 trace_shown_time(const struct trace_clock *clock, u64 ticks)
 {
 	return trace_clock_to_ns(clock, ticks) +

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* All that a trace is, apart from its packets. */
+/* The description of a trace: everything except its packets. */
 #ifndef RINGTAP_MODEL_TRACE_H
 #define RINGTAP_MODEL_TRACE_H
 
@@ -19,9 +19,11 @@ enum trace_text {
 	TEXT_KALLSYMS,
 	TEXT_PRINTK_FORMATS,
 	TEXT_CMDLINES,
-	/* Each CPU's statistics, with a NUL after each. */
+	/* The text of each CPU's stats file, each followed by a NUL. */
 	TEXT_CPU_STATS,
-	/* The report of a latency tracer, which then is the whole trace. */
+	/*
+	 * The report of a latency tracer. A trace that has one has no events.
+	 */
 	TEXT_LATENCY,
 	/* The tasks and disks at the start; see model/state.h. */
 	TEXT_STATE,
@@ -32,16 +34,20 @@ enum trace_text {
 	NR_TRACE_TEXTS,
 };
 
-/* The system of the classes that stand in for formats that a trace.dat lacks. */
+/*
+ * The system name of the placeholder classes for events whose format is missing
+ * from a trace.dat.
+ */
 #define NO_FORMAT_SYSTEM "no_format"
 
 /**
- * struct trace_clock - what the times of events mean
+ * struct trace_clock - the clock of the events' timestamps
  * @name: ftrace's name for the clock
- * @frequency: ticks in a second; 0 if the clock does not measure time
+ * @frequency: ticks per second; 0 if the clock does not measure time
  * @epoch_ns: the wall-clock time at tick 0; 0 if unknown
- * @show_date: trace.dat is to show wall-clock times
- * @uuid: as text; the folders of a trace's instances share one. Else empty.
+ * @show_date: `report` and the readers of a trace.dat show wall-clock times
+ * @uuid: The clock's UUID as text, or empty. It is set if a trace is stored as
+ *        one CTF directory for each instance, so that the directories share it.
  */
 struct trace_clock {
 	char name[32];
@@ -51,7 +57,10 @@ struct trace_clock {
 	char uuid[37];
 };
 
-/* A buffer beside the top one. Its name will do for a folder. */
+/*
+ * An ftrace instance other than the top one. Its name is a valid directory
+ * name.
+ */
 struct trace_instance {
 	char *name;
 	struct trace_clock clock;
@@ -59,17 +68,18 @@ struct trace_instance {
 
 /**
  * struct trace - the description of a trace
- * @uuid: in every packet
- * @clock: of all its streams
- * @begin: when recording began
+ * @uuid: identifies the trace; every CTF packet header has it
+ * @clock: the clock of the top instance
+ * @begin: the timestamp at which recording began
  * @nr_cpus: one more than the highest CPU number
- * @page_size: of a ring buffer page
- * @long_size: of the traced kernel
- * @is_foreign: as a trace.dat, it has the other byte order than this machine
- * @ends_early: its recorder has not completed it
- * @instances: only a trace.dat, or CTF that was one, has any
+ * @page_size: the size of a ring buffer page
+ * @long_size: sizeof(long) in the traced kernel
+ * @is_foreign: its trace.dat form has the opposite of the native byte order
+ * @ends_early: the recorder stopped before it completed the trace
+ * @instances: The instances other than the top one. Only a trace.dat, or CTF
+ *             that was converted from one, has any.
  * @schema: its event classes
- * @texts: by &enum trace_text
+ * @texts: indexed by &enum trace_text
  */
 struct trace {
 	u8 uuid[RINGTAP_UUID_SIZE];
@@ -96,7 +106,9 @@ u64 trace_shown_time(const struct trace_clock *clock, u64 ticks);
 bool trace_instance_name_is_valid(const char *name);
 void trace_free(struct trace *trace);
 
-/* @instance is 0 for the top buffer, and else counts from 1. */
+/*
+ * @instance is 0 for the top instance, or 1 + an index into &trace.instances.
+ */
 static inline const struct trace_clock *trace_clock_of(
 	const struct trace *trace, u32 instance)
 {
