@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Draws function_graph's events in trace-cmd's columns. libtraceevent has no
- * plugin for them, since a leaf needs a look at the next event.
+ * Prints function_graph's events in trace-cmd's layout. libtraceevent has no
+ * plugin for them, because detecting a leaf call requires the next event.
  */
 #include "report/graph.h"
 #include "util/mem.h"
@@ -16,7 +16,9 @@ void graph_keys_init(struct graph_keys *keys, struct event_reader *reader)
 	*keys = (struct graph_keys){
 		.entry_function = event_reader_key(
 			reader, "ftrace:funcgraph_entry", "func"),
-		/* With the option funcgraph-retaddr, the kernel writes this event instead. */
+		/*
+		 * With funcgraph-retaddr, the kernel writes this event instead.
+		 */
 		.retaddr_entry_function = event_reader_key(
 			reader, "ftrace:fgraph_retaddr_entry", "func"),
 		.exit_function = event_reader_key(reader, exit, "func"),
@@ -26,7 +28,7 @@ void graph_keys_init(struct graph_keys *keys, struct event_reader *reader)
 	};
 }
 
-/* Returns false if @event is not from function_graph. */
+/* Fills in @call. Returns false if @event is not from function_graph. */
 bool graph_read_call(const struct graph_keys *keys, const struct event *event,
 		     struct graph_call *call)
 {
@@ -50,7 +52,10 @@ bool graph_read_call(const struct graph_keys *keys, const struct event *event,
 	return true;
 }
 
-/* If the next event is the exit that matches @entry, this takes it from @reader. */
+/*
+ * If the next event is the exit that matches @entry, this consumes it from
+ * @reader, fills in @exit and returns true.
+ */
 static bool take_leaf_exit(const struct graph_keys *keys,
 			   struct event_reader *reader,
 			   const struct graph_call *entry,
@@ -107,7 +112,10 @@ static void print_function(struct trace_seq *out, struct tep_handle *tep,
 		trace_seq_printf(out, "%llx%s", call->function, after);
 }
 
-/* A leaf is a call that makes no other call. Its entry and exit share one line. */
+/*
+ * Prints @call. A leaf is a call that makes no other call. Its entry and exit
+ * share one line, so this may consume the exit event from @reader.
+ */
 void graph_print(struct trace_seq *out, struct tep_handle *tep,
 		 const struct graph_keys *keys, struct event_reader *reader,
 		 const struct graph_call *call)

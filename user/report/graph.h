@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Prints the events of the function_graph tracer as a call graph. */
 #ifndef RINGTAP_REPORT_GRAPH_H
 #define RINGTAP_REPORT_GRAPH_H
 
@@ -17,7 +18,7 @@ struct graph_keys {
 
 /**
  * struct graph_call - the entry to a function, or the exit from it
- * @is_exit: which of the two it is
+ * @is_exit: true for an exit, false for an entry
  * @instance: the ftrace instance that recorded it
  * @tid: the thread that made the call
  * @function: the address of the function

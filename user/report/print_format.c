@@ -5,7 +5,11 @@
 
 #define DYNAMIC_ARRAY "__print_dynamic_array("
 
-/* libtraceevent up to 1.8.4 would fail on the data of each sys_enter_write. */
+/*
+ * Copies @format to @simple, and replaces each __print_dynamic_array() with
+ * __print_array(). libtraceevent up to 1.8.4 does not know the former, and
+ * would fail on the data of every sys_enter_write event.
+ */
 void print_format_simplify(const char *format, struct buf *simple)
 {
 	const char *call;

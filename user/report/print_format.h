@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Rewrites what a new kernel's print format has and an old libtraceevent lacks. */
+/*
+ * Rewrites the print formats of new kernels for older versions of
+ * libtraceevent.
+ */
 #ifndef RINGTAP_REPORT_PRINT_FORMAT_H
 #define RINGTAP_REPORT_PRINT_FORMAT_H
 

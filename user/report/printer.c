@@ -14,9 +14,9 @@
 #include "util/units.h"
 
 #define NAME_WIDTH 20
-/* Task, soft interrupt, hard interrupt and NMI. */
-#define NR_LEVELS 5
-#define WRITE_STEP (64 * KIB)
+/* Task, task with interrupts off, softirq, hardirq and NMI. */
+#define NR_CONTEXTS 5
+#define FLUSH_THRESHOLD (64 * KIB)
 #define STALL_CHECK_MS 200
 
 struct text_printer {
@@ -26,21 +26,30 @@ struct text_printer {
 	const struct text_options *options;
 	struct tep_handle *tep;
 	struct tep_plugin_list *plugins;
-	/* Where the last event was shown, so that its stacks are too. */
-	bool is_shown[MAX_CPUS][NR_LEVELS];
-	/* The print formats of a foreign trace expect its own byte order. */
+	/*
+	 * For each CPU and context, whether the last event passed the filters.
+	 * If it did, its stack traces are printed too.
+	 */
+	bool is_shown[MAX_CPUS][NR_CONTEXTS];
+	/*
+	 * Set if the trace has the other byte order. libtraceevent expects the
+	 * records in the trace's byte order.
+	 */
 	struct swapper *swapper;
-	/* Of the longest name of an instance. */
+	/* The length of the longest instance name. */
 	int prefix_width;
 	struct buf record;
 	bool is_terminal;
 	struct buf output;
-	/* How much of that is out. */
+	/* The number of bytes of @output that have been written. */
 	size_t written;
 	struct trace_seq line;
 };
 
-/* Text from the traced system must not steer a terminal. */
+/*
+ * Appends @text to the output. On a terminal, control characters are escaped,
+ * so that text from the traced system cannot control the terminal.
+ */
 void text_add(struct text_printer *printer, const char *text, size_t size)
 {
 	if (printer->is_terminal)
@@ -62,7 +71,10 @@ static int flush(struct text_printer *printer)
 			while (!poll(&out, 1, STALL_CHECK_MS))
 				if (options->give_up(options))
 					return TEXT_STALLED;
-			/* More could block. */
+			/*
+			 * After poll(), a larger write to a pipe could still
+			 * block.
+			 */
 			size = min_u64(size, PIPE_BUF);
 		}
 		err = write_all(STDOUT_FILENO,
@@ -83,8 +95,9 @@ static int flush(struct text_printer *printer)
 }
 
 /*
- * Gives libtraceevent the record of the event that was just read. The event's own
- * fields cannot be read afterwards. Returns NULL if the event has no usable format.
+ * Moves the record of the event that was just read into @record, for
+ * libtraceevent. The fields of @event cannot be read afterwards. Returns the
+ * event's format, or NULL if libtraceevent has none.
  */
 static struct tep_event *take_record(struct text_printer *printer,
 				     const struct event *event,
@@ -107,10 +120,12 @@ static struct tep_event *take_record(struct text_printer *printer,
 }
 
 /*
- * An interrupt may come between an event and its stack. The last events of an
- * interrupt pass for the task's, but have interrupts off.
+ * Returns the context that an event occurred in. A stack trace belongs to the
+ * last event of the same context, because an interrupt can occur between the
+ * two. The last events of an interrupt are flagged as task context, but with
+ * interrupts off, so that state counts as a separate context.
  */
-static unsigned int level_of(const struct tep_record *record)
+static unsigned int context_of(const struct tep_record *record)
 {
 	u8 flags = ((const u8 *)record->data)[RECORD_FLAGS];
 
@@ -121,9 +136,13 @@ static unsigned int level_of(const struct tep_record *record)
 	return flags & RECORD_IN_SOFTIRQ ? 2 : !!(flags & RECORD_IRQS_OFF);
 }
 
-/* Names go to libtraceevent as they are needed, since a live trace's change. */
-static void learn_name(const struct text_printer *printer,
-		       const struct event *event, struct tep_record *record)
+/*
+ * Passes the name of the event's task to libtraceevent. This is done for each
+ * event, because names change during a live trace.
+ */
+static void update_task_name(const struct text_printer *printer,
+			     const struct event *event,
+			     struct tep_record *record)
 {
 	int tid = tep_data_pid(printer->tep, record);
 	const char *name = event_task_name(event, tid);
@@ -144,7 +163,7 @@ static bool passes_filters(struct text_printer *printer,
 			   struct tep_event *event, struct tep_record *record)
 {
 	const struct text_options *options = printer->options;
-	bool *is_shown = &printer->is_shown[record->cpu][level_of(record)];
+	bool *is_shown = &printer->is_shown[record->cpu][context_of(record)];
 	bool passes = (!options->wanted.count ||
 		       (is_stack(class) && *is_shown) ||
 		       filters_match(&options->wanted, event, record)) &&
@@ -207,7 +226,7 @@ static void print_loss(struct text_printer *printer, const struct event *event)
 			   event->cpu, event->loss.count);
 }
 
-/* For a leaf of a function graph, this also takes the next event from the reader. */
+/* For a leaf call in a function graph, this also consumes the next event. */
 static void print_event(struct text_printer *printer, const struct event *event)
 {
 	const struct event_class *class = event->class;
@@ -222,7 +241,7 @@ static void print_event(struct text_printer *printer, const struct event *event)
 	format = take_record(printer, event, &record);
 	tep_guard_enter(class);
 	if (format)
-		learn_name(printer, event, &record);
+		update_task_name(printer, event, &record);
 	if (!passes_filters(printer, class, format, &record))
 		return;
 
@@ -254,11 +273,11 @@ static void print_event(struct text_printer *printer, const struct event *event)
 }
 
 /**
- * text_print() - print the events up to a time
+ * text_print() - print the events up to a timestamp
  * @printer: the printer
  * @until: the last timestamp to print, or END_OF_TRACE
  *
- * Return: 0, -1, TEXT_CLOSED or TEXT_STALLED.
+ * Return: 0 on success, -1 after an error message, TEXT_CLOSED or TEXT_STALLED.
  */
 int text_print(struct text_printer *printer, u64 until)
 {
@@ -274,7 +293,8 @@ int text_print(struct text_printer *printer, u64 until)
 		else
 			print_event(printer, event);
 		tep_guard_leave();
-		ret = printer->output.size > WRITE_STEP ? flush(printer) : 0;
+		ret = printer->output.size > FLUSH_THRESHOLD ? flush(printer) :
+							       0;
 		if (ret)
 			return ret;
 	}
@@ -312,7 +332,10 @@ static void describe_trace(struct tep_handle *tep, const struct trace *trace)
 		tep_parse_printk_formats(tep, texts[TEXT_PRINTK_FORMATS].data);
 }
 
-/* The arguments stay the caller's. New event classes need a new printer. */
+/*
+ * The caller owns the arguments, which must outlive the printer. If event
+ * classes are added to @trace later, open a new printer.
+ */
 struct text_printer *text_open(const struct trace *trace,
 			       struct event_reader *reader,
 			       const struct text_options *options)
@@ -337,7 +360,7 @@ struct text_printer *text_open(const struct trace *trace,
 		return NULL;
 	}
 
-	/* Plugins define functions that the formats call, so they come first. */
+	/* Load the plugins before the formats, which call their functions. */
 	printer->plugins = tep_load_plugins(printer->tep);
 	if (options->nanoseconds)
 		tep_set_flag(printer->tep, TEP_NSEC_OUTPUT);

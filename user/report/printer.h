@@ -6,24 +6,30 @@
 #include "model/event_reader.h"
 #include "report/filter/filter.h"
 
-/* But for the last two, each member is an option of `ringtap report`. */
+/* The members up to @unwanted are the options of `ringtap report`. */
 struct text_options {
 	bool nanoseconds;
 	bool latency;
 	bool raw;
 	struct filters wanted;
 	struct filters unwanted;
-	/* If set, is asked now and then while the reader is not reading. */
+	/*
+	 * Optional. It is called periodically while standard output is blocked.
+	 * If it returns true, text_print() returns TEXT_STALLED.
+	 */
 	bool (*give_up)(const struct text_options *options);
-	/* Counts what is written. */
+	/* Optional. The printer adds the number of bytes that it writes. */
 	u64 *bytes;
 };
 
 struct text_printer;
 
-/* Returned by text_print() when nobody reads standard output any more. */
+/* text_print() returns this if the reader of standard output has closed it. */
 #define TEXT_CLOSED 1
-/* Returned after &text_options.give_up. The next call goes on from there. */
+/*
+ * text_print() returns this if &text_options.give_up returned true. The next
+ * call resumes the output.
+ */
 #define TEXT_STALLED 2
 
 struct text_printer *text_open(const struct trace *trace,

@@ -8,7 +8,10 @@
 #define CPU_NUMBER "CPU"
 #define ADDRESS_FLAGS (TEP_FIELD_IS_POINTER | TEP_FIELD_IS_LONG)
 
-/* An operand in one event. A missing field is neither a text nor a number. */
+/*
+ * The value of an operand for one event. If the event lacks the field, @is_text
+ * and @is_number are both false.
+ */
 struct value {
 	const struct tep_format_field *field;
 	bool is_text;
@@ -25,7 +28,7 @@ static void value_free(struct value *value)
 
 #define __autovalue __attribute__((cleanup(value_free)))
 
-/* Finds all but what only a record can tell. */
+/* Returns the type of @operand in @event, without reading a record. */
 static struct value describe(const struct operand *operand,
 			     struct tep_event *event)
 {
@@ -58,7 +61,7 @@ bool operand_exists(const struct operand *operand, struct tep_event *event)
 	return value.field || value.is_text || value.is_number;
 }
 
-/* Returns 0 for a field that a damaged record has no room for. */
+/* Returns 0 if the record is damaged and too short for the field. */
 static u64 read_number(const struct tep_format_field *field,
 		       const struct tep_record *record)
 {
@@ -72,7 +75,7 @@ static u64 read_number(const struct tep_format_field *field,
 static char *read_text(const struct tep_format_field *field,
 		       const struct tep_record *record)
 {
-	/* A marker's text has no size, and ends with its record. */
+	/* A marker's text has size 0, and extends to the end of the record. */
 	u64 start = (u32)field->offset, size = field->size ?: record->size;
 
 	if (field->flags & TEP_FIELD_IS_DYNAMIC) {
@@ -102,11 +105,12 @@ static struct value read_value(const struct operand *operand,
 		value.text = xstrdup(tep_data_comm_from_pid(
 			event->tep, tep_data_pid(event->tep, record)));
 	} else if (field && value.is_number) {
-		unsigned int spare = 64 - 8 * field->size;
+		unsigned int unused_bits = 64 - 8 * field->size;
 
 		value.number = read_number(field, record);
 		if (value.is_signed)
-			value.number = (s64)(value.number << spare) >> spare;
+			value.number = (s64)(value.number << unused_bits) >>
+				       unused_bits;
 	} else if (operand->field) {
 		value.number = record->cpu;
 	}
@@ -120,8 +124,11 @@ static bool compares_numbers(const struct step *step, const struct value *left,
 	       step->operation != OP_GLOB;
 }
 
-/* Whether the event has the fields, and of kinds that can be compared so. */
-bool comparison_suits(const struct step *step, struct tep_event *event)
+/*
+ * Returns true if @event has the fields that @step names, and their types are
+ * valid for its operator.
+ */
+bool comparison_is_valid(const struct step *step, struct tep_event *event)
 {
 	struct value left = describe(&step->left, event);
 	struct value right = describe(&step->right, event);
@@ -136,7 +143,10 @@ bool comparison_suits(const struct step *step, struct tep_event *event)
 				   strstr(step->right.text ?: "", "0x")));
 }
 
-/* Against a larger number, such as 0xfffffffffffff000, a signed one is its bits. */
+/*
+ * A comparison is signed only if both operands fit in an s64. A signed field is
+ * therefore compared with a number such as 0xfffffffffffff000 as unsigned.
+ */
 static bool fits_signed(const struct value *value)
 {
 	return value->is_signed || value->number <= INT64_MAX;
@@ -150,13 +160,13 @@ static u64 calculate(enum operation operation, u64 left, u64 right,
 	switch (operation) {
 	case OP_EQUAL:
 		return left == right;
-	case OP_AT_MOST:
+	case OP_LESS_EQUAL:
 		return is_less || left == right;
-	case OP_AT_LEAST:
+	case OP_GREATER_EQUAL:
 		return !is_less;
 	case OP_LESS:
 		return is_less;
-	case OP_MORE:
+	case OP_GREATER:
 		return !is_less && left != right;
 	case OP_SHIFT_LEFT:
 		return right < 64 ? left << right : 0;
@@ -175,13 +185,16 @@ static u64 calculate(enum operation operation, u64 left, u64 right,
 	case OP_REMAINDER:
 		return right ? left % right : 0;
 	default:
-		/* For -, ^ and !=, as it matters only whether the result is 0. */
+		/* This handles -, ^ and !=. Only zero or non-zero matters. */
 		return left != right;
 	}
 }
 
-/* As a text, an address is its function's name, and any other number is hex. */
-static char *spell_number(const struct value *value, struct tep_handle *tep)
+/*
+ * Formats a number for comparison with a text. An address becomes the name of
+ * its function, and any other number becomes hex. The caller frees the result.
+ */
+static char *format_number(const struct value *value, struct tep_handle *tep)
 {
 	const char *name = value->field && value->field->flags & ADDRESS_FLAGS ?
 				   tep_find_function(tep, value->number) :
@@ -190,9 +203,9 @@ static char *spell_number(const struct value *value, struct tep_handle *tep)
 	return name ? xstrdup(name) : xasprintf("0x%llx", value->number);
 }
 
-/* It is false for an event that lacks a field, whatever the operator. */
-bool comparison_holds(const struct step *step, struct tep_event *event,
-		      struct tep_record *record)
+/* Returns false if the event lacks one of the fields, even for != and !~. */
+bool comparison_matches(const struct step *step, struct tep_event *event,
+			struct tep_record *record)
 {
 	struct value left __autovalue = read_value(&step->left, event, record);
 	struct value right __autovalue = read_value(&step->right, event,
@@ -202,7 +215,7 @@ bool comparison_holds(const struct step *step, struct tep_event *event,
 		return calculate(step->operation, left.number, right.number,
 				 fits_signed(&left) && fits_signed(&right));
 	if (left.is_number && right.text)
-		left.text = spell_number(&left, event->tep);
+		left.text = format_number(&left, event->tep);
 	if (!left.text || !right.text || step->operation > OP_GLOB)
 		return false;
 

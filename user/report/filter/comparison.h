@@ -1,5 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Holds one comparison of a condition against an event. */
+/*
+ * Evaluates one comparison of a filter's condition for an event.
+ *
+ * Fields are looked up through libtraceevent, and not through the event reader,
+ * for two reasons. A filter has to treat a field's type exactly as trace-cmd
+ * does. A filter can also name the common fields, such as common_pid, which an
+ * event class does not list.
+ */
 #ifndef RINGTAP_REPORT_FILTER_COMPARISON_H
 #define RINGTAP_REPORT_FILTER_COMPARISON_H
 
@@ -8,8 +15,8 @@
 #include "report/filter/condition.h"
 
 bool operand_exists(const struct operand *operand, struct tep_event *event);
-bool comparison_suits(const struct step *step, struct tep_event *event);
-bool comparison_holds(const struct step *step, struct tep_event *event,
-		      struct tep_record *record);
+bool comparison_is_valid(const struct step *step, struct tep_event *event);
+bool comparison_matches(const struct step *step, struct tep_event *event,
+			struct tep_record *record);
 
 #endif /* RINGTAP_REPORT_FILTER_COMPARISON_H */

@@ -5,13 +5,16 @@
 #include "report/filter/condition.h"
 #include "util/log.h"
 
-static const char *const signs[] = {
-	[OP_MATCHES] = "=~",  [OP_MISMATCHES] = "!~", [OP_EQUAL] = "==",
-	[OP_UNEQUAL] = "!=",  [OP_GLOB] = "~",	      [OP_AT_MOST] = "<=",
-	[OP_AT_LEAST] = ">=", [OP_SHIFT_LEFT] = "<<", [OP_SHIFT_RIGHT] = ">>",
-	[OP_LESS] = "<",      [OP_MORE] = ">",	      [OP_BIT_AND] = "&",
-	[OP_BIT_OR] = "|",    [OP_BIT_XOR] = "^",     [OP_PLUS] = "+",
-	[OP_MINUS] = "-",     [OP_TIMES] = "*",	      [OP_DIVIDE] = "/",
+static const char *const operators[] = {
+	[OP_MATCHES] = "=~",	   [OP_MISMATCHES] = "!~",
+	[OP_EQUAL] = "==",	   [OP_NOT_EQUAL] = "!=",
+	[OP_GLOB] = "~",	   [OP_LESS_EQUAL] = "<=",
+	[OP_GREATER_EQUAL] = ">=", [OP_SHIFT_LEFT] = "<<",
+	[OP_SHIFT_RIGHT] = ">>",   [OP_LESS] = "<",
+	[OP_GREATER] = ">",	   [OP_BIT_AND] = "&",
+	[OP_BIT_OR] = "|",	   [OP_BIT_XOR] = "^",
+	[OP_PLUS] = "+",	   [OP_MINUS] = "-",
+	[OP_TIMES] = "*",	   [OP_DIVIDE] = "/",
 	[OP_REMAINDER] = "%",
 };
 
@@ -22,8 +25,8 @@ struct parser {
 	bool has_and_after_or;
 };
 
-static int complain(const struct parser *parser, const char *place,
-		    const char *reason)
+static int syntax_error(const struct parser *parser, const char *place,
+			const char *reason)
 {
 	return fail("cannot use this filter: %s\n  %s\n  %*s^", reason,
 		    parser->filter, (int)(place - parser->filter), "");
@@ -36,11 +39,11 @@ static const char *skip_spaces(struct parser *parser)
 	return parser->at;
 }
 
-static bool take(struct parser *parser, const char *sign)
+static bool accept_token(struct parser *parser, const char *token)
 {
-	if (!starts_with(skip_spaces(parser), sign))
+	if (!starts_with(skip_spaces(parser), token))
 		return false;
-	parser->at += strlen(sign);
+	parser->at += strlen(token);
 	return true;
 }
 
@@ -51,15 +54,18 @@ static const char *end_of_word(const char *at)
 	return at;
 }
 
-/* A backslash hides a quote, and stays for a regular expression to see. */
+/*
+ * Parses a quoted text. A backslash escapes a quote. The backslash is kept in
+ * the text, because a regular expression needs it.
+ */
 static int parse_text(struct parser *parser, struct operand *operand)
 {
 	const char *start = parser->at, *end = start + 1;
 
 	for (; *end != *start; end += *end == '\\' && end[1] ? 2 : 1)
 		if (!*end)
-			return complain(parser, start,
-					"this quote is not closed");
+			return syntax_error(parser, start,
+					    "this quote is not closed");
 	operand->text = xstrndup(start + 1, end - start - 1);
 	operand->is_number = *start == '\'' && end == start + 2;
 	operand->number = (u8)start[1];
@@ -80,7 +86,9 @@ static int parse_number(struct parser *parser, struct operand *operand)
 	operand->is_signed = *start == '-';
 	parser->at = end;
 	return errno || end != end_of_word(end) ?
-		       complain(parser, start, "this is no number of 64 bits") :
+		       syntax_error(
+			       parser, start,
+			       "there is no number here that fits in 64 bits") :
 		       0;
 }
 
@@ -94,7 +102,8 @@ static int parse_operand(struct parser *parser, struct operand *operand)
 		return parse_number(parser, operand);
 	parser->at = end_of_word(start);
 	if (parser->at == start)
-		return complain(parser, start, "a field or a value is missing");
+		return syntax_error(parser, start,
+				    "a field or a value is missing");
 	operand->field = xstrndup(start, parser->at - start);
 	return 0;
 }
@@ -103,20 +112,20 @@ static int compile_regex(const struct parser *parser, struct step *step,
 			 const char *place)
 {
 	regex_t *regex = xzalloc(sizeof(*regex));
-	char *flaw __autofree = regex_compile(regex, step->right.text,
-					      REGEX_FOR_TEXT);
+	char *error __autofree = regex_compile(regex, step->right.text,
+					       REGEX_FOR_TEXT);
 	char *reason __autofree = NULL;
 
-	if (!flaw) {
+	if (!error) {
 		step->regex = regex;
 		return 0;
 	}
 	free(regex);
-	reason = xasprintf("a bad regular expression: %s", flaw);
-	return complain(parser, place, reason);
+	reason = xasprintf("invalid regular expression: %s", error);
+	return syntax_error(parser, place, reason);
 }
 
-/* @place is where the right operand begins. */
+/* @place is the start of the right operand, for error messages. */
 static int check_operands(const struct parser *parser, struct step *step,
 			  const char *place)
 {
@@ -125,13 +134,14 @@ static int check_operands(const struct parser *parser, struct step *step,
 	bool is_regex = operation == OP_MATCHES || operation == OP_MISMATCHES;
 
 	if ((is_regex || operation == OP_GLOB) && !right->text)
-		return complain(parser, place, "a pattern needs quotes");
+		return syntax_error(parser, place, "a pattern needs quotes");
 	if (operation > OP_GLOB && right->text && !right->is_number)
-		return complain(parser, place,
-				"only ==, !=, ~, =~ and !~ take a text");
+		return syntax_error(
+			parser, place,
+			"only ==, !=, ~, =~ and !~ take a text operand");
 	if ((operation == OP_DIVIDE || operation == OP_REMAINDER) &&
 	    right->is_number && !right->number)
-		return complain(parser, place, "this divides by zero");
+		return syntax_error(parser, place, "this divides by zero");
 	return is_regex ? compile_regex(parser, step, place) : 0;
 }
 
@@ -149,54 +159,57 @@ static int parse_comparison(struct parser *parser)
 	if (parse_operand(parser, &step->left))
 		return -1;
 	if (step->left.text)
-		return complain(parser, place, "the field has to come first");
+		return syntax_error(parser, place,
+				    "the field has to come first");
 
 	place = skip_spaces(parser);
-	while (step->operation < ARRAY_SIZE(signs) &&
-	       !take(parser, signs[step->operation]))
+	while (step->operation < ARRAY_SIZE(operators) &&
+	       !accept_token(parser, operators[step->operation]))
 		step->operation++;
-	if (step->operation == ARRAY_SIZE(signs) || starts_with(place, "&&") ||
-	    starts_with(place, "||"))
-		return complain(parser, place,
-				"an operator such as == is missing");
+	if (step->operation == ARRAY_SIZE(operators) ||
+	    starts_with(place, "&&") || starts_with(place, "||"))
+		return syntax_error(parser, place,
+				    "an operator such as == is missing");
 
 	place = skip_spaces(parser);
 	return parse_operand(parser, &step->right) ?:
 		       check_operands(parser, step, place);
 }
 
-static int parse_chain(struct parser *parser, unsigned int depth);
+static int parse_expression(struct parser *parser, unsigned int depth);
 
 static int parse_term(struct parser *parser, unsigned int depth)
 {
 	const char *start = skip_spaces(parser);
 
 	if (depth > MAX_CONDITION_DEPTH)
-		return complain(parser, start, "it nests too deeply");
-	if (take(parser, "!")) {
+		return syntax_error(parser, start,
+				    "the condition nests too deeply");
+	if (accept_token(parser, "!")) {
 		if (parse_term(parser, depth + 1))
 			return -1;
 		add_step(parser, OP_NOT);
 		return 0;
 	}
-	if (!take(parser, "("))
+	if (!accept_token(parser, "("))
 		return parse_comparison(parser);
-	if (parse_chain(parser, depth + 1))
+	if (parse_expression(parser, depth + 1))
 		return -1;
-	return take(parser, ")") ?
+	return accept_token(parser, ")") ?
 		       0 :
-		       complain(parser, parser->at, "&&, || or ) is missing");
+		       syntax_error(parser, parser->at,
+				    "&&, || or ) is missing");
 }
 
-static int parse_chain(struct parser *parser, unsigned int depth)
+static int parse_expression(struct parser *parser, unsigned int depth)
 {
 	int err = parse_term(parser, depth);
 	bool has_or = false;
 
 	while (!err) {
-		bool is_or = take(parser, "||");
+		bool is_or = accept_token(parser, "||");
 
-		if (!is_or && !take(parser, "&&"))
+		if (!is_or && !accept_token(parser, "&&"))
 			break;
 		parser->has_and_after_or |= has_or && !is_or;
 		has_or |= is_or;
@@ -211,12 +224,13 @@ int condition_parse(struct condition *condition, const char *filter,
 {
 	struct parser parser = { condition, filter, start };
 
-	if (parse_chain(&parser, 0))
+	if (parse_expression(&parser, 0))
 		return -1;
 	if (*skip_spaces(&parser))
-		return complain(&parser, parser.at,
-				*parser.at == ')' ? "this ) closes nothing" :
-						    "&& or || is missing");
+		return syntax_error(&parser, parser.at,
+				    *parser.at == ')' ?
+					    "this ) closes nothing" :
+					    "&& or || is missing");
 	if (parser.has_and_after_or)
 		warning("as in trace-cmd, A || B && C means (A || B) && C; add parentheses to '%s'",
 			filter);

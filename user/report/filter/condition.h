@@ -1,28 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What follows the colon in a filter of `report`, in trace-cmd's syntax.
- * libtraceevent can run these too, but it crashes on many slips of the finger,
- * and takes no number for negative.
+ * Parses the condition of a `report` filter, which is the part after the colon,
+ * in trace-cmd's syntax. libtraceevent has its own filter code, but that
+ * crashes on many typing errors and does not support negative numbers.
  */
 #ifndef RINGTAP_REPORT_FILTER_CONDITION_H
 #define RINGTAP_REPORT_FILTER_CONDITION_H
 
 #include "util/regex.h"
 
-/* One sign may begin another, so the longer ones come first. */
+/*
+ * The parser tries the operators in this order, so "<=" must come before "<",
+ * and likewise for every operator that is a prefix of another.
+ */
 enum operation {
 	OP_MATCHES,
 	OP_MISMATCHES,
 	OP_EQUAL,
-	OP_UNEQUAL,
+	OP_NOT_EQUAL,
 	OP_GLOB,
-	/* Only the ones above take a text. */
-	OP_AT_MOST,
-	OP_AT_LEAST,
+	/* Only the operators above accept a text operand. */
+	OP_LESS_EQUAL,
+	OP_GREATER_EQUAL,
 	OP_SHIFT_LEFT,
 	OP_SHIFT_RIGHT,
 	OP_LESS,
-	OP_MORE,
+	OP_GREATER,
 	OP_BIT_AND,
 	OP_BIT_OR,
 	OP_BIT_XOR,
@@ -31,13 +34,16 @@ enum operation {
 	OP_TIMES,
 	OP_DIVIDE,
 	OP_REMAINDER,
-	/* These have no operands, and take the results of earlier steps. */
+	/* These have no operands. They combine the results of earlier steps. */
 	OP_NOT,
 	OP_AND,
 	OP_OR,
 };
 
-/* One character in single quotes is both a text and a number. */
+/*
+ * A field name, a text or a number. A single character in single quotes is both
+ * a text and a number.
+ */
 struct operand {
 	char *field;
 	char *text;
@@ -53,16 +59,19 @@ struct step {
 	regex_t *regex;
 };
 
-/* Each step comes after those whose results it takes. */
+/* The steps are in postfix order: an operator follows its operands. */
 struct condition {
 	struct step *items;
 	size_t count;
 };
 
-/* Of parentheses and '!'. */
+/* The limit on nested parentheses and '!' operators. */
 #define MAX_CONDITION_DEPTH 200
 
-/* @start is inside @filter. condition_free() must follow, after a failure too. */
+/*
+ * Parses the condition at @start, which points into @filter. The caller must
+ * call condition_free(), also after a failure.
+ */
 int condition_parse(struct condition *condition, const char *filter,
 		    const char *start);
 void condition_free(struct condition *condition);

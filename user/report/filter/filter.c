@@ -6,19 +6,19 @@
 #include "util/log.h"
 
 /**
- * struct filter - one -F
- * @text: as it was typed
- * @patterns: each is SYSTEM/EVENT, or one regex that may match either
- * @condition: may be empty
- * @events: those of the trace that @patterns match
- * @is_chosen: the same, by id
+ * struct filter - one -F option
+ * @text: the option's argument
+ * @patterns: each is SYSTEM/EVENT, or one regex for the system or the event
+ * @condition: the part after the colon; it has no steps if there is no colon
+ * @events: the events of the trace that @patterns match
+ * @is_selected: for each event id, whether the event is in @events
  */
 struct filter {
 	const char *text;
 	struct strings patterns;
 	struct condition condition;
 	VEC(struct tep_event *) events;
-	bool is_chosen[UINT16_MAX + 1];
+	bool is_selected[UINT16_MAX + 1];
 };
 
 struct event_regex {
@@ -37,22 +37,22 @@ static void event_regex_free(struct event_regex *regex)
 static int compile(struct event_regex *regex, const char *pattern)
 {
 	struct strings parts = {};
-	char *flaw __autofree = NULL;
+	char *error __autofree = NULL;
 	char **part;
 
 	strings_split(&parts, pattern, "/");
 	if (!parts.count || parts.count > ARRAY_SIZE(regex->parts))
-		flaw = xstrdup("it is none of EVENT, SYSTEM and SYSTEM/EVENT");
+		error = xstrdup("expected EVENT, SYSTEM or SYSTEM/EVENT");
 	vec_for_each(part, &parts) {
-		flaw = flaw  ?:
-			       regex_compile(&regex->parts[regex->nr_parts],
-					     *part, REGEX_FOR_NAMES);
-		regex->nr_parts += !flaw;
+		error = error ?:
+				regex_compile(&regex->parts[regex->nr_parts],
+					      *part, REGEX_FOR_NAMES);
+		regex->nr_parts += !error;
 	}
 	strings_free(&parts);
-	return flaw ? fail("cannot use '%s' as a regular expression for the events of -F: %s",
-			   pattern, flaw) :
-		      0;
+	return error ? fail("cannot use '%s' as a regular expression for the events of -F: %s",
+			    pattern, error) :
+		       0;
 }
 
 static bool event_matches(const struct event_regex *regex,
@@ -66,7 +66,7 @@ static bool event_matches(const struct event_regex *regex,
 				      by_system && by_name;
 }
 
-/* Spaces mean nothing before the colon. */
+/* Splits the comma-separated list of events, ignoring white space. */
 static void split_patterns(struct strings *patterns, const char *text,
 			   size_t length)
 {
@@ -79,7 +79,10 @@ static void split_patterns(struct strings *patterns, const char *text,
 	strings_split(patterns, list, ",");
 }
 
-/* Finds what is wrong with @text for any trace. It stays the caller's. */
+/*
+ * Parses @text and adds it to @filters. This checks only the syntax, and
+ * filters_bind() checks the names. @text must outlive @filters.
+ */
 int filters_add(struct filters *filters, const char *text)
 {
 	struct filter *filter = xzalloc(sizeof(*filter));
@@ -105,7 +108,7 @@ int filters_add(struct filters *filters, const char *text)
 			      0;
 }
 
-static int choose_events(struct filter *filter, const char *pattern,
+static int select_events(struct filter *filter, const char *pattern,
 			 struct tep_handle *tep)
 {
 	struct event_regex regex __autoregex = {};
@@ -120,9 +123,9 @@ static int choose_events(struct filter *filter, const char *pattern,
 		if (!event_matches(&regex, event))
 			continue;
 		found = true;
-		if (!filter->is_chosen[(u16)event->id])
+		if (!filter->is_selected[(u16)event->id])
 			vec_push(&filter->events, event);
-		filter->is_chosen[(u16)event->id] = true;
+		filter->is_selected[(u16)event->id] = true;
 	}
 	if (!found)
 		return fail(
@@ -131,7 +134,10 @@ static int choose_events(struct filter *filter, const char *pattern,
 	return 0;
 }
 
-/* A field that only some of the events have is in order. */
+/*
+ * Checks the fields that a comparison names. It is enough if one of the
+ * filter's events has them.
+ */
 static int check_comparison(const struct filter *filter,
 			    const struct step *step)
 {
@@ -139,14 +145,14 @@ static int check_comparison(const struct filter *filter,
 	struct tep_event **event;
 
 	vec_for_each(event, &filter->events) {
-		if (comparison_suits(step, *event))
+		if (comparison_is_valid(step, *event))
 			return 0;
 		has_left |= operand_exists(&step->left, *event);
 		has_right |= operand_exists(&step->right, *event);
 	}
 	if (!has_right)
 		return fail(
-			"no event of the filter '%s' has a field '%s'; a text needs quotes",
+			"no event of the filter '%s' has a field '%s'; a text value needs quotes",
 			filter->text, step->right.field);
 	if (has_left)
 		warning("the filter '%s' compares %s with a value of another kind; `ringtap report -R` shows the fields",
@@ -157,7 +163,10 @@ static int check_comparison(const struct filter *filter,
 	return 0;
 }
 
-/* Holds the filters against the events of a trace, once. */
+/*
+ * Resolves the filters' event patterns for a trace, and checks their fields.
+ * Call this once, before filters_match().
+ */
 int filters_bind(const struct filters *filters, struct tep_handle *tep)
 {
 	const struct step *step;
@@ -166,7 +175,7 @@ int filters_bind(const struct filters *filters, struct tep_handle *tep)
 
 	vec_for_each(filter, filters) {
 		vec_for_each(pattern, &(*filter)->patterns)
-			if (choose_events(*filter, *pattern, tep))
+			if (select_events(*filter, *pattern, tep))
 				return -1;
 		vec_for_each(step, &(*filter)->condition)
 			if (step->operation < OP_NOT &&
@@ -176,16 +185,20 @@ int filters_bind(const struct filters *filters, struct tep_handle *tep)
 	return 0;
 }
 
-static bool condition_holds(const struct condition *condition,
-			    struct tep_event *event, struct tep_record *record)
+static bool condition_matches(const struct condition *condition,
+			      struct tep_event *event,
+			      struct tep_record *record)
 {
-	/* One result waits at each depth, and the first stands for no steps. */
+	/*
+	 * A stack with one pending result for each level of nesting. results[0]
+	 * is the result of an empty condition.
+	 */
 	bool results[MAX_CONDITION_DEPTH + 3] = { true }, *last = results;
 	const struct step *step;
 
 	vec_for_each(step, condition) {
 		if (step->operation < OP_NOT) {
-			*++last = comparison_holds(step, event, record);
+			*++last = comparison_matches(step, event, record);
 		} else if (step->operation == OP_NOT) {
 			*last = !*last;
 		} else {
@@ -197,15 +210,18 @@ static bool condition_holds(const struct condition *condition,
 	return *last;
 }
 
-/* @event is NULL if it has no format. */
+/*
+ * Returns true if any filter matches. @event is NULL if the record has no
+ * format, and then no filter matches.
+ */
 bool filters_match(const struct filters *filters, struct tep_event *event,
 		   struct tep_record *record)
 {
 	struct filter **filter;
 
 	vec_for_each(filter, filters)
-		if (event && (*filter)->is_chosen[(u16)event->id] &&
-		    condition_holds(&(*filter)->condition, event, record))
+		if (event && (*filter)->is_selected[(u16)event->id] &&
+		    condition_matches(&(*filter)->condition, event, record))
 			return true;
 	return false;
 }

@@ -9,7 +9,7 @@
 
 struct filter;
 
-/* An event matches if it matches any of them. */
+/* A list of filters. An event matches the list if it matches any filter. */
 struct filters {
 	struct filter **items;
 	size_t count;
