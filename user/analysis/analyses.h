@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The table of the questions that ringtap can answer about a trace. */
+/* The table of analyses. Each one becomes a command, such as `ringtap info`. */
 #ifndef RINGTAP_ANALYSIS_ANALYSES_H
 #define RINGTAP_ANALYSIS_ANALYSES_H
 

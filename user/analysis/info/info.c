@@ -25,8 +25,9 @@ static int run_info(const struct analysis_run *run)
 
 const struct analysis info_analysis = {
 	.name = "info",
-	.summary = "Sum up a trace: its CPUs, events, tasks, losses and rate",
-	.json_help = "for programs, with every event and task",
+	.summary =
+		"Summarize a trace: its CPUs, events, tasks, losses and rate",
+	.json_help = "print JSON, with every event and task",
 	.top_help = "list this many events, tasks and losses (10)",
 	.run = run_info,
 };

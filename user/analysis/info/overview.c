@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What both forms of an overview work out. */
+/* Helpers that the text and JSON output of `ringtap info` share. */
 #include "analysis/info/overview.h"
 
 const char *overview_task_name(const struct event_count *task)
@@ -12,7 +12,11 @@ const char *overview_instance_name(const struct trace *trace, u32 instance)
 	return instance ? trace->instances.items[instance - 1].name : "";
 }
 
-/* A full page has no room for the count of a loss, but the statistics have it. */
+/*
+ * Returns the number of lost events in ftrace's per-CPU statistics. This
+ * includes losses that the trace shows only as gaps, because a full page has no
+ * room for the count.
+ */
 u64 overview_ftrace_lost(const struct trace *trace)
 {
 	static const char *const keys[] = { "\noverrun: ", "\ncommit overrun: ",
@@ -45,6 +49,7 @@ void overview_make_chart(struct chart *chart, const struct trace_stats *stats)
 	for (i = 0; i < used; i++) {
 		chart->events[i / step] += stats->slots[i];
 		chart->has_loss[i / step] |= stats->slot_has_loss[i];
-		chart->most = max_u64(chart->most, chart->events[i / step]);
+		chart->max_events = max_u64(chart->max_events,
+					    chart->events[i / step]);
 	}
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Sums a trace up, for people or for programs. */
+/* Prints the summary of a trace, as text or as JSON. */
 #ifndef RINGTAP_ANALYSIS_INFO_OVERVIEW_H
 #define RINGTAP_ANALYSIS_INFO_OVERVIEW_H
 
@@ -8,11 +8,11 @@
 #define CHART_COLUMNS 64
 
 /**
- * struct overview - what there is to say
- * @path: of the trace
- * @input: the trace, read to its end
- * @stats: its counts
- * @top: the most events, tasks and losses to list as text
+ * struct overview - the data that `ringtap info` prints
+ * @path: the path of the trace
+ * @input: the trace, which has been read to its end
+ * @stats: the counts for the trace
+ * @top: the maximum number of events, tasks and losses to list as text
  */
 struct overview {
 	const char *path;
@@ -22,19 +22,19 @@ struct overview {
 };
 
 /**
- * struct chart - the rate over time
- * @nr_columns: how many are in use
- * @column_time: how long each lasts
- * @events: in each
- * @has_loss: likewise
- * @most: the most events in one
+ * struct chart - the event rate over time
+ * @nr_columns: the number of columns in use
+ * @column_time: the time span of one column
+ * @events: the number of events in each column
+ * @has_loss: for each column, whether events were lost in it
+ * @max_events: the largest value in @events
  */
 struct chart {
 	size_t nr_columns;
 	u64 column_time;
 	u64 events[CHART_COLUMNS];
 	bool has_loss[CHART_COLUMNS];
-	u64 most;
+	u64 max_events;
 };
 
 const char *overview_task_name(const struct event_count *task);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* An overview for people: tables, and a chart of the rate. */
+/*
+ * Prints the text output of `ringtap info`: tables and a chart of the event
+ * rate.
+ */
 #include <stdio.h>
 
 #include "analysis/info/overview.h"
@@ -35,7 +38,9 @@ static void print_line(struct buf *out, const char *label, const char *text)
 	buf_puts(out, "\n");
 }
 
-/* Its heading has the tracer, the latency and the task. */
+/*
+ * Prints the tracer, latency and task lines from the latency report's header.
+ */
 static void print_latency(struct buf *out, const struct buf *report)
 {
 	static const char *const keys[] = { "tracer: ", "latency: ", "task: " };
@@ -92,12 +97,13 @@ static void print_cpus(struct buf *out, const struct overview *overview)
 
 	buf_printf(out, "\n%12s %12s %12s  CPU\n", "Events", "Size", "Lost");
 	for (cpu = 0; cpu < overview->input->trace.nr_cpus; cpu++) {
-		const struct cpu_stats *own = &overview->stats->cpus[cpu];
+		const struct cpu_stats *counts = &overview->stats->cpus[cpu];
 
-		if (own->bytes)
+		if (counts->bytes)
 			buf_printf(out, "%12llu %12s %12llu%c %u\n",
-				   own->events, format_size(own->bytes).text,
-				   own->lost, own->gaps ? '+' : ' ', cpu);
+				   counts->events,
+				   format_size(counts->bytes).text,
+				   counts->lost, counts->gaps ? '+' : ' ', cpu);
 	}
 }
 
@@ -159,21 +165,23 @@ static void print_losses(struct buf *out, const struct overview *overview)
 
 	buf_printf(out, "\n%12s %6s  When\n", "Lost", "CPU");
 	for (i = 0; i < min_u64(stats->losses.count, overview->top); i++) {
-		const struct loss_location *place = &stats->losses.items[i];
+		const struct loss_location *location = &stats->losses.items[i];
 
-		if (place->loss.count)
-			buf_printf(out, "%12llu%c", place->loss.count,
-				   place->loss.gap ? '+' : ' ');
+		if (location->loss.count)
+			buf_printf(out, "%12llu%c", location->loss.count,
+				   location->loss.gap ? '+' : ' ');
 		else
 			buf_printf(out, "%12s ", "unknown");
-		buf_printf(
-			out, "%6u  from %s to %s", place->cpu,
-			place->after ? format_time(trace, place->after).text :
-				       "the start",
-			place->before ? format_time(trace, place->before).text :
-					"the end");
-		buf_puts(out, place->instance ? ", in " : "");
-		print_name(out, overview_instance_name(trace, place->instance));
+		buf_printf(out, "%6u  from %s to %s", location->cpu,
+			   location->after ?
+				   format_time(trace, location->after).text :
+				   "the start",
+			   location->before ?
+				   format_time(trace, location->before).text :
+				   "the end");
+		buf_puts(out, location->instance ? ", in " : "");
+		print_name(out,
+			   overview_instance_name(trace, location->instance));
 		buf_puts(out, "\n");
 	}
 	print_more(out, stats->nr_losses, i);
@@ -186,7 +194,10 @@ static void end_row(struct buf *out)
 	buf_puts(out, "\n");
 }
 
-/* A row has two steps, and a column with any event shows. */
+/*
+ * Each row shows two levels, '.' and '#'. Heights are rounded up, so a column
+ * with any event is visible.
+ */
 static void print_chart(struct buf *out, const struct overview *overview)
 {
 	const struct trace *trace = &overview->input->trace;
@@ -197,7 +208,7 @@ static void print_chart(struct buf *out, const struct overview *overview)
 	double peak;
 
 	overview_make_chart(&chart, stats);
-	peak = (double)chart.most;
+	peak = (double)chart.max_events;
 	if (trace->clock.frequency)
 		peak *= NS_PER_S / (double)chart.column_time;
 	buf_printf(out, "\nEvents %s%s\n",
@@ -210,8 +221,8 @@ static void print_chart(struct buf *out, const struct overview *overview)
 			buf_printf(out, "%12s |", "");
 		for (i = 0; i < chart.nr_columns; i++) {
 			u64 height = round_up(chart.events[i] * 2 * CHART_ROWS,
-					      chart.most) /
-				     chart.most;
+					      chart.max_events) /
+				     chart.max_events;
 
 			buf_puts(out, height > 2 * row + 1 ? "#" :
 				      height > 2 * row	   ? "." :

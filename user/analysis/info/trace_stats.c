@@ -6,12 +6,12 @@
 #define NR_RECENT_TASKS 256
 
 /**
- * struct counter - what only the counting needs
- * @stats: gets the result
- * @trace: what is counted
- * @by_class: events, by the id of their class
- * @tasks: a tsearch() tree of &struct event_count
- * @recent: some of those, by the low bits of their id
+ * struct counter - temporary state of trace_stats_collect()
+ * @stats: receives the result
+ * @trace: the trace that is being read
+ * @by_class: the number of events for each class id
+ * @tasks: a tsearch() tree with a &struct event_count for each thread
+ * @recent: a cache of entries in @tasks, indexed by the low bits of the tid
  */
 struct counter {
 	struct trace_stats *stats;
@@ -28,7 +28,7 @@ static int by_id(const void *left, const void *right)
 	return (a->id > b->id) - (a->id < b->id);
 }
 
-static int most_first(const void *left, const void *right)
+static int by_events_descending(const void *left, const void *right)
 {
 	const struct event_count *a = left, *b = right;
 
@@ -62,7 +62,10 @@ static void collect_task(const void *node, VISIT visit, void *context)
 		vec_push(&stats->tasks, **(struct event_count *const *)node);
 }
 
-/* Slots double in length until the time falls in one. */
+/*
+ * Returns the slot for @time. If @time is beyond the last slot, this doubles
+ * the slot length, merging neighbouring slots, until @time fits.
+ */
 static size_t find_slot(struct trace_stats *stats, u64 time)
 {
 	u64 since = time > stats->first ? time - stats->first : 0;
@@ -117,7 +120,7 @@ static void count_event(struct counter *counter, const struct event *event)
 	count_task(counter, event);
 }
 
-static void rank(struct counter *counter)
+static void sort_counts(struct counter *counter)
 {
 	struct trace_stats *stats = counter->stats;
 	struct event_class **class;
@@ -134,9 +137,9 @@ static void rank(struct counter *counter)
 	if (!stats->all.events)
 		return;
 	qsort(stats->classes.items, stats->classes.count,
-	      sizeof(struct event_count), most_first);
+	      sizeof(struct event_count), by_events_descending);
 	qsort(stats->tasks.items, stats->tasks.count,
-	      sizeof(struct event_count), most_first);
+	      sizeof(struct event_count), by_events_descending);
 }
 
 /*
@@ -170,7 +173,7 @@ int trace_stats_collect(struct trace_stats *stats, const struct input *input,
 			count_event(counter, event);
 	}
 
-	rank(counter);
+	sort_counts(counter);
 	tdestroy(counter->tasks, free);
 	return reader->error;
 }

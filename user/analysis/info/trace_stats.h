@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Counts what a trace holds, in memory that does not grow with its length. */
+/*
+ * Counts the events and losses of a trace. Memory use does not grow with the
+ * number of events.
+ */
 #ifndef RINGTAP_ANALYSIS_INFO_TRACE_STATS_H
 #define RINGTAP_ANALYSIS_INFO_TRACE_STATS_H
 
@@ -15,21 +18,21 @@ struct cpu_stats {
 	u64 gaps;
 };
 
-/* How many events an event class or a thread, by its id, has. */
+/* The number of events of one event class or one thread. */
 struct event_count {
 	s64 id;
 	u64 events;
-	/* For a thread, its name if that is known. The event reader owns it. */
+	/* For a thread, its name or NULL. The event reader owns the string. */
 	const char *task_name;
 };
 
 /**
  * struct loss_location - one place where events were lost
  * @instance: see &packet_source.instance
- * @cpu: where
- * @after: time of the stream's event before it; 0 if there is none
- * @before: time of the one after it; 0 likewise
- * @loss: how many
+ * @cpu: the CPU that lost the events
+ * @after: the time of the stream's last event before the loss, or 0 if none
+ * @before: the time of the stream's first event after the loss, or 0 if none
+ * @loss: how many events were lost
  */
 struct loss_location {
 	u32 instance;
@@ -40,19 +43,19 @@ struct loss_location {
 };
 
 /**
- * struct trace_stats - the counts. Times are as `report` shows them.
- * @all: of the whole trace
- * @cpus: of each of the trace's CPUs
- * @instances: events of the top buffer, and of each instance
- * @first: time of the first event
- * @last: and of the last
- * @classes: those that have events, most first
- * @tasks: likewise
- * @nr_losses: places where events were lost
- * @losses: the first STATS_MAX_LOSSES of them
- * @slot_shift: a slot lasts two to this power
- * @slots: events in each, from @first on
- * @slot_has_loss: whether some were lost in it
+ * struct trace_stats - the counts for a trace; all times are from event_time()
+ * @all: the totals of the whole trace
+ * @cpus: the totals of each CPU
+ * @instances: the number of events in each instance; 0 is the top instance
+ * @first: the time of the first event
+ * @last: the time of the last event
+ * @classes: the classes that have events, sorted by descending event count
+ * @tasks: the threads that have events, sorted by descending event count
+ * @nr_losses: the number of places where events were lost
+ * @losses: the first STATS_MAX_LOSSES of those places
+ * @slot_shift: each slot spans 1 << @slot_shift units of time
+ * @slots: the number of events in each time slot; slot 0 starts at @first
+ * @slot_has_loss: for each slot, whether events were lost in it
  */
 struct trace_stats {
 	struct cpu_stats all;
