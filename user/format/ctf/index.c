@@ -4,7 +4,7 @@
 #include <fcntl.h>
 
 #include "format/ctf/index.h"
-#include "format/ctf/side_data.h"
+#include "transport/ctf_files.h"
 #include "util/io.h"
 
 #define INDEX_MAGIC 0xc1f1dcc1u
@@ -29,8 +29,9 @@ static void add_entry(struct buf *index, u64 offset,
 }
 
 /*
- * Writes LTTng's version 1.1 for a stream that is closed: babeltrace 1.5 would
- * silently skip the packets that an index lacks. Returns a negative errno.
+ * Writes the index of a stream in LTTng's format, version 1.1. Close the stream
+ * first: babeltrace 1.5 silently skips packets that the index does not list.
+ * Returns 0 or a negative errno.
  */
 int index_write(struct store *store, const char *stream_name)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Index files, by which readers find a stream's packets without a scan. */
+/* Writes index files, which let readers find a packet without a scan. */
 #ifndef RINGTAP_FORMAT_CTF_INDEX_H
 #define RINGTAP_FORMAT_CTF_INDEX_H
 

@@ -5,8 +5,9 @@
 #include "schema/expression.h"
 
 /*
- * The events that analyses read, by name or by prefix. Those cast the fields to
- * plain integers, and fail on an event of that name from any other system.
+ * The events that LTTng's analyses read, by name or by prefix. The analyses
+ * cast the fields to plain integers, and fail on an event that has one of these
+ * names but belongs to another system.
  */
 static const struct known_event {
 	const char *pattern;
@@ -50,7 +51,10 @@ static const struct known_event *find_known(const char *name)
 	return NULL;
 }
 
-/* Returns NULL for an event that has to keep its system in its name. */
+/*
+ * Returns LTTng's name for @class, which the caller frees. Returns NULL if the
+ * event must keep the name "system:event".
+ */
 static char *event_name(const struct event_class *class)
 {
 	const char *name = class->name;
@@ -86,8 +90,11 @@ static bool ends_with(const char *text, const char *suffix)
 	       streq(text + length - suffix_length, suffix);
 }
 
-/* The print format adds a "+" for `REC->prev_state & VALUE`; 0 if it does not. */
-static u64 find_preempted(const struct event_class *class)
+/*
+ * Returns the value of prev_state that means "preempted". The print format adds
+ * a "+" for `REC->prev_state & VALUE`. Returns 0 if it has no such test.
+ */
+static u64 find_preempted_state(const struct event_class *class)
 {
 	static const char test[] = "REC->prev_state &";
 	const char *at = event_class_print_format(class), *end;
@@ -102,10 +109,13 @@ static u64 find_preempted(const struct event_class *class)
 	return 0;
 }
 
-/* A kernel that marks preemption with a higher bit has the viewers' values. */
+/*
+ * Converts prev_state to the values that LTTng's viewers expect. A kernel that
+ * marks preemption with a higher bit than these two needs no conversion.
+ */
 static void adapt_state(const struct event_class *class, struct field *state)
 {
-	u64 preempted = find_preempted(class);
+	u64 preempted = find_preempted_state(class);
 
 	if ((is_plain_integer(state, sizeof(u32)) ||
 	     is_plain_integer(state, sizeof(u64))) &&
@@ -116,7 +126,10 @@ static void adapt_state(const struct event_class *class, struct field *state)
 	}
 }
 
-/* Adds the thread group of the kernel's field @name, under that same name. */
+/*
+ * Adds a field called @name with the thread group id of the thread in the
+ * kernel's field @name. The caller has renamed the kernel's field.
+ */
 static void add_group(struct event_class *class, const char *name)
 {
 	const struct field *tid = event_class_find_field(class, name);
@@ -143,7 +156,9 @@ static void adapt_sched(struct event_class *class)
 			adapt_state(class, field);
 		if (!is_plain_integer(field, sizeof(u32)))
 			continue;
-		/* To the kernel a pid is a thread's id; to LTTng, its group's. */
+		/*
+		 * The kernel's "pid" is a thread id, which LTTng calls "tid".
+		 */
 		if (streq(field->name, "pid") || ends_with(field->name, "_pid"))
 			field->ctf_name = xasprintf(
 				"%.*stid",
@@ -158,7 +173,10 @@ static void adapt_sched(struct event_class *class)
 	}
 }
 
-/* The letters stay, as the flags do not tell every operation apart. */
+/*
+ * Adds "rwbs" as LTTng's bit flags. The kernel's letters are kept as
+ * "rwbs_text", because the flags cannot distinguish all operations.
+ */
 static void adapt_block(struct event_class *class)
 {
 	struct field *letters = event_class_find_field(class, "rwbs"), flags;
@@ -176,7 +194,10 @@ static void adapt_block(struct event_class *class)
 	vec_push(&class->fields, flags);
 }
 
-/* A trace that an earlier version stored has each string once. */
+/*
+ * Returns true if @text may be added a second time, under another name. A plan
+ * that an earlier version of ringtap stored has each string only once.
+ */
 static bool may_repeat(const struct event_class *class,
 		       const struct field *text)
 {
@@ -190,9 +211,9 @@ static bool may_repeat(const struct event_class *class,
 }
 
 /*
- * lttng-analyses needs text as the name of a file that is opened. Where the
- * kernel records none, an enumeration's label will do. Only with a sign can that
- * cover 64 bits.
+ * lttng-analyses needs the field "filename" of open() to be text. If the kernel
+ * records only the address, the field becomes an enumeration with the single
+ * label "unknown". Only a signed enumeration can cover all 64 bits.
  */
 static void adapt_open(struct event_class *class)
 {
@@ -215,7 +236,10 @@ static void adapt_open(struct event_class *class)
 	vec_push(&class->fields, name);
 }
 
-/* For &ctf_style.rename. Added fields come last. The caller updates the plan. */
+/*
+ * Implements &ctf_style.rename. New fields are added after the kernel's. The
+ * caller must update the plan afterwards.
+ */
 void lttng_rename(struct event_class *class)
 {
 	const struct known_event *known = find_known(class->name);
@@ -231,7 +255,10 @@ void lttng_rename(struct event_class *class)
 		return;
 	if (streq(class->system, "sched"))
 		adapt_sched(class);
-	/* Of what the analyses read, only this has a table. */
+	/*
+	 * Analyses need a plain integer here. Of the fields that they read,
+	 * only "vec" has a table of labels.
+	 */
 	field = event_class_find_field(class, "vec");
 	if (field)
 		field_drop_labels(field);
@@ -242,8 +269,9 @@ char *ctf_event_name(const struct schema *schema,
 		     const struct event_class *class)
 {
 	/*
-	 * Analyses read "sys_enter" as a call named "enter". If the calls have
-	 * events of their own, that would hide their real names.
+	 * Analyses read "sys_enter" as a system call named "enter". If the
+	 * trace also has an event for each system call, that would hide the
+	 * real names.
 	 */
 	bool hides_calls = schema->tags & TAG_NAMED_CALL &&
 			   event_class_is(class, "raw_syscalls", "sys_enter");

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Gives events the names and values that Trace Compass and lttng-analyses look
- * for. For a tracer that is not LTTng, those are the names of LTTng before 2.6.
+ * Gives events the names and values that Trace Compass and lttng-analyses
+ * expect. From a tracer other than LTTng, they expect the names that LTTng used
+ * before 2.6.
  */
 #ifndef RINGTAP_FORMAT_CTF_LTTNG_H
 #define RINGTAP_FORMAT_CTF_LTTNG_H

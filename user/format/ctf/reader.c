@@ -2,7 +2,6 @@
 /* Reads a CTF directory that ringtap wrote. */
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
@@ -17,15 +16,16 @@
 
 /**
  * struct stored_stream - the files of one stream
- * @source: yields its packets
- * @input: that it is a part of
- * @uuid: of its instance's folder
+ * @source: returns the stream's packets
+ * @input: the input that the stream belongs to
+ * @uuid: the UUID of its instance's trace
  * @paths: its files, oldest first
- * @next_path: index of the one to open next
- * @file: the one being read
- * @gap: damage was stepped over since the last packet
- * @needs_end: it is not being recorded, and its end has not been checked
- * @is_collected: see stream_has_end()
+ * @next_path: the index in @paths of the next file to open
+ * @file: the file being read
+ * @gap: damage was skipped since the last packet
+ * @needs_end: the trace is not being recorded, so the stream should have a
+ *             closing packet. check_end() clears this.
+ * @is_collected: a collector stored the stream; see stream_has_end()
  */
 struct stored_stream {
 	struct packet_source source;
@@ -39,7 +39,7 @@ struct stored_stream {
 	bool is_collected;
 };
 
-/* Returns 1, 0 at the end of the file, or -1. */
+/* Returns 1 for a packet, 0 at the end of the file, or -1 on error. */
 static int read_packet(struct stored_stream *stream, struct packet *packet)
 {
 	struct stream_file *file = &stream->file;
@@ -64,7 +64,10 @@ static int read_packet(struct stored_stream *stream, struct packet *packet)
 	return input_advance(stream->input, file->offset - start) ?: ret;
 }
 
-/* Nothing has counted what was in the kernel's buffers when the recorder died. */
+/*
+ * A stream with no closing packet was cut off. Marks a gap at its end, because
+ * the events that were still in the kernel's buffers were never counted.
+ */
 static void check_end(struct stored_stream *stream)
 {
 	struct input *input = stream->input;
@@ -125,7 +128,10 @@ static struct stored_stream *last_stream(const struct input *input)
 			    struct stored_stream, source);
 }
 
-/* Names come sorted, so the files of one stream follow each other. */
+/*
+ * Call this with the names in sorted order, so that the files of one stream are
+ * consecutive.
+ */
 static void add_file(struct input *input, u32 instance, const u8 *uuid,
 		     const char *domain, const char *name)
 {
@@ -148,7 +154,7 @@ static void add_file(struct input *input, u32 instance, const u8 *uuid,
 				  .uuid = stream->uuid,
 				  .lane = lane,
 				  .cpu = cpu,
-				  .is_thorough = input->options.salvage,
+				  .checks_events = input->options.salvage,
 				  .fd = -1 },
 		};
 		memcpy(stream->uuid, uuid, sizeof(stream->uuid));
@@ -188,7 +194,10 @@ static bool may_have_side_data(const char *domain)
 	return !access(path, F_OK) || (errno != ENOENT && errno != ENOTDIR);
 }
 
-/* Returns the folder that has the streams of the trace at @path, or NULL. */
+/*
+ * Returns the folder that holds the streams of the trace at @path, or NULL if
+ * @path is not a trace. The caller frees the result.
+ */
 char *ctf_find_domain(const char *path)
 {
 	char *inner = xasprintf("%s/" CTF_DOMAIN_FOLDER, path);
@@ -199,7 +208,10 @@ char *ctf_find_domain(const char *path)
 	return may_have_side_data(path) ? xstrdup(path) : NULL;
 }
 
-/* Adds the traces that are directly in a folder, such as a recording's chunks. */
+/*
+ * Adds to @paths each trace that is directly in the folder @path, such as the
+ * chunks of a rotated recording.
+ */
 void ctf_list_traces(const char *path, struct strings *paths)
 {
 	struct strings names = {};
@@ -216,7 +228,7 @@ void ctf_list_traces(const char *path, struct strings *paths)
 	strings_free(&names);
 }
 
-static int refuse_folder(const char *path)
+static int fail_not_a_trace(const char *path)
 {
 	struct buf list __autobuf = {};
 	struct strings traces = {};
@@ -287,31 +299,35 @@ static bool same_classes(const struct schema *a, const struct schema *b)
 	return true;
 }
 
-/* An instance's folder is a whole trace too, with no classes of its own. */
+/*
+ * An instance's folder is a complete trace too. Each of its event classes must
+ * also be in the top trace.
+ */
 static int load_instance(struct input *input, const char *path,
 			 const char *name)
 {
 	char *domain __autofree = xasprintf("%s/" CTF_INSTANCES_FOLDER
 					    "/%s/" CTF_DOMAIN_FOLDER,
 					    path, name);
-	struct trace own;
+	struct trace instance_trace;
 	int err;
 
 	if (!may_have_side_data(domain)) {
 		if (!input->options.is_silent)
-			warning("the instance %s is left out, as %s is gone",
+			warning("the instance %s is skipped, because %s is missing",
 				name, domain);
 		return 0;
 	}
-	trace_init(&own);
+	trace_init(&instance_trace);
 	err = load_domain(input, domain, input->trace.instances.count + 1,
-			  &own);
-	if (!err && !same_classes(&own.schema, &input->trace.schema))
+			  &instance_trace);
+	if (!err && !same_classes(&instance_trace.schema, &input->trace.schema))
 		err = fail("%s does not belong to %s: its events differ",
 			   domain, path);
 	vec_push(&input->trace.instances,
-		 (struct trace_instance){ xstrdup(name), own.clock });
-	trace_free(&own);
+		 (struct trace_instance){ xstrdup(name),
+					  instance_trace.clock });
+	trace_free(&instance_trace);
 	return err;
 }
 
@@ -323,9 +339,9 @@ static int load(struct input *input, const char *path)
 	int err;
 
 	if (!domain)
-		return refuse_folder(path);
+		return fail_not_a_trace(path);
 	err = load_domain(input, domain, 0, &input->trace);
-	/* It has no stream that could tell of the loss. */
+	/* With no streams, check_end() never runs, so warn here. */
 	if (input->trace.ends_early && !input->streams.count &&
 	    !input->options.is_silent)
 		warning("%s ends early: the recording was cut off before it had stored an event",
@@ -338,7 +354,7 @@ static int load(struct input *input, const char *path)
 	return err;
 }
 
-/* @path is the trace, or the folder inside it that has the streams. */
+/* @path is the trace, or the folder inside it that holds the streams. */
 struct input *ctf_open(const char *path, const struct input_options *options)
 {
 	struct input *input = xzalloc(sizeof(*input));

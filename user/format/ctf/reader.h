@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Opens a CTF trace as an input, and finds the traces in a folder. */
 #ifndef RINGTAP_FORMAT_CTF_READER_H
 #define RINGTAP_FORMAT_CTF_READER_H
 

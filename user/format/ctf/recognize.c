@@ -62,7 +62,7 @@ static bool is_part_of_trace(const char *path, const char *name)
 				     is_domain(path, name);
 }
 
-/* Returns true if @path holds a trace or its chunks, and no file of the user's. */
+/* Returns true if @path holds a trace or its chunks, and no other files. */
 bool ctf_recognize(const char *path)
 {
 	return holds_only(path, is_part_of_trace);

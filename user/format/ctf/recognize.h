@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Checks that a directory holds only a CTF trace from ringtap. */
 #ifndef RINGTAP_FORMAT_CTF_RECOGNIZE_H
 #define RINGTAP_FORMAT_CTF_RECOGNIZE_H
 

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Takes a trace in hand, and completes all of it that is not a stream. */
+/*
+ * Locks a CTF trace, has its streams repaired, and then restores its side data
+ * and metadata.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <stdio.h>
 #include <sys/file.h>
 
 #include "format/ctf/reader.h"
@@ -16,7 +18,7 @@
 #include "util/io.h"
 #include "util/log.h"
 
-static void remove_leftovers(struct repair *repair, const char *folder)
+static void remove_temporary_files(struct repair *repair, const char *folder)
 {
 	struct strings names = {};
 	char **name;
@@ -27,14 +29,18 @@ static void remove_leftovers(struct repair *repair, const char *folder)
 
 		if (!fnmatch(DRAFT_NAME_PATTERN, *name, 0) &&
 		    !unlinkat(repair->domain_fd, path, 0))
-			repair_log_change(repair, path,
-					  "removed, as it is unfinished");
+			repair_log_change(
+				repair, path,
+				"removed, as it is a leftover temporary file");
 	}
 	strings_free(&names);
 }
 
-/* It is not compared with what this version writes, as another may have. */
-static bool metadata_is_whole(const struct repair *repair)
+/*
+ * Checks only the outline of the metadata. The text cannot be compared with
+ * tsdl_print()'s, because another version of ringtap may have written it.
+ */
+static bool metadata_is_complete(const struct repair *repair)
 {
 	struct buf text __autobuf = {};
 	size_t nr_events = 0;
@@ -52,7 +58,10 @@ static bool metadata_is_whole(const struct repair *repair)
 	return nr_events >= repair->trace.schema.classes.count;
 }
 
-/* Packets with events that the side data has lost would be taken for damaged. */
+/*
+ * Fails if the side data has lost an event class. Intact packets with events of
+ * that class would look damaged, and the repair would remove them.
+ */
 static int check_classes(const struct repair *repair)
 {
 	const struct schema *schema = &repair->trace.schema;
@@ -68,7 +77,7 @@ static int check_classes(const struct repair *repair)
 		char *end;
 		u64 id = strtoull(at + strlen("\n\tid = "), &end, 10);
 
-		/* The state dump has higher ones. */
+		/* The state dump's ids are higher, and have no class. */
 		if (*end == ';' && id < RINGTAP_EXTENDED_ID &&
 		    !schema_find(schema, id))
 			is_complete = false;
@@ -95,7 +104,10 @@ static void complete_texts(struct repair *repair)
 {
 	struct buf *texts = repair->trace.texts;
 
-	/* The names of the tasks that began meanwhile are stored only at the end. */
+	/*
+	 * The names of tasks that start during a recording are stored only when
+	 * it ends, so recover them from the events.
+	 */
 	if (repair->was_cut_off || !texts[TEXT_CMDLINES].size)
 		complete_names(repair);
 	if (!repair->was_cut_off || texts[TEXT_KALLSYMS].size ||
@@ -107,20 +119,20 @@ static void complete_texts(struct repair *repair)
 }
 
 /**
- * struct mending_store - writes only the files that need it
- * @store: has only &store_ops.put_file and &store_ops.close
- * @repair: the trace
+ * struct repair_store - a store that writes only missing or changed files
+ * @store: implements only &store_ops.put_file and &store_ops.close
+ * @repair: the repair in progress
  */
-struct mending_store {
+struct repair_store {
 	struct store store;
 	struct repair *repair;
 };
 
-static int mend_file(struct store *store, const char *name,
-		     const struct buf *content)
+static int rewrite_if_changed(struct store *store, const char *name,
+			      const struct buf *content)
 {
 	struct repair *repair =
-		container_of(store, struct mending_store, store)->repair;
+		container_of(store, struct repair_store, store)->repair;
 	const char *slash = strchr(name, '/');
 	char *folder __autofree = slash ? xstrndup(name, slash - name) :
 					  xstrdup(".");
@@ -129,7 +141,9 @@ static int mend_file(struct store *store, const char *name,
 	bool is_missing = read_file_at(store->domain_fd, name, &old);
 	int err;
 
-	/* All else is made from these two. */
+	/*
+	 * All other files are generated from these two, so never rewrite them.
+	 */
 	if (streq(name, SIDE_DATA_FOLDER "/info") ||
 	    streq(name, SIDE_DATA_FOLDER "/events") ||
 	    (old.size == content->size &&
@@ -152,31 +166,34 @@ static int close_nothing(struct store *store)
 	return 0;
 }
 
-static int mend_description(struct repair *repair)
+static int repair_description(struct repair *repair)
 {
-	static const struct store_ops ops = { .put_file = mend_file,
+	static const struct store_ops ops = { .put_file = rewrite_if_changed,
 					      .close = close_nothing };
-	struct mending_store mending = { { .ops = &ops,
-					   .label = repair->domain,
-					   .domain_fd = repair->domain_fd },
-					 repair };
+	struct repair_store target = { { .ops = &ops,
+					 .label = repair->domain,
+					 .domain_fd = repair->domain_fd },
+				       repair };
 	struct ctf_totals totals = {};
 	struct ctf_sink ctf;
 	int err;
 
 	complete_texts(repair);
-	err = side_data_write_texts(&mending.store, &repair->trace);
+	err = side_data_write_texts(&target.store, &repair->trace);
 	if (err)
 		return fail_with(err, "cannot write the side data of %s",
 				 repair->domain);
-	if (metadata_is_whole(repair))
+	if (metadata_is_complete(repair))
 		return 0;
-	err = ctf_sink_open(&ctf, &mending.store, &repair->trace) ?:
+	err = ctf_sink_open(&ctf, &target.store, &repair->trace) ?:
 		      ctf_sink_declare(&ctf);
 	return ctf_sink_close(&ctf, &totals) ?: err;
 }
 
-/* Once the streams have their ends, only this mark tells that they had none. */
+/*
+ * Records in the side data that the trace was cut off. After the repair each
+ * stream has a closing packet, so the streams do not show this.
+ */
 static void mark_early_end(struct repair *repair)
 {
 	int folder_fd __autoclose = openat(repair->domain_fd, SIDE_DATA_FOLDER,
@@ -188,31 +205,32 @@ static void mark_early_end(struct repair *repair)
 	buf_puts(&info, SIDE_DATA_ENDS_EARLY);
 	err = err ?: replace_private_file(folder_fd, "info", &info);
 	if (err)
-		warning("cannot note in %s that it ends early: %s",
-			repair->domain, strerror(-err));
+		warning("cannot mark %s as ending early: %s", repair->domain,
+			strerror(-err));
 	repair->trace.ends_early = true;
 }
 
-static int mend(struct repair *repair)
+static int lock_and_repair(struct repair *repair)
 {
 	if (repair->domain_fd < 0)
 		return fail_with(errno, "cannot open %s", repair->domain);
 	if (flock(repair->domain_fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
-		return fail("%s is still being recorded; stop that first",
-			    repair->domain);
+		return fail(
+			"%s is still being recorded; stop the recording first",
+			repair->domain);
 	if (side_data_read(repair->domain, &repair->trace) ||
 	    check_classes(repair))
 		return -1;
-	remove_leftovers(repair, "");
-	remove_leftovers(repair, SIDE_DATA_FOLDER "/");
-	if (repair_streams(repair) || mend_description(repair))
+	remove_temporary_files(repair, "");
+	remove_temporary_files(repair, SIDE_DATA_FOLDER "/");
+	if (repair_streams(repair) || repair_description(repair))
 		return -1;
 	if (repair->was_cut_off && !repair->trace.ends_early)
 		mark_early_end(repair);
 	return 0;
 }
 
-/* @domain is the folder that has the streams. */
+/* @domain is the folder that holds the streams. */
 static int repair_domain(const char *domain, struct repair_job *job)
 {
 	struct repair repair = { .job = job, .domain = domain };
@@ -220,7 +238,7 @@ static int repair_domain(const char *domain, struct repair_job *job)
 
 	trace_init(&repair.trace);
 	repair.domain_fd = open(domain, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	err = mend(&repair);
+	err = lock_and_repair(&repair);
 	if (!err && repair.trace.ends_early) {
 		warning("%s ends early, as its recording was cut off; the last events are missing",
 			domain);

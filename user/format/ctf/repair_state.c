@@ -2,7 +2,7 @@
 #include "format/ctf/repair_state.h"
 #include "util/log.h"
 
-/* Tells the user what was done to @file, and counts the change. */
+/* Logs what was done to @file, and counts the change. */
 void repair_log_change(struct repair *repair, const char *file,
 		       const char *format, ...)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the steps of a CTF repair share. */
+/* The state that the steps of a CTF repair share. */
 #ifndef RINGTAP_FORMAT_CTF_REPAIR_STATE_H
 #define RINGTAP_FORMAT_CTF_REPAIR_STATE_H
 

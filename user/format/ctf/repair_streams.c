@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Leaves only whole packets in each stream, and gives it an end. */
+/*
+ * Removes damaged packets from each stream, and adds a closing packet where
+ * that is missing.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 
 #include "format/ctf/repair_streams.h"
-#include "format/ctf/side_data.h"
 #include "format/ctf/stream_file.h"
 #include "model/event_names.h"
+#include "transport/ctf_files.h"
 #include "util/interrupt.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -21,24 +24,25 @@ struct span {
 };
 
 /**
- * struct scanned_file - what one file of a stream holds
- * @name: in the domain's folder
- * @lane: of the stream
- * @cpu: likewise
- * @size: of the file
- * @whole: the runs of whole packets in it
- * @nr_packets: in those
- * @fault: what is wrong with the first packet that is not whole, or NULL
- * @fault_offset: where that is
- * @last: the stream's last whole packet so far; zeros if it has none
- * @is_last: no file of the stream follows
+ * struct scanned_file - the result of scanning one file of a stream
+ * @name: the file's name in &repair.domain
+ * @lane: the stream's lane
+ * @cpu: the stream's CPU
+ * @size: the file's size
+ * @intact: the ranges of the file that hold intact packets
+ * @nr_packets: the number of intact packets
+ * @fault: what is wrong with the first damaged packet, or NULL
+ * @fault_offset: the offset of that packet
+ * @last: the header of the stream's last intact packet, in this file or an
+ *        earlier one; zeros if there is none
+ * @is_last: this is the stream's last file
  */
 struct scanned_file {
 	const char *name;
 	u32 lane;
 	u32 cpu;
 	u64 size;
-	VEC(struct span) whole;
+	VEC(struct span) intact;
 	u64 nr_packets;
 	const char *fault;
 	u64 fault_offset;
@@ -46,14 +50,14 @@ struct scanned_file {
 	bool is_last;
 };
 
-/* Reads the events of intact packets, for the thread names in them. */
+/* Reads the events of intact packets to find the thread names in them. */
 struct name_finder {
 	struct event_reader reader;
 	struct name_keys keys;
 };
 
-static void learn_from_packet(struct repair *repair, struct name_finder *finder,
-			      const struct packet *packet)
+static void collect_names(struct repair *repair, struct name_finder *finder,
+			  const struct packet *packet)
 {
 	const struct event *event;
 
@@ -63,16 +67,17 @@ static void learn_from_packet(struct repair *repair, struct name_finder *finder,
 		task_names_learn(&repair->names, &finder->keys, event);
 }
 
-static void add_whole(struct scanned_file *file, u64 offset, u64 size)
+static void add_intact(struct scanned_file *file, u64 offset, u64 size)
 {
-	struct span *last = file->whole.count ?
-				    &file->whole.items[file->whole.count - 1] :
-				    NULL;
+	struct span *last =
+		file->intact.count ?
+			&file->intact.items[file->intact.count - 1] :
+			NULL;
 
 	if (last && last->offset + last->size == offset)
 		last->size += size;
 	else
-		vec_push(&file->whole, (struct span){ offset, size });
+		vec_push(&file->intact, (struct span){ offset, size });
 	file->nr_packets++;
 }
 
@@ -84,7 +89,7 @@ static int scan(struct repair *repair, struct name_finder *finder,
 				      .uuid = repair->trace.uuid,
 				      .lane = file->lane,
 				      .cpu = file->cpu,
-				      .is_thorough = true,
+				      .checks_events = true,
 				      .last = file->last };
 	int ret = stream_file_open(&reader, path, O_RDONLY);
 
@@ -96,8 +101,8 @@ static int scan(struct repair *repair, struct name_finder *finder,
 			      -EINTR :
 			      stream_file_read(&reader, &packet);
 		if (ret > 0) {
-			add_whole(file, offset, reader.offset - offset);
-			learn_from_packet(repair, finder, &packet);
+			add_intact(file, offset, reader.offset - offset);
+			collect_names(repair, finder, &packet);
 		} else if (ret == -EBADMSG) {
 			file->fault_offset = file->fault ? file->fault_offset :
 							   offset;
@@ -127,21 +132,24 @@ static int copy_span(int from, int to, struct span span)
 	return err;
 }
 
-/* Damage in the middle takes a copy, which replaces the file once it is whole. */
-static int keep_whole(int domain_fd, int fd, const struct scanned_file *file)
+/*
+ * Damage at the end of the file is truncated. For damage elsewhere, the intact
+ * packets are copied to a temporary file, which then replaces the original.
+ */
+static int keep_intact(int domain_fd, int fd, const struct scanned_file *file)
 {
 	char *temporary __autofree = xasprintf(DRAFT_NAME_FORMAT, file->name);
-	const struct span *span = file->whole.items;
+	const struct span *span = file->intact.items;
 	int copy_fd __autoclose = -1;
 	int err = 0;
 
-	if (!span || (file->whole.count == 1 && !span->offset))
+	if (!span || (file->intact.count == 1 && !span->offset))
 		return ftruncate(fd, span ? (off_t)span->size : 0) ? -errno : 0;
 
 	copy_fd = create_private_file(domain_fd, temporary);
 	if (copy_fd < 0)
 		return copy_fd;
-	vec_for_each(span, &file->whole)
+	vec_for_each(span, &file->intact)
 		err = err ?: copy_span(fd, copy_fd, *span);
 	if (!err && (fsync(copy_fd) ||
 		     renameat(domain_fd, temporary, domain_fd, file->name)))
@@ -151,18 +159,18 @@ static int keep_whole(int domain_fd, int fd, const struct scanned_file *file)
 	return err;
 }
 
-static u64 whole_size(const struct scanned_file *file)
+static u64 intact_size(const struct scanned_file *file)
 {
 	const struct span *span;
 	u64 size = 0;
 
-	vec_for_each(span, &file->whole)
+	vec_for_each(span, &file->intact)
 		size += span->size;
 	return size;
 }
 
-static int open_to_change(const struct repair *repair,
-			  const struct scanned_file *file)
+static int open_for_writing(const struct repair *repair,
+			    const struct scanned_file *file)
 {
 	int fd = openat(repair->domain_fd, file->name,
 			O_RDWR | O_NOFOLLOW | O_CLOEXEC);
@@ -172,8 +180,8 @@ static int open_to_change(const struct repair *repair,
 
 static int remove_damage(struct repair *repair, const struct scanned_file *file)
 {
-	int fd __autoclose = open_to_change(repair, file);
-	int err = fd < 0 ? fd : keep_whole(repair->domain_fd, fd, file);
+	int fd __autoclose = open_for_writing(repair, file);
+	int err = fd < 0 ? fd : keep_intact(repair->domain_fd, fd, file);
 
 	if (err)
 		return fail_with(err, "cannot repair %s/%s", repair->domain,
@@ -181,14 +189,18 @@ static int remove_damage(struct repair *repair, const struct scanned_file *file)
 	repair_log_change(
 		repair, file->name,
 		"removed %llu bytes, as the packet at offset %llu %s; kept %llu packets",
-		file->size - whole_size(file), file->fault_offset, file->fault,
+		file->size - intact_size(file), file->fault_offset, file->fault,
 		file->nr_packets);
 	return 0;
 }
 
-/* Nothing counts what was still in the kernel's buffers, so that is a gap. */
-static void add_end(struct repair *repair, const struct scanned_file *file,
-		    u64 time)
+/*
+ * Appends a closing packet, after an opening packet if the stream is empty. The
+ * closing packet skips a sequence number to mark a gap, because the events that
+ * were still in the kernel's buffers were never counted.
+ */
+static void add_closing_packet(struct repair *repair,
+			       const struct scanned_file *file, u64 time)
 {
 	struct ringtap_packet_header ends[2] = { {
 		.magic = RINGTAP_CTF_MAGIC,
@@ -199,8 +211,8 @@ static void add_end(struct repair *repair, const struct scanned_file *file,
 		.cpu_id = file->cpu,
 	} };
 	size_t first = file->last.magic ? 1 : 0;
-	int fd __autoclose = open_to_change(repair, file);
-	u64 size = whole_size(file);
+	int fd __autoclose = open_for_writing(repair, file);
+	u64 size = intact_size(file);
 	int err;
 
 	memcpy(ends[0].uuid, repair->trace.uuid, RINGTAP_UUID_SIZE);
@@ -220,14 +232,20 @@ static void add_end(struct repair *repair, const struct scanned_file *file,
 				  "added its end, with a loss of unknown size");
 		return;
 	}
-	/* Readers do without, and the disk may be as full as when it was cut. */
+	/*
+	 * This is only a warning: readers accept a stream with no closing
+	 * packet, and the disk may still be full.
+	 */
 	if (fd >= 0)
 		(void)!ftruncate(fd, (off_t)size);
-	warning("cannot mark the end of %s/%s as lost: %s", repair->domain,
+	warning("cannot mark the loss at the end of %s/%s: %s", repair->domain,
 		file->name, strerror(-err));
 }
 
-/* babeltrace 1.5 trusts an index, and drops what that does not list. */
+/*
+ * Removes an index that does not match its stream. babeltrace 1.5 trusts the
+ * index, and skips packets that it does not list.
+ */
 static void remove_stale_index(struct repair *repair,
 			       const struct scanned_file *file, bool changed)
 {
@@ -245,29 +263,33 @@ static void remove_stale_index(struct repair *repair,
 		return;
 	if (!unlinkat(repair->domain_fd, name, 0))
 		repair_log_change(repair, name,
-				  "removed, as it does not match");
+				  "removed, as it does not match its stream");
 }
 
-/* If all packets are strangers, it is the side data that is wrong. */
-static int check_owner(const struct repair *repair,
-		       const struct scanned_file *files, size_t count)
+/*
+ * Fails if no packet is intact and some have another trace's UUID. The side
+ * data is then wrong, and a repair would remove every packet.
+ */
+static int check_uuid(const struct repair *repair,
+		      const struct scanned_file *files, size_t count)
 {
-	bool has_strangers = false;
+	bool has_other_uuid = false;
 	size_t i;
 
 	for (i = 0; i < count; i++) {
 		if (files[i].nr_packets)
 			return 0;
-		has_strangers |= streq(files[i].fault ?: "", FAULT_OTHER_TRACE);
+		has_other_uuid |= streq(files[i].fault ?: "",
+					FAULT_OTHER_TRACE);
 	}
-	return has_strangers ?
-		       fail("%s/%s/info is not that of these streams, which are left as they are",
+	return has_other_uuid ?
+		       fail("%s/%s/info belongs to another trace, so the streams are left as they are",
 			    repair->domain, SIDE_DATA_FOLDER) :
 		       0;
 }
 
-static int mend_files(struct repair *repair, struct scanned_file *files,
-		      size_t count)
+static int repair_files(struct repair *repair, struct scanned_file *files,
+			size_t count)
 {
 	struct scanned_file *file;
 	bool is_collected = stream_files_are_collected(repair->domain);
@@ -284,7 +306,7 @@ static int mend_files(struct repair *repair, struct scanned_file *files,
 		if (file->fault && remove_damage(repair, file))
 			return -1;
 		if (lacks_end)
-			add_end(repair, file, end);
+			add_closing_packet(repair, file, end);
 		repair->was_cut_off |= lacks_end;
 	}
 	return 0;
@@ -321,10 +343,10 @@ int repair_streams(struct repair *repair)
 	event_reader_free(&finder.reader);
 	free(finder.keys.items);
 
-	err = err ?: check_owner(repair, files, count);
-	err = err ?: mend_files(repair, files, count);
+	err = err ?: check_uuid(repair, files, count);
+	err = err ?: repair_files(repair, files, count);
 	for (i = 0; i < count; i++)
-		free(files[i].whole.items);
+		free(files[i].intact.items);
 	strings_free(&names);
 	return err;
 }

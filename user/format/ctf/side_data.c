@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -49,7 +48,10 @@ static void print_info(struct buf *out, const struct trace *trace)
 	ctf_style_print(&trace->schema.style, out);
 }
 
-/* The plan is stored, since a later version may derive another from the format. */
+/*
+ * The plan is stored too, because a later version of ringtap may derive a
+ * different plan from the same format.
+ */
 static void print_class(struct buf *out, const struct event_class *class)
 {
 	const struct ringtap_plan *plan = class->plan;
@@ -71,7 +73,7 @@ static int put_file(struct store *store, const char *name,
 	return store->ops->put_file(store, path, content);
 }
 
-/* Both writers return a negative errno. */
+/* The side_data_write_*() functions return 0 or a negative errno. */
 int side_data_write_schema(struct store *store, const struct trace *trace)
 {
 	struct buf info __autobuf = {}, events __autobuf = {};
@@ -89,7 +91,9 @@ int side_data_write_texts(struct store *store, const struct trace *trace)
 	int err = 0, this_err;
 	size_t i;
 
-	/* On a full disk, the small ones may still fit. */
+	/*
+	 * Continue after an error: on a full disk, small files may still fit.
+	 */
 	for (i = 0; i < NR_TRACE_TEXTS; i++) {
 		if (!trace->texts[i].size)
 			continue;
@@ -109,16 +113,16 @@ int side_data_write_instances(struct store *store, const struct trace *trace)
 	return names.size ? put_file(store, "instances", &names) : 0;
 }
 
-/* A file that may be missing then reads as empty. */
-static int read_side_file(const char *domain, const char *name, bool is_needed,
-			  struct buf *content)
+/* If the file is missing and not @is_required, this leaves @content empty. */
+static int read_side_file(const char *domain, const char *name,
+			  bool is_required, struct buf *content)
 {
 	char *path __autofree = xasprintf("%s/" SIDE_DATA_FOLDER "/%s", domain,
 					  name);
 	struct stat status;
 	int err = stat(path, &status) ? -errno : 0;
 
-	if (err == -ENOENT && !is_needed)
+	if (err == -ENOENT && !is_required)
 		return 0;
 	if (!err && !S_ISREG(status.st_mode))
 		return fail("%s is not a file", path);
@@ -169,7 +173,7 @@ static int parse_info(const struct buf *info, const char *path,
 
 	if (version > SIDE_DATA_VERSION)
 		return fail(
-			"%s has format version %llu: it takes a newer ringtap",
+			"%s has format version %llu, which needs a newer ringtap",
 			path, version);
 	if (version && info_number(info, "big_endian") != RINGTAP_BIG_ENDIAN)
 		return fail(
@@ -198,7 +202,10 @@ static int parse_info(const struct buf *info, const char *path,
 	return 0;
 }
 
-/* Returns the next entry, or NULL if this one is damaged. */
+/*
+ * Returns the start of the next entry, or NULL if the entry at @text is
+ * damaged.
+ */
 static const char *parse_class(const char *text, const char *end,
 			       struct trace *trace)
 {
@@ -235,7 +242,11 @@ static const char *parse_class(const char *text, const char *end,
 	return at + format_size;
 }
 
-/* After a loss of power, a file may end in zeros, or be nothing else. */
+/*
+ * After a power failure, part or all of a file may read as zeros. Truncates
+ * @text to the last complete line before the first zero byte. Some kinds of
+ * text are left unchanged, such as those that may contain zero bytes.
+ */
 static void drop_unwritten(struct buf *text, enum trace_text kind)
 {
 	size_t size = strlen(buf_text(text));
@@ -249,7 +260,7 @@ static void drop_unwritten(struct buf *text, enum trace_text kind)
 	buf_resize(text, size);
 }
 
-/* @domain is the folder that has the metadata. */
+/* @domain is the folder that holds the metadata and the streams. */
 int side_data_read(const char *domain, struct trace *trace)
 {
 	struct buf info __autobuf = {}, events __autobuf = {};

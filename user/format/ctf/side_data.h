@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What a CTF directory needs to become a trace.dat again, in a folder that CTF
- * readers ignore. Documentation/formats.rst describes the files.
+ * Reads and writes side data: the files that ringtap needs to turn a CTF trace
+ * back into a trace.dat. They are in a folder that CTF readers ignore.
+ * Documentation/formats.rst describes them.
  */
 #ifndef RINGTAP_FORMAT_CTF_SIDE_DATA_H
 #define RINGTAP_FORMAT_CTF_SIDE_DATA_H

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/sendfile.h>
 
 #include "format/ctf/index.h"
@@ -21,22 +20,23 @@ struct ctf_part {
 	u64 nr_events;
 	u32 state_events;
 	u32 tags;
-	/* The running total of losses in its last packet. */
+	/* The stream's running total of lost events, as of this file's end. */
 	u64 lost;
 };
 
 /**
  * struct ctf_stream - the files of one stream; used by one thread at a time
- * @handle: the store's for the newest file; negative if there is none
- * @part: how many files came before it. Only a size limit makes more than one.
- * @newest: what it holds
- * @older: what the file before holds
- * @dropped: events in the files before that, which are gone
- * @next_seq_num: of the next packet
- * @time: the end of the last packet
- * @lost: its count of losses
- * @has_ended: it was empty, and not the first
- * @failed: a write has failed, and was reported
+ * @handle: the store's handle for the newest file; negative if none is open
+ * @part: the number of files before the newest. Only a size limit splits a
+ *        stream into several files.
+ * @newest: the totals of the newest file
+ * @older: the totals of the previous file
+ * @dropped: the number of events in earlier files, which have been removed
+ * @next_seq_num: the sequence number of the next packet
+ * @time: the end time of the last packet
+ * @lost: the running total of lost events in the last packet
+ * @has_ended: the last packet was a closing packet: empty, and not the first
+ * @failed: a write has failed, and the error has been reported
  */
 struct ctf_stream {
 	int handle;
@@ -113,10 +113,13 @@ static int close_part(const struct ctf_sink *ctf, struct ctf_stream *stream)
 }
 
 /*
- * An opening packet makes the stream span the whole recording, as analyses skip
- * what some stream does not cover. Readers also need it to count a first loss.
- * The first such packet takes the state dump: in a stream of its own, that would
- * cover no time until the trace is closed, and hold up a live viewer.
+ * Starts a stream with an opening packet, so that the stream spans the whole
+ * recording: analyses skip any time that some stream does not cover. Readers
+ * also need that packet to count a loss before the first event.
+ *
+ * The trace's first opening packet carries the state dump. In a stream of its
+ * own, the dump would cover no time until the trace is closed, and a live
+ * viewer would wait for that stream.
  */
 static int open_stream(struct ctf_sink *ctf, struct ctf_stream *stream,
 		       const struct packet *first)
@@ -137,7 +140,10 @@ static int open_stream(struct ctf_sink *ctf, struct ctf_stream *stream,
 	return open_part(ctf, stream, first) ?: append(ctf, stream, &opening);
 }
 
-/* Two files take turns, each with half of the limit. */
+/*
+ * Starts a new file and removes the oldest. A stream has at most two files, and
+ * each may use half of &ctf_sink.stream_limit.
+ */
 static int roll_over(const struct ctf_sink *ctf, struct ctf_stream *stream,
 		     const struct packet *packet)
 {
@@ -159,9 +165,13 @@ static int roll_over(const struct ctf_sink *ctf, struct ctf_stream *stream,
 	return open_part(ctf, stream, packet);
 }
 
-/* Trace Compass skips an empty packet, so a loss in the closing one needs an event. */
-static int show_last_loss(const struct ctf_sink *ctf, struct ctf_stream *stream,
-			  struct packet *closing)
+/*
+ * Trace Compass skips empty packets, so it would miss a loss that only the
+ * closing packet counts. Writes that loss as an event, in a packet before
+ * @closing.
+ */
+static int write_final_loss(const struct ctf_sink *ctf,
+			    struct ctf_stream *stream, struct packet *closing)
 {
 	struct packet loss = *closing;
 	struct buf event __autobuf = {};
@@ -202,7 +212,7 @@ static int put_packet(struct packet_sink *sink, const struct packet *given)
 	if (!packet.size) {
 		packet.begin = (*slot)->time;
 		packet.end = max_u64(packet.end, packet.begin);
-		err = err ?: show_last_loss(ctf, *slot, &packet);
+		err = err ?: write_final_loss(ctf, *slot, &packet);
 	}
 	err = err ?: append(ctf, *slot, &packet);
 	if (!err)
@@ -213,8 +223,8 @@ static int put_packet(struct packet_sink *sink, const struct packet *given)
 }
 
 /*
- * Writes the state dump now, to a stream of the caller's choice, and not with the
- * first packet: for a live viewer, it must come before any store_idle().
+ * Writes the state dump at once, to the stream of @lane and @cpu, instead of
+ * with the first packet. For a live viewer, call this before any store_idle().
  */
 int ctf_sink_dump_state(struct ctf_sink *ctf, u32 lane, u32 cpu)
 {
@@ -234,7 +244,10 @@ int ctf_sink_dump_state(struct ctf_sink *ctf, u32 lane, u32 cpu)
 		     0;
 }
 
-/* Stores the trace's event classes. A class must be stored before its packets. */
+/*
+ * Stores the trace's event classes. Call this before writing a packet with
+ * events of a new class.
+ */
 int ctf_sink_declare(struct ctf_sink *ctf)
 {
 	struct buf metadata __autobuf = {};
@@ -251,7 +264,7 @@ int ctf_sink_declare(struct ctf_sink *ctf)
 		     0;
 }
 
-/* Stores all of the trace's description. */
+/* Stores the metadata and the side data. */
 int ctf_sink_describe(struct ctf_sink *ctf)
 {
 	int err = side_data_write_texts(ctf->store, ctf->trace);
@@ -262,7 +275,10 @@ int ctf_sink_describe(struct ctf_sink *ctf)
 	return ctf_sink_declare(ctf);
 }
 
-/* Takes @store over. It is NULL if it could not be opened. */
+/*
+ * Takes ownership of @store. If @store is NULL because it could not be opened,
+ * this returns -1.
+ */
 int ctf_sink_open(struct ctf_sink *ctf, struct store *store,
 		  const struct trace *trace)
 {
@@ -275,14 +291,17 @@ int ctf_sink_open(struct ctf_sink *ctf, struct store *store,
 	ctf->streams = xzalloc(NR_STREAMS * sizeof(struct ctf_stream *));
 	if (store->domain_fd < 0 &&
 	    (trace->schema.style.symbols || trace->schema.style.index))
-		warning("--symbols and --index need a directory; `ringtap convert` can add them to what arrives at %s",
+		warning("--symbols and --index need a directory; `ringtap convert` can add them later to the trace sent to %s",
 			store->label);
 	if (statedump_is_wanted(trace))
 		ctf->state = xstrdup(buf_text(&trace->texts[TEXT_STATE]));
 	return 0;
 }
 
-/* Makes the streams that were given no closing packet last as long as any. */
+/*
+ * Adds a closing packet to each stream that has none, so that it ends at the
+ * same time as the longest stream.
+ */
 static int end_streams(struct ctf_sink *ctf)
 {
 	struct packet closing = {};
@@ -306,7 +325,10 @@ static int end_streams(struct ctf_sink *ctf)
 	return err;
 }
 
-/* Does what needs a whole file, and the trace's whole description. */
+/*
+ * Adds the symbols and the index. Both steps need a closed file, and the
+ * symbols need the trace's complete description.
+ */
 static int finish_part(const struct ctf_sink *ctf, struct symbols *symbols,
 		       const char *name, struct ctf_part *part)
 {
@@ -348,8 +370,9 @@ static int append_file(int folder, const char *name, const char *more_name)
 }
 
 /*
- * Trace Compass counts the losses of each file from zero, and so would count the
- * older one's twice. Returns whether the newest file is now a part of that.
+ * Appends the file @newest to @older, and returns true on success. Trace
+ * Compass counts the losses of each file from zero, so with two files it would
+ * count the losses in @older twice.
  */
 static bool join_parts(const struct ctf_sink *ctf, struct ctf_stream *stream,
 		       const char *older, const char *newest)
@@ -389,7 +412,10 @@ static int finish_stream(const struct ctf_sink *ctf, struct symbols *symbols,
 	return err ?: finish_part(ctf, symbols, newest, &stream->newest);
 }
 
-/* Does nothing to a sink that is all zeros, or closed. The trace is still there. */
+/*
+ * Does nothing if @ctf is zeroed or already closed. @ctf->trace must still be
+ * valid.
+ */
 int ctf_sink_close(struct ctf_sink *ctf, struct ctf_totals *totals)
 {
 	struct symbols *symbols = NULL;
@@ -409,7 +435,10 @@ int ctf_sink_close(struct ctf_sink *ctf, struct ctf_totals *totals)
 
 		if (!stream)
 			continue;
-		/* One message is enough for a full disk. */
+		/*
+		 * After an error, skip the remaining work, so that a full disk
+		 * is reported only once.
+		 */
 		stream->failed |= err;
 		err |= finish_stream(ctf, symbols, i);
 		totals->bytes += stream->newest.size + stream->older.size;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Makes a CTF trace of packets, and puts its files in a store. */
+/* Builds a CTF trace from packets, and writes its files to a store. */
 #ifndef RINGTAP_FORMAT_CTF_SINK_H
 #define RINGTAP_FORMAT_CTF_SINK_H
 
@@ -10,13 +10,15 @@ struct ctf_stream;
 
 /**
  * struct ctf_sink - a trace being written
- * @sink: takes the packets
- * @trace: the caller's, and may grow
+ * @sink: accepts the packets
+ * @trace: the description. The caller owns it, and may add to it.
  * @store: holds the files
- * @stream_limit: drop a stream's oldest packets beyond this size; 0 for never
- * @streams: by CPU and lane
- * @state: the trace's TEXT_STATE as it was at the opening
- * @state_taken: some stream's opening packet has the state dump
+ * @stream_limit: drop a stream's oldest packets beyond this size; 0 for no
+ *                limit
+ * @streams: indexed by CPU and lane; NULL for a stream with no packet yet
+ * @state: a copy of the trace's TEXT_STATE from ctf_sink_open(), or NULL if the
+ *         trace has no state dump
+ * @state_taken: the state dump is already in some stream's opening packet
  */
 struct ctf_sink {
 	struct packet_sink sink;
@@ -29,11 +31,12 @@ struct ctf_sink {
 };
 
 /**
- * struct ctf_totals - what a finished trace holds
- * @bytes: in its streams
- * @dropped: events that were written, and then dropped for &ctf_sink.stream_limit
- * @state_events: in the state dump, which only CTF readers count
- * @store: how a store has fared that may drop packets
+ * struct ctf_totals - the totals of a finished trace
+ * @bytes: the size of its streams
+ * @dropped: events that were written, and then dropped because of
+ *           &ctf_sink.stream_limit
+ * @state_events: events from statedump.c, which only CTF readers count
+ * @store: the drops and outages of a store that may drop packets
  */
 struct ctf_totals {
 	u64 bytes;

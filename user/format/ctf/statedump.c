@@ -4,7 +4,7 @@
 #include "format/ctf/style.h"
 #include "model/state.h"
 
-/* The events that only CTF has. Their ids are beyond ftrace's. */
+/* These events exist only in CTF. Their ids are above ftrace's 16-bit range. */
 enum state_event {
 	STATE_EVENT_TASK = 0x10000,
 	STATE_EVENT_NAMED_TASK,
@@ -15,7 +15,7 @@ enum state_event {
 #define STATE_LOSS_SIZE \
 	(RINGTAP_EXTENDED_HEADER_SIZE + RINGTAP_COMMON_SIZE + sizeof(u64))
 
-/* LTTng's values. */
+/* LTTng's values for the field "status". */
 enum status {
 	STATUS_UNNAMED = 0,
 	STATUS_WAIT_CPU = 2,
@@ -43,7 +43,10 @@ static void declare(struct buf *tsdl, const char *name, u32 id,
 		name, id, fields);
 }
 
-/* Analyses take a field that is missing as unknown, and any value as true. */
+/*
+ * Analyses treat a missing field as unknown, but trust any value. So a task
+ * whose priority and CPU are unknown has a second event without those fields.
+ */
 void statedump_declare(struct buf *tsdl)
 {
 	declare(tsdl, "process_state", STATE_EVENT_TASK,
@@ -59,7 +62,7 @@ static void add_u32(struct buf *events, u32 value)
 	buf_add(events, &value, sizeof(value));
 }
 
-static void add_head(struct buf *events, u32 id, u64 time)
+static void add_event_header(struct buf *events, u32 id, u64 time)
 {
 	static const u8 no_context[RINGTAP_COMMON_SIZE];
 	const u16 extended = RINGTAP_EXTENDED_ID;
@@ -70,7 +73,10 @@ static void add_head(struct buf *events, u32 id, u64 time)
 	buf_add(events, no_context, sizeof(no_context));
 }
 
-/* A task that was running may no longer be when the first event comes. */
+/*
+ * A running task is reported as waiting for a CPU, because it may have stopped
+ * running before the first event.
+ */
 static enum status status_of(const struct ringtap_task *task)
 {
 	switch (task->state) {
@@ -92,8 +98,9 @@ static void add_task(struct buf *events, const struct ringtap_task *task,
 {
 	bool is_known = task->state != TASK_STATE_UNKNOWN;
 
-	add_head(events, is_known ? STATE_EVENT_TASK : STATE_EVENT_NAMED_TASK,
-		 time);
+	add_event_header(events,
+			 is_known ? STATE_EVENT_TASK : STATE_EVENT_NAMED_TASK,
+			 time);
 	add_u32(events, task->tid);
 	add_u32(events, task->tgid);
 	add_u32(events, task->ppid);
@@ -107,18 +114,21 @@ static void add_task(struct buf *events, const struct ringtap_task *task,
 
 static void add_disk(struct buf *events, const struct disk *disk, u64 time)
 {
-	add_head(events, STATE_EVENT_DISK, time);
+	add_event_header(events, STATE_EVENT_DISK, time);
 	add_u32(events, disk->dev);
 	buf_add(events, disk->name, strlen(disk->name) + 1);
 }
 
 void statedump_encode_loss(struct buf *events, u64 count, u64 time)
 {
-	add_head(events, STATE_EVENT_LOSS, time);
+	add_event_header(events, STATE_EVENT_LOSS, time);
 	buf_add(events, &count, sizeof(count));
 }
 
-/* Whether a packet has nothing but the event that shows a stream's last loss. */
+/*
+ * Returns true if a packet's @events are only the event from
+ * statedump_encode_loss().
+ */
 bool statedump_is_loss(const u8 *events, size_t size)
 {
 	return size == STATE_LOSS_SIZE &&
@@ -126,7 +136,10 @@ bool statedump_is_loss(const u8 *events, size_t size)
 	       load_u32(events + sizeof(u16)) == STATE_EVENT_LOSS;
 }
 
-/* Adds an event for each line of @state that it knows, and returns how many. */
+/*
+ * Adds an event for each task and disk in @state, the text of TEXT_STATE.
+ * Returns the number of events added.
+ */
 u32 statedump_encode(struct buf *events, const char *state, u64 time)
 {
 	struct strings lines = {};

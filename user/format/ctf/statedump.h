@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The events that tell analyses what existed when a trace began, and what it lost last. */
+/*
+ * The state dump, which lists the tasks and disks that exist when a trace
+ * begins, and the event that reports a loss at the end of a stream.
+ */
 #ifndef RINGTAP_FORMAT_CTF_STATEDUMP_H
 #define RINGTAP_FORMAT_CTF_STATEDUMP_H
 

@@ -1,17 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* These return a negative errno, and print nothing. */
+/* The functions here print nothing, and return a negative errno on failure. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "format/ctf/side_data.h"
 #include "format/ctf/statedump.h"
 #include "format/ctf/stream_file.h"
+#include "transport/ctf_files.h"
 #include "util/io.h"
 
 #define SEARCH_STEP (64 * KIB)
 
-/* A collector gives the folder of side data an index, as it does every folder. */
+/*
+ * Returns true if a collector stored the trace. A collector creates an "index"
+ * folder inside every folder, including that of the side data.
+ */
 bool stream_files_are_collected(const char *domain)
 {
 	char *path __autofree = xasprintf("%s/" SIDE_DATA_FOLDER "/index",
@@ -21,9 +24,9 @@ bool stream_files_are_collected(const char *domain)
 }
 
 /*
- * Whether a stream whose last packet has the header @last is complete. It ends
- * with an empty packet, which is not its first. Only a collector opens streams
- * that never get a second.
+ * Returns true if a stream whose last packet has the header @last is complete.
+ * A complete stream ends with an empty packet that is not its first packet. The
+ * exception is a collector's stream, which may never get a second packet.
  */
 bool stream_has_end(const struct ringtap_packet_header *last, bool is_collected)
 {
@@ -82,7 +85,11 @@ static const char *events_fault(const struct stream_file *file,
 	return NULL;
 }
 
-/* An opening packet has no other events. None of them is as long as these zeros. */
+/*
+ * Hides the state dump, which is all that an opening packet holds. No event of
+ * the dump is as long as zeros[], so that many zero bytes mean that the data
+ * never reached the disk. Returns the fault, or NULL.
+ */
 static const char *skip_state_dump(struct packet *packet)
 {
 	static const u8 zeros[128];
@@ -90,10 +97,13 @@ static const char *skip_state_dump(struct packet *packet)
 				   sizeof(zeros));
 
 	packet->size = 0;
-	return is_unwritten ? "was not written whole" : NULL;
+	return is_unwritten ? "was only partly written" : NULL;
 }
 
-/* Returns 1, or 0 at the end of the file. -EBADMSG sets @file->fault. */
+/*
+ * Returns 1 for a packet, 0 at the end of the file, or a negative errno. After
+ * -EBADMSG, @file->fault describes the damage.
+ */
 int stream_file_read(struct stream_file *file, struct packet *packet)
 {
 	u64 next_seq_num = file->last.magic ? file->last.packet_seq_num + 1 : 0;
@@ -123,7 +133,7 @@ int stream_file_read(struct stream_file *file, struct packet *packet)
 		file->fault = skip_state_dump(packet);
 	else if (statedump_is_loss(packet->events, packet->size))
 		packet->size = 0;
-	else if (file->is_thorough)
+	else if (file->checks_events)
 		file->fault = events_fault(file, packet);
 	if (file->fault)
 		return -EBADMSG;
@@ -133,7 +143,7 @@ int stream_file_read(struct stream_file *file, struct packet *packet)
 	return 1;
 }
 
-/* Moves on to what may be the next packet, or to the end of the file. */
+/* Advances to the next possible packet header, or to the end of the file. */
 int stream_file_skip_damage(struct stream_file *file)
 {
 	const u32 magic = RINGTAP_CTF_MAGIC;

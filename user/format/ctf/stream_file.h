@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Reads the packets in one file of a CTF stream, and tells whole from damaged. */
+/* Reads the packets in one file of a CTF stream, and detects damage. */
 #ifndef RINGTAP_FORMAT_CTF_STREAM_FILE_H
 #define RINGTAP_FORMAT_CTF_STREAM_FILE_H
 
@@ -7,28 +7,28 @@
 #include "model/trace.h"
 
 #define MAX_PACKET_SIZE (64 * MIB)
-#define FAULT_OTHER_TRACE "is of another trace"
+#define FAULT_OTHER_TRACE "belongs to another trace"
 
 /**
- * struct stream_file - a place in a stream, which may go on in another file
- * @trace: the stream's
- * @uuid: what its packets carry; NULL if that is not known
- * @lane: of the stream
- * @cpu: likewise
- * @is_thorough: check and count the events too
- * @fd: the file
- * @size: its size
- * @offset: of the next packet
- * @last: header of the last whole packet; zeros before the first
- * @events: of the packet just read
- * @fault: why there is no whole packet at @offset
+ * struct stream_file - a read position in a stream, which may span files
+ * @trace: the trace that the stream belongs to
+ * @uuid: the UUID that its packets must have; NULL if that is not known
+ * @lane: the stream's lane
+ * @cpu: the stream's CPU
+ * @checks_events: also check and count the events in each packet
+ * @fd: the current file
+ * @size: the file's size
+ * @offset: the offset of the next packet
+ * @last: the header of the last intact packet; zeros before the first
+ * @events: the events of the packet just read
+ * @fault: what is wrong with the packet at @offset
  */
 struct stream_file {
 	const struct trace *trace;
 	const u8 *uuid;
 	u32 lane;
 	u32 cpu;
-	bool is_thorough;
+	bool checks_events;
 	int fd;
 	u64 size;
 	u64 offset;

@@ -8,7 +8,7 @@ bool ctf_style_set_names(struct ctf_style *style, const char *text)
 	return style->rename || streq(text, "ftrace");
 }
 
-/* Adds lines of a key, a space and a value. */
+/* Appends the style to @info, as lines of the form "key value". */
 void ctf_style_print(const struct ctf_style *style, struct buf *info)
 {
 	buf_printf(info, "names %s\nsymbols %d\npacketize %d\nindex %d\n",
@@ -16,7 +16,10 @@ void ctf_style_print(const struct ctf_style *style, struct buf *info)
 		   style->packetize, style->index);
 }
 
-/* Picks those lines out from others. Returns false for a value not known. */
+/*
+ * Finds the lines from ctf_style_print() in @info, and ignores other lines.
+ * Returns false if the value of "names" is unknown.
+ */
 bool ctf_style_parse(struct ctf_style *style, const char *info)
 {
 	const char *line = strstr(info, "\nnames ");

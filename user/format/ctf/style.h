@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The style of a CTF trace, as the options and the side data spell it. */
+/* Converts a CTF style to and from its text in options and side data. */
 #ifndef RINGTAP_FORMAT_CTF_STYLE_H
 #define RINGTAP_FORMAT_CTF_STYLE_H
 

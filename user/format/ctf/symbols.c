@@ -14,11 +14,11 @@
 #include "util/log.h"
 
 /**
- * struct symbols - what it takes to fill in one trace
- * @trace: the caller's
- * @tep: knows its symbols, and the formats of its messages
+ * struct symbols - the state for filling in the symbol fields of one trace
+ * @trace: the trace, which the caller owns
+ * @tep: has the trace's symbols, and the formats of its messages
  * @reader: reads one packet at a time
- * @record: a copy of the current record, with room after it for libtraceevent
+ * @record: a copy of the current record, padded for libtraceevent
  * @message: the text of the current event
  */
 struct symbols {
@@ -30,8 +30,9 @@ struct symbols {
 };
 
 /*
- * libtraceevent takes these fields for granted. The print format is always the
- * same, so the trace's own, which may be damaged, is not needed.
+ * Registers a message event with libtraceevent, which assumes that the fields
+ * checked here exist. The print format is the same in every kernel, so a fixed
+ * copy replaces the trace's own, which may be damaged.
  */
 static void add_message_format(struct tep_handle *tep,
 			       const struct event_class *class)
@@ -54,7 +55,7 @@ static void add_message_format(struct tep_handle *tep,
 	tep_parse_event(tep, format, strlen(format), class->system);
 }
 
-/* Returns NULL if there is no memory for it. */
+/* Returns NULL if libtraceevent cannot allocate its handle. */
 struct symbols *symbols_open(const struct trace *trace)
 {
 	enum tep_endian order = RINGTAP_BIG_ENDIAN ? TEP_BIG_ENDIAN :
@@ -82,7 +83,11 @@ struct symbols *symbols_open(const struct trace *trace)
 	return symbols;
 }
 
-/* A stack's names go from the innermost out. Old kernels end it with all ones. */
+/*
+ * Adds the symbol name of each address in @field. A stack is listed from the
+ * innermost function outwards. Old kernels end a stack with an address of all
+ * ones.
+ */
 static void add_names(const struct symbols *symbols, const struct event *event,
 		      const struct field *field, struct buf *out)
 {
@@ -129,7 +134,10 @@ static void print_message(struct symbols *symbols, const struct event *event)
 	tep_guard_leave();
 }
 
-/* libtraceevent prints the caller's name first. That is cut, as another field has it. */
+/*
+ * libtraceevent starts the message with the calling function's name. Strip the
+ * name, because another field already has it.
+ */
 static void add_message(struct symbols *symbols, const struct event *event,
 			struct buf *out)
 {
@@ -149,7 +157,10 @@ static void add_message(struct symbols *symbols, const struct event *event,
 	buf_add(out, "", 1);
 }
 
-/* The plan sets the number of strings, as an earlier version may have made it. */
+/*
+ * Adds exactly as many strings as the plan has symbol fields. An earlier
+ * version of ringtap may have made the plan, with a different number.
+ */
 static void add_texts(struct symbols *symbols, const struct event *event,
 		      struct buf *out)
 {
@@ -188,7 +199,10 @@ static int fill_events(struct symbols *symbols, const struct packet *packet,
 	return symbols->reader.error ? -EBADMSG : 0;
 }
 
-/* Moves @offset past the packet. */
+/*
+ * Copies the packet at @offset with its symbol fields filled in, and advances
+ * @offset past it.
+ */
 static int fill_packet(struct symbols *symbols, int fd, u64 *offset,
 		       struct store *store, int handle)
 {
@@ -206,7 +220,7 @@ static int fill_packet(struct symbols *symbols, int fd, u64 *offset,
 	*offset += sizeof(header) + events.size;
 	packet.events = (const u8 *)events.data;
 
-	/* An opening packet has only the state dump. */
+	/* The state dump and the final loss event have no symbol fields. */
 	if (!err && header.packet_seq_num &&
 	    !statedump_is_loss(packet.events, packet.size)) {
 		err = fill_events(symbols, &packet, &filled);
@@ -249,20 +263,21 @@ static int copy_filled(void *context)
 }
 
 /*
- * Printing a message can crash libtraceevent, so that takes a child process. Other
- * streams are done here, as a running recording would trace the child.
+ * Printing a message can crash libtraceevent, so a stream with messages is
+ * copied in a child process. Other streams are copied in this process, because
+ * a running recording would trace the child.
  */
 static int copy_stream(struct stream_copy *copy, u32 tags)
 {
 	if (!(tags & TAG_MESSAGE))
 		return copy_filled(copy);
-	/* The first lookup sorts the symbols. Do that once, and not in each child. */
+	/* The first lookup sorts the symbols. Do it here, not in each child. */
 	tep_find_function(copy->symbols->tep, 0);
 	return tep_guard_run(copy_filled, copy);
 }
 
 /**
- * symbols_fill_stream() - rewrite a stream file with its strings filled in
+ * symbols_fill_stream() - rewrite a stream file with symbols filled in
  * @symbols: for the trace that the stream belongs to
  * @store: a directory
  * @stream_name: a file in it that has been closed
@@ -275,20 +290,20 @@ static int copy_stream(struct stream_copy *copy, u32 tags)
 int symbols_fill_stream(struct symbols *symbols, struct store *store,
 			const char *stream_name, u32 tags, u64 *size)
 {
-	char *draft __autofree = xasprintf(DRAFT_NAME_FORMAT, stream_name);
+	char *temporary __autofree = xasprintf(DRAFT_NAME_FORMAT, stream_name);
 	int folder = store->domain_fd;
 	int fd __autoclose = openat(folder, stream_name, O_RDONLY | O_CLOEXEC);
-	struct stream_copy copy = { symbols, fd, store, draft };
+	struct stream_copy copy = { symbols, fd, store, temporary };
 	int err = fd < 0 ? -errno : copy_stream(&copy, tags);
 	struct stat status;
 
-	if (!err && !fstatat(folder, draft, &status, 0) &&
-	    !renameat(folder, draft, folder, stream_name)) {
+	if (!err && !fstatat(folder, temporary, &status, 0) &&
+	    !renameat(folder, temporary, folder, stream_name)) {
 		*size = status.st_size;
 		return 0;
 	}
 	err = err ?: -errno;
-	unlinkat(folder, draft, 0);
+	unlinkat(folder, temporary, 0);
 	return err;
 }
 

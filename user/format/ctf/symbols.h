@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Fills in the strings that --symbols adds to events; see schema/symbol_fields.h. */
+/*
+ * Fills in the symbol fields that --symbols adds to events; see
+ * schema/symbol_fields.h.
+ */
 #ifndef RINGTAP_FORMAT_CTF_SYMBOLS_H
 #define RINGTAP_FORMAT_CTF_SYMBOLS_H
 

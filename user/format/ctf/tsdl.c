@@ -14,7 +14,11 @@
 #include "version.h"
 
 #define NO_LABEL "(other)"
-/* Trace Compass shows only a label, so these lowest values get their number. */
+/*
+ * Trace Compass shows only an enumeration's label, and not its value. So
+ * unnamed values from 0 to below this limit get a label that contains the
+ * number.
+ */
 #define NR_NUMBERED 64
 #define METADATA_PACKET_SIZE (4 * KIB)
 
@@ -33,7 +37,7 @@ static const char aliases[] =
 	"typealias integer { size = 64; align = 8; signed = false; base = 16; } := x64;\n"
 	"typealias integer { size = 8; align = 8; signed = false; encoding = UTF8; } := txt8;\n";
 
-/* Matches struct ringtap_packet_header and ringtap_writer_begin(). */
+/* This must match struct ringtap_packet_header and ringtap_writer_begin(). */
 static const char stream_block[] =
 	"\nstream {\n"
 	"\tid = 0;\n"
@@ -99,7 +103,10 @@ static void print_trace(struct buf *out, const struct trace *trace)
 		      "};\n");
 }
 
-/* The text is "sysname nodename release machine"; the second may have spaces. */
+/*
+ * @uname is "sysname nodename release machine". The nodename may contain
+ * spaces.
+ */
 static void print_uname(struct buf *out, const char *uname)
 {
 	char *sysname __autofree = xstrdup(uname);
@@ -127,7 +134,10 @@ static void print_env(struct buf *out, const struct trace *trace)
 	print_string(out, "domain", "kernel");
 	print_uname(out, buf_text(&trace->texts[TEXT_UNAME]));
 	print_string(out, "tracer_name", "ringtap");
-	/* lttng-analyses demands these, and shifts priorities for any less. */
+	/*
+	 * lttng-analyses requires a tracer version, and shifts priorities for
+	 * any version before 2.7.1.
+	 */
 	if (has_lttng_names(&trace->schema.style))
 		buf_puts(
 			out,
@@ -146,7 +156,10 @@ static void make_identifier(char *text)
 
 static void print_clock(struct buf *out, const struct trace_clock *clock)
 {
-	/* LTTng's name for CLOCK_MONOTONIC, by which readers line traces up. */
+	/*
+	 * "monotonic" is LTTng's name for CLOCK_MONOTONIC. Readers use the name
+	 * to align traces.
+	 */
 	char *name __autofree = streq(clock->name, "mono") ?
 					xstrdup("monotonic") :
 					xasprintf("ftrace_%s", clock->name);
@@ -176,11 +189,14 @@ static void print_clock(struct buf *out, const struct trace_clock *clock)
 }
 
 /*
- * Readers strip one underscore, which keeps names apart from keywords. They
- * refuse, or abort on, two that are the same with or without it.
+ * Returns a unique field name, which @taken owns.
+ *
+ * Each name starts with an underscore, so that it cannot be a keyword, and
+ * readers strip that underscore. Readers reject the trace, or abort, if two
+ * names are equal or differ only by one leading underscore.
  */
-static const char *claim_name(struct strings *taken, const char *suffix,
-			      const char *wanted)
+static const char *reserve_name(struct strings *taken, const char *suffix,
+				const char *wanted)
 {
 	char *base __autofree = xasprintf("%s%s%s", *suffix ? "_" : "", wanted,
 					  suffix);
@@ -264,7 +280,10 @@ static void print_unnamed(struct buf *out, const struct field *field,
 		print_mapping(out, field, NO_LABEL, first, last);
 }
 
-/* Every value gets a label, as babeltrace 1.5 warns of each that has none. */
+/*
+ * Every value gets a label, because babeltrace 1.5 warns about each value that
+ * has none.
+ */
 static void print_enumeration(struct buf *out, const struct field *field)
 {
 	const struct label *label;
@@ -293,7 +312,7 @@ static void print_field(struct buf *out, const struct field *field,
 	const char *length = NULL;
 
 	if (field->form == FIELD_SEQUENCE) {
-		length = claim_name(taken, "_length", field_ctf_name(field));
+		length = reserve_name(taken, "_length", field_ctf_name(field));
 		buf_printf(out, "\t\tu32 %s;\n", length);
 	}
 
@@ -347,9 +366,13 @@ static void print_event(struct buf *out, const struct event_class *class,
 	if (class->context)
 		print_context(out, class->context, is_lttng);
 
-	/* The kernel's names have first choice, before those of lengths. */
+	/*
+	 * Reserve the kernel's field names first, so that a generated length
+	 * field cannot take one.
+	 */
 	for (i = 0; i < class->fields.count; i++)
-		claim_name(&taken, "", field_ctf_name(&class->fields.items[i]));
+		reserve_name(&taken, "",
+			     field_ctf_name(&class->fields.items[i]));
 	buf_puts(out, "\tfields := struct {\n");
 	for (i = 0; i < class->fields.count; i++)
 		print_field(out, &class->fields.items[i], taken.items[i],
@@ -373,7 +396,7 @@ void tsdl_print(struct buf *out, const struct trace *trace)
 		print_event(out, *class, &trace->schema);
 }
 
-/* Replaces the text with packets of it. */
+/* Replaces the plain text in @metadata with metadata packets that hold it. */
 void tsdl_packetize(struct buf *metadata, const struct trace *trace)
 {
 	struct buf text __autobuf = *metadata;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Generates a trace's metadata in TSDL, the description language of CTF. */
 #ifndef RINGTAP_FORMAT_CTF_TSDL_H
 #define RINGTAP_FORMAT_CTF_TSDL_H
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Writes an input as CTF: one whole trace for each of its instances. */
+/* Writes an input as CTF, with one complete trace for each instance. */
 #include <stdio.h>
 
 #include "format/ctf/side_data.h"
@@ -10,9 +10,9 @@
 #include "util/log.h"
 
 /**
- * struct copied_stream - one stream on its way
- * @source: yields packets with events, and then the one that ends it
- * @packet: the one to write next
+ * struct copied_stream - one stream that is being copied
+ * @source: returns packets with events, and then the closing packet
+ * @packet: the next packet to write
  */
 struct copied_stream {
 	struct packet_source *source;
@@ -35,7 +35,11 @@ static int fetch(struct copied_stream *stream)
 	return ret < 0 ? -1 : 0;
 }
 
-/* Every stream is to span the whole trace, so this looks at all of them first. */
+/*
+ * Reads the first packet of each stream of @instance, and lowers @begin to the
+ * earliest time. Every stream must span the whole trace, so that time is needed
+ * before any stream is written.
+ */
 static int find_begin(struct copy *copy, u32 instance, u64 *begin)
 {
 	struct packet_source **source;
@@ -74,7 +78,10 @@ static int put_streams(struct copy *copy, struct ctf_sink *ctf)
 		}
 		end = max_u64(end, stream->packet.end);
 	}
-	/* A trace.dat may have the formats of events that were not recorded. */
+	/*
+	 * Use the tags of the events that were written: a trace.dat may have
+	 * formats of events that never occurred.
+	 */
 	copy->input->trace.schema.tags = tags;
 	vec_for_each(stream, &copy->streams) {
 		stream->packet.begin = ctf->trace->begin;
@@ -96,7 +103,10 @@ static int put_instance_names(struct ctf_sink *ctf)
 		     0;
 }
 
-/* Meanwhile, the trace's clock, beginning and UUID are those of the instance. */
+/*
+ * Overwrites the trace's UUID and start time with those of @instance. The
+ * trace's clock is the instance's too, until this returns.
+ */
 static int copy_instance(struct copy *copy, u32 instance, int dir_fd)
 {
 	struct trace *trace = &copy->input->trace;
@@ -122,7 +132,10 @@ static int copy_instance(struct copy *copy, u32 instance, int dir_fd)
 	return err ? -1 : 0;
 }
 
-/* Without that, babeltrace 1.5 does not merge the instances. */
+/*
+ * Gives all instances the same clock UUID. Otherwise babeltrace 1.5 does not
+ * merge them.
+ */
 static void share_clock(struct trace *trace)
 {
 	struct trace_instance *instance;
@@ -158,11 +171,12 @@ static int copy_other_instances(struct copy *copy, int dir_fd)
 }
 
 /**
- * ctf_write() - write all of an input
- * @input: its packets have their counts, and only a stream's last is empty
+ * ctf_write() - write all of an input as CTF
+ * @input: its packets must have valid &packet.nr_events and &packet.tags, and
+ *         only the last packet of a stream may be empty
  * @dir_fd: an empty directory
- * @label: what messages call it
- * @written: gets the totals
+ * @label: the directory's name in messages
+ * @written: receives the totals
  */
 int ctf_write(struct input *input, int dir_fd, const char *label,
 	      struct written *written)
@@ -170,7 +184,10 @@ int ctf_write(struct input *input, int dir_fd, const char *label,
 	struct copy copy = { input, label, written };
 	int err = 0;
 
-	/* The top buffer comes last, so it has the classes that any has added. */
+	/*
+	 * Reading can add event classes. Write the top instance last, so that
+	 * it has the classes of all instances.
+	 */
 	if (input->trace.instances.count) {
 		share_clock(&input->trace);
 		err = copy_other_instances(&copy, dir_fd);

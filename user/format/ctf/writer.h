@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Writes a complete input as a CTF directory. */
 #ifndef RINGTAP_FORMAT_CTF_WRITER_H
 #define RINGTAP_FORMAT_CTF_WRITER_H
 
