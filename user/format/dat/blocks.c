@@ -25,7 +25,10 @@ static void take_named_text(struct scanner *in, const char *expected,
 	take_text(in, sizeof(u64), text);
 }
 
-/* The file's own size of a long is that of the program that wrote it. */
+/*
+ * Takes the kernel's size of a long from header_page. The size at the start of
+ * the file is that of the program that wrote the file.
+ */
 static void read_header_info(struct scanner *in, struct trace *trace)
 {
 	struct buf *page = &trace->texts[TEXT_HEADER_PAGE];
@@ -73,7 +76,7 @@ static void read_formats(struct scanner *in, const char *system,
 {
 	u32 count = take_number(in, sizeof(u32));
 
-	while (count-- && scan_another(in))
+	while (count-- && scan_next_item(in))
 		read_format(in, system, trace);
 }
 
@@ -82,13 +85,13 @@ static void read_systems(struct scanner *in, struct trace *trace)
 	u32 count = take_number(in, sizeof(u32));
 	char system[DAT_MAX_NAME_SIZE];
 
-	while (count-- && scan_another(in)) {
+	while (count-- && scan_next_item(in)) {
 		take_name(in, system);
 		read_formats(in, system, trace);
 	}
 }
 
-/* @id is that of the option that leads to the block in version 7. */
+/* @id is the option that points to the block in version 7. */
 void dat_read_block(struct scanner *in, u32 id)
 {
 	struct trace *trace = &in->file->input.trace;
@@ -107,7 +110,10 @@ void dat_read_block(struct scanner *in, u32 id)
 		take_text(in, sizeof(u64), &trace->texts[TEXT_CMDLINES]);
 }
 
-/* @in is in the table that lists it. An instance's extents come in a row. */
+/*
+ * Adds an entry of the table of CPUs that @in is reading. The caller must add
+ * all extents of one instance consecutively.
+ */
 void dat_add_extent(struct scanner *in, struct dat_extent extent)
 {
 	struct dat_file *file = in->file;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The parts that both versions of trace.dat have, and keep in other places. */
+/*
+ * Reads the blocks that versions 6 and 7 of trace.dat share, although each
+ * version stores them in a different place.
+ */
 #ifndef RINGTAP_FORMAT_DAT_BLOCKS_H
 #define RINGTAP_FORMAT_DAT_BLOCKS_H
 

@@ -6,7 +6,7 @@
 #define DAT_MAGIC "\x17\x08\x44tracing"
 #define DAT_MAGIC_SIZE 10
 
-/* Each is ten bytes with its NUL. */
+/* Each mark is ten bytes long, including its NUL. */
 #define DAT_MARK_SIZE 10
 #define DAT_MARK_OPTIONS "options  "
 #define DAT_MARK_LATENCY "latency  "

@@ -29,7 +29,7 @@ struct scanner scan_memory(struct dat_file *file, const struct buf *bytes,
 				 origin };
 }
 
-/* The offset in the file to speak of. */
+/* Returns the file offset to show in a message. */
 u64 scan_place(const struct scanner *in)
 {
 	return in->memory ? in->origin : in->offset;
@@ -40,7 +40,10 @@ void scan_reject(struct scanner *in, const char *fault)
 	in->fault = in->fault ?: fault;
 }
 
-/* Reports the fault, if there is one. Nothing can be read without this part. */
+/*
+ * Reports the fault of @in, if any, as a fatal error. Use this for a part of
+ * the file that is essential. Returns 0 or -1.
+ */
 int scan_fail(const struct scanner *in)
 {
 	return in->fault ? fail("%s cannot be read at offset %llu: %s",
@@ -48,7 +51,7 @@ int scan_fail(const struct scanner *in)
 			   0;
 }
 
-/* The same, for a part that salvage can do without. */
+/* Like scan_fail(), but for a part of the file that --salvage can skip. */
 int scan_damage(const struct scanner *in)
 {
 	return in->fault ?
@@ -58,8 +61,11 @@ int scan_damage(const struct scanner *in)
 		       0;
 }
 
-/* For each turn of a loop whose count comes from the file. */
-bool scan_another(struct scanner *in)
+/*
+ * Call this in each iteration of a loop whose count comes from the file.
+ * Returns false after a fault, or if the file has too many items.
+ */
+bool scan_next_item(struct scanner *in)
 {
 	if (++in->file->nr_items > DAT_MAX_ITEMS)
 		scan_reject(
@@ -104,7 +110,10 @@ u64 take_number(struct scanner *in, size_t size)
 	return load_number(bytes, size);
 }
 
-/* For what is not pages, which counts towards a limit. */
+/*
+ * Reads header data, which counts towards DAT_MAX_HEADER_SIZE. Do not use this
+ * for pages.
+ */
 void take_bytes(struct scanner *in, u64 size, struct buf *bytes)
 {
 	if (has_left(in, size) && size > MAX_TEXT_SIZE)
@@ -131,16 +140,19 @@ void take_name(struct scanner *in, char name[DAT_MAX_NAME_SIZE])
 	} while (name[length++]);
 }
 
-/* A false size is mostly found out before memory is taken for it. */
+/*
+ * Appends @size decompressed bytes to @plain. @size comes from the file, so it
+ * is checked, where possible, before the memory is allocated.
+ */
 static bool decompress(struct dat_file *file, size_t size, struct buf *plain)
 {
 	const struct buf *packed = &file->packed;
 	size_t start = plain->size;
-	unsigned long made = size;
+	unsigned long actual_size = size;
 
 	if (file->compression == DAT_ZLIB) {
 		if (size / ZLIB_MAX_RATIO > packed->size ||
-		    uncompress((u8 *)buf_reserve(plain, size), &made,
+		    uncompress((u8 *)buf_reserve(plain, size), &actual_size,
 			       (const u8 *)packed->data, packed->size) != Z_OK)
 			return false;
 	} else {
@@ -151,16 +163,19 @@ static bool decompress(struct dat_file *file, size_t size, struct buf *plain)
 		if (!file->zstd ||
 		    (claimed != size && claimed != ZSTD_CONTENTSIZE_UNKNOWN))
 			return false;
-		made = ZSTD_decompressDCtx(file->zstd, buf_reserve(plain, size),
-					   size, packed->data, packed->size);
+		actual_size = ZSTD_decompressDCtx(file->zstd,
+						  buf_reserve(plain, size),
+						  size, packed->data,
+						  packed->size);
 	}
-	buf_resize(plain, made == size ? start + size : start);
-	return made == size;
+	buf_resize(plain, actual_size == size ? start + size : start);
+	return actual_size == size;
 }
 
 /*
- * Adds one block to @plain. On a fault, @in stays at its start; if only the content
- * is at fault, @in->origin is where the block ends.
+ * Decompresses one block and appends it to @plain. After a fault, @in stays at
+ * the start of the block. If only the compressed data is bad, @in->origin is
+ * set to the end of the block, so that the caller can skip it.
  */
 void take_compressed(struct scanner *in, u64 limit, struct buf *plain)
 {
@@ -170,7 +185,9 @@ void take_compressed(struct scanner *in, u64 limit, struct buf *plain)
 	u64 size = take_number(in, sizeof(u32));
 
 	if (file->compression == DAT_PLAIN)
-		scan_reject(in, "a part is compressed, and the file is not");
+		scan_reject(
+			in,
+			"a section is compressed, but the file names no compression algorithm");
 	if (has_left(in, packed_size) &&
 	    (size > limit || packed_size > 2 * limit))
 		scan_reject(in, "a compressed block is past the limit on size");
@@ -184,7 +201,9 @@ void take_compressed(struct scanner *in, u64 limit, struct buf *plain)
 		in->offset = start;
 }
 
-/* Warns of something that is left out, and is no damage. */
+/*
+ * Warns about input that is skipped or changed, but does not count as damage.
+ */
 void dat_skip(struct dat_file *file, const char *format, ...)
 {
 	char text[512];
@@ -198,7 +217,7 @@ void dat_skip(struct dat_file *file, const char *format, ...)
 	if (++file->nr_skipped <= MAX_SKIP_WARNINGS)
 		warning("%s: %s", file->path, text);
 	if (file->nr_skipped == MAX_SKIP_WARNINGS + 1)
-		warning("%s: there is more of that kind", file->path);
+		warning("%s: further warnings are suppressed", file->path);
 }
 
 void dat_file_free(struct dat_file *file)

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A trace.dat being read, and the taking apart of its bytes. */
+/* The state of a trace.dat that is being read, and a bounds-checked scanner. */
 #ifndef RINGTAP_FORMAT_DAT_FILE_H
 #define RINGTAP_FORMAT_DAT_FILE_H
 
 #include "format/dat/times.h"
 #include "model/input.h"
 
-/* Limits, beside those of trace.h. Documentation/convert.rst has them all. */
+/* model/trace.h has more limits. Documentation/convert.rst lists them all. */
 #define DAT_MAX_NAME_SIZE 256
 #define DAT_MAX_ITEMS 131072
 #define DAT_MAX_HEADER_SIZE (512 * MIB)
@@ -19,14 +19,16 @@ enum dat_compression {
 };
 
 /**
- * struct dat_extent - where the pages of one CPU are
+ * struct dat_extent - the range of the file that holds one CPU's pages
  * @instance: see &packet_source.instance
- * @cpu: which
- * @offset: in the file
- * @size: in the file
- * @page_size: of that instance
- * @is_compressed: they are a count, and as many chunks
- * @is_cut: there were more, and that has been reported
+ * @cpu: the CPU's number
+ * @offset: the start of the range
+ * @size: the size of the range
+ * @page_size: the instance's page size
+ * @is_compressed: the range holds a count, followed by that many compressed
+ *                 chunks
+ * @is_truncated: the file ends before the CPU's last page; the damage has
+ *                already been reported
  */
 struct dat_extent {
 	u32 instance;
@@ -35,26 +37,26 @@ struct dat_extent {
 	u64 size;
 	u32 page_size;
 	bool is_compressed;
-	bool is_cut;
+	bool is_truncated;
 };
 
 /**
- * struct dat_file - one file
- * @input: gets what it says of its trace
- * @fd: the file
- * @path: its name
- * @size: its size
+ * struct dat_file - a trace.dat that is being read
+ * @input: receives the description of the trace
+ * @fd: the open file
+ * @path: the file's name
+ * @size: the file's size
  * @version: 6 or 7
- * @compression: of the sections that have any
- * @zstd: the library's state, once it is needed
- * @packed: compressed bytes on their way
- * @header_size: bytes taken so far that are not pages, once decompressed
- * @nr_items: formats, systems, sections and options so far
- * @nr_skipped: things that were skipped with a warning
+ * @compression: the algorithm of the compressed sections
+ * @zstd: libzstd's context, allocated on first use
+ * @packed: a buffer for the compressed block being read
+ * @header_size: the decompressed size of all data read so far, except pages
+ * @nr_items: the number of formats, systems, sections and options read so far
+ * @nr_skipped: the number of warnings from dat_skip(), printed or not
  * @has_clock: in version 6, a clock follows each table of CPUs
  * @buffers: in version 6, the offset of each instance's table
- * @extents: those that are not empty
- * @times: what the options say of timestamps
+ * @extents: the extents that are not empty
+ * @times: the timestamp corrections from the options
  */
 struct dat_file {
 	struct input input;
@@ -75,13 +77,13 @@ struct dat_file {
 };
 
 /**
- * struct scanner - a place in the file, or in bytes that came from it
+ * struct scanner - a read position in the file, or in a copy of a part of it
  * @file: the file
- * @memory: those bytes, or NULL
- * @offset: of what comes next
- * @end: of what there is
- * @origin: where in the file @memory came from; see also take_compressed()
- * @fault: why it failed, if it has. From then on it reads as zeros.
+ * @memory: the copy, or NULL to read from the file
+ * @offset: the position of the next read
+ * @end: the position at which the data ends
+ * @origin: the file offset that @memory came from; see also take_compressed()
+ * @fault: the first error, or NULL. After an error, every read returns zeros.
  */
 struct scanner {
 	struct dat_file *file;
@@ -99,7 +101,7 @@ u64 scan_place(const struct scanner *in);
 void scan_reject(struct scanner *in, const char *fault);
 int scan_fail(const struct scanner *in);
 int scan_damage(const struct scanner *in);
-bool scan_another(struct scanner *in);
+bool scan_next_item(struct scanner *in);
 
 void take(struct scanner *in, void *data, size_t size);
 u64 take_number(struct scanner *in, size_t size);

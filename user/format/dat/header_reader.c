@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The start of either version, and the layout of version 6. */
-#include <stdio.h>
+/*
+ * Reads the start of a trace.dat of either version, and the rest of a version 6
+ * header. sections.c reads version 7.
+ */
 
 #include "format/dat/blocks.h"
 #include "format/dat/constants.h"
@@ -44,20 +46,23 @@ static void add_buffer(struct dat_file *file, struct scanner *options,
 
 	take_name(&in, name);
 	take(&table, mark, sizeof(mark));
-	/* A table past the end is taken for a file that was cut short. */
+	/*
+	 * Accept a table past the end of the file here. It is reported later,
+	 * as a truncated file.
+	 */
 	if (in.fault || in.offset != in.end || offset >> 48 ||
 	    (!table.fault &&
 	     memcmp(mark, DAT_MARK_OPTIONS, sizeof(mark)) != 0 &&
 	     memcmp(mark, DAT_MARK_FLYRECORD, sizeof(mark)) != 0))
 		dat_skip(
 			file,
-			"option %u at offset %llu leads to no instance, and is skipped",
+			"option %u at offset %llu does not point to an instance, and is skipped",
 			DAT_OPTION_BUFFER, place);
 	else if (dat_add_instance(options, name))
 		vec_push(&file->buffers, offset);
 }
 
-/* Returns the mark that follows the options, if there are any. */
+/* Reads the options, if there are any, and stores the next mark in @mark. */
 static void read_options(struct scanner *in, bool is_top,
 			 char mark[DAT_MARK_SIZE])
 {
@@ -66,7 +71,7 @@ static void read_options(struct scanner *in, bool is_top,
 	take(in, mark, DAT_MARK_SIZE);
 	if (memcmp(mark, DAT_MARK_OPTIONS, DAT_MARK_SIZE) != 0)
 		return;
-	while (scan_another(in)) {
+	while (scan_next_item(in)) {
 		u64 place = in->offset;
 		u32 id = take_number(in, sizeof(u16));
 
@@ -96,7 +101,10 @@ static void read_cpu_table(struct scanner *in, u32 instance)
 		dat_add_extent(in, extent);
 	}
 
-	/* Some versions of trace-cmd announced it, and did not write it. */
+	/*
+	 * Some versions of trace-cmd announce the clock but do not write it, so
+	 * read it with a copy of the scanner and ignore a fault.
+	 */
 	rest = *in;
 	rest.end = min_u64(rest.end, rest.offset + 4 * KIB);
 	if (in->file->has_clock)
@@ -151,7 +159,10 @@ static int read_version_6(struct scanner *in)
 	return 0;
 }
 
-/* Cuts the extents back to the file, and bounds the work and memory they take. */
+/*
+ * Truncates the extents to the size of the file, and rejects a file whose
+ * extents would take too much time or memory to read.
+ */
 static int check_extents(struct dat_file *file)
 {
 	struct trace *trace = &file->input.trace;
@@ -168,7 +179,7 @@ static int check_extents(struct dat_file *file)
 			    file->path, file->size, extent->cpu, extent->size,
 			    extent->offset))
 			return -1;
-		extent->is_cut |= extent->size > left;
+		extent->is_truncated |= extent->size > left;
 		extent->size = min_u64(extent->size, left);
 		total += extent->size;
 		memory += 6ull * extent->page_size + 128 * KIB;
@@ -195,7 +206,7 @@ int dat_header_read(struct dat_file *file)
 	if (scan_fail(&in) ||
 	    (file->version == 6 ? read_version_6(&in) : dat_sections_read(&in)))
 		return -1;
-	dat_settle_clocks(file);
+	dat_finish_clocks(file);
 	trace_complete_page_header(&file->input.trace);
 	return check_extents(file);
 }

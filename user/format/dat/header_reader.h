@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Reads all of a trace.dat that is not a CPU's pages. */
+/* Reads everything in a trace.dat except the ring buffer pages. */
 #ifndef RINGTAP_FORMAT_DAT_HEADER_READER_H
 #define RINGTAP_FORMAT_DAT_HEADER_READER_H
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Lays out all of a version 6 trace.dat that is not a CPU's pages. */
+/* Builds everything in a version 6 trace.dat except the ring buffer pages. */
 #include "format/dat/constants.h"
 #include "format/dat/header_writer.h"
 #include "format/dat/kept_options.h"
@@ -39,7 +39,10 @@ static int by_system(const void *left, const void *right, void *context)
 								(a > b) - (a < b);
 }
 
-/* @order starts with a system. Returns how many classes that has. */
+/*
+ * Writes the formats of the first system in @order, which has @left indices
+ * into @classes, sorted by system. Returns the number of formats written.
+ */
 static size_t put_formats(struct dat_bytes *out, struct event_class **classes,
 			  const size_t *order, size_t left)
 {
@@ -98,7 +101,10 @@ static void put_text_option(struct dat_bytes *out, u16 id, const char *text)
 	put_string(out, text);
 }
 
-/* Readers take ticks for nanoseconds, unless told ns = ticks * mult >> shift. */
+/*
+ * Readers treat ticks as nanoseconds, unless this option gives them the
+ * conversion ns = ticks * mult >> shift.
+ */
 static void put_scale_option(struct dat_bytes *out, u64 frequency)
 {
 	u32 shift = 32;
@@ -147,7 +153,9 @@ static void put_options(struct dat_bytes *out, const struct trace *trace)
 		put_text_option(out, DAT_OPTION_DATE, date);
 	for (at = 0; at < stats->size; at += strlen(stats->data + at) + 1)
 		put_text_option(out, DAT_OPTION_CPUSTAT, stats->data + at);
-	/* trace-cmd would take the start of a latency report for the clock. */
+	/*
+	 * trace-cmd would misread the start of a latency report as the clock.
+	 */
 	if (!trace->texts[TEXT_LATENCY].size)
 		put_text_option(out, DAT_OPTION_TRACECLOCK, clock);
 	if (trace->texts[TEXT_UNAME].size)
@@ -166,7 +174,10 @@ static void put_options(struct dat_bytes *out, const struct trace *trace)
 	dat_put_number(out, DAT_OPTION_DONE, sizeof(u16));
 }
 
-/* Goes up to the top buffer's table. With a latency report, that is all. */
+/*
+ * Builds the header, up to the top instance's table of CPUs. A latency report
+ * replaces that table, and ends the file.
+ */
 void dat_header_print(struct dat_bytes *out, const struct trace *trace)
 {
 	const struct buf *texts = trace->texts;
@@ -194,11 +205,12 @@ void dat_header_print(struct dat_bytes *out, const struct trace *trace)
 }
 
 /**
- * dat_table_print() - lay out what comes before an instance's pages
- * @out: is empty; gets a mark, a table of CPUs that is all zeros, and the clock
- * @trace: what to describe
+ * dat_table_print() - build the data that comes before an instance's pages
+ * @out: must be empty. Receives a mark, a table of CPUs filled with zeros, and
+ *       the clock.
+ * @trace: the trace to describe
  * @instance: see &packet_source.instance
- * @start: where in the file this goes, as it is padded to a page's boundary
+ * @start: the file offset of the data, for padding it to a page boundary
  */
 void dat_table_print(struct dat_bytes *out, const struct trace *trace,
 		     u32 instance, u64 start)

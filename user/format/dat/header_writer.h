@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Builds the header and the tables of CPUs of a version 6 trace.dat. */
 #ifndef RINGTAP_FORMAT_DAT_HEADER_WRITER_H
 #define RINGTAP_FORMAT_DAT_HEADER_WRITER_H
 
@@ -6,9 +7,10 @@
 
 /**
  * struct dat_bytes - a part of a trace.dat under construction
- * @is_foreign: its numbers are in the other byte order
+ * @is_foreign: write numbers in the non-native byte order
  * @buf: the bytes
- * @buffer_offsets: for each instance, where the offset of its table goes
+ * @buffer_offsets: for each instance, the position in @buf of the placeholder
+ *                  for its table's offset
  */
 struct dat_bytes {
 	bool is_foreign;

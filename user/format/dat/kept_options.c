@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "format/dat/constants.h"
 #include "format/dat/kept_options.h"
+#include "model/swap.h"
 
-#define HEAD_SIZE (sizeof(u16) + sizeof(u32))
+#define OPTION_HEADER_SIZE (sizeof(u16) + sizeof(u32))
 
 void kept_options_add(struct buf *options, u16 id, const void *data, u32 size)
 {
@@ -11,23 +12,29 @@ void kept_options_add(struct buf *options, u16 id, const void *data, u32 size)
 	buf_add(options, data, size);
 }
 
-/* @option is all zeros before the first. Returns false after the last. */
+/*
+ * Advances @option to the next option. Zero @option before the first call.
+ * Returns false after the last option.
+ */
 bool kept_options_next(const struct buf *options, struct kept_option *option)
 {
-	const char *head = option->data ? option->data + option->size :
-					  buf_text(options);
-	size_t left = buf_text(options) + options->size - head;
+	const char *header = option->data ? option->data + option->size :
+					    buf_text(options);
+	size_t left = buf_text(options) + options->size - header;
 
-	if (left < HEAD_SIZE)
+	if (left < OPTION_HEADER_SIZE)
 		return false;
-	*option = (struct kept_option){ load_u16(head),
-					load_u32(head + sizeof(u16)),
-					head + HEAD_SIZE };
+	*option = (struct kept_option){ load_u16(header),
+					load_u32(header + sizeof(u16)),
+					header + OPTION_HEADER_SIZE };
 	return option->id != DAT_OPTION_DONE &&
-	       option->size <= left - HEAD_SIZE;
+	       option->size <= left - OPTION_HEADER_SIZE;
 }
 
-/* Each digit of @widths is a number; the last one repeats to the end. */
+/*
+ * Byte-swaps the numbers in @data. Each digit of @widths is the size of one
+ * number in bytes, and the last digit applies to all remaining numbers.
+ */
 static void swap_numbers(char *data, size_t size, const char *widths)
 {
 	size_t width;
@@ -39,7 +46,10 @@ static void swap_numbers(char *data, size_t size, const char *widths)
 	}
 }
 
-/* A TIME_SHIFT that is kept has no tables. */
+/*
+ * Byte-swaps an option's data. A kept TIME_SHIFT option has only its header,
+ * because apply_time_shift() removes the samples.
+ */
 void kept_option_swap(u16 id, char *data, size_t size)
 {
 	size_t name_size = min_u64(strnlen(data, size) + 1, size);

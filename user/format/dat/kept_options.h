@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The options of a trace.dat that ringtap only carries along. They are kept in
- * TEXT_DAT_OPTIONS as a version 6 file has them, in this machine's byte order.
+ * The trace.dat options that ringtap does not use, but copies to its output.
+ * TEXT_DAT_OPTIONS holds them in the layout of version 6, in native byte order.
  */
 #ifndef RINGTAP_FORMAT_DAT_KEPT_OPTIONS_H
 #define RINGTAP_FORMAT_DAT_KEPT_OPTIONS_H
 
-#include "model/swap.h"
+#include "util/buf.h"
 
 struct kept_option {
 	u16 id;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The options that mean the same in both versions of trace.dat. */
+/* Applies the options that mean the same in both versions of trace.dat. */
 #include <errno.h>
 #include <stdio.h>
 
@@ -9,9 +9,9 @@
 #include "util/units.h"
 
 #define TIME_SHIFT_INTERPOLATES 1u
-#define TIME_SHIFT_HEAD_SIZE 16
+#define TIME_SHIFT_HEADER_SIZE 16
 
-/* The one in use is in square brackets. */
+/* @list is the text of trace_clock, where the clock in use is in brackets. */
 void dat_take_clock(struct trace_clock *clock, const char *list)
 {
 	const char *name = strchr(list, '[');
@@ -31,28 +31,32 @@ static bool has_instance(const struct trace *trace, const char *name)
 	return false;
 }
 
-/* Returns its number, or 0 with a fault. */
+/*
+ * Returns the number of the new instance, from 1 up, or 0 if @in has a fault.
+ * An invalid or duplicate name is replaced.
+ */
 u32 dat_add_instance(struct scanner *in, const char *name)
 {
 	struct trace *trace = &in->file->input.trace;
 	size_t number = trace->instances.count;
-	char *own = xstrdup(name);
+	char *unique = xstrdup(name);
 
 	if (trace->instances.count == MAX_INSTANCES)
 		scan_reject(in, "it is past the limit of 1024 instances");
 	if (in->fault) {
-		free(own);
+		free(unique);
 		return 0;
 	}
-	while (!trace_instance_name_is_valid(own) || has_instance(trace, own)) {
-		free(own);
-		own = xasprintf("instance-%zu", ++number);
+	while (!trace_instance_name_is_valid(unique) ||
+	       has_instance(trace, unique)) {
+		free(unique);
+		unique = xasprintf("instance-%zu", ++number);
 	}
-	if (*name && !streq(own, name))
+	if (*name && !streq(unique, name))
 		dat_skip(in->file, "an instance named '%s' is called %s here",
-			 name, own);
+			 name, unique);
 	vec_push(&trace->instances,
-		 (struct trace_instance){ own, trace->clock });
+		 (struct trace_instance){ unique, trace->clock });
 	return trace->instances.count;
 }
 
@@ -85,7 +89,7 @@ static bool apply_date(struct dat_file *file, const char *text)
 	return true;
 }
 
-static void keep(struct dat_file *file, u32 id, struct buf *data)
+static void keep_option(struct dat_file *file, u32 id, struct buf *data)
 {
 	struct trace *trace = &file->input.trace;
 
@@ -95,12 +99,15 @@ static void keep(struct dat_file *file, u32 id, struct buf *data)
 			 data->size);
 }
 
-/* What is kept of it scales by one, and tells readers to show seconds. */
+/*
+ * ringtap scales the timestamps itself. It keeps the option with a factor of 1,
+ * so that readers of the output still show seconds.
+ */
 static bool apply_scale(struct dat_file *file, struct scanner *in)
 {
 	u32 multiplier = take_number(in, sizeof(u32));
 	u32 shift = take_number(in, sizeof(u32));
-	const u32 by_one[4] = { 1 };
+	const u32 identity[4] = { 1 };
 
 	take_number(in, sizeof(u64));
 	if (in->fault || shift > 32)
@@ -109,7 +116,8 @@ static bool apply_scale(struct dat_file *file, struct scanner *in)
 	file->times.shift = shift;
 	if (!file->times.is_scaled)
 		kept_options_add(&file->input.trace.texts[TEXT_DAT_OPTIONS],
-				 DAT_OPTION_TSC2NSEC, by_one, sizeof(by_one));
+				 DAT_OPTION_TSC2NSEC, identity,
+				 sizeof(identity));
 	file->times.is_scaled = true;
 	return true;
 }
@@ -130,7 +138,10 @@ static void take_samples(struct scanner *in, struct time_samples *samples)
 		samples->items[i].scale = take_number(in, sizeof(u64));
 }
 
-/* What is kept of it names the host's trace, and corrects no CPU. */
+/*
+ * ringtap corrects the guest's timestamps itself. It keeps the option with a
+ * CPU count of 0, so that the output still names the host's trace.
+ */
 static bool apply_time_shift(struct dat_file *file, struct scanner *in,
 			     struct buf *data)
 {
@@ -166,13 +177,13 @@ static bool apply_time_shift(struct dat_file *file, struct scanner *in,
 	dat_times_free(&file->times);
 	file->times.guest_cpus = shift.guest_cpus;
 	file->times.interpolates = flags & TIME_SHIFT_INTERPOLATES;
-	buf_resize(data, TIME_SHIFT_HEAD_SIZE);
-	store_u32(data->data + TIME_SHIFT_HEAD_SIZE - sizeof(u32), 0);
-	keep(file, DAT_OPTION_TIME_SHIFT, data);
+	buf_resize(data, TIME_SHIFT_HEADER_SIZE);
+	store_u32(data->data + TIME_SHIFT_HEADER_SIZE - sizeof(u32), 0);
+	keep_option(file, DAT_OPTION_TIME_SHIFT, data);
 	return true;
 }
 
-static bool is_guest(struct scanner *in)
+static bool is_valid_guest_option(struct scanner *in)
 {
 	char name[DAT_MAX_NAME_SIZE];
 	u64 nr_cpus;
@@ -198,7 +209,10 @@ static bool is_text(const struct buf *data)
 	return data->size && strlen(data->data) + 1 == data->size;
 }
 
-/* Returns 1, 0 if the content does not suit the id, or -1 for an unknown id. */
+/*
+ * Returns 1 on success, 0 if @data is not valid for @id, or -1 if @id is
+ * unknown.
+ */
 static int apply(struct dat_file *file, u32 id, struct buf *data)
 {
 	struct scanner in = scan_memory(file, data, 0);
@@ -239,18 +253,21 @@ static int apply(struct dat_file *file, u32 id, struct buf *data)
 		is_valid = data->size == sizeof(u64);
 		break;
 	case DAT_OPTION_GUEST:
-		is_valid = is_guest(&in);
+		is_valid = is_valid_guest_option(&in);
 		break;
 	default:
-		/* The caller has taken those of the others that it has a use for. */
+		/*
+		 * Any other known id is misplaced or malformed: the caller has
+		 * already handled the valid uses.
+		 */
 		return id > DAT_OPTION_MODULES_FILE ? -1 : 0;
 	}
 	if (is_valid)
-		keep(file, id, data);
+		keep_option(file, id, data);
 	return is_valid;
 }
 
-/* @data may be changed. It was at the offset @place. */
+/* May modify @data. @place is the option's file offset, for messages. */
 void dat_apply_option(struct dat_file *file, u32 id, struct buf *data,
 		      u64 place)
 {
@@ -258,16 +275,16 @@ void dat_apply_option(struct dat_file *file, u32 id, struct buf *data,
 
 	if (ret < 0)
 		dat_skip(file,
-			 "option %u at offset %llu is unknown, and skipped", id,
-			 place);
+			 "option %u at offset %llu is unknown, and is skipped",
+			 id, place);
 	else if (!ret)
 		dat_skip(
 			file,
-			"option %u at offset %llu does not hold what that id stands for, and is skipped",
+			"option %u at offset %llu has invalid content, and is skipped",
 			id, place);
 }
 
-static void settle_clock(struct trace_clock *clock, const struct dat_file *file)
+static void finish_clock(struct trace_clock *clock, const struct dat_file *file)
 {
 	static const char *const counting_clocks[] = { "counter", "x86-tsc",
 						       "ppc-tb" };
@@ -281,19 +298,25 @@ static void settle_clock(struct trace_clock *clock, const struct dat_file *file)
 			clock->frequency = 0;
 }
 
-/* Follows the last option. They hold for all instances. */
-void dat_settle_clocks(struct dat_file *file)
+/*
+ * Call this after the last option. Applies the date and the scaling to the
+ * clocks of all instances.
+ */
+void dat_finish_clocks(struct dat_file *file)
 {
 	struct trace *trace = &file->input.trace;
 	u64 back = round_up(-(u64)file->times.offset, NS_PER_US);
 	struct trace_instance *instance;
 
-	/* No time may be negative, even if the date would make up for it. */
+	/*
+	 * Timestamps cannot be negative, even if adding the date would make
+	 * them positive. So move a negative offset into the date.
+	 */
 	if (file->times.offset < 0 && back < trace->clock.epoch_ns) {
 		trace->clock.epoch_ns -= back;
 		file->times.offset += (s64)back;
 	}
-	settle_clock(&trace->clock, file);
+	finish_clock(&trace->clock, file);
 	vec_for_each(instance, &trace->instances)
-		settle_clock(&instance->clock, file);
+		finish_clock(&instance->clock, file);
 }

@@ -44,7 +44,10 @@ void page_writer_end_page(struct page_writer *writer)
 		return;
 	if (is_loss(writer->loss))
 		commit |= RING_COMMIT_MISSED;
-	/* A count would be a lie beside a gap, and needs room after the data. */
+	/*
+	 * Store the count only if it is exact, which it is not with a gap, and
+	 * if there is room for it after the data.
+	 */
 	if (writer->loss.count && !writer->loss.gap &&
 	    writer->used + writer->long_size <= capacity(writer)) {
 		commit |= RING_COMMIT_COUNTED;
@@ -92,7 +95,10 @@ static bool fits_open_page(const struct page_writer *writer, u64 time,
 	       writer->used + size <= capacity(writer);
 }
 
-/* @loss came just before the record. Returns false if no page can hold it. */
+/*
+ * Adds a record. @loss is the loss just before it. Returns false if the record
+ * is too large for a page.
+ */
 bool page_writer_add(struct page_writer *writer, u64 time, const void *record,
 		     size_t size, struct loss loss)
 {
@@ -103,7 +109,10 @@ bool page_writer_add(struct page_writer *writer, u64 time, const void *record,
 
 	if (entry_size > capacity(writer))
 		return false;
-	/* A page's mark has a count or has none, so this takes two. */
+	/*
+	 * A page can mark a counted loss or a gap, but not both, so the count
+	 * gets an empty page of its own.
+	 */
 	if (loss.count && loss.gap)
 		page_writer_add_loss(writer, time,
 				     (struct loss){ .count = loss.count });

@@ -7,13 +7,13 @@
 
 /**
  * struct page_writer - one CPU's pages under construction
- * @page_size: size of a page
- * @long_size: of the traced kernel
- * @buf: the finished pages, for the caller to take; then the open one
- * @page: where the open one starts in @buf
- * @used: bytes of entries in it; 0 if no page is open
- * @time: of its last record
- * @loss: what was lost before it
+ * @page_size: the size of a page
+ * @long_size: the size of a long in the traced kernel
+ * @buf: the finished pages, which the caller removes, followed by the open page
+ * @page: the offset of the open page in @buf
+ * @used: the size of the entries in the open page; 0 if no page is open
+ * @time: the timestamp of the last record in the open page
+ * @loss: the loss just before the open page
  */
 struct page_writer {
 	size_t page_size;

@@ -11,7 +11,7 @@ void dat_pages_init(struct dat_pages *pages, struct dat_file *file,
 		.extent = *extent,
 		.in = scan_file(file, min_u64(extent->offset, file->size)),
 	};
-	/* trace-cmd leaves the count of chunks out of the size. */
+	/* trace-cmd's size does not include the leading count of chunks. */
 	pages->in.end = min_u64(
 		file->size, pages->in.offset + extent->size +
 				    (extent->is_compressed ? sizeof(u32) : 0));
@@ -21,13 +21,16 @@ static bool has_more(struct dat_pages *pages)
 {
 	if (!pages->extent.is_compressed)
 		return !pages->in.fault && pages->in.offset < pages->in.end;
-	if (!pages->has_begun)
+	if (!pages->has_chunk_count)
 		pages->nr_chunks = take_number(&pages->in, sizeof(u32));
-	pages->has_begun = true;
+	pages->has_chunk_count = true;
 	return pages->nr_chunks;
 }
 
-/* A chunk may end inside a page, so this adds to what is left of the last. */
+/*
+ * Reads more pages. A compressed chunk may end inside a page, so the new data
+ * is appended to the unused rest of the previous block.
+ */
 static void take_block(struct dat_pages *pages)
 {
 	struct scanner *in = &pages->in;
@@ -54,17 +57,20 @@ static void take_block(struct dat_pages *pages)
 	take(in, block->data, block->size);
 }
 
-/* After a chunk that does not decompress, the next may. */
-static int step_over_fault(struct dat_pages *pages)
+/*
+ * Reports a fault and marks a gap. Reading continues with the next chunk if
+ * only this chunk's compressed data is bad, and otherwise ends.
+ */
+static int skip_fault(struct dat_pages *pages)
 {
 	struct scanner *in = &pages->in;
-	bool can_go_on = in->origin > in->offset;
+	bool can_continue = in->origin > in->offset;
 
-	if ((can_go_on || !pages->extent.is_cut) && scan_damage(in))
+	if ((can_continue || !pages->extent.is_truncated) && scan_damage(in))
 		return -1;
 	pages->gap = true;
 	buf_resize(&pages->block, 0);
-	if (can_go_on) {
+	if (can_continue) {
 		in->offset = in->origin;
 		in->fault = NULL;
 	} else {
@@ -73,7 +79,10 @@ static int step_over_fault(struct dat_pages *pages)
 	return 0;
 }
 
-/* Returns 1, 0 after the last, or -1. The last may be short. */
+/*
+ * Returns 1 for a page, 0 after the last page, or -1 on error. The last page
+ * may be shorter than the page size.
+ */
 int dat_pages_next(struct dat_pages *pages, u8 **page, size_t *size)
 {
 	struct scanner *in = &pages->in;
@@ -81,7 +90,7 @@ int dat_pages_next(struct dat_pages *pages, u8 **page, size_t *size)
 	while (pages->block.size - pages->used < pages->extent.page_size &&
 	       has_more(pages)) {
 		take_block(pages);
-		if ((in->fault && step_over_fault(pages)) ||
+		if ((in->fault && skip_fault(pages)) ||
 		    input_advance(&in->file->input,
 				  in->offset - pages->block_offset))
 			return -1;
@@ -89,8 +98,8 @@ int dat_pages_next(struct dat_pages *pages, u8 **page, size_t *size)
 	if (pages->used == pages->block.size) {
 		buf_free(&pages->block);
 		pages->used = 0;
-		pages->gap |= pages->extent.is_cut;
-		pages->extent.is_cut = false;
+		pages->gap |= pages->extent.is_truncated;
+		pages->extent.is_truncated = false;
 		return 0;
 	}
 

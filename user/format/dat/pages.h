@@ -1,27 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Yields the pages of one CPU of a trace.dat, decompressed. */
+/* Reads and decompresses the pages of one CPU of a trace.dat. */
 #ifndef RINGTAP_FORMAT_DAT_PAGES_H
 #define RINGTAP_FORMAT_DAT_PAGES_H
 
 #include "format/dat/file.h"
 
 /**
- * struct dat_pages - a place among them
- * @extent: where they are
- * @in: what has not been read of that
- * @nr_chunks: that are left, if they are compressed
- * @has_begun: that count has been read
- * @block: pages that have been read
- * @block_offset: where in the file those came from
- * @used: how much of @block has been yielded
- * @place: the offset to speak of for the last page
- * @gap: pages were stepped over; for the caller to clear
+ * struct dat_pages - a read position in one CPU's pages
+ * @extent: the range of the file that holds the pages
+ * @in: the unread part of @extent
+ * @nr_chunks: the number of unread chunks, if the pages are compressed
+ * @has_chunk_count: @nr_chunks has been read from the file
+ * @block: the pages that have been read
+ * @block_offset: the file offset that @block came from
+ * @used: the number of bytes of @block that have been returned
+ * @place: the file offset of the last page returned, for messages
+ * @gap: pages were skipped. The caller clears this.
  */
 struct dat_pages {
 	struct dat_extent extent;
 	struct scanner in;
 	u32 nr_chunks;
-	bool has_begun;
+	bool has_chunk_count;
 	struct buf block;
 	u64 block_offset;
 	size_t used;

@@ -1,10 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "format/dat/queue.h"
 
-/* In ticks. A clock may step back a little without any damage. */
-#define FAR_LATER 1000000
+/*
+ * A step back in time of fewer ticks than this is not treated as damage,
+ * because a clock can step back a little.
+ */
+#define MAX_STEP_BACK 1000000
 
-/* The entries before the end of the file are as good as any. */
+/*
+ * Reduces the commit size of a page that the end of the file truncates, so that
+ * the entries before that point can still be read.
+ */
 static void shorten_page(u8 *page, size_t size, size_t long_size)
 {
 	size_t start = sizeof(u64) + long_size;
@@ -24,7 +30,10 @@ static void push(struct dat_queue *queue, u8 *data, size_t size)
 	size_t long_size = pages->in.file->input.trace.long_size;
 	struct queued_page *item = &queue->items[queue->count];
 
-	/* Even an empty page has a time. These were never written. */
+	/*
+	 * Even an empty page has a timestamp, so a page with a header of zeros
+	 * was never written.
+	 */
 	if (size >= sizeof(zeros) &&
 	    !memcmp(data, zeros, sizeof(u64) + long_size)) {
 		queue->zeros_place = queue->zeros_place ?: pages->place;
@@ -33,7 +42,7 @@ static void push(struct dat_queue *queue, u8 *data, size_t size)
 	item->place = pages->place;
 	item->zeros_place = queue->zeros_place;
 	item->gap = pages->gap;
-	item->is_partial = pages->extent.is_cut &&
+	item->is_partial = pages->extent.is_truncated &&
 			   size < pages->extent.page_size;
 	queue->zeros_place = 0;
 	pages->gap = false;
@@ -58,7 +67,10 @@ static void pop(struct dat_queue *queue)
 	queue->count--;
 }
 
-/* After the last page they may be padding, so a warning has to do. */
+/*
+ * Pages of zeros are damage, except after a CPU's last page. There they may be
+ * padding, so without --salvage they cause only a warning.
+ */
 static int report_zeros(const struct dat_queue *queue, u64 place)
 {
 	struct dat_file *file = queue->pages.in.file;
@@ -77,8 +89,8 @@ static int report_zeros(const struct dat_queue *queue, u64 place)
 }
 
 /*
- * Moves the next page to @queue->items[0], and sets @gap if something before it
- * is missing. Returns 1, 0 after the last, or -1.
+ * Moves the next page to @queue->items[0], and sets @gap if pages before it are
+ * missing. Returns 1 for a page, 0 after the last page, or -1 on error.
  */
 int dat_queue_next(struct dat_queue *queue, bool *gap)
 {
@@ -110,10 +122,14 @@ int dat_queue_next(struct dat_queue *queue, bool *gap)
 	return queue->count > 0;
 }
 
-/* Whether the page ends far later than those after it, which fit those before. */
-static bool stands_out(const struct dat_queue *queue, u64 end_time)
+/*
+ * Returns true if the current page ends long after the following pages begin,
+ * while those pages are in order with the earlier ones. At least two other
+ * pages must agree; the previous valid page counts as one.
+ */
+static bool is_time_outlier(const struct dat_queue *queue, u64 end_time)
 {
-	size_t witnesses = queue->time ? 1 : 0, i;
+	size_t nr_agreeing = queue->time ? 1 : 0, i;
 
 	for (i = 1; i < queue->count; i++) {
 		const struct ringtap_page *later = &queue->items[i].start;
@@ -121,24 +137,25 @@ static bool stands_out(const struct dat_queue *queue, u64 end_time)
 		if (later->pos == later->end)
 			continue;
 		if (later->time < queue->time || later->time >= end_time ||
-		    end_time - later->time < FAR_LATER)
+		    end_time - later->time < MAX_STEP_BACK)
 			return false;
-		witnesses++;
+		nr_agreeing++;
 	}
-	return witnesses > 1;
+	return nr_agreeing > 1;
 }
 
 /*
- * Judges the times of the page just yielded, which ends at @end_time. As time
- * never steps back in a stream, one that is too late would spoil all that follow.
+ * Returns false if the timestamps of the current page, which ends at @end_time,
+ * are impossible. Time never goes backwards in a stream, so one timestamp that
+ * is far too late would raise the timestamps of all later events.
  */
-bool dat_queue_believes(struct dat_queue *queue, u64 end_time)
+bool dat_queue_check_time(struct dat_queue *queue, u64 end_time)
 {
 	const struct ringtap_page *page = &queue->items[0].start;
 
 	if (page->pos == page->end)
 		return true;
-	if ((page->time | end_time) >> 63 || stands_out(queue, end_time))
+	if ((page->time | end_time) >> 63 || is_time_outlier(queue, end_time))
 		return false;
 	queue->time = max_u64(queue->time, end_time);
 	return true;

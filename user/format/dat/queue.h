@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Yields one CPU's pages in this machine's byte order, and looks two ahead: some
- * damage shows only beside the pages that follow.
+ * Returns one CPU's pages in native byte order. It reads two pages ahead,
+ * because some damage can be detected only by comparing a page with the next
+ * ones.
  */
 #ifndef RINGTAP_FORMAT_DAT_QUEUE_H
 #define RINGTAP_FORMAT_DAT_QUEUE_H
@@ -14,12 +15,12 @@
 
 /**
  * struct queued_page - one page
- * @data: its bytes
- * @start: the place before its first entry
- * @place: its offset in the file
- * @zeros_place: where pages of zeros begin that come just before it, or 0
- * @gap: other pages before it were stepped over
- * @is_partial: the file ends inside it
+ * @data: the page's bytes
+ * @start: a read position before its first entry
+ * @place: its file offset
+ * @zeros_place: the file offset of any pages of zeros just before it, or 0
+ * @gap: damaged pages just before it were skipped
+ * @is_partial: the file ends inside this page
  */
 struct queued_page {
 	struct buf data;
@@ -31,13 +32,16 @@ struct queued_page {
 };
 
 /**
- * struct dat_queue - all zeros, with @pages and @swapper set, is at the start
- * @pages: where they come from
- * @swapper: for a foreign file, else NULL
- * @items: the one that was yielded, and those after it
- * @count: how many that is
- * @zeros_place: where zeros begin that no page has followed yet, or 0
- * @time: of the last sound page's end; 0 before the first
+ * struct dat_queue - the current page of one CPU, and the next pages
+ * @pages: the source of the pages
+ * @swapper: for a file in the non-native byte order; otherwise NULL
+ * @items: the current page, followed by those that were read ahead
+ * @count: the number of pages in @items
+ * @zeros_place: the file offset of pages of zeros that no page has followed
+ *               yet, or 0
+ * @time: the latest end time of a valid page; 0 before the first
+ *
+ * To initialize a queue, zero it and then set @pages and @swapper.
  */
 struct dat_queue {
 	struct dat_pages pages;
@@ -49,7 +53,7 @@ struct dat_queue {
 };
 
 int dat_queue_next(struct dat_queue *queue, bool *gap);
-bool dat_queue_believes(struct dat_queue *queue, u64 end_time);
+bool dat_queue_check_time(struct dat_queue *queue, u64 end_time);
 void dat_queue_free(struct dat_queue *queue);
 
 #endif /* RINGTAP_FORMAT_DAT_QUEUE_H */

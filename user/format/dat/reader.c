@@ -1,5 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads a trace.dat, through the same encoder as a recording. */
+/*
+ * Reads a trace.dat, and turns its pages into packets with the same encoder
+ * that a recording uses.
+ *
+ * ringtap does not use libtracecmd for this. The library's public interface
+ * (version 1.3) returns one record at a time. It gives no access to the pages,
+ * to the text of the formats and symbols, or to the options, all of which a
+ * converted trace must keep, and it cannot write a file. It also rejects a
+ * truncated file entirely, fails on a misused option, and is built without zlib
+ * in Debian.
+ *
+ * So ringtap reads the container itself, with libzstd and zlib, and leaves the
+ * event formats to libtraceevent. The tests use libtracecmd as the reference
+ * reader.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -22,12 +36,12 @@ struct dat_input {
 
 /**
  * struct dat_stream - one CPU of one instance
- * @source: yields its packets
+ * @source: returns the stream's packets
  * @dat: the file
- * @queue: its pages; the first is being encoded
- * @page: the place in that
- * @loss: what was lost before that place, and @encoder does not know of yet
- * @has_ended: the packet that ends the stream has been yielded
+ * @queue: the stream's pages; the first is being encoded
+ * @page: the read position in that page
+ * @loss: the loss before that position that @encoder has not been given yet
+ * @has_ended: the closing packet has been returned
  * @encoder: makes the packets
  */
 struct dat_stream {
@@ -41,8 +55,8 @@ struct dat_stream {
 };
 
 /*
- * A record whose format is missing is kept as bytes, in a class made up for it.
- * Returns the time at which the page ends.
+ * Adds a class for each record type on the page that has no format, so that
+ * those records are kept as raw bytes. Returns the page's last timestamp.
  */
 static u64 add_missing_classes(struct dat_stream *stream)
 {
@@ -61,7 +75,7 @@ static u64 add_missing_classes(struct dat_stream *stream)
 			continue;
 		dat_skip(
 			&dat->file,
-			"event type %u, first met at offset %llu, has no format; its bytes are kept",
+			"event type %u, first seen at offset %llu, has no format; its bytes are kept",
 			type, stream->queue.items[0].place);
 		format = xasprintf("name: type_%u\nID: %u\n", type, type);
 		plans_add(&dat->plans,
@@ -72,7 +86,7 @@ static u64 add_missing_classes(struct dat_stream *stream)
 	return ahead.time;
 }
 
-/* Returns 1, 0 if there is none, or -1. */
+/* Returns 1 for a page, 0 after the last page, or -1 on error. */
 static int load_page(struct dat_stream *stream)
 {
 	struct dat_file *file = &stream->dat->file;
@@ -85,7 +99,7 @@ static int load_page(struct dat_stream *stream)
 		return ret;
 	stream->loss.count += page->nr_missed;
 	stream->loss.gap |= page->missed && !page->nr_missed;
-	if (dat_queue_believes(&stream->queue, add_missing_classes(stream)))
+	if (dat_queue_check_time(&stream->queue, add_missing_classes(stream)))
 		return 1;
 
 	*page = (struct ringtap_page){};
@@ -133,13 +147,13 @@ static bool feed(struct dat_stream *stream)
 {
 	if (stream->page.pos == stream->page.end)
 		return true;
-	if (!dat_times_are_right(&stream->dat->file.times))
+	if (!dat_times_is_identity(&stream->dat->file.times))
 		return feed_corrected(stream);
 	return page_encoder_feed(&stream->encoder, &stream->page,
 				 &stream->dat->plans);
 }
 
-static int step_over_page(struct dat_stream *stream)
+static int skip_malformed_page(struct dat_stream *stream)
 {
 	struct dat_file *file = &stream->dat->file;
 
@@ -166,7 +180,7 @@ static void warn_of_changes(const struct dat_stream *stream)
 	if (writer->steps_back)
 		dat_skip(
 			file,
-			"%llu events of CPU %u are earlier than one before them, and get its time",
+			"%llu events of CPU %u are earlier than one before them, and are given its timestamp",
 			writer->steps_back, stream->source.cpu);
 }
 
@@ -184,7 +198,7 @@ static int next_packet(struct packet_source *source, struct packet *packet)
 			return 1;
 		if (!feed(stream))
 			return page_encoder_take(encoder, packet);
-		ret = stream->page.damaged ? step_over_page(stream) ?: 1 :
+		ret = stream->page.damaged ? skip_malformed_page(stream) ?: 1 :
 					     load_page(stream);
 		if (ret < 0)
 			return -1;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Opens a trace.dat of version 6 or 7 as an input. */
 #ifndef RINGTAP_FORMAT_DAT_READER_H
 #define RINGTAP_FORMAT_DAT_READER_H
 

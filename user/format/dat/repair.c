@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A trace.dat is not mended in place: what is intact goes into a new one. */
+/*
+ * Repairs a trace.dat by copying its intact events to a new file. The original
+ * is kept under another name.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -12,7 +15,10 @@
 #include "util/io.h"
 #include "util/log.h"
 
-/* Only reads, and warns of the damage. Returns whether there is any, or -1. */
+/*
+ * Reads the whole file and warns about any damage. Returns 1 if the file is
+ * damaged, 0 if it is not, or -1 on error.
+ */
 static int is_damaged(const char *path, struct input_options options)
 {
 	struct input *input = dat_open(path, &options);
@@ -30,8 +36,8 @@ static int is_damaged(const char *path, struct input_options options)
 	return ret;
 }
 
-/* PATH.KIND, or else PATH.KIND-2 and so on. */
-static char *free_name(const char *path, const char *kind)
+/* Returns the first unused name of PATH.KIND, PATH.KIND-2 and so on. */
+static char *unused_name(const char *path, const char *kind)
 {
 	char *name = xasprintf("%s.%s", path, kind);
 	unsigned int number = 1;
@@ -44,13 +50,13 @@ static char *free_name(const char *path, const char *kind)
 	return name;
 }
 
-static int replace(const char *path, const char *draft, u64 nr_events)
+static int replace(const char *path, const char *temporary, u64 nr_events)
 {
-	char *kept __autofree = free_name(path, "damaged");
+	char *kept __autofree = unused_name(path, "damaged");
 
 	if (rename(path, kept))
 		return fail_with(errno, "cannot keep %s as %s", path, kept);
-	if (rename(draft, path))
+	if (rename(temporary, path))
 		return fail_with(errno,
 				 "cannot write %s, whose original is now %s",
 				 path, kept);
@@ -61,19 +67,19 @@ static int replace(const char *path, const char *draft, u64 nr_events)
 
 static int rewrite(struct input *input, const char *path)
 {
-	char *draft __autofree = free_name(path, "new");
-	int fd __autoclose = create_private_file(AT_FDCWD, draft);
+	char *temporary __autofree = unused_name(path, "new");
+	int fd __autoclose = create_private_file(AT_FDCWD, temporary);
 	struct written written = {};
 	int err;
 
 	if (fd < 0)
-		return fail_with(fd, "cannot write %s", draft);
+		return fail_with(fd, "cannot write %s", temporary);
 	err = dat_write(input, fd, path, &written);
 	if (!err && fsync(fd))
 		err = fail_with(errno, "cannot write %s", path);
-	err = err ?: replace(path, draft, written.events);
+	err = err ?: replace(path, temporary, written.events);
 	if (err)
-		unlink(draft);
+		unlink(temporary);
 	return err;
 }
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Repairs a damaged or truncated trace.dat. */
 #ifndef RINGTAP_FORMAT_DAT_REPAIR_H
 #define RINGTAP_FORMAT_DAT_REPAIR_H
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The layout of version 7: sections, which a chain of options leads to. */
+/*
+ * Reads the header of a version 7 trace.dat. The file consists of sections, and
+ * a chain of option sections gives their offsets.
+ */
 #include <stdio.h>
 
 #include "format/dat/blocks.h"
@@ -14,11 +17,12 @@
 #define NR_BLOCKS (DAT_OPTION_CMDLINES - DAT_OPTION_HEADER_INFO + 1)
 
 /**
- * struct sections - what has been found
+ * struct sections - the sections that have been found so far
  * @file: the file
- * @blocks: offsets of the sections from DAT_OPTION_HEADER_INFO on, or 0
- * @buffers: offsets of the sections of pages that an option has listed
- * @has_top: one of them is the top buffer
+ * @blocks: the offset of each block's section, or 0, indexed by the option's id
+ *          minus DAT_OPTION_HEADER_INFO
+ * @buffers: the offsets of the sections of pages that an option has listed
+ * @has_top: the top instance's pages have been found
  */
 struct sections {
 	struct dat_file *file;
@@ -44,20 +48,26 @@ static struct section take_section(struct scanner *in)
 	return section;
 }
 
-/* Leaves @in at its content, and limited to that. */
+/*
+ * Reads a section's header, and limits @in to the section's content. Returns
+ * true if the content is compressed.
+ */
 static bool enter_section(struct scanner *in, u32 id)
 {
 	struct section section = take_section(in);
 
 	if (!in->fault && section.id != id) {
 		in->offset -= SECTION_HEADER_SIZE;
-		scan_reject(in, "a section is not where it is said to be");
+		scan_reject(in, "the expected section is not at this offset");
 	}
 	in->end = in->offset + min_u64(section.size, in->end - in->offset);
 	return section.is_compressed;
 }
 
-/* @plain holds the content, if that has to be decompressed. */
+/*
+ * Returns a scanner for the section's content. Compressed content is
+ * decompressed into @plain, which must outlive the scanner.
+ */
 static struct scanner open_section(struct dat_file *file, u64 offset, u32 id,
 				   struct buf *plain)
 {
@@ -83,7 +93,7 @@ static int read_latency(struct dat_file *file, u64 offset)
 		return scan_damage(&in);
 	}
 	for (count = take_number(&in, sizeof(u32));
-	     count-- && scan_another(&in);)
+	     count-- && scan_next_item(&in);)
 		take_compressed(&in, MAX_TEXT_SIZE - text->size, text);
 	return scan_damage(&in);
 }
@@ -145,15 +155,18 @@ static int take_option(struct sections *found, u32 id, struct buf *data,
 	else if (id == DAT_OPTION_BTF_FILE || id == DAT_OPTION_MODULES_FILE)
 		dat_skip(
 			found->file,
-			"its %s has no place in CTF or version 6, and is skipped",
+			"its %s cannot be stored in CTF or version 6, and is skipped",
 			id == DAT_OPTION_BTF_FILE ? "BTF" : "list of modules");
-	/* Each buffer names its own clock. */
+	/* Ignore a later TRACECLOCK option: each buffer names its own clock. */
 	else if (id != DAT_OPTION_TRACECLOCK || !found->has_top)
 		dat_apply_option(found->file, id, data, place);
 	return 0;
 }
 
-/* Moves @offset on to the next section of options; 0 if there is none. */
+/*
+ * Reads the option section at @offset, and sets @offset to the next option
+ * section, or to 0 after the last.
+ */
 static int read_options(struct sections *found, u64 *offset)
 {
 	struct buf plain __autobuf = {}, data __autobuf = {};
@@ -161,7 +174,7 @@ static int read_options(struct sections *found, u64 *offset)
 					 &plain);
 
 	*offset = 0;
-	while (scan_another(&in)) {
+	while (scan_next_item(&in)) {
 		u64 place = scan_place(&in);
 		u32 id = take_number(&in, sizeof(u16));
 
@@ -177,7 +190,7 @@ static int read_options(struct sections *found, u64 *offset)
 	return scan_damage(&in);
 }
 
-static bool is_among(const u64 *offsets, size_t count, u64 offset)
+static bool has_offset(const u64 *offsets, size_t count, u64 offset)
 {
 	while (count--)
 		if (offsets[count] == offset)
@@ -194,7 +207,7 @@ static int read_chain(struct sections *found, u64 offset)
 		struct scanner in = scan_file(found->file, offset);
 
 		if (count == ARRAY_SIZE(seen) ||
-		    is_among(seen, count, offset)) {
+		    has_offset(seen, count, offset)) {
 			scan_reject(&in, "the chain of options has no end");
 			return scan_damage(&in);
 		}
@@ -225,10 +238,13 @@ static int add_unlisted(struct sections *found, struct scanner pages,
 	return 0;
 }
 
-/* The options that list the pages come after them, and are lost first. */
+/*
+ * Finds sections by walking the file from its start. The options that list the
+ * pages come after the pages, so a truncated file loses those options first.
+ */
 static int walk_sections(struct sections *found, struct scanner in)
 {
-	while (in.offset < in.end && scan_another(&in)) {
+	while (in.offset < in.end && scan_next_item(&in)) {
 		u64 offset = in.offset;
 		struct section section = take_section(&in);
 		u32 block = section.id - DAT_OPTION_HEADER_INFO;
@@ -236,7 +252,7 @@ static int walk_sections(struct sections *found, struct scanner in)
 
 		if (in.fault)
 			break;
-		/* Its size is filled in last. */
+		/* trace-cmd writes a section's size last, so it may be 0. */
 		if (!section.size || section.size > in.end - in.offset)
 			section.size = in.end - in.offset;
 		in.offset += section.size;
@@ -245,8 +261,8 @@ static int walk_sections(struct sections *found, struct scanner in)
 		if (block < NR_BLOCKS && !found->blocks[block])
 			found->blocks[block] = offset;
 		if (section.id == DAT_OPTION_BUFFER &&
-		    !is_among(found->buffers.items, found->buffers.count,
-			      offset) &&
+		    !has_offset(found->buffers.items, found->buffers.count,
+				offset) &&
 		    add_unlisted(found, pages, section.is_compressed))
 			return -1;
 	}
@@ -301,11 +317,11 @@ static int read_compression(struct scanner *in)
 		return 0;
 	}
 	return fail(
-		"%s cannot be read at offset %llu: it is compressed with '%s', and ringtap has zstd and zlib",
+		"%s cannot be read at offset %llu: it is compressed with '%s', but ringtap supports only zstd and zlib",
 		file->path, place, name);
 }
 
-/* @in is after the page size. */
+/* @in must be just after the page size in the file's header. */
 int dat_sections_read(struct scanner *in)
 {
 	struct sections found = { in->file };

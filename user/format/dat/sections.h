@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Reads the sections of a version 7 trace.dat. */
 #ifndef RINGTAP_FORMAT_DAT_SECTIONS_H
 #define RINGTAP_FORMAT_DAT_SECTIONS_H
 

@@ -8,7 +8,7 @@ static int by_time(const void *left, const void *right)
 	return (a->time > b->time) - (a->time < b->time);
 }
 
-/* Of those with the same time, one stays. */
+/* Sorts the samples by time, and keeps only one sample for each time. */
 void time_samples_sort(struct time_samples *samples)
 {
 	size_t kept = 1, i;
@@ -27,7 +27,7 @@ static u64 to_host_time(const struct time_samples *samples, bool interpolates,
 {
 	size_t low = 0, high = samples->count - 1;
 	const struct time_sample *before;
-	s64 span, rise = 0;
+	s64 span, interpolated = 0;
 
 	if (samples->count < 2)
 		return time + (samples->count ? samples->items[0].offset : 0);
@@ -43,12 +43,13 @@ static u64 to_host_time(const struct time_samples *samples, bool interpolates,
 	before = &samples->items[low];
 	span = (s64)(before[1].time - before->time);
 	if (interpolates && span > 0)
-		rise = (s64)((time - before->time) *
-				     ((u64)before[1].offset - before->offset) +
-			     span / 2) /
-		       span;
+		interpolated =
+			(s64)((time - before->time) *
+				      ((u64)before[1].offset - before->offset) +
+			      span / 2) /
+			span;
 	return (time * before->scale >> before->fraction_bits) +
-	       before->offset + rise;
+	       before->offset + interpolated;
 }
 
 /* A time that would be negative becomes 0. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Corrects timestamps as trace-cmd does when it reads them. A CTF clock cannot
- * say these things exactly, so they are applied once and for all.
+ * express these corrections exactly, so ringtap applies them to each timestamp.
  */
 #ifndef RINGTAP_FORMAT_DAT_TIMES_H
 #define RINGTAP_FORMAT_DAT_TIMES_H
@@ -21,13 +21,16 @@ struct time_samples {
 };
 
 /**
- * struct dat_times - the corrections, in their order; all zeros is none
- * @guest_cpus: for each, how its clock relates to its host's, sorted by time
- * @interpolates: between those samples
- * @is_scaled: the times are nanoseconds, whatever the clock is called
+ * struct dat_times - the timestamp corrections, in the order they are applied
+ * @guest_cpus: for each CPU of a guest, samples of the offset to the host's
+ *              clock, sorted by time
+ * @interpolates: interpolate between those samples
+ * @is_scaled: the corrected times are nanoseconds, whatever the clock's name
  * @multiplier: if not 0, nanoseconds are ticks * @multiplier >> @shift
  * @shift: at most 32
- * @offset: is added
+ * @offset: added to every timestamp
+ *
+ * A zeroed struct makes no correction.
  */
 struct dat_times {
 	VEC(struct time_samples) guest_cpus;
@@ -42,7 +45,7 @@ void time_samples_sort(struct time_samples *samples);
 u64 dat_times_correct(const struct dat_times *times, u32 cpu, u64 time);
 void dat_times_free(struct dat_times *times);
 
-static inline bool dat_times_are_right(const struct dat_times *times)
+static inline bool dat_times_is_identity(const struct dat_times *times)
 {
 	return !times->guest_cpus.count && !times->multiplier && !times->offset;
 }

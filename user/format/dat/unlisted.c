@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds the CPUs in a version 7 section of pages whose table is lost. */
+/* Finds each CPU's pages in a version 7 section whose table of CPUs is lost. */
 #include "format/dat/blocks.h"
 #include "format/dat/unlisted.h"
 
-/* Each CPU has a count of chunks of its own. */
+/* A CPU's compressed data starts with its number of chunks. */
 static u64 end_of_chunks(struct scanner in)
 {
 	u32 count = take_number(&in, sizeof(u32));
@@ -21,7 +21,7 @@ static u64 end_of_chunks(struct scanner in)
 	return in.fault ? in.end : in.offset;
 }
 
-/* The next CPU begins where the time goes back. */
+/* The next CPU's pages begin where the timestamps go backwards. */
 static u64 end_of_pages(struct scanner in, u32 page_size)
 {
 	u64 page, latest = 0;
@@ -38,7 +38,7 @@ static u64 end_of_pages(struct scanner in, u32 page_size)
 	return in.end;
 }
 
-/* @in is limited to the section's content. */
+/* @in must be limited to the section's content. */
 void dat_find_unlisted(struct scanner *in, u32 instance, bool is_compressed)
 {
 	u32 page_size = in->file->input.trace.page_size;
@@ -51,7 +51,7 @@ void dat_find_unlisted(struct scanner *in, u32 instance, bool is_compressed)
 		in->offset = is_compressed ? end_of_chunks(*in) :
 					     end_of_pages(*in, page_size);
 		extent.size = in->offset - extent.offset;
-		extent.is_cut = in->offset == in->file->size;
+		extent.is_truncated = in->offset == in->file->size;
 		dat_add_extent(in, extent);
 	}
 }

@@ -20,15 +20,15 @@ struct dat_writer {
 	int fd;
 	u64 offset;
 	struct page_writer pages;
-	/* Of the instance being written. */
+	/* The streams of the instance that is being written. */
 	VEC(struct packet_source *) streams;
 	struct swapper *swapper;
 	struct written *written;
 	u64 too_large;
-	/* The latest time so far, of any CPU. */
+	/* The latest timestamp so far, on any CPU. */
 	u64 time;
-	/* CPUs that have a loss and no event. */
-	u32 nr_unseen_losses;
+	/* The number of CPUs that have a loss with no event after it. */
+	u32 nr_trailing_losses;
 };
 
 static int write_data(struct dat_writer *writer, const struct buf *data)
@@ -41,7 +41,10 @@ static int write_data(struct dat_writer *writer, const struct buf *data)
 	return 0;
 }
 
-/* Fills in numbers that were left as zeros, and frees them. */
+/*
+ * Overwrites the placeholder zeros at @offset with @numbers, and frees the
+ * buffer of @numbers.
+ */
 static int fill_in(struct dat_writer *writer, struct dat_bytes *numbers,
 		   u64 offset)
 {
@@ -54,7 +57,7 @@ static int fill_in(struct dat_writer *writer, struct dat_bytes *numbers,
 	return err ? fail_with(err, "cannot write %s", writer->label) : 0;
 }
 
-/* Writes the finished pages, and moves the open one to the front. */
+/* Writes the finished pages, and moves the open page to the buffer's start. */
 static int write_pages(struct dat_writer *writer)
 {
 	struct page_writer *pages = &writer->pages;
@@ -84,7 +87,10 @@ static void count_loss(struct dat_writer *writer, struct loss *loss)
 	*loss = (struct loss){};
 }
 
-/* @loss came before the record. It stays pending if the record is too large. */
+/*
+ * @loss is the loss before the record. If the record is too large for a page,
+ * it is added to @loss, which stays pending.
+ */
 static __always_inline int write_record(struct dat_writer *writer, u64 ticks,
 					const struct buf *record,
 					struct loss *loss)
@@ -101,8 +107,9 @@ static __always_inline int write_record(struct dat_writer *writer, u64 ticks,
 }
 
 /*
- * Readers show a loss only if an event follows it. So a loss after the last event
- * is written before that event, and each record waits until the next is known.
+ * Readers show a loss only if an event follows it, so a loss after the last
+ * event is written before that event. For this, each record is held back until
+ * the next record has been read.
  */
 static int write_events(struct dat_writer *writer, struct event_reader *reader)
 {
@@ -133,7 +140,7 @@ static int write_events(struct dat_writer *writer, struct event_reader *reader)
 
 	writer->time = max_u64(writer->time, ticks);
 	writer->time = max_u64(writer->time, event_reader_end_ticks(reader));
-	writer->nr_unseen_losses += is_loss(before);
+	writer->nr_trailing_losses += is_loss(before);
 	page_writer_add_loss(&writer->pages, ticks ?: writer->time, before);
 	count_loss(writer, &before);
 	return write_pages(writer);
@@ -141,7 +148,10 @@ static int write_events(struct dat_writer *writer, struct event_reader *reader)
 
 static int write_cpu(struct dat_writer *writer, u32 cpu)
 {
-	/* The names are not needed, so they are not parsed again for each CPU. */
+	/*
+	 * Task names are not needed here. An empty table keeps the reader from
+	 * parsing them for each CPU.
+	 */
 	struct event_reader reader = { .task_names = &(struct task_names){} };
 	struct packet_source **stream;
 	int err;
@@ -205,7 +215,7 @@ static int write_file(struct dat_writer *writer)
 	return err;
 }
 
-/* @fd is an empty file, which messages call @label. */
+/* @fd must be an empty file. @label is its name in messages. */
 int dat_write(struct input *input, int fd, const char *label,
 	      struct written *written)
 {
@@ -232,8 +242,8 @@ int dat_write(struct input *input, int fd, const char *label,
 	if (!err && writer.too_large)
 		warning("%llu events are larger than a page of %s, and are marked as lost there",
 			writer.too_large, label);
-	if (!err && writer.nr_unseen_losses)
+	if (!err && writer.nr_trailing_losses)
 		warning("%u CPUs have a loss with no event after it in %s; `ringtap info` shows it, and trace-cmd does not",
-			writer.nr_unseen_losses, label);
+			writer.nr_trailing_losses, label);
 	return err;
 }

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Writes a complete input as a version 6 trace.dat. */
 #ifndef RINGTAP_FORMAT_DAT_WRITER_H
 #define RINGTAP_FORMAT_DAT_WRITER_H
 
