@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Makes one trace of another, in either format, and whole or in part. */
+/* Converts a trace, or a part of it, to the same or another format. */
 #ifndef RINGTAP_CONVERT_CONVERT_H
 #define RINGTAP_CONVERT_CONVERT_H
 
@@ -7,18 +7,18 @@
 #include "output/destination.h"
 
 /**
- * struct convert_options - what the user asked for
- * @in: a path, or "-"
- * @out: a path
- * @format: of the output; may be unset
- * @byte_order: "big", "little", or NULL for the input's
- * @salvage: step over damage
- * @has_style: some option has set the style of @slice
- * @has_names: --names is among those
- * @negating: a -v has been read
- * @wanted: patterns of the events to keep; with none, all are
- * @unwanted: and of those to leave out
- * @cpus: for @slice to point to
+ * struct convert_options - the options of `ringtap convert`
+ * @in: the input's path, or "-"
+ * @out: the output's path
+ * @format: the output's format, or NULL if none was given
+ * @byte_order: "big", "little", or NULL for the input's byte order
+ * @salvage: skip damaged parts of the input
+ * @has_style: an option has set the style in @slice
+ * @has_names: --names was given
+ * @negating: a -v has been parsed, so later patterns go to @unwanted
+ * @wanted: patterns of the events to keep; if empty, all events are kept
+ * @unwanted: patterns of the events to leave out
+ * @cpus: the set that &slice_options.cpus points to
  * @slice: the part to keep
  */
 struct convert_options {
@@ -41,7 +41,7 @@ bool convert_wants(const struct slice_options *slice,
 int convert_check_input(const struct convert_options *options,
 			const struct trace *trace, const struct format *format);
 
-/* @dest is prepared, and these install it. */
+/* The caller must prepare @dest. These functions write and install it. */
 int convert_stored(const char *path, struct convert_options *options,
 		   struct destination *dest);
 int convert_stream(struct convert_options *options, struct destination *dest);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Holds the user's choice of events and CPUs against a trace. */
+/* Matches the user's selection of events and CPUs against a trace. */
 #include "convert/convert.h"
 #include "schema/pattern.h"
 #include "util/log.h"
@@ -15,7 +15,7 @@ static bool any_matches(const struct strings *patterns,
 	return false;
 }
 
-/* For &slice_options.wants. */
+/* Implements &slice_options.wants. */
 bool convert_wants(const struct slice_options *slice,
 		   const struct event_class *class)
 {
@@ -41,7 +41,7 @@ static int check_patterns(const struct strings *patterns, const char *label,
 						 (*class)->name);
 		if (!found)
 			return fail(
-				"%s has no event that matches '%s'; `ringtap info` lists what it has",
+				"%s has no event that matches '%s'; `ringtap info` lists its events",
 				label, *pattern);
 	}
 	return 0;

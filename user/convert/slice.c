@@ -1,61 +1,68 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * This file takes events from packets itself, and does not use the event
+ * reader. It turns the packets of one stream into packets again, so it needs
+ * their boundaries, their lane and their end time.
+ */
 #include "codec/encode.h"
 #include "convert/slice.h"
 #include "model/encoder.h"
 #include "util/log.h"
 #include "util/units.h"
 
-enum treatment {
+enum class_action {
 	UNDECIDED,
 	DROP,
-	/* That also keeps what an event has beyond its ftrace record. */
+	/* Copying also keeps any data that is not in the ftrace record. */
 	COPY,
 	ENCODE,
 };
 
 /**
- * struct slice - the part
- * @input: has a schema and a TEXT_STATE of its own, and borrows the rest of its trace
- * @whole: what it is a part of
- * @options: the caller's
- * @from: the first time, as `report` shows it
- * @to: the last
- * @treatments: an &enum treatment for each class's id
+ * struct slice - a part of another input
+ * @input: the slice as an input. It owns its schema and its TEXT_STATE, and
+ *         borrows the rest of its trace from @parent.
+ * @parent: the input that is being sliced
+ * @options: what to keep; the caller owns this
+ * @from: the first time to keep, as `report` shows it
+ * @to: the last time to keep
+ * @actions: an &enum class_action for each class id
  */
 struct slice {
 	struct input input;
-	struct input *whole;
+	struct input *parent;
 	const struct slice_options *options;
 	u64 from;
 	u64 to;
-	u8 treatments[RINGTAP_EXTENDED_ID];
+	u8 actions[RINGTAP_EXTENDED_ID];
 };
 
 /**
- * struct slice_stream - the part of one stream
- * @source: yields its packets
- * @slice: that it belongs to
- * @whole: the stream; NULL once no more of it is needed
- * @clock: its clock
- * @rest: what has not been read of its packet
- * @lost_so_far: its running total
- * @nearby: what it lost since its last event, which may be outside the slice
- * @loss: what it lost inside the slice, and @encoder does not know of yet
- * @class: of the event to write next, or NULL
- * @body: what follows that event's header; it ends where @rest begins
- * @record: its ftrace record
- * @end: when @whole ended, if that is inside the slice
- * @has_ended: the packet that ends the stream has been yielded
- * @encoder: makes the packets
+ * struct slice_stream - a part of one stream
+ * @source: returns the new packets
+ * @slice: the slice that the stream belongs to
+ * @parent: the stream being sliced; NULL once no more of it is needed
+ * @clock: the clock of @parent
+ * @rest: the unread part of @parent's current packet
+ * @lost_so_far: @parent's running total of lost events
+ * @pending_loss: the loss since @parent's last event; it may be outside the
+ *                slice
+ * @loss: the loss inside the slice that @encoder has not been given yet
+ * @class: the class of the next event to write, or NULL
+ * @body: that event's data after its header; the data ends where @rest begins
+ * @record: that event's ftrace record
+ * @end: the end time of the last packet read from @parent
+ * @has_ended: the closing packet has been returned
+ * @encoder: makes the new packets
  */
 struct slice_stream {
 	struct packet_source source;
 	struct slice *slice;
-	struct packet_source *whole;
+	struct packet_source *parent;
 	const struct trace_clock *clock;
 	struct packet rest;
 	u64 lost_so_far;
-	struct loss nearby;
+	struct loss pending_loss;
 	struct loss loss;
 	const struct event_class *class;
 	const u8 *body;
@@ -65,9 +72,13 @@ struct slice_stream {
 	struct page_encoder encoder;
 };
 
-/* The plan is derived anew, so it is what this version's metadata describes. */
-static enum treatment add_class(struct slice *slice,
-				const struct event_class *old)
+/*
+ * Adds a copy of @old to the slice's schema, and returns what to do with its
+ * events. The plan is derived again from the format, so that it matches the
+ * metadata that this version of ringtap writes.
+ */
+static enum class_action add_class(struct slice *slice,
+				   const struct event_class *old)
 {
 	struct trace *trace = &slice->input.trace;
 	struct event_class *class = event_class_parse(
@@ -84,37 +95,41 @@ static enum treatment add_class(struct slice *slice,
 	return plans_are_alike(class->plan, old->plan) ? COPY : ENCODE;
 }
 
-static enum treatment treatment_of(struct slice *slice,
-				   const struct event_class *class)
+static enum class_action action_for(struct slice *slice,
+				    const struct event_class *class)
 {
-	u8 *treatment = &slice->treatments[class->plan->id];
+	u8 *action = &slice->actions[class->plan->id];
 
-	if (*treatment == UNDECIDED)
-		*treatment = add_class(slice, class);
-	return *treatment;
+	if (*action == UNDECIDED)
+		*action = add_class(slice, class);
+	return *action;
 }
 
-static void keep_nearby_loss(struct slice_stream *stream)
+static void keep_pending_loss(struct slice_stream *stream)
 {
-	loss_add(&stream->loss, stream->nearby);
-	stream->nearby = (struct loss){};
+	loss_add(&stream->loss, stream->pending_loss);
+	stream->pending_loss = (struct loss){};
 }
 
-/* Afterwards, @rest has an event, or else @whole is NULL. */
+/*
+ * Reads packets until @stream->rest has an event. At the end of the stream,
+ * sets @stream->parent to NULL instead.
+ */
 static int fill(struct slice_stream *stream)
 {
 	struct packet *rest = &stream->rest;
 
-	while (stream->whole && !rest->size) {
-		int ret = stream->whole->next(stream->whole, rest);
+	while (stream->parent && !rest->size) {
+		int ret = stream->parent->next(stream->parent, rest);
 
-		stream->source.name = stream->whole->name;
+		stream->source.name = stream->parent->name;
 		if (ret <= 0) {
 			rest->size = 0;
-			stream->whole = NULL;
+			stream->parent = NULL;
 			return ret;
 		}
-		loss_add_packet(&stream->nearby, rest, &stream->lost_so_far);
+		loss_add_packet(&stream->pending_loss, rest,
+				&stream->lost_so_far);
 		stream->encoder.writer.next.stream_instance_id =
 			RINGTAP_STREAM_INSTANCE(rest->lane, rest->cpu);
 		stream->end = rest->end;
@@ -122,7 +137,10 @@ static int fill(struct slice_stream *stream)
 	return 0;
 }
 
-/* A loss lies between two events, and is kept if that reaches into the slice. */
+/*
+ * Finds the next event to keep. The time of a loss is known only to be between
+ * two events, so the loss is kept if that interval overlaps the slice.
+ */
 static int read_event(struct slice_stream *stream)
 {
 	struct slice *slice = stream->slice;
@@ -135,10 +153,10 @@ static int read_event(struct slice_stream *stream)
 
 		if (fill(stream))
 			return -1;
-		if (!stream->whole)
+		if (!stream->parent)
 			break;
 		header = rest->events;
-		class = packet_take_event(rest, &slice->whole->trace.schema,
+		class = packet_take_event(rest, &slice->parent->trace.schema,
 					  &stream->record);
 		if (!class) {
 			packet_log_damage(&stream->source, rest);
@@ -147,16 +165,16 @@ static int read_event(struct slice_stream *stream)
 
 		time = trace_shown_time(stream->clock, rest->begin);
 		if (time < slice->from)
-			stream->nearby = (struct loss){};
-		keep_nearby_loss(stream);
+			stream->pending_loss = (struct loss){};
+		keep_pending_loss(stream);
 		if (time > slice->to)
-			stream->whole = NULL;
+			stream->parent = NULL;
 		else if (time >= slice->from &&
-			 treatment_of(slice, class) != DROP)
+			 action_for(slice, class) != DROP)
 			stream->class = class;
 		stream->body = skip_event_header(header);
 	}
-	keep_nearby_loss(stream);
+	keep_pending_loss(stream);
 	return 0;
 }
 
@@ -165,7 +183,7 @@ static bool write_event(struct slice_stream *stream)
 {
 	const struct event_class *class = schema_find(
 		&stream->slice->input.trace.schema, stream->class->plan->id);
-	bool encodes = stream->slice->treatments[class->plan->id] == ENCODE;
+	bool encodes = stream->slice->actions[class->plan->id] == ENCODE;
 	struct ringtap_writer *writer = &stream->encoder.writer;
 	const u8 *record = (const u8 *)stream->record.data;
 	size_t copied = stream->rest.events - stream->body, room = 0;
@@ -225,17 +243,20 @@ static int next_packet(struct packet_source *source, struct packet *packet)
 	return 1;
 }
 
-/* Streams of other CPUs are needed too, until the first event is known. */
-static void add_stream(struct slice *slice, struct packet_source *whole)
+/*
+ * Call this for unselected CPUs too: a time such as "+1s" counts from the first
+ * event on any CPU. drop_other_cpus() removes those streams afterwards.
+ */
+static void add_stream(struct slice *slice, struct packet_source *parent)
 {
 	struct slice_stream *stream = xzalloc(sizeof(*stream));
 
-	stream->source = *whole;
+	stream->source = *parent;
 	stream->source.next = next_packet;
 	stream->slice = slice;
-	stream->whole = whole;
-	stream->clock = trace_clock_of(&slice->whole->trace, whole->instance);
-	page_encoder_init(&stream->encoder, whole->cpu, 0, STORED_PACKET_SIZE);
+	stream->parent = parent;
+	stream->clock = trace_clock_of(&slice->parent->trace, parent->instance);
+	page_encoder_init(&stream->encoder, parent->cpu, 0, STORED_PACKET_SIZE);
 	vec_push(&slice->input.streams, &stream->source);
 }
 
@@ -277,7 +298,7 @@ static int find_first_time(struct slice *slice, u64 *first)
 			return -1;
 		ahead = stream->rest;
 		if (ahead.size &&
-		    packet_take_event(&ahead, &slice->whole->trace.schema,
+		    packet_take_event(&ahead, &slice->parent->trace.schema,
 				      &stream->record))
 			*first = min_u64(*first, trace_shown_time(stream->clock,
 								  ahead.begin));
@@ -285,7 +306,10 @@ static int find_first_time(struct slice *slice, u64 *first)
 	return 0;
 }
 
-/* Seconds, a time with a unit, or ticks. After a '+', from the first event. */
+/*
+ * A time is a number of seconds, a number with a unit, or a number of ticks.
+ * With a leading '+', it counts from the first event.
+ */
 bool slice_time_is_valid(const char *text)
 {
 	u64 value;
@@ -297,7 +321,7 @@ bool slice_time_is_valid(const char *text)
 
 static int resolve_time(struct slice *slice, const char *text, u64 *time)
 {
-	const struct trace_clock *clock = &slice->whole->trace.clock;
+	const struct trace_clock *clock = &slice->parent->trace.clock;
 	const char *number = text + (*text == '+');
 	u64 first = 0;
 
@@ -325,22 +349,24 @@ static void close_slice(struct input *input)
 	free(container_of(input, struct slice, input));
 }
 
-/* The first time that is kept, as `report` shows it; 0 if there is no limit. */
+/* Returns the start time of @part as `report` shows it, or 0 without --from. */
 u64 slice_start(const struct input *part)
 {
 	return container_of(part, const struct slice, input)->from;
 }
 
-/* The arguments stay the caller's, and have to outlive the result. */
-struct input *slice_open(struct input *whole,
+/*
+ * The caller keeps ownership of both arguments, which must outlive the result.
+ */
+struct input *slice_open(struct input *parent,
 			 const struct slice_options *options)
 {
-	const struct buf *state = &whole->trace.texts[TEXT_STATE];
+	const struct buf *state = &parent->trace.texts[TEXT_STATE];
 	struct slice *slice = xzalloc(sizeof(*slice));
 	struct packet_source **source;
 	struct event_class **class;
 
-	slice->input = (struct input){ .trace = whole->trace,
+	slice->input = (struct input){ .trace = parent->trace,
 				       .close = close_slice };
 	slice->input.trace.schema = (struct schema){ .style = options->style };
 	slice->input.trace.texts[TEXT_STATE] = (struct buf){};
@@ -348,12 +374,12 @@ struct input *slice_open(struct input *whole,
 		state->size);
 	if (options->from)
 		slice->input.trace.begin = 0;
-	slice->whole = whole;
+	slice->parent = parent;
 	slice->options = options;
 	slice->to = ~0ull;
-	vec_for_each(class, &whole->trace.schema.classes)
-		treatment_of(slice, *class);
-	vec_for_each(source, &whole->streams)
+	vec_for_each(class, &parent->trace.schema.classes)
+		action_for(slice, *class);
+	vec_for_each(source, &parent->streams)
 		add_stream(slice, *source);
 
 	if ((options->from &&

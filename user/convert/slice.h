@@ -1,17 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Reads a part of another input, or the same events in another style. */
+/*
+ * An input that returns a part of another input, or the same events in another
+ * CTF style.
+ */
 #ifndef RINGTAP_CONVERT_SLICE_H
 #define RINGTAP_CONVERT_SLICE_H
 
 #include "model/input.h"
 
 /**
- * struct slice_options - what to keep; all zeros is everything
- * @from: the first time, as slice_time_is_valid() takes it, or NULL
- * @to: the last time, likewise
- * @cpus: NULL for all
- * @wants: whether to keep a class's events; NULL for all
- * @style: of the packets
+ * struct slice_options - what to keep; a zeroed struct keeps everything
+ * @from: the first time to keep, or NULL; see slice_time_is_valid()
+ * @to: the last time to keep, or NULL
+ * @cpus: the CPUs to keep; NULL for all
+ * @wants: returns true to keep a class's events; NULL keeps all classes
+ * @style: the style of the new packets
  */
 struct slice_options {
 	const char *from;
@@ -24,10 +27,10 @@ struct slice_options {
 
 bool slice_time_is_valid(const char *text);
 u64 slice_start(const struct input *part);
-struct input *slice_open(struct input *whole,
+struct input *slice_open(struct input *parent,
 			 const struct slice_options *options);
 
-/* False if it keeps everything. */
+/* Returns false if @slice keeps every event. */
 static inline bool slice_is_wanted(const struct slice_options *slice)
 {
 	return slice->from || slice->to || slice->cpus || slice->wants;

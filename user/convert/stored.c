@@ -15,7 +15,7 @@ static void print_summary(const struct written *written,
 	     written->lost, written->gap ? " and more" : "",
 	     format_size(written->bytes).text, dest->path);
 	if (!written->events && slice_is_wanted(&options->slice))
-		warning("no event was chosen; `ringtap info` shows the times, events and CPUs that there are");
+		warning("no event was chosen; `ringtap info` shows the input's times, events and CPUs");
 }
 
 static bool has_context(const struct schema *schema)
@@ -36,12 +36,12 @@ static int write_output(struct input *input, struct convert_options *options,
 					  RINGTAP_BIG_ENDIAN;
 	if (!(dest->format->features & FORMAT_HAS_CONTEXT) &&
 	    has_context(&input->trace.schema))
-		warning("what --context added is left out, as %s has no place for it",
+		warning("the fields from --context are left out, because %s cannot store them",
 			dest->format->title);
 	return destination_write(dest, input, written);
 }
 
-static bool has_births(const struct schema *schema)
+static bool has_fork_events(const struct schema *schema)
 {
 	struct event_class **class;
 
@@ -51,28 +51,36 @@ static bool has_births(const struct schema *schema)
 	return false;
 }
 
-/* Renamed events need a state dump and thread groups, and ftrace records neither. */
+/*
+ * LTTng's names need a state dump and thread group ids. ftrace records neither,
+ * so derive them from the events, in a separate pass over the trace.
+ */
 static int find_tasks(const char *path, const struct convert_options *options,
 		      struct trace *trace, u64 start)
 {
-	const struct input_options how = { .salvage = options->salvage,
-					   .is_silent = true,
-					   .work = "looking for tasks" };
-	struct input *first_reading;
+	const struct input_options read_options = {
+		.salvage = options->salvage,
+		.is_silent = true,
+		.work = "looking for tasks"
+	};
+	struct input *first_pass;
 	int err;
 
-	if (!start && !has_births(&trace->schema))
+	if (!start && !has_fork_events(&trace->schema))
 		return task_scan(&(struct input){}, trace, 0);
-	first_reading = open_trace(path, &how);
-	if (!first_reading)
+	first_pass = open_trace(path, &read_options);
+	if (!first_pass)
 		return -1;
-	err = task_scan(first_reading, trace, start);
+	err = task_scan(first_pass, trace, start);
 	progress_end();
-	first_reading->close(first_reading);
+	first_pass->close(first_pass);
 	return err;
 }
 
-/* CTF keeps its style, but for what the options ask. */
+/*
+ * A conversion from CTF to CTF keeps the input's style, except where an option
+ * changes it.
+ */
 static void inherit_style(struct convert_options *options,
 			  const struct ctf_style *old)
 {
@@ -88,42 +96,45 @@ static void inherit_style(struct convert_options *options,
 int convert_stored(const char *path, struct convert_options *options,
 		   struct destination *dest)
 {
-	struct input_options how = { .salvage = options->salvage,
-				     .work = "converting" };
+	struct input_options read_options = { .salvage = options->salvage,
+					      .work = "converting" };
 	const struct format *from = format_of_trace(path);
 	bool to_ctf = dest->format == ctf_format, from_ctf = from == ctf_format;
-	/* Packets from a file have yet to be checked, counted and restyled. */
+	/*
+	 * From CTF to CTF, a slice is needed even if every event is kept: it
+	 * checks and counts the events, and applies the new style.
+	 */
 	bool needs_slice = slice_is_wanted(&options->slice) ||
 			   (from_ctf && to_ctf);
-	struct input *whole, *part = NULL, *input;
+	struct input *source, *part = NULL, *input;
 	struct written written = {};
 	int err;
 
 	if (!from)
 		return -1;
 	if (to_ctf && !needs_slice)
-		how.style = options->slice.style;
-	whole = open_trace(path, &how);
-	if (!whole)
+		read_options.style = options->slice.style;
+	source = open_trace(path, &read_options);
+	if (!source)
 		return -1;
 	if (!to_ctf)
-		options->slice.style = whole->trace.schema.style;
+		options->slice.style = source->trace.schema.style;
 	else if (from_ctf)
-		inherit_style(options, &whole->trace.schema.style);
+		inherit_style(options, &source->trace.schema.style);
 
-	err = convert_check_input(options, &whole->trace, dest->format);
+	err = convert_check_input(options, &source->trace, dest->format);
 	if (!err && needs_slice)
-		part = slice_open(whole, &options->slice);
-	input = needs_slice ? part : whole;
+		part = slice_open(source, &options->slice);
+	input = needs_slice ? part : source;
 	if (!err && input && to_ctf && options->slice.style.rename &&
 	    (options->slice.from || !from_ctf ||
-	     !whole->trace.schema.style.rename))
+	     !source->trace.schema.style.rename))
 		err = find_tasks(path, options, &input->trace,
 				 part ? slice_start(part) : 0);
 	err = err || !input || write_output(input, options, dest, &written);
 	if (part)
 		part->close(part);
-	whole->close(whole);
+	source->close(source);
 
 	if (err || (interrupt_is_pending() && fail("interrupted")) ||
 	    destination_install(dest))

@@ -32,7 +32,8 @@ int convert_stream(struct convert_options *options, struct destination *dest)
 		if (result == RECEIVED_NOTHING || destination_install(dest))
 			return -1;
 		note("wrote %s stream to %s",
-		     result == RECEIVED_ALL ? "the" : "what came of the",
+		     result == RECEIVED_ALL ? "the" :
+					      "the received part of the",
 		     dest->path);
 		return result == RECEIVED_ALL ? 0 : -1;
 	}
@@ -43,7 +44,7 @@ int convert_stream(struct convert_options *options, struct destination *dest)
 						     receive(&spool);
 	if (result != RECEIVED_NOTHING)
 		err = convert_stored(spool.work_path, options, dest);
-	/* A stream cannot be read again. */
+	/* Standard input cannot be read again, so keep what was received. */
 	if (result != RECEIVED_NOTHING && err) {
 		kept = destination_keep_work(&spool);
 		warning("the stream is kept as the CTF trace %s", kept);

@@ -8,13 +8,13 @@
 #include "model/task_names.h"
 
 /**
- * struct task_scan - what the events have shown so far
- * @groups: of the trace to be written
- * @born: a bit for each thread id that came to be during the trace
- * @start: when that trace begins, if it is a part of the one that is read; or 0
- * @before: for each thread id, its last birth or death before @start: twice the
- *          time, plus one for a birth. 0 if there was none; NULL with no @start.
- * @reader: reads the packets that may matter
+ * struct task_scan - what the events have shown about threads so far
+ * @groups: the thread groups of the output trace
+ * @created: a bit for each thread id that was created during the trace
+ * @start: the start time of the output, if that is a slice; otherwise 0
+ * @before: for each thread id, its last creation or exit before @start, as
+ *          (time << 1 | is_creation), or 0 for neither. NULL if @start is 0.
+ * @reader: reads the packets that are not skipped
  * @forked_pid: the child in sched_process_fork
  * @new_pid: the child in task_newtask
  * @clone_flags: the flags in task_newtask
@@ -23,7 +23,7 @@
  */
 struct task_scan {
 	struct thread_groups *groups;
-	u8 *born;
+	u8 *created;
 	u64 start;
 	u64 *before;
 	struct event_reader reader;
@@ -31,45 +31,47 @@ struct task_scan {
 	struct field_key exited_pid, freed_pid;
 };
 
-static void note_earlier(struct task_scan *scan, u64 tid, u64 time,
-			 bool is_birth)
+static void record_before_start(struct task_scan *scan, u64 tid, u64 time,
+				bool is_creation)
 {
 	if (tid < TID_LIMIT && time < scan->start)
 		scan->before[tid] = max_u64(scan->before[tid],
-					    time << 1 | is_birth);
+					    time << 1 | is_creation);
 }
 
-/* Only task_newtask has the flags that tell a thread from a process. */
-static void note_birth(struct task_scan *scan, const struct event *event)
+/* Only task_newtask has the flags that distinguish a thread from a process. */
+static void handle_fork(struct task_scan *scan, const struct event *event)
 {
 	u64 child = event_number(event, scan->forked_pid) ?:
 			    event_number(event, scan->new_pid);
 
 	if (child >= TID_LIMIT)
 		return;
-	note_earlier(scan, child, event_time(event), true);
-	scan->born[child / 8] |= 1 << child % 8;
+	record_before_start(scan, child, event_time(event), true);
+	scan->created[child / 8] |= 1 << child % 8;
 	if (event_number(event, scan->clone_flags) & CLONE_THREAD)
 		thread_groups_join(scan->groups, child, event_tid(event));
 }
 
 static void scan_event(struct task_scan *scan, const struct event *event)
 {
-	u64 dead;
+	u64 exited;
 
 	if (event->class->plan->tags & TAG_ANCESTRY) {
-		note_birth(scan, event);
+		handle_fork(scan, event);
 	} else if (scan->start) {
-		dead = event_number(event, scan->exited_pid) ?:
-			       event_number(event, scan->freed_pid);
-		if (dead)
-			note_earlier(scan, dead, event_time(event), false);
+		exited = event_number(event, scan->exited_pid) ?:
+				 event_number(event, scan->freed_pid);
+		if (exited)
+			record_before_start(scan, exited, event_time(event),
+					    false);
 	}
 }
 
 /*
- * Most packets have no fork, so this skips them, which reading in time order could
- * not. A malformed event is left for the conversion itself to report.
+ * Scans one stream by itself, so that the many packets without a fork can be
+ * skipped. Reading all streams in time order would decode every packet. A
+ * malformed event is ignored here, because the conversion reports it later.
  */
 static int scan_stream(struct task_scan *scan, struct packet_source *source,
 		       const struct trace *trace)
@@ -108,7 +110,10 @@ static void make_keys(struct task_scan *scan)
 					   "pid");
 }
 
-/* Without a birth or a death before the start, @by_default decides. */
+/*
+ * Returns true if thread @tid exists at @scan->start. If it neither started nor
+ * exited before then, returns @by_default.
+ */
 static bool is_alive(const struct task_scan *scan, u32 tid, bool by_default)
 {
 	if (!tid || tid >= TID_LIMIT)
@@ -126,7 +131,7 @@ static void add_named_task(struct buf *state, struct ringtap_task task,
 	state_add_task(state, &task);
 }
 
-static struct ringtap_task bare_task(const struct task_scan *scan, u32 tid)
+static struct ringtap_task task_from_tid(const struct task_scan *scan, u32 tid)
 {
 	return (struct ringtap_task){
 		.tid = (s32)tid,
@@ -136,8 +141,12 @@ static struct ringtap_task bare_task(const struct task_scan *scan, u32 tid)
 	};
 }
 
-/* Of a dump from before the start, only the ids of those who lived on are true. */
-static void advance_dump(const struct task_scan *scan, struct trace *trace)
+/*
+ * Updates the state dump to @scan->start: removes the threads that have exited,
+ * and adds those that have started. Only the ids in the old dump are still
+ * valid, so each thread's state becomes unknown.
+ */
+static void update_state_dump(const struct task_scan *scan, struct trace *trace)
 {
 	struct buf *state = &trace->texts[TEXT_STATE];
 	struct task_names names = {};
@@ -158,13 +167,14 @@ static void advance_dump(const struct task_scan *scan, struct trace *trace)
 	}
 	for (tid = 1; tid < TID_LIMIT; tid++)
 		if (scan->before[tid] & 1)
-			add_named_task(state, bare_task(scan, tid),
+			add_named_task(state, task_from_tid(scan, tid),
 				       task_names_find(&names, (s32)tid));
 	strings_free(&lines);
 	task_names_free(&names);
 }
 
-static void list_older_tasks(const struct task_scan *scan, struct trace *trace)
+static void list_initial_tasks(const struct task_scan *scan,
+			       struct trace *trace)
 {
 	struct task_names names = {};
 	size_t i;
@@ -174,9 +184,10 @@ static void list_older_tasks(const struct task_scan *scan, struct trace *trace)
 		u32 tid = names.slots[i].tid;
 
 		if (tid < TID_LIMIT &&
-		    is_alive(scan, tid, !(scan->born[tid / 8] & 1 << tid % 8)))
+		    is_alive(scan, tid,
+			     !(scan->created[tid / 8] & 1 << tid % 8)))
 			add_named_task(&trace->texts[TEXT_STATE],
-				       bare_task(scan, tid),
+				       task_from_tid(scan, tid),
 				       names.slots[i].comm);
 	}
 	task_names_free(&names);
@@ -196,14 +207,16 @@ static void take_known_groups(struct task_scan *scan, const struct buf *state)
 }
 
 /**
- * task_scan() - find a trace's thread groups, and a state dump if it has none
- * @first_reading: the trace; is read to its end
- * @trace: what its second reading encodes for; that has not begun
- * @start: if @trace is a part, its first time as `report` shows it; else 0
+ * task_scan() - find a trace's thread groups, and make its state dump
+ * @first_pass: the input, opened for this scan, which reads it to its end
+ * @trace: the description of the output; receives the results. No event may
+ *         have been encoded for it yet.
+ * @start: the start time of @trace as `report` shows it, if @trace is a slice;
+ *         otherwise 0
  *
- * Return: 0, or -1 if the file cannot be read.
+ * Return: 0, or -1 if the input cannot be read.
  */
-int task_scan(struct input *first_reading, struct trace *trace, u64 start)
+int task_scan(struct input *first_pass, struct trace *trace, u64 start)
 {
 	struct task_scan scan = { schema_groups(&trace->schema),
 				  xzalloc(TID_LIMIT / 8), start,
@@ -214,14 +227,14 @@ int task_scan(struct input *first_reading, struct trace *trace, u64 start)
 
 	make_keys(&scan);
 	take_known_groups(&scan, &trace->texts[TEXT_STATE]);
-	vec_for_each(source, &first_reading->streams)
-		err = err ?: scan_stream(&scan, *source, &first_reading->trace);
+	vec_for_each(source, &first_pass->streams)
+		err = err ?: scan_stream(&scan, *source, &first_pass->trace);
 	if (!trace->texts[TEXT_STATE].size)
-		list_older_tasks(&scan, trace);
+		list_initial_tasks(&scan, trace);
 	else if (start)
-		advance_dump(&scan, trace);
+		update_state_dump(&scan, trace);
 	event_reader_free(&scan.reader);
 	free(scan.before);
-	free(scan.born);
+	free(scan.created);
 	return err;
 }
