@@ -248,6 +248,9 @@ static void print_event(struct text_printer *printer, const struct event *event)
 	trace_seq_reset(line);
 	if (format)
 		print_head(printer, class->name, instance, &record);
+	/* A graph reads ahead, and a fault there is not libtraceevent's. */
+	if (is_graph)
+		tep_guard_leave();
 	if (!format && streq(class->system, NO_FORMAT_SYSTEM))
 		trace_seq_printf(line, "[event type %u has no format]",
 				 class->plan->id);

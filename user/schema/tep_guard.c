@@ -141,16 +141,18 @@ void tep_guard_leave(void)
 	guarded_class = NULL;
 }
 
-static _Noreturn void run_child(int (*work)(void *context), void *context,
-				int *result)
+static _Noreturn void run_child(pid_t parent, int (*work)(void *context),
+				void *context, int *result)
 {
 	static const struct buf no_output;
 
 	/*
 	 * The child inherits the recorder's locks and its open device, so the
-	 * child must not outlive the recorder.
+	 * child must not outlive the recorder, which may have died already.
 	 */
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (getppid() != parent)
+		_exit(EXIT_FAILURE);
 	tep_guard_install(&no_output, &no_output.size);
 	*result = work(context);
 	_exit(EXIT_SUCCESS);
@@ -172,14 +174,14 @@ int tep_guard_run(int (*work)(void *context), void *context)
 	int *result = mmap(NULL, sizeof(*result), PROT_READ | PROT_WRITE,
 			   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	int status = 0, err;
-	pid_t child;
+	pid_t parent = getpid(), child;
 
 	if (result == MAP_FAILED)
 		return -errno;
 	*result = -ECANCELED;
 	child = fork();
 	if (!child)
-		run_child(work, context, result);
+		run_child(parent, work, context, result);
 	if (child < 0)
 		*result = -errno;
 	else
