@@ -4,12 +4,16 @@
 
 #include "util/buf.h"
 
-/* Returns room for @more bytes after the data. buf_resize() takes them in. */
+/*
+ * Returns a pointer to at least @more free bytes after the data. After writing
+ * there, call buf_resize() to make those bytes part of the data.
+ */
 char *buf_reserve(struct buf *buf, size_t more)
 {
-	if (!buf->data || buf->size + more >= buf->room) {
-		buf->room = max_u64(2 * buf->room, buf->size + more + 1);
-		buf->data = xrealloc(buf->data, buf->room);
+	if (!buf->data || buf->size + more >= buf->capacity) {
+		buf->capacity = max_u64(2 * buf->capacity,
+					buf->size + more + 1);
+		buf->data = xrealloc(buf->data, buf->capacity);
 		buf->data[buf->size] = '\0';
 	}
 	return buf->data + buf->size;
@@ -36,21 +40,26 @@ void buf_puts(struct buf *buf, const char *text)
 
 void buf_printf(struct buf *buf, const char *format, ...)
 {
-	va_list args, again;
+	va_list args, args_copy;
 	int length;
 
 	va_start(args, format);
-	va_copy(again, args);
+	va_copy(args_copy, args);
 	length = vsnprintf(NULL, 0, format, args);
 	if (length > 0) {
-		vsnprintf(buf_reserve(buf, length), length + 1, format, again);
+		vsnprintf(buf_reserve(buf, length), length + 1, format,
+			  args_copy);
 		buf->size += length;
 	}
-	va_end(again);
+	va_end(args_copy);
 	va_end(args);
 }
 
-/* Length of the printable UTF-8 character at @text, or 0. */
+/*
+ * Returns the length of the printable UTF-8 character at @text, or 0 if there
+ * is none. mbrtowc() and iswprint() are not used because they depend on the
+ * locale, and a small system may have no UTF-8 locale.
+ */
 static size_t printable_length(const u8 *text, size_t size)
 {
 	static const u32 lowest[] = { 0, 0, 0xa0, 0x800, 0x10000 };
@@ -95,7 +104,10 @@ static void add_escaped(struct buf *buf, const char *text, size_t size,
 	}
 }
 
-/* Adds @text, and writes control characters and invalid UTF-8 as \xNN. */
+/*
+ * Appends @text, with control characters and invalid UTF-8 escaped as \xNN. The
+ * characters in @allowed_controls are not escaped.
+ */
 void buf_add_visible(struct buf *buf, const char *text, size_t size,
 		     const char *allowed_controls)
 {

@@ -4,11 +4,15 @@
 
 #include "util/mem.h"
 
-/* Bytes that grow. All zeros is empty; otherwise a NUL follows the data. */
+/*
+ * A growable byte buffer. A zeroed struct is an empty buffer. Once @data is
+ * allocated, a NUL always follows its @size bytes. open_memstream() cannot
+ * replace this, because callers read, edit and truncate the data in place.
+ */
 struct buf {
 	char *data;
 	size_t size;
-	size_t room;
+	size_t capacity;
 };
 
 char *buf_reserve(struct buf *buf, size_t more);

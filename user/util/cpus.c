@@ -32,7 +32,10 @@ void cpus_intersect(struct cpus *cpus, const struct cpus *other)
 		cpus->words[i] &= other->words[i];
 }
 
-/* Adds a list such as "0,2-4". Like trace-cmd, it takes colons for commas. */
+/*
+ * Adds the CPUs of a list such as "0,2-4" to @cpus. As in trace-cmd, a colon
+ * may replace a comma. Returns false if the list is invalid.
+ */
 bool cpus_parse_list(struct cpus *cpus, const char *text)
 {
 	while (isdigit((u8)*text)) {
@@ -50,7 +53,11 @@ bool cpus_parse_list(struct cpus *cpus, const char *text)
 	return !text[strspn(text, " \n")];
 }
 
-/* Hex digits, perhaps with "0x" or with commas; "-1" is every CPU. */
+/*
+ * Sets @cpus from a hexadecimal mask, which may start with "0x" and may have
+ * commas between 32-bit groups. "-1" means every CPU. Returns false if the mask
+ * is invalid.
+ */
 bool cpus_parse_mask(struct cpus *cpus, const char *text)
 {
 	const char *digit = text + strlen(text);
@@ -63,7 +70,7 @@ bool cpus_parse_mask(struct cpus *cpus, const char *text)
 		text += 2;
 
 	while (digit-- > text) {
-		const char alone[] = { *digit, '\0' };
+		const char digit_text[] = { *digit, '\0' };
 
 		if (*digit == ',') {
 			cpu = round_up(cpu, 32);
@@ -72,13 +79,13 @@ bool cpus_parse_mask(struct cpus *cpus, const char *text)
 		if (!isxdigit((u8)*digit) || cpu >= MAX_CPUS)
 			return false;
 		for (bit = 0; bit < 4; bit++, cpu++)
-			if (strtoul(alone, NULL, 16) >> bit & 1)
+			if (strtoul(digit_text, NULL, 16) >> bit & 1)
 				cpus_add(cpus, cpu);
 	}
 	return cpu > 0;
 }
 
-/* As the kernel takes a mask: 32 bits between commas. */
+/* Appends @cpus in the kernel's mask syntax: 32-bit hex groups and commas. */
 void cpus_print_mask(const struct cpus *cpus, struct buf *out)
 {
 	u32 groups = 1, cpu;
@@ -94,7 +101,7 @@ void cpus_print_mask(const struct cpus *cpus, struct buf *out)
 	}
 }
 
-/* @kind is a file of /sys/devices/system/cpu, such as "online". */
+/* Reads the CPU list /sys/devices/system/cpu/@kind, for example "online". */
 int cpus_read(struct cpus *cpus, const char *kind)
 {
 	char *path __autofree = xasprintf("/sys/devices/system/cpu/%s", kind);
@@ -106,5 +113,5 @@ int cpus_read(struct cpus *cpus, const char *kind)
 		return fail_with(err, "cannot read %s", path);
 	return cpus_parse_list(cpus, buf_text(&text)) ?
 		       0 :
-		       fail("cannot make sense of %s", path);
+		       fail("cannot parse %s", path);
 }

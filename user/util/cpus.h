@@ -25,7 +25,7 @@ static inline void cpus_add(struct cpus *cpus, u32 cpu)
 	cpus->words[cpu / CPUS_PER_WORD] |= 1ul << cpu % CPUS_PER_WORD;
 }
 
-/* The lowest CPU from @cpu on, or MAX_CPUS. */
+/* Returns the first CPU in @cpus that is at least @cpu, or MAX_CPUS. */
 u32 cpus_next(const struct cpus *cpus, u32 cpu);
 u32 cpus_count(const struct cpus *cpus);
 void cpus_intersect(struct cpus *cpus, const struct cpus *other);

@@ -9,8 +9,10 @@
 #define USUAL_GRACE_PERIOD_US 30000
 
 /*
- * Waits until each CPU has left the code that it runs with preemption off. A kernel
- * with nohz_full refuses the call.
+ * Waits for an RCU grace period, so that every CPU has left any section that it
+ * was running with preemption disabled. glibc has no wrapper for membarrier().
+ * A kernel with nohz_full rejects the call, and then this function sleeps for
+ * the usual length of a grace period.
  */
 static inline void wait_for_grace_period(void)
 {

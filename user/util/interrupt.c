@@ -7,10 +7,13 @@
 #include "util/interrupt.h"
 #include "util/mem.h"
 
-static volatile sig_atomic_t pending;
+static volatile sig_atomic_t pending_signal;
 static volatile sig_atomic_t is_reading_stream;
 
-/* The read that was interrupted starts again, and finds the end. */
+/*
+ * Replaces standard input with /dev/null. SA_RESTART restarts the interrupted
+ * read(), which then returns end of file.
+ */
 static void end_standard_input(void)
 {
 	int saved_errno = errno, fd = open("/dev/null", O_RDONLY);
@@ -22,57 +25,66 @@ static void end_standard_input(void)
 	errno = saved_errno;
 }
 
-static void take_signal(int number)
+static void handle_signal(int number)
 {
-	if (is_reading_stream && (pending || number != SIGINT)) {
+	if (is_reading_stream && (pending_signal || number != SIGINT)) {
 		end_standard_input();
-	} else if (pending == number) {
-		/* The work does not look, or is stuck. */
+	} else if (pending_signal == number) {
+		/*
+		 * This is the second such signal, so the program is stuck or
+		 * does not check interrupt_is_pending(). Terminate it.
+		 */
 		signal(number, SIG_DFL);
 		raise(number);
 	}
-	pending = number;
+	pending_signal = number;
 }
 
-static void catch_with(void (*handler)(int), int flags)
+static void install_handler(void (*handler)(int), int flags)
 {
 	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
 	const struct sigaction action = { .sa_handler = handler,
 					  .sa_flags = SA_RESTART | flags };
-	struct sigaction before;
+	struct sigaction old_action;
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(numbers); i++)
-		if (!sigaction(numbers[i], NULL, &before) &&
-		    before.sa_handler != SIG_IGN)
+		if (!sigaction(numbers[i], NULL, &old_action) &&
+		    old_action.sa_handler != SIG_IGN)
 			sigaction(numbers[i], &action, NULL);
-	/* The write then fails, and that gets a message. */
+	/*
+	 * A write past RLIMIT_FSIZE then fails with EFBIG, which is reported.
+	 */
 	signal(SIGXFSZ, SIG_IGN);
 }
 
 void interrupt_catch(void)
 {
-	catch_with(take_signal, 0);
+	install_handler(handle_signal, 0);
 }
 
 static void do_nothing(int number)
 {
 }
 
-/* For work that is better finished. The same signal again ends the program. */
+/*
+ * Ignores the first SIGINT, SIGTERM or SIGHUP, for work that should not be left
+ * half done. If the same signal arrives again, it terminates the program.
+ */
 void interrupt_ignore_once(void)
 {
-	catch_with(do_nothing, SA_RESETHAND);
+	install_handler(do_nothing, SA_RESETHAND);
 }
 
 bool interrupt_is_pending(void)
 {
-	return pending;
+	return pending_signal;
 }
 
 /*
- * Until interrupt_end_stream(), a signal only ends standard input, so that what
- * has come is kept. The first Ctrl-C is left to the sender, which gets it too.
+ * Until interrupt_end_stream(), a signal only causes end of file on standard
+ * input, so the data received so far is kept. The first SIGINT does not even do
+ * that: Ctrl-C also reaches the sending process, which then ends the stream.
  */
 void interrupt_begin_stream(void)
 {
@@ -82,14 +94,14 @@ void interrupt_begin_stream(void)
 void interrupt_end_stream(void)
 {
 	is_reading_stream = false;
-	pending = 0;
+	pending_signal = 0;
 }
 
-/* Returns only if there was no signal. */
+/* If a signal was caught, terminates the program with that signal. */
 void interrupt_deliver(void)
 {
-	if (!pending)
+	if (!pending_signal)
 		return;
-	signal(pending, SIG_DFL);
-	raise(pending);
+	signal(pending_signal, SIG_DFL);
+	raise(pending_signal);
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Lets work on files stop at a signal, clean up, and then die of that signal. */
+/*
+ * Defers SIGINT, SIGTERM and SIGHUP, so that a command that writes files can
+ * stop, clean up, and then terminate with the same signal.
+ */
 #ifndef RINGTAP_UTIL_INTERRUPT_H
 #define RINGTAP_UTIL_INTERRUPT_H
 

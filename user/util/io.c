@@ -18,8 +18,12 @@
 	(SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | \
 	 SYNC_FILE_RANGE_WAIT_AFTER)
 
-/* Goes by errno. A pipe that was inherited may be set not to block. */
-static bool is_worth_retrying(int fd, short events)
+/*
+ * Returns true if errno shows that the failed read or write should be repeated.
+ * An inherited pipe may be non-blocking, so after EAGAIN this waits for
+ * @events.
+ */
+static bool should_retry(int fd, short events)
 {
 	if (errno != EAGAIN)
 		return errno == EINTR;
@@ -27,7 +31,10 @@ static bool is_worth_retrying(int fd, short events)
 	return true;
 }
 
-/* Takes @done bytes off the front, and empties the parts that it passes. */
+/*
+ * Advances *@parts and *@count past the first @done bytes. Each iovec that is
+ * skipped completely gets a length of 0.
+ */
 void skip_written(struct iovec **parts, int *count, size_t done)
 {
 	for (; *count && done >= (*parts)->iov_len; ++*parts, --*count) {
@@ -40,18 +47,22 @@ void skip_written(struct iovec **parts, int *count, size_t done)
 	}
 }
 
-static bool writes_through;
+static bool is_write_through;
 
 /*
- * Pages that are yet to be written cannot be taken back, and a small cgroup kills
- * a program that makes them fast. With this, each write waits for the disk.
+ * If @is_on, every write waits until its data is on the disk. The kernel cannot
+ * reclaim dirty pages, so in a small memory cgroup a program that dirties pages
+ * quickly is OOM-killed.
  */
 void set_write_through(bool is_on)
 {
-	writes_through = is_on;
+	is_write_through = is_on;
 }
 
-/* Returns the errors of a disk, and none for a file that has no disk. */
+/*
+ * Syncs all of @fd as @flags requests. Returns only disk errors, so it succeeds
+ * on a file that cannot be synced, such as a pipe.
+ */
 static int sync_range(int fd, unsigned int flags)
 {
 	return sync_file_range(fd, 0, 0, flags) &&
@@ -61,22 +72,22 @@ static int sync_range(int fd, unsigned int flags)
 		       0;
 }
 
-/* Uses @parts up: after a failure, they are what was not written. */
+/* Modifies @parts: after a failure, they describe the unwritten data. */
 int writev_all(int fd, struct iovec *parts, int count)
 {
 	while (count) {
 		ssize_t done = writev(fd, parts, count);
 
-		if (done < 0 && is_worth_retrying(fd, POLLOUT))
+		if (done < 0 && should_retry(fd, POLLOUT))
 			continue;
 		if (done < 0)
 			return -errno;
 		skip_written(&parts, &count, done);
-		/* A file that takes nothing would be asked for ever. */
+		/* Do not loop forever on a file that accepts no data. */
 		if (!done && count)
 			return -EIO;
 	}
-	return writes_through ? sync_range(fd, WRITE_AND_WAIT) : 0;
+	return is_write_through ? sync_range(fd, WRITE_AND_WAIT) : 0;
 }
 
 int write_all(int fd, const void *data, size_t size)
@@ -116,7 +127,7 @@ ssize_t read_up_to(int fd, void *data, size_t size)
 	while (have < size) {
 		ssize_t done = read(fd, (char *)data + have, size - have);
 
-		if (done < 0 && is_worth_retrying(fd, POLLIN))
+		if (done < 0 && should_retry(fd, POLLIN))
 			continue;
 		if (done < 0)
 			return -errno;
@@ -127,7 +138,10 @@ ssize_t read_up_to(int fd, void *data, size_t size)
 	return (ssize_t)have;
 }
 
-/* Appends. The kernel's files do not know their size, so this asks for none. */
+/*
+ * Appends the rest of @fd to @out. It does not use fstat(), because files in
+ * procfs, sysfs and tracefs do not report their real size.
+ */
 int read_to_end(int fd, struct buf *out)
 {
 	for (;;) {
@@ -151,7 +165,7 @@ int read_file_at(int dir_fd, const char *path, struct buf *out)
 	return read_to_end(fd, out);
 }
 
-/* In the order of strverscmp(), without "." and "..". */
+/* Adds the entries of @path, except "." and "..", in strverscmp() order. */
 int list_directory(int dir_fd, const char *path, struct strings *names)
 {
 	struct dirent **entries;
@@ -170,29 +184,35 @@ int list_directory(int dir_fd, const char *path, struct strings *names)
 	return 0;
 }
 
-static const struct file_owner *chosen_owner;
+static const struct file_owner *owner_override;
 
-/* Under sudo, the user who called it. */
+/* Returns the owner for new files. Under sudo, that is the invoking user. */
 struct file_owner private_files_owner(void)
 {
 	const char *uid = getenv("SUDO_UID"), *gid = getenv("SUDO_GID");
 
-	if (chosen_owner)
-		return *chosen_owner;
+	if (owner_override)
+		return *owner_override;
 	if (!uid || !gid || geteuid())
 		return (struct file_owner){ geteuid(), getegid() };
 	return (struct file_owner){ strtoul(uid, NULL, 10),
 				    strtoul(gid, NULL, 10) };
 }
 
-/* For work on another process's behalf. NULL ends that. */
+/*
+ * Overrides the owner of new files, for a request from another process. @owner
+ * must remain valid until a call with NULL restores the default.
+ */
 void private_files_set_owner(const struct file_owner *owner)
 {
-	chosen_owner = owner;
+	owner_override = owner;
 }
 
-/* Returns @fd. A file system that has no owners keeps the file all the same. */
-static int give_to_owner(int fd)
+/*
+ * Takes the result of openat(), and returns @fd or a negative errno. A failure
+ * of fchown() is ignored, because some file systems have no owners.
+ */
+static int chown_to_owner(int fd)
 {
 	struct file_owner owner;
 
@@ -204,27 +224,29 @@ static int give_to_owner(int fd)
 	return fd;
 }
 
-/* Returns a file descriptor. The file must be new. */
+/* Returns a file descriptor. Fails with -EEXIST if @name exists. */
 int create_private_file(int dir_fd, const char *name)
 {
-	return give_to_owner(openat(
+	return chown_to_owner(openat(
 		dir_fd, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
 }
 
-/* Returns a file descriptor. The directory must be new. */
+/* Returns a file descriptor. Fails with -EEXIST if @name exists. */
 int create_private_directory(int dir_fd, const char *name)
 {
 	if (mkdirat(dir_fd, name, 0700))
 		return -errno;
-	return give_to_owner(openat(
+	return chown_to_owner(openat(
 		dir_fd, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
 }
 
 /*
- * A disk's errors come at writeback, and close() does not report them. This
- * finds those so far. With @write_out it also writes the rest, so that a journal
- * commits it no later than anything written afterwards. Unlike fsync(), it does
- * not wait for that commit.
+ * Closes a file that was written, and returns any writeback error so far, which
+ * close() alone does not report.
+ *
+ * With @write_out, it first writes all remaining dirty pages, so that the file
+ * system's journal commits them no later than any later change, such as a
+ * rename. Unlike fsync(), it does not wait for that commit.
  */
 int close_written(int fd, bool write_out)
 {
@@ -234,7 +256,11 @@ int close_written(int fd, bool write_out)
 	return close(fd) && !err ? -errno : err;
 }
 
-/* Readers see the old content or the new, and ignore the dot file between. */
+/*
+ * Replaces the file @name atomically: readers see either the old or the new
+ * content. The temporary file's name starts with a dot, so CTF readers ignore
+ * it. mkostemp() is not used because it takes no directory descriptor.
+ */
 int replace_private_file(int dir_fd, const char *name,
 			 const struct buf *content)
 {
@@ -259,7 +285,7 @@ int replace_private_file(int dir_fd, const char *name,
 }
 
 static int remove_entry(const char *path, const struct stat *stat, int type,
-			struct FTW *place)
+			struct FTW *position)
 {
 	return remove(path);
 }
@@ -269,7 +295,9 @@ int remove_tree(const char *path)
 	return nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS) ? -errno : 0;
 }
 
-/* Each CPU takes several files. */
+/*
+ * Raises the soft limit on open files, as ringtap opens several for each CPU.
+ */
 void raise_file_limit(void)
 {
 	struct rlimit limit;

@@ -11,8 +11,8 @@
 #define PROGRESS_PERIOD_MS 500
 
 static bool is_quiet;
-static int bounded_fd = -1;
-static u64 bounded_size;
+static int limited_fd = -1;
+static u64 size_limit;
 static bool progress_shown;
 static u64 progress_due_ms;
 
@@ -21,28 +21,46 @@ void log_set_quiet(bool quiet)
 	is_quiet = quiet;
 }
 
-/* For the file that standard error appends to now; it may be lent out later. */
+/*
+ * Limits the size of the log file that standard error currently appends to. The
+ * descriptor is duplicated, because standard error may be redirected later.
+ */
 void log_bound(u64 max_size)
 {
-	bounded_fd = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
-	__atomic_store_n(&bounded_size, max_size, __ATOMIC_RELEASE);
+	limited_fd = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+	/*
+	 * The store to limited_fd must not pass this store, or another thread
+	 * could see the limit without the descriptor, and skip a truncation.
+	 * Pairs with the acquire in enforce_size_limit().
+	 */
+	__atomic_store_n(&size_limit, max_size, __ATOMIC_RELEASE);
 }
 
-/* The descriptor stays open, as another thread may be using it. */
+/*
+ * Removes the size limit. limited_fd stays open, because another thread may
+ * still be using it.
+ */
 void log_unbound(void)
 {
-	__atomic_store_n(&bounded_size, 0, __ATOMIC_RELAXED);
+	__atomic_store_n(&size_limit, 0, __ATOMIC_RELAXED);
 }
 
-/* The first messages stay, as they tell how the trouble began. */
-static void make_room(void)
+/*
+ * Truncates the log file to half of the limit once it exceeds the limit. The
+ * oldest messages are kept, because they show how a problem began.
+ */
+static void enforce_size_limit(void)
 {
-	/* Pairs with the release in log_bound(). */
-	off_t limit = (off_t)__atomic_load_n(&bounded_size, __ATOMIC_ACQUIRE);
+	/*
+	 * The read of limited_fd must not pass this load, or this thread could
+	 * see the limit but still use the descriptor -1. Pairs with the release
+	 * in log_bound().
+	 */
+	off_t limit = (off_t)__atomic_load_n(&size_limit, __ATOMIC_ACQUIRE);
 
-	if (limit && lseek(bounded_fd, 0, SEEK_END) > limit &&
-	    !ftruncate(bounded_fd, limit / 2))
-		dprintf(bounded_fd, "\nringtap: (messages left out)\n");
+	if (limit && lseek(limited_fd, 0, SEEK_END) > limit &&
+	    !ftruncate(limited_fd, limit / 2))
+		dprintf(limited_fd, "\nringtap: (messages left out)\n");
 }
 
 static __printf(3, 0) void print(const char *kind, int error,
@@ -59,7 +77,7 @@ static __printf(3, 0) void print(const char *kind, int error,
 	buf_add_visible(&line, text, strlen(text), "\n\t");
 	if (error)
 		buf_printf(&line, ": %s", strerror(abs(error)));
-	make_room();
+	enforce_size_limit();
 	fprintf(stderr, "%s\n", line.data);
 	free(text);
 }

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Messages to standard error. Whoever knows the cause of a failure reports it,
- * once, and its callers only pass -1 on. Functions that return a negative errno
- * instead say so, and are silent.
+ * Messages to standard error. The function that knows the cause of a failure
+ * logs it once and returns -1, and its callers only propagate the -1. A
+ * function that returns a negative errno instead is documented as such, and
+ * logs nothing.
  */
 #ifndef RINGTAP_UTIL_LOG_H
 #define RINGTAP_UTIL_LOG_H
@@ -17,16 +18,22 @@ enum exit_status {
 void log_set_quiet(bool quiet);
 void log_bound(u64 max_size);
 void log_unbound(void);
-/* Silenced by -q. */
+/* The option -q suppresses note(), but not warnings or errors. */
 void note(const char *format, ...) __printf(1, 2);
 void warning(const char *format, ...) __printf(1, 2);
 void log_error(int error, const char *format, ...) __printf(2, 3);
 
-/* These are -1. The second adds the text of an errno of either sign. */
+/*
+ * Both macros log an error and evaluate to -1. fail_with() appends the text for
+ * @error, which is a positive or negative errno.
+ */
 #define fail(...) (log_error(0, __VA_ARGS__), -1)
 #define fail_with(error, ...) (log_error(error, __VA_ARGS__), -1)
 
-/* Shows how far long work is, if it is long and there is a terminal. */
+/*
+ * Shows the percentage done, but only if standard error is a terminal and the
+ * work has already taken half a second. Call progress_end() afterwards.
+ */
 void progress(const char *work, u64 done, u64 total);
 void progress_end(void);
 

@@ -5,7 +5,7 @@
 #include "util/loop.h"
 #include "util/units.h"
 
-/* Sets @waiter up to wait until @fd is readable. */
+/* Initializes @waiter, so that the loop calls @serve when @fd is readable. */
 void loop_add(struct loop *loop, struct waiter *waiter, int fd,
 	      int (*serve)(struct waiter *waiter))
 {
@@ -18,7 +18,7 @@ void waiter_call_in(struct waiter *waiter, u64 ns)
 	waiter->deadline = clock_ns(CLOCK_MONOTONIC) + ns;
 }
 
-static int earlier(int timeout_ms, u64 deadline, u64 now)
+static int shorten_timeout(int timeout_ms, u64 deadline, u64 now)
 {
 	u64 left = round_up(max_u64(deadline, now) - now, NS_PER_MS) /
 		   NS_PER_MS;
@@ -28,10 +28,14 @@ static int earlier(int timeout_ms, u64 deadline, u64 now)
 	return (int)min_u64(left, timeout_ms < 0 ? INT_MAX : timeout_ms);
 }
 
-/* Waits once. Returns the first result of a waiter that is not 0. */
+/*
+ * Polls once, and calls each waiter that is ready. A negative @timeout_ms means
+ * no timeout. Stops at the first callback that returns non-zero, and returns
+ * that value; otherwise returns 0.
+ */
 int loop_wait(struct loop *loop, int timeout_ms)
 {
-	/* Serving may add more. */
+	/* A callback may add waiters, which have no entry in @fds. */
 	size_t count = loop->waiters.count, i;
 	struct pollfd *fds __autofree = xzalloc(count * sizeof(*fds));
 	u64 now = clock_ns(CLOCK_MONOTONIC);
@@ -41,7 +45,7 @@ int loop_wait(struct loop *loop, int timeout_ms)
 		const struct waiter *waiter = loop->waiters.items[i];
 
 		fds[i] = (struct pollfd){ waiter->fd, waiter->events };
-		timeout_ms = earlier(timeout_ms, waiter->deadline, now);
+		timeout_ms = shorten_timeout(timeout_ms, waiter->deadline, now);
 	}
 	poll(fds, count, timeout_ms);
 

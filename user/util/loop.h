@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Sleeps until a file is ready or a time has come, and calls whoever waits. */
+/*
+ * An event loop: waits for file descriptors and deadlines, and runs callbacks.
+ */
 #ifndef RINGTAP_UTIL_LOOP_H
 #define RINGTAP_UTIL_LOOP_H
 
@@ -8,11 +10,14 @@
 #include "util/mem.h"
 
 /**
- * struct waiter - its owner may change it at any time
- * @serve: returns 0 to go on; anything else ends loop_wait(). May be NULL.
- * @fd: is waited for unless it is negative
- * @events: as for poll()
- * @deadline: on the monotonic clock, or 0; cleared when it comes
+ * struct waiter - a file descriptor and a deadline that the loop waits for
+ * @serve: the callback, or NULL. A non-zero result ends loop_wait().
+ * @fd: the descriptor to poll, or a negative number for none
+ * @events: the events to poll for
+ * @deadline: CLOCK_MONOTONIC time in ns at which to call @serve, or 0 for none.
+ *            The loop clears it when it expires.
+ *
+ * The owner may change any member at any time.
  */
 struct waiter {
 	int (*serve)(struct waiter *waiter);
@@ -21,7 +26,10 @@ struct waiter {
 	u64 deadline;
 };
 
-/* All zeros is empty. The waiters stay their owners', and must outlive its use. */
+/*
+ * A zeroed struct is an empty loop. The loop does not own its waiters, which
+ * must remain valid until the last call of loop_wait().
+ */
 struct loop {
 	VEC(struct waiter *) waiters;
 };

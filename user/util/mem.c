@@ -58,7 +58,10 @@ void free_pointee(void *pointer)
 	free(*(void **)pointer);
 }
 
-/* The room is the count rounded up to a power of two, so it is not stored. */
+/*
+ * Makes room for one more item. The capacity is not stored, because it is
+ * always at least @count rounded up to a power of two.
+ */
 void *vec_grow(void *items, size_t count, size_t item_size)
 {
 	if (items && count & (count - 1))
@@ -81,7 +84,10 @@ bool strings_have(const struct strings *list, const char *text)
 	return false;
 }
 
-/* Adds the pieces of @text that are not empty. */
+/*
+ * Splits @text at any of @separators, and adds the non-empty pieces to @list.
+ * strtok_r() is not used because it would modify @text.
+ */
 void strings_split(struct strings *list, const char *text,
 		   const char *separators)
 {

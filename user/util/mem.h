@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Allocation that ends the program if it fails, and growing arrays. */
+/* Allocators that exit the program on failure, and growable arrays. */
 #ifndef RINGTAP_UTIL_MEM_H
 #define RINGTAP_UTIL_MEM_H
 
@@ -32,7 +32,10 @@ void free_pointee(void *pointer);
 /* Frees the variable when it goes out of scope. */
 #define __autofree __attribute__((cleanup(free_pointee)))
 
-/* All zeros is an empty one. A push may move the items. */
+/*
+ * A growable array. A zeroed struct is an empty array. vec_push() may
+ * reallocate @items, which invalidates pointers to them.
+ */
 #define VEC(type)             \
 	struct {              \
 		type *items;  \

@@ -6,8 +6,8 @@
 #include "util/path.h"
 
 /*
- * Returns the number of a name in NUMBERED_NAME_FORMAT, and sets @suffix to what
- * follows the number. Returns 0 for any other name.
+ * If @name starts with @prefix and a number in NUMBERED_NAME_FORMAT, returns
+ * the number and sets @suffix to the rest of @name. Otherwise returns 0.
  */
 u64 parse_numbered_name(const char *name, const char *prefix,
 			const char **suffix)
@@ -42,8 +42,11 @@ bool is_directory(const char *path)
 	return !stat(path, &status) && S_ISDIR(status.st_mode);
 }
 
-/* Also for a name that is not there yet. NULL if its folder is not. */
-static char *real_name(const char *path)
+/*
+ * Like realpath(), but the last component of @path need not exist. Returns NULL
+ * if the parent directory does not exist. The caller frees the result.
+ */
+static char *resolve_path(const char *path)
 {
 	char *for_folder __autofree = xstrdup(path);
 	char *for_name __autofree = xstrdup(path);
@@ -55,11 +58,11 @@ static char *real_name(const char *path)
 	return xasprintf("%s/%s", folder, basename(for_name));
 }
 
-/* Whether they are the same, or one is inside the other. */
+/* Returns true if the paths are the same, or if one is inside the other. */
 bool paths_overlap(const char *a_path, const char *b_path)
 {
-	char *a __autofree = real_name(a_path);
-	char *b __autofree = real_name(b_path);
+	char *a __autofree = resolve_path(a_path);
+	char *b __autofree = resolve_path(b_path);
 	size_t length = a && b ? min_u64(strlen(a), strlen(b)) : 0;
 
 	return length && !strncmp(a, b, length) && strchr("/", a[length]) &&

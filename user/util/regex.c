@@ -27,7 +27,7 @@ static const char *skip_item(const char *at)
 	return end + !!*end;
 }
 
-static void make_extended(const char *pattern, struct buf *extended)
+static void to_extended_syntax(const char *pattern, struct buf *extended)
 {
 	const char *end;
 
@@ -40,21 +40,27 @@ static void make_extended(const char *pattern, struct buf *extended)
 	}
 }
 
-/* How many copies of an item the repetition at @at makes, at most. */
+/*
+ * Returns an upper bound on the number of copies that regcomp() makes of an
+ * item for the repetition operator at @at.
+ */
 static u64 count_copies(const char *at)
 {
 	char *end;
-	u64 most;
+	u64 max_count;
 
 	if (*at != '{')
 		return 2;
-	most = strtoull(at + 1, &end, 10);
+	max_count = strtoull(at + 1, &end, 10);
 	if (*end == ',')
-		most = max_u64(most, strtoull(end + 1, NULL, 10));
-	return min_u64(most, MAX_COST) + 1;
+		max_count = max_u64(max_count, strtoull(end + 1, NULL, 10));
+	return min_u64(max_count, MAX_COST) + 1;
 }
 
-/* An anchor is cheap only at either end of an alternative. */
+/*
+ * Estimates what the item at @at costs regcomp(). Back-references are
+ * expensive, and so are anchors, except ^ and $ at the ends of an alternative.
+ */
 static u64 cost_of_item(const char *pattern, const char *at)
 {
 	if (*at == '\\' && isdigit((u8)at[1]))
@@ -67,9 +73,10 @@ static u64 cost_of_item(const char *pattern, const char *at)
 }
 
 /*
- * The C library copies parts of a pattern for each repetition and anchor, and
- * recurses for each group and repeated back-reference. It sets no limits, and
- * runs out of memory or stack.
+ * glibc copies parts of a pattern for each repetition and anchor, and recurses
+ * for each group and repeated back-reference. It sets no limits, so a pattern
+ * can exhaust memory or overflow the stack. This function rejects such
+ * patterns.
  */
 static bool is_too_complex(const char *pattern)
 {
@@ -103,7 +110,7 @@ char *regex_compile(regex_t *regex, const char *pattern, enum regex_kind kind)
 	char reason[128];
 	int err;
 
-	make_extended(pattern, &extended);
+	to_extended_syntax(pattern, &extended);
 	if (is_too_complex(buf_text(&extended)))
 		return xstrdup("it is too long, or nests or repeats too much");
 	err = kind == REGEX_FOR_NAMES ? regcomp(regex, buf_text(&extended),
@@ -115,7 +122,10 @@ char *regex_compile(regex_t *regex, const char *pattern, enum regex_kind kind)
 	return xstrdup(reason);
 }
 
-/* A ^ and a $ around "a|b" would each hold for only one side. */
+/*
+ * Returns true if @regex matches all of @text. Wrapping the pattern in ^ and $
+ * would not work: in "^a|b$", each anchor applies to only one alternative.
+ */
 bool regex_matches_whole(const regex_t *regex, const char *text)
 {
 	regmatch_t match;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The user's regular expressions. All of them ignore case, as trace-cmd's do. */
+/* Regular expressions from the user. As in trace-cmd, they ignore case. */
 #ifndef RINGTAP_UTIL_REGEX_H
 #define RINGTAP_UTIL_REGEX_H
 
@@ -8,13 +8,19 @@
 #include "util/mem.h"
 
 enum regex_kind {
-	/* POSIX's basic syntax, in which a bare ( or | is plain text. */
+	/* POSIX basic syntax, in which an unescaped ( or | is a literal. */
 	REGEX_FOR_TEXT,
-	/* No name has any of ( ) | + ? { }, so \| means the same as | here. */
+	/*
+	 * POSIX extended syntax. Names never contain any of ( ) | + ? { }, so
+	 * these are operators even after a backslash: \| means the same as |.
+	 */
 	REGEX_FOR_NAMES,
 };
 
-/* Returns NULL, and then regfree() must follow; or what is wrong, to be freed. */
+/*
+ * Returns NULL on success, and the caller must then call regfree(). On failure,
+ * returns an error message that the caller must free.
+ */
 char *regex_compile(regex_t *regex, const char *pattern, enum regex_kind kind);
 bool regex_matches_whole(const regex_t *regex, const char *text);
 

@@ -8,8 +8,9 @@
 #include "util/run_dir.h"
 
 /*
- * Whoever adds, judges or removes an entry holds this lock. Returns the folder,
- * whose closing unlocks it, or a negative errno.
+ * Locks RUN_DIR. Hold this lock to add or remove an entry, or to check whether
+ * an entry is stale. Returns a descriptor for the directory, or a negative
+ * errno. Close the descriptor to unlock.
  */
 int run_dir_lock(bool create)
 {

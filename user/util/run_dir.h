@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The folder, for root alone, in which running recorders can be found. */
+/*
+ * The directory in which running recorders register. Only root can access it.
+ */
 #ifndef RINGTAP_UTIL_RUN_DIR_H
 #define RINGTAP_UTIL_RUN_DIR_H
 

@@ -6,7 +6,7 @@
 
 #define STACK_SIZE (256 * KIB)
 
-struct launch {
+struct thread_args {
 	struct thread_step prepare;
 	struct thread_step run;
 	sem_t is_ready;
@@ -14,32 +14,35 @@ struct launch {
 
 static void *run_thread(void *argument)
 {
-	struct launch *launch = argument;
-	const struct thread_step run = launch->run;
+	struct thread_args *args = argument;
+	const struct thread_step run = args->run;
 
-	if (launch->prepare.call)
-		launch->prepare.call(launch->prepare.context);
-	/* From here on, @launch may be gone. */
-	sem_post(&launch->is_ready);
+	if (args->prepare.call)
+		args->prepare.call(args->prepare.context);
+	/* @args is on the creator's stack, and is invalid after this call. */
+	sem_post(&args->is_ready);
 	run.call(run.context);
 	return NULL;
 }
 
-/* Waits until the new thread is past @prepare. Returns a negative errno. */
+/*
+ * Starts a thread that calls @prepare and then @run, and waits until @prepare
+ * has returned. Returns 0 or a negative errno.
+ */
 int thread_start(pthread_t *thread, struct thread_step prepare,
 		 struct thread_step run)
 {
-	struct launch launch = { prepare, run };
+	struct thread_args args = { prepare, run };
 	pthread_attr_t attributes;
 	int err;
 
-	sem_init(&launch.is_ready, 0, 0);
+	sem_init(&args.is_ready, 0, 0);
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, STACK_SIZE);
-	err = pthread_create(thread, &attributes, run_thread, &launch);
+	err = pthread_create(thread, &attributes, run_thread, &args);
 	pthread_attr_destroy(&attributes);
-	while (!err && sem_wait(&launch.is_ready))
+	while (!err && sem_wait(&args.is_ready))
 		continue;
-	sem_destroy(&launch.is_ready);
+	sem_destroy(&args.is_ready);
 	return -err;
 }

@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-/* A function, which may be NULL, and what it is called with. */
+/* A callback and its argument. @call may be NULL in a thread's prepare step. */
 struct thread_step {
 	void (*call)(void *context);
 	void *context;

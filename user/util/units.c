@@ -23,7 +23,11 @@ bool parse_number(const char *text, u64 lowest, u64 highest, u64 *value)
 	return !errno && !*end && *value >= lowest && *value <= highest;
 }
 
-/* A decimal number, which may have a fraction, and one of @units. */
+/*
+ * Parses a decimal number, with an optional fraction, followed by one of
+ * @units. strtod() is not used because it rounds large values, and accepts
+ * signs, exponents, hexadecimal and "inf".
+ */
 static bool parse_quantity(const char *text, const struct unit *units,
 			   u64 *value)
 {
@@ -74,7 +78,7 @@ bool parse_size(const char *text, u64 bare_unit, u64 *bytes)
 	return parse_quantity(text, units, bytes);
 }
 
-/* A bare number is seconds. */
+/* A number without a unit is in seconds. */
 bool parse_duration(const char *text, u64 *ns)
 {
 	static const struct unit units[] = {

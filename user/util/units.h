@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Numbers as people type and read them. */
+/* Parses and formats numbers, sizes and durations, and reads clocks. */
 #ifndef RINGTAP_UTIL_UNITS_H
 #define RINGTAP_UTIL_UNITS_H
 
