@@ -40,7 +40,7 @@ static int send_all(struct relayd_backlog *backlog, struct relayd_trace *trace)
 	if (err)
 		return err;
 	err = relayd_trace_send(trace);
-	relayd_backlog_settle(backlog, &trace->batch);
+	relayd_backlog_release(backlog, &trace->batch);
 	REQUIRE(!backlog->size);
 	REQUIRE(relayd_backlog_report(backlog).dropped <= dropped + !!err);
 	return err;

@@ -4,8 +4,11 @@
 #include "util/cpus.h"
 #include "util/path.h"
 
-/* Steps over an underscore and a number, as printf() would write it. */
-static bool take_suffix(const char **text, unsigned long *number)
+/*
+ * Parses an underscore and a decimal number, and advances *@text past them.
+ * Unlike strtoul() alone, it rejects spaces, signs and leading zeros.
+ */
+static bool parse_suffix(const char **text, unsigned long *number)
 {
 	size_t digits = **text == '_' ? strspn(*text + 1, "0123456789") : 0;
 
@@ -16,7 +19,10 @@ static bool take_suffix(const char **text, unsigned long *number)
 	return true;
 }
 
-/* A stream's files are LANE_CPU and LANE_CPU_N. Any other is not ringtap's. */
+/*
+ * Parses the name of a stream's file, which is LANE_CPU or LANE_CPU_N. Returns
+ * false for any other name, since ringtap did not create that file.
+ */
 bool stream_name_parse(const char *name, u32 *lane, u32 *cpu)
 {
 	unsigned long number;
@@ -25,10 +31,10 @@ bool stream_name_parse(const char *name, u32 *lane, u32 *cpu)
 		if (!starts_with(name, lane_names[*lane]))
 			continue;
 		name += strlen(lane_names[*lane]);
-		if (!take_suffix(&name, &number) || number >= MAX_CPUS)
+		if (!parse_suffix(&name, &number) || number >= MAX_CPUS)
 			return false;
 		*cpu = number;
-		take_suffix(&name, &number);
+		parse_suffix(&name, &number);
 		return !*name;
 	}
 	return false;

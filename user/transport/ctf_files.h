@@ -10,7 +10,7 @@
 #define CTF_INDEX_FOLDER "index"
 #define CTF_INSTANCES_FOLDER "instances"
 #define SIDE_DATA_FOLDER ".ringtap"
-/* A rotated recording has one folder for each chunk; see NUMBERED_NAME_FORMAT. */
+/* A rotated recording has one directory per chunk; see NUMBERED_NAME_FORMAT. */
 #define CHUNK_PREFIX "chunk"
 
 bool stream_name_parse(const char *name, u32 *lane, u32 *cpu);

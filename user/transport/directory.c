@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Keeps a CTF trace in a directory of this machine. */
+/* A store that writes a CTF trace to a local directory. */
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -42,8 +42,11 @@ static int open_stream(struct store *store, const char *name)
 	return create_private_file(store->domain_fd, name);
 }
 
-/* Half a packet would make readers refuse the whole trace. */
-static void take_back(int fd, size_t written)
+/*
+ * Removes the last @written bytes from the file after a failed write. A partial
+ * packet would make readers reject the entire trace.
+ */
+static void remove_partial_packet(int fd, size_t written)
 {
 	off_t end = lseek(fd, -(off_t)written, SEEK_CUR);
 
@@ -62,8 +65,9 @@ static int append(struct store *store, int fd,
 	int err = writev_all(fd, parts, packet->size ? 2 : 1);
 
 	if (err)
-		take_back(fd, sizeof(*header) + packet->size -
-				      parts[0].iov_len - parts[1].iov_len);
+		remove_partial_packet(fd, sizeof(*header) + packet->size -
+						  parts[0].iov_len -
+						  parts[1].iov_len);
 	return err;
 }
 
@@ -93,7 +97,10 @@ static const struct store_ops directory_ops = {
 	.close = close_store,
 };
 
-/* @dir_fd is an empty directory. */
+/*
+ * @dir_fd must be an empty directory. Logs an error and returns NULL on
+ * failure.
+ */
 struct store *directory_store_open(int dir_fd, const char *label)
 {
 	int domain_fd = create_private_directory(dir_fd, CTF_DOMAIN_FOLDER);

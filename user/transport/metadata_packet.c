@@ -20,7 +20,7 @@ struct metadata_header {
 _Static_assert(sizeof(struct metadata_header) == METADATA_HEADER_SIZE,
 	       "CTF 1.8 fixes the header");
 
-/* It has no padding. */
+/* Appends @text to @out as one metadata packet, without padding. */
 void metadata_add_packet(struct buf *out, const u8 *uuid, const char *text,
 			 size_t size)
 {
@@ -36,7 +36,10 @@ void metadata_add_packet(struct buf *out, const u8 *uuid, const char *text,
 	buf_add(out, text, size);
 }
 
-/* Returns false if a packet is damaged. Plain text stays as it is. */
+/*
+ * Converts packetized metadata to plain text, in place. Metadata that is
+ * already plain text is left unchanged. Returns false if a packet is damaged.
+ */
 bool metadata_unpack(struct buf *metadata)
 {
 	struct metadata_header header;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* CTF's metadata is either plain text, or that text in packets. */
+/* CTF metadata is either plain text, or the same text split into packets. */
 #ifndef RINGTAP_TRANSPORT_METADATA_PACKET_H
 #define RINGTAP_TRANSPORT_METADATA_PACKET_H
 

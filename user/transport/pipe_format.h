@@ -1,14 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A trace as one stream of bytes: a preamble, and then frames. Numbers are
- * little-endian. Documentation/remote.rst describes it.
+ * The format of a trace in a pipe: a preamble, followed by frames. Numbers are
+ * little-endian. Documentation/remote.rst describes the format.
  */
 #ifndef RINGTAP_TRANSPORT_PIPE_FORMAT_H
 #define RINGTAP_TRANSPORT_PIPE_FORMAT_H
 
 #include "util/mem.h"
 
-/* A link that changes line ends or drops the eighth bit spoils this at once. */
+/*
+ * The magic detects a connection that translates line endings or clears the
+ * eighth bit, because either change corrupts it.
+ */
 #define PIPE_MAGIC "\x89ringtap\r\n\x1a\n"
 #define PIPE_MAGIC_SIZE (sizeof(PIPE_MAGIC) - 1)
 #define PIPE_VERSION 1
@@ -22,22 +25,26 @@ struct pipe_preamble {
 };
 
 enum pipe_frame_kind {
-	/* A name, a NUL, and all that the file now holds. */
+	/* The body is a file name, a NUL, and the file's complete content. */
 	PIPE_FILE = 1,
-	/* The name of the next stream, and a NUL. Streams count from 0. */
+	/*
+	 * The body is a new stream's name and a NUL. Stream numbers start at 0.
+	 */
 	PIPE_STREAM,
-	/* One whole CTF packet. */
+	/* The body is one complete CTF packet. */
 	PIPE_PACKET,
 	PIPE_END,
-	/* A reader skips the kinds from here on that it does not know. */
+	/*
+	 * A receiver skips unknown kinds that have this value or a higher one.
+	 */
 	PIPE_OPTIONAL = 0x8000,
 };
 
 /**
- * struct pipe_frame - what precedes each piece
+ * struct pipe_frame - the header of a frame
  * @kind: &enum pipe_frame_kind
- * @stream: the number of a stream or of a packet's stream; otherwise 0
- * @size: of what follows
+ * @stream: the stream number for PIPE_STREAM and PIPE_PACKET; otherwise 0
+ * @size: the size in bytes of the body, which follows this header
  */
 struct pipe_frame {
 	__le16 kind;

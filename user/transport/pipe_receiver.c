@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Receives what `-o -` sends, and trusts none of it. */
+/* Receives the output of `ringtap record -o -`, and treats it as untrusted. */
 #include <endian.h>
 #include <errno.h>
 
@@ -22,15 +22,15 @@ struct received_stream {
 };
 
 /**
- * struct receiver - a stream being read
- * @fd: where it comes from
- * @label: what messages call that
- * @store: where it goes
- * @offset: of the frame in hand
- * @body: of that frame
- * @files: names seen so far
- * @streams: by number
- * @nr_packets: stored so far
+ * struct receiver - the state of one pipe_receive() call
+ * @fd: the input
+ * @label: the name of the input in messages
+ * @store: where the trace is written
+ * @offset: the position of the current frame in the input
+ * @body: the body of the current frame
+ * @files: the names of the files received so far
+ * @streams: the open streams, indexed by stream number
+ * @nr_packets: the number of packets stored so far
  */
 struct receiver {
 	int fd;
@@ -43,18 +43,21 @@ struct receiver {
 	u64 nr_packets;
 };
 
-static int damaged(const struct receiver *in, const char *what)
+static int fail_damaged(const struct receiver *in, const char *what)
 {
 	return fail("%s is damaged: the frame at offset %llu %s", in->label,
 		    in->offset, what);
 }
 
-static int check_stored(const struct receiver *in, int err)
+static int check_write(const struct receiver *in, int err)
 {
 	return err ? fail_with(err, "cannot write to %s", in->store->label) : 0;
 }
 
-/* Memory grows with what arrives, and not with what a frame claims. */
+/*
+ * Reads @size bytes into @in->body. The buffer grows in steps as data arrives,
+ * so a corrupt frame size cannot cause a large allocation.
+ */
 static int read_body(struct receiver *in, size_t size)
 {
 	buf_resize(&in->body, 0);
@@ -76,7 +79,7 @@ static int read_body(struct receiver *in, size_t size)
 
 static int read_preamble(struct receiver *in)
 {
-	struct buf shown __autobuf = {};
+	struct buf escaped __autobuf = {};
 	struct pipe_preamble preamble;
 	ssize_t done = read_up_to(in->fd, &preamble, sizeof(preamble));
 
@@ -87,10 +90,10 @@ static int read_preamble(struct receiver *in)
 			    in->label);
 	if (memcmp(preamble.magic, PIPE_MAGIC,
 		   min_u64(done, PIPE_MAGIC_SIZE)) != 0) {
-		buf_add_visible(&shown, (char *)&preamble, done, "");
+		buf_add_visible(&escaped, (char *)&preamble, done, "");
 		return fail(
 			"%s is not from `ringtap record -o -`: it begins with \"%s\"",
-			in->label, shown.data);
+			in->label, escaped.data);
 	}
 	if ((size_t)done < sizeof(preamble))
 		return fail("%s was cut off after %zd bytes", in->label, done);
@@ -102,7 +105,7 @@ static int read_preamble(struct receiver *in)
 	return 0;
 }
 
-/* Returns the name that the body begins with, or NULL. */
+/* Returns the name at the start of the body, or NULL if it is invalid. */
 static const char *leading_name(const struct receiver *in)
 {
 	size_t length = strlen(in->body.data);
@@ -124,27 +127,28 @@ static bool is_file_name(const char *name)
 	return *name && !name[strspn(name, allowed)];
 }
 
-static int take_file(struct receiver *in)
+static int receive_file(struct receiver *in)
 {
 	const char *name = leading_name(in);
 	struct buf content;
 
 	if (!name || !is_file_name(name))
-		return damaged(in, "names no file of a trace");
+		return fail_damaged(in, "names no file of a trace");
 	if (!strings_have(&in->files, name) && in->files.count == MAX_FILES)
-		return damaged(in, "brings more files than a trace has");
+		return fail_damaged(in,
+				    "exceeds the limit on the number of files");
 
 	content = (struct buf){ in->body.data + strlen(name) + 1,
 				in->body.size - strlen(name) - 1 };
-	if (check_stored(in,
-			 in->store->ops->put_file(in->store, name, &content)))
+	if (check_write(in,
+			in->store->ops->put_file(in->store, name, &content)))
 		return -1;
 	if (!strings_have(&in->files, name))
 		strings_add(&in->files, name);
 	return 0;
 }
 
-/* Takes LANE_CPU, in its one spelling. */
+/* Accepts only LANE_CPU. A pipe never carries the form LANE_CPU_N. */
 static bool parse_stream_name(const char *name, struct received_stream *stream)
 {
 	const char *number = strchr(name, '_');
@@ -164,27 +168,28 @@ static bool parse_stream_name(const char *name, struct received_stream *stream)
 	return false;
 }
 
-static int take_stream(struct receiver *in, unsigned int number)
+static int receive_stream(struct receiver *in, unsigned int number)
 {
 	const char *name = leading_name(in);
 	struct received_stream stream, *other;
 
 	if (!name || !parse_stream_name(name, &stream))
-		return damaged(in, "names no stream of a trace");
+		return fail_damaged(in, "names no stream of a trace");
 	if (number != in->streams.count)
-		return damaged(in, "opens a stream out of turn");
+		return fail_damaged(in, "opens a stream out of turn");
 	vec_for_each(other, &in->streams)
 		if (other->lane == stream.lane && other->cpu == stream.cpu)
-			return damaged(in, "opens a stream for a second time");
+			return fail_damaged(in,
+					    "opens a stream for a second time");
 
 	stream.handle = in->store->ops->open_stream(in->store, name);
 	if (stream.handle < 0)
-		return check_stored(in, stream.handle);
+		return check_write(in, stream.handle);
 	vec_push(&in->streams, stream);
 	return 0;
 }
 
-static int take_packet(struct receiver *in, unsigned int number)
+static int receive_packet(struct receiver *in, unsigned int number)
 {
 	struct ringtap_packet_header header;
 	const struct received_stream *stream;
@@ -192,9 +197,9 @@ static int take_packet(struct receiver *in, unsigned int number)
 	struct packet packet;
 
 	if (number >= in->streams.count)
-		return damaged(in, "is for a stream that was not opened");
+		return fail_damaged(in, "is for a stream that was not opened");
 	if (in->body.size < sizeof(header))
-		return damaged(in, "is too small for a packet");
+		return fail_damaged(in, "is too small for a packet");
 	stream = &in->streams.items[number];
 	memcpy(&header, in->body.data, sizeof(header));
 	if (header.magic == __builtin_bswap32(RINGTAP_CTF_MAGIC))
@@ -205,19 +210,19 @@ static int take_packet(struct receiver *in, unsigned int number)
 		    RINGTAP_STREAM_INSTANCE(stream->lane, stream->cpu) ||
 	    header.content_size != in->body.size * 8ull ||
 	    header.packet_size != header.content_size)
-		return damaged(in, "has no valid packet header");
+		return fail_damaged(in, "has no valid packet header");
 
 	packet_from_header(&packet, &header, &next_seq_num);
 	packet.events = (const u8 *)in->body.data + sizeof(header);
-	if (check_stored(in, in->store->ops->append(in->store, stream->handle,
-						    &header, &packet)))
+	if (check_write(in, in->store->ops->append(in->store, stream->handle,
+						   &header, &packet)))
 		return -1;
 	in->nr_packets++;
 	return 0;
 }
 
-/* Returns 1 at the end, 0 or -1. */
-static int take_frame(struct receiver *in)
+/* Returns 1 after the end frame, 0 after any other frame, or -1 on error. */
+static int receive_frame(struct receiver *in)
 {
 	struct pipe_frame frame;
 	unsigned int kind;
@@ -228,38 +233,45 @@ static int take_frame(struct receiver *in)
 	memcpy(&frame, in->body.data, sizeof(frame));
 	kind = le16toh(frame.kind);
 	if (!kind || (kind > PIPE_END && kind < PIPE_OPTIONAL))
-		return damaged(in, "is of no known kind");
+		return fail_damaged(in, "is of no known kind");
 	if (le32toh(frame.size) > PIPE_MAX_FRAME)
-		return damaged(in, "is larger than any can be");
+		return fail_damaged(in, "is larger than any valid frame");
 	if (read_body(in, le32toh(frame.size)))
 		return -1;
 
 	if (kind == PIPE_FILE)
-		ret = take_file(in);
+		ret = receive_file(in);
 	else if (kind == PIPE_STREAM)
-		ret = take_stream(in, le16toh(frame.stream));
+		ret = receive_stream(in, le16toh(frame.stream));
 	else if (kind == PIPE_PACKET)
-		ret = take_packet(in, le16toh(frame.stream));
+		ret = receive_packet(in, le16toh(frame.stream));
 	else if (kind == PIPE_END)
 		ret = 1;
 	in->offset += sizeof(frame) + in->body.size;
 	return ret;
 }
 
-/* The metadata comes after the side data that goes with it. */
-static enum receive_result judge(const struct receiver *in, bool is_whole)
+/*
+ * The sender writes the metadata after the side data that belongs to it, so the
+ * trace is usable as soon as the metadata has arrived.
+ */
+static enum receive_result final_result(const struct receiver *in,
+					bool is_complete)
 {
 	if (!strings_have(&in->files, CTF_METADATA_FILE))
-		return is_whole ? fail("%s holds no trace", in->label) :
-				  RECEIVED_NOTHING;
-	if (is_whole)
+		return is_complete ? fail("%s holds no trace", in->label) :
+				     RECEIVED_NOTHING;
+	if (is_complete)
 		return RECEIVED_ALL;
-	warning("kept the %llu whole packets before that; the last events, and the names of tasks that began meanwhile, may be missing",
+	warning("kept the %llu whole packets that arrived before the error; the last events, and the names of tasks that started during the recording, may be missing",
 		in->nr_packets);
 	return RECEIVED_PART;
 }
 
-/* Reads @fd into @store, which stays the caller's. Says what went wrong. */
+/*
+ * Reads a trace from @fd into @store, and logs any error. The caller still owns
+ * @store, and must close it.
+ */
 enum receive_result pipe_receive(int fd, const char *label, struct store *store)
 {
 	struct receiver in = { .fd = fd, .label = label, .store = store };
@@ -273,22 +285,22 @@ enum receive_result pipe_receive(int fd, const char *label, struct store *store)
 			label);
 	raise_file_limit();
 	for (ret = read_preamble(&in); !ret;)
-		ret = take_frame(&in);
+		ret = receive_frame(&in);
 	vec_for_each(stream, &in.streams) {
 		int err = store->ops->close_stream(store, stream->handle);
 
-		if (ret > 0 && check_stored(&in, err))
+		if (ret > 0 && check_write(&in, err))
 			ret = -1;
 	}
 
-	result = judge(&in, ret > 0);
+	result = final_result(&in, ret > 0);
 	free(in.streams.items);
 	strings_free(&in.files);
 	buf_free(&in.body);
 	return result;
 }
 
-/* Like pipe_receive(), into the empty directory @dir_fd. */
+/* Like pipe_receive(), but writes to the empty directory @dir_fd. */
 enum receive_result pipe_receive_to_directory(int fd, const char *label,
 					      int dir_fd, const char *dir_label)
 {

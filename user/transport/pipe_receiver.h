@@ -5,10 +5,10 @@
 #include "transport/store.h"
 
 enum receive_result {
-	/* There is no trace. */
+	/* No usable trace was stored. */
 	RECEIVED_NOTHING = -1,
 	RECEIVED_ALL,
-	/* The store has a sound trace, of what came before the fault. */
+	/* The store has a valid trace of the data received before an error. */
 	RECEIVED_PART,
 };
 

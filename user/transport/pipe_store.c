@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Sends a CTF trace down a pipe. A slow pipe holds the readers up as a slow disk
- * does, and the kernel counts what that loses.
+ * A store that writes a CTF trace to a pipe. A slow pipe blocks the reader
+ * threads just as a slow disk does, and the kernel counts the lost events.
  */
 #include <endian.h>
 #include <errno.h>
@@ -15,21 +15,30 @@
 #include "util/log.h"
 #include "util/units.h"
 
-/* Lets a whole packet in at once. */
+/* The pipe's buffer is enlarged so that a complete packet fits in it. */
 #define PIPE_BUFFER_SIZE (1024 * 1024)
-/* Even a serial line takes this much in a few seconds. */
+/*
+ * The most data in one write. Even a serial line transfers this much in a few
+ * seconds, so a write that takes much longer means that the receiver has
+ * stalled.
+ */
 #define PIECE_SIZE (32 * KIB)
 
-/* When the write that is under way began, or 0. A process has one pipe at a time. */
-static u64 waiting_since;
+/*
+ * The time at which the current write began, or 0 if none is in progress. It
+ * can be global, because a process has only one pipe store at a time.
+ */
+static u64 write_start;
 
 /**
- * struct pipe_store - a stream being written
- * @store: the common part
- * @lock: keeps frames whole, and guards the rest
- * @fd: where they go
- * @error: the first. Nothing may follow half a frame.
- * @nr_streams: opened so far
+ * struct pipe_store - a store that writes frames to a pipe
+ * @store: the generic store
+ * @lock: keeps frames from interleaving, and protects the members below. It is
+ *        recursive, because open_stream() holds it around put_frame().
+ * @fd: the pipe
+ * @error: the first write error. Nothing more is written after an error,
+ *         because the last frame may be incomplete.
+ * @nr_streams: the number of streams opened so far
  */
 struct pipe_store {
 	struct store store;
@@ -44,10 +53,13 @@ static struct pipe_store *to_pipe(struct store *store)
 	return container_of(store, struct pipe_store, store);
 }
 
-/* For any thread. Tells a reader that has stalled from one that is slow. */
+/*
+ * Returns how long the current write has been blocked, or 0. This distinguishes
+ * a stalled receiver from a slow one. Any thread may call it.
+ */
 u64 pipe_waited_ns(void)
 {
-	u64 since = __atomic_load_n(&waiting_since, __ATOMIC_RELAXED);
+	u64 since = __atomic_load_n(&write_start, __ATOMIC_RELAXED);
 
 	return since ? clock_ns(CLOCK_MONOTONIC) - since : 0;
 }
@@ -66,12 +78,15 @@ static int write_in_pieces(int fd, struct pipe_frame *frame, struct iovec head,
 			parts[2] = (struct iovec){ (u8 *)body.iov_base + done,
 						   size };
 		done += size;
-		__atomic_store_n(&waiting_since, clock_ns(CLOCK_MONOTONIC),
+		__atomic_store_n(&write_start, clock_ns(CLOCK_MONOTONIC),
 				 __ATOMIC_RELAXED);
-		/* This empties the parts, so the first two go out only once. */
+		/*
+		 * writev_all() empties the iovecs that it writes, so @frame and
+		 * @head are sent only in the first iteration.
+		 */
 		err = writev_all(fd, parts, ARRAY_SIZE(parts));
 	} while (!err && done < body.iov_len);
-	__atomic_store_n(&waiting_since, 0, __ATOMIC_RELAXED);
+	__atomic_store_n(&write_start, 0, __ATOMIC_RELAXED);
 	return err;
 }
 
@@ -111,7 +126,10 @@ static int open_stream(struct store *store, const char *name)
 	unsigned int stream;
 	int err;
 
-	/* The numbers must go out in order. */
+	/*
+	 * Hold the lock across the write, so that stream numbers are sent in
+	 * order.
+	 */
 	pthread_mutex_lock(&pipe->lock);
 	stream = pipe->nr_streams++;
 	err = put_frame(pipe, PIPE_STREAM, stream, with_nul(name),
@@ -160,8 +178,9 @@ static const struct store_ops pipe_ops = {
 };
 
 /*
- * Returns a descriptor for standard output that no command inherits, or -1.
- * Whatever is printed afterwards, also by a command, goes to standard error.
+ * Returns a close-on-exec duplicate of standard output, or -1, and redirects
+ * standard output to standard error. Text that ringtap or a child process
+ * prints later therefore cannot corrupt the trace.
  */
 int pipe_take_stdout(void)
 {
@@ -178,7 +197,10 @@ int pipe_take_stdout(void)
 	return fd;
 }
 
-/* Takes @fd over. The caller ignores or blocks SIGPIPE. */
+/*
+ * Takes ownership of @fd, even on failure. The caller must ignore or block
+ * SIGPIPE.
+ */
 struct store *pipe_store_open(int fd)
 {
 	struct pipe_preamble preamble = { .version = htole32(PIPE_VERSION) };

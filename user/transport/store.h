@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What holds the files of a CTF trace: a directory, a pipe or a collector. */
+/* A store receives a CTF trace's files: a directory, a pipe or a collector. */
 #ifndef RINGTAP_TRANSPORT_STORE_H
 #define RINGTAP_TRANSPORT_STORE_H
 
@@ -10,11 +10,12 @@
 struct store;
 
 /**
- * struct store_report - how a store fares that may drop what it was given
- * @dropped: events that @append took, and that are not known to have arrived
- * @dropped_bytes: the size of their packets
- * @outages: how often the other end was lost
- * @is_cut_off: it is lost now
+ * struct store_report - the status of a store that can drop packets
+ * @dropped: the number of events that &store_ops.append accepted, but that were
+ *           dropped or whose delivery could not be confirmed
+ * @dropped_bytes: the size of the packets that held those events
+ * @outages: the number of times that the connection was lost
+ * @is_cut_off: the connection is currently down
  */
 struct store_report {
 	u64 dropped;
@@ -24,25 +25,28 @@ struct store_report {
 };
 
 /**
- * struct store_ops - those up to @remove_stream return a negative errno, in
- *                    silence; the others return -1 after a message
- * @put_file: replaces a whole file. Its name counts from the metadata's folder,
- *            and has at most one folder in it.
- * @open_stream: makes a file for packets, and returns a handle for it
- * @append: adds @header and the events of @packet; on failure, neither. Threads
- *          may call it at the same time with different handles.
- * @close_stream: gives the handle back
- * @remove_stream: deletes a closed one; NULL if that cannot be done
- * @start: optional. Starts the store's own thread, which has called @hook by the
- *         time this returns. Until then, what the store is given may wait. No
- *         event will be earlier than @begin. A live recording's state dump must
- *         have been given by now.
- * @idle: optional. Promises that no later packet of any stream begins before
- *        @time, in the trace's clock. No @append may be under way.
- * @flush: optional. Waits, for a bounded time, for all to arrive; what has not
- *         is then dropped. Only @report and @close may follow.
- * @report: optional; for any thread
+ * struct store_ops - the operations of a store
+ * @put_file: creates or replaces a complete file. The name is relative to the
+ *            directory of the metadata, and has at most one slash.
+ * @open_stream: creates a file for packets, and returns a handle for it
+ * @append: writes @header and the events of @packet. A failure leaves no
+ *          partial packet in the trace. Threads may call it concurrently with
+ *          different handles.
+ * @close_stream: releases a handle
+ * @remove_stream: deletes the file of a closed stream; NULL if unsupported
+ * @start: optional. Starts the store's thread, and returns after that thread
+ *         has called @hook. Before this call, the store may only queue data. No
+ *         event may be earlier than @begin. For a live recording, append the
+ *         state dump first.
+ * @idle: optional. Declares that no later packet of any stream will begin
+ *        before @time, in the trace's clock. No @append may be in progress.
+ * @flush: optional. Waits for a limited time until all data is delivered, and
+ *         drops the rest. Only @report and @close may be called afterwards.
+ * @report: optional. Fills in the status. Any thread may call it.
  * @close: frees the store
+ *
+ * On failure, @put_file to @remove_stream return a negative errno and log
+ * nothing. The other operations log an error and return -1.
  */
 struct store_ops {
 	int (*put_file)(struct store *store, const char *name,
@@ -62,10 +66,11 @@ struct store_ops {
 };
 
 /**
- * struct store - what every kind has
- * @ops: the kind
- * @label: what messages call the trace; the opener's
- * @domain_fd: the metadata's folder; -1 if the files are not on this machine
+ * struct store - the members that all kinds of store share
+ * @ops: the operations of this kind of store
+ * @label: the name of the trace in messages. The store does not copy it.
+ * @domain_fd: the directory that holds the metadata, or -1 if the files are not
+ *             local
  */
 struct store {
 	const struct store_ops *ops;
@@ -73,7 +78,7 @@ struct store {
 	int domain_fd;
 };
 
-/* The optional operations, for any store. */
+/* Wrappers for the optional operations. They are safe to call on any store. */
 
 static inline int store_start(struct store *store, u64 begin,
 			      void (*hook)(void *), void *context)

@@ -5,16 +5,18 @@
 #include "transport/relayd/backlog.h"
 #include "util/io.h"
 
-/* Beyond this, new packets are dropped. */
+/* New packets are dropped while the backlog is this large. */
 #define BACKLOG_SIZE (16 * MIB)
 /*
- * A batch is confirmed as a whole. A larger one fills a long link better, and
- * leaves more in doubt when the collector dies. Its replies must fit a socket.
+ * The limits of a batch, whose delivery is confirmed as a unit. A larger batch
+ * uses a high-latency link better, but more events count as lost if the
+ * collector dies. Replies are read only after the batch is sent, so they must
+ * all fit in the socket's buffer.
  */
 #define BATCH_SIZE (2 * MIB)
 #define BATCH_PACKETS 512
 
-/* Returns a negative errno. relayd_backlog_free() follows either way. */
+/* Returns a negative errno. Call relayd_backlog_free() even after a failure. */
 int relayd_backlog_init(struct relayd_backlog *backlog)
 {
 	*backlog = (struct relayd_backlog){
@@ -45,23 +47,28 @@ static void free_texts(struct relayd_texts *texts)
 	free(texts->items);
 }
 
-/* Takes @fresh over. */
-static void replace_text(struct relayd_texts *texts, struct relayd_text fresh)
+/*
+ * Adds @new_text, or replaces the entry of the same name. Takes ownership of
+ * the memory of @new_text.
+ */
+static void replace_text(struct relayd_texts *texts,
+			 struct relayd_text new_text)
 {
 	struct relayd_text *text;
 
 	vec_for_each(text, texts) {
-		if (!streq(text->name, fresh.name))
+		if (!streq(text->name, new_text.name))
 			continue;
-		fresh.is_new = text->is_new ||
-			       text->content.size != fresh.content.size ||
-			       memcmp(text->content.data, fresh.content.data,
-				      fresh.content.size) != 0;
+		new_text.is_new = text->is_new ||
+				  text->content.size != new_text.content.size ||
+				  memcmp(text->content.data,
+					 new_text.content.data,
+					 new_text.content.size) != 0;
 		free_text(text);
-		*text = fresh;
+		*text = new_text;
 		return;
 	}
-	vec_push(texts, fresh);
+	vec_push(texts, new_text);
 }
 
 void relayd_backlog_add_text(struct relayd_backlog *backlog, const char *name,
@@ -75,7 +82,7 @@ void relayd_backlog_add_text(struct relayd_backlog *backlog, const char *name,
 	unlock_and_wake(backlog);
 }
 
-/* Returns the stream's index, which it may have had before. */
+/* Returns the stream's index. A name that is already known keeps its index. */
 int relayd_backlog_add_stream(struct relayd_backlog *backlog, const char *name)
 {
 	size_t i;
@@ -91,7 +98,7 @@ int relayd_backlog_add_stream(struct relayd_backlog *backlog, const char *name)
 	return (int)i;
 }
 
-static u64 footprint(const struct relayd_packet *packet)
+static u64 memory_size(const struct relayd_packet *packet)
 {
 	return sizeof(*packet) + packet->size;
 }
@@ -101,7 +108,7 @@ static void enqueue(struct relayd_backlog *backlog,
 {
 	*(backlog->first ? &backlog->last->next : &backlog->first) = packet;
 	backlog->last = packet;
-	backlog->size += footprint(packet);
+	backlog->size += memory_size(packet);
 }
 
 static void count_dropped(struct relayd_backlog *backlog,
@@ -113,14 +120,18 @@ static void count_dropped(struct relayd_backlog *backlog,
 			sizeof(struct ringtap_packet_header) + packet->size;
 }
 
-/* Keeps only the figures, for the stream's next packet or for its end. */
+/*
+ * Drops the events of @packet, but keeps its time and its loss counts. They are
+ * reported with the stream's next packet, or by relayd_backlog_end().
+ */
 static void drop(struct relayd_backlog *backlog, struct relayd_source *source,
 		 const struct relayd_packet *packet)
 {
 	count_dropped(backlog, packet);
 	source->dropped += packet->nr_events;
-	source->latest = source->latest ?: xzalloc(sizeof(*source->latest));
-	*source->latest = (struct relayd_packet){
+	source->last_dropped = source->last_dropped ?:
+				       xzalloc(sizeof(*source->last_dropped));
+	*source->last_dropped = (struct relayd_packet){
 		.stream = packet->stream,
 		.instance = packet->instance,
 		.begin = packet->end,
@@ -130,42 +141,51 @@ static void drop(struct relayd_backlog *backlog, struct relayd_source *source,
 	};
 }
 
-/* Never waits for the sender. */
+/*
+ * Queues a copy of a packet, or drops it if the backlog is full. This never
+ * waits for the sender thread.
+ */
 void relayd_backlog_add_packet(struct relayd_backlog *backlog, int stream,
-			       const struct packet *given)
+			       const struct packet *original)
 {
-	struct relayd_packet *packet = xrealloc(NULL,
-						sizeof(*packet) + given->size);
+	struct relayd_packet *packet =
+		xrealloc(NULL, sizeof(*packet) + original->size);
 	struct relayd_source *source;
 
 	*packet = (struct relayd_packet){
 		.stream = stream,
-		.instance = RINGTAP_STREAM_INSTANCE(given->lane, given->cpu),
-		.begin = given->begin,
-		.end = given->end,
-		.nr_events = given->nr_events,
-		.size = given->size,
+		.instance = RINGTAP_STREAM_INSTANCE(original->lane,
+						    original->cpu),
+		.begin = original->begin,
+		.end = original->end,
+		.nr_events = original->nr_events,
+		.size = original->size,
 	};
-	if (given->size)
-		memcpy(packet->events, given->events, given->size);
+	if (original->size)
+		memcpy(packet->events, original->events, original->size);
 
 	pthread_mutex_lock(&backlog->lock);
 	source = &backlog->sources.items[stream];
-	packet->lost = given->lost + source->dropped;
-	packet->gap = given->gap || (source->latest && source->latest->gap);
-	if (backlog->size && backlog->size + footprint(packet) > BACKLOG_SIZE) {
+	packet->lost = original->lost + source->dropped;
+	packet->gap = original->gap ||
+		      (source->last_dropped && source->last_dropped->gap);
+	if (backlog->size &&
+	    backlog->size + memory_size(packet) > BACKLOG_SIZE) {
 		drop(backlog, source, packet);
 		pthread_mutex_unlock(&backlog->lock);
 		free(packet);
 		return;
 	}
-	free(source->latest);
-	source->latest = NULL;
+	free(source->last_dropped);
+	source->last_dropped = NULL;
 	enqueue(backlog, packet);
 	unlock_and_wake(backlog);
 }
 
-/* Two in a row become one, so there are no more of them than packets. */
+/*
+ * Queues a beacon. Consecutive beacons are merged, so that they cannot fill the
+ * backlog while the collector is unreachable.
+ */
 void relayd_backlog_add_beacon(struct relayd_backlog *backlog, u64 time)
 {
 	pthread_mutex_lock(&backlog->lock);
@@ -183,9 +203,9 @@ void relayd_backlog_end(struct relayd_backlog *backlog)
 
 	pthread_mutex_lock(&backlog->lock);
 	vec_for_each(source, &backlog->sources) {
-		if (source->latest)
-			enqueue(backlog, source->latest);
-		source->latest = NULL;
+		if (source->last_dropped)
+			enqueue(backlog, source->last_dropped);
+		source->last_dropped = NULL;
 	}
 	backlog->is_ended = true;
 	unlock_and_wake(backlog);
@@ -219,7 +239,10 @@ struct store_report relayd_backlog_report(struct relayd_backlog *backlog)
 	return report;
 }
 
-/* Brings the files up to date, and takes packets if @batch has none. */
+/*
+ * Updates the files and stream names in @batch. If @batch has no packets, also
+ * moves the oldest queued packets into it.
+ */
 void relayd_backlog_take(struct relayd_backlog *backlog,
 			 struct relayd_batch *batch)
 {
@@ -264,15 +287,15 @@ static void free_packets(struct relayd_packet **list)
 	}
 }
 
-/* Lets go of the batch's packets. */
-void relayd_backlog_settle(struct relayd_backlog *backlog,
-			   struct relayd_batch *batch)
+/* Frees the packets of @batch, and counts those marked as lost as dropped. */
+void relayd_backlog_release(struct relayd_backlog *backlog,
+			    struct relayd_batch *batch)
 {
 	const struct relayd_packet *packet;
 
 	pthread_mutex_lock(&backlog->lock);
 	for (packet = batch->packets; packet; packet = packet->next) {
-		backlog->size -= footprint(packet);
+		backlog->size -= memory_size(packet);
 		if (packet->is_lost)
 			count_dropped(backlog, packet);
 	}
@@ -293,7 +316,7 @@ void relayd_backlog_free(struct relayd_backlog *backlog)
 
 	vec_for_each(source, &backlog->sources) {
 		free(source->name);
-		free(source->latest);
+		free(source->last_dropped);
 	}
 	free(backlog->sources.items);
 	free_texts(&backlog->texts);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What waits to be sent to a collector. Any thread may add to it. */
+/* The queue of data for a collector. Any thread may add to it. */
 #ifndef RINGTAP_TRANSPORT_RELAYD_BACKLOG_H
 #define RINGTAP_TRANSPORT_RELAYD_BACKLOG_H
 
@@ -8,18 +8,21 @@
 #include "transport/store.h"
 
 /**
- * struct relayd_packet - a copy of a packet, or a beacon
- * @next: the one after it
- * @stream: the index of its stream; negative for a beacon, which has only @end
- * @instance: its stream's instance id
- * @begin: what the first event's time counts from
- * @end: no event is later
- * @lost: running total of the stream's events that were lost or dropped before
- * @gap: an unknown count was lost since the stream's last packet
- * @is_lost: set by the sender if it did not arrive, or may not have
- * @nr_events: how many it holds
- * @size: of @events; 0 if the packet only has figures
+ * struct relayd_packet - a queued copy of a packet, or a beacon
+ * @next: the next entry in the queue
+ * @stream: the index of the stream, or -1 for a beacon
+ * @instance: the stream's CTF instance id
+ * @begin: the base for the first event's timestamp
+ * @end: the end time; no event is later
+ * @lost: the total of the stream's events lost or dropped before this packet
+ * @gap: an unknown number of events was lost since the stream's last packet
+ * @is_lost: set by the sender if the packet's delivery is not confirmed
+ * @nr_events: the number of events
+ * @size: the size of @events; 0 if the packet only reports times and losses
  * @events: the encoded events
+ *
+ * A beacon tells live viewers that no more events before @end will arrive. It
+ * uses only @next, @stream and @end.
  */
 struct relayd_packet {
 	struct relayd_packet *next;
@@ -35,7 +38,10 @@ struct relayd_packet {
 	u8 events[];
 };
 
-/* @is_new: the collector lacks this content. */
+/*
+ * A file that is not a stream: the metadata, or a file of side data. @is_new is
+ * set until this content has been sent to the collector.
+ */
 struct relayd_text {
 	char *name;
 	struct buf content;
@@ -48,10 +54,10 @@ struct relayd_texts {
 };
 
 /**
- * struct relayd_batch - what the sender has in hand
- * @texts: the newest content of every file; these stay from batch to batch
- * @streams: the name of every stream, by index; likewise
- * @packets: the oldest ones. A beacon can only be the last.
+ * struct relayd_batch - the data that the sender has taken from the backlog
+ * @texts: the latest content of every file; kept from batch to batch
+ * @streams: the name of every stream, by index; kept from batch to batch
+ * @packets: the packets to send, oldest first. Only the last can be a beacon.
  */
 struct relayd_batch {
 	struct relayd_texts texts;
@@ -59,24 +65,28 @@ struct relayd_batch {
 	struct relayd_packet *packets;
 };
 
-/* @latest has the figures of the last packet, if that was dropped. */
+/*
+ * The backlog's state for one stream. @dropped is the total of dropped events.
+ * If the stream's latest packet was dropped, @last_dropped holds its time and
+ * loss counts; otherwise it is NULL.
+ */
 struct relayd_source {
 	char *name;
 	u64 dropped;
-	struct relayd_packet *latest;
+	struct relayd_packet *last_dropped;
 };
 
 /**
- * struct relayd_backlog - all but @wake_fd is under @lock, which no I/O holds
- * @lock: see above
- * @wake_fd: an eventfd, written when there is something new
- * @texts: files that the sender has not taken
+ * struct relayd_backlog - data that waits for the sender thread
+ * @lock: protects all members except @wake_fd. It is never held during I/O.
+ * @wake_fd: an eventfd that wakes the sender when there is work
+ * @texts: the files that the sender has not taken yet
  * @sources: the streams, by index
- * @first: the oldest packet that the sender has not taken
- * @last: the newest
- * @size: of those, and of the ones in the sender's hand
- * @is_ended: nothing more will come
- * @report: for the store's user
+ * @first: the oldest packet that the sender has not taken yet
+ * @last: the newest packet; valid only if @first is not NULL
+ * @size: the memory used by the queued packets and by the current batch
+ * @is_ended: the recording has ended, so nothing more will be added
+ * @report: the status that store_report() returns
  */
 struct relayd_backlog {
 	pthread_mutex_t lock;
@@ -104,11 +114,11 @@ void relayd_backlog_set_cut_off(struct relayd_backlog *backlog,
 				bool is_cut_off);
 struct store_report relayd_backlog_report(struct relayd_backlog *backlog);
 
-/* For the sender. */
+/* Only the sender calls these. */
 void relayd_backlog_take(struct relayd_backlog *backlog,
 			 struct relayd_batch *batch);
-void relayd_backlog_settle(struct relayd_backlog *backlog,
-			   struct relayd_batch *batch);
+void relayd_backlog_release(struct relayd_backlog *backlog,
+			    struct relayd_batch *batch);
 void relayd_batch_free(struct relayd_batch *batch);
 
 #endif /* RINGTAP_TRANSPORT_RELAYD_BACKLOG_H */

@@ -10,12 +10,18 @@
 #include "util/io.h"
 #include "util/units.h"
 
-/* How long a collector may do nothing, at the start and at the end. */
-#define SILENCE_NS (5 * NS_PER_S)
-/* How long one that is merely slow may hold the end up. */
-#define HURRY_NS (60 * NS_PER_S)
-#define TICK_NS (250 * NS_PER_MS)
-/* These find a host that is gone. One that is stalled still answers them. */
+/*
+ * While connecting, and during the final flush, a collector that makes no
+ * progress for this long has timed out.
+ */
+#define STALL_TIMEOUT_NS (5 * NS_PER_S)
+/* The limit on the final flush, even if the collector is making progress. */
+#define FLUSH_TIMEOUT_NS (60 * NS_PER_S)
+#define POLL_INTERVAL_NS (250 * NS_PER_MS)
+/*
+ * TCP keepalive detects a host that is down. If only the collector process has
+ * stalled, its kernel still answers the probes.
+ */
 #define KEEPALIVE_S 5
 #define DEAD_HOST_MS 30000
 
@@ -24,10 +30,13 @@ void relayd_link_note_progress(struct relayd_link *link)
 	link->last_progress = clock_ns(CLOCK_MONOTONIC);
 }
 
-/* For any thread: from now on, no wait is without end. */
-void relayd_link_hurry(struct relayd_link *link)
+/*
+ * Starts the final flush: from this call on, every wait for the collector has a
+ * timeout. Any thread may call it.
+ */
+void relayd_link_begin_flush(struct relayd_link *link)
 {
-	__atomic_store_n(&link->hurry_since, clock_ns(CLOCK_MONOTONIC),
+	__atomic_store_n(&link->flush_start, clock_ns(CLOCK_MONOTONIC),
 			 __ATOMIC_RELAXED);
 }
 
@@ -38,9 +47,10 @@ static int count_unsent(int fd)
 	return ioctl(fd, SIOCOUTQ, &unsent) ? 0 : unsent;
 }
 
-static bool is_overdue(struct relayd_link *link)
+static bool has_timed_out(struct relayd_link *link)
 {
-	u64 hurry = __atomic_load_n(&link->hurry_since, __ATOMIC_RELAXED), now;
+	u64 flush_start = __atomic_load_n(&link->flush_start, __ATOMIC_RELAXED),
+	    now;
 	int unsent = count_unsent(link->fds[RELAYD_CONTROL]) +
 		     count_unsent(link->fds[RELAYD_DATA]);
 
@@ -49,10 +59,11 @@ static bool is_overdue(struct relayd_link *link)
 		relayd_link_note_progress(link);
 	}
 	now = clock_ns(CLOCK_MONOTONIC);
-	if (hurry && now - hurry > HURRY_NS)
+	if (flush_start && now - flush_start > FLUSH_TIMEOUT_NS)
 		return true;
-	return (hurry || !link->is_patient) &&
-	       now - max_u64(link->last_progress, hurry) > SILENCE_NS;
+	return (flush_start || !link->is_established) &&
+	       now - max_u64(link->last_progress, flush_start) >
+		       STALL_TIMEOUT_NS;
 }
 
 static int pending_error(int fd)
@@ -64,9 +75,12 @@ static int pending_error(int fd)
 	return -error;
 }
 
-/* Returns 1 if @wanted is ready, 0 after @timeout, or why the link is broken. */
-static int watch(const struct relayd_link *link, struct pollfd wanted,
-		 const struct timespec *timeout)
+/*
+ * Polls @wanted and both connections. Returns 1 if @wanted is ready, 0 after
+ * @timeout, or a negative errno if a connection is broken.
+ */
+static int poll_link(const struct relayd_link *link, struct pollfd wanted,
+		     const struct timespec *timeout)
 {
 	struct pollfd fds[] = { { link->fds[RELAYD_CONTROL], POLLRDHUP },
 				{ link->fds[RELAYD_DATA], POLLRDHUP },
@@ -84,30 +98,40 @@ static int watch(const struct relayd_link *link, struct pollfd wanted,
 
 static int wait_for(struct relayd_link *link, int fd, short events)
 {
-	static const struct timespec tick = { 0, TICK_NS };
+	static const struct timespec interval = { 0, POLL_INTERVAL_NS };
 	int ret;
 
-	while (!(ret = watch(link, (struct pollfd){ fd, events }, &tick)))
-		if (is_overdue(link))
+	while (!(ret = poll_link(link, (struct pollfd){ fd, events },
+				 &interval)))
+		if (has_timed_out(link))
 			return -ETIMEDOUT;
 	return ret < 0 ? ret : 0;
 }
 
-/* Waits for less than a second, for a collector that is at work. */
+/*
+ * Sleeps for @ns, which must be less than a second, while the collector works.
+ * Fails if the collector has timed out or a connection breaks.
+ */
 int relayd_link_pause(struct relayd_link *link, u64 ns)
 {
-	return is_overdue(link) ? -ETIMEDOUT :
-				  watch(link, (struct pollfd){ -1 },
-					&(struct timespec){ 0, (long)ns });
+	return has_timed_out(link) ?
+		       -ETIMEDOUT :
+		       poll_link(link, (struct pollfd){ -1 },
+				 &(struct timespec){ 0, (long)ns });
 }
 
-/* Waits for work; a negative @timeout_ms is none. The link may be closed. */
-int relayd_link_rest(struct relayd_link *link, int wake_fd, int timeout_ms)
+/*
+ * Waits until @wake_fd is readable or @timeout_ms has passed. A negative
+ * @timeout_ms means no timeout. Fails if a connection breaks. It may also be
+ * called while the link is closed.
+ */
+int relayd_link_wait_for_work(struct relayd_link *link, int wake_fd,
+			      int timeout_ms)
 {
 	const struct timespec timeout = { timeout_ms / 1000,
 					  timeout_ms % 1000 * (long)NS_PER_MS };
-	int ret = watch(link, (struct pollfd){ wake_fd, POLLIN },
-			timeout_ms < 0 ? NULL : &timeout);
+	int ret = poll_link(link, (struct pollfd){ wake_fd, POLLIN },
+			    timeout_ms < 0 ? NULL : &timeout);
 
 	return ret < 0 ? ret : 0;
 }
@@ -117,10 +141,13 @@ static void set_option(int fd, int level, int name, int value)
 	setsockopt(fd, level, name, &value, sizeof(value));
 }
 
-static void tune(int fd, enum relayd_channel channel)
+static void set_socket_options(int fd, enum relayd_channel channel)
 {
 	set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
-	/* On the data connection, these would also end one that is only full. */
+	/*
+	 * On the data connection, TCP_USER_TIMEOUT would also abort a
+	 * connection whose receive window is merely full.
+	 */
 	if (channel != RELAYD_CONTROL)
 		return;
 	set_option(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
@@ -129,7 +156,9 @@ static void tune(int fd, enum relayd_channel channel)
 	set_option(fd, IPPROTO_TCP, TCP_USER_TIMEOUT, DEAD_HOST_MS);
 }
 
-/* @host is an IPv4 or IPv6 address. relayd_link_close() follows a failure. */
+/*
+ * @host is an IPv4 or IPv6 address. Call relayd_link_close() after a failure.
+ */
 int relayd_link_connect(struct relayd_link *link, enum relayd_channel channel,
 			const struct addrinfo *host, u16 port)
 {
@@ -144,7 +173,7 @@ int relayd_link_connect(struct relayd_link *link, enum relayd_channel channel,
 	if (fd < 0)
 		return -errno;
 	link->fds[channel] = fd;
-	tune(fd, channel);
+	set_socket_options(fd, channel);
 	memcpy(&address, host->ai_addr,
 	       min_u64(host->ai_addrlen, sizeof(address)));
 	if (host->ai_family == AF_INET)
@@ -162,10 +191,10 @@ void relayd_link_close(struct relayd_link *link)
 {
 	close_fd(&link->fds[RELAYD_DATA]);
 	close_fd(&link->fds[RELAYD_CONTROL]);
-	link->is_patient = false;
+	link->is_established = false;
 }
 
-/* Uses @parts up. */
+/* Sends all of @parts, and modifies the iovecs as it goes. */
 int relayd_link_send(struct relayd_link *link, enum relayd_channel channel,
 		     struct iovec *parts, int count)
 {
@@ -182,13 +211,20 @@ int relayd_link_send(struct relayd_link *link, enum relayd_channel channel,
 			err = wait_for(link, fd, POLLOUT);
 		else
 			err = -errno;
+		/*
+		 * A complete control request is not progress, because polling
+		 * a stalled collector would then never time out.
+		 */
 		if (done > 0 && (count || channel == RELAYD_DATA))
 			relayd_link_note_progress(link);
 	}
 	return err;
 }
 
-/* Only the control connection has replies. Whether one is progress, it says. */
+/*
+ * Reads @size bytes from the control connection, which carries all replies. The
+ * caller decides whether the reply counts as progress.
+ */
 int relayd_link_receive(struct relayd_link *link, void *data, size_t size)
 {
 	int fd = link->fds[RELAYD_CONTROL], err = 0;

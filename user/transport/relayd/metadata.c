@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A collector only appends to the metadata, and a live viewer parses each piece
- * by itself. babeltrace 1.5 takes only packets, and forgets type aliases.
+ * Prepares the metadata for a collector. A collector can only append to the
+ * metadata, and a live viewer parses each appended piece separately. babeltrace
+ * 1.5 accepts only packetized metadata, and forgets the type aliases of earlier
+ * pieces, so later pieces have their aliases expanded.
  */
 #include <ctype.h>
 
@@ -15,13 +17,13 @@
 static void replace_uuid(struct buf *text, const char *key, const char *dash,
 			 const u8 *uuid)
 {
-	struct buf spelled __autobuf = {};
+	struct buf replacement __autobuf = {};
 	char *at = strstr(text->data, key);
 
-	buf_puts(&spelled, key);
-	print_uuid(&spelled, uuid, dash);
-	if (at && strlen(at) > spelled.size)
-		memcpy(at, spelled.data, spelled.size);
+	buf_puts(&replacement, key);
+	print_uuid(&replacement, uuid, dash);
+	if (at && strlen(at) > replacement.size)
+		memcpy(at, replacement.data, replacement.size);
 }
 
 void relayd_side_data_set_uuid(struct buf *info, const u8 *uuid)
@@ -29,7 +31,10 @@ void relayd_side_data_set_uuid(struct buf *info, const u8 *uuid)
 	replace_uuid(info, "\nuuid ", "", uuid);
 }
 
-/* Adds what @word is an alias for in @head, or else the word itself. */
+/*
+ * If @head defines @word as a type alias, appends the type that it stands for.
+ * Otherwise appends @word.
+ */
 static void add_type(struct buf *out, const char *head, const char *word)
 {
 	char *ending __autofree = xasprintf(" := %s;\n", word);
@@ -44,10 +49,14 @@ static void add_type(struct buf *out, const char *head, const char *word)
 		buf_puts(out, word);
 }
 
-static void spell_out(struct buf *out, const char *head, const char *events)
+static void expand_aliases(struct buf *out, const char *head,
+			   const char *events)
 {
 	while (*events) {
-		/* No type follows a string on its line. */
+		/*
+		 * Copy a string and the rest of its line unchanged, because no
+		 * type name follows a string on the same line.
+		 */
 		size_t length = *events == '"' ? strcspn(events, "\n") : 0;
 		char *word __autofree = NULL;
 
@@ -60,16 +69,18 @@ static void spell_out(struct buf *out, const char *head, const char *events)
 }
 
 /**
- * relayd_metadata_piece() - make what a collector lacks of the metadata
- * @piece: gets it; stays empty if there is nothing new
- * @metadata: the whole file, whose event classes only grow at the end
- * @uuid: of the collector's trace
- * @events_sent: 0 at first; afterwards, one more than the classes' size
+ * relayd_metadata_piece() - build the part of the metadata that is not yet sent
+ * @piece: receives one metadata packet; stays empty if there is nothing new
+ * @metadata: the complete file, which changes only by gaining event classes at
+ *            the end
+ * @uuid: the UUID of the trace on the collector
+ * @events_sent: 0 before the first call. This function sets it to 1 plus the
+ *               size in bytes of the event classes sent so far.
  */
 void relayd_metadata_piece(struct buf *piece, const struct buf *metadata,
 			   const u8 *uuid, size_t *events_sent)
 {
-	struct buf text __autobuf = {}, late __autobuf = {};
+	struct buf text __autobuf = {}, new_classes __autobuf = {};
 	char *head __autofree = NULL;
 	const char *events;
 
@@ -81,8 +92,9 @@ void relayd_metadata_piece(struct buf *piece, const struct buf *metadata,
 		metadata_add_packet(piece, uuid, text.data, text.size);
 	} else if (strlen(events) >= *events_sent) {
 		head = xstrndup(text.data, events - text.data);
-		spell_out(&late, head, events + *events_sent - 1);
-		metadata_add_packet(piece, uuid, late.data, late.size);
+		expand_aliases(&new_classes, head, events + *events_sent - 1);
+		metadata_add_packet(piece, uuid, new_classes.data,
+				    new_classes.size);
 	}
 	*events_sent = max_u64(*events_sent, strlen(events) + 1);
 }

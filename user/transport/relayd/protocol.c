@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Numbers are big-endian, a text's size counts its NUL, and nothing is aligned. */
+/*
+ * In this protocol, numbers are big-endian, the size of a string includes its
+ * NUL, and fields are not aligned. lttng-tools installs no library or header
+ * for the protocol, so it is implemented here.
+ */
 #include <endian.h>
 #include <errno.h>
 #include <time.h>
@@ -11,27 +15,28 @@
 #define MINOR 11
 #define MAX_PATH_SIZE 4096
 
-#define STATUS_DONE 10
+#define STATUS_OK 10
 #define ALL_WRITTEN 0
 #define NOT_YET_WRITTEN 1
 
 #define FIRST_PAUSE_NS (200 * NS_PER_US)
 #define LONGEST_PAUSE_NS (100 * NS_PER_MS)
 
+/* The requests have the names that lttng-tools gives them. */
 enum request {
-	OPEN_FILE = 1,
-	CREATE_SESSION = 2,
-	GREET = 5,
-	APPEND = 6,
-	CLOSE_FILE = 7,
-	ASK_IF_WRITTEN = 8,
-	ADD_INDEX = 13,
-	SHOW_FILES = 16,
-	MOVE_FILES = 18,
-	CREATE_CHUNK = 19,
+	RELAYD_ADD_STREAM = 1,
+	RELAYD_CREATE_SESSION = 2,
+	RELAYD_VERSION = 5,
+	RELAYD_SEND_METADATA = 6,
+	RELAYD_CLOSE_STREAM = 7,
+	RELAYD_DATA_PENDING = 8,
+	RELAYD_SEND_INDEX = 13,
+	RELAYD_STREAMS_SENT = 16,
+	RELAYD_ROTATE_STREAMS = 18,
+	RELAYD_CREATE_TRACE_CHUNK = 19,
 };
 
-/* An entry of size 0 is a beacon. */
+/* An index entry with a packet size of 0 is a beacon. */
 struct index_entry {
 	__be64 handle;
 	__be64 number;
@@ -67,7 +72,7 @@ static int send_request(struct relayd_link *link, enum request request,
 			  (struct iovec){});
 }
 
-int relayd_take_replies(struct relayd_link *link, size_t count)
+int relayd_receive_replies(struct relayd_link *link, size_t count)
 {
 	while (count--) {
 		__be32 status;
@@ -75,28 +80,29 @@ int relayd_take_replies(struct relayd_link *link, size_t count)
 
 		if (err)
 			return err;
-		if (be32toh(status) != STATUS_DONE)
+		if (be32toh(status) != STATUS_OK)
 			return -EREMOTEIO;
 		relayd_link_note_progress(link);
 	}
 	return 0;
 }
 
-static int take_handle(struct relayd_link *link, u64 *handle)
+static int receive_handle(struct relayd_link *link, u64 *handle)
 {
 	__be64 raw = 0;
 	int err = relayd_link_receive(link, &raw, sizeof(raw));
 
 	*handle = be64toh(raw);
-	return err ?: relayd_take_replies(link, 1);
+	return err ?: relayd_receive_replies(link, 1);
 }
 
-/* Both sides then speak the older of the two versions. */
-int relayd_greet(struct relayd_link *link)
+/* Exchanges protocol versions. Both sides then use the older version. */
+int relayd_check_version(struct relayd_link *link)
 {
 	__be32 version[] = { htobe32(MAJOR), htobe32(MINOR) };
-	int err = send_request(link, GREET, version, sizeof(version)) ?:
-			  relayd_link_receive(link, version, sizeof(version));
+	int err =
+		send_request(link, RELAYD_VERSION, version, sizeof(version)) ?:
+			relayd_link_receive(link, version, sizeof(version));
 
 	if (err)
 		return err;
@@ -105,7 +111,7 @@ int relayd_greet(struct relayd_link *link)
 	return be32toh(version[1]) < MINOR ? -EPROTONOSUPPORT : 0;
 }
 
-/* Returns the text's size, as requests give it. */
+/* Appends @text and its NUL, and returns their size in network byte order. */
 static __be32 add_text(struct buf *texts, const char *text)
 {
 	buf_add(texts, text, strlen(text) + 1);
@@ -132,7 +138,10 @@ static int skip_path(struct relayd_link *link)
 		       relayd_link_receive(link, path, be32toh(size));
 }
 
-/* Every file belongs to a chunk. One, with the id 0, does for all. */
+/*
+ * The collector requires every file to belong to a trace chunk. ringtap puts
+ * all files in a single chunk, whose id is 0.
+ */
 static int create_chunk(struct relayd_link *link)
 {
 	struct __attribute__((packed)) {
@@ -141,8 +150,8 @@ static int create_chunk(struct relayd_link *link)
 		__be32 name_size;
 	} body = { .created = htobe64(time(NULL)) };
 
-	return send_request(link, CREATE_CHUNK, &body, sizeof(body)) ?:
-		       relayd_take_replies(link, 1);
+	return send_request(link, RELAYD_CREATE_TRACE_CHUNK, &body, sizeof(body)) ?:
+		       relayd_receive_replies(link, 1);
 }
 
 int relayd_create_session(struct relayd_link *link,
@@ -169,13 +178,13 @@ int relayd_create_session(struct relayd_link *link,
 	body.host_size = add_text(&texts, session->host);
 	body.folder_size = add_text(&texts, session->folder);
 	memcpy(body.sender, session->uuid, sizeof(body.sender));
-	return send_with_texts(link, CREATE_SESSION, &body, sizeof(body), &texts) ?:
-		       take_handle(link, &id) ?:
-		       skip_path(link)	      ?:
-						create_chunk(link);
+	return send_with_texts(link, RELAYD_CREATE_SESSION, &body, sizeof(body), &texts) ?:
+		       receive_handle(link, &id) ?:
+		       skip_path(link)		 ?:
+						   create_chunk(link);
 }
 
-/* Makes the folder, and empties a file that exists. */
+/* The collector creates @folder if needed, and truncates an existing file. */
 int relayd_open_file(struct relayd_link *link, struct relayd_file *file,
 		     const char *folder, const char *name)
 {
@@ -191,18 +200,21 @@ int relayd_open_file(struct relayd_link *link, struct relayd_file *file,
 	body.name_size = add_text(&texts, name);
 	body.folder_size = add_text(&texts, folder);
 	file->nr_sent = 0;
-	return send_with_texts(link, OPEN_FILE, &body, sizeof(body), &texts) ?:
-		       take_handle(link, &file->handle);
+	return send_with_texts(link, RELAYD_ADD_STREAM, &body, sizeof(body), &texts) ?:
+		       receive_handle(link, &file->handle);
 }
 
-/* Lets viewers see the files that are open. */
-int relayd_show_files(struct relayd_link *link)
+/* Makes the files opened so far visible to live viewers. */
+int relayd_publish_files(struct relayd_link *link)
 {
-	return send_request(link, SHOW_FILES, NULL, 0) ?:
-		       relayd_take_replies(link, 1);
+	return send_request(link, RELAYD_STREAMS_SENT, NULL, 0) ?:
+		       relayd_receive_replies(link, 1);
 }
 
-/* For a file that is no stream. The piece is written whole or not at all. */
+/*
+ * Appends @piece to a file that is not a stream. The collector writes either
+ * all of @piece or none of it, and sends no reply.
+ */
 int relayd_append(struct relayd_link *link, const struct relayd_file *file,
 		  const struct buf *piece)
 {
@@ -211,7 +223,8 @@ int relayd_append(struct relayd_link *link, const struct relayd_file *file,
 		__be32 padding;
 	} body = { htobe64(file->handle) };
 
-	return send_parts(link, APPEND, (struct iovec){ &body, sizeof(body) },
+	return send_parts(link, RELAYD_SEND_METADATA,
+			  (struct iovec){ &body, sizeof(body) },
 			  (struct iovec){ piece->data, piece->size });
 }
 
@@ -223,15 +236,19 @@ static int send_position(struct relayd_link *link, enum request request,
 	return send_request(link, request, body, sizeof(body));
 }
 
-/* Waits until the file's last packet is written, and so all before it. */
-int relayd_await_file(struct relayd_link *link, const struct relayd_file *file)
+/*
+ * Waits until the collector has written the last packet sent to @file, and
+ * therefore all earlier packets.
+ */
+int relayd_wait_until_written(struct relayd_link *link,
+			      const struct relayd_file *file)
 {
 	u64 pause = FIRST_PAUSE_NS;
 	__be32 answer;
 	int err;
 
 	for (;; pause = min_u64(2 * pause, LONGEST_PAUSE_NS)) {
-		err = send_position(link, ASK_IF_WRITTEN, file) ?:
+		err = send_position(link, RELAYD_DATA_PENDING, file) ?:
 			      relayd_link_receive(link, &answer,
 						  sizeof(answer));
 		if (err)
@@ -247,12 +264,14 @@ int relayd_await_file(struct relayd_link *link, const struct relayd_file *file)
 }
 
 /*
- * Moves a stream that is all written to no chunk. Only then may a viewer that is
- * behind read it to its end, once it is closed.
+ * Rotates a completely written stream out of its trace chunk, into no chunk.
+ * Without this, a viewer that lags behind cannot read the rest of the stream
+ * after the stream is closed.
  */
-int relayd_seal_file(struct relayd_link *link, const struct relayd_file *file)
+int relayd_rotate_out_file(struct relayd_link *link,
+			   const struct relayd_file *file)
 {
-	/* With the padding that a 64-bit relayd of any age expects. */
+	/* This has the padding that all 64-bit lttng-relayd versions expect. */
 	struct __attribute__((packed)) {
 		__be32 count;
 		u8 has_chunk[8];
@@ -261,14 +280,14 @@ int relayd_seal_file(struct relayd_link *link, const struct relayd_file *file)
 		__be64 from_seq_num;
 	} body = { .count = htobe32(1), .handle = htobe64(file->handle) };
 
-	return send_request(link, MOVE_FILES, &body, sizeof(body)) ?:
-		       relayd_take_replies(link, 1);
+	return send_request(link, RELAYD_ROTATE_STREAMS, &body, sizeof(body)) ?:
+		       relayd_receive_replies(link, 1);
 }
 
 int relayd_close_file(struct relayd_link *link, const struct relayd_file *file)
 {
-	return send_position(link, CLOSE_FILE, file) ?:
-		       relayd_take_replies(link, 1);
+	return send_position(link, RELAYD_CLOSE_STREAM, file) ?:
+		       relayd_receive_replies(link, 1);
 }
 
 static int send_index(struct relayd_link *link, const struct relayd_file *file,
@@ -287,10 +306,13 @@ static int send_index(struct relayd_link *link, const struct relayd_file *file,
 		.seq_num = htobe64(header->packet_seq_num),
 	};
 
-	return send_request(link, ADD_INDEX, &entry, sizeof(entry));
+	return send_request(link, RELAYD_SEND_INDEX, &entry, sizeof(entry));
 }
 
-/* The index comes second, so that the collector never waits for half a packet. */
+/*
+ * Sends a packet and then its index entry. In this order, the collector never
+ * has an index entry for which it must wait for the rest of the packet.
+ */
 int relayd_send_packet(struct relayd_link *link, struct relayd_file *file,
 		       const struct ringtap_packet_header *header,
 		       const void *events)
@@ -313,12 +335,15 @@ int relayd_send_packet(struct relayd_link *link, struct relayd_file *file,
 		       send_index(link, file, header);
 }
 
-/* Tells viewers that nothing earlier will come. All before must be written. */
+/*
+ * Tells live viewers that @file will get no event before @time. The collector
+ * must already have written all earlier packets.
+ */
 int relayd_send_beacon(struct relayd_link *link, const struct relayd_file *file,
 		       u64 time)
 {
 	struct index_entry entry = { .handle = htobe64(file->handle),
 				     .end = htobe64(time) };
 
-	return send_request(link, ADD_INDEX, &entry, sizeof(entry));
+	return send_request(link, RELAYD_SEND_INDEX, &entry, sizeof(entry));
 }

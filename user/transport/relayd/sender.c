@@ -11,12 +11,16 @@
 #include "util/units.h"
 
 #define FIRST_PAUSE_MS 100
-#define ABSENT_PAUSE_MS 2000
-/* A collector whose disk is full takes each connection, and makes it a folder. */
+#define UNREACHABLE_PAUSE_MS 2000
+/*
+ * The longest delay after a connection that was accepted and then failed. A
+ * collector with a full disk does this repeatedly, and creates a new directory
+ * each time.
+ */
 #define FAILING_PAUSE_MS 60000
-#define STEADY_NS (10 * NS_PER_S)
+#define STABLE_CONNECTION_NS (10 * NS_PER_S)
 
-static const char *explain(int err)
+static const char *describe_error(int err)
 {
 	switch (err) {
 	case -EPROTO:
@@ -24,7 +28,7 @@ static const char *explain(int err)
 	case -EPROTONOSUPPORT:
 		return "it is older than lttng-relayd 2.11";
 	case -EREMOTEIO:
-		return "it cannot store the trace, and its own log says why";
+		return "it cannot store the trace; see its log for the reason";
 	case -ETIMEDOUT:
 		return "it does not answer";
 	case -ECONNRESET:
@@ -35,7 +39,7 @@ static const char *explain(int err)
 	}
 }
 
-/* @channel becomes the one that failed. */
+/* On failure, @channel is set to the connection that failed. */
 static int connect_to(struct relayd_sender *sender, const struct addrinfo *host,
 		      enum relayd_channel *channel)
 {
@@ -51,8 +55,11 @@ static int connect_to(struct relayd_sender *sender, const struct addrinfo *host,
 	return relayd_trace_begin(&sender->trace);
 }
 
-/* Returns a negative errno: that of the address which got furthest. */
-static int find_collector(struct relayd_sender *sender, u16 *port)
+/*
+ * Tries each address of the collector. If all fail, returns the negative errno
+ * of the attempt that got furthest, and sets @port to the port that failed.
+ */
+static int connect_to_collector(struct relayd_sender *sender, u16 *port)
 {
 	const struct addrinfo *host;
 	enum relayd_channel channel;
@@ -61,7 +68,7 @@ static int find_collector(struct relayd_sender *sender, u16 *port)
 	for (host = sender->addresses; host; host = host->ai_next) {
 		err = connect_to(sender, host, &channel);
 		if (!err) {
-			sender->trace.link.is_patient = true;
+			sender->trace.link.is_established = true;
 			sender->connected_at = clock_ns(CLOCK_MONOTONIC);
 			return 0;
 		}
@@ -75,7 +82,10 @@ static int find_collector(struct relayd_sender *sender, u16 *port)
 	return first_err;
 }
 
-/* The collector makes folders of both names. */
+/*
+ * Sets the session's name and host name. The collector uses both as directory
+ * names, so they must not contain a slash or start with a dot.
+ */
 static int name_session(struct relayd_session *session, const char *name)
 {
 	struct utsname system;
@@ -84,7 +94,7 @@ static int name_session(struct relayd_session *session, const char *name)
 	if (!*name || *name == '.' || strchr(name, '/') ||
 	    strlen(name) >= sizeof(session->name))
 		return fail(
-			"a collector cannot take the name '%s': it needs 1 to %zu bytes, with no slash and no dot in front",
+			"a collector cannot use the name '%s': it needs 1 to %zu bytes, with no slash and no leading dot",
 			name, sizeof(session->name) - 1);
 	snprintf(session->name, sizeof(session->name), "%s", name);
 
@@ -98,7 +108,7 @@ static int name_session(struct relayd_session *session, const char *name)
 	return 0;
 }
 
-/* Connects. relayd_sender_free() follows either way. */
+/* Connects to the collector. Call relayd_sender_free() even after a failure. */
 int relayd_sender_open(struct relayd_sender *sender, const char *url,
 		       const char *name, u64 live_ns)
 {
@@ -114,7 +124,7 @@ int relayd_sender_open(struct relayd_sender *sender, const char *url,
 	};
 	err = relayd_backlog_init(&sender->backlog);
 	if (err)
-		return fail_with(err, "cannot make an eventfd");
+		return fail_with(err, "cannot create an eventfd");
 	if (relayd_url_parse(&sender->url, url) ||
 	    name_session(&sender->trace.session, name))
 		return -1;
@@ -123,26 +133,29 @@ int relayd_sender_open(struct relayd_sender *sender, const char *url,
 	if (err)
 		return fail("cannot find the collector %s: %s",
 			    sender->url.host, gai_strerror(err));
-	err = find_collector(sender, &port);
+	err = connect_to_collector(sender, &port);
 	if (!err)
 		return 0;
 	return fail("cannot send to %s, port %u: %s%s", sender->url.host, port,
-		    explain(err),
+		    describe_error(err),
 		    err == -ECONNREFUSED ? "; start lttng-relayd there" : "");
 }
 
-static int wait_for_news(struct relayd_sender *sender, int timeout_ms)
+static int wait_for_backlog(struct relayd_sender *sender, int timeout_ms)
 {
-	int err = relayd_link_rest(&sender->trace.link, sender->backlog.wake_fd,
-				   timeout_ms);
+	int err = relayd_link_wait_for_work(
+		&sender->trace.link, sender->backlog.wake_fd, timeout_ms);
 	eventfd_t count;
 
 	eventfd_read(sender->backlog.wake_fd, &count);
 	return err;
 }
 
-/* Returns 0 once the trace is complete, or a negative errno. */
-static int serve(struct relayd_sender *sender)
+/*
+ * Sends on the current connection until the trace is complete. Returns 0 then,
+ * or a negative errno if the connection fails.
+ */
+static int send_backlog(struct relayd_sender *sender)
 {
 	struct relayd_trace *trace = &sender->trace;
 	int err = 0;
@@ -151,25 +164,32 @@ static int serve(struct relayd_sender *sender)
 		bool has_ended = relayd_backlog_has_ended(&sender->backlog);
 
 		relayd_backlog_take(&sender->backlog, &trace->batch);
-		/* Packets that go to a collector already gone are lost for nothing. */
+		/*
+		 * Check the connection before sending: packets sent to a
+		 * collector that has already closed it would be lost
+		 * needlessly.
+		 */
 		err = relayd_trace_prepare(trace) ?:
-			      relayd_link_rest(&trace->link, -1, 0);
+			      relayd_link_wait_for_work(&trace->link, -1, 0);
 		if (err)
 			break;
 		if (trace->batch.packets) {
 			err = relayd_trace_send(trace);
-			relayd_backlog_settle(&sender->backlog, &trace->batch);
+			relayd_backlog_release(&sender->backlog, &trace->batch);
 		} else if (has_ended) {
 			return relayd_trace_finish(trace);
 		} else {
-			err = wait_for_news(sender, -1);
+			err = wait_for_backlog(sender, -1);
 		}
 	}
 	return err;
 }
 
-/* The end of the recording cuts it short. */
-static void pause_search(struct relayd_sender *sender, u64 longest_ms)
+/*
+ * Sleeps before the next connection attempt, and doubles the delay up to
+ * @longest_ms. Returns early if the recording ends.
+ */
+static void back_off(struct relayd_sender *sender, u64 longest_ms)
 {
 	u64 now = clock_ns(CLOCK_MONOTONIC) / NS_PER_MS, until;
 
@@ -178,74 +198,82 @@ static void pause_search(struct relayd_sender *sender, u64 longest_ms)
 	for (until = now + sender->pause_ms;
 	     now < until && !relayd_backlog_has_ended(&sender->backlog);
 	     now = clock_ns(CLOCK_MONOTONIC) / NS_PER_MS)
-		wait_for_news(sender, (int)(until - now));
+		wait_for_backlog(sender, (int)(until - now));
 }
 
-/* Returns a negative errno if the recording has ended, and one last try failed. */
-static int find_again(struct relayd_sender *sender)
+/*
+ * Retries until a connection succeeds. Returns a negative errno only if the
+ * recording has ended and one last attempt has failed.
+ */
+static int reconnect(struct relayd_sender *sender)
 {
 	bool has_ended;
 	u16 port;
 	int err;
 
-	if (clock_ns(CLOCK_MONOTONIC) - sender->connected_at > STEADY_NS)
+	if (clock_ns(CLOCK_MONOTONIC) - sender->connected_at >
+	    STABLE_CONNECTION_NS)
 		sender->pause_ms = 0;
-	for (pause_search(sender, FAILING_PAUSE_MS);;
-	     pause_search(sender, ABSENT_PAUSE_MS)) {
+	for (back_off(sender, FAILING_PAUSE_MS);;
+	     back_off(sender, UNREACHABLE_PAUSE_MS)) {
 		has_ended = relayd_backlog_has_ended(&sender->backlog);
-		err = find_collector(sender, &port);
+		err = connect_to_collector(sender, &port);
 		if (!err || has_ended)
 			return err;
 	}
 }
 
-static void give_up(struct relayd_sender *sender, int err)
+static void drop_backlog(struct relayd_sender *sender, int err)
 {
 	struct relayd_trace *trace = &sender->trace;
 
 	warning("the end of the trace did not reach %s: %s", sender->label,
-		explain(err));
+		describe_error(err));
 	for (;;) {
 		relayd_backlog_take(&sender->backlog, &trace->batch);
 		if (!trace->batch.packets)
 			return;
-		relayd_trace_write_off(trace);
-		relayd_backlog_settle(&sender->backlog, &trace->batch);
+		relayd_trace_drop_batch(trace);
+		relayd_backlog_release(&sender->backlog, &trace->batch);
 	}
 }
 
-/* Returns a bounded time after relayd_sender_end(), with nothing left to send. */
+/*
+ * The sender's main loop. It returns within a limited time after
+ * relayd_sender_end(), when every packet is either delivered or counted as
+ * dropped.
+ */
 void relayd_sender_run(struct relayd_sender *sender)
 {
 	bool is_last_try = false;
 	int err;
 
-	while ((err = serve(sender))) {
+	while ((err = send_backlog(sender))) {
 		relayd_link_close(&sender->trace.link);
 		relayd_backlog_set_cut_off(&sender->backlog, true);
 		if (is_last_try || (err == -ETIMEDOUT &&
 				    relayd_backlog_has_ended(&sender->backlog)))
 			break;
-		warning("lost %s: %s; trying again", sender->label,
-			explain(err));
+		warning("lost the connection to %s: %s; trying again",
+			sender->label, describe_error(err));
 
-		err = find_again(sender);
+		err = reconnect(sender);
 		if (err)
 			break;
 		is_last_try = relayd_backlog_has_ended(&sender->backlog);
 		relayd_backlog_set_cut_off(&sender->backlog, false);
-		note("%s is back; the trace goes on in %s/%s", sender->label,
+		note("%s is back; the trace continues in %s/%s", sender->label,
 		     sender->trace.session.host, sender->trace.session.folder);
 	}
 	if (err)
-		give_up(sender, err);
+		drop_backlog(sender, err);
 }
 
-/* For any thread. */
+/* Marks the end of the recording. Any thread may call it. */
 void relayd_sender_end(struct relayd_sender *sender)
 {
 	relayd_backlog_end(&sender->backlog);
-	relayd_link_hurry(&sender->trace.link);
+	relayd_link_begin_flush(&sender->trace.link);
 }
 
 void relayd_sender_free(struct relayd_sender *sender)

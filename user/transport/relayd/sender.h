@@ -1,19 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Carries a backlog to a collector, and finds the collector again when it is lost. */
+/* Sends a backlog to a collector, and reconnects if the connection is lost. */
 #ifndef RINGTAP_TRANSPORT_RELAYD_SENDER_H
 #define RINGTAP_TRANSPORT_RELAYD_SENDER_H
 
 #include "transport/relayd/trace.h"
 
 /**
- * struct relayd_sender - one recording's
- * @label: the URL
- * @url: its parts
- * @addresses: of the host. Looking them up again could block without end.
- * @backlog: the only member that is for other threads
- * @trace: what the collector has
- * @connected_at: when it was last found
- * @pause_ms: before the next search
+ * struct relayd_sender - the sending side of one recording
+ * @label: the URL, for messages
+ * @url: the parsed URL
+ * @addresses: the addresses of the host. They are resolved only once, because
+ *             getaddrinfo() can block indefinitely.
+ * @backlog: the queue; the only member that other threads may use
+ * @trace: the state of the trace on the collector
+ * @connected_at: the time of the last successful connection
+ * @pause_ms: the latest delay between connection attempts
  */
 struct relayd_sender {
 	char *label;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Gives a CTF trace to an lttng-relayd, through a thread that alone waits for it. */
+/*
+ * A store that sends a CTF trace to an lttng-relayd. Callers only queue data,
+ * and a sender thread does all the waiting for the network.
+ */
 #include "model/packet.h"
 #include "transport/relayd/sender.h"
 #include "transport/relayd/store.h"
@@ -37,7 +40,10 @@ static int open_stream(struct store *store, const char *name)
 	return relayd_backlog_add_stream(backlog_of(store), name);
 }
 
-/* The sender makes its own headers, as it has its own losses to tell. */
+/*
+ * @header is ignored. The sender builds its own headers, because they must also
+ * count the events that the sender loses.
+ */
 static int append(struct store *store, int stream,
 		  const struct ringtap_packet_header *header,
 		  const struct packet *packet)
@@ -51,7 +57,10 @@ static int close_stream(struct store *store, int stream)
 	return 0;
 }
 
-/* A viewer cannot wait for a stream that it does not know, so it gets all now. */
+/*
+ * Opens the stream of every lane and CPU at the start. A live viewer orders
+ * events only among the streams that it knows, and cannot wait for any other.
+ */
 static int open_idle_streams(struct store *store, u64 begin)
 {
 	struct packet packet = { .begin = begin, .end = begin };
@@ -88,7 +97,7 @@ static int start_thread(struct relayd_store *relayd, struct thread_step prepare)
 		     0;
 }
 
-static void say_where(const struct relayd_sender *sender)
+static void log_destination(const struct relayd_sender *sender)
 {
 	const struct relayd_session *session = &sender->trace.session;
 	bool is_v6 = strchr(sender->url.host, ':');
@@ -109,7 +118,7 @@ static int start(struct store *store, u64 begin, void (*hook)(void *),
 	if (relayd->sender.trace.session.live_us &&
 	    open_idle_streams(store, begin))
 		return -1;
-	say_where(&relayd->sender);
+	log_destination(&relayd->sender);
 	return start_thread(relayd, (struct thread_step){ hook, context });
 }
 
@@ -119,7 +128,10 @@ static int idle(struct store *store, u64 time)
 	return 0;
 }
 
-/* What does not arrive is a loss, which the report has, and no failure. */
+/*
+ * Undelivered events do not make this fail. They are lost events, which
+ * report() returns.
+ */
 static int flush(struct store *store)
 {
 	struct relayd_store *relayd = to_relayd(store);
@@ -160,7 +172,10 @@ static const struct store_ops relayd_ops = {
 	.close = close_store,
 };
 
-/* Connects, and starts no thread yet. @live_ns is 0 if there are no viewers. */
+/*
+ * Connects to the collector, but does not start the sender thread. @live_ns is
+ * the live timer period, or 0 if the trace is not for live viewers.
+ */
 struct store *relayd_store_open(const char *url, const char *name, u64 live_ns)
 {
 	struct relayd_store *relayd = xzalloc(sizeof(*relayd));

@@ -8,22 +8,26 @@
 #include "transport/relayd/trace.h"
 #include "util/units.h"
 
-/* A viewer polls, and may leave without the last events if it finds all closed. */
+/*
+ * The delay before a live trace's streams are closed. A viewer polls, and may
+ * exit without the last events if it finds that all streams are closed.
+ */
 #define LINGER_NS (500 * NS_PER_MS)
 
 /**
- * struct relayd_stream - one stream
- * @file: on the collector, if @is_open
- * @is_open: on this connection
- * @instance: its id in the packets
- * @end: of its last packet
- * @next_seq_num: of its next one
- * @gap: an unknown count of events was lost since its last one
- * @lost_before: running total of the events that never came to the sender
- * @lost_here: and of those that the sender lost
- * @told: the sum of the two in the last packet
- * @stored: in the last one that is known to be written
- * @base: @stored when this connection began. Each trace counts from 0.
+ * struct relayd_stream - the sender's state for one stream
+ * @file: the stream's file on the collector; valid if @is_open
+ * @is_open: the file is open on the current connection
+ * @instance: the CTF stream instance id
+ * @end: the end time of the last packet sent
+ * @next_seq_num: the sequence number of the next packet
+ * @gap: an unknown number of events was lost since the last packet sent
+ * @lost_upstream: the total of events lost before they reached the sender
+ * @lost_by_sender: the total of events that the sender failed to deliver
+ * @lost_sent: the sum of those two totals, as of the last packet sent
+ * @lost_confirmed: the same sum, as of the last packet known to be written
+ * @lost_base: @lost_confirmed at the start of the current connection. It is
+ *             subtracted because each trace counts its lost events from 0.
  */
 struct relayd_stream {
 	struct relayd_file file;
@@ -32,22 +36,25 @@ struct relayd_stream {
 	u64 end;
 	u64 next_seq_num;
 	bool gap;
-	u64 lost_before;
-	u64 lost_here;
-	u64 told;
-	u64 stored;
-	u64 base;
+	u64 lost_upstream;
+	u64 lost_by_sender;
+	u64 lost_sent;
+	u64 lost_confirmed;
+	u64 lost_base;
 };
 
-static void pick_uuid(u8 *uuid)
+static void generate_uuid(u8 *uuid)
 {
-	struct trace fresh;
+	struct trace scratch;
 
-	trace_new_uuid(&fresh);
-	memcpy(uuid, fresh.uuid, sizeof(fresh.uuid));
+	trace_new_uuid(&scratch);
+	memcpy(uuid, scratch.uuid, sizeof(scratch.uuid));
 }
 
-/* Boards share host names, and many believe that it is 1970. */
+/*
+ * The directory name includes part of the UUID, because the host name and date
+ * are not unique: boards often share a host name, and boot with the date 1970.
+ */
 static void name_folder(struct relayd_session *session)
 {
 	time_t now = time(NULL);
@@ -61,13 +68,16 @@ static void name_folder(struct relayd_session *session)
 		 session->uuid[3]);
 }
 
-/* The link is connected. Readers would join traces that had one UUID. */
+/*
+ * Starts a new trace on a link that has just connected. The trace gets a new
+ * UUID, because readers would merge traces that have the same UUID.
+ */
 int relayd_trace_begin(struct relayd_trace *trace)
 {
 	struct relayd_stream **stream;
 	struct relayd_text *text;
 
-	pick_uuid(trace->session.uuid);
+	generate_uuid(trace->session.uuid);
 	name_folder(&trace->session);
 	trace->events_sent = 0;
 	trace->nr_replies = 0;
@@ -77,28 +87,34 @@ int relayd_trace_begin(struct relayd_trace *trace)
 	vec_for_each(stream, &trace->open)
 		(*stream)->is_open = false;
 	trace->open.count = 0;
-	return relayd_greet(&trace->link) ?:
+	return relayd_check_version(&trace->link) ?:
 		       relayd_create_session(&trace->link, &trace->session);
 }
 
-/* The collector reads data in order, so the last packet speaks for all. */
-static int confirm(struct relayd_trace *trace)
+/*
+ * Waits until the collector has written everything sent so far. It reads the
+ * data connection in order, so it is enough to check the last packet.
+ */
+static int confirm_delivery(struct relayd_trace *trace)
 {
-	int err = relayd_take_replies(&trace->link, trace->nr_replies);
+	int err = relayd_receive_replies(&trace->link, trace->nr_replies);
 	struct relayd_stream **stream;
 
 	if (!err && trace->last_sent)
-		err = relayd_await_file(&trace->link, trace->last_sent);
+		err = relayd_wait_until_written(&trace->link, trace->last_sent);
 	if (err)
 		return err;
 	trace->nr_replies = 0;
 	trace->last_sent = NULL;
 	vec_for_each(stream, &trace->open)
-		(*stream)->stored = (*stream)->told;
+		(*stream)->lost_confirmed = (*stream)->lost_sent;
 	return 0;
 }
 
-/* Viewers never see it: its folder has no metadata, and it is closed at once. */
+/*
+ * Sends a file of side data. Live viewers never see the file, because its
+ * directory has no metadata and it is closed immediately.
+ */
 static int send_side_file(struct relayd_trace *trace, struct relayd_text *text)
 {
 	const char *name = strrchr(text->name, '/') + 1;
@@ -152,10 +168,13 @@ static int send_texts(struct relayd_trace *trace)
 
 static u64 total_lost(const struct relayd_stream *stream)
 {
-	return stream->lost_before + stream->lost_here;
+	return stream->lost_upstream + stream->lost_by_sender;
 }
 
-/* Readers can count no loss in a stream's first packet, so it has none. */
+/*
+ * Readers compute losses from the difference between two packets, so a stream's
+ * first packet reports none. The second packet reports them instead.
+ */
 static int send_packet(struct relayd_trace *trace, struct relayd_stream *stream,
 		       u64 begin, const struct relayd_packet *packet)
 {
@@ -163,7 +182,7 @@ static int send_packet(struct relayd_trace *trace, struct relayd_stream *stream,
 	struct ringtap_packet_header header;
 
 	if (stream->file.nr_sent) {
-		stream->told = total_lost(stream);
+		stream->lost_sent = total_lost(stream);
 		stream->next_seq_num += stream->gap;
 		stream->gap = false;
 	}
@@ -176,7 +195,7 @@ static int send_packet(struct relayd_trace *trace, struct relayd_stream *stream,
 		.content_size = bits,
 		.packet_size = bits,
 		.packet_seq_num = stream->next_seq_num++,
-		.events_discarded = stream->told - stream->base,
+		.events_discarded = stream->lost_sent - stream->lost_base,
 		.cpu_id = (u32)stream->instance,
 	};
 	memcpy(header.uuid, trace->session.uuid, sizeof(header.uuid));
@@ -186,10 +205,10 @@ static int send_packet(struct relayd_trace *trace, struct relayd_stream *stream,
 				  packet->events);
 }
 
-static u64 quiet_until(const struct relayd_trace *trace,
-		       const struct relayd_stream *stream)
+static u64 earliest_begin(const struct relayd_trace *trace,
+			  const struct relayd_stream *stream)
 {
-	return max_u64(stream->end, trace->promised);
+	return max_u64(stream->end, trace->beacon_time);
 }
 
 static int send_empty_packet(struct relayd_trace *trace,
@@ -198,7 +217,8 @@ static int send_empty_packet(struct relayd_trace *trace,
 	static const struct relayd_packet empty;
 
 	return send_packet(trace, stream,
-			   max_u64(time, quiet_until(trace, stream)), &empty);
+			   max_u64(time, earliest_begin(trace, stream)),
+			   &empty);
 }
 
 static struct relayd_stream *stream_of(struct relayd_trace *trace,
@@ -224,32 +244,40 @@ static int open_stream(struct relayd_trace *trace, size_t index)
 	stream->is_open = true;
 	vec_push(&trace->open, stream);
 	stream->next_seq_num = 0;
-	stream->told = stream->stored;
-	stream->base = stream->stored;
+	stream->lost_sent = stream->lost_confirmed;
+	stream->lost_base = stream->lost_confirmed;
 	return relayd_open_file(&trace->link, &stream->file, CTF_DOMAIN_FOLDER,
 				trace->batch.streams.items[index]);
 }
 
 /*
- * A viewer hears of a new stream only with a packet of an old one. Beacons alone
- * would take it past the new stream's events, on which it would then fail.
+ * Sends an empty packet on the old stream that has been idle the longest. A
+ * live viewer learns of a new stream only when it gets a packet of an old
+ * stream. With beacons alone, it would advance past the new stream's events,
+ * and then fail on them.
  */
-static int alert_viewers(struct relayd_trace *trace, size_t nr_old)
+static int notify_viewers(struct relayd_trace *trace, size_t nr_old)
 {
-	struct relayd_stream **open = trace->open.items, *idlest = open[0];
+	struct relayd_stream **open = trace->open.items,
+			     *longest_idle = open[0];
 	size_t i;
 
-	if (!nr_old || !trace->promised)
+	if (!nr_old || !trace->beacon_time)
 		return 0;
 	for (i = 1; i < nr_old; i++)
-		if (open[i]->end < idlest->end)
-			idlest = open[i];
-	return send_empty_packet(trace, idlest, 0) ?: confirm(trace);
+		if (open[i]->end < longest_idle->end)
+			longest_idle = open[i];
+	return send_empty_packet(trace, longest_idle, 0) ?:
+		       confirm_delivery(trace);
 }
 
-/* The state dump opens its stream itself. No tally has its events. */
-static bool begins_with_dump(struct relayd_trace *trace,
-			     const struct relayd_stream *stream)
+/*
+ * Returns true if the first packet of @stream in the batch is the state dump,
+ * which then serves as the opening packet. Only that packet has data and an
+ * event count of 0.
+ */
+static bool begins_with_state_dump(struct relayd_trace *trace,
+				   const struct relayd_stream *stream)
 {
 	const struct relayd_packet *packet;
 
@@ -275,37 +303,42 @@ static int open_streams(struct relayd_trace *trace)
 	if (trace->open.count == nr_old)
 		return 0;
 
-	/* The collector ignores the beacons of a stream that has no packet. */
+	/* The collector ignores beacons for a stream that has no packet yet. */
 	for (i = nr_old; i < trace->open.count && !err; i++)
-		if (!begins_with_dump(trace, trace->open.items[i]))
+		if (!begins_with_state_dump(trace, trace->open.items[i]))
 			err = send_empty_packet(trace, trace->open.items[i], 0);
-	return err				       ?:
-		       confirm(trace)		       ?:
-		       relayd_show_files(&trace->link) ?:
-		       alert_viewers(trace, nr_old);
+	return err					  ?:
+		       confirm_delivery(trace)		  ?:
+		       relayd_publish_files(&trace->link) ?:
+		       notify_viewers(trace, nr_old);
 }
 
-/* Sends all that the batch's packets need. They are not at risk yet. */
+/*
+ * Sends the metadata and side data, and opens the streams, that the batch
+ * needs. After a failure here, the batch's packets can still be sent on a new
+ * connection.
+ */
 int relayd_trace_prepare(struct relayd_trace *trace)
 {
 	return send_texts(trace) ?: open_streams(trace);
 }
 
-static struct relayd_stream *take_figures(struct relayd_trace *trace,
-					  const struct relayd_packet *packet)
+static struct relayd_stream *account_packet(struct relayd_trace *trace,
+					    const struct relayd_packet *packet)
 {
 	struct relayd_stream *stream = stream_of(trace, packet);
 
-	stream->lost_before = packet->lost;
+	stream->lost_upstream = packet->lost;
 	stream->gap |= packet->gap;
 	trace->end = max_u64(trace->end, packet->end);
 	return stream;
 }
 
-static void lose(struct relayd_stream *stream, struct relayd_packet *packet)
+static void mark_lost(struct relayd_stream *stream,
+		      struct relayd_packet *packet)
 {
 	if (!packet->is_lost)
-		stream->lost_here += packet->nr_events;
+		stream->lost_by_sender += packet->nr_events;
 	packet->is_lost = true;
 }
 
@@ -317,30 +350,41 @@ static u64 first_event_time(const struct relayd_packet *packet)
 				     (u32)packet->begin);
 }
 
-/* A packet may begin anywhere up to its first event, and must after a beacon. */
+/*
+ * Sends one packet of events. Its begin time must not be before the last
+ * beacon, so it is moved forward if necessary, but never past the first event.
+ */
 static int send_events(struct relayd_trace *trace, struct relayd_packet *packet)
 {
-	struct relayd_stream *stream = take_figures(trace, packet);
-	u64 latest;
+	struct relayd_stream *stream = account_packet(trace, packet);
+	u64 first_time;
 
 	if (!packet->size)
 		return 0;
-	latest = first_event_time(packet);
-	/* An empty packet trusted a beacon. Going back would spoil the trace. */
-	if (latest < stream->end) {
-		lose(stream, packet);
+	first_time = first_event_time(packet);
+	/*
+	 * An empty packet with a beacon's time has already moved the stream
+	 * past this event. Time must not go backwards in a stream, so drop the
+	 * packet.
+	 */
+	if (first_time < stream->end) {
+		mark_lost(stream, packet);
 		return 0;
 	}
-	return send_packet(trace, stream,
-			   max_u64(packet->begin,
-				   min_u64(latest, quiet_until(trace, stream))),
-			   packet);
+	return send_packet(
+		trace, stream,
+		max_u64(packet->begin,
+			min_u64(first_time, earliest_begin(trace, stream))),
+		packet);
 }
 
-/* Each is a tick before the last, as babeltrace2 warns of every two that tie. */
+/*
+ * Sends a beacon on every open stream. Each beacon is one clock tick earlier
+ * than the previous one, because babeltrace2 warns about equal timestamps.
+ */
 static int send_beacons(struct relayd_trace *trace)
 {
-	u64 time = trace->promised;
+	u64 time = trace->beacon_time;
 	struct relayd_stream **stream;
 	int err = 0;
 
@@ -351,20 +395,25 @@ static int send_beacons(struct relayd_trace *trace)
 						 max_u64(time, (*stream)->end));
 		time -= time > 0;
 	}
-	return err ?: confirm(trace);
+	return err ?: confirm_delivery(trace);
 }
 
-/* Gives the batch's packets up. The next ones will count their events as lost. */
-void relayd_trace_write_off(struct relayd_trace *trace)
+/*
+ * Marks all packets of the batch as lost. The next packet of each stream
+ * reports their events as lost.
+ */
+void relayd_trace_drop_batch(struct relayd_trace *trace)
 {
 	struct relayd_packet *packet;
 
 	for (packet = trace->batch.packets; packet; packet = packet->next)
 		if (packet->stream >= 0)
-			lose(take_figures(trace, packet), packet);
+			mark_lost(account_packet(trace, packet), packet);
 }
 
-/* Afterwards, each of the batch's packets is written or marked as lost. */
+/*
+ * Sends the batch. On return, each packet is either written or marked as lost.
+ */
 int relayd_trace_send(struct relayd_trace *trace)
 {
 	struct relayd_packet *packet = trace->batch.packets;
@@ -372,16 +421,19 @@ int relayd_trace_send(struct relayd_trace *trace)
 
 	for (; packet && packet->stream >= 0 && !err; packet = packet->next)
 		err = send_events(trace, packet);
-	err = err ?: confirm(trace);
+	err = err ?: confirm_delivery(trace);
 	if (err)
-		relayd_trace_write_off(trace);
+		relayd_trace_drop_batch(trace);
 	if (err || !packet)
 		return err;
-	trace->promised = max_u64(trace->promised, packet->end);
+	trace->beacon_time = max_u64(trace->beacon_time, packet->end);
 	return send_beacons(trace);
 }
 
-/* Makes each stream span the recording, as analyses skip what one does not. */
+/*
+ * Extends each stream to the end of the recording with an empty packet, because
+ * analyses skip any period that some stream does not cover.
+ */
 static int end_streams(struct relayd_trace *trace)
 {
 	struct relayd_stream **stream;
@@ -389,7 +441,7 @@ static int end_streams(struct relayd_trace *trace)
 
 	vec_for_each(stream, &trace->open)
 		err = err ?: send_empty_packet(trace, *stream, trace->end);
-	return err ?: confirm(trace);
+	return err ?: confirm_delivery(trace);
 }
 
 int relayd_trace_finish(struct relayd_trace *trace)
@@ -398,12 +450,12 @@ int relayd_trace_finish(struct relayd_trace *trace)
 	struct relayd_stream **stream;
 	int err = end_streams(trace);
 
-	if (!err && trace->promised)
+	if (!err && trace->beacon_time)
 		err = relayd_link_pause(link, LINGER_NS);
 
 	vec_for_each(stream, &trace->open)
-		err = err					       ?:
-			      relayd_seal_file(link, &(*stream)->file) ?:
+		err = err						     ?:
+			      relayd_rotate_out_file(link, &(*stream)->file) ?:
 			      relayd_close_file(link, &(*stream)->file);
 	if (err || !trace->events_sent)
 		return err;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A recording as a collector stores it. A collector cannot go on with a trace
- * whose connection broke, so each connection makes a whole trace of its own.
+ * The trace on the collector. A collector cannot resume a trace after its
+ * connection breaks, so each connection creates a separate, complete trace.
  */
 #ifndef RINGTAP_TRANSPORT_RELAYD_TRACE_H
 #define RINGTAP_TRANSPORT_RELAYD_TRACE_H
@@ -12,18 +12,18 @@
 struct relayd_stream;
 
 /**
- * struct relayd_trace - for the sender alone
- * @link: the connection
- * @session: the caller sets @host, @name and @live_us
- * @batch: what is to be sent
- * @streams: by index; these outlast a connection
- * @open: those that this connection has
- * @metadata: its file, once @events_sent is not 0
+ * struct relayd_trace - the state of the trace; only the sender uses it
+ * @link: the connections
+ * @session: the trace's identity. The caller sets its host, name and live_us.
+ * @batch: the data to send
+ * @streams: all streams, by index. They are kept across connections.
+ * @open: the streams that are open on the current connection
+ * @metadata: the metadata file; valid if @events_sent is not 0
  * @events_sent: see relayd_metadata_piece()
- * @promised: the time of the last beacon
- * @end: the latest time in any packet
- * @nr_replies: that the collector owes
- * @last_sent: the file whose packet is the last on the way, if one is
+ * @beacon_time: the time of the last beacon, or 0
+ * @end: the latest end time of any packet
+ * @nr_replies: the number of replies that have not been read yet
+ * @last_sent: the file of the last unconfirmed packet, or NULL
  */
 struct relayd_trace {
 	struct relayd_link link;
@@ -33,19 +33,19 @@ struct relayd_trace {
 	VEC(struct relayd_stream *) open;
 	struct relayd_file metadata;
 	size_t events_sent;
-	u64 promised;
+	u64 beacon_time;
 	u64 end;
 	size_t nr_replies;
 	const struct relayd_file *last_sent;
 };
 
-/* These return a negative errno, after which only a new connection helps. */
+/* On failure, these return a negative errno, and the caller must reconnect. */
 int relayd_trace_begin(struct relayd_trace *trace);
 int relayd_trace_prepare(struct relayd_trace *trace);
 int relayd_trace_send(struct relayd_trace *trace);
 int relayd_trace_finish(struct relayd_trace *trace);
 
-void relayd_trace_write_off(struct relayd_trace *trace);
+void relayd_trace_drop_batch(struct relayd_trace *trace);
 void relayd_trace_free(struct relayd_trace *trace);
 
 #endif /* RINGTAP_TRANSPORT_RELAYD_TRACE_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads net://HOST[:CTRL[:DATA]]. */
+/* Parses net://HOST[:CTRL[:DATA]]. */
 #include <stdint.h>
 
 #include "transport/relayd/url.h"
@@ -9,15 +9,15 @@
 #define DEFAULT_CONTROL_PORT 5342
 #define DEFAULT_DATA_PORT 5343
 
-static int refuse(const char *text, const char *why)
+static int invalid_url(const char *text, const char *why)
 {
 	return fail("'%s' %s; the form is " RELAYD_SCHEME
 		    "HOST[:CTRL[:DATA]], with an IPv6 address in brackets",
 		    text, why);
 }
 
-/* Returns what follows the host, or NULL. */
-static const char *take_host(struct relayd_url *url, const char *at)
+/* Returns the text after the host, or NULL if the host is invalid. */
+static const char *parse_host(struct relayd_url *url, const char *at)
 {
 	bool in_brackets = *at == '[';
 	size_t length = strcspn(at + in_brackets, in_brackets ? "]" : ":/[]");
@@ -30,8 +30,8 @@ static const char *take_host(struct relayd_url *url, const char *at)
 	return at + length + in_brackets;
 }
 
-/* Returns what follows the port, or NULL. */
-static const char *take_port(u16 *port, const char *at)
+/* Returns the text after the port, or NULL if the port is invalid. */
+static const char *parse_port(u16 *port, const char *at)
 {
 	char *digits __autofree = xstrndup(at, strcspn(at, ":/"));
 	u64 number;
@@ -51,27 +51,29 @@ int relayd_url_parse(struct relayd_url *url, const char *text)
 		.ports = { DEFAULT_CONTROL_PORT, DEFAULT_DATA_PORT },
 	};
 	if (starts_with(text, RELAYD_SCHEME))
-		at = take_host(url, text + strlen(RELAYD_SCHEME));
+		at = parse_host(url, text + strlen(RELAYD_SCHEME));
 	if (!at)
-		return refuse(text, "names no host");
+		return invalid_url(text, "names no host");
 	for (i = 0; i < NR_RELAYD_CHANNELS && *at == ':'; i++) {
-		at = take_port(&url->ports[i], at + 1);
+		at = parse_port(&url->ports[i], at + 1);
 		if (!at)
-			return refuse(text,
-				      "has a port that is not from 1 to 65535");
+			return invalid_url(
+				text,
+				"has a port that is not a number from 1 to 65535");
 	}
 	if (*at && !streq(at, "/"))
-		return refuse(
+		return invalid_url(
 			text,
 			*at == '/' ?
-				"has a path, but it is --name that names the trace" :
-				"has too much after the host");
+				"has a path (use --name to name the trace)" :
+				"has extra text after the host");
 	if (url->ports[RELAYD_CONTROL] == url->ports[RELAYD_DATA])
-		return refuse(text, "has one port for both control and data");
+		return invalid_url(
+			text, "uses the same port for both control and data");
 	return 0;
 }
 
-/* A failure is the caller's wrong call. */
+/* Validates a URL from the command line. Failure is a usage error. */
 int relayd_check_url(const char *text)
 {
 	struct relayd_url url;
