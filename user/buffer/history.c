@@ -9,39 +9,40 @@ struct held_packet {
 };
 
 /**
- * struct progress - how far a stream has been written out, or counted
- * @events: so far
- * @overwritten: what is missing before the first of them
- * @missing: what is missing before the last
+ * struct stream_counts - running totals over the packets of one stream
+ * @events: the number of events counted so far
+ * @overwritten: the number of events missing before the first packet counted
+ * @missing: the number of events missing before the last packet counted
  */
-struct progress {
+struct stream_counts {
 	u64 events;
 	u64 overwritten;
 	u64 missing;
 };
 
 /**
- * struct history_stream - one lane of one CPU
- * @first: its oldest packet, or NULL
- * @last: its newest
- * @size: of them all
- * @dropped: events of the packets that it has let go
- * @lost_before: what it had lost when it was cleared
- * @end: the packet that ends it, as of the last filling
- * @filled: bytes that have come since that one
- * @after_hole: the packet after a loss at the start of those, or NULL
- * @passed: what has gone to &history.overflow
+ * struct history_stream - the packets of one lane on one CPU
+ * @first: the oldest packet, or NULL
+ * @last: the newest packet; valid only if @first is not NULL
+ * @size: the total size of the packets, as held_size() counts it
+ * @dropped: the number of events in the packets that were dropped
+ * @lost_at_clear: the stream's total of lost events at the last history_clear()
+ * @end: the empty packet that ended the last fill
+ * @filled: the bytes of events received in the current fill
+ * @after_loss: the first packet after a loss at the start of the current fill,
+ *              or NULL. The packets before it are stale.
+ * @overflowed: totals of the packets written to &history.overflow
  */
 struct history_stream {
 	struct held_packet *first;
 	struct held_packet *last;
 	u64 size;
 	u64 dropped;
-	u64 lost_before;
+	u64 lost_at_clear;
 	struct packet end;
 	u64 filled;
-	const struct held_packet *after_hole;
-	struct progress passed;
+	const struct held_packet *after_loss;
+	struct stream_counts overflowed;
 };
 
 static size_t held_size(const struct packet *packet)
@@ -49,25 +50,26 @@ static size_t held_size(const struct packet *packet)
 	return sizeof(struct held_packet) + packet->size;
 }
 
-/* All that the stream is missing before @packet. */
+/* Returns the number of events lost or dropped before @packet in @stream. */
 static u64 missing_before(const struct history_stream *stream,
 			  const struct packet *packet)
 {
-	return packet->lost - stream->lost_before + stream->dropped;
+	return packet->lost - stream->lost_at_clear + stream->dropped;
 }
 
 static void count_packet(const struct history_stream *stream,
-			 const struct packet *packet, struct progress *progress,
+			 const struct packet *packet,
+			 struct stream_counts *counts,
 			 struct history_figures *sum)
 {
 	u64 missing = missing_before(stream, packet);
 
-	if (!progress->events)
-		progress->overwritten = missing;
-	if (missing > progress->missing || packet->gap)
+	if (!counts->events)
+		counts->overwritten = missing;
+	if (missing > counts->missing || packet->gap)
 		sum->covered_from = max_u64(sum->covered_from, packet->begin);
-	progress->missing = missing;
-	progress->events += packet->nr_events;
+	counts->missing = missing;
+	counts->events += packet->nr_events;
 
 	sum->begin = min_u64(sum->begin, packet->begin);
 	sum->events += packet->nr_events;
@@ -96,9 +98,13 @@ static int write_held(const struct history_stream *stream,
 		     write_packet(stream, packet, sink);
 }
 
-/* @held is NULL for a packet that has its events with it. */
-static void pass_on(struct history *history, struct history_stream *stream,
-		    const struct packet *packet, const struct held_packet *held)
+/*
+ * Writes a packet for which there is no room to the overflow sink, or drops it
+ * if there is no such sink. If @held is NULL, the events are at
+ * @packet->events; otherwise they are read from the spool.
+ */
+static void evict(struct history *history, struct history_stream *stream,
+		  const struct packet *packet, const struct held_packet *held)
 {
 	struct packet_sink *sink = history->overflow;
 
@@ -110,33 +116,35 @@ static void pass_on(struct history *history, struct history_stream *stream,
 		history->overflow_failed =
 			held ? write_held(stream, held, sink) :
 			       write_packet(stream, *packet, sink);
-	count_packet(stream, packet, &stream->passed, &history->passed);
+	count_packet(stream, packet, &stream->overflowed, &history->overflowed);
 }
 
 static void remove_first(struct history_stream *stream)
 {
 	struct held_packet *first = stream->first;
 
-	if (first == stream->after_hole)
-		stream->after_hole = NULL;
+	if (first == stream->after_loss)
+		stream->after_loss = NULL;
 	stream->first = first->next;
 	stream->size -= held_size(&first->packet);
 	spool_put(&first->events);
 	free(first);
 }
 
-static void pass_first_on(struct history *history,
-			  struct history_stream *stream)
+static void evict_first(struct history *history, struct history_stream *stream)
 {
-	pass_on(history, stream, &stream->first->packet, stream->first);
+	evict(history, stream, &stream->first->packet, stream->first);
 	remove_first(stream);
 }
 
-/* Once a part of the stream has been passed on, the rest must have no hole. */
+/*
+ * Drops the oldest packet. If earlier packets of the stream went to the
+ * overflow sink, this packet goes there too, so that the snapshot has no hole.
+ */
 static void drop_first(struct history *history, struct history_stream *stream)
 {
-	if (stream->passed.events) {
-		pass_first_on(history, stream);
+	if (stream->overflowed.events) {
+		evict_first(history, stream);
 		return;
 	}
 	stream->dropped += stream->first->packet.nr_events;
@@ -186,28 +194,34 @@ static void trim(struct history *history, struct history_stream *stream)
 		drop_first(history, stream);
 }
 
-static bool has_old_packets(const struct history *history,
-			    const struct history_stream *stream)
+static bool has_stale_packets(const struct history *history,
+			      const struct history_stream *stream)
 {
-	return !history->is_pinned && stream->after_hole && stream->first &&
-	       stream->first != stream->after_hole;
+	return !history->is_pinned && stream->after_loss && stream->first &&
+	       stream->first != stream->after_loss;
 }
 
-/* If the kernel has overwritten what followed the old packets, they are of no use. */
-static void end_filling(struct history *history, struct history_stream *stream,
-			const struct packet *end)
+/*
+ * Ends a fill of @stream. If the kernel has overwritten the events that
+ * followed the stale packets, those packets are useless, so they are dropped.
+ */
+static void end_fill(struct history *history, struct history_stream *stream,
+		     const struct packet *end)
 {
 	while (end->overwritten > stream->end.overwritten &&
-	       has_old_packets(history, stream))
+	       has_stale_packets(history, stream))
 		drop_first(history, stream);
 	stream->end = *end;
 	stream->filled = 0;
-	stream->after_hole = NULL;
+	stream->after_loss = NULL;
 }
 
-/* Makes room at the cost of the stream's own oldest packets. */
-static bool store(struct history *history, struct history_stream *stream,
-		  const struct packet *packet, bool is_after_hole)
+/*
+ * Adds @packet to the spool, and removes the stream's own oldest packets as
+ * needed to make room. Returns false if @packet does not fit even then.
+ */
+static bool store_packet(struct history *history, struct history_stream *stream,
+			 const struct packet *packet, bool is_after_loss)
 {
 	struct spool_piece events;
 
@@ -216,11 +230,11 @@ static bool store(struct history *history, struct history_stream *stream,
 			  packet->events, packet->size, &events)) {
 		if (!stream->first)
 			return false;
-		if ((is_after_hole && !history->is_pinned) ||
-		    has_old_packets(history, stream))
+		if ((is_after_loss && !history->is_pinned) ||
+		    has_stale_packets(history, stream))
 			drop_first(history, stream);
 		else
-			pass_first_on(history, stream);
+			evict_first(history, stream);
 	}
 	append(stream, packet, &events);
 	return true;
@@ -230,38 +244,45 @@ static int put_packet(struct packet_sink *sink, const struct packet *packet)
 {
 	struct history *history = container_of(sink, struct history, sink);
 	struct history_stream *stream = find_stream(history, packet);
-	/* ftrace never overwrites the page that was being read: that is old too. */
-	bool is_after_hole = stream->first &&
+	/*
+	 * A loss within the first two pages counts as the start of the fill.
+	 * ftrace never overwrites the reader page, so a page of stale events
+	 * can precede the loss.
+	 */
+	bool is_after_loss = stream->first &&
 			     packet->lost > stream->last->packet.lost &&
 			     stream->filled <= 2 * history->page_size;
 
 	if (!packet->size) {
-		end_filling(history, stream, packet);
+		end_fill(history, stream, packet);
 		return 0;
 	}
 
-	if (!store(history, stream, packet, is_after_hole))
-		pass_on(history, stream, packet, NULL);
-	else if (is_after_hole)
-		stream->after_hole = stream->last;
+	if (!store_packet(history, stream, packet, is_after_loss))
+		evict(history, stream, packet, NULL);
+	else if (is_after_loss)
+		stream->after_loss = stream->last;
 	stream->filled += packet->size;
 	trim(history, stream);
 	return 0;
 }
 
-/* Returns how many events had to leave. They count as overwritten from now on. */
+/*
+ * Detaches the overflow sink. Returns the number of events that were written to
+ * it, which later snapshots count as overwritten.
+ */
 u64 history_end_overflow(struct history *history)
 {
-	u64 count = history->passed.events;
+	u64 count = history->overflowed.events;
 	struct history_stream **stream;
 
 	vec_for_each(stream, &history->streams) {
-		(*stream)->dropped += (*stream)->passed.events;
-		(*stream)->passed = (struct progress){};
+		(*stream)->dropped += (*stream)->overflowed.events;
+		(*stream)->overflowed = (struct stream_counts){};
 	}
 	history->overflow = NULL;
 	history->overflow_failed = false;
-	history->passed = (struct history_figures){ .begin = ~0ull };
+	history->overflowed = (struct history_figures){ .begin = ~0ull };
 	return count;
 }
 
@@ -274,7 +295,7 @@ void history_unpin(struct history *history)
 		trim(history, *stream);
 }
 
-/* Each filling must end with the packets that end the streams. */
+/* The caller must end each fill with an empty packet for every stream. */
 void history_init(struct history *history, struct spool *spool, u64 limit,
 		  u64 page_size)
 {
@@ -282,7 +303,7 @@ void history_init(struct history *history, struct spool *spool, u64 limit,
 				     .spool = spool,
 				     .limit = limit,
 				     .page_size = page_size,
-				     .passed.begin = ~0ull };
+				     .overflowed.begin = ~0ull };
 }
 
 void history_copy(struct history *to, const struct history *from)
@@ -308,22 +329,22 @@ static void measure_stream(const struct history_stream *stream,
 			   struct history_figures *sum)
 {
 	u64 missing = missing_before(stream, &stream->end);
-	struct progress progress = stream->passed;
+	struct stream_counts counts = stream->overflowed;
 	const struct held_packet *held;
 
 	for (held = stream->first; held; held = held->next)
-		count_packet(stream, &held->packet, &progress, sum);
-	if (!progress.events && stream->dropped)
-		progress.overwritten = missing;
-	sum->overwritten += progress.overwritten;
-	sum->lost += missing - progress.overwritten;
+		count_packet(stream, &held->packet, &counts, sum);
+	if (!counts.events && stream->dropped)
+		counts.overwritten = missing;
+	sum->overwritten += counts.overwritten;
+	sum->lost += missing - counts.overwritten;
 	sum->gaps += stream->end.gap;
 }
 
-/* What has been passed on counts too. */
+/* The result includes the packets already written to the overflow sink. */
 struct history_figures history_measure(const struct history *history)
 {
-	struct history_figures sum = history->passed;
+	struct history_figures sum = history->overflowed;
 	struct history_stream **stream;
 
 	vec_for_each(stream, &history->streams)
@@ -331,7 +352,10 @@ struct history_figures history_measure(const struct history *history)
 	return sum;
 }
 
-/* What was overwritten shows as a loss before a stream's first event. */
+/*
+ * Writes all packets to @sink. Overwritten events appear as a loss before the
+ * first event of their stream.
+ */
 int history_replay(const struct history *history, struct packet_sink *sink)
 {
 	const struct held_packet *held;
@@ -347,7 +371,7 @@ int history_replay(const struct history *history, struct packet_sink *sink)
 	return 0;
 }
 
-/* Forgets the losses too. */
+/* Removes all packets, and also resets the counts of lost events. */
 void history_clear(struct history *history)
 {
 	struct history_stream **stream;
@@ -355,7 +379,7 @@ void history_clear(struct history *history)
 	vec_for_each(stream, &history->streams) {
 		remove_all(*stream);
 		(*stream)->dropped = 0;
-		(*stream)->lost_before = (*stream)->end.lost;
+		(*stream)->lost_at_clear = (*stream)->end.lost;
 		(*stream)->end.gap = false;
 	}
 }

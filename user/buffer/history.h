@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Holds the newest packets of each stream in a spool. */
+/*
+ * The flight recorder's history: the newest packets of each stream, kept in a
+ * spool. A "fill" is one transfer of the kernel's buffers into the history.
+ */
 #ifndef RINGTAP_BUFFER_HISTORY_H
 #define RINGTAP_BUFFER_HISTORY_H
 
@@ -9,15 +12,17 @@
 struct history_stream;
 
 /**
- * struct history_figures - what a history holds
- * @events: in its packets
- * @bytes: their size
- * @overwritten: events that came before them, and are gone
- * @lost: events that are missing between them
- * @gaps: losses of unknown count
- * @begin: the earliest time; all ones if there is no event
- * @covered_from: since then, no stream has a hole; 0 if none ever had
- * @tags: TAG_* of all events
+ * struct history_figures - statistics about the content of a history
+ * @events: the number of events
+ * @bytes: the size of those events
+ * @overwritten: the number of older events that were overwritten or dropped
+ * @lost: the number of events lost after the first event of their stream
+ * @gaps: the number of losses of unknown size
+ * @begin: the earliest time, or ~0 if there are no events
+ * @covered_from: the time from which no stream is missing events, or 0 if no
+ *                events are missing
+ * @tags: the TAG_* bits of all events
+ * @reserved: explicit padding
  */
 struct history_figures {
 	u64 events;
@@ -32,16 +37,18 @@ struct history_figures {
 };
 
 /**
- * struct history - a sink, for one thread
- * @sink: takes the packets
- * @spool: holds their events; the caller's, and shared with copies
- * @limit: a stream drops its oldest packet if it has this many bytes without
- * @page_size: of the ring
- * @is_pinned: for now, nothing is dropped that there is room for
- * @overflow: if set, takes the oldest packets where @spool has no room for all
- * @overflow_failed: it has refused one, and gets no more
- * @passed: what it has been given
- * @streams: each stream that has had a packet
+ * struct history - a packet sink that keeps the newest packets; not thread-safe
+ * @sink: receives the packets
+ * @spool: stores their events. The caller owns it, and copies share it.
+ * @limit: the bytes to keep per stream. The oldest packet is dropped when the
+ *         other packets reach this size.
+ * @page_size: the page size of ftrace's ring buffer
+ * @is_pinned: while set, packets are dropped only if @spool is full
+ * @overflow: an optional sink that receives the oldest packets when @spool is
+ *            full
+ * @overflow_failed: @overflow has failed, and receives no more packets
+ * @overflowed: statistics of the packets written to @overflow
+ * @streams: every stream that has received a packet
  */
 struct history {
 	struct packet_sink sink;
@@ -51,7 +58,7 @@ struct history {
 	bool is_pinned;
 	struct packet_sink *overflow;
 	bool overflow_failed;
-	struct history_figures passed;
+	struct history_figures overflowed;
 	VEC(struct history_stream *) streams;
 };
 

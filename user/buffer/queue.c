@@ -10,8 +10,8 @@ struct queued_packet {
 struct queued_stream {
 	struct packet_source source;
 	u32 lane;
-	/* The packet that the event reader is reading. */
-	struct queued_packet *lent;
+	/* The packet that the event reader is using. next_packet() frees it. */
+	struct queued_packet *current;
 	struct queued_packet *first;
 	struct queued_packet *last;
 };
@@ -21,12 +21,12 @@ static int next_packet(struct packet_source *source, struct packet *packet)
 	struct queued_stream *stream =
 		container_of(source, struct queued_stream, source);
 
-	free(stream->lent);
-	stream->lent = stream->first;
-	if (!stream->lent)
+	free(stream->current);
+	stream->current = stream->first;
+	if (!stream->current)
 		return 0;
-	stream->first = stream->lent->next;
-	*packet = stream->lent->packet;
+	stream->first = stream->current->next;
+	*packet = stream->current->packet;
 	return 1;
 }
 
@@ -66,7 +66,7 @@ static int put_packet(struct packet_sink *sink, const struct packet *packet)
 	return 0;
 }
 
-/* @trace and @names stay the caller's, and may grow. */
+/* The caller still owns @trace and @names, and may add to them later. */
 void packet_queue_init(struct packet_queue *queue, const struct trace *trace,
 		       const struct task_names *names)
 {
@@ -76,16 +76,17 @@ void packet_queue_init(struct packet_queue *queue, const struct trace *trace,
 }
 
 /*
- * Call this when every stream has been flushed. It returns the time up to which
- * no event is missing: whatever is older than an event of the round before had
- * happened before this round began. That holds for any clock.
+ * Call this after every stream has been flushed. Returns a time up to which all
+ * events have been queued, namely the latest timestamp of the previous round.
+ * Any event older than that occurred before this round's flush began, so the
+ * flush included it. This holds for any trace clock.
  */
 u64 packet_queue_end_round(struct packet_queue *queue)
 {
-	u64 settled = queue->settled;
+	u64 previous_latest = queue->previous_latest;
 
-	queue->settled = queue->latest;
-	return settled;
+	queue->previous_latest = queue->latest;
+	return previous_latest;
 }
 
 void packet_queue_free(struct packet_queue *queue)

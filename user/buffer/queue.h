@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Holds the packets of a live trace until their events can be put in order. */
+/*
+ * Holds the packets of a live trace until their events can be sorted by time.
+ */
 #ifndef RINGTAP_BUFFER_QUEUE_H
 #define RINGTAP_BUFFER_QUEUE_H
 
@@ -8,13 +10,15 @@
 struct queued_stream;
 
 /**
- * struct packet_queue - a sink, for one thread, that feeds an event reader
- * @sink: takes the packets
- * @trace: describes them
- * @reader: yields their events
- * @streams: each stream that has had a packet
- * @latest: the latest time in any packet
- * @settled: @latest as of the round before
+ * struct packet_queue - a packet sink that feeds an event reader
+ * @sink: receives the packets
+ * @trace: the trace that the packets belong to
+ * @reader: returns their events in time order
+ * @streams: every stream that has received a packet
+ * @latest: the latest end time of any packet
+ * @previous_latest: the value of @latest at the end of the previous round
+ *
+ * A queue is not thread-safe.
  */
 struct packet_queue {
 	struct packet_sink sink;
@@ -22,7 +26,7 @@ struct packet_queue {
 	struct event_reader reader;
 	VEC(struct queued_stream *) streams;
 	u64 latest;
-	u64 settled;
+	u64 previous_latest;
 };
 
 void packet_queue_init(struct packet_queue *queue, const struct trace *trace,

@@ -7,7 +7,7 @@
 #include "buffer/spool.h"
 #include "util/io.h"
 
-/* What writing a snapshot takes besides: packets, a pipe and the metadata. */
+/* The memory reserved for writing a snapshot: packets, a pipe and metadata. */
 #define WORKING_MEMORY (4 * MIB)
 
 struct spool_file {
@@ -17,7 +17,11 @@ struct spool_file {
 	u64 nr_pieces;
 };
 
-/* Overlays and flash file systems lack O_TMPFILE. */
+/*
+ * Opens an unlinked file in @folder, or a memfd if @folder is NULL or not
+ * writable. O_TMPFILE is not used because overlayfs and flash file systems may
+ * not support it.
+ */
 static int open_unnamed(const char *folder)
 {
 	char *path __autofree = folder ?
@@ -31,7 +35,10 @@ static int open_unnamed(const char *folder)
 	return fd;
 }
 
-/* An overlay does not tell what it writes to, and so counts as memory. */
+/*
+ * Returns true if the data of @fd may be stored in RAM. overlayfs counts as
+ * RAM, because it does not report the type of its upper file system.
+ */
 bool is_in_memory(int fd)
 {
 	struct statfs status;
@@ -41,7 +48,7 @@ bool is_in_memory(int fd)
 	       status.f_type == OVERLAYFS_SUPER_MAGIC;
 }
 
-/* How much more could be stored in @folder. */
+/* Returns how many more bytes a spool in @folder could store. */
 u64 spool_free_space(const char *folder, u64 free_memory)
 {
 	int fd __autoclose = open_unnamed(folder);
@@ -51,7 +58,7 @@ u64 spool_free_space(const char *folder, u64 free_memory)
 	if (fd < 0 || fstatfs(fd, &status))
 		return 0;
 	free_memory -= min_u64(free_memory, WORKING_MEMORY);
-	/* A file system with no limit has no blocks. */
+	/* A file system without a size limit reports 0 blocks. */
 	space = status.f_blocks ? (u64)status.f_bavail * status.f_bsize : ~0ull;
 	return is_in_memory(fd) ? min_u64(space, free_memory) : space;
 }
@@ -69,14 +76,15 @@ static struct spool_file *open_file(struct spool *spool)
 }
 
 /**
- * spool_add() - store some bytes
- * @spool: where
- * @before: a piece that will be freed just before this one, or NULL
- * @data: the bytes
- * @size: how many
- * @piece: gets their place, for spool_put()
+ * spool_add() - store a piece of data
+ * @spool: the spool
+ * @before: a piece that will be freed just before the new one, or NULL. The new
+ *          piece goes in the same file if that file has room.
+ * @data: the data
+ * @size: the size of @data
+ * @piece: receives the location of the data. Release it with spool_put().
  *
- * Return: false if there is no room, or the disk refuses them.
+ * Return: false if the spool is full or the write fails.
  */
 bool spool_add(struct spool *spool, const struct spool_piece *before,
 	       const void *data, size_t size, struct spool_piece *piece)
@@ -101,13 +109,13 @@ bool spool_add(struct spool *spool, const struct spool_piece *before,
 	return true;
 }
 
-/* Returns a negative errno. */
+/* Reads all of @piece into @data. Returns 0 or a negative errno. */
 int spool_read(const struct spool_piece *piece, void *data)
 {
 	return pread_all(piece->file->fd, data, piece->size, piece->offset);
 }
 
-/* For a second owner, who calls spool_put() too. */
+/* Takes another reference to @piece. Release it with spool_put(). */
 void spool_get(const struct spool_piece *piece)
 {
 	piece->file->nr_pieces++;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Holds data in files that have no name. On a disk, their pages are no memory
- * that the program could run out of.
+ * Stores data in unlinked temporary files. If the files are on a disk, the
+ * kernel can reclaim their pages, so they cannot exhaust the program's memory.
  */
 #ifndef RINGTAP_BUFFER_SPOOL_H
 #define RINGTAP_BUFFER_SPOOL_H
@@ -11,11 +11,15 @@
 #define DEFAULT_SPOOL_FOLDER "/var/tmp"
 
 /**
- * struct spool - the owner may change the members up to @file_size at any time
- * @folder: for new files; NULL for memory, which also stands in for a read-only one
- * @room: the most that its files may take
- * @file_size: a file of this size takes no more, as only a whole one can be freed
- * @size: what its files take
+ * struct spool - a set of temporary files
+ * @folder: the directory for new files. If it is NULL or not writable, the
+ *          files are created in memory.
+ * @room: the limit on the total size of the files
+ * @file_size: the size at which a file stops growing. Space is freed only one
+ *             complete file at a time.
+ * @size: the current total size of the files
+ *
+ * The owner may change @folder, @room and @file_size at any time.
  */
 struct spool {
 	const char *folder;
@@ -26,7 +30,9 @@ struct spool {
 
 struct spool_file;
 
-/* Some bytes in a spool. A file goes with its last piece. */
+/*
+ * A range of bytes in a spool. A file is closed when its last piece is freed.
+ */
 struct spool_piece {
 	struct spool_file *file;
 	u64 offset;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * An output is made under a temporary name, and takes its place only once it is
- * sure to be of use. Nothing but a trace is ever renamed or removed for it.
+ * An output is written under a temporary name, and gets its final name only
+ * when it is known to be usable. To make room for it, ringtap renames or
+ * removes only traces and empty files, and never any other data.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +18,7 @@
 #include "util/log.h"
 #include "util/path.h"
 
-/* @output may be NULL. */
+/* Classifies the argument of -o. NULL means the default output, on disk. */
 enum target_kind target_kind_of(const char *output)
 {
 	if (output && streq(output, "-"))
@@ -33,10 +34,10 @@ int parse_output_format(const char *origin, const char *text,
 
 	*format = format_by_name(text);
 	return *format ? 0 :
-			 fail("%s is '%s'; it takes %s", origin, text, names);
+			 fail("%s is '%s'; it must be %s", origin, text, names);
 }
 
-/* Sets a @format that is unset to RINGTAP_FORMAT, or else to CTF. */
+/* If *@format is NULL, sets it from $RINGTAP_FORMAT, or to CTF by default. */
 int default_output_format(const struct format **format)
 {
 	const char *preferred = getenv("RINGTAP_FORMAT");
@@ -48,7 +49,10 @@ int default_output_format(const struct format **format)
 				   format);
 }
 
-/* @path and @format may be unset. A failure is the caller's wrong call. */
+/*
+ * Initializes @dest. @path and @format may be NULL, which selects a default.
+ * Failure is a usage error.
+ */
 int destination_choose(struct destination *dest, const char *path,
 		       const struct format *format)
 {
@@ -86,7 +90,8 @@ static bool is_being_written(const char *path)
 	return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
 }
 
-static int check_place(const struct destination *dest, enum path_kind kind)
+static int check_replaceable(const struct destination *dest,
+			     enum path_kind kind)
 {
 	char *old __autofree = xasprintf("%s.old", dest->path);
 
@@ -108,7 +113,12 @@ static int check_place(const struct destination *dest, enum path_kind kind)
 	return 0;
 }
 
-/* Makes "@stem.@kind-N" with @create, and returns its file descriptor. */
+/*
+ * Calls @create to create "@stem.@kind-N", where N is the first free number
+ * from the pid up. Returns a file descriptor and sets @path, or returns a
+ * negative errno. mkostemp() and mkdtemp() would put random letters in a name
+ * that the user may see, and would not set the owner.
+ */
 static int create_unique(const char *stem, const char *kind,
 			 int (*create)(int, const char *), char **path)
 {
@@ -127,13 +137,17 @@ static int create_unique(const char *stem, const char *kind,
 	}
 }
 
-/* Makes the work directory, and the output file for any format but CTF. */
+/*
+ * Creates the work directory. For a format other than CTF, also creates the
+ * temporary output file, and puts the work directory in @temp_dir if that is
+ * set.
+ */
 int destination_prepare(struct destination *dest, const char *temp_dir)
 {
 	enum path_kind kind = path_kind_of(dest->path);
 	char *stem __autofree = NULL;
 
-	if (check_place(dest, kind))
+	if (check_replaceable(dest, kind))
 		return -1;
 
 	if (dest->format != ctf_format) {
@@ -169,7 +183,10 @@ int destination_prepare(struct destination *dest, const char *temp_dir)
 	return 0;
 }
 
-/* Moves an earlier trace aside, which takes long if an older one has to go. */
+/*
+ * Renames an existing trace to PATH.old. This can be slow, because it first
+ * removes the previous PATH.old.
+ */
 int destination_make_room(const struct destination *dest)
 {
 	char *old __autofree = xasprintf("%s.old", dest->path);
@@ -178,7 +195,7 @@ int destination_make_room(const struct destination *dest)
 
 	if (dest->in_place)
 		return 0;
-	if (check_place(dest, kind))
+	if (check_replaceable(dest, kind))
 		return -1;
 	if (kind == PATH_TRACE) {
 		err = path_kind_of(old) == PATH_MISSING ? 0 : remove_tree(old);
@@ -192,7 +209,9 @@ int destination_make_room(const struct destination *dest)
 	return 0;
 }
 
-/* Converts @input to the output. destination_install() must follow. */
+/*
+ * Converts @input to the output format. Call destination_install() afterwards.
+ */
 int destination_write(const struct destination *dest, struct input *input,
 		      struct written *written)
 {
@@ -201,12 +220,15 @@ int destination_write(const struct destination *dest, struct input *input,
 	return dest->format->write(input, fd, dest->path, written);
 }
 
-/* Gives the output its final name. A directory may still be written to. */
+/*
+ * Gives the output its final name. The caller may continue to write to a CTF
+ * directory afterwards.
+ */
 int destination_install(struct destination *dest)
 {
 	char **temporary = dest->format != ctf_format ? &dest->file_path :
 							&dest->work_path;
-	/* The disk must have taken it before its source is removed. */
+	/* Check for disk errors now, before the source data is removed. */
 	int err = dest->file_fd < 0 ? 0 : close_written(dest->file_fd, true);
 
 	dest->file_fd = -1;
@@ -222,7 +244,10 @@ int destination_install(struct destination *dest)
 	return 0;
 }
 
-/* Saves the work directory from removal, and returns its name or NULL. */
+/*
+ * Keeps destination_close() from removing the work directory. Returns its path,
+ * which the caller must free, or NULL if there is none.
+ */
 char *destination_keep_work(struct destination *dest)
 {
 	char *path = dest->work_path;
@@ -231,7 +256,7 @@ char *destination_keep_work(struct destination *dest)
 	return path;
 }
 
-/* Says how to look at it, in words that a shell takes. */
+/* Logs the command that opens the trace, with the path quoted for a shell. */
 void destination_print_viewer(const struct destination *dest)
 {
 	static const char plain[] =
@@ -251,7 +276,7 @@ void destination_print_viewer(const struct destination *dest)
 	     needs_quotes ? "'" : "");
 }
 
-static void remove_work(const struct destination *dest)
+static void remove_work_directory(const struct destination *dest)
 {
 	struct strings names = {};
 	char **name;
@@ -273,14 +298,14 @@ static void remove_work(const struct destination *dest)
 	strings_free(&names);
 }
 
-/* Removes whatever was neither installed nor kept. */
+/* Frees @dest, and removes temporary files that were not installed or kept. */
 void destination_close(struct destination *dest)
 {
 	close_fd(&dest->file_fd);
 	if (dest->file_path)
 		unlink(dest->file_path);
 	if (dest->work_path)
-		remove_work(dest);
+		remove_work_directory(dest);
 	close_fd(&dest->work_fd);
 	free(dest->file_path);
 	free(dest->work_path);

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Where a trace goes, and what becomes of the one that was there. */
+/* Creates an output trace on disk, and keeps any previous trace as PATH.old. */
 #ifndef RINGTAP_OUTPUT_DESTINATION_H
 #define RINGTAP_OUTPUT_DESTINATION_H
 
 #include "format/format.h"
 
-/* What the name of an output stands for. Only the first has a destination. */
+/* The kinds of output that -o can name. Only TARGET_DISK uses a destination. */
 enum target_kind {
 	TARGET_DISK,
 	TARGET_PIPE,
@@ -13,14 +13,17 @@ enum target_kind {
 };
 
 /**
- * struct destination - the place of an output
- * @path: its final name
- * @format: its format
- * @work_path: a directory for CTF, until destination_install() or for good
- * @work_fd: that directory
- * @in_place: @path was an empty directory, and is @work_path
- * @file_path: the output of any other format, until destination_install()
- * @file_fd: that file
+ * struct destination - an output trace on disk
+ * @path: the final path
+ * @format: the output format
+ * @work_path: the directory in which CTF is written. For CTF output,
+ *             destination_install() renames it to @path. For other formats, it
+ *             holds temporary data.
+ * @work_fd: the descriptor of that directory
+ * @in_place: @path was an empty directory, and is used as @work_path
+ * @file_path: for a format other than CTF, the temporary output file, which
+ *             destination_install() renames to @path
+ * @file_fd: the descriptor of that file, or -1
  */
 struct destination {
 	char *path;

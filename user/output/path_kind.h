@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Tells a trace, which may be moved or removed, from whatever else a user has. */
+/*
+ * Classifies what exists at a path. ringtap may rename or remove a trace, but
+ * must leave the user's other files (PATH_OTHER) alone.
+ */
 #ifndef RINGTAP_OUTPUT_PATH_KIND_H
 #define RINGTAP_OUTPUT_PATH_KIND_H
 

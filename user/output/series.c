@@ -10,7 +10,10 @@
 #include "util/log.h"
 #include "util/path.h"
 
-/* By its name, the directory may be another one by now. */
+/*
+ * Builds the path through @dir_fd, because the directory may have been renamed
+ * or replaced since it was opened.
+ */
 static char *path_of(const struct series *series, const char *name)
 {
 	return xasprintf("/proc/self/fd/%d/%s", series->dir_fd, name);
@@ -45,7 +48,7 @@ static void remove_oldest(struct series *series)
 	else if (kind == PATH_TRACE)
 		series->nr_removed++;
 	else if (kind != PATH_MISSING)
-		warning("%s/%s holds more than a trace now, and stays",
+		warning("%s/%s holds more than a trace, so it is not removed",
 			series->label, oldest.name);
 
 	series->size -= oldest.size;
@@ -54,7 +57,10 @@ static void remove_oldest(struct series *series)
 	free(oldest.name);
 }
 
-/* Before a trace of about @size is written. The newest one stays even so. */
+/*
+ * Removes the oldest traces until a new trace of @size bytes fits in the size
+ * limit. The newest trace is never removed.
+ */
 void series_make_room(struct series *series, u64 size)
 {
 	while (series->finished.count > 1 && series->max_size &&
@@ -62,7 +68,7 @@ void series_make_room(struct series *series, u64 size)
 		remove_oldest(series);
 }
 
-static void remember(struct series *series, const char *name)
+static void track_finished(struct series *series, const char *name)
 {
 	char *path __autofree = path_of(series, name);
 	u64 size;
@@ -75,16 +81,19 @@ static void remember(struct series *series, const char *name)
 	series->size += size;
 }
 
-/* The trace @name is finished. */
+/* Adds the finished trace @name, and removes old traces that exceed a limit. */
 void series_add(struct series *series, const char *name)
 {
-	remember(series, name);
+	track_finished(series, name);
 	while (series->max_count && series->finished.count > series->max_count)
 		remove_oldest(series);
 	series_make_room(series, 0);
 }
 
-/* Looks at the directory afresh: an earlier run's traces count for the limits too. */
+/*
+ * Rebuilds the list from the directory, so that traces from an earlier run also
+ * count towards the limits, and their numbers are not reused.
+ */
 void series_adopt(struct series *series)
 {
 	struct strings names = {};
@@ -102,7 +111,7 @@ void series_adopt(struct series *series)
 			continue;
 		series->number = max_u64(series->number, number);
 		if (path_kind_of(path) == PATH_TRACE)
-			remember(series, *name);
+			track_finished(series, *name);
 	}
 	strings_free(&names);
 }
@@ -113,7 +122,7 @@ char *series_next_name(struct series *series)
 			 ++series->number);
 }
 
-/* The directory stays open. */
+/* Frees the list of traces. It does not close @dir_fd. */
 void series_free(struct series *series)
 {
 	struct series_entry *entry;

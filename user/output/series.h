@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Numbered traces in one directory, of which only the newest stay. */
+/* Numbered traces in one directory. The oldest are removed to meet limits. */
 #ifndef RINGTAP_OUTPUT_SERIES_H
 #define RINGTAP_OUTPUT_SERIES_H
 
@@ -11,16 +11,18 @@ struct series_entry {
 };
 
 /**
- * struct series - the caller sets the members up to @max_size
- * @dir_fd: the directory
- * @label: what messages call it
- * @prefix: of each name
- * @max_count: of finished traces; 0 for any
- * @max_size: of them all; 0 for any
- * @number: of the last name that was handed out
- * @finished: the traces, oldest first; only as far as there is a limit
- * @size: of those
- * @nr_removed: how many have gone for a limit
+ * struct series - a sequence of chunks or snapshots
+ * @dir_fd: the directory that holds the traces
+ * @label: the name of the directory in messages
+ * @prefix: the prefix of each trace's name
+ * @max_count: the limit on the number of finished traces, or 0 for no limit
+ * @max_size: the limit on their total size in bytes, or 0 for no limit
+ * @number: the highest number used in a name so far
+ * @finished: the finished traces, oldest first; empty if there is no limit
+ * @size: the total size of @finished
+ * @nr_removed: the number of traces removed because of a limit
+ *
+ * The caller sets the members from @dir_fd to @max_size, and zeroes the rest.
  */
 struct series {
 	int dir_fd;

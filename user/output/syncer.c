@@ -9,30 +9,34 @@
 #include "util/path.h"
 
 /**
- * struct syncer - of one output
- * @output_fd: its directory, which stays the caller's
- * @thread: does the work
- * @lock: guards the members up to @is_stopping
- * @wake: tells of a change to those
- * @is_asked: another round is wanted
- * @newest_chunk: the one being written; 0 if the output is a single trace
- * @is_stopping: no round is to follow
- * @synced: the inode and the size of each file as of the last round
+ * struct syncer - the thread that syncs one output
+ * @output_fd: the output directory, which the caller owns
+ * @thread: the thread
+ * @lock: protects @is_requested, @newest_chunk and @is_stopping
+ * @wake: signalled when one of those members changes
+ * @is_requested: another round of syncing is requested
+ * @newest_chunk: the chunk being written, or 0 if the output is not rotated
+ * @is_stopping: the thread must exit instead of starting another round
+ * @synced: the inode number and size of each file in the last round
  */
 struct syncer {
 	int output_fd;
 	pthread_t thread;
 	pthread_mutex_t lock;
 	pthread_cond_t wake;
-	bool is_asked;
+	bool is_requested;
 	u64 newest_chunk;
 	bool is_stopping;
 	struct strings synced;
 };
 
 /*
- * Files only grow or are replaced, and one that has done neither is spared, as
- * each call flushes the disk's cache. The writer learns of errors by its own file.
+ * Syncs a file if it has changed since the last round, and returns true if so.
+ * Unchanged files are skipped because each fdatasync() flushes the disk's
+ * cache. Files only grow or are replaced, so the inode number and size show any
+ * change.
+ *
+ * Errors are ignored: the kernel also reports them on the writer's descriptor.
  */
 static bool sync_if_changed(const struct syncer *syncer, int folder_fd,
 			    const char *name, struct strings *seen)
@@ -53,7 +57,7 @@ static bool sync_if_changed(const struct syncer *syncer, int folder_fd,
 	return true;
 }
 
-/* Returns whether any of its files had changed. */
+/* Syncs the changed files in @path, and returns true if there were any. */
 static bool sync_folder(const struct syncer *syncer, const char *path,
 			struct strings *seen)
 {
@@ -73,7 +77,7 @@ static bool sync_folder(const struct syncer *syncer, const char *path,
 	return has_changed;
 }
 
-static void sync_names(int output_fd, const char *path)
+static void sync_entries(int output_fd, const char *path)
 {
 	int fd __autoclose = openat(output_fd, path,
 				    O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -82,7 +86,7 @@ static void sync_names(int output_fd, const char *path)
 		fsync(fd);
 }
 
-/* The side data goes first, as `ringtap repair` cannot do without it. */
+/* The side data is synced first, because `ringtap repair` requires it. */
 static void sync_trace(const struct syncer *syncer, u64 chunk,
 		       struct strings *seen)
 {
@@ -93,26 +97,26 @@ static void sync_trace(const struct syncer *syncer, u64 chunk,
 	char *side_data __autofree = xasprintf("%s/" SIDE_DATA_FOLDER, domain);
 
 	if (sync_folder(syncer, side_data, seen)) {
-		sync_names(syncer->output_fd, trace);
-		sync_names(syncer->output_fd, ".");
-		sync_names(syncer->output_fd, "..");
+		sync_entries(syncer->output_fd, trace);
+		sync_entries(syncer->output_fd, ".");
+		sync_entries(syncer->output_fd, "..");
 	}
 	sync_folder(syncer, domain, seen);
 }
 
-/* Returns false once it is to stop. */
+/* Waits for a request. Returns false if the thread must exit. */
 static bool wait_for_round(struct syncer *syncer, u64 *newest_chunk)
 {
-	bool goes_on;
+	bool keep_running;
 
 	pthread_mutex_lock(&syncer->lock);
-	while (!syncer->is_asked && !syncer->is_stopping)
+	while (!syncer->is_requested && !syncer->is_stopping)
 		pthread_cond_wait(&syncer->wake, &syncer->lock);
-	syncer->is_asked = false;
+	syncer->is_requested = false;
 	*newest_chunk = syncer->newest_chunk;
-	goes_on = !syncer->is_stopping;
+	keep_running = !syncer->is_stopping;
 	pthread_mutex_unlock(&syncer->lock);
-	return goes_on;
+	return keep_running;
 }
 
 static void run(void *context)
@@ -130,7 +134,7 @@ static void run(void *context)
 	}
 }
 
-/* Returns NULL after a message. */
+/* Logs an error and returns NULL on failure. */
 struct syncer *syncer_start(int output_fd, struct thread_step prepare)
 {
 	struct syncer *syncer = xzalloc(sizeof(*syncer));
@@ -148,19 +152,22 @@ struct syncer *syncer_start(int output_fd, struct thread_step prepare)
 	return NULL;
 }
 
-/* Does not wait. The chunks before @chunk_number are finished. Takes NULL. */
+/*
+ * Requests a round of syncing, and does not wait for it. All chunks before
+ * @chunk_number must be finished. @syncer may be NULL.
+ */
 void syncer_ask(struct syncer *syncer, u64 chunk_number)
 {
 	if (!syncer)
 		return;
 	pthread_mutex_lock(&syncer->lock);
-	syncer->is_asked = true;
+	syncer->is_requested = true;
 	syncer->newest_chunk = chunk_number;
 	pthread_cond_signal(&syncer->wake);
 	pthread_mutex_unlock(&syncer->lock);
 }
 
-/* Waits for a round that is under way. Takes NULL. */
+/* Waits for any round in progress, and frees @syncer, which may be NULL. */
 void syncer_stop(struct syncer *syncer)
 {
 	if (!syncer)

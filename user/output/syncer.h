@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Puts what has been written of a recording safely on disk. It has a thread of
- * its own, as the disk may take seconds.
+ * Syncs the files of a running recording to disk. It uses a separate thread,
+ * because a sync can take seconds.
  */
 #ifndef RINGTAP_OUTPUT_SYNCER_H
 #define RINGTAP_OUTPUT_SYNCER_H
