@@ -6,6 +6,7 @@
 #include "util/io.h"
 #include "util/log.h"
 
+/* glibc cannot search a set. Skip empty words, as most of a set is empty. */
 u32 cpus_next(const struct cpus *cpus, u32 cpu)
 {
 	while (cpu < MAX_CPUS && !cpus_have(cpus, cpu))
@@ -17,19 +18,12 @@ u32 cpus_next(const struct cpus *cpus, u32 cpu)
 
 u32 cpus_count(const struct cpus *cpus)
 {
-	u32 count = 0, cpu;
-
-	for_each_cpu(cpu, cpus)
-		count++;
-	return count;
+	return CPU_COUNT_S(sizeof(cpus->set), cpus->set);
 }
 
 void cpus_intersect(struct cpus *cpus, const struct cpus *other)
 {
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(cpus->words); i++)
-		cpus->words[i] &= other->words[i];
+	CPU_AND_S(sizeof(cpus->set), cpus->set, cpus->set, other->set);
 }
 
 /*

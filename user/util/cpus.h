@@ -3,32 +3,41 @@
 #define RINGTAP_UTIL_CPUS_H
 
 #include <limits.h>
+#include <sched.h>
 
 #include "util/buf.h"
 
 #define MAX_CPUS 8192
 #define CPUS_PER_WORD (sizeof(unsigned long) * CHAR_BIT)
 
-/* Laid out like the kernel's cpumask. */
+/*
+ * A set of CPUs. One cpu_set_t holds only 1024 CPUs, so this is an array for
+ * glibc's CPU_*_S() macros. Unlike the result of CPU_ALLOC(), it can be embedded
+ * and copied. @words has the same bits, for operations that glibc lacks.
+ */
 struct cpus {
-	unsigned long words[MAX_CPUS / CPUS_PER_WORD];
+	union {
+		cpu_set_t set[MAX_CPUS / CPU_SETSIZE];
+		unsigned long words[MAX_CPUS / CPUS_PER_WORD];
+	};
 };
 
 static inline bool cpus_have(const struct cpus *cpus, u32 cpu)
 {
-	return cpu < MAX_CPUS &&
-	       cpus->words[cpu / CPUS_PER_WORD] >> cpu % CPUS_PER_WORD & 1;
+	return CPU_ISSET_S(cpu, sizeof(cpus->set), cpus->set);
 }
 
 static inline void cpus_add(struct cpus *cpus, u32 cpu)
 {
-	cpus->words[cpu / CPUS_PER_WORD] |= 1ul << cpu % CPUS_PER_WORD;
+	CPU_SET_S(cpu, sizeof(cpus->set), cpus->set);
 }
 
 /* Returns the first CPU in @cpus that is at least @cpu, or MAX_CPUS. */
 u32 cpus_next(const struct cpus *cpus, u32 cpu);
 u32 cpus_count(const struct cpus *cpus);
 void cpus_intersect(struct cpus *cpus, const struct cpus *other);
+
+/* glibc does not parse or print CPU lists and masks. */
 bool cpus_parse_list(struct cpus *cpus, const char *text);
 bool cpus_parse_mask(struct cpus *cpus, const char *text);
 void cpus_print_mask(const struct cpus *cpus, struct buf *out);
