@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "format/ctf/side_data.h"
+#include "transport/ctf_files.h"
 #include "transport/directory.h"
 #include "util/io.h"
 #include "util/log.h"
