@@ -79,7 +79,7 @@ int destination_choose(struct destination *dest, const char *path,
 	for (length = strlen(path); length > 1 && path[length - 1] == '/';)
 		length--;
 	dest->path = xstrndup(path, length);
-	dest->format = format ?: format_by_suffix(base_name(dest->path));
+	dest->format = format ?: format_by_suffix(basename(dest->path));
 	return 0;
 }
 
@@ -159,7 +159,7 @@ int destination_prepare(struct destination *dest, const char *temp_dir)
 					 dest->path);
 		if (temp_dir && *temp_dir)
 			stem = xasprintf("%s/%s", temp_dir,
-					 base_name(dest->path));
+					 basename(dest->path));
 	}
 
 	dest->in_place = kind == PATH_EMPTY_DIRECTORY;

@@ -7,7 +7,6 @@
 #include "transport/directory.h"
 #include "transport/pipe_format.h"
 #include "transport/pipe_receiver.h"
-#include "util/cpus.h"
 #include "util/io.h"
 #include "util/log.h"
 #include "util/units.h"
@@ -151,21 +150,8 @@ static int receive_file(struct receiver *in)
 /* Accepts only LANE_CPU. A pipe never carries the form LANE_CPU_N. */
 static bool parse_stream_name(const char *name, struct received_stream *stream)
 {
-	const char *number = strchr(name, '_');
-	u64 cpu;
-
-	if (!number || !parse_number(number + 1, 0, MAX_CPUS - 1, &cpu))
-		return false;
-	stream->cpu = cpu;
-	for (stream->lane = 0; stream->lane < RINGTAP_NR_LANES;
-	     stream->lane++) {
-		char *proper __autofree = xasprintf(
-			"%s_%u", lane_names[stream->lane], stream->cpu);
-
-		if (streq(name, proper))
-			return true;
-	}
-	return false;
+	return stream_name_parse(name, &stream->lane, &stream->cpu) &&
+	       strchr(name, '_') == strrchr(name, '_');
 }
 
 static int receive_stream(struct receiver *in, unsigned int number)

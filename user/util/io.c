@@ -97,6 +97,10 @@ int write_all(int fd, const void *data, size_t size)
 	return writev_all(fd, &part, size > 0);
 }
 
+/*
+ * Unlike pwrite(), this moves the file offset. It calls write_all() so that
+ * set_write_through() applies to it.
+ */
 int pwrite_all(int fd, const void *data, size_t size, u64 offset)
 {
 	if (lseek(fd, (off_t)offset, SEEK_SET) < 0)

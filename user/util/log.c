@@ -7,6 +7,7 @@
 
 #include "util/buf.h"
 #include "util/log.h"
+#include "util/units.h"
 
 #define PROGRESS_PERIOD_MS 500
 
@@ -63,6 +64,10 @@ static void enforce_size_limit(void)
 		dprintf(limited_fd, "\nringtap: (messages left out)\n");
 }
 
+/*
+ * vwarnx() and error() are not used, because a message can quote untrusted text,
+ * which must be escaped, and must reach the log file in a single write.
+ */
 static __printf(3, 0) void print(const char *kind, int error,
 				 const char *format, va_list args)
 {
@@ -112,11 +117,8 @@ void log_error(int error, const char *format, ...)
 
 void progress(const char *work, u64 done, u64 total)
 {
-	struct timespec now;
-	u64 now_ms;
+	u64 now_ms = clock_ns(CLOCK_MONOTONIC_COARSE) / NS_PER_MS;
 
-	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-	now_ms = now.tv_sec * 1000ull + now.tv_nsec / 1000000;
 	if (now_ms < progress_due_ms)
 		return;
 

@@ -78,6 +78,10 @@ static inline bool streq(const char *a, const char *b)
 	return !strcmp(a, b);
 }
 
+/*
+ * Unlike MIN(), MAX() and roundup() of <sys/param.h>, these evaluate each argument
+ * once, and always compute in 64 bits.
+ */
 static inline u64 min_u64(u64 a, u64 b)
 {
 	return a < b ? a : b;

@@ -28,13 +28,6 @@ u64 parse_numbered_name(const char *name, const char *prefix,
 		       0;
 }
 
-const char *base_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
-
 bool is_directory(const char *path)
 {
 	struct stat status;
