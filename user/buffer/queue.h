@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * Holds the packets of a live trace until their events can be sorted by time.
- */
+/* Holds the packets of a live trace until their events can be sorted. */
 #ifndef RINGTAP_BUFFER_QUEUE_H
 #define RINGTAP_BUFFER_QUEUE_H
 

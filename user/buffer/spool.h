@@ -30,9 +30,7 @@ struct spool {
 
 struct spool_file;
 
-/*
- * A range of bytes in a spool. A file is closed when its last piece is freed.
- */
+/* A range of bytes in a spool. Freeing a file's last piece closes the file. */
 struct spool_piece {
 	struct spool_file *file;
 	u64 offset;

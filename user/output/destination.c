@@ -14,9 +14,11 @@
 #include "output/path_kind.h"
 #include "transport/ctf_files.h"
 #include "transport/relayd/url.h"
+#include "util/dir.h"
 #include "util/io.h"
 #include "util/log.h"
 #include "util/path.h"
+#include "util/private_file.h"
 
 /* Classifies the argument of -o. NULL means the default output, on disk. */
 enum target_kind target_kind_of(const char *output)
@@ -209,9 +211,7 @@ int destination_make_room(const struct destination *dest)
 	return 0;
 }
 
-/*
- * Converts @input to the output format. Call destination_install() afterwards.
- */
+/* Converts @input to the output format. Call destination_install() next. */
 int destination_write(const struct destination *dest, struct input *input,
 		      struct written *written)
 {

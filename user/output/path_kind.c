@@ -3,7 +3,7 @@
 
 #include "format/format.h"
 #include "output/path_kind.h"
-#include "util/io.h"
+#include "util/dir.h"
 
 enum path_kind path_kind_of(const char *path)
 {

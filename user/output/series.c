@@ -6,7 +6,7 @@
 #include "format/format.h"
 #include "output/path_kind.h"
 #include "output/series.h"
-#include "util/io.h"
+#include "util/dir.h"
 #include "util/log.h"
 #include "util/path.h"
 

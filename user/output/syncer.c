@@ -4,6 +4,7 @@
 
 #include "output/syncer.h"
 #include "transport/ctf_files.h"
+#include "util/dir.h"
 #include "util/io.h"
 #include "util/log.h"
 #include "util/path.h"

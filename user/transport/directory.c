@@ -8,6 +8,7 @@
 #include "transport/directory.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/private_file.h"
 
 static int open_folder(int domain_fd, const char *name)
 {

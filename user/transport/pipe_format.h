@@ -27,16 +27,12 @@ struct pipe_preamble {
 enum pipe_frame_kind {
 	/* The body is a file name, a NUL, and the file's complete content. */
 	PIPE_FILE = 1,
-	/*
-	 * The body is a new stream's name and a NUL. Stream numbers start at 0.
-	 */
+	/* The body is a new stream's name and a NUL. Streams count from 0. */
 	PIPE_STREAM,
 	/* The body is one complete CTF packet. */
 	PIPE_PACKET,
 	PIPE_END,
-	/*
-	 * A receiver skips unknown kinds that have this value or a higher one.
-	 */
+	/* A receiver skips any unknown kind from this value upwards. */
 	PIPE_OPTIONAL = 0x8000,
 };
 

@@ -7,6 +7,7 @@
 #include "transport/directory.h"
 #include "transport/pipe_format.h"
 #include "transport/pipe_receiver.h"
+#include "util/file_limit.h"
 #include "util/io.h"
 #include "util/log.h"
 #include "util/units.h"

@@ -52,9 +52,7 @@ static void install_handler(void (*handler)(int), int flags)
 		if (!sigaction(numbers[i], NULL, &old_action) &&
 		    old_action.sa_handler != SIG_IGN)
 			sigaction(numbers[i], &action, NULL);
-	/*
-	 * A write past RLIMIT_FSIZE then fails with EFBIG, which is reported.
-	 */
+	/* A write past RLIMIT_FSIZE then fails with EFBIG, and is logged. */
 	signal(SIGXFSZ, SIG_IGN);
 }
 

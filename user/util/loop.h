@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * An event loop: waits for file descriptors and deadlines, and runs callbacks.
- */
+/* An event loop that runs callbacks for file descriptors and deadlines. */
 #ifndef RINGTAP_UTIL_LOOP_H
 #define RINGTAP_UTIL_LOOP_H
 

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * The directory in which running recorders register. Only root can access it.
- */
+/* The root-only directory in which running recorders register themselves. */
 #ifndef RINGTAP_UTIL_RUN_DIR_H
 #define RINGTAP_UTIL_RUN_DIR_H
 

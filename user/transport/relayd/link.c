@@ -156,9 +156,7 @@ static void set_socket_options(int fd, enum relayd_channel channel)
 	set_option(fd, IPPROTO_TCP, TCP_USER_TIMEOUT, DEAD_HOST_MS);
 }
 
-/*
- * @host is an IPv4 or IPv6 address. Call relayd_link_close() after a failure.
- */
+/* @host is an IPv4 or IPv6 address. On failure, call relayd_link_close(). */
 int relayd_link_connect(struct relayd_link *link, enum relayd_channel channel,
 			const struct addrinfo *host, u16 port)
 {

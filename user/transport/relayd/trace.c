@@ -411,9 +411,7 @@ void relayd_trace_drop_batch(struct relayd_trace *trace)
 			mark_lost(account_packet(trace, packet), packet);
 }
 
-/*
- * Sends the batch. On return, each packet is either written or marked as lost.
- */
+/* Sends the batch. On return, each packet is written or marked as lost. */
 int relayd_trace_send(struct relayd_trace *trace)
 {
 	struct relayd_packet *packet = trace->batch.packets;
