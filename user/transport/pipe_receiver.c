@@ -136,7 +136,7 @@ static int receive_file(struct receiver *in)
 		return fail_damaged(in, "names no file of a trace");
 	if (!strings_have(&in->files, name) && in->files.count == MAX_FILES)
 		return fail_damaged(in,
-				    "exceeds the limit on the number of files");
+				    "adds more files than a trace can have");
 
 	content = (struct buf){ in->body.data + strlen(name) + 1,
 				in->body.size - strlen(name) - 1 };
