@@ -8,7 +8,10 @@
 #include "util/log.h"
 #include "version.h"
 
-/* In the order of --help. NULL stands for the rows of analysis/analyses.c. */
+/*
+ * The commands, in the order of --help. The analyses from analysis/analyses.c
+ * are inserted at the NULL.
+ */
 static const struct command *const command_table[] = {
 	&record_command,   &stream_command,
 	&start_command,	   &stop_command,
@@ -46,8 +49,11 @@ static void print_usage(FILE *out)
 	fputs("\n`ringtap COMMAND --help` shows a command's options.\n", out);
 }
 
-/* A closed one would be handed out again, and messages would land in a trace. */
-static void fill_standard_files(void)
+/*
+ * If descriptor 0, 1 or 2 is closed, a later open() would reuse it, and
+ * messages could end up in a trace file.
+ */
+static void open_standard_fds(void)
 {
 	int fd;
 
@@ -85,7 +91,7 @@ int main(int argc, char **argv)
 {
 	int status;
 
-	fill_standard_files();
+	open_standard_fds();
 	tep_set_loglevel(TEP_LOG_NONE);
 	list_commands();
 	status = dispatch(argc, argv);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Makes a command of each row in the table of analyses, such as `ringtap info`. */
+/* Creates a command, such as `ringtap info`, for each entry in analyses[]. */
 #include "analysis/analyses.h"
 #include "cmd/command.h"
 #include "format/format.h"
@@ -26,7 +26,10 @@ static const struct cli_option salvage_table[] = {
 	{},
 };
 
-/* A table of options is empty if the analysis has no help text for it. */
+/*
+ * @json_table and @top_table are empty if the analysis has no help text for the
+ * option, so the command then lacks the option.
+ */
 struct analysis_command {
 	struct command command;
 	const struct analysis *analysis;

@@ -15,7 +15,7 @@ struct getopt_tables {
 	VEC(struct option) names;
 };
 
-/* The options of this call, in order, as "-x" or else "--name". */
+/* The options on the command line, in order, as "-x" or else "--name". */
 static struct strings given;
 
 static void print_argument(struct buf *out, const char *argument)
@@ -81,7 +81,10 @@ static void add_to_tables(struct getopt_tables *tables,
 	}
 }
 
-/* @word is the whole argument, and @letter the option in it if that is short. */
+/*
+ * Reports an option that getopt rejected. @word is the command-line argument,
+ * and @letter is getopt's optopt.
+ */
 static int refuse(const struct command *command, const char *word, int letter)
 {
 	bool is_long = starts_with(word, "--");
@@ -112,7 +115,10 @@ static char *spell_option(const struct getopt_tables *tables, int id)
 	return xasprintf("--%s", option->name);
 }
 
-/* Someone who names two outputs or two recordings may expect both. */
+/*
+ * Remembers that @option was given. Warns about a repeated -o or --name, since
+ * the user may expect both to be used.
+ */
 static void note_given(char *option, const char *argument)
 {
 	if ((streq(option, "-o") || streq(option, "--name")) && argument &&
@@ -122,7 +128,10 @@ static void note_given(char *option, const char *argument)
 	vec_push(&given, option);
 }
 
-/* @options has spaces between them. @reason goes on from "has no effect". */
+/*
+ * Warns about each of the space-separated @options that was given. @reason
+ * completes the sentence "OPTION has no effect ...".
+ */
 void warn_if_given(const char *options, const char *reason)
 {
 	struct strings list = {};
@@ -135,8 +144,8 @@ void warn_if_given(const char *options, const char *reason)
 	strings_free(&list);
 }
 
-/* For an @option that changes the meaning of each later @follower. */
-void warn_if_unfollowed(const char *option, const char *follower)
+/* Warns if @option was given with no @follower after it to apply to. */
+void warn_unless_followed(const char *option, const char *follower)
 {
 	bool is_waiting = false;
 	char **one;
@@ -153,13 +162,14 @@ void warn_if_unfollowed(const char *option, const char *follower)
 
 /**
  * read_options() - pass each option to @take, in order
- * @command: has the table
- * @argc: counts @argv
- * @argv: starts with the command's name
- * @take: returns 0, or -1 after a message
- * @settings: for @take
+ * @command: has the option tables
+ * @argc: the number of entries in @argv
+ * @argv: the arguments, starting with the command's name
+ * @take: handles one option; returns 0, or logs an error and returns -1
+ * @settings: passed to @take
  *
- * Return: the index of the first other argument, -1 or OPTIONS_DONE.
+ * Return: the index of the first argument that is not an option, -1 on error,
+ * or OPTIONS_DONE after --help.
  */
 int read_options(const struct command *command, int argc, char **argv,
 		 int (*take)(void *settings, int id, char *argument),
@@ -187,7 +197,10 @@ int read_options(const struct command *command, int argc, char **argv,
 			print_help(command);
 			ret = OPTIONS_DONE;
 		} else if (id == '?') {
-			/* Inside a cluster of letters, optind has not moved on. */
+			/*
+			 * Inside a group such as -abc, optind has not advanced
+			 * yet.
+			 */
 			ret = refuse(command,
 				     optind > before ? argv[optind - 1] : "",
 				     optopt);
@@ -204,7 +217,10 @@ int read_options(const struct command *command, int argc, char **argv,
 	return ret ?: optind;
 }
 
-/* For a command that takes nothing else. Returns 0, -1 or OPTIONS_DONE. */
+/*
+ * Like read_options(), for a command that takes no other arguments. Returns 0,
+ * -1 or OPTIONS_DONE.
+ */
 int read_only_options(const struct command *command, int argc, char **argv,
 		      int (*take)(void *settings, int id, char *argument),
 		      void *settings)
@@ -218,7 +234,7 @@ int read_only_options(const struct command *command, int argc, char **argv,
 	return first < 0 ? first : 0;
 }
 
-/* For a command that takes one trace. */
+/* Sets *@path to @text. Fails if a trace has been given already. */
 int take_trace(const struct command *command, const char **path,
 	       const char *text)
 {
@@ -229,7 +245,10 @@ int take_trace(const struct command *command, const char **path,
 	return 0;
 }
 
-/* Other arguments go to take_trace(). Returns 0, -1 or OPTIONS_DONE. */
+/*
+ * Like read_options(), but passes the other arguments to take_trace(). Returns
+ * 0, -1 or OPTIONS_DONE.
+ */
 int read_options_and_trace(const struct command *command, int argc, char **argv,
 			   int (*take)(void *settings, int id, char *argument),
 			   void *settings, const char **path)
@@ -262,7 +281,7 @@ const struct cli_option control_refused_table[] = {
 	{},
 };
 
-/* @name points to a string. */
+/* @name is a const char **, which receives the argument of --name. */
 int take_control_option(void *name, int id, char *text)
 {
 	if (id == 'q') {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the commands share: their table entry, and the reading of options. */
+/* The definition of a command, and the option parsing that commands share. */
 #ifndef RINGTAP_CMD_COMMAND_H
 #define RINGTAP_CMD_COMMAND_H
 
@@ -7,13 +7,14 @@
 
 /**
  * struct cli_option - one option of a command
- * @id: its letter, or a number from FIRST_LONG_OPTION on if it has none
- * @name: its long name, or NULL
- * @argument: what its argument is called; NULL if it has none. In brackets,
- *            with '=', it is optional.
- * @help: one line
+ * @id: the option's letter; without a letter, a number from FIRST_LONG_OPTION
+ *      up
+ * @name: the long name, or NULL
+ * @argument: the argument's name in --help, or NULL if there is no argument.
+ *            The form "[=NAME]" makes the argument optional.
+ * @help: one line for --help
  *
- * An entry with only @help is a heading. One with no @help ends the table.
+ * An entry with only @help is a heading. An entry without @help ends the table.
  */
 struct cli_option {
 	int id;
@@ -22,7 +23,7 @@ struct cli_option {
 	const char *help;
 };
 
-/* --help shows the names in the table of formats in place of this argument. */
+/* --help replaces this argument name with the list of output formats. */
 #define FORMAT_ARGUMENT "FORMAT"
 #define FIRST_LONG_OPTION 256
 #define MAX_OPTION_TABLES 6
@@ -30,12 +31,14 @@ struct cli_option {
 /**
  * struct command - one command
  * @name: the word after "ringtap"
- * @synopsis: what follows it
- * @summary: one line
- * @options: its tables of options
- * @refused: trace-cmd's options that it lacks; @help says what to do instead
- * @takes_command: the first word that is no option ends the options
- * @run: returns the exit status
+ * @synopsis: the rest of the usage line
+ * @summary: one line for --help
+ * @options: the command's option tables
+ * @refused: the trace-cmd options that the command does not support. Their help
+ *           text names the alternative.
+ * @takes_command: option parsing stops at the first argument that is not an
+ *                 option
+ * @run: runs the command, and returns the exit status
  */
 struct command {
 	const char *name;
@@ -84,12 +87,14 @@ int read_options_and_trace(const struct command *command, int argc, char **argv,
 			   int (*take)(void *settings, int id, char *argument),
 			   void *settings, const char **path);
 void warn_if_given(const char *options, const char *reason);
-void warn_if_unfollowed(const char *option, const char *follower);
+void warn_unless_followed(const char *option, const char *follower);
 int status_of_bad_options(int ret);
 int take_trace(const struct command *command, const char **path,
 	       const char *text);
 
-/* For the commands that deal with a background recording: --name and -q. */
+/*
+ * The options of commands that control a background recording: --name and -q.
+ */
 #define OPT_RECORDING_NAME FIRST_LONG_OPTION
 
 extern const struct cli_option control_option_table[];

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* `ringtap stop`, `restart`, `clear` and `rotate`: each is one order. */
+/* `ringtap stop`, `restart`, `clear` and `rotate`: each sends one request. */
 #include "cmd/command.h"
 #include "daemon/client.h"
 #include "daemon/registry.h"

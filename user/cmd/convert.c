@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* `ringtap convert`: from either format to either. */
+/* `ringtap convert`: converts a trace, or a part of it, to CTF or trace.dat. */
 #include <unistd.h>
 
 #include "cmd/ctf_options.h"
@@ -147,7 +147,7 @@ static int check_output(const struct convert_options *options,
 			"--byte-order is for a trace.dat; %s has this machine's",
 			dest->format->title);
 	warn_of_unused_for_format(dest->format, false);
-	warn_if_unfollowed("-v", "-e");
+	warn_unless_followed("-v", "-e");
 	if (streq(options->in, "-"))
 		return 0;
 	if (paths_overlap(options->in, dest->path))

@@ -14,7 +14,7 @@ const struct cli_option ctf_option_table[] = {
 	{},
 };
 
-/* @id is FIRST_CTF_OPTION or above. */
+/* @id must be FIRST_CTF_OPTION or above. */
 int ctf_option_take(struct ctf_style *style, int id, const char *text)
 {
 	style->symbols |= id == OPT_SYMBOLS;

@@ -7,7 +7,7 @@
 #include "format/ctf/style.h"
 
 enum {
-	/* Above those of any one command. */
+	/* These ids are above the ids of every command's own options. */
 	FIRST_CTF_OPTION = 2 * FIRST_LONG_OPTION,
 	OPT_NAMES = FIRST_CTF_OPTION,
 	OPT_SYMBOLS,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* `ringtap doctor`: says what stands in the way of recording, and the fix. */
+/* `ringtap doctor`: reports what prevents recording, and how to fix it. */
 #include <errno.h>
 #include <stdio.h>
 #include <sys/utsname.h>
@@ -15,12 +15,12 @@
 #include "schema/pattern.h"
 #include "util/log.h"
 
-/* Beyond this many, events are counted by their system. */
+/* With more events than this, a message has a count per system, not names. */
 #define MAX_NAMES 24
 
 enum verdict {
 	VERDICT_OK,
-	/* Recording works, but not all of it, or not at its best. */
+	/* Recording works, but a feature is missing or it is slower. */
 	VERDICT_LIMIT,
 	VERDICT_FAIL,
 };
@@ -46,13 +46,13 @@ static const struct kernel_option {
 	{ "TIMERLAT_TRACER", "-p timerlat", VERDICT_LIMIT },
 };
 
-struct checkup {
+struct doctor {
 	struct utsname names;
 	bool has_module;
 	enum verdict worst;
 };
 
-static void report(struct checkup *checkup, enum verdict verdict,
+static void report(struct doctor *doctor, enum verdict verdict,
 		   const char *subject, const char *finding, const char *fix)
 {
 	static const char *const words[] = { "ok", "limit", "FAIL" };
@@ -60,49 +60,49 @@ static void report(struct checkup *checkup, enum verdict verdict,
 	printf("%-6s%s: %s\n", words[verdict], subject, finding);
 	if (verdict != VERDICT_OK)
 		printf("%-6sfix: %s\n", "", fix);
-	if (verdict > checkup->worst)
-		checkup->worst = verdict;
+	if (verdict > doctor->worst)
+		doctor->worst = verdict;
 }
 
-static void check_privilege(struct checkup *checkup)
+static void check_privilege(struct doctor *doctor)
 {
 	if (geteuid())
-		report(checkup, VERDICT_FAIL, "privilege",
+		report(doctor, VERDICT_FAIL, "privilege",
 		       "recording needs root", "run ringtap with sudo");
 	else
-		report(checkup, VERDICT_OK, "privilege", "root", NULL);
+		report(doctor, VERDICT_OK, "privilege", "root", NULL);
 }
 
-static void check_tracefs(struct checkup *checkup)
+static void check_tracefs(struct doctor *doctor)
 {
 	const char *path = tracefs_mount_point();
 
 	if (path)
-		report(checkup, VERDICT_OK, "tracefs", path, NULL);
+		report(doctor, VERDICT_OK, "tracefs", path, NULL);
 	else
-		report(checkup, VERDICT_FAIL, "tracefs", "not mounted",
+		report(doctor, VERDICT_FAIL, "tracefs", "not mounted",
 		       "sudo mount -t tracefs tracefs /sys/kernel/tracing");
 }
 
-static void check_lockdown(struct checkup *checkup)
+static void check_lockdown(struct doctor *doctor)
 {
 	const char *level = lockdown_level();
 
 	if (streq(level, "confidentiality"))
-		report(checkup, VERDICT_FAIL, "lockdown",
+		report(doctor, VERDICT_FAIL, "lockdown",
 		       "confidentiality, which forbids all tracing",
 		       "boot with lockdown=integrity or without lockdown");
 	else
-		report(checkup, VERDICT_OK, "lockdown", level, NULL);
+		report(doctor, VERDICT_OK, "lockdown", level, NULL);
 }
 
-static void check_module(struct checkup *checkup)
+static void check_module(struct doctor *doctor)
 {
 	struct device device;
 
 	device_open(&device);
-	checkup->has_module = !device.problem;
-	report(checkup,
+	doctor->has_module = !device.problem;
+	report(doctor,
 	       !device.problem			  ? VERDICT_OK :
 	       device.problem == DEVICE_OTHER_ABI ? VERDICT_FAIL :
 						    VERDICT_LIMIT,
@@ -110,9 +110,12 @@ static void check_module(struct checkup *checkup)
 	device_close(&device);
 }
 
-/* Returns how many of @events the direct lane takes. */
-static size_t ask_lanes(const struct strings *events,
-			struct ring_causes *causes)
+/*
+ * Returns how many of @events can use the direct lane. The others are added to
+ * @causes.
+ */
+static size_t query_lanes(const struct strings *events,
+			  struct ring_causes *causes)
 {
 	struct lane_query query;
 	size_t nr_direct = 0;
@@ -126,7 +129,7 @@ static size_t ask_lanes(const struct strings *events,
 
 		refusal = name ? lane_query_ask(&query, system, name) : -ENOENT;
 		nr_direct += !refusal;
-		/* The event's module may have just gone. */
+		/* The event's module may have just been unloaded. */
 		if (refusal && refusal != -ENOENT)
 			ring_causes_add(causes, ring_cause_of_refusal(refusal),
 					xstrdup(*entry));
@@ -139,7 +142,7 @@ static size_t ask_lanes(const struct strings *events,
 	return nr_direct;
 }
 
-static void report_ring_cause(struct checkup *checkup,
+static void report_ring_cause(struct doctor *doctor,
 			      const struct ring_cause *cause, bool is_only)
 {
 	char *finding __autofree =
@@ -148,11 +151,11 @@ static void report_ring_cause(struct checkup *checkup,
 			     xasprintf("%zu events, as %s", cause->events.count,
 				       cause->text);
 
-	report(checkup, cause->fix ? VERDICT_LIMIT : VERDICT_OK, "ring lane",
+	report(doctor, cause->fix ? VERDICT_LIMIT : VERDICT_OK, "ring lane",
 	       finding, cause->fix);
 }
 
-static void check_lanes(struct checkup *checkup)
+static void check_lanes(struct doctor *doctor)
 {
 	struct ring_causes causes = {};
 	const struct ring_cause *cause;
@@ -160,39 +163,39 @@ static void check_lanes(struct checkup *checkup)
 	char *finding __autofree = NULL;
 	size_t nr_direct;
 
-	if (!checkup->has_module || !tracefs_mount_point() ||
+	if (!doctor->has_module || !tracefs_mount_point() ||
 	    tracefs_read_words("available_events", &events))
 		return;
-	nr_direct = ask_lanes(&events, &causes);
+	nr_direct = query_lanes(&events, &causes);
 	finding = xasprintf("%zu of %zu events", nr_direct, events.count);
 	if (nr_direct)
-		report(checkup, VERDICT_OK, "direct lane", finding, NULL);
+		report(doctor, VERDICT_OK, "direct lane", finding, NULL);
 	vec_for_each(cause, &causes)
-		report_ring_cause(checkup, cause,
+		report_ring_cause(doctor, cause,
 				  !nr_direct && causes.count == 1);
 	ring_causes_free(&causes);
 	strings_free(&events);
 }
 
-static void check_headers(struct checkup *checkup)
+static void check_headers(struct doctor *doctor)
 {
 	char *makefile __autofree = xasprintf("/lib/modules/%s/build/Makefile",
-					      checkup->names.release);
+					      doctor->names.release);
 	char *fix __autofree = xasprintf("sudo apt install linux-headers-%s",
-					 checkup->names.release);
+					 doctor->names.release);
 
 	if (!access(makefile, F_OK))
-		report(checkup, VERDICT_OK, "headers", "installed", NULL);
-	else if (checkup->has_module)
-		report(checkup, VERDICT_OK, "headers",
+		report(doctor, VERDICT_OK, "headers", "installed", NULL);
+	else if (doctor->has_module)
+		report(doctor, VERDICT_OK, "headers",
 		       "not installed, and only needed to build the module",
 		       NULL);
 	else
-		report(checkup, VERDICT_LIMIT, "headers",
+		report(doctor, VERDICT_LIMIT, "headers",
 		       "not installed, so the module cannot be built", fix);
 }
 
-/* zlib reads a plain file too. */
+/* gzopen() also reads files that are not compressed. */
 static bool read_config(const char *release, struct buf *config)
 {
 	char *boot __autofree = xasprintf("/boot/config-%s", release);
@@ -213,13 +216,13 @@ static bool read_config(const char *release, struct buf *config)
 	return true;
 }
 
-static void check_kernel_options(struct checkup *checkup)
+static void check_kernel_options(struct doctor *doctor)
 {
 	struct buf config __autobuf = {};
 	size_t nr_missing = 0, i;
 
-	if (!read_config(checkup->names.release, &config)) {
-		report(checkup, VERDICT_LIMIT, "kernel options",
+	if (!read_config(doctor->names.release, &config)) {
+		report(doctor, VERDICT_LIMIT, "kernel options",
 		       "the kernel's configuration cannot be found",
 		       "copy it to /boot/config-$(uname -r), or build with CONFIG_IKCONFIG_PROC=y");
 		return;
@@ -235,14 +238,13 @@ static void check_kernel_options(struct checkup *checkup)
 						 line + 1);
 
 		if (!strstr(config.data, line)) {
-			report(checkup, option->if_missing, "kernel option",
+			report(doctor, option->if_missing, "kernel option",
 			       finding, fix);
 			nr_missing++;
 		}
 	}
 	if (!nr_missing)
-		report(checkup, VERDICT_OK, "kernel options", "all there",
-		       NULL);
+		report(doctor, VERDICT_OK, "kernel options", "all there", NULL);
 }
 
 static int run(const struct command *command, int argc, char **argv)
@@ -253,23 +255,23 @@ static int run(const struct command *command, int argc, char **argv)
 		"ringtap cannot record until each FAIL is fixed.",
 	};
 	int first = read_options(command, argc, argv, NULL, NULL);
-	struct checkup checkup = {};
+	struct doctor doctor = {};
 
 	if (first >= 0 && first < argc)
 		first = fail("doctor takes no arguments");
 	if (first < 0)
 		return status_of_bad_options(first);
 
-	uname(&checkup.names);
-	check_privilege(&checkup);
-	check_tracefs(&checkup);
-	check_lockdown(&checkup);
-	check_module(&checkup);
-	check_lanes(&checkup);
-	check_headers(&checkup);
-	check_kernel_options(&checkup);
-	printf("\n%s\n", conclusions[checkup.worst]);
-	return checkup.worst == VERDICT_FAIL ? EXIT_FAILURE : EXIT_SUCCESS;
+	uname(&doctor.names);
+	check_privilege(&doctor);
+	check_tracefs(&doctor);
+	check_lockdown(&doctor);
+	check_module(&doctor);
+	check_lanes(&doctor);
+	check_headers(&doctor);
+	check_kernel_options(&doctor);
+	printf("\n%s\n", conclusions[doctor.worst]);
+	return doctor.worst == VERDICT_FAIL ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 const struct command doctor_command = {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* `ringtap snapshot` and `extract`: write out what is held in memory. */
+/* `ringtap snapshot` and `extract`: write out the events held in memory. */
 #include "cmd/command.h"
 #include "cmd/output_options.h"
 #include "cmd/unused_options.h"
@@ -44,12 +44,12 @@ static const struct cli_option refused_table[] = {
 	{},
 };
 
-/* The first member has the output, and the instance to drain. */
+/* The command line. @options has the output and the instance to drain. */
 struct extraction {
 	struct record_options options;
 	bool has_name;
 	bool keeps;
-	bool of_saved;
+	bool use_saved;
 	bool drops_saved;
 	bool frees_saved;
 };
@@ -80,13 +80,16 @@ static int take_option(void *context, int id, char *text)
 	job->has_name |= job->options.name != name;
 	job->options.show_date |= id == OPT_DATE;
 	job->keeps |= id == 'k';
-	job->of_saved |= id == 's';
+	job->use_saved |= id == 's';
 	job->drops_saved |= id == 'r' || id == 'f';
 	job->frees_saved |= id == 'f';
 	return err;
 }
 
-/* The flight recorder ends only once its events are safe. */
+/*
+ * Writes a flight recorder's events to @target. `extract` ends the recorder
+ * only after that has succeeded, so a failure loses no events.
+ */
 static int fetch(const struct extraction *job, struct target *target)
 {
 	const char *name = job->options.name;
@@ -100,14 +103,17 @@ static int fetch(const struct extraction *job, struct target *target)
 	warn_if_given(
 		"--date",
 		"on what a flight recorder holds; give it to `ringtap start`");
-	/* The daemon writes into the work directory, which must not go meanwhile. */
+	/*
+	 * Ignore one interrupt: cleaning up would remove the work directory
+	 * while the daemon is writing to it.
+	 */
 	if (target->kind == TARGET_DISK)
 		interrupt_ignore_once();
 	if (target_prepare(target, job->options.temp_dir) ||
 	    (!job->keeps && reply.status.is_flight &&
 	     daemon_request(name, CONTROL_STOP, NULL, &reply)) ||
 	    daemon_request(name,
-			   job->of_saved ? CONTROL_WRITE_SAVED : CONTROL_WRITE,
+			   job->use_saved ? CONTROL_WRITE_SAVED : CONTROL_WRITE,
 			   target, &reply))
 		return EXIT_FAILURE;
 
@@ -148,7 +154,7 @@ static bool is_from_ftrace(const struct extraction *job)
 {
 	if (job->options.ftrace.instance)
 		return true;
-	return !job->has_name && !job->of_saved &&
+	return !job->has_name && !job->use_saved &&
 	       registry_state(job->options.name) == ENTRY_NONE;
 }
 
@@ -170,7 +176,7 @@ static int check_extract(const struct extraction *job)
 {
 	const char *instance = job->options.ftrace.instance;
 
-	if (instance && (job->has_name || job->of_saved))
+	if (instance && (job->has_name || job->use_saved))
 		return fail(
 			"-B and -t drain one of ftrace's own buffers, and --name and -s are for a flight recorder");
 	if (instance &&
@@ -190,7 +196,7 @@ static int run_extract(const struct command *command, int argc, char **argv)
 	status = read_only_options(command, argc, argv, take_option, &job) ?:
 			 check_extract(&job);
 	status = status ?: choose_output(&job, &target);
-	job.keeps |= job.of_saved;
+	job.keeps |= job.use_saved;
 	if (status)
 		status = status_of_bad_options(status);
 	else if (is_from_ftrace(&job))
@@ -208,7 +214,8 @@ static int save_or_drop(const struct extraction *job)
 	struct control_reply reply;
 
 	return daemon_request(job->options.name,
-			      job->of_saved ? CONTROL_SAVE : CONTROL_DROP_SAVED,
+			      job->use_saved ? CONTROL_SAVE :
+					       CONTROL_DROP_SAVED,
 			      NULL, &reply) ?
 		       EXIT_FAILURE :
 		       EXIT_SUCCESS;
@@ -223,11 +230,11 @@ static int run_snapshot(const struct command *command, int argc, char **argv)
 
 	record_options_init(&job.options);
 	status = read_only_options(command, argc, argv, take_option, &job);
-	in_memory = job.of_saved || job.drops_saved;
+	in_memory = job.use_saved || job.drops_saved;
 	if (!status && in_memory && job.options.output)
 		status = fail(
 			"-s, -r and -f write nothing; leave out -o, or leave them out");
-	if (!status && job.of_saved && job.frees_saved)
+	if (!status && job.use_saved && job.frees_saved)
 		status = fail(
 			"-s saves a snapshot and -f drops it; give one of them");
 	if (!status && in_memory)

@@ -42,8 +42,10 @@ struct listing {
 	const char *pattern;
 	bool has_regex;
 	regex_t regex;
-	/* Why the pattern is no regex. It may still be a glob. */
-	char *flaw;
+	/*
+	 * Why the pattern is not a valid regex. It may still match as a glob.
+	 */
+	char *regex_error;
 	size_t nr_shown;
 };
 
@@ -58,13 +60,18 @@ static bool wants(const struct listing *listing, char letter)
 	return strchr(buf_text(&listing->letters), letter);
 }
 
-/* As a regex, "sched_wak*" would match sched_wait_task too. */
+/*
+ * A pattern that looks like a glob is not also tried as a regex, since the
+ * regex "sched_wak*" would match sched_wait_task too.
+ */
 static bool is_glob(const char *pattern)
 {
 	return strpbrk(pattern, "*?") && !strpbrk(pattern, ".^$|()+\\");
 }
 
-/* A regex, as for trace-cmd; or a glob, as for `record`. */
+/*
+ * The pattern is a regex, as in trace-cmd, or a glob, as in `ringtap record`.
+ */
 static bool matches(const struct listing *listing, const struct list *list,
 		    const char *entry)
 {
@@ -165,17 +172,17 @@ static int list_matches(struct listing *listing)
 	const char *pattern = listing->pattern;
 
 	if (pattern && !is_glob(pattern)) {
-		listing->flaw = regex_compile(&listing->regex, pattern,
-					      REGEX_FOR_NAMES);
-		listing->has_regex = !listing->flaw;
+		listing->regex_error = regex_compile(&listing->regex, pattern,
+						     REGEX_FOR_NAMES);
+		listing->has_regex = !listing->regex_error;
 	}
 	if (tracefs_check_access() || print_lists(listing))
 		return EXIT_FAILURE;
 	if (!pattern || listing->nr_shown)
 		return EXIT_SUCCESS;
-	if (listing->flaw) {
+	if (listing->regex_error) {
 		log_error(0, "cannot use '%s' as a regular expression: %s",
-			  pattern, listing->flaw);
+			  pattern, listing->regex_error);
 		return EXIT_USAGE;
 	}
 	log_error(0, "nothing matches '%s'", pattern);
@@ -198,7 +205,7 @@ static int run(const struct command *command, int argc, char **argv)
 	}
 	if (listing.has_regex)
 		regfree(&listing.regex);
-	free(listing.flaw);
+	free(listing.regex_error);
 	buf_free(&listing.letters);
 	return status;
 }

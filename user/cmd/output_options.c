@@ -47,7 +47,7 @@ const struct cli_option output_option_table[] = {
 	{},
 };
 
-const struct cli_option lasting_option_table[] = {
+const struct cli_option long_recording_option_table[] = {
 	{ .help = "Long recordings; OUT may be net://HOST[:CTRL[:DATA]], an lttng-relayd" },
 	{ OPT_FLUSH, "flush", "TIME",
 	  "the most that a kill or a crash costs: 1s, or 0 for any" },
@@ -86,7 +86,11 @@ bool is_output_option(int id)
 	return id == 'o' || id == 'm' || id >= FIRST_OUTPUT_OPTION;
 }
 
-/* The first colon may be that of system:event; then a plain name follows. */
+/*
+ * Parses EVENT[:FILTER], where EVENT may itself be system:event. The first
+ * colon is part of EVENT if only a name or a glob follows it, up to the next
+ * colon or the end.
+ */
 static int take_snapshot_on(struct event_requests *requests, const char *text)
 {
 	static const char name_letters[] =
@@ -214,7 +218,7 @@ static int check_flight(const struct record_options *options)
 	return 0;
 }
 
-/* @format is the output's. */
+/* @format is the format of the output. */
 int output_options_check(const struct record_options *options,
 			 const struct format *format)
 {

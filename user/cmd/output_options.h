@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The options that say where a recording goes. */
+/* The options that choose and configure a recording's output. */
 #ifndef RINGTAP_CMD_OUTPUT_OPTIONS_H
 #define RINGTAP_CMD_OUTPUT_OPTIONS_H
 
 #include "cmd/command.h"
 #include "record/options.h"
 
-/* Above those of what to record, and below those of CTF. */
+/* These ids are above those in record_options.c and below FIRST_CTF_OPTION. */
 #define FIRST_OUTPUT_OPTION (FIRST_LONG_OPTION + 128)
 
 extern const struct cli_option output_option_table[];
-extern const struct cli_option lasting_option_table[];
+extern const struct cli_option long_recording_option_table[];
 extern const struct cli_option daemon_option_table[];
 
 bool is_output_option(int id);

@@ -12,7 +12,10 @@ static int record(struct session *session, struct target *target)
 	const struct record_options *options = session->options;
 	struct recorder rec;
 
-	/* That the kernel lacks a tracer has mattered more than its format. */
+	/*
+	 * This comes after session_init(), so that a missing tracer is reported
+	 * before an unsuitable format.
+	 */
 	if (check_format(needed_feature(options), target->dest.format))
 		return EXIT_USAGE;
 	if (recorder_start(&rec, session, target))
@@ -69,7 +72,7 @@ const struct command record_command = {
 	.name = "record",
 	.synopsis = "[OPTIONS] [--] [COMMAND...]",
 	.summary = "Record the kernel to a CTF trace or a trace.dat",
-	.options = { output_option_table, lasting_option_table,
+	.options = { output_option_table, long_recording_option_table,
 		     ctf_option_table, record_option_table },
 	.refused = record_refused_table,
 	.takes_command = true,

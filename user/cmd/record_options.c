@@ -9,7 +9,7 @@
 #include "util/log.h"
 #include "util/units.h"
 
-#define BLANKS " \t\n"
+#define WHITESPACE " \t\n"
 
 enum {
 	OPT_KPROBE = FIRST_LONG_OPTION,
@@ -143,15 +143,18 @@ const struct cli_option record_refused_table[] = {
 struct parser {
 	struct record_options *options;
 	bool excluding;
-	/* The last --module, and whether a pattern has followed it. */
+	/* The last --module, and whether an -l or -n has followed it. */
 	const char *module;
 	bool module_has_pattern;
 };
 
-/* The recorder would go on with the other buffer, and the events be gone. */
+/*
+ * Rejects a trigger or function command that takes an ftrace snapshot. That
+ * swaps the ring with the snapshot buffer, so the unread events would be lost.
+ */
 static int refuse_snapshot(const char *command)
 {
-	if (!starts_with(command + strspn(command, BLANKS), "snapshot") &&
+	if (!starts_with(command + strspn(command, WHITESPACE), "snapshot") &&
 	    !strstr(command, ":snapshot") && !strstr(command, ".snapshot("))
 		return 0;
 	return fail(
@@ -175,7 +178,7 @@ static int add_functions(struct parser *parser, struct strings *list,
 		       function_pattern_check(pattern);
 }
 
-/* A --module with no pattern after it stands for all of its functions. */
+/* A --module with no pattern after it selects all the module's functions. */
 static void end_module(struct parser *parser)
 {
 	if (parser->module && !parser->module_has_pattern)
@@ -247,15 +250,18 @@ static int take_instance(struct ftrace_config *config, const char *name)
 	return 0;
 }
 
-/* Returns 1 for an option that is not ftrace's. */
+/* Returns 0, -1 on error, or 1 if @id is not an ftrace option. */
 static int take_ftrace_option(struct parser *parser, int id, const char *text)
 {
 	struct ftrace_config *config = &parser->options->ftrace;
 	u64 depth;
 
-	/* The kernel would take that without a word, and record everything. */
+	/*
+	 * The kernel would silently accept an empty string, and record
+	 * everything.
+	 */
 	if (id < FIRST_LONG_OPTION && strchr("efRlng", id) &&
-	    !text[strspn(text, BLANKS)])
+	    !text[strspn(text, WHITESPACE)])
 		return fail("the argument of -%c is empty", id);
 
 	switch (id) {
@@ -439,7 +445,10 @@ static int check_combination(const struct record_options *options)
 	return 0;
 }
 
-/* Returns 0, -1 or OPTIONS_DONE. record_options_free() must follow. */
+/*
+ * Returns 0, -1 or OPTIONS_DONE. In every case, the caller must call
+ * record_options_free() later.
+ */
 int record_options_read(const struct command *command, int argc, char **argv,
 			struct record_options *options)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* `ringtap repair`: makes a recording that was cut off readable. */
+/* `ringtap repair`: makes an interrupted recording readable. */
 #include <time.h>
 
 #include "cmd/command.h"
@@ -10,7 +10,10 @@
 #include "util/log.h"
 #include "util/units.h"
 
-/* The wall clock is adjusted by less than this, and a reboot takes longer. */
+/*
+ * Two boot times this close count as the same boot. Adjustments of the wall
+ * clock are smaller than this, and a reboot takes longer.
+ */
 #define SAME_BOOT_NS (2 * NS_PER_S)
 
 static const struct cli_option options_table[] = {

@@ -64,7 +64,7 @@ static void warn_of_unused(const struct trace *trace,
 {
 	u32 absent_cpu = cpus_next(&options->cpus, trace->nr_cpus);
 
-	warn_if_unfollowed("-v", "-F");
+	warn_unless_followed("-v", "-F");
 	if (trace->texts[TEXT_LATENCY].size)
 		warn_if_given("-t -R -F --cpu",
 			      "on the text report of a latency tracer");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* `ringtap reset`: takes all that is ringtap's out of tracefs, and no more. */
+/* `ringtap reset`: removes ringtap's changes to tracefs, and nothing else. */
 #include "cmd/command.h"
 #include "daemon/client.h"
 #include "daemon/registry.h"
@@ -14,13 +14,18 @@ static int end_recording(const char *name)
 
 	if (daemon_request(name, CONTROL_END, NULL, &reply))
 		return -1;
-	/* How it went has been said, and is not this command's failure. */
+	/*
+	 * This prints the daemon's log. A failed recording does not fail reset.
+	 */
 	daemon_await_end(name);
 	note("ended the recording named '%s'", name);
 	return 0;
 }
 
-/* A signal reaches those in the foreground too, and those of other versions. */
+/*
+ * Ends all recordings. They are signalled first, because a signal also reaches
+ * foreground recordings and daemons of other ringtap versions.
+ */
 static void end_all(void)
 {
 	struct strings names = {};
@@ -29,7 +34,7 @@ static void end_all(void)
 
 	registry_list(&names);
 	vec_for_each(name, &names)
-		daemon_end_if_there(*name);
+		daemon_end_if_running(*name);
 	strings_free(&names);
 	if (count)
 		note("ended %u recording%s", count, count > 1 ? "s" : "");

@@ -14,7 +14,10 @@
 
 #define DEFAULT_SNAPSHOT_DIR "snapshots"
 
-/* The daemon leaves this folder, so that it can be unmounted. */
+/*
+ * Paths must be absolute, because the daemon changes to / so that it does not
+ * keep the current directory's file system busy. @made owns the new string.
+ */
 static void make_absolute(const char **path, struct strings *made)
 {
 	char *here __autofree = get_current_dir_name();
@@ -98,7 +101,7 @@ const struct command start_command = {
 	.synopsis = "[OPTIONS] [--] [COMMAND...]",
 	.summary = "Record in the background, to an output or in memory",
 	.options = { daemon_option_table, output_option_table,
-		     lasting_option_table, ctf_option_table,
+		     long_recording_option_table, ctf_option_table,
 		     record_option_table },
 	.refused = record_refused_table,
 	.takes_command = true,

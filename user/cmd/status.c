@@ -30,7 +30,7 @@ static const char *const state_names[] = {
 	[STATE_ENDING] = "ending",
 };
 
-/* The entries of one kind, as text or in a JSON array. */
+/* One group of recordings, collected as text or in a JSON array. */
 struct section {
 	struct buf text;
 	struct json_object *json;
@@ -91,7 +91,7 @@ static void add_json_status(struct json_object *entry,
 	json_add_u64(entry, "bytes", status->bytes);
 	json_add_u64(entry, "buffer_bytes_per_cpu", status->buffer_size);
 	json_add_u64(entry, "chunks", status->chunks);
-	json_add_bool(entry, "collector_away", status->is_cut_off);
+	json_add_bool(entry, "collector_away", status->is_unreachable);
 	json_add_u64(entry, "snapshots", status->snapshots);
 	json_add_u64(entry, "failed_snapshots", status->failed_snapshots);
 	json_add_u64(entry, "skipped_snapshots", status->skipped_snapshots);
@@ -131,14 +131,15 @@ static void print_text(struct buf *out, const struct recording_status *status)
 	else
 		buf_printf(out, "    %s to ", format_size(status->bytes).text);
 	buf_add_visible(out, status->output, strlen(status->output), "");
-	buf_puts(out, status->is_cut_off ? ", which is unreachable\n" : "\n");
+	buf_puts(out,
+		 status->is_unreachable ? ", which is unreachable\n" : "\n");
 }
 
 static void add_alive(struct listing *listing, const char *name)
 {
 	struct section *section = &listing->recordings;
 	struct recording_status status;
-	int err = daemon_peek(name, &status);
+	int err = daemon_get_status(name, &status);
 	const char *state = err ? "busy" : state_names[status.state];
 
 	if (listing->as_json) {
@@ -174,7 +175,7 @@ static void add_ended(struct listing *listing, const char *name, bool failed)
 	buf_puts(text, "` says how it went\n");
 }
 
-/* Returns whether it is alive. */
+/* Returns true if the recording's daemon is running. */
 static bool add(struct listing *listing, const char *name)
 {
 	enum entry_state state = registry_state(name);

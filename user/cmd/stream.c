@@ -12,7 +12,10 @@
 #include "util/log.h"
 #include "util/units.h"
 
-/* An event is printed in the round after the one that collects it. */
+/*
+ * The buffers are read at this interval. An event is printed one round after it
+ * is read, so that the CPUs' events can be merged in time order.
+ */
 #define ROUND_NS (100 * NS_PER_MS)
 
 struct live_view {
@@ -27,7 +30,10 @@ struct live_view {
 	bool is_closed;
 };
 
-/* Also when a module comes, with its events, symbols and printk formats. */
+/*
+ * Opens or reopens the printer. It is reopened when a module is loaded, to pick
+ * up the module's events, symbols and printk formats.
+ */
 static int open_printer(void *output)
 {
 	struct live_view *view = container_of(output, struct live_view, output);
@@ -50,13 +56,16 @@ static int print_until(struct live_view *view, u64 time)
 	return ret < 0 ? ret : !!ret;
 }
 
-/* A pager must keep neither tracing on past its end, nor a signal from working. */
-static bool give_up(const struct text_options *options)
+/*
+ * The printer calls this while stdout is blocked. A stalled reader, such as
+ * less(1), must not delay the end of the recording or the handling of a signal.
+ */
+static bool should_stop_waiting(const struct text_options *options)
 {
 	struct session *session =
 		&container_of(options, struct live_view, text_options)->session;
 
-	return session->running ? ending_has_come(&session->ending) :
+	return session->running ? ending_is_reached(&session->ending) :
 				  ending_take_signals(&session->ending);
 }
 
@@ -79,7 +88,7 @@ static int run_round(struct waiter *waiter)
 	if (readers_pump(&view->session.readers, PUMP_FLUSH))
 		return -1;
 	collect_names(&view->session);
-	if (view->session.code.has_news && open_printer(&view->output))
+	if (view->session.code.has_changed && open_printer(&view->output))
 		return -1;
 	return print_until(view, packet_queue_end_round(&view->queue));
 }
@@ -92,7 +101,7 @@ static int stream(struct live_view *view)
 
 	packet_queue_init(&view->queue, &session->trace, &session->names);
 	view->text_options = (struct text_options){
-		.give_up = give_up, .bytes = &view->totals.bytes
+		.give_up = should_stop_waiting, .bytes = &view->totals.bytes
 	};
 	view->output = (struct session_output){
 		.sink = &view->queue.sink,
@@ -110,7 +119,7 @@ static int stream(struct live_view *view)
 	err = session_start(session, &view->output) ?: session_run(session);
 	err |= session_stop(session);
 	collect_names(session);
-	if (session->code.has_news)
+	if (session->code.has_changed)
 		err |= open_printer(&view->output);
 	session_release(session);
 	view->is_closed |= poll(&out, 1, 0) > 0;

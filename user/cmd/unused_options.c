@@ -5,7 +5,7 @@
 #include "ftrace/tracer.h"
 #include "util/log.h"
 
-/* @format is NULL for a flight recorder that writes nothing by itself. */
+/* @format is NULL for a flight recorder without --snapshot-on. */
 void warn_of_unused_for_format(const struct format *format, bool is_flight)
 {
 	char *reason __autofree = NULL;
@@ -29,7 +29,10 @@ static void warn_of_unused_for_tracer(const struct ftrace_config *config)
 	const char *reason =
 		"without a tracer of functions, such as -p function";
 
-	/* Someone else's instance may have a tracer, or get one later. */
+	/*
+	 * A shared or kept instance may have a tracer already, or get one
+	 * later.
+	 */
 	if (tracer_is_latency(tracer) ||
 	    (!*tracer && (config->instance || config->keep)))
 		return;
@@ -45,7 +48,10 @@ static void warn_of_unused_for_tracer(const struct ftrace_config *config)
 	warn_if_given("-n", reason);
 }
 
-/* @without_readers is the reason against -s and --poll, or NULL if they work. */
+/*
+ * @without_readers is the reason why -s and --poll have no effect, or NULL if
+ * the recording has reader threads.
+ */
 void warn_of_unused_in_recording(const struct record_options *options,
 				 const char *without_readers)
 {
@@ -64,5 +70,5 @@ void warn_of_unused_in_recording(const struct record_options *options,
 		warn_if_given("--date", "with a clock that only counts");
 	if (!config->instance && strings_have(&config->options, "nomarkers"))
 		warning("-O nomarkers has no effect without -B, as the markers come from other instances");
-	warn_if_unfollowed("-v", "-e");
+	warn_unless_followed("-v", "-e");
 }

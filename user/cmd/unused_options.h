@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Warns of options that have no effect in this call. They are not refused, as a
- * script may give the same ones for every kind of recording.
+ * Warns about options that have no effect on this command line. They are not
+ * errors, because a script may pass the same options to every kind of
+ * recording.
  */
 #ifndef RINGTAP_CMD_UNUSED_OPTIONS_H
 #define RINGTAP_CMD_UNUSED_OPTIONS_H

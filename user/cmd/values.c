@@ -35,7 +35,7 @@ int duration_argument(const char *option, const char *text, u64 shortest,
 	return 0;
 }
 
-/* Adds to @cpus. */
+/* Adds the CPUs in @text to @cpus. */
 int cpus_argument(const char *option, const char *text, struct cpus *cpus)
 {
 	if (!*text || !cpus_parse_list(cpus, text))

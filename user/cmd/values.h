@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Reads the arguments of options. Each names @option if it fails. */
+/* Parses the arguments of options. Each error message names @option. */
 #ifndef RINGTAP_CMD_VALUES_H
 #define RINGTAP_CMD_VALUES_H
 

@@ -10,14 +10,17 @@
 #include "util/log.h"
 #include "util/units.h"
 
-static void stop_flying(struct background *bg)
+static void close_flight(struct background *bg)
 {
-	snapshot_trigger_finish(&bg->spikes);
+	snapshot_trigger_finish(&bg->trigger);
 	flight_stop(&bg->flight);
 	flight_free(&bg->flight);
 }
 
-/* @bg->session is initialised. On success, background_finish() must follow. */
+/*
+ * @bg->session must be initialised. On success, the caller must call
+ * background_finish() later.
+ */
 int background_start(struct background *bg, struct target *target)
 {
 	struct record_options *options = bg->session.options;
@@ -27,23 +30,27 @@ int background_start(struct background *bg, struct target *target)
 	if (snapshot_trigger_select_events(options))
 		return -1;
 	if (!flight_set_up(&bg->flight, &bg->session) &&
-	    !snapshot_trigger_set_up(&bg->spikes, &bg->flight) &&
+	    !snapshot_trigger_set_up(&bg->trigger, &bg->flight) &&
 	    !flight_start(&bg->flight))
 		return 0;
-	stop_flying(bg);
+	close_flight(bg);
 	return -1;
 }
 
-/* @err is how the run went. Returns the daemon's exit status. */
+/* @err is the result of session_run(). Returns the daemon's exit status. */
 int background_finish(struct background *bg, int err)
 {
 	if (!bg->session.options->is_flight)
 		return recorder_finish(&bg->recorder, err);
-	stop_flying(bg);
+	close_flight(bg);
 	return err ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-/* Reading would take the events from `trace` and from ftrace_dump_on_oops. */
+/*
+ * Counts a flight recorder's events from the kernel's counters. Reading the
+ * events would consume them, and they would then be missing from the `trace`
+ * file and from ftrace_dump_on_oops.
+ */
 static void count_unread(const struct session *session,
 			 struct recording_status *status)
 {
@@ -70,10 +77,11 @@ static void describe_flight(const struct background *bg,
 			    struct recording_status *status)
 {
 	count_unread(&bg->session, status);
-	status->has_snapshot_trigger = bg->spikes.flight;
-	status->snapshots = bg->spikes.nr_written;
-	status->failed_snapshots = bg->spikes.nr_failed;
-	status->skipped_snapshots = snapshot_trigger_count_skipped(&bg->spikes);
+	status->has_snapshot_trigger = bg->trigger.flight;
+	status->snapshots = bg->trigger.nr_written;
+	status->failed_snapshots = bg->trigger.nr_failed;
+	status->skipped_snapshots =
+		snapshot_trigger_count_skipped(&bg->trigger);
 	snprintf(status->output, sizeof(status->output), "%s",
 		 bg->session.options->snapshot_dir ?: "");
 }
@@ -93,7 +101,7 @@ static void describe_recorder(struct background *bg,
 	status->gaps = tally.gaps;
 	status->bytes = rec->totals.bytes + chunk_size(rec->chunk);
 	status->chunks = rec->chunks.number;
-	status->is_cut_off = sent.is_cut_off;
+	status->is_unreachable = sent.is_cut_off;
 	snprintf(status->output, sizeof(status->output), "%s",
 		 rec->target->label);
 }
@@ -154,15 +162,15 @@ static int write_snapshot(struct background *bg,
 			"the recording named '%s' has no saved snapshot; `ringtap snapshot -s` makes one",
 			bg->session.options->name);
 	private_files_set_owner(&request->owner);
-	err = flight_write(&bg->flight, saved, open_store(fd, request->label),
-			   figures);
+	err = snapshot_write(&bg->flight, saved, open_store(fd, request->label),
+			     figures);
 	private_files_set_owner(NULL);
 	return err;
 }
 
-static int handle_in_flight(struct background *bg,
-			    const struct control_request *request,
-			    int output_fd, struct control_reply *reply)
+static int handle_for_flight(struct background *bg,
+			     const struct control_request *request,
+			     int output_fd, struct control_reply *reply)
 {
 	switch (request->op) {
 	case CONTROL_STOP:
@@ -185,7 +193,7 @@ static int handle_in_flight(struct background *bg,
 	}
 }
 
-static int handle_with_output(struct background *bg, enum control_op op)
+static int handle_for_recorder(struct background *bg, enum control_op op)
 {
 	const struct target *target = bg->recorder.target;
 	const char *name = bg->session.options->name;
@@ -206,7 +214,7 @@ static int handle_with_output(struct background *bg, enum control_op op)
 	return bg->has_failed ? -1 : 0;
 }
 
-/* @output_fd stays the caller's. */
+/* Carries out @request and fills in @reply. The caller closes @output_fd. */
 void background_handle(struct background *bg,
 		       const struct control_request *request, int output_fd,
 		       struct control_reply *reply)
@@ -215,8 +223,8 @@ void background_handle(struct background *bg,
 		bg->is_ending = true;
 	else if (request->op != CONTROL_STATUS &&
 		 bg->session.options->is_flight)
-		reply->error = handle_in_flight(bg, request, output_fd, reply);
+		reply->error = handle_for_flight(bg, request, output_fd, reply);
 	else if (request->op != CONTROL_STATUS)
-		reply->error = handle_with_output(bg, request->op);
+		reply->error = handle_for_recorder(bg, request->op);
 	describe(bg, &reply->status);
 }

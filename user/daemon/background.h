@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A recording of either kind, as its daemon sees it. */
+/* The daemon's recording: a flight recorder, or a recording with an output. */
 #ifndef RINGTAP_DAEMON_BACKGROUND_H
 #define RINGTAP_DAEMON_BACKGROUND_H
 
@@ -8,19 +8,19 @@
 #include "record/snapshot_trigger.h"
 
 /**
- * struct background - a recording that takes orders
- * @session: of either kind
- * @recorder: unless it is a flight recorder
- * @flight: if it is
- * @spikes: likewise
- * @is_ending: it was told to end
- * @has_failed: an order failed in a way that must end it
+ * struct background - a recording that handles requests
+ * @session: the recording
+ * @recorder: used if the recording has an output
+ * @flight: used if the recording is a flight recorder
+ * @trigger: the flight recorder's --snapshot-on
+ * @is_ending: a request has asked the recording to end
+ * @has_failed: a request has failed in a way that must end the recording
  */
 struct background {
 	struct session session;
 	struct recorder recorder;
 	struct flight flight;
-	struct snapshot_trigger spikes;
+	struct snapshot_trigger trigger;
 	bool is_ending;
 	bool has_failed;
 };

@@ -14,18 +14,19 @@
 #include "record/memory.h"
 #include "util/log.h"
 
-#define PEEK_TIMEOUT_S 10
+#define STATUS_TIMEOUT_S 10
 
 /**
- * struct errand - one request to a daemon
- * @name: of its recording
- * @request: what it is to do
- * @output: for an order to write; otherwise NULL
- * @through_pipe: this process writes @output, from a stream that the daemon sends
- * @has_failed: that has failed, with a message
- * @timeout_s: 0 for none
+ * struct daemon_call - one request to a daemon
+ * @name: the name of the recording
+ * @request: the message to send
+ * @output: the output of a write request; otherwise NULL
+ * @through_pipe: the daemon sends a stream, and this process writes it to
+ *                @output
+ * @has_failed: writing that stream has failed, and the error has been logged
+ * @timeout_s: the socket's timeout in seconds; 0 for none
  */
-struct errand {
+struct daemon_call {
 	const char *name;
 	struct control_request request;
 	const struct target *output;
@@ -34,28 +35,31 @@ struct errand {
 	time_t timeout_s;
 };
 
-static int send_request(int socket, struct errand *errand, int messages_fd)
+static int send_request(int socket, struct daemon_call *call, int messages_fd)
 {
 	int fds[NR_CONTROL_FDS] = { messages_fd }, ends[2], err;
 
-	if (!errand->through_pipe) {
-		if (errand->output)
-			fds[CONTROL_OUTPUT] = errand->output->dest.work_fd;
-		return control_send(socket, &errand->request, fds,
-				    errand->output ? NR_CONTROL_FDS : 1);
+	if (!call->through_pipe) {
+		if (call->output)
+			fds[CONTROL_OUTPUT] = call->output->dest.work_fd;
+		return control_send(socket, &call->request, fds,
+				    call->output ? NR_CONTROL_FDS : 1);
 	}
 
 	if (pipe2(ends, O_CLOEXEC))
 		return -errno;
 	fds[CONTROL_OUTPUT] = ends[1];
-	err = control_send(socket, &errand->request, fds, NR_CONTROL_FDS);
+	err = control_send(socket, &call->request, fds, NR_CONTROL_FDS);
 	close(ends[1]);
-	errand->has_failed = !err && receive_snapshot(ends[0], errand->output);
+	call->has_failed = !err && receive_snapshot(ends[0], call->output);
 	close(ends[0]);
 	return err;
 }
 
-/* The daemon's main thread may be waiting for its output, and tracing is to stop. */
+/*
+ * Also sends a stop or end request through the FIFO. The daemon's ending thread
+ * then stops tracing, even if the main thread is blocked on the output.
+ */
 static void announce_request(int fifo_fd, enum control_op op)
 {
 	const char early = op == CONTROL_END ? EARLY_RESET : EARLY_STOP;
@@ -64,13 +68,13 @@ static void announce_request(int fifo_fd, enum control_op op)
 		(void)!write(fifo_fd, &early, 1);
 }
 
-static int exchange(struct errand *errand, int messages_fd,
+static int exchange(struct daemon_call *call, int messages_fd,
 		    struct control_reply *reply)
 {
-	const struct sockaddr_un address = registry_address(errand->name);
-	int fifo_fd __autoclose = registry_open_early_requests(errand->name);
+	const struct sockaddr_un address = registry_address(call->name);
+	int fifo_fd __autoclose = registry_open_early_requests(call->name);
 	int fd __autoclose = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-	const struct timeval timeout = { errand->timeout_s };
+	const struct timeval timeout = { call->timeout_s };
 	ssize_t size;
 	int err;
 
@@ -81,10 +85,10 @@ static int exchange(struct errand *errand, int messages_fd,
 		       sizeof(timeout)) ||
 	    connect(fd, (const struct sockaddr *)&address, sizeof(address)))
 		return -errno;
-	err = send_request(fd, errand, messages_fd);
+	err = send_request(fd, call, messages_fd);
 	if (err)
 		return err;
-	announce_request(fifo_fd, errand->request.op);
+	announce_request(fifo_fd, call->request.op);
 
 	do
 		size = recv(fd, reply, sizeof(*reply), 0);
@@ -96,37 +100,45 @@ static int exchange(struct errand *errand, int messages_fd,
 		       -EPROTO;
 }
 
-/* Returns a negative errno, and prints the daemon's messages alone. */
-static int ask(struct errand *errand, struct control_reply *reply)
+/*
+ * Sends the request, waits for the reply and prints the daemon's messages.
+ * Returns 0 or a negative errno, and logs no error for that errno.
+ */
+static int call_daemon(struct daemon_call *call, struct control_reply *reply)
 {
-	/* Unlike standard error itself, this can never hold the daemon up. */
+	/*
+	 * The daemon logs to a memfd, since a write to our stderr could block
+	 * it.
+	 */
 	int messages_fd __autoclose = memfd_create("messages", MFD_CLOEXEC);
 	struct buf messages __autobuf = {};
 	int err;
 
 	if (messages_fd < 0)
 		return -errno;
-	err = exchange(errand, messages_fd, reply);
+	err = exchange(call, messages_fd, reply);
 	if (!lseek(messages_fd, 0, SEEK_SET) &&
 	    !read_to_end(messages_fd, &messages))
 		write_all(STDERR_FILENO, messages.data, messages.size);
 	return err;
 }
 
-/* Does not wait long. Returns a negative errno. */
-int daemon_peek(const char *name, struct recording_status *status)
+/*
+ * Waits at most STATUS_TIMEOUT_S for the reply. Returns 0 or a negative errno.
+ */
+int daemon_get_status(const char *name, struct recording_status *status)
 {
-	struct errand errand = { name,
-				 { CONTROL_VERSION, CONTROL_STATUS },
-				 .timeout_s = PEEK_TIMEOUT_S };
+	struct daemon_call call = { name,
+				    { CONTROL_VERSION, CONTROL_STATUS },
+				    .timeout_s = STATUS_TIMEOUT_S };
 	struct control_reply reply = {};
-	int err = ask(&errand, &reply);
+	int err = call_daemon(&call, &reply);
 
 	*status = reply.status;
 	return err;
 }
 
-/* Returns its exit status, after printing its messages. */
+/* Waits for the daemon to exit, prints its log and returns its exit status. */
 int daemon_await_end(const char *name)
 {
 	int status;
@@ -137,7 +149,7 @@ int daemon_await_end(const char *name)
 	return status;
 }
 
-static int explain(const char *name, int err)
+static int report_failure(const char *name, int err)
 {
 	enum entry_state state = registry_state(name);
 
@@ -159,37 +171,47 @@ static int explain(const char *name, int err)
 	return -1;
 }
 
-/* Files in memory are charged to whoever writes them, and could get the daemon killed. */
+/*
+ * The pages of a file on tmpfs are charged to the writer's cgroup, so a large
+ * snapshot could get the daemon OOM-killed. This process writes such a snapshot
+ * instead.
+ */
 static bool is_too_large_for_daemon(const char *name,
 				    const struct target *output)
 {
 	struct recording_status status;
 
 	return is_in_memory(output->dest.work_fd) &&
-	       !daemon_peek(name, &status) &&
+	       !daemon_get_status(name, &status) &&
 	       status.buffer_size * sysconf(_SC_NPROCESSORS_ONLN) >
 		       memory_free_for(status.pid) / 4;
 }
 
-/* @output is prepared, for an order to write; otherwise NULL. */
+/*
+ * For a write request, @output must have been through target_prepare(). For
+ * other requests it is NULL. On failure, this logs an error and returns -1.
+ */
 int daemon_request(const char *name, enum control_op op,
 		   const struct target *output, struct control_reply *reply)
 {
-	struct errand errand = { name,
-				 { CONTROL_VERSION, op, private_files_owner() },
-				 output };
+	struct daemon_call call = {
+		name, { CONTROL_VERSION, op, private_files_owner() }, output
+	};
 	int err;
 
 	if (output) {
-		snprintf(errand.request.label, sizeof(errand.request.label),
-			 "%s", output->label);
-		errand.through_pipe = output->kind == TARGET_PIPE ||
-				      is_too_large_for_daemon(name, output);
+		snprintf(call.request.label, sizeof(call.request.label), "%s",
+			 output->label);
+		call.through_pipe = output->kind == TARGET_PIPE ||
+				    is_too_large_for_daemon(name, output);
 	}
 	*reply = (struct control_reply){};
-	err = ask(&errand, reply);
+	err = call_daemon(&call, reply);
 
-	/* To one that is gone or going, there is no more to say. */
+	/*
+	 * A stop or end request succeeds if the daemon is already exiting or
+	 * has exited.
+	 */
 	if (err && err != -EPROTO &&
 	    (op == CONTROL_STOP || op == CONTROL_END) &&
 	    registry_state(name) != ENTRY_NONE) {
@@ -197,19 +219,19 @@ int daemon_request(const char *name, enum control_op op,
 		return 0;
 	}
 	if (err || reply->error)
-		return err ? explain(name, err) : -1;
-	return errand.has_failed ? -1 : 0;
+		return err ? report_failure(name, err) : -1;
+	return call.has_failed ? -1 : 0;
 }
 
-/* For a daemon that may be ending by itself, and so be gone at any moment. */
-void daemon_end_if_there(const char *name)
+/* Ends a daemon that may be exiting already, so no reply is not an error. */
+void daemon_end_if_running(const char *name)
 {
-	struct errand errand = { name, { CONTROL_VERSION, CONTROL_END } };
+	struct daemon_call call = { name, { CONTROL_VERSION, CONTROL_END } };
 	struct control_reply reply;
-	int err = ask(&errand, &reply);
+	int err = call_daemon(&call, &reply);
 
 	if (err == -EPROTO)
-		explain(name, err);
+		report_failure(name, err);
 	else
 		daemon_await_end(name);
 }

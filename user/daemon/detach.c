@@ -29,8 +29,9 @@ static int wait_for_child(pid_t child, int ready_fd)
 }
 
 /*
- * Forks. The child gets -1, and still has the caller's standard error for its
- * troubles. The parent gets its exit status, once the child is ready or gone.
+ * Forks the daemon. In the child, this returns -1, and standard error stays
+ * open for errors during setup. In the parent, it waits until the child is
+ * ready or has exited, and returns the exit status for `ringtap start`.
  */
 int detach_begin(struct detachment *detachment)
 {
@@ -51,14 +52,20 @@ int detach_begin(struct detachment *detachment)
 	}
 
 	setsid();
-	/* The caller's other files may be pipes whose end someone waits for. */
+	/*
+	 * Close the inherited descriptors. They may be pipes on which another
+	 * process waits for EOF.
+	 */
 	dup3(ends[1], READY_FD, O_CLOEXEC);
 	closefrom(READY_FD + 1);
 	detachment->ready_fd = READY_FD;
 	return -1;
 }
 
-/* Fails if the parent was interrupted: then nobody knows of the daemon. */
+/*
+ * Redirects standard error to @log_fd, and lets the parent exit. Fails if the
+ * parent was interrupted, since the user would not know that the daemon runs.
+ */
 int detach_complete(struct detachment *detachment, int log_fd)
 {
 	int null_fd __autoclose = open("/dev/null", O_RDWR | O_CLOEXEC);
@@ -74,7 +81,7 @@ int detach_complete(struct detachment *detachment, int log_fd)
 	return err ? fail("`ringtap start` was interrupted") : 0;
 }
 
-/* For systemd's Type=notify. */
+/* Reports readiness to systemd, for a service with Type=notify. */
 void notify_service_manager(void)
 {
 	static const char ready[] = "READY=1";

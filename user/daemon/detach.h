@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Leaves a process behind, once it has shown that it works. */
+/* Forks a daemon. The parent exits only once the daemon's setup is done. */
 #ifndef RINGTAP_DAEMON_DETACH_H
 #define RINGTAP_DAEMON_DETACH_H
 
-/* In the child, the pipe on which it says so; in the foreground, -1. */
+/*
+ * @ready_fd is the pipe on which the child reports that it is ready. It is -1
+ * with --foreground.
+ */
 struct detachment {
 	int ready_fd;
 };

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What goes through a daemon's control socket: one request, and one reply. */
+/*
+ * The protocol of the control socket: one request and one reply per connection.
+ */
 #ifndef RINGTAP_DAEMON_PROTOCOL_H
 #define RINGTAP_DAEMON_PROTOCOL_H
 
@@ -8,16 +10,21 @@
 #include "record/flight.h"
 #include "util/io.h"
 
-/* Changes with these structures. Only ringtap speaks this, so it is no promise. */
+/*
+ * Increment this when the structures below change. The protocol is private to
+ * ringtap, and is not a stable interface.
+ */
 #define CONTROL_VERSION 1
 
 enum control_op {
 	CONTROL_STATUS,
-	/* A flight recorder keeps its data; any other recording ends. */
+	/*
+	 * A flight recorder stops and keeps its events. Other recordings end.
+	 */
 	CONTROL_STOP,
 	CONTROL_END,
 	CONTROL_ROTATE,
-	/* The rest are for flight recorders. */
+	/* The remaining requests are only for flight recorders. */
 	CONTROL_RESTART,
 	CONTROL_CLEAR,
 	CONTROL_SAVE,
@@ -27,21 +34,21 @@ enum control_op {
 	NR_CONTROL_OPS,
 };
 
-/* The files that come with a request. */
+/* The file descriptors that are passed with a request. */
 enum control_fd {
-	/* Gets the daemon's messages about it. */
+	/* The daemon logs its messages about the request to this file. */
 	CONTROL_MESSAGES,
-	/* To write a snapshot to: an empty directory, or a pipe for a stream. */
+	/* The snapshot's output: an empty directory, or a pipe. */
 	CONTROL_OUTPUT,
 	NR_CONTROL_FDS,
 };
 
 /**
- * struct control_request - from a command
+ * struct control_request - a request from a command to the daemon
  * @version: CONTROL_VERSION
  * @op: an &enum control_op
- * @owner: of a snapshot's files
- * @label: what messages call the snapshot
+ * @owner: the owner for a snapshot's files
+ * @label: the snapshot's name in messages
  */
 struct control_request {
 	u32 version;
@@ -53,31 +60,31 @@ struct control_request {
 enum recording_state {
 	STATE_RECORDING,
 	STATE_STOPPED,
-	/* Something other than ringtap has stopped it. */
+	/* Something other than ringtap has turned tracing off. */
 	STATE_FROZEN,
 	STATE_ENDING,
 };
 
 /**
- * struct recording_status - how a recording is doing
- * @pid: of its daemon
+ * struct recording_status - the state and counts of a recording
+ * @pid: the daemon's pid
  * @state: an &enum recording_state
- * @needed_feature: the &enum format_feature that its output needs, or 0
- * @is_flight: it has no output
- * @uses_module: and does not read ftrace from user space
- * @is_cut_off: from its collector
- * @has_snapshot_trigger: it has --snapshot-on
- * @elapsed: how long it has recorded
- * @events: so far; for a flight recorder, overwritten ones too
- * @lost: so far
- * @gaps: losses of unknown count
- * @bytes: given to the output
- * @buffer_size: of the kernel's buffers, for each CPU
- * @chunks: begun
- * @snapshots: written for --snapshot-on
- * @failed_snapshots: not written
- * @skipped_snapshots: events that came too soon to have one
- * @output: where the trace goes, or the snapshots
+ * @needed_feature: the &enum format_feature that the output needs, or 0
+ * @is_flight: the recording is a flight recorder
+ * @uses_module: the recording uses ringtap.ko
+ * @is_unreachable: the collector is unreachable
+ * @has_snapshot_trigger: --snapshot-on was given
+ * @elapsed: the recording time in nanoseconds
+ * @events: the events so far; a flight recorder includes overwritten events
+ * @lost: the events lost so far
+ * @gaps: the losses of unknown count
+ * @bytes: the bytes passed to the output
+ * @buffer_size: the size of the kernel's buffers for one CPU
+ * @chunks: the number of chunks, including the current one
+ * @snapshots: the snapshots written for --snapshot-on
+ * @failed_snapshots: the snapshots that could not be written
+ * @skipped_snapshots: the trigger events that caused no snapshot
+ * @output: the output, or a flight recorder's --snapshot-dir
  */
 struct recording_status {
 	s32 pid;
@@ -85,7 +92,7 @@ struct recording_status {
 	u32 needed_feature;
 	bool is_flight;
 	bool uses_module;
-	bool is_cut_off;
+	bool is_unreachable;
 	bool has_snapshot_trigger;
 	u64 elapsed;
 	u64 events;
@@ -101,11 +108,11 @@ struct recording_status {
 };
 
 /**
- * struct control_reply - from the daemon
- * @version: CONTROL_VERSION; if the request had another, nothing was done
+ * struct control_reply - the daemon's reply
+ * @version: CONTROL_VERSION; a request with another version is not carried out
  * @error: 0 or -1
- * @status: afterwards
- * @snapshot: what was written
+ * @status: the recording's status after the request
+ * @snapshot: describes the snapshot, after a write request
  */
 struct control_reply {
 	u32 version;

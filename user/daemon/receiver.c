@@ -9,19 +9,19 @@
 #include "util/io.h"
 #include "util/log.h"
 
-#define STEP (256 * KIB)
+#define READ_SIZE (256 * KIB)
 
 /**
- * struct backlog - what standard output has yet to take
- * @spool: holds it
- * @pieces: oldest first
+ * struct backlog - data that has not been written to standard output yet
+ * @spool: stores the data
+ * @pieces: the data's places in @spool, oldest first
  */
 struct backlog {
 	struct spool spool;
 	VEC(struct spool_piece) pieces;
 };
 
-static bool put_aside(struct backlog *backlog, const void *data, size_t size)
+static bool backlog_add(struct backlog *backlog, const void *data, size_t size)
 {
 	const struct spool_piece *last =
 		backlog->pieces.count ?
@@ -35,10 +35,13 @@ static bool put_aside(struct backlog *backlog, const void *data, size_t size)
 	return true;
 }
 
-/* Empties it, also after a failure. Returns a negative errno. */
-static int write_backlog(struct backlog *backlog, int fd)
+/*
+ * Writes the backlog to @fd, and empties it even if that fails. Returns 0 or a
+ * negative errno.
+ */
+static int backlog_write(struct backlog *backlog, int fd)
 {
-	u8 *data __autofree = xrealloc(NULL, STEP);
+	u8 *data __autofree = xrealloc(NULL, READ_SIZE);
 	const struct spool_piece *piece;
 	int err = 0;
 
@@ -53,14 +56,18 @@ static int write_backlog(struct backlog *backlog, int fd)
 }
 
 /*
- * A slow reader should not hold the daemon up, so the stream waits here, as far
- * as there is room. The daemon may take half of the same room.
+ * Copies the daemon's stream to standard output. The data is spooled first, so
+ * that a slow reader does not block the daemon. Once the spool is full, the
+ * rest is written directly.
+ *
+ * The spool gets a quarter of the free space, since the daemon may use half of
+ * the same space.
  */
-static int pass_stream_on(int pipe_fd, const struct target *output)
+static int forward_stream(int pipe_fd, const struct target *output)
 {
 	struct backlog backlog = { { DEFAULT_SPOOL_FOLDER,
 				     .file_size = ~0ull } };
-	u8 *data __autofree = xrealloc(NULL, STEP);
+	u8 *data __autofree = xrealloc(NULL, READ_SIZE);
 	u64 free_memory = memory_free_for(getpid());
 	ssize_t size;
 	int err = 0;
@@ -68,14 +75,14 @@ static int pass_stream_on(int pipe_fd, const struct target *output)
 	set_write_through(free_memory < LITTLE_MEMORY);
 	backlog.spool.room =
 		spool_free_space(DEFAULT_SPOOL_FOLDER, free_memory) / 4;
-	while (!err && (size = read_up_to(pipe_fd, data, STEP)) > 0) {
-		if (put_aside(&backlog, data, size))
+	while (!err && (size = read_up_to(pipe_fd, data, READ_SIZE)) > 0) {
+		if (backlog_add(&backlog, data, size))
 			continue;
 		backlog.spool.room = 0;
-		err = write_backlog(&backlog, output->pipe_fd) ?:
+		err = backlog_write(&backlog, output->pipe_fd) ?:
 			      write_all(output->pipe_fd, data, size);
 	}
-	err = err ?: write_backlog(&backlog, output->pipe_fd) ?: (int)size;
+	err = err ?: backlog_write(&backlog, output->pipe_fd) ?: (int)size;
 	return err ? fail_with(err, "cannot write to %s", output->label) : 0;
 }
 
@@ -88,7 +95,7 @@ static int store_stream(int pipe_fd, const struct target *output)
 	return result == RECEIVED_ALL ? 0 : -1;
 }
 
-/* A daemon that sends nothing says why in its reply. */
+/* If the daemon sends nothing, this returns 0: the reply has the error. */
 int receive_snapshot(int pipe_fd, const struct target *output)
 {
 	struct pollfd stream = { pipe_fd, POLLIN };
@@ -97,6 +104,6 @@ int receive_snapshot(int pipe_fd, const struct target *output)
 		continue;
 	if (!(stream.revents & POLLIN))
 		return 0;
-	return output->kind == TARGET_PIPE ? pass_stream_on(pipe_fd, output) :
+	return output->kind == TARGET_PIPE ? forward_stream(pipe_fd, output) :
 					     store_stream(pipe_fd, output);
 }

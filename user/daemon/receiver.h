@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Writes a snapshot that a daemon sends down a pipe. */
+/* Writes out a snapshot that a daemon sends through a pipe. */
 #ifndef RINGTAP_DAEMON_RECEIVER_H
 #define RINGTAP_DAEMON_RECEIVER_H
 

@@ -17,7 +17,10 @@
 #define LOG_FILE "log"
 #define EXIT_FILE "exit"
 
-/* Also a file's name, a systemd instance, and a session on a collector. */
+/*
+ * The name must also be valid as a file name, as a systemd instance name and as
+ * a session name on a collector.
+ */
 int registry_check_name(const char *name)
 {
 	size_t length = strspn(
@@ -60,8 +63,11 @@ static int open_entry(const char *name)
 	return open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
 
-/* The caller holds the lock of RUN_DIR. @status is set if the daemon gave one. */
-static enum entry_state judge(const char *name, int *status)
+/*
+ * The caller must hold the lock on RUN_DIR. *@status is set only if the daemon
+ * has written an exit status.
+ */
+static enum entry_state read_entry_state(const char *name, int *status)
 {
 	int fd __autoclose = open_entry(name);
 	struct buf text __autobuf = {};
@@ -88,10 +94,10 @@ enum entry_state registry_state(const char *name)
 	int run_fd __autoclose = run_dir_lock(false);
 	int status;
 
-	return judge(name, &status);
+	return read_entry_state(name, &status);
 }
 
-/* Returns the locked folder, or -1. */
+/* Creates and locks the entry for @name. Returns its descriptor, or -1. */
 int registry_claim(const char *name)
 {
 	int run_fd __autoclose = run_dir_lock(true);
@@ -100,7 +106,7 @@ int registry_claim(const char *name)
 
 	if (run_fd < 0)
 		return fail_with(run_fd, "cannot use %s", RUN_DIR);
-	state = judge(name, &status);
+	state = read_entry_state(name, &status);
 	if (state == ENTRY_ALIVE)
 		return fail(
 			"there is a recording named '%s' already; end it with `ringtap reset --name %s`, or choose another --name",
@@ -120,12 +126,14 @@ int registry_claim(const char *name)
 }
 
 /*
- * The daemon makes a FIFO, on which it hears of an end even while it cannot serve
- * its socket. These return -1 on failure; older daemons have none.
+ * Creates the FIFO on which the daemon learns of a stop or end request even
+ * while it cannot serve its socket. Returns the descriptor, or -1.
  */
 int registry_make_early_requests(int entry_fd)
 {
-	/* As a writer too, it never sees the end of the file. */
+	/*
+	 * With O_RDWR there is always a writer, so the daemon never sees EOF.
+	 */
 	return mkfifoat(entry_fd, EARLY_REQUESTS_FILE, 0600) ?:
 		       openat(entry_fd, EARLY_REQUESTS_FILE,
 			      O_RDWR | O_NONBLOCK | O_CLOEXEC);
@@ -135,7 +143,10 @@ int registry_open_early_requests(const char *name)
 {
 	char *path __autofree = entry_path(name, EARLY_REQUESTS_FILE);
 
-	/* As a reader too, it gets no SIGPIPE if the daemon is gone. */
+	/*
+	 * With O_RDWR there is always a reader, so a write cannot raise
+	 * SIGPIPE. The open fails for an older daemon, which has no FIFO.
+	 */
 	return open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
 }
 
@@ -145,8 +156,8 @@ int registry_open_log(int entry_fd)
 		      O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
 }
 
-/* The entry then stays until someone has been told. */
-void registry_note_exit(int entry_fd, int status)
+/* The entry then stays until registry_collect() has reported it to the user. */
+void registry_write_exit_status(int entry_fd, int status)
 {
 	int fd __autoclose = openat(entry_fd, EXIT_FILE,
 				    O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
@@ -154,8 +165,8 @@ void registry_note_exit(int entry_fd, int status)
 	dprintf(fd, "%d\n", status);
 }
 
-/* For a daemon that has nothing more to tell. */
-void registry_withdraw(const char *name)
+/* Removes the entry of a daemon that has nothing to report to the user. */
+void registry_remove(const char *name)
 {
 	int run_fd __autoclose = run_dir_lock(false);
 
@@ -174,7 +185,7 @@ void registry_list(struct strings *names)
 	strings_free(&all);
 }
 
-/* Until the daemon is gone. */
+/* Blocks until the daemon has exited. */
 void registry_wait(const char *name)
 {
 	int fd __autoclose = open_entry(name);
@@ -190,11 +201,14 @@ void registry_read_log(const char *name, struct buf *log)
 	read_file_at(AT_FDCWD, path, log);
 }
 
-/* Prints what a daemon that is gone had to say, and returns its exit status. */
+/*
+ * Prints the log of a daemon that has exited, removes its entry, and returns
+ * its exit status.
+ */
 int registry_collect(const char *name)
 {
 	int run_fd = run_dir_lock(false), status = EXIT_SUCCESS;
-	enum entry_state state = judge(name, &status);
+	enum entry_state state = read_entry_state(name, &status);
 	struct buf log __autobuf = {};
 
 	if (state > ENTRY_ALIVE) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The daemon: runs a recording, and takes orders for it from a socket. */
+/* The daemon: runs a recording, and serves requests on its control socket. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/socket.h>
@@ -14,25 +14,27 @@
 #include "util/run_dir.h"
 
 #define BACKLOG 64
-/* It is in memory, and a fault may be reported for weeks. */
+/*
+ * The log is on tmpfs, and a warning may repeat for weeks, so limit its size.
+ */
 #define MAX_LOG_SIZE (256 * KIB)
-/* A command sends its request straight after it connects. */
+/* A client sends its request right after it connects. */
 #define REQUEST_TIMEOUT_MS 5000
 
 /**
  * struct server - the daemon
- * @bg: its recording
- * @listener: its socket
- * @entry_fd: its folder in the registry
- * @detachment: from whoever started it
- * @is_known: `start` has succeeded
+ * @bg: the recording
+ * @listener: waits for clients on the control socket
+ * @entry_fd: the daemon's locked directory in the registry
+ * @detachment: the link to the parent process, until setup is done
+ * @has_started: the recording has started, and that has been reported
  */
 struct server {
 	struct background bg;
 	struct waiter listener;
 	int entry_fd;
 	struct detachment detachment;
-	bool is_known;
+	bool has_started;
 };
 
 static bool is_from_root(int client)
@@ -44,9 +46,10 @@ static bool is_from_root(int client)
 	       !peer.uid;
 }
 
-/* Its messages go to whoever asked. */
-static void obey(struct background *bg, const struct control_request *request,
-		 const int *fds, struct control_reply *reply)
+/* Redirects stderr meanwhile, so that the client gets the messages. */
+static void handle_request(struct background *bg,
+			   const struct control_request *request,
+			   const int *fds, struct control_reply *reply)
 {
 	int own_fd __autoclose = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
 
@@ -72,7 +75,7 @@ static int serve_client(struct waiter *listener)
 	if (control_receive(client, &request, fds))
 		reply.error = -1;
 	else
-		obey(bg, &request, fds, &reply);
+		handle_request(bg, &request, fds, &reply);
 	for (i = 0; i < NR_CONTROL_FDS; i++)
 		close_fd(&fds[i]);
 
@@ -102,7 +105,7 @@ static int announce(struct server *server, const struct target *target)
 
 	summary_print_start(session,
 			    session->options->is_flight ? NULL : target->label);
-	server->is_known = true;
+	server->has_started = true;
 	if (session->options->in_foreground) {
 		notify_service_manager();
 		return 0;
@@ -131,22 +134,31 @@ static int serve(struct server *server, struct target *target)
 		return EXIT_FAILURE;
 
 	err = announce(server, target) ?: session_run(session);
-	/* Why it has ended, and its summary, must stay. */
+	/*
+	 * Lift the size limit, so that the final error and summary are logged.
+	 */
 	log_unbound();
 	close_fd(&server->listener.fd);
 	return background_finish(&server->bg, err);
 }
 
-static bool has_more_to_tell(const struct server *server,
-			     const struct record_options *options, int status)
+/*
+ * The entry must stay if a client is waiting for the exit status, or if the log
+ * has an error or a summary that the user has not seen.
+ */
+static bool must_keep_entry(const struct server *server,
+			    const struct record_options *options, int status)
 {
 	if (server->bg.is_ending)
 		return true;
-	return server->is_known && !options->in_foreground &&
+	return server->has_started && !options->in_foreground &&
 	       (status || !options->is_flight);
 }
 
-/* Returns an exit status: in the caller soon, and in the daemon at its end. */
+/*
+ * Returns an exit status in both processes: in the parent once the daemon has
+ * started, and in the daemon once the recording has ended.
+ */
 int daemon_run(struct record_options *options, struct target *target)
 {
 	struct server server = { .listener.fd = -1, .detachment.ready_fd = -1 };
@@ -165,10 +177,13 @@ int daemon_run(struct record_options *options, struct target *target)
 	close_fd(&server.listener.fd);
 	session_free(&server.bg.session);
 
-	/* The entry stays locked until the process, and all its work, is gone. */
-	if (has_more_to_tell(&server, options, status))
-		registry_note_exit(server.entry_fd, status);
+	/*
+	 * Leave entry_fd open. The lock is then released only when the process
+	 * exits, after all its cleanup.
+	 */
+	if (must_keep_entry(&server, options, status))
+		registry_write_exit_status(server.entry_fd, status);
 	else
-		registry_withdraw(options->name);
+		registry_remove(options->name);
 	return status;
 }

@@ -27,7 +27,10 @@ static void free_chunk(struct chunk *chunk)
 	free(chunk);
 }
 
-/* Takes @store over, which may be NULL. Stores the description so far. */
+/*
+ * Takes ownership of @store, and writes the metadata and side data known so
+ * far. Returns NULL on failure, or if @store is NULL.
+ */
 struct chunk *chunk_open(struct session *session, struct store *store)
 {
 	const struct lanes *lanes = &session->lanes;
@@ -52,13 +55,16 @@ struct chunk *chunk_open(struct session *session, struct store *store)
 
 	chunk->ctf.stream_limit = session->options->max_cpu_size /
 				  (nr_lanes ?: 1);
-	/* Tells `ringtap repair` to keep off. */
+	/* The lock stops `ringtap repair` from touching a trace in use. */
 	if (store->domain_fd >= 0)
 		flock(store->domain_fd, LOCK_EX | LOCK_NB);
 	return chunk;
 }
 
-/* Only what can change is written: other threads are reading the rest. */
+/*
+ * Refreshes the chunk's copy of the session's trace. Reader threads are using
+ * the copy, so write only the members that can have changed.
+ */
 static void update_view(struct chunk *chunk)
 {
 	const struct trace *trace = &chunk->session->trace;
@@ -72,7 +78,7 @@ static void update_view(struct chunk *chunk)
 			chunk->trace.texts[i] = trace->texts[i];
 }
 
-/* The session has new event classes. */
+/* Adds the session's new event classes to the chunk's metadata. */
 int chunk_declare(struct chunk *chunk)
 {
 	update_view(chunk);
@@ -80,15 +86,17 @@ int chunk_declare(struct chunk *chunk)
 }
 
 /*
- * @is_whole says that it has got every packet. Adds to @totals. Goes on after a
- * failure, to leave as much as can be left.
+ * Finishes and frees @chunk, and adds its counts to @totals. @is_complete means
+ * that the chunk has received every packet. A failure does not stop the later
+ * steps, so that as much as possible of the trace is readable.
  */
-int chunk_close(struct chunk *chunk, bool is_whole, struct ctf_totals *totals)
+int chunk_close(struct chunk *chunk, bool is_complete,
+		struct ctf_totals *totals)
 {
 	int err;
 
 	update_view(chunk);
-	chunk->trace.ends_early = !is_whole;
+	chunk->trace.ends_early = !is_complete;
 	err = ctf_sink_describe(&chunk->ctf);
 	err |= ctf_sink_close(&chunk->ctf, totals);
 	free_chunk(chunk);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One CTF trace that a session is writing: all of a recording, or a part. */
+/* One CTF trace being written: a whole recording, a chunk or a snapshot. */
 #ifndef RINGTAP_RECORD_CHUNK_H
 #define RINGTAP_RECORD_CHUNK_H
 
@@ -7,14 +7,16 @@
 #include "record/session.h"
 
 /**
- * struct chunk - a trace being written
- * @sink: takes the packets
- * @session: the caller's
- * @trace: a view of its trace that has only a UUID, beginning and state of its own
- * @ctf: stores the packets
- * @size: of the packets so far
- * @full_size: at this size, @full_fd is signalled once; 0 for never
- * @full_fd: an eventfd
+ * struct chunk - a CTF trace being written
+ * @sink: receives the packets
+ * @session: the recording; not owned
+ * @trace: a shallow copy of the session's trace, with its own UUID, start time
+ *         and state dump
+ * @ctf: writes the packets to the store
+ * @size: the total size of the packets so far. Reader threads add to it
+ *        atomically; it orders no other access.
+ * @full_size: when @size reaches this, @full_fd is signalled once; 0 for never
+ * @full_fd: an eventfd; not owned
  */
 struct chunk {
 	struct packet_sink sink;
@@ -29,6 +31,7 @@ struct chunk {
 struct chunk *chunk_open(struct session *session, struct store *store);
 int chunk_declare(struct chunk *chunk);
 u64 chunk_size(const struct chunk *chunk);
-int chunk_close(struct chunk *chunk, bool is_whole, struct ctf_totals *totals);
+int chunk_close(struct chunk *chunk, bool is_complete,
+		struct ctf_totals *totals);
 
 #endif /* RINGTAP_RECORD_CHUNK_H */

@@ -11,12 +11,12 @@
 
 #define POLL_NS (250 * NS_PER_MS)
 
-static u64 now_of(const struct code_watch *watch)
+static u64 trace_time(const struct code_watch *watch)
 {
 	return clock_now(watch->instance, &watch->trace->clock);
 }
 
-static int take_reports(struct waiter *waiter)
+static int read_bpf_reports(struct waiter *waiter)
 {
 	struct code_watch *watch = container_of(waiter, struct code_watch,
 						reports);
@@ -26,18 +26,22 @@ static int take_reports(struct waiter *waiter)
 
 	bpf_watch_take(&watch->bpf, &reports);
 	vec_for_each(report, &reports) {
-		u64 now = now_of(watch),
+		u64 now = trace_time(watch),
 		    age = kernel_clock_ns(CLOCK_MONOTONIC) - report->time;
 
 		code_map_report(&watch->map, report->symbol,
 				now - (u64)((double)age * ticks_per_ns));
-		watch->has_news = true;
+		watch->has_changed = true;
 	}
 	free(reports.items);
 	return 0;
 }
 
-/* Leaves out what changes while a module stays. Returns whether one is loading. */
+/*
+ * Appends each module's name and address to @list. The other columns of
+ * /proc/modules are left out, because they change while a module stays loaded.
+ * Returns true if a module is being loaded.
+ */
 static bool list_modules(struct buf *list)
 {
 	struct buf text __autobuf = {};
@@ -53,18 +57,22 @@ static bool list_modules(struct buf *list)
 	return strstr(buf_text(&text), " Loading ");
 }
 
-/* If the new module waits for this, then the time of its coming is known. */
+/*
+ * If @module_waits, the new module is blocked until the recorder resumes it, so
+ * none of its code has run yet. Otherwise, it may have run at any time since
+ * the last check.
+ */
 static void read_symbols(struct code_watch *watch, bool module_waits)
 {
 	struct buf text __autobuf = {};
 	u64 now;
 
 	kallsyms_read(&text);
-	now = now_of(watch);
-	take_reports(&watch->reports);
+	now = trace_time(watch);
+	read_bpf_reports(&watch->reports);
 	if (text.size)
 		code_map_take_kallsyms(&watch->map, &text,
-				       module_waits ? now : watch->last_look,
+				       module_waits ? now : watch->last_check,
 				       now);
 	if (!watch->is_read) {
 		watch->core_size = text.size;
@@ -72,14 +80,17 @@ static void read_symbols(struct code_watch *watch, bool module_waits)
 		text = (struct buf){};
 	}
 	watch->is_read = true;
-	watch->has_news = true;
+	watch->has_changed = true;
 }
 
-/* Reads kallsyms, which is slow, only at first and if the modules have changed. */
-void code_watch_look(struct code_watch *watch)
+/*
+ * Updates the symbols. Reading kallsyms is slow, so it is done only on the
+ * first call and when the list of modules has changed.
+ */
+void code_watch_check(struct code_watch *watch)
 {
 	struct buf modules = {};
-	u64 time = now_of(watch);
+	u64 time = trace_time(watch);
 	bool is_loading = list_modules(&modules);
 
 	if (!watch->is_read || is_loading ||
@@ -87,19 +98,22 @@ void code_watch_look(struct code_watch *watch)
 		read_symbols(watch, is_loading && watch->map.sees_modules);
 	buf_free(&watch->modules);
 	watch->modules = modules;
-	watch->last_look = time;
+	watch->last_check = time;
 }
 
 static int poll_modules(struct waiter *waiter)
 {
-	code_watch_look(container_of(waiter, struct code_watch, poll));
+	code_watch_check(container_of(waiter, struct code_watch, poll));
 	waiter_call_in(waiter, POLL_NS);
 	return 0;
 }
 
 /*
- * @device_fd is the recording's, or negative. With it, every module waits as it
- * comes and goes, and code_watch_look() need not be called until one does.
+ * @device_fd is the recording's /dev/ringtap, or negative without the module.
+ *
+ * If ringtap.ko supports it, every module load and unload waits for the
+ * recorder, which must then call code_watch_check(). Otherwise, a timer polls
+ * /proc/modules.
  */
 void code_watch_start(struct code_watch *watch, struct loop *loop,
 		      int device_fd)
@@ -107,7 +121,7 @@ void code_watch_start(struct code_watch *watch, struct loop *loop,
 	watch->is_on = true;
 	bpf_watch_open(&watch->bpf);
 	watch->map.hears_of_bpf = watch->bpf.fd >= 0;
-	loop_add(loop, &watch->reports, watch->bpf.fd, take_reports);
+	loop_add(loop, &watch->reports, watch->bpf.fd, read_bpf_reports);
 	watch->map.sees_modules = device_fd >= 0 &&
 				  !ioctl(device_fd, RINGTAP_IOC_HOLD_MODULES,
 					 NULL);
@@ -117,28 +131,31 @@ void code_watch_start(struct code_watch *watch, struct loop *loop,
 	poll_modules(&watch->poll);
 }
 
-/* A CPU has come online. perf has no event there, not even one that it had before. */
+/*
+ * Call this when a CPU has come online. The CPU has no perf event, even if it
+ * had one before it went offline, so all the events are reopened.
+ */
 void code_watch_renew_cpus(struct code_watch *watch)
 {
 	if (!watch->map.hears_of_bpf)
 		return;
-	take_reports(&watch->reports);
+	read_bpf_reports(&watch->reports);
 	bpf_watch_close(&watch->bpf);
 	bpf_watch_open(&watch->bpf);
 	watch->map.hears_of_bpf = watch->bpf.fd >= 0;
 	watch->reports.fd = watch->bpf.fd;
 }
 
-/* Gives the trace the symbols of all code so far. */
+/* Stores in the trace the symbols of all the code seen so far. */
 void code_watch_describe(struct code_watch *watch)
 {
 	struct buf *kallsyms = &watch->trace->texts[TEXT_KALLSYMS];
 	struct buf *moves = &watch->trace->texts[TEXT_MOVES];
 
-	code_watch_look(watch);
-	take_reports(&watch->reports);
-	if (!watch->has_news || !watch->core_size) {
-		watch->has_news = false;
+	code_watch_check(watch);
+	read_bpf_reports(&watch->reports);
+	if (!watch->has_changed || !watch->core_size) {
+		watch->has_changed = false;
 		return;
 	}
 	if (watch->core.size) {
@@ -150,7 +167,7 @@ void code_watch_describe(struct code_watch *watch)
 	code_map_print(&watch->map, kallsyms);
 	buf_resize(moves, 0);
 	buf_add(moves, buf_text(&watch->map.moves), watch->map.moves.size);
-	watch->has_news = false;
+	watch->has_changed = false;
 }
 
 void code_watch_free(struct code_watch *watch)

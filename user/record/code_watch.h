@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Keeps the symbols of the code that is loaded and unloaded during a recording. */
+/* Tracks the symbols of code that is loaded or unloaded while recording. */
 #ifndef RINGTAP_RECORD_CODE_WATCH_H
 #define RINGTAP_RECORD_CODE_WATCH_H
 
@@ -9,32 +9,34 @@
 #include "util/loop.h"
 
 /**
- * struct code_watch - its owner sets the first two, and zeros the rest
- * @trace: has the clock, and gets the symbols
- * @instance: tells the time
+ * struct code_watch - the symbols of modules, BPF programs and trampolines
+ * @trace: provides the clock, and receives the symbols
+ * @instance: the instance through which the clock is read
  * @is_on: code_watch_start() has been called
- * @is_read: kallsyms has been read
- * @has_news: @map has changed since @trace was given it
- * @map: all symbols but the kernel's own
- * @core: those, until @trace takes them over
- * @core_size: their size; 0 if the kernel hides them
- * @modules: each one's name and address, at the last look
- * @last_look: when that was
- * @bpf: tells of all other code
- * @reports: waits for @bpf
- * @poll: a timer for the looks, where no module waits for them
+ * @is_read: kallsyms has been read at least once
+ * @has_changed: @map has changed since it was last stored in @trace
+ * @map: all the symbols except those of the core kernel
+ * @core: the core kernel's symbols, until they are moved to @trace
+ * @core_size: the size of the core kernel's symbols; 0 if the kernel hides them
+ * @modules: the name and address of each module at the last check
+ * @last_check: the time of the last check, on the trace's clock
+ * @bpf: reports the code that is not part of a module
+ * @reports: waits for reports from @bpf
+ * @poll: a timer that checks the modules, if they do not wait for the recorder
+ *
+ * The owner sets @trace and @instance, and zeroes the other members.
  */
 struct code_watch {
 	struct trace *trace;
 	const struct instance *instance;
 	bool is_on;
 	bool is_read;
-	bool has_news;
+	bool has_changed;
 	struct code_map map;
 	struct buf core;
 	size_t core_size;
 	struct buf modules;
-	u64 last_look;
+	u64 last_check;
 	struct bpf_watch bpf;
 	struct waiter reports;
 	struct waiter poll;
@@ -43,7 +45,7 @@ struct code_watch {
 void code_watch_start(struct code_watch *watch, struct loop *loop,
 		      int device_fd);
 void code_watch_renew_cpus(struct code_watch *watch);
-void code_watch_look(struct code_watch *watch);
+void code_watch_check(struct code_watch *watch);
 void code_watch_describe(struct code_watch *watch);
 void code_watch_free(struct code_watch *watch);
 

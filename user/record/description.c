@@ -5,7 +5,7 @@
 #include "record/description.h"
 #include "util/log.h"
 
-/* At least this many of the tasks that have exited keep their names. */
+/* The names of at least this many exited tasks are kept. */
 #define NAMES_KEPT 32768
 
 static void describe_names(struct session *session)
@@ -19,7 +19,7 @@ static void describe_names(struct session *session)
 	task_names_free(&all);
 }
 
-/* Forgets the names that no task has had since the call before. */
+/* Drops the names of tasks that have not been seen since the previous call. */
 void age_task_names(struct session *session)
 {
 	task_names_free(&session->older_names);
@@ -27,7 +27,10 @@ void age_task_names(struct session *session)
 	session->names = (struct task_names){};
 }
 
-/* For a recording that may never end, and holds only its newest events. */
+/*
+ * Limits the memory used for task names. This is for a recording that may run
+ * forever and that keeps only its newest events.
+ */
 void bound_task_names(struct session *session)
 {
 	if (session->names.count > NAMES_KEPT)
@@ -52,7 +55,7 @@ static u32 expected_tags(const struct session *session)
 	const struct event_request *request;
 	struct event_class **class;
 
-	/* A trigger may take a stack. */
+	/* A trigger may record a stack trace. */
 	vec_for_each(request, &config->requests)
 		if (request->triggers.count)
 			tags |= TAG_NEEDS_SYMBOLS;
@@ -62,7 +65,11 @@ static u32 expected_tags(const struct session *session)
 	return tags;
 }
 
-/* An option can add stacks, and a shared instance can get any event. */
+/*
+ * Starts tracking symbols if the trace may need them. Besides the expected
+ * events, an ftrace option can add stack traces, and other programs can enable
+ * any event in a shared instance.
+ */
 static void watch_code(struct session *session)
 {
 	const struct ftrace_config *config = &session->options->ftrace;
@@ -78,8 +85,11 @@ static void watch_code(struct session *session)
 }
 
 /*
- * Notes what exists, for the state dump of the next trace; and the names, which
- * that has even if it is cut off. Unless it begins now, tasks' states are unknown.
+ * Collects the tasks and disks for the state dump of the next trace. It also
+ * stores the task names, so that the trace has them even if it is cut off.
+ *
+ * @is_now is false if the trace begins in the past. The tasks' states at that
+ * time are unknown.
  */
 void describe_start(struct session *session, bool is_now)
 {
@@ -106,15 +116,22 @@ void describe_start(struct session *session, bool is_now)
 	describe_names(session);
 }
 
-/* A module is coming or going, and waits for this; or one may soon go unseen. */
+/*
+ * Updates the symbols. Call this while a module waits to be loaded or unloaded,
+ * and when the recording stops, since later unloads do not wait for the
+ * recorder.
+ */
 void describe_code(struct session *session)
 {
 	watch_code(session);
 	if (session->code.is_on)
-		code_watch_look(&session->code);
+		code_watch_check(&session->code);
 }
 
-/* The symbols are far larger than most traces, and slow to read. */
+/*
+ * Stores the printk formats, and the symbols if @tags needs them. The symbols
+ * are slow to read, and far larger than most traces.
+ */
 int describe_addresses(struct session *session, u32 tags)
 {
 	const struct last_boot *last_boot = &session->ftrace.last_boot;
@@ -122,7 +139,10 @@ int describe_addresses(struct session *session, u32 tags)
 			       &session->trace.texts[TEXT_PRINTK_FORMATS]);
 
 	if (last_boot->holds_events) {
-		/* Only the symbols tell how far the kernel has moved. */
+		/*
+		 * The KASLR offset between the two boots is found from the
+		 * symbols.
+		 */
 		tracefs_read_symbols(&session->trace);
 		last_boot_move_addresses(last_boot, &session->trace);
 	} else if (tags & TAG_NEEDS_SYMBOLS) {
@@ -131,13 +151,20 @@ int describe_addresses(struct session *session, u32 tags)
 	return err;
 }
 
-/* For a trace that leaves this machine, and so cannot be given them later. */
+/*
+ * Stores the symbols at the start. A trace that is sent to a pipe or a
+ * collector needs this, since `ringtap repair` cannot add them on another
+ * machine.
+ */
 void describe_symbols_early(struct session *session)
 {
 	describe_addresses(session, expected_tags(session));
 }
 
-/* ftrace's own figures, with the direct lane's losses, which it cannot know. */
+/*
+ * Stores ftrace's per-CPU statistics, followed by ringtap's own counts. ftrace
+ * does not know about the direct lane's events and losses.
+ */
 static void describe_cpus(struct session *session)
 {
 	struct buf *all = &session->trace.texts[TEXT_CPU_STATS];
@@ -167,17 +194,17 @@ static void describe_cpus(struct session *session)
 	}
 }
 
-/* Completes it for the events so far, which have these TAG_* bits. */
+/* Completes the side data. @tags has the TAG_* bits of the recorded events. */
 int describe_end(struct session *session, u32 tags)
 {
 	const struct instance *instance = &session->ftrace.instance;
 	struct buf *texts = session->trace.texts;
 
-	/* The last boot's pids have other tasks now. */
+	/* The pids of the last boot belong to other tasks in this boot. */
 	if (!session->ftrace.last_boot.holds_events)
 		session->capture->ops->collect_names(session->capture,
 						     &session->names, true);
-	/* Such a buffer may hold events that are off by now. */
+	/* An extracted buffer may hold events that have since been disabled. */
 	if (session->options->ftrace.as_found)
 		session->trace.schema.tags |= tags;
 	describe_names(session);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Brings what a session's trace says of the kernel and its tasks up to date. */
+/* Updates the side data of a session's trace: tasks, symbols and statistics. */
 #ifndef RINGTAP_RECORD_DESCRIPTION_H
 #define RINGTAP_RECORD_DESCRIPTION_H
 

@@ -13,9 +13,15 @@
 #include "util/log.h"
 #include "util/units.h"
 
-/* A pidfd would spare this, but a thread that leads no group cannot have one. */
+/*
+ * The tasks of -P are polled at this interval. They may be threads, and older
+ * kernels give a pidfd only to a thread group leader.
+ */
 #define PID_CHECK_MS 200
-/* timeout(1) and a terminal that closes send their signal twice, this close. */
+/*
+ * timeout(1) and a closing terminal both send their signal twice. Signals
+ * within this time count as one.
+ */
 #define SAME_SIGNAL_NS NS_PER_S
 #define STALL_NS (5 * NS_PER_S)
 #define STALL_CHECK_MS 500
@@ -32,7 +38,7 @@ static bool is_running(int pid)
 	       !starts_with(state, ") X");
 }
 
-/* ending_close() must follow. */
+/* The caller must call ending_close() later. */
 void ending_init(struct ending *ending, const struct record_options *options,
 		 struct workload *workload)
 {
@@ -41,11 +47,14 @@ void ending_init(struct ending *ending, const struct record_options *options,
 				   .signal_fd = -1,
 				   .request_fd = -1,
 				   .wake_fd = -1,
-				   .come_fd = -1,
+				   .reached_fd = -1,
 				   .lock = PTHREAD_MUTEX_INITIALIZER };
 }
 
-/* From here on, one signal does not end the program before it has tidied up. */
+/*
+ * Blocks the terminating signals and opens a signalfd for them, so that a
+ * single signal cannot kill the program before it has cleaned up.
+ */
 int ending_open(struct ending *ending)
 {
 	struct sigaction hangup;
@@ -61,7 +70,7 @@ int ending_open(struct ending *ending)
 	sigaddset(&signals, SIGTERM);
 	sigaddset(&signals, SIGQUIT);
 	sigaddset(&signals, SIGCHLD);
-	/* nohup is obeyed. */
+	/* Under nohup, SIGHUP must stay ignored. */
 	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
 		sigaddset(&signals, SIGHUP);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
@@ -70,21 +79,25 @@ int ending_open(struct ending *ending)
 
 	ending->signal_fd = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
 	ending->wake_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
-	ending->come_fd = eventfd(0, EFD_CLOEXEC);
-	if (ending->signal_fd < 0 || ending->wake_fd < 0 || ending->come_fd < 0)
+	ending->reached_fd = eventfd(0, EFD_CLOEXEC);
+	if (ending->signal_fd < 0 || ending->wake_fd < 0 ||
+	    ending->reached_fd < 0)
 		return fail_with(errno, "cannot wait for signals");
 	return 0;
 }
 
-/* It may be the same pipe as the output, and must not hold this thread up. */
+/*
+ * Standard error may be the same stalled pipe as the output. Check before
+ * logging, because this thread must never block.
+ */
 static bool stderr_has_room(void)
 {
 	return poll(&(struct pollfd){ STDERR_FILENO, POLLOUT }, 1, 0) > 0;
 }
 
-/* The journal's guard puts tracefs back. */
-static __attribute__((noreturn)) void give_up(const struct ending *ending,
-					      const char *cause)
+/* Exits without cleaning up. The guard process restores tracefs. */
+static __attribute__((noreturn)) void exit_now(const struct ending *ending,
+					       const char *cause)
 {
 	const struct workload *workload = ending->workload;
 
@@ -98,7 +111,11 @@ static __attribute__((noreturn)) void give_up(const struct ending *ending,
 	_exit(EXIT_FAILURE);
 }
 
-/* `ringtap reset` queues its signal, and must not cut a slow output short. */
+/*
+ * A second signal exits at once. A signal from `ringtap reset`, which uses
+ * sigqueue(), never counts as the second: reset must not truncate an output
+ * that is slow but still making progress.
+ */
 static void take_signal(struct ending *ending,
 			const struct signalfd_siginfo *info)
 {
@@ -108,8 +125,8 @@ static void take_signal(struct ending *ending,
 	ending->by_terminal |= info->ssi_code == SI_KERNEL;
 	if (ending->signalled && now > ending->signalled + SAME_SIGNAL_NS &&
 	    !is_reset)
-		give_up(ending, "a second signal came");
-	ending->is_impatient |= is_reset || ending->signalled;
+		exit_now(ending, "a second signal came");
+	ending->exit_on_stall |= is_reset || ending->signalled;
 	ending->signalled = ending->signalled ?: now;
 }
 
@@ -131,12 +148,15 @@ static void halt(struct ending *ending)
 
 static void take_requests(struct ending *ending)
 {
-	char order;
+	char request;
 
-	while (read(ending->request_fd, &order, 1) == 1) {
-		ending->is_impatient |= order == EARLY_RESET;
-		/* A flight recorder may be started again after a stop. */
-		if (order == EARLY_RESET || !ending->options->is_flight)
+	while (read(ending->request_fd, &request, 1) == 1) {
+		ending->exit_on_stall |= request == EARLY_RESET;
+		/*
+		 * The main thread stops a flight recorder itself, since the
+		 * recorder can be restarted and halt() is final.
+		 */
+		if (request == EARLY_RESET || !ending->options->is_flight)
 			halt(ending);
 	}
 }
@@ -149,7 +169,10 @@ static bool is_due(struct ending *ending)
 	if (ending->signalled ||
 	    (ending->deadline && clock_ns(CLOCK_MONOTONIC) >= ending->deadline))
 		return true;
-	/* A flight recorder outlasts its tasks, as its events are yet to be fetched. */
+	/*
+	 * A flight recorder keeps running after its tasks have exited, because
+	 * the user has yet to fetch its events.
+	 */
 	if (options->command)
 		return workload_has_ended(ending->workload) &&
 		       !options->is_flight;
@@ -165,25 +188,25 @@ static void check_output(struct ending *ending)
 {
 	if (pipe_waited_ns() < STALL_NS)
 		return;
-	if (ending->is_impatient)
-		give_up(ending, "the reader of the output has stalled");
-	if (!ending->has_told_of_stall && stderr_has_room())
+	if (ending->exit_on_stall)
+		exit_now(ending, "the reader of the output has stalled");
+	if (!ending->warned_of_stall && stderr_has_room())
 		warning("tracing has stopped, but the reader of the output takes no more; two signals, or `ringtap reset`, end this and lose the rest");
-	ending->has_told_of_stall = true;
+	ending->warned_of_stall = true;
 }
 
-/* Returns how long to wait before the next look; -1 for ever. */
-static int look(struct ending *ending)
+/* Returns the poll() timeout until the next check: milliseconds, or -1. */
+static int check_conditions(struct ending *ending)
 {
 	const struct record_options *options = ending->options;
 	u64 now, timeout = INT_MAX;
 
 	take_signals(ending);
 	take_requests(ending);
-	if (ending->is_armed && !ending->has_come && is_due(ending)) {
+	if (ending->is_armed && !ending->is_reached && is_due(ending)) {
 		halt(ending);
-		ending->has_come = true;
-		eventfd_write(ending->come_fd, 1);
+		ending->is_reached = true;
+		eventfd_write(ending->reached_fd, 1);
 	}
 	if (ending->is_halted || ending->signalled) {
 		check_output(ending);
@@ -214,7 +237,7 @@ static void run(void *context)
 
 	pthread_mutex_lock(&ending->lock);
 	while (!ending->is_closing) {
-		int timeout_ms = look(ending);
+		int timeout_ms = check_conditions(ending);
 
 		pthread_mutex_unlock(&ending->lock);
 		poll(fds, ARRAY_SIZE(fds), timeout_ms);
@@ -225,8 +248,8 @@ static void run(void *context)
 }
 
 /* Starts the thread, which calls @prepare first. */
-int ending_watch(struct ending *ending, struct thread_step prepare,
-		 struct thread_step halt_tracing)
+int ending_start_thread(struct ending *ending, struct thread_step prepare,
+			struct thread_step halt_tracing)
 {
 	int err;
 
@@ -243,7 +266,7 @@ static void unlock_and_wake(struct ending *ending)
 	eventfd_write(ending->wake_fd, 1);
 }
 
-/* Tracing has just begun. */
+/* Call this once tracing has started. It starts the --duration timer. */
 void ending_arm(struct ending *ending)
 {
 	pthread_mutex_lock(&ending->lock);
@@ -254,7 +277,7 @@ void ending_arm(struct ending *ending)
 	unlock_and_wake(ending);
 }
 
-/* Returns whether one has asked for the end. */
+/* Reads pending signals. Returns true if any signal has asked to end. */
 bool ending_take_signals(struct ending *ending)
 {
 	bool is_signalled;
@@ -266,27 +289,28 @@ bool ending_take_signals(struct ending *ending)
 	return is_signalled;
 }
 
-bool ending_has_come(struct ending *ending)
+bool ending_is_reached(struct ending *ending)
 {
-	bool has_come;
+	bool is_reached;
 
 	pthread_mutex_lock(&ending->lock);
-	has_come = ending->has_come;
+	is_reached = ending->is_reached;
 	pthread_mutex_unlock(&ending->lock);
-	return has_come;
+	return is_reached;
 }
 
 /*
- * Leaves tracing and the command to the caller from now on. Returns whether the
- * terminal has interrupted the command.
+ * After this call, the thread neither stops tracing nor reaps the command: the
+ * caller must do both. Returns true if a signal came from the terminal, in
+ * which case the command has received it too.
  */
-bool ending_declare(struct ending *ending)
+bool ending_take_over(struct ending *ending)
 {
 	bool by_terminal;
 
 	pthread_mutex_lock(&ending->lock);
 	ending->is_halted = true;
-	ending->has_come = true;
+	ending->is_reached = true;
 	by_terminal = ending->by_terminal;
 	unlock_and_wake(ending);
 	return by_terminal;
@@ -302,5 +326,5 @@ void ending_close(struct ending *ending)
 	close_fd(&ending->signal_fd);
 	close_fd(&ending->request_fd);
 	close_fd(&ending->wake_fd);
-	close_fd(&ending->come_fd);
+	close_fd(&ending->reached_fd);
 }

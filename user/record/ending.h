@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Watches for whatever ends a recording, and stops tracing then. It has a thread
- * of its own, as every other one may be waiting for the output.
+ * Waits for a reason to end a recording, and then stops tracing. This runs in a
+ * thread of its own, because all the other threads may be blocked on the
+ * output.
  */
 #ifndef RINGTAP_RECORD_ENDING_H
 #define RINGTAP_RECORD_ENDING_H
@@ -10,33 +11,38 @@
 #include "record/workload.h"
 #include "util/thread.h"
 
-/* A byte for &ending.request_fd: the main thread has yet to take such an order. */
+/*
+ * A byte sent to &ending.request_fd. It announces a stop or reset request that
+ * the main thread may be too busy to read from the control socket.
+ */
 enum early_request {
 	EARLY_STOP = 's',
 	EARLY_RESET = 'r',
 };
 
 /**
- * struct ending - the conditions, and which was met
+ * struct ending - the conditions that end a recording, and their state
  * @options: has the duration and the pids
- * @workload: the command, if any; the thread reaps it until @has_come
- * @signal_fd: readable when a signal has come
- * @request_fd: brings an &enum early_request; -1, unless the caller hands one over
- * @wake_fd: has the thread look again
- * @come_fd: readable once @has_come
- * @halt: stops tracing; the thread calls it, and never after @has_come
- * @thread: see @has_thread
- * @has_thread: that is running
- * @lock: guards the rest
- * @is_armed: tracing has begun
- * @deadline: on the monotonic clock; 0 for none
- * @signalled: when a signal first asked for the end; likewise
- * @by_terminal: one came from the terminal, so the command had it too
- * @is_halted: tracing is over
- * @has_come: the main thread is to end the recording
- * @is_impatient: an output that has stalled is not to be waited for
- * @has_told_of_stall: the user knows what the program waits for
- * @is_closing: the thread is to end
+ * @workload: the command, if any; the thread reaps it until @is_reached is set
+ * @signal_fd: a signalfd for the terminating signals and SIGCHLD
+ * @request_fd: a FIFO of &enum early_request bytes, or -1. The daemon sets it,
+ *              and ending_close() closes it.
+ * @wake_fd: an eventfd that makes the thread check the conditions again
+ * @reached_fd: an eventfd that wakes up the main thread when the end is reached
+ * @halt: stops tracing. The thread calls it at most once, and never after
+ *        @is_reached is set.
+ * @thread: the ending thread; valid if @has_thread
+ * @has_thread: @thread has been started
+ * @lock: protects the members below
+ * @is_armed: tracing has started
+ * @deadline: when --duration expires, on CLOCK_MONOTONIC; 0 for never
+ * @signalled: when the first signal arrived, on CLOCK_MONOTONIC; 0 if none has
+ * @by_terminal: a signal came from the terminal, so the command received it too
+ * @is_halted: @halt has been called, or must not be called any more
+ * @is_reached: the main thread must end the recording
+ * @exit_on_stall: exit if the output has stalled, instead of waiting for it
+ * @warned_of_stall: the warning about a stalled output has been logged
+ * @is_closing: the thread must exit
  */
 struct ending {
 	const struct record_options *options;
@@ -44,7 +50,7 @@ struct ending {
 	int signal_fd;
 	int request_fd;
 	int wake_fd;
-	int come_fd;
+	int reached_fd;
 	struct thread_step halt;
 	pthread_t thread;
 	bool has_thread;
@@ -54,21 +60,21 @@ struct ending {
 	u64 signalled;
 	bool by_terminal;
 	bool is_halted;
-	bool has_come;
-	bool is_impatient;
-	bool has_told_of_stall;
+	bool is_reached;
+	bool exit_on_stall;
+	bool warned_of_stall;
 	bool is_closing;
 };
 
 void ending_init(struct ending *ending, const struct record_options *options,
 		 struct workload *workload);
 int ending_open(struct ending *ending);
-int ending_watch(struct ending *ending, struct thread_step prepare,
-		 struct thread_step halt_tracing);
+int ending_start_thread(struct ending *ending, struct thread_step prepare,
+			struct thread_step halt_tracing);
 void ending_arm(struct ending *ending);
 bool ending_take_signals(struct ending *ending);
-bool ending_has_come(struct ending *ending);
-bool ending_declare(struct ending *ending);
+bool ending_is_reached(struct ending *ending);
+bool ending_take_over(struct ending *ending);
 void ending_close(struct ending *ending);
 
 #endif /* RINGTAP_RECORD_ENDING_H */

@@ -11,20 +11,23 @@
 #include "util/log.h"
 #include "util/units.h"
 
-/* Buffers up to this total are worth no disk. */
+/* If the kernel's buffers total no more than this, the history stays in RAM. */
 #define SMALL_BUFFERS (16 * MIB)
 #define FILES_PER_STREAM 16
 #define NO_ROOM_ADVICE \
 	"start it with --temp and a folder on a disk, or with a smaller -b"
 
-/* Of the kernel's, on all CPUs. */
+/* Returns the total size of the kernel's buffers on all CPUs. */
 static u64 size_of_buffers(const struct session *session)
 {
 	return session->buffer_size * session->readers.list.count;
 }
 
-/* The history takes at most half of what there is. */
-static void find_room(struct flight *flight)
+/*
+ * Chooses where the spool keeps its files, and limits it to half of the space
+ * available there. That space includes what the spool already uses.
+ */
+static void update_spool_limits(struct flight *flight)
 {
 	const struct session *session = flight->session;
 	u64 free_memory = memory_free_for(getpid());
@@ -44,36 +47,42 @@ static void find_room(struct flight *flight)
 
 static bool has_room_for_buffers(struct flight *flight)
 {
-	find_room(flight);
+	update_spool_limits(flight);
 	return flight->spool.size + size_of_buffers(flight->session) <=
 	       flight->spool.room;
 }
 
-/* Brings the history up to now. Recording goes on meanwhile. */
-static int collect(struct flight *flight)
+/*
+ * Moves all the events from the kernel's buffers to the history. Tracing
+ * continues meanwhile.
+ */
+static int flight_collect(struct flight *flight)
 {
 	struct session *session = flight->session;
 
-	find_room(flight);
+	update_spool_limits(flight);
 	instance_watch_check_all(session->capture->watch);
 	if (session->running)
 		flight->end = session_now(session);
 	session->readers.end_time = flight->end;
-	/* Without the module, nothing tells of a new CPU. */
+	/* Without the module, there is no notification of a new CPU. */
 	if (session->readers.capture && readers_add_online(&session->readers))
 		return -1;
 	return readers_pump(&session->readers, PUMP_CUT);
 }
 
-/* Without room for all of them, the events are safer where they are. */
-int flight_collect(struct flight *flight)
+/*
+ * Like flight_collect(), but does nothing if the history may lack room for all
+ * the events. They are then safer in the kernel's buffers.
+ */
+int flight_collect_if_room(struct flight *flight)
 {
-	return has_room_for_buffers(flight) ? collect(flight) : 0;
+	return has_room_for_buffers(flight) ? flight_collect(flight) : 0;
 }
 
-static int take_spill(struct waiter *waiter)
+static int collect_drained(struct waiter *waiter)
 {
-	return collect(container_of(waiter, struct flight, spill));
+	return flight_collect(container_of(waiter, struct flight, drained));
 }
 
 int flight_stop(struct flight *flight)
@@ -85,12 +94,15 @@ int flight_stop(struct flight *flight)
 	err = session_pause(flight->session);
 	flight->end = session_now(flight->session);
 	flight->time_limit.deadline = 0;
-	/* No module waits for a recording that has stopped. */
+	/*
+	 * Read the symbols now: module unload does not wait for a stopped
+	 * recording.
+	 */
 	describe_code(flight->session);
 	return err;
 }
 
-static int stop_in_time(struct waiter *waiter)
+static int stop_at_time_limit(struct waiter *waiter)
 {
 	return flight_stop(container_of(waiter, struct flight, time_limit));
 }
@@ -110,17 +122,17 @@ static int take_top_write(struct waiter *waiter)
 	return freeze(container_of(waiter, struct flight, top_write));
 }
 
-static int take_notifications(struct session_output *output, u32 notices)
+static int take_notifications(struct session_output *output, u32 notifications)
 {
 	struct flight *flight = container_of(output, struct flight, output);
 
 	bound_task_names(flight->session);
-	if (notices & RINGTAP_NOTICE_CLEARED)
+	if (notifications & RINGTAP_NOTICE_CLEARED)
 		instance_watch_check(flight->session->capture->watch);
-	return notices & RINGTAP_NOTICE_TOP_OFF ? freeze(flight) : 0;
+	return notifications & RINGTAP_NOTICE_TOP_OFF ? freeze(flight) : 0;
 }
 
-/* A snapshot declares all the classes that there are by then. */
+/* There is nothing to do: each snapshot declares all the classes itself. */
 static int declare_nothing(void *output)
 {
 	return 0;
@@ -133,20 +145,24 @@ static void set_time_limit(struct flight *flight)
 			       flight->session->options->duration);
 }
 
-/* Also undoes a freeze, or else markers would be refused and no other be seen. */
+/*
+ * Resumes recording. After a freeze, this also turns the top instance back on.
+ * Otherwise the kernel would refuse markers, and the next freeze could not be
+ * detected.
+ */
 int flight_restart(struct flight *flight)
 {
 	struct session *session = flight->session;
 
 	if (flight->is_frozen && top_turn_on())
 		return -1;
-	/* ftrace's function tracer clears the ring whenever it is turned on. */
+	/* ftrace clears the ring when a tracer is enabled, so read it first. */
 	if (session->options->ftrace.tracer && session->readers.capture &&
-	    collect(flight))
+	    flight_collect(flight))
 		return -1;
 	flight->is_frozen = false;
 	set_time_limit(flight);
-	/* A trigger may have turned the instance off. */
+	/* Even while running, a trigger may have turned the instance off. */
 	if (session->running ? ftrace_switch(&session->ftrace, true) :
 			       session_resume(session))
 		return -1;
@@ -158,7 +174,7 @@ int flight_clear(struct flight *flight)
 {
 	struct session *session = flight->session;
 
-	if (collect(flight))
+	if (flight_collect(flight))
 		return -1;
 	history_clear(&flight->history);
 	flight->begin = flight->end;
@@ -177,7 +193,7 @@ int flight_save(struct flight *flight)
 		return fail(
 			"the flight recorder has no room to save %s; write a snapshot with -o, or " NO_ROOM_ADVICE,
 			format_size(size_of_buffers(flight->session)).text);
-	if (collect(flight))
+	if (flight_collect(flight))
 		return -1;
 	history_free(&flight->saved);
 	history_copy(&flight->saved, &flight->history);
@@ -186,11 +202,12 @@ int flight_save(struct flight *flight)
 }
 
 /**
- * struct snapshot - one that is being written
- * @overflow: takes what the history has no room for, and opens @chunk early
- * @flight: whose it is
- * @store: until @chunk has taken it over
- * @chunk: NULL until it is open, and if that fails
+ * struct snapshot - a snapshot being written
+ * @overflow: receives the packets for which the history has no room. The first
+ *            such packet opens @chunk.
+ * @flight: the flight recorder
+ * @store: the output; NULL once it has been passed to chunk_open()
+ * @chunk: the trace; NULL until it is opened, or if opening it failed
  */
 struct snapshot {
 	struct packet_sink overflow;
@@ -216,7 +233,11 @@ static void open_chunk(struct snapshot *snapshot)
 	snapshot->store = NULL;
 }
 
-/* The other CPUs' first events are not known yet, so it begins with the recording. */
+/*
+ * Writes a packet for which the history has no room straight to the snapshot.
+ * The first events of the other CPUs are not known yet, so the snapshot's start
+ * time is that of the recording.
+ */
 static int put_overflow(struct packet_sink *sink, const struct packet *packet)
 {
 	struct snapshot *snapshot = container_of(sink, struct snapshot,
@@ -232,7 +253,9 @@ static int put_overflow(struct packet_sink *sink, const struct packet *packet)
 		       -1;
 }
 
-/* @err is how it has gone so far. */
+/*
+ * @err is the result so far. If it is set, the trace is closed as incomplete.
+ */
 static int write_history(struct snapshot *snapshot,
 			 const struct history *history,
 			 struct snapshot_figures *figures, int err)
@@ -259,13 +282,16 @@ static int write_history(struct snapshot *snapshot,
 	return err;
 }
 
-/* Takes @store over, which may be NULL. */
-int flight_write(struct flight *flight, bool saved, struct store *store,
-		 struct snapshot_figures *figures)
+/*
+ * Writes a snapshot of the current events, or of the saved ones if @saved is
+ * set. Takes ownership of @store, and fails if @store is NULL.
+ */
+int snapshot_write(struct flight *flight, bool saved, struct store *store,
+		   struct snapshot_figures *figures)
 {
 	struct snapshot snapshot = { { put_overflow }, flight, store };
 	struct history *history = &flight->history;
-	u64 nr_gone;
+	u64 nr_dropped;
 	int err;
 
 	if (!store)
@@ -276,17 +302,17 @@ int flight_write(struct flight *flight, bool saved, struct store *store,
 	}
 
 	history->overflow = &snapshot.overflow;
-	err = collect(flight) ?: history->overflow_failed ? -1 : 0;
+	err = flight_collect(flight) ?: history->overflow_failed ? -1 : 0;
 	figures->end = flight->end;
 	err = write_history(&snapshot, history, figures, err);
-	nr_gone = history_end_overflow(history);
-	if (nr_gone)
+	nr_dropped = history_end_overflow(history);
+	if (nr_dropped)
 		warning("the flight recorder had no room to keep %llu of these events for a later snapshot; for that, " NO_ROOM_ADVICE,
-			nr_gone);
+			nr_dropped);
 	return err;
 }
 
-/* flight_free() must follow. */
+/* The caller must call flight_free() later, even after a failure. */
 int flight_set_up(struct flight *flight, struct session *session)
 {
 	const char *temp_dir = session->options->temp_dir;
@@ -302,14 +328,14 @@ int flight_set_up(struct flight *flight, struct session *session)
 	history_init(&flight->history, &flight->spool,
 		     session->capture->config.buffer_size,
 		     session->trace.page_size);
-	loop_add(loop, &flight->spill, -1, take_spill);
+	loop_add(loop, &flight->drained, -1, collect_drained);
 	loop_add(loop, &flight->top_write, top_watch_writes(), take_top_write);
-	loop_add(loop, &flight->time_limit, -1, stop_in_time);
+	loop_add(loop, &flight->time_limit, -1, stop_at_time_limit);
 	flight->output = (struct session_output){
 		.sink = &flight->history.sink,
 		.declare = declare_nothing,
-		.pump = &flight->spill,
-		.noticed = take_notifications,
+		.pump = &flight->drained,
+		.notify = take_notifications,
 	};
 	flight->begin = session->trace.begin;
 	return 0;
@@ -318,7 +344,9 @@ int flight_set_up(struct flight *flight, struct session *session)
 int flight_start(struct flight *flight)
 {
 	set_time_limit(flight);
-	/* If that is its own instance, it is about to be on. */
+	/*
+	 * If the recording uses the top instance, session_start() turns it on.
+	 */
 	flight->top_was_on = top_is_on() ||
 			     !*flight->session->ftrace.instance.name;
 	return session_start(flight->session, &flight->output);
@@ -326,7 +354,10 @@ int flight_start(struct flight *flight)
 
 void flight_free(struct flight *flight)
 {
-	/* Or else the next one gets no markers, and never freezes. */
+	/*
+	 * Turn the top instance back on after a freeze. Otherwise the next
+	 * recording would get no markers, and could never freeze.
+	 */
 	if (flight->is_frozen && !top_user())
 		top_turn_on();
 	close_fd(&flight->top_write.fd);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A flight recorder. Events stay in the kernel's buffers, which keep the newest,
- * until a snapshot moves them to a history, where the next one finds them too.
+ * A flight recorder. Events stay in the kernel's buffers, which overwrite the
+ * oldest. A snapshot moves them to a history in the daemon, so that the next
+ * snapshot can include them too.
  */
 #ifndef RINGTAP_RECORD_FLIGHT_H
 #define RINGTAP_RECORD_FLIGHT_H
@@ -12,20 +13,21 @@
 
 /**
  * struct flight - a recording with no output
- * @session: the caller's
- * @output: what @session sees of this
- * @spool: holds the events of the next two
- * @history: what has been read from the kernel
- * @saved: a copy of that, for `snapshot -s`; all zeros if there is none
- * @saved_end: when it was made, in the trace's time
- * @begin: when recording began, or was cleared
- * @end: when @history was last filled, or the recording stopped
- * @spill: takes what the module has drained for a module's removal
- * @top_write: hears of writes to the top instance's tracing_on
- * @time_limit: stops it after --duration
- * @was_cleared: so the tasks of its start are not those at @begin
- * @top_was_on: at the last look
- * @is_frozen: it has stopped because the top instance did
+ * @session: the recording; not owned
+ * @output: the callbacks through which @session passes packets to @history
+ * @spool: stores the packets of @history and @saved
+ * @history: the packets that have been read from the kernel
+ * @saved: the copy of @history made by `snapshot -s`; all zeros if there is
+ *         none
+ * @saved_end: when @saved was made, on the trace's clock
+ * @begin: when the recording started or was last cleared
+ * @end: when @history was last filled, or when the recording stopped
+ * @drained: runs when ringtap.ko has drained the ring before a module unload
+ * @top_write: waits for writes to the top instance's tracing_on
+ * @time_limit: a timer that stops the recording after --duration
+ * @was_cleared: `ringtap clear` has run, so the first state dump is out of date
+ * @top_was_on: the top instance's tracing_on at the last check
+ * @is_frozen: the recording has stopped because the top instance was turned off
  */
 struct flight {
 	struct session *session;
@@ -36,7 +38,7 @@ struct flight {
 	u64 saved_end;
 	u64 begin;
 	u64 end;
-	struct waiter spill;
+	struct waiter drained;
 	struct waiter top_write;
 	struct waiter time_limit;
 	bool was_cleared;
@@ -45,11 +47,11 @@ struct flight {
 };
 
 /**
- * struct snapshot_figures - what a snapshot holds
- * @held: as its history had it
- * @bytes: in its streams
- * @end: its last moment
- * @frequency: of the clock in which these times are
+ * struct snapshot_figures - the counts and times of a snapshot
+ * @held: the counts of the history that was written
+ * @bytes: the size of the snapshot's streams
+ * @end: the snapshot's end time
+ * @frequency: the frequency of the clock of these times
  */
 struct snapshot_figures {
 	struct history_figures held;
@@ -60,13 +62,13 @@ struct snapshot_figures {
 
 int flight_set_up(struct flight *flight, struct session *session);
 int flight_start(struct flight *flight);
-int flight_collect(struct flight *flight);
+int flight_collect_if_room(struct flight *flight);
 int flight_stop(struct flight *flight);
 int flight_restart(struct flight *flight);
 int flight_clear(struct flight *flight);
 int flight_save(struct flight *flight);
-int flight_write(struct flight *flight, bool saved, struct store *store,
-		 struct snapshot_figures *figures);
+int snapshot_write(struct flight *flight, bool saved, struct store *store,
+		   struct snapshot_figures *figures);
 void flight_free(struct flight *flight);
 
 #endif /* RINGTAP_RECORD_FLIGHT_H */

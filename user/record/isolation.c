@@ -5,7 +5,7 @@
 #include "record/isolation.h"
 #include "util/io.h"
 
-/* Those of isolcpus= and nohz_full=. A kernel may have neither file. */
+/* Finds the CPUs of isolcpus= and nohz_full=. Either file may be missing. */
 void isolation_find(struct cpus *isolated)
 {
 	static const char *const files[] = {
@@ -21,7 +21,11 @@ void isolation_find(struct cpus *isolated)
 			cpus_parse_list(isolated, list.data);
 }
 
-/* Later threads inherit this. Whoever confines ringtap to such CPUs is obeyed. */
+/*
+ * Removes the isolated CPUs from the calling thread's affinity, which later
+ * threads inherit. If the user has allowed only isolated CPUs, the affinity
+ * stays as it is.
+ */
 void isolation_avoid(const struct cpus *isolated)
 {
 	struct cpus allowed = {};

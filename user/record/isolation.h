@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Keeps the recorder away from the CPUs that were set aside for other work. */
+/* Keeps the recorder's threads off isolated CPUs. */
 #ifndef RINGTAP_RECORD_ISOLATION_H
 #define RINGTAP_RECORD_ISOLATION_H
 

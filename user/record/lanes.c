@@ -10,7 +10,7 @@
 #include "util/io.h"
 #include "util/log.h"
 
-/* Returns a negative errno. The trace owns @loaded. */
+/* Returns 0 or a negative errno. The trace owns the class in *@loaded. */
 static int load_class(struct lanes *lanes, const char *system, const char *name,
 		      struct event_class **loaded)
 {
@@ -24,7 +24,10 @@ static int load_class(struct lanes *lanes, const char *system, const char *name,
 	if (!class)
 		return -EINVAL;
 
-	/* Analyses need every switch and wake-up, and those cannot feed back. */
+	/*
+	 * Keep the recorder's own sched events. Analyses need every switch and
+	 * wake-up, and these events cannot cause a feedback loop.
+	 */
 	if (!lanes->options->show_own_activity && !streq(system, "sched"))
 		class->plan->flags |= RINGTAP_EVENT_HIDE_OWN;
 	*loaded = schema_add(&lanes->trace->schema, class);
@@ -32,8 +35,11 @@ static int load_class(struct lanes *lanes, const char *system, const char *name,
 }
 
 /*
- * Tries the direct lane unless @why has a text, and leaves there the reason for
- * the ring lane. Returns the lane, or a negative errno.
+ * Adds an event to the direct lane if possible, and otherwise to the ring lane.
+ * If @why->text is set on entry, the direct lane is not tried. If the direct
+ * lane refuses the event, @why is set to the reason.
+ *
+ * Returns the lane, or a negative errno.
  */
 static int add_event(struct lanes *lanes, const char *system, const char *name,
 		     struct ring_cause *why)
@@ -69,8 +75,9 @@ static void count_on_ring(struct lanes *lanes, const char *system,
 }
 
 /*
- * Returns a refusal, or 0. After one, ftrace's tracer takes over, and says what
- * is wrong with the pattern.
+ * Passes the patterns of -l and -n to the direct lane. Returns 0 or a
+ * RINGTAP_REFUSAL_* value. After a refusal, ftrace's function tracer is used
+ * instead, and setting that up reports any error in a pattern.
  */
 static int add_function_patterns(const struct lanes *lanes)
 {
@@ -92,7 +99,10 @@ static int add_function_patterns(const struct lanes *lanes)
 	return err ? RINGTAP_REFUSAL_PATTERN : 0;
 }
 
-/* Markers, stacks, trace_printk() and every tracer write these. */
+/*
+ * Adds the classes of the "ftrace" system, which markers, stack traces,
+ * trace_printk() and the tracers use.
+ */
 static int add_tracer_events(struct lanes *lanes, const char *common_cause)
 {
 	const struct ftrace_config *config = &lanes->options->ftrace;
@@ -126,7 +136,10 @@ static int add_tracer_events(struct lanes *lanes, const char *common_cause)
 
 static void skip_event(struct selected_event *event, int err)
 {
-	/* Its module, or its probe, may have just gone. */
+	/*
+	 * Do not warn if the event's module or probe has just been removed, or
+	 * if the lane has the event already.
+	 */
 	if (err != -ENOENT && err != -ENODEV && err != -EEXIST)
 		warning("cannot record %s:%s: %s", event->system, event->name,
 			strerror(-err));
@@ -134,7 +147,7 @@ static void skip_event(struct selected_event *event, int err)
 	event->filtered_by = NULL;
 }
 
-/* Returns why only ftrace can record it, or NULL. */
+/* Returns the reason why @event needs the ring lane, or NULL. */
 static const char *why_ring(const struct lanes *lanes,
 			    const struct selected_event *event)
 {
@@ -149,7 +162,10 @@ static const char *why_ring(const struct lanes *lanes,
 	return NULL;
 }
 
-/* Afterwards, only the events of the ring lane are still marked as enabled. */
+/*
+ * Gives each selected event a lane. On return, only the ring lane's events are
+ * still marked as enabled, since only they must be enabled in ftrace.
+ */
 static void add_selection(struct lanes *lanes, struct selection *selection,
 			  const char *common_cause)
 {
@@ -164,7 +180,10 @@ static void add_selection(struct lanes *lanes, struct selection *selection,
 			continue;
 		why.text = common_cause ?: why_ring(lanes, event);
 		lane = add_event(lanes, event->system, event->name, &why);
-		/* An event that is only declared changes no other one's name. */
+		/*
+		 * The schema's tags affect the names of other events, so an
+		 * event that is declared but not enabled must not add any.
+		 */
 		if (!event->enabled)
 			lanes->trace->schema.tags = tags;
 		if (lane < 0)
@@ -196,7 +215,7 @@ static int switch_on(struct lanes *lanes, struct selection *selection)
 	return events_set_triggers(instance, requests, selection);
 }
 
-/* Leaves alone the events that are being recorded already. */
+/* Deselects the events in @recorded, which are being recorded already. */
 static void drop_recorded(struct selection *selection,
 			  const struct strings *recorded, bool drop_settings)
 {
@@ -217,7 +236,7 @@ static void drop_recorded(struct selection *selection,
 	}
 }
 
-/* What its owner had enabled in an instance is part of the recording. */
+/* Adds the events that were already enabled in an existing instance. */
 static void adopt_enabled(struct lanes *lanes, struct selection *selection)
 {
 	struct ring_cause why = { "the instance had its own events enabled" };
@@ -256,7 +275,7 @@ static int read_selection(const struct lanes *lanes,
 	return err;
 }
 
-/* Returns what keeps every event on the ring lane, or NULL. */
+/* Returns a reason that forces all events onto the ring lane, or NULL. */
 static const char *find_common_cause(const struct lanes *lanes)
 {
 	if (!lanes->capture->is_module)
@@ -290,7 +309,10 @@ int lanes_assign(struct lanes *lanes)
 	return err;
 }
 
-/* A module has come. @declare is called before any new event can be raised. */
+/*
+ * Adds the matching events of a module that has just been loaded. If there are
+ * any, @declare is called before they are enabled.
+ */
 int lanes_assign_new(struct lanes *lanes, int (*declare)(void *context),
 		     void *context)
 {
@@ -306,14 +328,17 @@ int lanes_assign_new(struct lanes *lanes, int (*declare)(void *context),
 	add_selection(lanes, &selection,
 		      "the direct lane takes no events after the start");
 
-	/* Of those that only fire triggers, only the new ones lack them. */
+	/*
+	 * Do not add a trigger twice. An event that is selected only for its
+	 * triggers has them already, unless the event is new.
+	 */
 	vec_for_each(event, &selection)
 		if (!event->enabled && event->triggers.count &&
 		    event_has_triggers(&lanes->ftrace->instance, event))
 			event->triggers.count = 0;
 	if (!err && lanes->trace->schema.classes.count > nr_classes)
 		err = declare(context);
-	/* A filter or trigger that the kernel refuses is no reason to stop now. */
+	/* Keep recording even if the kernel rejects a filter or a trigger. */
 	if (!err)
 		switch_on(lanes, &selection);
 

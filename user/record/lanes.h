@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Gives each selected event its class, and the cheapest lane that can take it. */
+/* Loads the class of each selected event, and picks its cheapest lane. */
 #ifndef RINGTAP_RECORD_LANES_H
 #define RINGTAP_RECORD_LANES_H
 
@@ -8,15 +8,16 @@
 #include "record/ring_causes.h"
 
 /**
- * struct lanes - the events of a recording
- * @options: what the user asked for
- * @ftrace: has the ring lane's switches
- * @capture: takes the plans
- * @trace: takes the classes
- * @direct: "system:event" of each event on the direct lane
- * @direct_functions: the function tracer is there too, and ftrace's is not needed
- * @nr_ring: how many are on the ring lane, a tracer's own apart
- * @causes: why they are there, and why the tracer is
+ * struct lanes - the events of a recording, and their lanes
+ * @options: the command line
+ * @ftrace: has the instance in which the ring lane's events are enabled
+ * @capture: receives the plans
+ * @trace: receives the classes
+ * @direct: "system:event" for each event on the direct lane
+ * @direct_functions: the direct lane traces functions, instead of ftrace's
+ *                    tracer
+ * @nr_ring: the number of classes on the ring lane, without the "ftrace" system
+ * @causes: why those classes, and the tracer, are on the ring lane
  */
 struct lanes {
 	const struct record_options *options;
@@ -34,7 +35,7 @@ static inline bool lanes_use_direct(const struct lanes *lanes)
 	return lanes->direct.count || lanes->direct_functions;
 }
 
-/* Markers apart. */
+/* Markers always use the ring lane, and do not count here. */
 static inline bool lanes_use_ring(const struct lanes *lanes)
 {
 	return lanes->nr_ring ||

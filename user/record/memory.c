@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds out how much memory there is to be had. */
+/* Finds out how much memory is available. */
 #include <fcntl.h>
 
 #include "record/memory.h"
@@ -11,8 +11,8 @@
 #define MAX_PERCENT 80
 #define CGROUP_ROOT "/sys/fs/cgroup"
 
-/* The number after @label in a file; @otherwise if there is none. */
-static u64 read_figure(const char *folder, const char *file, const char *label,
+/* Returns the number after @label in a file, or @otherwise if there is none. */
+static u64 read_number(const char *folder, const char *file, const char *label,
 		       u64 otherwise)
 {
 	char *path __autofree = xasprintf("%s/%s", folder, file);
@@ -31,26 +31,26 @@ static u64 read_figure(const char *folder, const char *file, const char *label,
 
 static u64 free_in_machine(void)
 {
-	return read_figure("/proc", "meminfo", "\nMemAvailable:", ~0ull / KIB) *
+	return read_number("/proc", "meminfo", "\nMemAvailable:", ~0ull / KIB) *
 	       KIB;
 }
 
-/* The kernel takes the page cache back before it kills. */
+/* The page cache counts as free: the kernel reclaims it before an OOM kill. */
 static u64 free_in_cgroup(const char *folder)
 {
-	u64 limit = read_figure(folder, "memory.max", "", ~0ull);
+	u64 limit = read_number(folder, "memory.max", "", ~0ull);
 	u64 used, cache;
 
 	if (limit == ~0ull)
 		return limit;
-	used = read_figure(folder, "memory.current", "", 0);
-	cache = read_figure(folder, "memory.stat", "\nactive_file ", 0) +
-		read_figure(folder, "memory.stat", "\ninactive_file ", 0);
+	used = read_number(folder, "memory.current", "", 0);
+	cache = read_number(folder, "memory.stat", "\nactive_file ", 0) +
+		read_number(folder, "memory.stat", "\ninactive_file ", 0);
 	used -= min_u64(used, cache);
 	return limit - min_u64(limit, used);
 }
 
-/* How much more a process could take, within the limits of cgroup v2. */
+/* Returns how much more memory @pid can use, given its cgroup v2 limits. */
 u64 memory_free_for(pid_t pid)
 {
 	char *path __autofree = xasprintf("/proc/%d/cgroup", pid);
@@ -72,9 +72,12 @@ u64 memory_free_for(pid_t pid)
 }
 
 /*
- * ftrace only asks whether one CPU's ring fits at a time, and so may leave
- * nothing for the rest of the machine. A CPU that is offline counts too, as it
- * gets its buffers when it comes. No cgroup is charged for them.
+ * Fails if the kernel's buffers would use too much memory. ftrace checks only
+ * one CPU's ring at a time, so it can leave nothing for the rest of the
+ * machine.
+ *
+ * Offline CPUs count too, because they get buffers when they come online.
+ * Cgroup limits do not apply, because no cgroup is charged for the buffers.
  */
 int memory_check(u64 bytes_per_cpu)
 {

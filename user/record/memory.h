@@ -6,7 +6,10 @@
 
 #include "util/mem.h"
 
-/* With less than this, the kernel may not write pages out in time. */
+/*
+ * With less free memory than this, dirty pages can cause an OOM kill before
+ * they are written back.
+ */
 #define LITTLE_MEMORY (256 * MIB)
 
 u64 memory_free_for(pid_t pid);

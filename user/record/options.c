@@ -13,7 +13,7 @@ unsigned int needed_feature(const struct record_options *options)
 	return options->context ? FORMAT_HAS_CONTEXT : 0;
 }
 
-/* @format is NULL if it has not been chosen yet. */
+/* Fails if @format lacks @feature. @format is NULL if it is not chosen yet. */
 int check_format(unsigned int feature, const struct format *format)
 {
 	unsigned int missing = format ? feature & ~format->features : 0;

@@ -6,7 +6,10 @@
 #include "output/destination.h"
 #include "schema/style.h"
 
-/* The command line of a recording. Zero is for an option that is not given. */
+/*
+ * The command line of a recording. An option that is not given is zero, unless
+ * record_options_init() sets a default.
+ */
 struct record_options {
 	struct ftrace_config ftrace;
 	char **command;
@@ -27,7 +30,7 @@ struct record_options {
 	u64 flush_period;
 	const char *name;
 
-	/* Only `start` has these. */
+	/* The options in this group are only for `ringtap start`. */
 	bool is_flight;
 	bool in_foreground;
 	struct event_requests snapshot_on;

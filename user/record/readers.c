@@ -10,15 +10,22 @@
 #include "util/units.h"
 
 /*
- * A reader has little to do, but the fair scheduler may keep it waiting for a
- * whole tick, in which a flood fills a small buffer.
+ * Readers run at real-time priority. They need little CPU time, but the fair
+ * scheduler can delay them for a whole tick, which is long enough for a burst
+ * of events to fill a small buffer.
  */
 #define READER_PRIORITY 1
 #define READER_NICE (-20)
-/* A ring that someone has shrunk polls readable for ever. */
-#define MAX_FRUITLESS_WAKEUPS 256
-#define FRUITLESS_PAUSE_US 10000
-/* How often an isolated CPU is read: after a packet for a while, and otherwise. */
+/*
+ * If another program shrinks the ring, poll() can report it readable forever. A
+ * reader sleeps after this many wake-ups in a row without events.
+ */
+#define MAX_EMPTY_WAKEUPS 256
+#define EMPTY_PAUSE_US 10000
+/*
+ * An isolated CPU's buffers are read on a timer: every ISOLATED_BUSY_US for
+ * ISOLATED_BUSY_ROUNDS reads after a packet, and then every ISOLATED_IDLE_US.
+ */
 #define ISOLATED_BUSY_US 1000
 #define ISOLATED_BUSY_ROUNDS 20
 #define ISOLATED_IDLE_US 10000
@@ -27,7 +34,10 @@ static int count_packet(struct packet_sink *counter, const struct packet *given)
 {
 	struct reader *reader = container_of(counter, struct reader, counter);
 	struct packet_sink *sink = reader->sink;
-	/* A packet that was opened before a cut has an older total than the cut. */
+	/*
+	 * The loss count must never decrease. A packet that was opened before a
+	 * PUMP_CUT has an older count than the one reported at the cut.
+	 */
 	u64 lost = max_u64(given->lost, reader->tally.lost[given->lane]);
 	struct packet packet = *given;
 
@@ -46,7 +56,7 @@ static int count_packet(struct packet_sink *counter, const struct packet *given)
 	return 0;
 }
 
-/* The caller holds the reader's lock. */
+/* The caller must hold the reader's lock. */
 static int pump_locked(struct reader *reader, enum pump_mode mode)
 {
 	if (!reader->failed &&
@@ -58,7 +68,7 @@ static int pump_locked(struct reader *reader, enum pump_mode mode)
 	return reader->failed ? -1 : 0;
 }
 
-/* Returns how many events there were, or -1. */
+/* Returns the number of events passed to the sink, or -1. */
 static s64 pump(struct reader *reader, enum pump_mode mode)
 {
 	s64 count;
@@ -70,7 +80,7 @@ static s64 pump(struct reader *reader, enum pump_mode mode)
 	return count;
 }
 
-/* Keeps what the calling thread does out of the trace. */
+/* Excludes the calling thread's own events from the trace. */
 void hide_own_thread(const struct record_options *options,
 		     struct capture *capture)
 {
@@ -80,8 +90,11 @@ void hide_own_thread(const struct record_options *options,
 	ftrace_hide_thread(capture->config.ftrace);
 }
 
-/* A reader that polls no buffer has the kernel raise no interrupt to wake it. */
-static bool reader_keeps_time(const struct reader *reader)
+/*
+ * A reader that uses a timer does not wait on the buffers, so the traced CPU
+ * never has to raise an interrupt to wake it up.
+ */
+static bool reader_uses_timer(const struct reader *reader)
 {
 	const struct record_options *options = reader->all->options;
 
@@ -92,7 +105,10 @@ static bool reader_keeps_time(const struct reader *reader)
 static void raise_priority(const struct readers *readers)
 {
 	const struct record_options *options = readers->options;
-	/* These may never run out of work, and would starve the machine. */
+	/*
+	 * In these modes the thread may never sleep, and at real-time priority
+	 * it would starve the machine.
+	 */
 	bool may_spin = options->busy_poll || options->show_own_activity ||
 			!readers->threaded;
 	const struct sched_param real_time = {
@@ -129,13 +145,13 @@ static void read_until_stopped(struct reader *reader)
 {
 	struct pollfd fds[1 + TAP_MAX_FDS] = { { reader->all->stop_fd,
 						 POLLIN } };
-	bool by_timer = reader_keeps_time(reader);
-	unsigned int fruitless = 0;
+	bool by_timer = reader_uses_timer(reader);
+	unsigned int nr_empty = 0;
 
 	memcpy(fds + 1, reader->tap->fds, sizeof(reader->tap->fds));
 	for (;;) {
 		const struct timespec period = sleep_time(
-			reader->all->options, fruitless < ISOLATED_BUSY_ROUNDS);
+			reader->all->options, nr_empty < ISOLATED_BUSY_ROUNDS);
 		s64 count;
 
 		ppoll(fds, 1 + (by_timer ? 0 : reader->tap->nr_fds),
@@ -143,10 +159,10 @@ static void read_until_stopped(struct reader *reader)
 		count = fds[0].revents ? -1 : pump(reader, PUMP_FULL);
 		if (count < 0)
 			return;
-		fruitless = count ? 0 : fruitless + 1;
-		if (!by_timer && fruitless > MAX_FRUITLESS_WAKEUPS) {
-			usleep(FRUITLESS_PAUSE_US);
-			fruitless = 0;
+		nr_empty = count ? 0 : nr_empty + 1;
+		if (!by_timer && nr_empty > MAX_EMPTY_WAKEUPS) {
+			usleep(EMPTY_PAUSE_US);
+			nr_empty = 0;
 		}
 	}
 }
@@ -164,7 +180,10 @@ static void run_thread(void *context)
 	struct reader *reader = context;
 
 	read_until_stopped(reader);
-	/* Either this has failed, or all are to stop anyway. */
+	/*
+	 * If this reader has failed, stop the others and wake up the main
+	 * thread. Otherwise the eventfd is signalled already.
+	 */
 	eventfd_write(reader->all->stop_fd, 1);
 }
 
@@ -180,30 +199,30 @@ static int start_thread(struct reader *reader)
 		     0;
 }
 
-static int ring_alarm(struct waiter *waiter)
+static int schedule_pump(struct waiter *waiter)
 {
-	waiter_call_in(container_of(waiter, struct reader_alarm, waiter)->pump,
+	waiter_call_in(container_of(waiter, struct tap_waiter, waiter)->pump,
 		       0);
 	return 0;
 }
 
-static void add_alarm(struct reader *reader, int index, int fd)
+static void add_tap_waiter(struct reader *reader, int index, int fd)
 {
-	reader->alarms[index].pump = reader->all->pump;
-	loop_add(reader->all->loop, &reader->alarms[index].waiter, fd,
-		 ring_alarm);
+	reader->tap_waiters[index].pump = reader->all->pump;
+	loop_add(reader->all->loop, &reader->tap_waiters[index].waiter, fd,
+		 schedule_pump);
 }
 
-static void add_alarms(struct reader *reader)
+static void add_tap_waiters(struct reader *reader)
 {
 	const struct tap *tap = reader->tap;
 	int i;
 
 	if (reader->all->capture->config.keeps_newest)
-		add_alarm(reader, 0, tap->spill_fd);
-	else if (!reader_keeps_time(reader))
+		add_tap_waiter(reader, 0, tap->spill_fd);
+	else if (!reader_uses_timer(reader))
 		for (i = 0; i < tap->nr_fds; i++)
-			add_alarm(reader, i, tap->fds[i].fd);
+			add_tap_waiter(reader, i, tap->fds[i].fd);
 }
 
 static struct reader *add_reader(struct readers *readers, u32 cpu,
@@ -217,7 +236,10 @@ static struct reader *add_reader(struct readers *readers, u32 cpu,
 				   .cpu = cpu,
 				   .tap = tap,
 				   .sink = readers->sink };
-	/* The main thread takes it too, and has no real-time priority. */
+	/*
+	 * Use priority inheritance: the main thread also takes this lock, and
+	 * it has no real-time priority.
+	 */
 	pthread_mutexattr_init(&attributes);
 	pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_INHERIT);
 	if (pthread_mutex_init(&reader->lock, &attributes))
@@ -227,11 +249,11 @@ static struct reader *add_reader(struct readers *readers, u32 cpu,
 	vec_push(&readers->list, reader);
 	cpus_add(&readers->cpus, cpu);
 	if (readers->pump)
-		add_alarms(reader);
+		add_tap_waiters(reader);
 	return reader;
 }
 
-/* Adds a reader for each CPU that is or has been online, and has none. */
+/* Adds the missing readers for CPUs that are online or have been online. */
 int readers_add_online(struct readers *readers)
 {
 	const struct ftrace_config *config = &readers->options->ftrace;
@@ -257,14 +279,17 @@ int readers_add_online(struct readers *readers)
 			return -1;
 		add_reader(readers, cpu, tap);
 	}
-	/* All are open first: ftrace removes a copy of the last boot once it is read. */
+	/*
+	 * Start the threads only after all the taps are open. ftrace removes
+	 * its copy of the last boot's buffer as soon as that has been read.
+	 */
 	for (; readers->threaded && next < readers->list.count; next++)
 		if (start_thread(readers->list.items[next]))
 			return -1;
 	return 0;
 }
 
-/* The caller has set the members up to @threaded. */
+/* The caller must have set the members from @options to @threaded. */
 int readers_open(struct readers *readers)
 {
 	raise_file_limit();
@@ -278,7 +303,7 @@ int readers_open(struct readers *readers)
 	return readers_add_online(readers);
 }
 
-/* A reader that fails does not hold the others up. */
+/* Pumps every reader, even after one has failed. Returns -1 if any failed. */
 int readers_pump(struct readers *readers, enum pump_mode mode)
 {
 	struct reader **reader;
@@ -290,7 +315,10 @@ int readers_pump(struct readers *readers, enum pump_mode mode)
 	return err;
 }
 
-/* Ends the streams at @time, and begins new ones, with no losses yet, in @sink. */
+/*
+ * Ends the current streams at @time, and sends all later packets to @sink. The
+ * loss counts of the new streams start at zero.
+ */
 int readers_switch(struct readers *readers, struct packet_sink *sink, u64 time)
 {
 	struct reader **each;
@@ -311,7 +339,10 @@ int readers_switch(struct readers *readers, struct packet_sink *sink, u64 time)
 	return err;
 }
 
-/* While they are held, no packet is under way. */
+/*
+ * Locks or unlocks all the readers. While they are locked, no packet is being
+ * written.
+ */
 void readers_hold(struct readers *readers, bool held)
 {
 	struct reader **reader;
@@ -366,7 +397,9 @@ struct tally readers_tally(const struct readers *readers)
 	return sum;
 }
 
-/* Lets go of the kernel's buffers. The tallies stay. */
+/*
+ * Stops the threads and releases the kernel's buffers. The tallies stay valid.
+ */
 void readers_close_taps(struct readers *readers)
 {
 	struct reader **reader;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Moves each CPU's packets from its tap to a sink, and counts them. */
+/* Moves each CPU's packets from its tap to a sink, and counts the events. */
 #ifndef RINGTAP_RECORD_READERS_H
 #define RINGTAP_RECORD_READERS_H
 
@@ -10,14 +10,14 @@
 #include "util/loop.h"
 
 /**
- * struct tally - what has passed
- * @events: in packets
- * @lost: for each lane
- * @known_lost: those, and the ones that no packet has told of yet
- * @unencodable: those of them that no buffer size would have saved
- * @gaps: losses of unknown count
- * @steps_back: of the clock
- * @tags: TAG_* of all events
+ * struct tally - the counts of one reader, or their sum over all readers
+ * @events: the events passed to the sink
+ * @lost: the lost events that packets have reported, for each lane
+ * @known_lost: all lost events, including those not yet reported in a packet
+ * @unencodable: the lost events that a larger buffer would not have saved
+ * @gaps: the losses of unknown count
+ * @steps_back: how often the clock has stepped back
+ * @tags: the TAG_* bits of all the events
  */
 struct tally {
 	u64 events;
@@ -30,19 +30,19 @@ struct tally {
 };
 
 /**
- * struct reader - one CPU
- * @counter: what its tap is given for a sink
- * @all: its fellows
- * @cpu: which
- * @tap: its packets
- * @lock: guards the tap, and the members up to @failed
- * @sink: takes the packets
- * @tally: of the whole recording
- * @lost_before: what each lane had lost when it got this sink
- * @failed: a failure was reported
- * @alarms: without a thread, these wait on the tap
- * @thread: see @has_thread
- * @has_thread: that is running
+ * struct reader - the reader of one CPU
+ * @counter: the sink given to @tap; it updates @tally and forwards to @sink
+ * @all: the set that this reader belongs to
+ * @cpu: the CPU number
+ * @tap: the source of the CPU's packets
+ * @lock: protects @tap, and the members from @sink to @failed
+ * @sink: receives the packets
+ * @tally: the counts since the recording started
+ * @lost_before: each lane's loss count at the time that @sink was set
+ * @failed: reading or writing has failed, and the error has been logged
+ * @tap_waiters: wait for @tap in the main loop, if there is no thread
+ * @thread: the reader thread; valid if @has_thread
+ * @has_thread: @thread has been started and not yet joined
  */
 struct reader {
 	struct packet_sink counter;
@@ -54,27 +54,27 @@ struct reader {
 	struct tally tally;
 	u64 lost_before[RINGTAP_NR_LANES];
 	bool failed;
-	struct reader_alarm {
+	struct tap_waiter {
 		struct waiter waiter;
 		struct waiter *pump;
-	} alarms[TAP_MAX_FDS];
+	} tap_waiters[TAP_MAX_FDS];
 	pthread_t thread;
 	bool has_thread;
 };
 
 /**
- * struct readers - one for each CPU that has been online
- * @options: how threads wait, and at what priority
- * @capture: has the taps
- * @isolated: the CPUs that must not have to wake a reader
- * @sink: takes the packets
- * @loop: the main thread's
- * @pump: without threads, is made due when a tap should be pumped
- * @threaded: each has a thread; otherwise the caller pumps them
+ * struct readers - a reader for each CPU that has been online
+ * @options: sets how the threads wait, and their priority
+ * @capture: opens the taps
+ * @isolated: the CPUs that must not be made to wake up a reader
+ * @sink: receives the packets
+ * @loop: the main thread's loop
+ * @pump: without threads, this waiter is scheduled when a tap has data
+ * @threaded: each reader has a thread; otherwise the caller pumps the readers
  * @list: the readers
- * @cpus: their CPUs
- * @stop_fd: readable once the threads are to end, or one of them has failed
- * @end_time: for the packets that end the streams
+ * @cpus: the CPUs that have a reader
+ * @stop_fd: an eventfd, signalled when the threads must exit or one has failed
+ * @end_time: the timestamp for the empty packets that end the streams
  */
 struct readers {
 	const struct record_options *options;

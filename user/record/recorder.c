@@ -13,9 +13,15 @@
 #include "util/log.h"
 #include "util/units.h"
 
-/* A short recording is over by then, and need not wait for the disk. */
+/*
+ * The first sync is delayed by this long, so that a short recording can end
+ * without waiting for the disk.
+ */
 #define SYNC_DELAY_NS NS_PER_S
-/* An event has its time a little before a flush can see it. */
+/*
+ * An event gets its timestamp shortly before it is committed. After a flush,
+ * only events older than this margin are certain to have been read.
+ */
 #define LIVE_MARGIN_MS 50
 
 static int declare(void *output)
@@ -26,7 +32,7 @@ static int declare(void *output)
 	return chunk_declare(rec->chunk);
 }
 
-static int take_notifications(struct session_output *output, u32 notices)
+static int take_notifications(struct session_output *output, u32 notifications)
 {
 	struct recorder *rec = container_of(output, struct recorder, output);
 
@@ -44,11 +50,11 @@ static int ask_for_sync(struct waiter *waiter)
 	return 0;
 }
 
-/* A flush only reads the buffers, and so interrupts no other CPU. */
+/* A flush only reads the buffers, so it sends no IPI to other CPUs. */
 static int flush(struct waiter *waiter)
 {
 	struct recorder *rec = container_of(waiter, struct recorder,
-					    flush_round);
+					    flush_timer);
 
 	waiter_call_in(waiter, rec->session->options->flush_period);
 	return readers_pump(&rec->session->readers, PUMP_FLUSH) ?:
@@ -58,15 +64,16 @@ static int flush(struct waiter *waiter)
 static int flush_live(struct waiter *waiter)
 {
 	struct recorder *rec = container_of(waiter, struct recorder,
-					    live_round);
+					    live_timer);
 	struct session *session = rec->session;
 	u64 margin = session->trace.clock.frequency / 1000 * LIVE_MARGIN_MS;
 	u64 now = session_now(session),
-	    settled = margin ? now - min_u64(now, margin) : rec->last_round;
+	    settled = margin ? now - min_u64(now, margin) :
+			       rec->last_live_flush;
 	int err;
 
 	waiter_call_in(waiter, session->options->live_period);
-	rec->last_round = now;
+	rec->last_live_flush = now;
 	if (readers_pump(&session->readers, PUMP_FLUSH))
 		return -1;
 
@@ -77,7 +84,7 @@ static int flush_live(struct waiter *waiter)
 		     0;
 }
 
-/* Returns the folder, and sets &recorder.chunk_name. */
+/* Sets &recorder.chunk_name. Returns the new directory's descriptor, or -1. */
 static int make_chunk_folder(struct recorder *rec)
 {
 	int fd;
@@ -96,7 +103,10 @@ static struct store *open_chunk_store(struct recorder *rec)
 	return fd < 0 ? NULL : directory_store_open(fd, rec->target->label);
 }
 
-/* A recording that is rotated unexpectedly becomes its own first chunk. */
+/*
+ * Handles the first `ringtap rotate` of a recording that was started without
+ * chunks: the trace so far is moved into the first chunk's directory.
+ */
 static int move_into_chunk(struct recorder *rec)
 {
 	int fd __autoclose = make_chunk_folder(rec);
@@ -104,7 +114,7 @@ static int move_into_chunk(struct recorder *rec)
 
 	if (fd < 0)
 		return -1;
-	/* The readers wait, for the same reason as in publish(). */
+	/* On 9p, a reader cannot create a file during the rename. */
 	readers_hold(&rec->session->readers, true);
 	if (renameat(rec->chunks.dir_fd, CTF_DOMAIN_FOLDER, fd,
 		     CTF_DOMAIN_FOLDER))
@@ -134,16 +144,20 @@ static int begin_chunk(struct recorder *rec, struct store *store)
 }
 
 static int end_chunk(struct recorder *rec, struct chunk *chunk,
-		     const char *name, bool is_whole)
+		     const char *name, bool is_complete)
 {
-	int err = chunk_close(chunk, is_whole, &rec->totals);
+	int err = chunk_close(chunk, is_complete, &rec->totals);
 
 	if (name)
 		series_add(&rec->chunks, name);
 	return err;
 }
 
-/* The next chunk is ready before the readers leave this one, so none waits. */
+/*
+ * Finishes the current chunk and begins the next. The new chunk is opened
+ * before the readers switch, and the old one is completed afterwards, so that
+ * no reader waits for metadata to be written.
+ */
 int recorder_rotate(struct recorder *rec)
 {
 	struct session *session = rec->session;
@@ -155,7 +169,7 @@ int recorder_rotate(struct recorder *rec)
 	if (!rec->chunk_name && move_into_chunk(rec))
 		return -1;
 	old_name = rec->chunk_name;
-	/* What it finds was lost from the old chunk. */
+	/* Check for losses now, so that they are counted in the old chunk. */
 	instance_watch_check_all(session->capture->watch);
 
 	session->trace.begin = session_now(session);
@@ -169,7 +183,10 @@ int recorder_rotate(struct recorder *rec)
 	}
 	err = readers_switch(&session->readers, &rec->chunk->sink,
 			     session->trace.begin);
-	/* The old chunk may have filled just now. */
+	/*
+	 * The old chunk may have signalled that it is full during the switch.
+	 * Discard that signal, and check the new chunk's size directly.
+	 */
 	eventfd_read(rec->rotation.fd, &unused);
 	if (rec->chunk->full_size &&
 	    chunk_size(rec->chunk) >= rec->chunk->full_size)
@@ -194,12 +211,12 @@ static int add_waiters(struct recorder *rec)
 	loop_add(loop, &rec->rotation, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 		 rotate_when_due);
 	loop_add(loop, &rec->sync, -1, ask_for_sync);
-	loop_add(loop, &rec->flush_round, -1, flush);
-	loop_add(loop, &rec->live_round, -1, flush_live);
+	loop_add(loop, &rec->flush_timer, -1, flush);
+	loop_add(loop, &rec->live_timer, -1, flush_live);
 	if (options->flush_period)
-		waiter_call_in(&rec->flush_round, options->flush_period);
+		waiter_call_in(&rec->flush_timer, options->flush_period);
 	if (options->live_period)
-		waiter_call_in(&rec->live_round, options->live_period);
+		waiter_call_in(&rec->live_timer, options->live_period);
 	return rec->rotation.fd < 0 ?
 		       fail_with(errno, "cannot make an eventfd") :
 		       0;
@@ -211,7 +228,10 @@ static u32 first_cpu(const struct record_options *options)
 					  0;
 }
 
-/* On 9p, a reader could make no file while the folder is being renamed. */
+/*
+ * Gives the output its final name. The readers are locked meanwhile, because on
+ * 9p they cannot create a file while its directory is being renamed.
+ */
 static int publish(struct recorder *rec)
 {
 	int err;
@@ -252,7 +272,7 @@ static int begin(struct recorder *rec)
 		describe_symbols_early(session);
 	if (begin_chunk(rec, store))
 		return -1;
-	/* The dump has to be its stream's first packet, so it goes in first. */
+	/* The state dump must be the first packet of its stream. */
 	if (options->live_period &&
 	    ctf_sink_dump_state(&rec->chunk->ctf, RINGTAP_LANE_RING,
 				first_cpu(options)))
@@ -270,7 +290,7 @@ static int begin(struct recorder *rec)
 
 	rec->output = (struct session_output){ .sink = &rec->chunk->sink,
 					       .declare = declare,
-					       .noticed = take_notifications };
+					       .notify = take_notifications };
 	return session_start(session, &rec->output) ?: publish(rec);
 }
 
@@ -282,7 +302,10 @@ static void release(struct recorder *rec)
 	free(rec->chunk_name);
 }
 
-/* On success, session_run() and recorder_finish() follow. */
+/*
+ * On success, the caller must call recorder_finish(), usually after
+ * session_run().
+ */
 int recorder_start(struct recorder *rec, struct session *session,
 		   struct target *target)
 {
@@ -297,7 +320,7 @@ int recorder_start(struct recorder *rec, struct session *session,
 	return -1;
 }
 
-/* @err is how the run went. Returns the program's exit status. */
+/* @err is the result of session_run(). Returns the program's exit status. */
 int recorder_finish(struct recorder *rec, int err)
 {
 	struct session *session = rec->session;
@@ -309,7 +332,7 @@ int recorder_finish(struct recorder *rec, int err)
 	err |= end_chunk(rec, rec->chunk, rec->chunk_name, !err);
 
 	if (err || target_convert(rec->target, &rec->totals.bytes)) {
-		target_keep_remains(rec->target);
+		target_keep_partial(rec->target);
 	} else {
 		status = summary_print(session, &rec->totals);
 		if (rec->chunks.number)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Writes a session to its output as it goes, in chunks if that is wanted. */
+/* Writes a session to its output while it runs, optionally in chunks. */
 #ifndef RINGTAP_RECORD_RECORDER_H
 #define RINGTAP_RECORD_RECORDER_H
 
@@ -10,19 +10,19 @@
 
 /**
  * struct recorder - a recording that has an output
- * @session: the caller's
- * @target: likewise
- * @output: what @session sees of this
+ * @session: the recording; not owned
+ * @target: the output; not owned
+ * @output: the callbacks through which @session passes packets to @chunk
  * @chunk: the trace being written
- * @chunk_name: its folder in the output; NULL if it is the whole output
- * @chunks: the finished ones
- * @rotation: waits until @chunk is full, or old
- * @live_round: flushes for --live
- * @flush_round: flushes for --flush
- * @sync: asks @syncer for a round
+ * @chunk_name: the directory of @chunk in the output; NULL without rotation
+ * @chunks: the finished chunks
+ * @rotation: waits until @chunk reaches --rotate-size or --rotate-time
+ * @live_timer: flushes the buffers for --live
+ * @flush_timer: flushes the buffers for --flush
+ * @sync: a timer that asks @syncer to sync the output's files
  * @syncer: NULL unless the output is on disk
- * @last_round: the trace's time at the round before
- * @totals: of the finished chunks
+ * @last_live_flush: when @live_timer last ran, on the trace's clock
+ * @totals: the counts of the finished chunks
  */
 struct recorder {
 	struct session *session;
@@ -32,11 +32,11 @@ struct recorder {
 	char *chunk_name;
 	struct series chunks;
 	struct waiter rotation;
-	struct waiter live_round;
-	struct waiter flush_round;
+	struct waiter live_timer;
+	struct waiter flush_timer;
 	struct waiter sync;
 	struct syncer *syncer;
-	u64 last_round;
+	u64 last_live_flush;
 	struct ctf_totals totals;
 };
 

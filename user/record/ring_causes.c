@@ -2,14 +2,14 @@
 #include "capture/refusal.h"
 #include "record/ring_causes.h"
 
-/* @refusal is what the direct lane has answered. */
+/* @refusal is the direct lane's reason for refusing an event. */
 struct ring_cause ring_cause_of_refusal(int refusal)
 {
 	return (struct ring_cause){ refusal_cause(refusal),
 				    refusal_fix(refusal) };
 }
 
-/* Takes @event over. @cause has no events yet. */
+/* Takes ownership of @event. @cause.events must be empty. */
 void ring_causes_add(struct ring_causes *causes, struct ring_cause cause,
 		     char *event)
 {
@@ -22,7 +22,9 @@ void ring_causes_add(struct ring_causes *causes, struct ring_cause cause,
 	vec_push(&causes->items[i].events, event);
 }
 
-/* How many events in a row, from @first on, are of one system. */
+/*
+ * Counts the consecutive events, from @first on, that are in the same system.
+ */
 static size_t count_in_system(const struct strings *events, size_t first)
 {
 	size_t length = strcspn(events->items[first], ":") + 1, end = first + 1;
@@ -33,7 +35,10 @@ static size_t count_in_system(const struct strings *events, size_t first)
 	return end - first;
 }
 
-/* Names each event, or each system if there are more than @max_names events. */
+/*
+ * Returns "EVENTS, as REASON", which the caller frees. With more than
+ * @max_names events, it lists a count for each system instead of the names.
+ */
 char *ring_cause_describe(const struct ring_cause *cause, size_t max_names)
 {
 	const struct strings *events = &cause->events;

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The events of the ring lane, sorted by what keeps them off the direct one. */
+/* The ring lane's events, grouped by why they cannot use the direct lane. */
 #ifndef RINGTAP_RECORD_RING_CAUSES_H
 #define RINGTAP_RECORD_RING_CAUSES_H
 
 #include "util/buf.h"
 
 /**
- * struct ring_cause - one reason for the ring lane
- * @text: follows "as" in a sentence; not owned
- * @fix: what to do about it, or NULL; not owned
- * @events: what it applies to, each as "system:event" or "the NAME tracer"
+ * struct ring_cause - one reason for using the ring lane
+ * @text: the reason, worded to follow "as" in a sentence; not owned
+ * @fix: advice for the user, or NULL; not owned
+ * @events: the affected events, each as "system:event" or "the NAME tracer"
  */
 struct ring_cause {
 	const char *text;

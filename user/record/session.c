@@ -15,12 +15,18 @@
 #include "util/log.h"
 #include "util/units.h"
 
-/* A ring that takes only markers gets this fraction of -b. */
+/* If the ring only carries markers, its size is -b divided by this. */
 #define MARKER_RING_DIVISOR 8
-/* Without the module, names come from a small cache that forgets. */
+/*
+ * Without the module, task names come from ftrace's small cache, which must be
+ * read often, before its entries are replaced.
+ */
 #define NAME_CHECK_NS NS_PER_S
 
-/* Does all that can fail without touching ftrace. session_free() must follow. */
+/*
+ * Does the checks and setup that do not change ftrace. The caller must call
+ * session_free() later, even after a failure.
+ */
 int session_init(struct session *session, struct record_options *options)
 {
 	*session = (struct session){ .options = options,
@@ -30,7 +36,10 @@ int session_init(struct session *session, struct record_options *options)
 	session->code = (struct code_watch){ &session->trace,
 					     &session->ftrace.instance };
 	session->trace.clock.show_date = options->show_date;
-	/* Only CTF has a style. A flight recorder's format is not known yet. */
+	/*
+	 * The style applies only to CTF. A flight recorder has no format yet,
+	 * and may write CTF later.
+	 */
 	if (!options->format || options->format == ctf_format)
 		session->trace.schema.style = options->style;
 
@@ -43,7 +52,9 @@ int session_init(struct session *session, struct record_options *options)
 		return -1;
 	if (ending_open(&session->ending))
 		return -1;
-	/* After the fork, so that the command may run wherever it could. */
+	/*
+	 * Do this after the fork, so that the command keeps its CPU affinity.
+	 */
 	isolation_find(&session->isolated);
 	isolation_avoid(&session->isolated);
 	if (options->only_command)
@@ -51,7 +62,10 @@ int session_init(struct session *session, struct record_options *options)
 	return 0;
 }
 
-/* Succeeds, with a negative @fd, if the recording is to do without the module. */
+/*
+ * Opens /dev/ringtap. If the recording is to run without the module, this
+ * returns 0 and sets *@fd to -1.
+ */
 static int find_module(const struct record_options *options, int *fd)
 {
 	struct device device;
@@ -120,7 +134,10 @@ static int check_context(const struct session *session)
 	return 0;
 }
 
-/* For the ending's thread too. A failure waits for session_pause(). */
+/*
+ * Stops tracing. Both the main thread and the ending thread call this. An error
+ * is saved for session_pause() to return.
+ */
 static void switch_off(void *context)
 {
 	struct session *session = context;
@@ -139,7 +156,7 @@ static void switch_off(void *context)
 	pthread_mutex_unlock(&session->switch_lock);
 }
 
-/* Keeps what the calling thread does out of the trace. */
+/* Excludes the calling thread's own events from the trace. */
 void session_hide_thread(void *context)
 {
 	const struct session *session = context;
@@ -147,16 +164,19 @@ void session_hide_thread(void *context)
 	hide_own_thread(session->options, session->capture);
 }
 
-/* Comes before anything is written to the output, which may stall. */
+/* Call this before the first write to the output, since a write can block. */
 static int watch_for_end(struct session *session)
 {
-	return ending_watch(&session->ending,
-			    (struct thread_step){ session_hide_thread,
-						  session },
-			    (struct thread_step){ switch_off, session });
+	return ending_start_thread(&session->ending,
+				   (struct thread_step){ session_hide_thread,
+							 session },
+				   (struct thread_step){ switch_off, session });
 }
 
-/* Whatever its buffer holds, of events that may be off by now, is to be read. */
+/*
+ * Sets up for `ringtap extract`, which reads an instance without changing its
+ * settings. The buffer may hold events that have since been disabled.
+ */
 static int adopt_instance(struct session *session)
 {
 	struct record_options *options = session->options;
@@ -171,7 +191,7 @@ static int adopt_instance(struct session *session)
 	return lanes_assign(&session->lanes) ?: watch_for_end(session);
 }
 
-/* Leaves everything ready, and tracing off. */
+/* Sets up ftrace, the lanes and the buffers, and leaves tracing off. */
 int session_set_up(struct session *session)
 {
 	struct record_options *options = session->options;
@@ -203,7 +223,10 @@ int session_set_up(struct session *session)
 		options->ftrace.page_size = oversize_choose_page(
 			ftrace, &session->trace, ring_size);
 
-	/* All that the user can mistype is checked: now the buffer may be emptied. */
+	/*
+	 * This step clears the buffer, so it comes only after all the user's
+	 * input has been checked.
+	 */
 	if (ftrace_reset_ring(ftrace, &session->trace, ring_size) ||
 	    session->capture->ops->allocate(session->capture))
 		return -1;
@@ -226,7 +249,9 @@ static u64 count_top_markers(const struct session *session)
 		       0;
 }
 
-/* In the trace's clock; 0 if that is the last boot's, which has stopped. */
+/*
+ * Returns the time on the trace's clock, or 0 for a buffer from the last boot.
+ */
 u64 session_now(const struct session *session)
 {
 	if (session->ftrace.last_boot.holds_events)
@@ -236,43 +261,47 @@ u64 session_now(const struct session *session)
 
 static int serve_notifications(struct waiter *waiter)
 {
-	struct session *session = container_of(waiter, struct session, notices);
+	struct session *session = container_of(waiter, struct session,
+					       notifications);
 	struct session_output *output = session->output;
 	struct capture *capture = session->capture;
-	u32 notices = capture->ops->take_notifications(capture);
+	u32 notifications = capture->ops->take_notifications(capture);
 	int err = 0;
 
-	if (notices & RINGTAP_NOTICE_EXITED)
+	if (notifications & RINGTAP_NOTICE_EXITED)
 		capture->ops->collect_names(capture, &session->names, false);
-	if (notices & RINGTAP_NOTICE_CPU) {
+	if (notifications & RINGTAP_NOTICE_CPU) {
 		code_watch_renew_cpus(&session->code);
 		err = readers_add_online(&session->readers);
 	}
-	if (notices & RINGTAP_NOTICE_MODULE && !err)
+	if (notifications & RINGTAP_NOTICE_MODULE && !err)
 		err = lanes_assign_new(&session->lanes, output->declare,
 				       output);
-	if (notices & (RINGTAP_NOTICE_MODULE | RINGTAP_NOTICE_CODE)) {
+	if (notifications & (RINGTAP_NOTICE_MODULE | RINGTAP_NOTICE_CODE)) {
 		describe_code(session);
 		capture->ops->resume(capture);
 	}
-	return err ?: output->noticed ? output->noticed(output, notices) : 0;
+	return err		      ?:
+		       output->notify ? output->notify(output, notifications) :
+					0;
 }
 
 static int check_names(struct waiter *waiter)
 {
-	struct session *session = container_of(waiter, struct session, notices);
+	struct session *session = container_of(waiter, struct session,
+					       notifications);
 
 	session->capture->ops->collect_names(session->capture, &session->names,
 					     false);
 	waiter_call_in(waiter, NAME_CHECK_NS);
-	/* Nothing tells of a new CPU, either. */
+	/* Without the module, there is no notification of a new CPU. */
 	return session->readers.capture ?
 		       readers_add_online(&session->readers) :
 		       0;
 }
 
-/* The reader has said why. */
-static int give_up(struct waiter *waiter)
+/* Ends the main loop. The reader has logged the error already. */
+static int handle_reader_failure(struct waiter *waiter)
 {
 	return -1;
 }
@@ -281,14 +310,15 @@ static void add_waiters(struct session *session)
 {
 	struct loop *loop = &session->loop;
 
-	loop_add(loop, &session->end_has_come, session->ending.come_fd, NULL);
-	loop_add(loop, &session->notices, session->capture->notification_fd,
+	loop_add(loop, &session->end_reached, session->ending.reached_fd, NULL);
+	loop_add(loop, &session->notifications,
+		 session->capture->notification_fd,
 		 session->used_module ? serve_notifications : check_names);
 	if (!session->used_module && !session->options->is_flight)
-		waiter_call_in(&session->notices, NAME_CHECK_NS);
+		waiter_call_in(&session->notifications, NAME_CHECK_NS);
 	if (session->readers.threaded)
 		loop_add(loop, &session->failure, session->readers.stop_fd,
-			 give_up);
+			 handle_reader_failure);
 }
 
 int session_resume(struct session *session)
@@ -305,7 +335,7 @@ int session_resume(struct session *session)
 	return err;
 }
 
-/* Starts tracing, and then the command. */
+/* Starts the readers, then tracing, and then the command. */
 int session_start(struct session *session, struct session_output *output)
 {
 	struct readers *readers = &session->readers;
@@ -339,24 +369,27 @@ int session_run(struct session *session)
 {
 	int ret = 0;
 
-	while (!ret && !ending_has_come(&session->ending))
+	while (!ret && !ending_is_reached(&session->ending))
 		ret = loop_wait(&session->loop, -1);
-	ending_declare(&session->ending);
+	ending_take_over(&session->ending);
 	return ret < 0 ? -1 : 0;
 }
 
-/* The events stay in the kernel's buffers. */
+/* Stops tracing, and leaves the events in the kernel's buffers. */
 int session_pause(struct session *session)
 {
 	switch_off(session);
-	/* This prints, and so may wait, which the ending's thread must not. */
+	/*
+	 * This logs warnings and so may block. It is not in switch_off(),
+	 * because the ending thread must never block.
+	 */
 	instance_watch_stop(session->capture->watch);
 	session->running = false;
 	session->elapsed += session->stopped - session->started;
 	return session->switch_error;
 }
 
-/* Stops tracing, and passes on every event. */
+/* Stops tracing, and passes all the remaining events to the output. */
 int session_stop(struct session *session)
 {
 	struct readers *readers = &session->readers;
@@ -376,18 +409,23 @@ int session_stop(struct session *session)
 	readers_join(readers);
 	err |= readers_add_online(readers);
 	err |= readers_pump(readers, PUMP_END);
-	/* Or else the next look at this buffer would count its losses again. */
+	/*
+	 * Reset the counters, or the next extract would report the same losses.
+	 */
 	if (!err && session->options->ftrace.as_found)
 		instance_clear(&session->ftrace.instance);
 	return err;
 }
 
-/* Gives all back to the kernel, and ends the command. The figures stay. */
+/*
+ * Releases the kernel's resources, restores tracefs and ends the command. The
+ * counts for the summary stay valid.
+ */
 void session_release(struct session *session)
 {
 	bool keep = session->options->ftrace.keep && session->has_begun &&
 		    session->ftrace.config;
-	bool by_terminal = ending_declare(&session->ending);
+	bool by_terminal = ending_take_over(&session->ending);
 
 	readers_close_taps(&session->readers);
 	if (session->capture) {

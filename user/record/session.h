@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One recording, from setting ftrace up to putting it back. */
+/* One recording, from setting up ftrace to restoring it. */
 #ifndef RINGTAP_RECORD_SESSION_H
 #define RINGTAP_RECORD_SESSION_H
 
@@ -12,54 +12,60 @@ struct session;
 
 /**
  * struct session_output - where a session's packets go
- * @sink: takes them
- * @declare: the trace has new event classes
- * @pump: if set, there are no threads, and it is made due when there is data
- * @noticed: if set, is told of RINGTAP_NOTICE_* bits; returns 0 or -1
+ * @sink: receives the packets
+ * @declare: called when the trace has new event classes
+ * @pump: if set, there are no reader threads, and this waiter is scheduled when
+ *        there is data to read
+ * @notify: optional; called with RINGTAP_NOTICE_* bits, and returns 0 or -1
  */
 struct session_output {
 	struct packet_sink *sink;
 	int (*declare)(void *output);
 	struct waiter *pump;
-	int (*noticed)(struct session_output *output, u32 notices);
+	int (*notify)(struct session_output *output, u32 notifications);
 };
 
 /**
  * struct session - a recording
- * @options: what the user asked for
- * @trace: its description
- * @names: of the tasks seen so far
- * @older_names: see age_task_names()
- * @code: the kernel's symbols
- * @loop: all that the main thread waits for. A waiter's 1 ends the recording.
- * @end_has_come: in @loop
- * @notices: likewise; without the module, a timer
- * @failure: likewise, for a reader's
+ * @options: the command line
+ * @trace: the trace's clock, event classes and side data
+ * @names: the names of the tasks seen since the last age_task_names()
+ * @older_names: the names from the period before that call
+ * @code: tracks the kernel's symbols
+ * @loop: the main thread's loop. A waiter ends the recording by returning 1.
+ * @end_reached: wakes up @loop when @ending has reached the end
+ * @notifications: waits for the module's notifications. Without the module, it
+ *                 is a timer that polls for task names and new CPUs.
+ * @failure: waits for a reader thread to fail
  * @workload: the command
- * @ending: what ends it
- * @isolated: the CPUs to leave alone
- * @ftrace: as set up
- * @capture: the source of its packets
- * @lanes: its events
- * @readers: its CPUs; none for a latency tracer, which makes no packets
- * @output: the caller's
- * @running: between start and stop, as far as the main thread has come
- * @switch_lock: guards the members up to @switch_error, as @ending stops tracing too
+ * @ending: decides when the recording ends
+ * @isolated: the isolated CPUs, which the recorder must not disturb
+ * @ftrace: the instance and its settings
+ * @capture: the source of the packets; NULL after session_release()
+ * @lanes: the recorded events
+ * @readers: the per-CPU readers; none for a latency tracer, which has no
+ *           packets
+ * @output: receives the packets; not owned
+ * @running: the main thread has started tracing and has not yet paused it. The
+ *           ending thread may have cleared @is_on already.
+ * @switch_lock: protects the members from @is_on to @switch_error, because the
+ *               ending thread also stops tracing
  * @is_on: the kernel is tracing
- * @started: when it last began to, on the monotonic clock
- * @stopped: when it last ceased to, likewise
- * @end: the same moment in the trace's clock
- * @switch_error: how that went
- * @elapsed: how long it ran, up to the last stop
- * @used_module: @capture was the module's
- * @buffer_size: of all kernel buffers, for each CPU
+ * @started: when tracing last started, on CLOCK_MONOTONIC
+ * @stopped: when tracing last stopped, on CLOCK_MONOTONIC
+ * @end: when tracing last stopped, on the trace's clock
+ * @switch_error: the result of stopping tracing
+ * @elapsed: the total tracing time up to the last stop
+ * @used_module: @capture uses, or used, the module
+ * @buffer_size: the size of all the kernel's buffers for one CPU
  * @has_begun: tracing and the command were started
- * @top_was_off: the top instance refused markers
- * @markers_before: how many the top instance had had at the start
- * @missed_markers: how many more it had at the stop
- * @findings: the watch's, once the capture is closed
- * @repeated_markers: see &capture.repeats_markers
- * @kept_instance: the directory that -k has left, or NULL
+ * @top_was_off: the top instance was off at the start, so it refused markers
+ * @markers_before: the top instance's count of markers at the start
+ * @missed_markers: the markers that went to the top instance while recording
+ * @findings: the instance watch's results, saved by session_release()
+ * @repeated_markers: a copy of &capture.repeats_markers for the summary, which
+ *                    is printed after @capture is freed
+ * @kept_instance: the path of the instance that -k has kept, or NULL
  */
 struct session {
 	struct record_options *options;
@@ -68,8 +74,8 @@ struct session {
 	struct task_names older_names;
 	struct code_watch code;
 	struct loop loop;
-	struct waiter end_has_come;
-	struct waiter notices;
+	struct waiter end_reached;
+	struct waiter notifications;
 	struct waiter failure;
 	struct workload workload;
 	struct ending ending;

@@ -11,7 +11,10 @@
 #include "util/log.h"
 #include "util/units.h"
 
-/* A flood of events does not keep a stopped recorder busy. */
+/*
+ * While the recorder is stopped, trigger events are counted at most this often,
+ * so that a flood of them does not keep the daemon busy.
+ */
 #define STOPPED_PAUSE_NS (20 * NS_PER_MS)
 
 static const struct selected_event *find_event(
@@ -26,7 +29,10 @@ static const struct selected_event *find_event(
 	return NULL;
 }
 
-/* One that lets both through. To ftrace, "0" is no filter. */
+/*
+ * Returns a filter that passes the events of both @recorded and @cause, or NULL
+ * if none is needed. To ftrace, the filter "0" means no filter.
+ */
 static char *widen_filter(const struct selected_event *recorded,
 			  const struct selected_event *cause)
 {
@@ -38,7 +44,10 @@ static char *widen_filter(const struct selected_event *recorded,
 			 cause->filtered_by->filter);
 }
 
-/* A snapshot should show its cause, so record that too if nothing else does. */
+/*
+ * Adds the events of --snapshot-on to the recording, unless it has them
+ * already, so that each snapshot contains the event that caused it.
+ */
 int snapshot_trigger_select_events(struct record_options *options)
 {
 	const struct ftrace_config config = { .requests =
@@ -53,7 +62,10 @@ int snapshot_trigger_select_events(struct record_options *options)
 		return 0;
 	if (tracefs_read_words("available_events", &catalog))
 		return -1;
-	/* The recording's own probes are not defined yet, and will be recorded. */
+	/*
+	 * Skip --kprobe and --uprobe: those probes are not defined yet, and are
+	 * recorded in any case.
+	 */
 	vec_for_each(given, &options->ftrace.requests)
 		if (given->kind == REQUEST_EVENTS)
 			vec_push(&plain.requests, *given);
@@ -91,7 +103,7 @@ static int open_folder(const char *path)
 	return fd < 0 ? -errno : fd;
 }
 
-static bool is_at(int fd, const char *path)
+static bool is_same_file(int fd, const char *path)
 {
 	struct stat held, named;
 
@@ -99,12 +111,15 @@ static bool is_at(int fd, const char *path)
 	       held.st_dev == named.st_dev && held.st_ino == named.st_ino;
 }
 
-/* People move the folder away, or remove it, once they have looked at it. */
-static int find_folder(struct series *snapshots)
+/*
+ * Opens the snapshot directory, and creates it if needed. This is checked
+ * before each snapshot, since users may move or remove the directory.
+ */
+static int refresh_folder(struct series *snapshots)
 {
 	int fd;
 
-	if (is_at(snapshots->dir_fd, snapshots->label))
+	if (is_same_file(snapshots->dir_fd, snapshots->label))
 		return 0;
 	fd = open_folder(snapshots->label);
 	if (fd < 0)
@@ -134,8 +149,8 @@ static int write_snapshot(struct snapshot_trigger *trigger)
 			 history_measure(&trigger->flight->history).bytes);
 	err = target_choose(&target, path, options->format) ||
 	      target_prepare(&target, options->temp_dir) ||
-	      flight_write(trigger->flight, false,
-			   target_open_store(&target, NULL, 0), &figures) ||
+	      snapshot_write(trigger->flight, false,
+			     target_open_store(&target, NULL, 0), &figures) ||
 	      target_publish(&target) ||
 	      target_convert(&target, &figures.bytes);
 	target_close(&target);
@@ -144,24 +159,34 @@ static int write_snapshot(struct snapshot_trigger *trigger)
 	return err;
 }
 
-/* The events of that time are only counted. */
+/*
+ * Waits for trigger events again after @pause. Events that occur during the
+ * pause are counted as skipped. With no pause, an event that is already pending
+ * causes the next snapshot.
+ */
 static void listen_after(struct snapshot_trigger *trigger, u64 pause)
 {
 	if (pause)
-		waiter_call_in(&trigger->trip, pause);
+		waiter_call_in(&trigger->event, pause);
 	else
-		trigger->trip.fd = trigger->wire.fd;
+		trigger->event.fd = trigger->instance.fd;
 }
 
-/* A full disk is no reason to stop recording: the next one may fit. */
-static int end_aftermath(struct waiter *waiter)
+/*
+ * Writes the snapshot once --snapshot-after has passed. A failure, such as a
+ * full disk, does not end the recording: the next snapshot may succeed.
+ */
+static int end_delay(struct waiter *waiter)
 {
 	struct snapshot_trigger *trigger =
-		container_of(waiter, struct snapshot_trigger, aftermath);
+		container_of(waiter, struct snapshot_trigger, delay);
 
-	/* These are in this snapshot, and a later one may cause another. */
-	trigger->nr_skipped += trigger_instance_take(&trigger->wire);
-	if (find_folder(&trigger->snapshots) || write_snapshot(trigger))
+	/*
+	 * Trigger events during the delay are part of this snapshot, so they
+	 * must not cause another.
+	 */
+	trigger->nr_skipped += trigger_instance_take(&trigger->instance);
+	if (refresh_folder(&trigger->snapshots) || write_snapshot(trigger))
 		trigger->nr_failed++;
 	else
 		trigger->nr_written++;
@@ -171,12 +196,13 @@ static int end_aftermath(struct waiter *waiter)
 	return 0;
 }
 
-static int take_trip(struct waiter *waiter)
+/* Runs when a trigger event is pending, and at the end of a pause. */
+static int handle_event(struct waiter *waiter)
 {
 	struct snapshot_trigger *trigger =
-		container_of(waiter, struct snapshot_trigger, trip);
+		container_of(waiter, struct snapshot_trigger, event);
 	struct flight *flight = trigger->flight;
-	u64 count = trigger_instance_take(&trigger->wire);
+	u64 count = trigger_instance_take(&trigger->instance);
 
 	trigger->nr_skipped += count;
 	if (waiter->fd < 0 || !count) {
@@ -189,25 +215,33 @@ static int take_trip(struct waiter *waiter)
 		listen_after(trigger, STOPPED_PAUSE_NS);
 		return 0;
 	}
+
+	/* One of the events causes this snapshot, so it is not skipped. */
 	trigger->nr_skipped--;
-	/* What came before is put aside now, lest what follows overwrite it. */
-	if (flight_collect(flight))
+	/*
+	 * Move the events from before the trigger to the history and pin them,
+	 * so that they are not overwritten during the delay.
+	 */
+	if (flight_collect_if_room(flight))
 		return -1;
 	flight->history.is_pinned = true;
-	waiter_call_in(&trigger->aftermath,
+	waiter_call_in(&trigger->delay,
 		       flight->session->options->snapshot_after);
 	return 0;
 }
 
-/* The events that have caused no snapshot, up to this moment. */
+/* Returns the number of trigger events so far that caused no snapshot. */
 u64 snapshot_trigger_count_skipped(const struct snapshot_trigger *trigger)
 {
 	return trigger->nr_skipped +
-	       (trigger->trip.fd < 0 ? trigger_instance_peek(&trigger->wire) :
-				       0);
+	       (trigger->event.fd < 0 ?
+			trigger_instance_peek(&trigger->instance) :
+			0);
 }
 
-/* snapshot_trigger_finish() must follow. */
+/*
+ * The caller must call snapshot_trigger_finish() later, even after a failure.
+ */
 int snapshot_trigger_set_up(struct snapshot_trigger *trigger,
 			    struct flight *flight)
 {
@@ -222,27 +256,28 @@ int snapshot_trigger_set_up(struct snapshot_trigger *trigger,
 	trigger->snapshots =
 		(struct series){ -1, options->snapshot_dir, trigger->prefix,
 				 options->keep_count, options->snapshot_limit };
-	if (trigger_instance_open(&trigger->wire, &session->ftrace,
+	if (trigger_instance_open(&trigger->instance, &session->ftrace,
 				  &options->snapshot_on) ||
-	    find_folder(&trigger->snapshots))
+	    refresh_folder(&trigger->snapshots))
 		return -1;
-	/* Setting up was no trigger. */
-	trigger_instance_take(&trigger->wire);
-	loop_add(&session->loop, &trigger->trip, trigger->wire.fd, take_trip);
-	loop_add(&session->loop, &trigger->aftermath, -1, end_aftermath);
+	/* Discard the events that occurred during setup. */
+	trigger_instance_take(&trigger->instance);
+	loop_add(&session->loop, &trigger->event, trigger->instance.fd,
+		 handle_event);
+	loop_add(&session->loop, &trigger->delay, -1, end_delay);
 	return 0;
 }
 
-/* Writes a snapshot that is still due. */
+/* Writes any pending snapshot, and frees the trigger's resources. */
 void snapshot_trigger_finish(struct snapshot_trigger *trigger)
 {
 	if (!trigger->flight)
 		return;
-	if (trigger->trip.serve && trigger->trip.fd >= 0)
-		take_trip(&trigger->trip);
-	if (trigger->aftermath.deadline)
-		end_aftermath(&trigger->aftermath);
-	trigger_instance_close(&trigger->wire);
+	if (trigger->event.serve && trigger->event.fd >= 0)
+		handle_event(&trigger->event);
+	if (trigger->delay.deadline)
+		end_delay(&trigger->delay);
+	trigger_instance_close(&trigger->instance);
 	close_fd(&trigger->snapshots.dir_fd);
 	series_free(&trigger->snapshots);
 	free(trigger->prefix);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Has a flight recorder write itself out whenever --snapshot-on's event comes. */
+/* Writes a snapshot whenever an event of --snapshot-on occurs. */
 #ifndef RINGTAP_RECORD_SNAPSHOT_TRIGGER_H
 #define RINGTAP_RECORD_SNAPSHOT_TRIGGER_H
 
@@ -8,24 +8,26 @@
 #include "record/flight.h"
 
 /**
- * struct snapshot_trigger - all zeros is none
- * @flight: the caller's
- * @wire: tells of the event
- * @prefix: of a snapshot's name
- * @snapshots: those in --snapshot-dir
- * @trip: waits for the event, or for the time to listen again
- * @aftermath: waits for the moments after it to pass
- * @nr_written: snapshots
- * @nr_failed: those that could not be written
- * @nr_skipped: events that came too soon after another, or while it was stopped
+ * struct snapshot_trigger - the state of --snapshot-on; all zeros if unused
+ * @flight: the flight recorder; not owned
+ * @instance: the ftrace instance that detects the trigger events
+ * @prefix: the start of each snapshot's name
+ * @snapshots: the snapshots in --snapshot-dir
+ * @event: waits for a trigger event. Its fd is -1 during @delay, and during a
+ *         pause, for which it serves as the timer.
+ * @delay: a timer that writes the snapshot after --snapshot-after
+ * @nr_written: the snapshots written
+ * @nr_failed: the snapshots that could not be written
+ * @nr_skipped: the trigger events that came too soon after another, or while
+ *              the recorder was stopped
  */
 struct snapshot_trigger {
 	struct flight *flight;
-	struct trigger_instance wire;
+	struct trigger_instance instance;
 	char *prefix;
 	struct series snapshots;
-	struct waiter trip;
-	struct waiter aftermath;
+	struct waiter event;
+	struct waiter delay;
 	u64 nr_written;
 	u64 nr_failed;
 	u64 nr_skipped;

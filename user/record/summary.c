@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Says how a recording went. */
+/* Prints the summary of a recording or a snapshot. */
 #include <sys/wait.h>
 
 #include "ftrace/top.h"
@@ -7,7 +7,7 @@
 #include "util/log.h"
 #include "util/units.h"
 
-/* Beyond this many, events are counted by their system. */
+/* With more events than this, a message has a count per system, not names. */
 #define MAX_NAMES 4
 
 static void print_ring_causes(const struct ring_causes *causes)
@@ -80,7 +80,7 @@ static void print_losses(const struct session *session)
 		note("%s", findings->limit);
 }
 
-/* A latency tracer has no events, but a report. */
+/* A latency tracer produces a text report instead of events. */
 static void print_worst_latency(const struct trace *trace)
 {
 	static const char label[] = "\n# latency: ";
@@ -91,7 +91,7 @@ static void print_worst_latency(const struct trace *trace)
 		     strtoull(line + strlen(label), NULL, 10));
 }
 
-/* An older module records a marker once for each instance that gets it. */
+/* An older ringtap.ko records a marker once for each instance that gets it. */
 static void print_marker_copies(const struct session *session)
 {
 	unsigned int copies = session->repeated_markers ?
@@ -103,7 +103,7 @@ static void print_marker_copies(const struct session *session)
 			copies);
 }
 
-/* The top instance's count has the lines of trace_printk() too. */
+/* The top instance's count includes trace_printk() lines, so subtract them. */
 static u64 count_missed_markers(const struct session *session)
 {
 	return session->missed_markers -
@@ -136,7 +136,7 @@ static void print_command_status(const struct workload *workload)
 		     WEXITSTATUS(workload->status));
 }
 
-/* For a background recording; @output is NULL for a flight recorder. */
+/* Announces a background recording. @output is NULL for a flight recorder. */
 void summary_print_start(const struct session *session, const char *output)
 {
 	const char *name = session->options->name;

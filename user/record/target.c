@@ -7,7 +7,7 @@
 #include "util/io.h"
 #include "util/log.h"
 
-/* @output and @format may be unset. A failure is the caller's wrong call. */
+/* @output and @format may be NULL. Failure is a usage error. */
 int target_choose(struct target *target, const char *output,
 		  const struct format *format)
 {
@@ -41,7 +41,10 @@ int target_prepare(struct target *target, const char *temp_dir)
 		       0;
 }
 
-/* The last two are for a collector. Returns NULL after a message. */
+/*
+ * Only a collector uses @name and @live_ns. On failure, this logs an error and
+ * returns NULL.
+ */
 struct store *target_open_store(struct target *target, const char *name,
 				u64 live_ns)
 {
@@ -61,7 +64,10 @@ bool target_is_ctf_directory(const struct target *target)
 	return target->kind == TARGET_DISK && target->dest.format == ctf_format;
 }
 
-/* The slow part of target_publish(), for a caller that wants it done first. */
+/*
+ * Moves an earlier trace out of the way, which can be slow. target_publish()
+ * does this too, so call it only to get the slow part done in advance.
+ */
 int target_make_room(struct target *target)
 {
 	return target_is_ctf_directory(target) ?
@@ -69,7 +75,7 @@ int target_make_room(struct target *target)
 		       0;
 }
 
-/* Gives a CTF directory its final name. It may still be written to. */
+/* Gives a CTF directory its final name. Writing may continue afterwards. */
 int target_publish(struct target *target)
 {
 	return target_is_ctf_directory(target) ?
@@ -78,8 +84,8 @@ int target_publish(struct target *target)
 }
 
 /*
- * Converts the finished CTF trace, if the output has another format, and then sets
- * @bytes to the size of the output. The trace must be from the running kernel.
+ * If the output is not CTF, converts the finished CTF trace and sets *@bytes to
+ * the size of the result. The trace must be from the running kernel.
  */
 int target_convert(struct target *target, u64 *bytes)
 {
@@ -94,7 +100,10 @@ int target_convert(struct target *target, u64 *bytes)
 	if (!input)
 		return -1;
 
-	/* CTF stores symbols only if an event needs them; a trace.dat always does. */
+	/*
+	 * CTF has symbols only if an event needs them, but a trace.dat always
+	 * has them.
+	 */
 	if (!input->trace.texts[TEXT_KALLSYMS].size)
 		tracefs_read_symbols(&input->trace);
 	err = destination_write(dest, input, &written);
@@ -103,8 +112,8 @@ int target_convert(struct target *target, u64 *bytes)
 	return err ?: destination_install(dest);
 }
 
-/* After a failure. */
-void target_keep_remains(struct target *target)
+/* After a failure, keeps the incomplete trace and reports where it is. */
+void target_keep_partial(struct target *target)
 {
 	char *kept __autofree = destination_keep_work(&target->dest);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What -o names: a place on disk, standard output, or a collector. */
+/* The output that -o names: a path on disk, standard output or a collector. */
 #ifndef RINGTAP_RECORD_TARGET_H
 #define RINGTAP_RECORD_TARGET_H
 
@@ -7,11 +7,13 @@
 #include "transport/store.h"
 
 /**
- * struct target - an output; the functions come in the order of their use
- * @kind: which
- * @label: what messages call it
- * @pipe_fd: standard output, until a store takes it
- * @dest: the place on disk; for the other kinds it has only a format
+ * struct target - an output
+ * @kind: disk, pipe or collector
+ * @label: the output's name in messages
+ * @pipe_fd: standard output, until a store takes ownership of it; otherwise -1
+ * @dest: the path on disk; for the other kinds, only its format is set
+ *
+ * The functions below are listed in the order in which they are called.
  */
 struct target {
 	enum target_kind kind;
@@ -34,7 +36,7 @@ bool target_is_ctf_directory(const struct target *target);
 int target_make_room(struct target *target);
 int target_publish(struct target *target);
 int target_convert(struct target *target, u64 *bytes);
-void target_keep_remains(struct target *target);
+void target_keep_partial(struct target *target);
 void target_print_viewer(const struct target *target);
 void target_close(struct target *target);
 

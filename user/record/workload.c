@@ -16,12 +16,12 @@
 #define GRACE_STEPS 100
 #define GRACE_STEP_US 10000
 
-/* So that a slip of the finger fails before anything is set up. */
+/* This check makes a mistyped command fail before anything is set up. */
 static bool exists_in_path(const char *name)
 {
 	struct strings folders = {};
 	const char *search = getenv("PATH") ?: "/bin:/usr/bin";
-	/* An empty entry stands for the current folder. */
+	/* An empty entry in PATH means the current directory. */
 	bool found = *name && (*search == ':' || strstr(search, "::")) &&
 		     !access(name, F_OK);
 	char **folder;
@@ -38,7 +38,7 @@ static bool exists_in_path(const char *name)
 	return found;
 }
 
-static int become(const struct passwd *user)
+static int switch_user(const struct passwd *user)
 {
 	if (initgroups(user->pw_name, user->pw_gid) || setgid(user->pw_gid) ||
 	    setuid(user->pw_uid))
@@ -51,10 +51,13 @@ static int become(const struct passwd *user)
 static __attribute__((noreturn)) void run_child(int socket, char **argv,
 						const struct passwd *user)
 {
-	int error = user && become(user) ? errno : 0;
+	int error = user && switch_user(user) ? errno : 0;
 	char go;
 
-	/* Some analyses keep the first name that they see a task have. */
+	/*
+	 * Set the name before tracing starts: some analyses keep the first name
+	 * that they see for a task.
+	 */
 	prctl(PR_SET_NAME, base_name(argv[0]));
 	if (send(socket, "", 1, MSG_NOSIGNAL) != 1 || read(socket, &go, 1) != 1)
 		_exit(EXIT_FAILURE);
@@ -67,8 +70,9 @@ static __attribute__((noreturn)) void run_child(int socket, char **argv,
 }
 
 /*
- * Forks the process, which then waits. It has to be there for -F, and this
- * early it inherits no lock, device or signal mask of the recorder's.
+ * Forks the command's process, which waits for workload_launch(). Call this
+ * early: -F needs the pid during setup, and the child must not inherit the
+ * recorder's locks, devices or signal mask.
  */
 int workload_prepare(struct workload *workload, char **argv, const char *user)
 {
@@ -83,7 +87,7 @@ int workload_prepare(struct workload *workload, char **argv, const char *user)
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return fail_with(errno, "cannot run '%s'", argv[0]);
 
-	/* Were it ignored, the kernel would reap the child and tell nobody. */
+	/* If SIGCHLD were ignored, the kernel would discard the exit status. */
 	signal(SIGCHLD, SIG_DFL);
 	*workload = (struct workload){ .argv = argv,
 				       .pid = fork(),
@@ -109,7 +113,7 @@ int workload_launch(struct workload *workload)
 {
 	int error = 0;
 
-	/* A successful exec closes the other end. */
+	/* The socket is close-on-exec, so a successful exec reads as EOF. */
 	if (send(workload->socket, "", 1, MSG_NOSIGNAL) != 1 ||
 	    read(workload->socket, &error, sizeof(error)) < 0)
 		error = errno;
@@ -126,7 +130,10 @@ bool workload_has_ended(struct workload *workload)
 	return !workload->pid;
 }
 
-/* Asks a command that still runs to end, unless the terminal has just done so. */
+/*
+ * Sends SIGTERM to a command that is still running, unless the terminal has
+ * interrupted it already. Then waits up to a second for it to exit.
+ */
 void workload_end(struct workload *workload, bool was_interrupted)
 {
 	int step;

@@ -8,12 +8,13 @@
 #include "util/mem.h"
 
 /**
- * struct workload - all zeros is none
- * @argv: the command
- * @pid: its process; 0 once that has been waited for
- * @socket: tells the process to go on, and brings back why it could not
- * @launched: it was told to
- * @status: as from waitpid(), once it has ended
+ * struct workload - the command; all zeros if there is none
+ * @argv: the command and its arguments
+ * @pid: the child process; 0 once it has been reaped
+ * @socket: a byte sent here makes the child exec; it replies with errno on
+ *          failure
+ * @launched: the exec has succeeded
+ * @status: the status from waitpid(), once the child has exited
  */
 struct workload {
 	char **argv;
