@@ -22,7 +22,7 @@ static const struct cli_option input_table[] = {
 };
 
 static const struct cli_option salvage_table[] = {
-	{ OPT_SALVAGE, "salvage", NULL, "step over damage" },
+	{ OPT_SALVAGE, "salvage", NULL, "skip damaged parts of the trace" },
 	{},
 };
 
@@ -51,7 +51,8 @@ static int take_option(void *context, int id, char *text)
 		return take_trace(settings->command, &settings->run.path, text);
 	if (id == OPT_TOP &&
 	    !parse_number(text, 1, INT_MAX, &settings->run.top))
-		return fail("--top takes a number from 1 on, not '%s'", text);
+		return fail("--top takes a number of 1 or more, not '%s'",
+			    text);
 	settings->run.json |= id == OPT_JSON;
 	settings->input.salvage |= id == OPT_SALVAGE;
 	return 0;

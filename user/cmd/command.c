@@ -123,7 +123,7 @@ static void note_given(char *option, const char *argument)
 {
 	if ((streq(option, "-o") || streq(option, "--name")) && argument &&
 	    strings_have(&given, option))
-		warning("only the last %s counts, which is '%s'", option,
+		warning("only the last %s is used, which is '%s'", option,
 			argument);
 	vec_push(&given, option);
 }
@@ -267,12 +267,13 @@ int status_of_bad_options(int ret)
 
 const struct cli_option control_option_table[] = {
 	{ .help = "Options" },
-	{ OPT_RECORDING_NAME, "name", "NAME", "which recording" },
+	{ OPT_RECORDING_NAME, "name", "NAME", "the name of the recording" },
 	{ 'q', "quiet", NULL, "print only warnings and errors" },
 	{},
 };
 
-#define BY_NAME "recordings go by --name, which `ringtap status` shows"
+#define BY_NAME \
+	"select a recording with --name; `ringtap status` lists the names"
 
 const struct cli_option control_refused_table[] = {
 	{ 'B', NULL, NULL, BY_NAME },

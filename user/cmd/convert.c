@@ -24,16 +24,18 @@ static const struct cli_option options_table[] = {
 	{ .help = "Input and output" },
 	{ 'i', "input", "IN", "a trace.dat, a CTF trace, or - for a stream" },
 	{ 'o', "output", "OUT", "a trace.dat if named *.dat, else CTF" },
-	{ OPT_FORMAT, "format", FORMAT_ARGUMENT, "whatever the name of OUT" },
+	{ OPT_FORMAT, "format", FORMAT_ARGUMENT,
+	  "the output format, regardless of the name of OUT" },
 	{ OPT_FILE_VERSION, "file-version", "6", "the same as --format dat" },
 	{ OPT_BYTE_ORDER, "byte-order", "big|little",
-	  "of a trace.dat: big or little; by default, the input's" },
-	{ OPT_SALVAGE, "salvage", NULL, "keep what is intact of a damaged IN" },
+	  "byte order of a trace.dat; by default, the input's" },
+	{ OPT_SALVAGE, "salvage", NULL,
+	  "keep the intact parts of a damaged IN" },
 	{ 'q', "quiet", NULL, "print only warnings and errors" },
 	{ .help = "What to keep" },
 	{ OPT_FROM, "from", "TIME",
 	  "as `report -t` shows it, or +TIME after the first event" },
-	{ OPT_TO, "to", "TIME", "likewise" },
+	{ OPT_TO, "to", "TIME", "in the same form as for --from" },
 	{ 'e', NULL, "EVENT", "system, event or system:event, with globs" },
 	{ 'v', NULL, NULL, "leave out the events of each later -e" },
 	{ OPT_CPU, "cpu", "LIST", "only these CPUs, such as 0,2-3" },
@@ -144,7 +146,7 @@ static int check_output(const struct convert_options *options,
 	if (options->byte_order &&
 	    !(dest->format->features & FORMAT_HAS_BYTE_ORDER))
 		return fail(
-			"--byte-order is for a trace.dat; %s has this machine's",
+			"--byte-order is for a trace.dat; %s uses this machine's byte order",
 			dest->format->title);
 	warn_of_unused_for_format(dest->format, false);
 	warn_unless_followed("-v", "-e");
@@ -196,7 +198,8 @@ static int run(const struct command *command, int argc, char **argv)
 const struct command convert_command = {
 	.name = "convert",
 	.synopsis = "[OPTIONS] IN OUT",
-	.summary = "Convert between trace.dat and CTF, or cut a part out",
+	.summary =
+		"Convert between trace.dat and CTF, or extract a part of a trace",
 	.options = { options_table, ctf_option_table },
 	.run = run,
 };

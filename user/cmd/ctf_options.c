@@ -7,7 +7,7 @@ const struct cli_option ctf_option_table[] = {
 	{ OPT_NAMES, "names", "lttng|ftrace",
 	  "Trace Compass's names (default), or system:event" },
 	{ OPT_SYMBOLS, "symbols", NULL,
-	  "afterwards, add function names and trace_printk()'s text" },
+	  "add function names and trace_printk() text at the end" },
 	{ OPT_PACKETIZE_METADATA, "packetize-metadata", NULL,
 	  "put the metadata in packets, as LTTng does" },
 	{ OPT_INDEX, "index", NULL, "write an index of each stream's packets" },

@@ -277,7 +277,6 @@ static int run(const struct command *command, int argc, char **argv)
 const struct command doctor_command = {
 	.name = "doctor",
 	.synopsis = "",
-	.summary =
-		"Check what works on this machine, and say how to fix the rest",
+	.summary = "Check what works on this machine, and suggest fixes",
 	.run = run,
 };

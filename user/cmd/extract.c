@@ -19,16 +19,17 @@ static const struct cli_option snapshot_table[] = {
 	{ .help = "Without an output" },
 	{ 's', NULL, NULL,
 	  "save a snapshot in memory, for `ringtap extract -s`" },
-	{ 'r', NULL, NULL, "drop that" },
-	{ 'f', NULL, NULL, "the same" },
+	{ 'r', NULL, NULL, "discard the saved snapshot" },
+	{ 'f', NULL, NULL, "the same as -r" },
 	{ 'q', "quiet", NULL, "print only warnings and errors" },
 	{},
 };
 
 static const struct cli_option extract_table[] = {
 	{ .help = "What to extract; with no flight recorder, ftrace's top buffer" },
-	{ 'k', NULL, NULL, "keep the flight recorder, as it is" },
-	{ 's', NULL, NULL, "what `ringtap snapshot -s` has saved" },
+	{ 'k', NULL, NULL, "do not stop or end the flight recorder" },
+	{ 's', NULL, NULL,
+	  "write the snapshot saved by `ringtap snapshot -s`" },
 	{ 'B', NULL, "INSTANCE", "drain this ftrace instance, or 'top'" },
 	{ 't', NULL, NULL, "the same as -B top" },
 	{ OPT_DATE, "date", NULL,
@@ -256,7 +257,7 @@ static int run_snapshot(const struct command *command, int argc, char **argv)
 const struct command snapshot_command = {
 	.name = "snapshot",
 	.synopsis = "[OPTIONS]",
-	.summary = "Write what a flight recorder holds, and let it go on",
+	.summary = "Write what a flight recorder holds, and keep it running",
 	.options = { output_option_table, snapshot_table },
 	.refused = control_refused_table,
 	.run = run_snapshot,

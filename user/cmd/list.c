@@ -16,7 +16,7 @@
 static const struct cli_option options_table[] = {
 	{ .help = "What to list; by default events, tracers and options" },
 	{ 'e', NULL, NULL, "events, each with the lane that it takes" },
-	{ 'F', NULL, NULL, "with -e, their fields too" },
+	{ 'F', NULL, NULL, "with -e, also show each event's fields" },
 	{ 't', NULL, NULL, "tracers" },
 	{ 'f', NULL, NULL, "functions" },
 	{ 'C', NULL, NULL, "clocks" },

@@ -36,26 +36,26 @@ const struct cli_option output_option_table[] = {
 	{ 'o', "output", "OUT",
 	  "a trace.dat if named *.dat, else a CTF directory; or -" },
 	{ OPT_FORMAT, "format", FORMAT_ARGUMENT,
-	  "the format, whatever the name" },
+	  "the output format, regardless of the name of OUT" },
 	{ OPT_FILE_VERSION, "file-version", "6", "the version of trace.dat" },
 	{ OPT_COMPRESSION, "compression", "none",
-	  "which is all that version has" },
-	{ OPT_TEMP, "temp", "DIR",
-	  "where the data waits to become a trace.dat" },
+	  "accepted for trace-cmd; ringtap does not compress" },
+	{ OPT_TEMP, "temp", "DIR", "the directory for temporary files" },
 	{ OPT_NAME, "name", "NAME",
-	  "of the recording, in the background or on a collector" },
+	  "the recording's name, for a daemon or a collector" },
 	{},
 };
 
 const struct cli_option long_recording_option_table[] = {
 	{ .help = "Long recordings; OUT may be net://HOST[:CTRL[:DATA]], an lttng-relayd" },
 	{ OPT_FLUSH, "flush", "TIME",
-	  "the most that a kill or a crash costs: 1s, or 0 for any" },
+	  "write out events this often; default 1s, 0 for never" },
 	{ OPT_LIVE, "live", "[=TIME]",
-	  "keep live viewers this near; by default, a second" },
+	  "flush this often for live viewers; default 1s" },
 	{ OPT_ROTATE_SIZE, "rotate-size", "SIZE",
-	  "begin a new chunk when one has this size" },
-	{ OPT_ROTATE_TIME, "rotate-time", "TIME", "or this age" },
+	  "begin a new chunk at this size" },
+	{ OPT_ROTATE_TIME, "rotate-time", "TIME",
+	  "begin a new chunk after this time" },
 	{ OPT_KEEP, "keep", "N",
 	  "keep only the newest N chunks, or snapshots" },
 	{ 'm', NULL, "SIZE", "keep only the newest SIZE for each CPU" },
@@ -65,19 +65,19 @@ const struct cli_option long_recording_option_table[] = {
 const struct cli_option daemon_option_table[] = {
 	{ .help = "Daemon; without -o, it is a flight recorder" },
 	{ OPT_SNAPSHOT_ON, "snapshot-on", "EVENT[:FILTER]",
-	  "write a snapshot when this happens" },
+	  "write a snapshot when this event occurs" },
 	{ OPT_SNAPSHOT_DIR, "snapshot-dir", "DIR",
-	  "where; by default, ./snapshots" },
+	  "the directory for snapshots; default ./snapshots" },
 	{ OPT_SNAPSHOT_AFTER, "snapshot-after", "TIME",
-	  "with this much of what follows; 100ms" },
+	  "include this much time after the event; default 100ms" },
 	{ OPT_SNAPSHOT_INTERVAL, "snapshot-interval", "TIME",
-	  "then none for this long; 10s" },
+	  "the minimum time between snapshots; default 10s" },
 	{ OPT_SNAPSHOT_LIMIT, "snapshot-limit", "SIZE",
-	  "remove the oldest beyond this total; 1G" },
+	  "remove the oldest snapshots above this; default 1G" },
 	{ OPT_FOREGROUND, "foreground", NULL,
-	  "stay attached, as for a service manager" },
+	  "do not detach; for use with a service manager" },
 	{ OPT_FORK, "fork", NULL,
-	  "do not wait for COMMAND, which is the default" },
+	  "accepted for trace-cmd; start never waits for COMMAND" },
 	{},
 };
 
@@ -165,7 +165,7 @@ int output_option_take(struct record_options *options, int id, const char *text)
 	case OPT_FILE_VERSION:
 		return streq(text, "6") ?
 			       0 :
-			       fail("ringtap writes version 6 only; `trace-cmd convert` makes others of it");
+			       fail("ringtap writes version 6 only; `trace-cmd convert` can produce other versions from it");
 	case OPT_COMPRESSION:
 		return streq(text, "none") || streq(text, "any") ?
 			       0 :
@@ -235,7 +235,8 @@ int output_options_check(const struct record_options *options,
 		return fail(
 			"chunks need a CTF directory for an output; `ringtap convert` makes a trace.dat of each");
 	if (options->max_cpu_size && !is_on_disk)
-		return fail("-m cannot take back what was sent to %s",
-			    options->output);
+		return fail(
+			"-m cannot remove events that were already sent to %s",
+			options->output);
 	return 0;
 }

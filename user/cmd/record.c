@@ -40,7 +40,7 @@ static int check_options(const struct record_options *options,
 	if (target_kind_of(options->output) != TARGET_COLLECTOR)
 		warn_if_given(
 			"--name",
-			"on `record` without a collector; `ringtap start` makes a recording that others can steer");
+			"on `record` without a collector; `ringtap start` makes a recording that other commands can control");
 	return 0;
 }
 

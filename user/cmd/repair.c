@@ -77,14 +77,14 @@ static int run(const struct command *command, int argc, char **argv)
 		note("%s is repaired", path);
 	else if (!err)
 		note("%s is %s; there was nothing to repair", path,
-		     job.ends_early ? "readable" : "whole");
+		     job.ends_early ? "readable" : "complete");
 	return err ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 const struct command repair_command = {
 	.name = "repair",
 	.synopsis = "TRACE",
-	.summary = "Make a recording that was cut off readable",
+	.summary = "Make an interrupted recording readable",
 	.options = { options_table },
 	.run = run,
 };

@@ -25,7 +25,7 @@ static const struct cli_option options_table[] = {
 	{ 'F', NULL, "FILTER",
 	  "only the events that match, as 'EVENT: FIELD == 1'" },
 	{ 'v', NULL, NULL, "leave out the events that a later -F matches" },
-	{ OPT_SALVAGE, "salvage", NULL, "step over damage" },
+	{ OPT_SALVAGE, "salvage", NULL, "skip damaged parts of the trace" },
 	{},
 };
 

@@ -18,8 +18,8 @@ enum {
 static const struct cli_option options_table[] = {
 	{ .help = "Options" },
 	{ OPT_RECORDING_NAME, "name", "NAME",
-	  "only this one, and fail unless it is there" },
-	{ OPT_JSON, "json", NULL, "for programs" },
+	  "show only this recording; fail if it is not running" },
+	{ OPT_JSON, "json", NULL, "print JSON" },
 	{},
 };
 
@@ -152,10 +152,11 @@ static void add_alive(struct listing *listing, const char *name)
 	}
 	add_text_entry(section, name, state);
 	if (err)
-		buf_printf(&section->text, " (%s)\n",
-			   err == -EPROTO ?
-				   "it is of another version of ringtap" :
-				   "it does not answer now");
+		buf_printf(
+			&section->text, " (%s)\n",
+			err == -EPROTO ?
+				"it was started by another version of ringtap" :
+				"it does not answer now");
 	else
 		print_text(&section->text, &status);
 }
@@ -172,7 +173,7 @@ static void add_ended(struct listing *listing, const char *name, bool failed)
 	add_text_entry(&listing->ended, name, state);
 	buf_puts(text, "; `ringtap stop --name ");
 	buf_add_visible(text, name, strlen(name), "");
-	buf_puts(text, "` says how it went\n");
+	buf_puts(text, "` shows the result\n");
 }
 
 /* Returns true if the recording's daemon is running. */

@@ -26,8 +26,7 @@ void warn_of_unused_for_format(const struct format *format, bool is_flight)
 static void warn_of_unused_for_tracer(const struct ftrace_config *config)
 {
 	const char *tracer = config->tracer ?: "";
-	const char *reason =
-		"without a tracer of functions, such as -p function";
+	const char *reason = "without a function tracer, such as -p function";
 
 	/*
 	 * A shared or kept instance may have a tracer already, or get one
@@ -39,7 +38,7 @@ static void warn_of_unused_for_tracer(const struct ftrace_config *config)
 	warn_if_given("-d", "without a latency tracer");
 	if (starts_with(tracer, "function")) {
 		if (config->no_ftrace_at_all)
-			warning("where the kernel obeys -D, -p %s records nothing",
+			warning("if -D succeeds in disabling function tracing, -p %s records nothing",
 				tracer);
 		return;
 	}
@@ -67,7 +66,7 @@ void warn_of_unused_in_recording(const struct record_options *options,
 	else if (options->busy_poll)
 		warn_if_given("-s", "with --poll, which never sleeps");
 	if (config->clock && streq(config->clock, "counter"))
-		warn_if_given("--date", "with a clock that only counts");
+		warn_if_given("--date", "with the counter clock");
 	if (!config->instance && strings_have(&config->options, "nomarkers"))
 		warning("-O nomarkers has no effect without -B, as the markers come from other instances");
 	warn_unless_followed("-v", "-e");

@@ -204,7 +204,7 @@ static int handle_for_recorder(struct background *bg, enum control_op op)
 	}
 	if (op != CONTROL_ROTATE)
 		return fail(
-			"the recording named '%s' is no flight recorder: it writes to %s, which `ringtap stop` completes",
+			"there is no flight recorder named '%s': that recording writes to %s, which `ringtap stop` completes",
 			name, target->label);
 	if (!target_is_ctf_directory(target))
 		return fail(

@@ -159,7 +159,7 @@ static int report_failure(const char *name, int err)
 			name);
 	if (state == ENTRY_NONE)
 		return fail(
-			"there is no recording named '%s'; `ringtap status` shows those that there are",
+			"there is no recording named '%s'; `ringtap status` lists the recordings",
 			name);
 	if (state == ENTRY_ALIVE)
 		return fail_with(

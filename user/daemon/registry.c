@@ -112,7 +112,7 @@ int registry_claim(const char *name)
 			"there is a recording named '%s' already; end it with `ringtap reset --name %s`, or choose another --name",
 			name, name);
 	if (state == ENTRY_KILLED || state == ENTRY_FAILED)
-		warning("the earlier recording named '%s' %s; cleared what it left",
+		warning("the earlier recording named '%s' %s; cleaned up after it",
 			name,
 			state == ENTRY_KILLED ? "was killed" : "had failed");
 	remove_entry(name);
@@ -222,7 +222,7 @@ int registry_collect(const char *name)
 		return status;
 	log_error(
 		0,
-		"the recording named '%s' was killed; if it had an output, `ringtap repair` completes that",
+		"the recording named '%s' was killed; if it had an output, run `ringtap repair` on it",
 		name);
 	return EXIT_FAILURE;
 }

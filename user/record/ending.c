@@ -106,7 +106,7 @@ static __attribute__((noreturn)) void exit_now(const struct ending *ending,
 	if (stderr_has_room())
 		log_error(
 			0,
-			"ended at once, as %s; the trace ends early, and `ringtap repair` completes one that is on disk",
+			"ended at once, as %s; the trace is incomplete; if it is on disk, run `ringtap repair` on it",
 			cause);
 	_exit(EXIT_FAILURE);
 }
@@ -125,7 +125,7 @@ static void take_signal(struct ending *ending,
 	ending->by_terminal |= info->ssi_code == SI_KERNEL;
 	if (ending->signalled && now > ending->signalled + SAME_SIGNAL_NS &&
 	    !is_reset)
-		exit_now(ending, "a second signal came");
+		exit_now(ending, "a second signal arrived");
 	ending->exit_on_stall |= is_reset || ending->signalled;
 	ending->signalled = ending->signalled ?: now;
 }
@@ -191,7 +191,7 @@ static void check_output(struct ending *ending)
 	if (ending->exit_on_stall)
 		exit_now(ending, "the reader of the output has stalled");
 	if (!ending->warned_of_stall && stderr_has_room())
-		warning("tracing has stopped, but the reader of the output takes no more; two signals, or `ringtap reset`, end this and lose the rest");
+		warning("tracing has stopped, but the reader of the output is not reading; to exit and lose the remaining events, send two signals or run `ringtap reset`");
 	ending->warned_of_stall = true;
 }
 

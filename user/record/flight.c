@@ -15,7 +15,7 @@
 #define SMALL_BUFFERS (16 * MIB)
 #define FILES_PER_STREAM 16
 #define NO_ROOM_ADVICE \
-	"start it with --temp and a folder on a disk, or with a smaller -b"
+	"start it with --temp set to a directory on disk, or with a smaller -b"
 
 /* Returns the total size of the kernel's buffers on all CPUs. */
 static u64 size_of_buffers(const struct session *session)
@@ -111,7 +111,7 @@ static int freeze(struct flight *flight)
 {
 	if (!top_went_off(&flight->top_was_on) || !flight->session->running)
 		return 0;
-	note("frozen, as the top instance's tracing_on has gone off");
+	note("frozen, as the top instance's tracing_on was set to 0");
 	flight->is_frozen = true;
 	return flight_stop(flight);
 }
@@ -188,7 +188,7 @@ int flight_save(struct flight *flight)
 {
 	if (!flight->session->readers.capture)
 		return fail(
-			"a latency tracer has only its one report; `ringtap snapshot -o trace.dat` writes that");
+			"a latency tracer has only a report, which -s cannot save; write it with `ringtap snapshot -o trace.dat`");
 	if (!has_room_for_buffers(flight))
 		return fail(
 			"the flight recorder has no room to save %s; write a snapshot with -o, or " NO_ROOM_ADVICE,
@@ -307,7 +307,7 @@ int snapshot_write(struct flight *flight, bool saved, struct store *store,
 	err = write_history(&snapshot, history, figures, err);
 	nr_dropped = history_end_overflow(history);
 	if (nr_dropped)
-		warning("the flight recorder had no room to keep %llu of these events for a later snapshot; for that, " NO_ROOM_ADVICE,
+		warning("the flight recorder had no room to keep %llu of these events for a later snapshot; to keep them, " NO_ROOM_ADVICE,
 			nr_dropped);
 	return err;
 }

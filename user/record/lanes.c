@@ -156,7 +156,7 @@ static const char *why_ring(const struct lanes *lanes,
 	if (event->triggers.count)
 		return "only ftrace can fire a trigger";
 	if (event->may_appear)
-		return "-a or a trigger lets others switch events on";
+		return "-a or a trigger can enable events later";
 	if (event_has_settings(&lanes->ftrace->instance, event))
 		return "the instance has a filter or a trigger of its own";
 	return NULL;

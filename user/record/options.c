@@ -19,7 +19,7 @@ int check_format(unsigned int feature, const struct format *format)
 	unsigned int missing = format ? feature & ~format->features : 0;
 
 	if (missing & FORMAT_HAS_CONTEXT)
-		return fail("--context needs %s: %s has no place for it",
+		return fail("--context needs %s: %s cannot store it",
 			    format_with(FORMAT_HAS_CONTEXT)->title,
 			    format->title);
 	if (missing & FORMAT_HAS_LATENCY_REPORT)

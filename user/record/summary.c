@@ -52,7 +52,7 @@ static const char *loss_advice(const struct tally *tally)
 	if (!tally->unencodable)
 		return "a larger -b would help";
 	if (tally->unencodable > tally->lost[RINGTAP_LANE_RING])
-		return "some were too large for the direct lane, which --lane ring keeps on Linux 7.3";
+		return "some were too large for the direct lane; on Linux 7.3, --lane ring records them";
 	return "some were of a kind that was not selected, which -a records";
 }
 
@@ -170,7 +170,7 @@ void summary_print_snapshot(const struct snapshot_figures *figures)
 static void print_stored(const struct ctf_totals *stored)
 {
 	if (stored->store.dropped)
-		warning("%llu events were lost as the collector was slow or away",
+		warning("%llu events were lost as the collector was slow or unreachable",
 			stored->store.dropped);
 	if (stored->state_events)
 		note("CTF readers count %llu more: the state dump",
@@ -205,7 +205,7 @@ int summary_print(const struct session *session,
 	print_missed_markers(session);
 	print_stored(stored);
 	if (tally.steps_back)
-		note("the clock stepped back %llu times; those events have the time of the one before",
+		note("the clock stepped back %llu times; those events have the timestamp of the previous event",
 		     tally.steps_back);
 	print_command_status(&session->workload);
 	if (session->kept_instance)

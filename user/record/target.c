@@ -22,7 +22,7 @@ int target_choose(struct target *target, const char *output,
 
 	if (format && format != ctf_format)
 		return fail(
-			"-o %s carries CTF; `ringtap convert` makes %s of it at the other end",
+			"-o %s carries CTF; `ringtap convert` can turn it into %s at the receiving end",
 			output, format->title);
 	target->dest.format = ctf_format;
 	if (target->kind == TARGET_COLLECTOR) {
@@ -118,7 +118,7 @@ void target_keep_partial(struct target *target)
 	char *kept __autofree = destination_keep_work(&target->dest);
 
 	if (target->kind == TARGET_DISK)
-		warning("the recording is not complete; what there is of it is the CTF trace %s",
+		warning("the recording is not complete; the partial CTF trace is in %s",
 			kept ?: target->label);
 }
 
