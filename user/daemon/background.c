@@ -5,6 +5,8 @@
 #include <time.h>
 
 #include "daemon/background.h"
+#include "record/flight_history.h"
+#include "record/snapshot.h"
 #include "transport/directory.h"
 #include "transport/pipe_store.h"
 #include "util/log.h"

@@ -7,7 +7,7 @@
 
 #include <limits.h>
 
-#include "record/flight.h"
+#include "record/snapshot.h"
 #include "util/io.h"
 
 /*

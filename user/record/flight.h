@@ -9,7 +9,6 @@
 
 #include "buffer/history.h"
 #include "record/session.h"
-#include "transport/store.h"
 
 /**
  * struct flight - a recording with no output
@@ -46,29 +45,10 @@ struct flight {
 	bool is_frozen;
 };
 
-/**
- * struct snapshot_figures - the counts and times of a snapshot
- * @held: the counts of the history that was written
- * @bytes: the size of the snapshot's streams
- * @end: the snapshot's end time
- * @frequency: the frequency of the clock of these times
- */
-struct snapshot_figures {
-	struct history_figures held;
-	u64 bytes;
-	u64 end;
-	u64 frequency;
-};
-
 int flight_set_up(struct flight *flight, struct session *session);
 int flight_start(struct flight *flight);
-int flight_collect_if_room(struct flight *flight);
 int flight_stop(struct flight *flight);
 int flight_restart(struct flight *flight);
-int flight_clear(struct flight *flight);
-int flight_save(struct flight *flight);
-int snapshot_write(struct flight *flight, bool saved, struct store *store,
-		   struct snapshot_figures *figures);
 void flight_free(struct flight *flight);
 
 #endif /* RINGTAP_RECORD_FLIGHT_H */

@@ -5,6 +5,8 @@
 
 #include "ftrace/select.h"
 #include "ftrace/tracefs.h"
+#include "record/flight_history.h"
+#include "record/snapshot.h"
 #include "record/snapshot_trigger.h"
 #include "record/target.h"
 #include "util/io.h"

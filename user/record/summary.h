@@ -3,7 +3,7 @@
 #define RINGTAP_RECORD_SUMMARY_H
 
 #include "format/ctf/sink.h"
-#include "record/flight.h"
+#include "record/snapshot.h"
 
 void summary_print_start(const struct session *session, const char *output);
 void summary_print_snapshot(const struct snapshot_figures *figures);
