@@ -92,9 +92,7 @@ int status_of_bad_options(int ret);
 int take_trace(const struct command *command, const char **path,
 	       const char *text);
 
-/*
- * The options of commands that control a background recording: --name and -q.
- */
+/* --name and -q, for the commands that control a background recording. */
 #define OPT_RECORDING_NAME FIRST_LONG_OPTION
 
 extern const struct cli_option control_option_table[];

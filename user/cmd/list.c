@@ -42,9 +42,7 @@ struct listing {
 	const char *pattern;
 	bool has_regex;
 	regex_t regex;
-	/*
-	 * Why the pattern is not a valid regex. It may still match as a glob.
-	 */
+	/* Why the pattern is not a valid regex. It may still be a glob. */
 	char *regex_error;
 	size_t nr_shown;
 };
@@ -69,9 +67,7 @@ static bool is_glob(const char *pattern)
 	return strpbrk(pattern, "*?") && !strpbrk(pattern, ".^$|()+\\");
 }
 
-/*
- * The pattern is a regex, as in trace-cmd, or a glob, as in `ringtap record`.
- */
+/* The pattern is a regex, as in trace-cmd, or a glob, as in `record`. */
 static bool matches(const struct listing *listing, const struct list *list,
 		    const char *entry)
 {

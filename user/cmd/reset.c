@@ -15,7 +15,8 @@ static int end_recording(const char *name)
 	if (daemon_request(name, CONTROL_END, NULL, &reply))
 		return -1;
 	/*
-	 * This prints the daemon's log. A failed recording does not fail reset.
+	 * Print the daemon's log. If the recording failed, reset succeeds
+	 * anyway.
 	 */
 	daemon_await_end(name);
 	note("ended the recording named '%s'", name);

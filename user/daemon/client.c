@@ -123,9 +123,7 @@ static int call_daemon(struct daemon_call *call, struct control_reply *reply)
 	return err;
 }
 
-/*
- * Waits at most STATUS_TIMEOUT_S for the reply. Returns 0 or a negative errno.
- */
+/* Times out after STATUS_TIMEOUT_S. Returns 0 or a negative errno. */
 int daemon_get_status(const char *name, struct recording_status *status)
 {
 	struct daemon_call call = { name,

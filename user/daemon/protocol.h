@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * The protocol of the control socket: one request and one reply per connection.
- */
+/* The control socket's protocol: one request and one reply per connection. */
 #ifndef RINGTAP_DAEMON_PROTOCOL_H
 #define RINGTAP_DAEMON_PROTOCOL_H
 
@@ -18,9 +16,7 @@
 
 enum control_op {
 	CONTROL_STATUS,
-	/*
-	 * A flight recorder stops and keeps its events. Other recordings end.
-	 */
+	/* A flight recorder stops and keeps its events; others end. */
 	CONTROL_STOP,
 	CONTROL_END,
 	CONTROL_ROTATE,

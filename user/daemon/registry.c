@@ -131,9 +131,7 @@ int registry_claim(const char *name)
  */
 int registry_make_early_requests(int entry_fd)
 {
-	/*
-	 * With O_RDWR there is always a writer, so the daemon never sees EOF.
-	 */
+	/* With O_RDWR there is always a writer, so reads never see EOF. */
 	return mkfifoat(entry_fd, EARLY_REQUESTS_FILE, 0600) ?:
 		       openat(entry_fd, EARLY_REQUESTS_FILE,
 			      O_RDWR | O_NONBLOCK | O_CLOEXEC);

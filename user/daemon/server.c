@@ -14,9 +14,7 @@
 #include "util/run_dir.h"
 
 #define BACKLOG 64
-/*
- * The log is on tmpfs, and a warning may repeat for weeks, so limit its size.
- */
+/* The log needs a limit: it is on tmpfs, and warnings may repeat for weeks. */
 #define MAX_LOG_SIZE (256 * KIB)
 /* A client sends its request right after it connects. */
 #define REQUEST_TIMEOUT_MS 5000
@@ -134,9 +132,7 @@ static int serve(struct server *server, struct target *target)
 		return EXIT_FAILURE;
 
 	err = announce(server, target) ?: session_run(session);
-	/*
-	 * Lift the size limit, so that the final error and summary are logged.
-	 */
+	/* Lift the size limit, so the final error and summary are logged. */
 	log_unbound();
 	close_fd(&server->listener.fd);
 	return background_finish(&server->bg, err);

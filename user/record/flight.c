@@ -130,9 +130,7 @@ int flight_set_up(struct flight *flight, struct session *session)
 int flight_start(struct flight *flight)
 {
 	set_time_limit(flight);
-	/*
-	 * If the recording uses the top instance, session_start() turns it on.
-	 */
+	/* If this is the top instance, session_start() will turn it on. */
 	flight->top_was_on = top_is_on() ||
 			     !*flight->session->ftrace.instance.name;
 	return session_start(flight->session, &flight->output);

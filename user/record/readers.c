@@ -397,9 +397,7 @@ struct tally readers_tally(const struct readers *readers)
 	return sum;
 }
 
-/*
- * Stops the threads and releases the kernel's buffers. The tallies stay valid.
- */
+/* Stops the threads and closes the taps. The tallies stay valid. */
 void readers_close_taps(struct readers *readers)
 {
 	struct reader **reader;

@@ -22,9 +22,7 @@ void ring_causes_add(struct ring_causes *causes, struct ring_cause cause,
 	vec_push(&causes->items[i].events, event);
 }
 
-/*
- * Counts the consecutive events, from @first on, that are in the same system.
- */
+/* Counts the consecutive events from @first that are in the same system. */
 static size_t count_in_system(const struct strings *events, size_t first)
 {
 	size_t length = strcspn(events->items[first], ":") + 1, end = first + 1;

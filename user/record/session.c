@@ -52,9 +52,7 @@ int session_init(struct session *session, struct record_options *options)
 		return -1;
 	if (ending_open(&session->ending))
 		return -1;
-	/*
-	 * Do this after the fork, so that the command keeps its CPU affinity.
-	 */
+	/* Do this after the fork, so the command keeps its CPU affinity. */
 	isolation_find(&session->isolated);
 	isolation_avoid(&session->isolated);
 	if (options->only_command)
@@ -249,9 +247,7 @@ static u64 count_top_markers(const struct session *session)
 		       0;
 }
 
-/*
- * Returns the time on the trace's clock, or 0 for a buffer from the last boot.
- */
+/* Returns the trace clock's time, or 0 for a buffer from the last boot. */
 u64 session_now(const struct session *session)
 {
 	if (session->ftrace.last_boot.holds_events)
@@ -409,9 +405,7 @@ int session_stop(struct session *session)
 	readers_join(readers);
 	err |= readers_add_online(readers);
 	err |= readers_pump(readers, PUMP_END);
-	/*
-	 * Reset the counters, or the next extract would report the same losses.
-	 */
+	/* Otherwise the next extract would report the same losses again. */
 	if (!err && session->options->ftrace.as_found)
 		instance_clear(&session->ftrace.instance);
 	return err;

@@ -62,9 +62,7 @@ static int put_overflow(struct packet_sink *sink, const struct packet *packet)
 		       -1;
 }
 
-/*
- * @err is the result so far. If it is set, the trace is closed as incomplete.
- */
+/* If @err is already set, the trace is closed and marked as incomplete. */
 static int write_history(struct snapshot *snapshot,
 			 const struct history *history,
 			 struct snapshot_figures *figures, int err)

@@ -241,9 +241,7 @@ u64 snapshot_trigger_count_skipped(const struct snapshot_trigger *trigger)
 			0);
 }
 
-/*
- * The caller must call snapshot_trigger_finish() later, even after a failure.
- */
+/* Call snapshot_trigger_finish() later, even if this fails. */
 int snapshot_trigger_set_up(struct snapshot_trigger *trigger,
 			    struct flight *flight)
 {
