@@ -112,7 +112,7 @@ int registry_claim(const char *name)
 			"there is a recording named '%s' already; end it with `ringtap reset --name %s`, or choose another --name",
 			name, name);
 	if (state == ENTRY_KILLED || state == ENTRY_FAILED)
-		warning("the earlier recording named '%s' %s; cleaned up after it",
+		warning("the earlier recording named '%s' %s; cleared its leftover state",
 			name,
 			state == ENTRY_KILLED ? "was killed" : "had failed");
 	remove_entry(name);
