@@ -336,7 +336,7 @@ int recorder_finish(struct recorder *rec, int err)
 	} else {
 		status = summary_print(session, &rec->totals);
 		if (rec->chunks.number)
-			note("in %llu chunks, of which the newest %llu are kept",
+			note("in %llu chunks, of which the newest %llu stay",
 			     rec->chunks.number,
 			     rec->chunks.number - rec->chunks.nr_removed);
 		target_print_viewer(rec->target);
