@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <traceevent/event-parse.h>
 
@@ -92,6 +93,8 @@ int main(int argc, char **argv)
 	int status;
 
 	open_standard_fds();
+	/* If SIGCHLD were ignored, the kernel would discard the exit status of children. */
+	signal(SIGCHLD, SIG_DFL);
 	tep_set_loglevel(TEP_LOG_NONE);
 	list_commands();
 	status = dispatch(argc, argv);

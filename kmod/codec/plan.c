@@ -159,7 +159,7 @@ bool ringtap_plan_check(struct ringtap_plan *plan)
 }
 
 /* Returns the number of RINGTAP_OP_BLANK steps at the end of the plan. */
-u32 ringtap_plan_count_blanks(const struct ringtap_plan *plan)
+u32 ringtap_plan_count_symbol_fields(const struct ringtap_plan *plan)
 {
 	u32 count = 0;
 
@@ -172,7 +172,7 @@ u32 ringtap_plan_count_blanks(const struct ringtap_plan *plan)
 /* Returns the number of steps before the trailing RINGTAP_OP_BLANK steps. */
 u32 ringtap_plan_count_reads(const struct ringtap_plan *plan)
 {
-	return plan->nr_ops - ringtap_plan_count_blanks(plan);
+	return plan->nr_ops - ringtap_plan_count_symbol_fields(plan);
 }
 
 static bool step_copies(const struct ringtap_plan *plan, u32 step, u32 offset,

@@ -59,7 +59,7 @@ bool ringtap_plan_check(struct ringtap_plan *plan);
  */
 u32 ringtap_find_group(struct thread_groups *groups, u32 tid);
 
-u32 ringtap_plan_count_blanks(const struct ringtap_plan *plan);
+u32 ringtap_plan_count_symbol_fields(const struct ringtap_plan *plan);
 u32 ringtap_plan_count_reads(const struct ringtap_plan *plan);
 u32 ringtap_plan_match_copies(const struct ringtap_plan *plan, u32 offset,
 			      u32 size, u32 next_offset, u32 next_size);

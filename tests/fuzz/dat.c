@@ -6,6 +6,7 @@
 #include "format/dat/reader.h"
 #include "format/dat/writer.h"
 #include "util/io.h"
+#include "util/private_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

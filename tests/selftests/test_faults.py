@@ -78,7 +78,7 @@ def assert_ends_early(t, name):
                           )["ends_early"]
         assert "ends early" in t.here(f"ringtap info {name}").out
         said = t.here(f"ringtap repair {name}").err
-        assert "ends early" in said and "whole" not in said, said
+        assert "ends early" in said and "is complete" not in said, said
 
 
 def test_killed_on_a_quiet_machine(t):
@@ -107,7 +107,7 @@ def test_killed_on_a_quiet_machine(t):
 
     t.record(f"{EVENTS} -o whole true")
     assert "ends early" not in t.here("ringtap info whole").out
-    assert "is whole" in t.here("ringtap repair whole").err
+    assert "is complete" in t.here("ringtap repair whole").err
 
 
 def test_killed_tasks_get_their_names_from_repair(t):

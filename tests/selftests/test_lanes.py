@@ -88,7 +88,7 @@ def test_summary_says_why_the_ring_lane_is_taken(t):
 
 @before(5, 18)
 def test_old_kernel_has_only_the_ring_lane(t):
-    cause = "this kernel lacks what the direct lane is made of"
+    cause = "this kernel lacks features that the direct lane needs"
     said = t.sh("ringtap doctor").out
     assert ring_notes(said) == {cause: {"every event"}}, said
     assert re.search(r"(?m)^limit ring lane.*\n +fix: .*Linux 5\.18", said)
@@ -238,7 +238,7 @@ def test_broken_class_costs_only_its_own_speed(t):
     assert re.findall(r"no probe of (\w+).h builds", built) in (
         ["missing", "task"], ["task", "missing"])
     unbuilt = {"irq:irq_handler_entry", "signal:signal_generate"}
-    other_layout = "the kernel's record is not the one that the module makes"
+    other_layout = "the kernel's record layout differs from the module's"
     assert (summary.direct, summary.ring) == (2, 3)
     assert ring_notes(summary.result.err) == {
         "the probe does not build for this kernel": unbuilt,

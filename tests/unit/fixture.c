@@ -8,6 +8,7 @@
 #include "transport/directory.h"
 #include "unit.h"
 #include "util/io.h"
+#include "util/private_file.h"
 
 /* Each line of @fields is "DECLARATION;OFFSET;SIZE;SIGNED". */
 char *make_format(unsigned int id, const char *fields, const char *print)

@@ -13,7 +13,7 @@ TEST(a_bounded_log_keeps_its_first_and_last_messages)
 	struct buf text __autobuf = {};
 
 	dup2(fd, STDERR_FILENO);
-	log_bound(1000);
+	log_set_size_limit(1000);
 	for (i = 0; i < 1000; i++)
 		warning("number %d", i);
 	dup2(own_fd, STDERR_FILENO);

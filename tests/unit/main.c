@@ -2,9 +2,11 @@
 /* With no argument, lists the tests. With a name, runs that one. */
 #include <event-parse.h>
 #include <stdarg.h>
+#include <unistd.h>
 
 #include "unit.h"
-#include "util/io.h"
+#include "util/dir.h"
+#include "util/program.h"
 
 #define KSFT_SKIP 4
 

@@ -6,6 +6,7 @@
 #include "transport/directory.h"
 #include "unit.h"
 #include "util/io.h"
+#include "util/private_file.h"
 #include "util/units.h"
 
 /* Between two events. Beacons need more than there are streams. */

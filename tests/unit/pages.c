@@ -10,6 +10,7 @@
 #include "model/encoder.h"
 #include "unit.h"
 #include "util/io.h"
+#include "util/private_file.h"
 
 #define PAGE 4096
 #define NR_RECORDS 20000

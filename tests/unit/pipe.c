@@ -9,7 +9,9 @@
 #include "transport/pipe_receiver.h"
 #include "transport/pipe_store.h"
 #include "unit.h"
+#include "util/dir.h"
 #include "util/io.h"
+#include "util/private_file.h"
 
 #define NR_PACKETS 4
 #define EVENTS_EACH 3

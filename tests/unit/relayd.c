@@ -12,6 +12,7 @@
 #include "transport/relayd/metadata.h"
 #include "transport/relayd/store.h"
 #include "unit.h"
+#include "util/dir.h"
 #include "util/io.h"
 #include "util/units.h"
 

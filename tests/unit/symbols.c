@@ -50,7 +50,7 @@ TEST(an_address_has_the_name_of_its_time)
 {
 	static const char a[] =
 		"ffffffffc0000100 t a2\t[a]\nffffffffc0000000 t a1\t[a]\n";
-	struct code_map map = { .sees_modules = true };
+	struct code_map map = { .tracks_modules = true };
 
 	take(&map, a, 10, 10);
 	take(&map, "", 15, 15);
@@ -84,7 +84,7 @@ TEST(init_functions_that_ftrace_remembers_name_no_later_code)
 {
 #define STAYS "ffffffffc0100000 t a\t[a]\nffffffffc0200000 t z\t[z]\n"
 #define REMEMBERED "ffffffffc0000020 t a_init\t[a]\n"
-	struct code_map map = { .sees_modules = true };
+	struct code_map map = { .tracks_modules = true };
 
 	take(&map, STAYS REMEMBERED, 10, 10);
 	take(&map, "ffffffffc0000000 t b_init\t[b]\n" STAYS REMEMBERED, 20, 20);
@@ -96,7 +96,7 @@ TEST(init_functions_that_ftrace_remembers_name_no_later_code)
 
 TEST(endless_programs_take_bounded_memory)
 {
-	struct code_map map = { .hears_of_bpf = true };
+	struct code_map map = { .has_bpf_reports = true };
 	u64 time;
 
 	/* This one was there before the recording, and is gone before kallsyms is read. */

@@ -60,7 +60,7 @@ static u64 missing_before(const struct history_stream *stream,
 static void count_packet(const struct history_stream *stream,
 			 const struct packet *packet,
 			 struct stream_counts *counts,
-			 struct history_figures *sum)
+			 struct history_stats *sum)
 {
 	u64 missing = missing_before(stream, packet);
 
@@ -282,7 +282,7 @@ u64 history_end_overflow(struct history *history)
 	}
 	history->overflow = NULL;
 	history->overflow_failed = false;
-	history->overflowed = (struct history_figures){ .begin = ~0ull };
+	history->overflowed = (struct history_stats){ .begin = ~0ull };
 	return count;
 }
 
@@ -326,7 +326,7 @@ void history_copy(struct history *to, const struct history *from)
 }
 
 static void measure_stream(const struct history_stream *stream,
-			   struct history_figures *sum)
+			   struct history_stats *sum)
 {
 	u64 missing = missing_before(stream, &stream->end);
 	struct stream_counts counts = stream->overflowed;
@@ -342,9 +342,9 @@ static void measure_stream(const struct history_stream *stream,
 }
 
 /* The result includes the packets already written to the overflow sink. */
-struct history_figures history_measure(const struct history *history)
+struct history_stats history_measure(const struct history *history)
 {
-	struct history_figures sum = history->overflowed;
+	struct history_stats sum = history->overflowed;
 	struct history_stream **stream;
 
 	vec_for_each(stream, &history->streams)

@@ -12,7 +12,7 @@
 struct history_stream;
 
 /**
- * struct history_figures - statistics about the content of a history
+ * struct history_stats - statistics about the content of a history
  * @events: the number of events
  * @bytes: the size of those events
  * @overwritten: the number of older events that were overwritten or dropped
@@ -24,7 +24,7 @@ struct history_stream;
  * @tags: the TAG_* bits of all events
  * @reserved: explicit padding
  */
-struct history_figures {
+struct history_stats {
 	u64 events;
 	u64 bytes;
 	u64 overwritten;
@@ -58,7 +58,7 @@ struct history {
 	bool is_pinned;
 	struct packet_sink *overflow;
 	bool overflow_failed;
-	struct history_figures overflowed;
+	struct history_stats overflowed;
 	VEC(struct history_stream *) streams;
 };
 
@@ -67,7 +67,7 @@ void history_init(struct history *history, struct spool *spool, u64 limit,
 u64 history_end_overflow(struct history *history);
 void history_unpin(struct history *history);
 void history_copy(struct history *to, const struct history *from);
-struct history_figures history_measure(const struct history *history);
+struct history_stats history_measure(const struct history *history);
 int history_replay(const struct history *history, struct packet_sink *sink);
 void history_clear(struct history *history);
 void history_free(struct history *history);

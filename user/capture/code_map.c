@@ -207,7 +207,7 @@ static void update(struct code_map *map, struct symbol_list *seen, u64 since,
 			 overlaps(seen, old->start, old->end, true))
 			vec_push(&replaced, *old);
 		else if (old->is_unloaded && old->is_module &&
-			 !map->sees_modules)
+			 !map->tracks_modules)
 			vec_push(&unwatched, *old);
 		else
 			vec_push(&kept, *old);
@@ -265,7 +265,7 @@ static void sort_and_measure(const struct code_map *map,
 			symbol->end = symbol->start + LARGEST_FUNCTION;
 		else
 			symbol->end = round_up(symbol->start + 1, page) +
-				      (map->sees_modules ? page : 0);
+				      (map->tracks_modules ? page : 0);
 		if (next)
 			symbol->end = next->start == symbol->start ?
 					      next->end :
@@ -375,10 +375,10 @@ void code_map_take_kallsyms(struct code_map *map, struct buf *text, u64 since,
 	struct symbol *old;
 
 	parse(map, rest, &present, &freed);
-	if (map->hears_of_bpf)
+	if (map->has_bpf_reports)
 		drop_reported(map, &present);
 	vec_for_each(old, &map->symbols)
-		if (old->is_module || !map->hears_of_bpf)
+		if (old->is_module || !map->has_bpf_reports)
 			old->is_unloaded |= !find_same(&present, old);
 	update(map, &present, since, now);
 	if (map->core_end)

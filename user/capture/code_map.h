@@ -41,8 +41,8 @@ struct symbol_list {
  * @last_tag: the last tag used in @moves
  * @core_end: the first address after the core kernel's symbols; 0 until
  *            kallsyms is read
- * @hears_of_bpf: code_map_report() is called for all code outside modules
- * @sees_modules: kallsyms is read each time a module is loaded or unloaded
+ * @has_bpf_reports: code_map_report() is called for all code outside modules
+ * @tracks_modules: kallsyms is read each time a module is loaded or unloaded
  */
 struct code_map {
 	struct symbol_list symbols;
@@ -50,8 +50,8 @@ struct code_map {
 	struct buf moves;
 	u32 last_tag;
 	u64 core_end;
-	bool hears_of_bpf;
-	bool sees_modules;
+	bool has_bpf_reports;
+	bool tracks_modules;
 };
 
 void code_map_take_kallsyms(struct code_map *map, struct buf *text, u64 since,

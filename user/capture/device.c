@@ -8,6 +8,7 @@
 
 #include "capture/device.h"
 #include "util/io.h"
+#include "util/program.h"
 
 #define MODPROBE "/sbin/modprobe"
 

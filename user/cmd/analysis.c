@@ -93,7 +93,8 @@ static int run(const struct command *command, int argc, char **argv)
 	if (err)
 		return status_of_bad_options(err);
 	if (settings.run.json)
-		warn_if_given("--top", "with --json, which lists everything");
+		warn_if_given("--top",
+			      "with --json; it limits only the tables of text");
 	return analyze(analysis, settings.run, &settings.input) ? EXIT_FAILURE :
 								  EXIT_SUCCESS;
 }

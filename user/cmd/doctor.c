@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/utsname.h>
-#include <tracefs.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -11,6 +10,7 @@
 #include "capture/lane_query.h"
 #include "cmd/command.h"
 #include "ftrace/tracefs.h"
+#include "ftrace/tracer.h"
 #include "record/ring_causes.h"
 #include "schema/pattern.h"
 #include "util/log.h"
@@ -135,7 +135,7 @@ static size_t query_lanes(const struct strings *events,
 					xstrdup(*entry));
 	}
 	refusal = lane_query_ask(&query, "ftrace", "function");
-	if (refusal && tracefs_tracer_available(NULL, "function"))
+	if (refusal && tracer_is_available("function"))
 		ring_causes_add(causes, ring_cause_of_refusal(refusal),
 				xstrdup("the function tracer"));
 	lane_query_close(&query);
@@ -164,7 +164,7 @@ static void check_lanes(struct doctor *doctor)
 	size_t nr_direct;
 
 	if (!doctor->has_module || !tracefs_mount_point() ||
-	    tracefs_read_words("available_events", &events))
+	    tracefs_list_events(&events))
 		return;
 	nr_direct = query_lanes(&events, &causes);
 	finding = xasprintf("%zu of %zu events", nr_direct, events.count);

@@ -30,7 +30,7 @@ static int end_recording(const char *name)
 static void end_all(void)
 {
 	struct strings names = {};
-	unsigned int count = journals_end_owners();
+	unsigned int count = journals_stop_recorders();
 	char **name;
 
 	registry_list(&names);

@@ -84,7 +84,7 @@ static int run_round(struct waiter *waiter)
 {
 	struct live_view *view = container_of(waiter, struct live_view, round);
 
-	waiter_call_in(waiter, ROUND_NS);
+	waiter_set_timeout(waiter, ROUND_NS);
 	if (readers_pump(&view->session.readers, PUMP_FLUSH))
 		return -1;
 	collect_names(&view->session);
@@ -101,7 +101,7 @@ static int stream(struct live_view *view)
 
 	packet_queue_init(&view->queue, &session->trace, &session->names);
 	view->text_options = (struct text_options){
-		.give_up = should_stop_waiting, .bytes = &view->totals.bytes
+		.should_stop = should_stop_waiting, .bytes = &view->totals.bytes
 	};
 	view->output = (struct session_output){
 		.sink = &view->queue.sink,
@@ -111,7 +111,7 @@ static int stream(struct live_view *view)
 	loop_add(&session->loop, &view->hangup, STDOUT_FILENO, take_hangup);
 	view->hangup.events = 0;
 	loop_add(&session->loop, &view->round, -1, run_round);
-	waiter_call_in(&view->round, ROUND_NS);
+	waiter_set_timeout(&view->round, ROUND_NS);
 	if (session_set_up(session) || open_printer(&view->output))
 		return EXIT_FAILURE;
 	describe_start(session, true);

@@ -223,7 +223,7 @@ static int next_packet(struct packet_source *source, struct packet *packet)
 	for (;; stream->class = NULL) {
 		if (read_event(stream))
 			return -1;
-		if (page_encoder_lose(encoder, &stream->loss, packet))
+		if (page_encoder_add_loss(encoder, &stream->loss, packet))
 			return 1;
 		if (!stream->class)
 			break;

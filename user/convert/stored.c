@@ -46,7 +46,7 @@ static bool has_fork_events(const struct schema *schema)
 	struct event_class **class;
 
 	vec_for_each(class, &schema->classes)
-		if ((*class)->plan->tags & TAG_ANCESTRY)
+		if ((*class)->plan->tags & TAG_NEW_TASK)
 			return true;
 	return false;
 }

@@ -57,7 +57,7 @@ static void scan_event(struct task_scan *scan, const struct event *event)
 {
 	u64 exited;
 
-	if (event->class->plan->tags & TAG_ANCESTRY) {
+	if (event->class->plan->tags & TAG_NEW_TASK) {
 		handle_fork(scan, event);
 	} else if (scan->start) {
 		exited = event_number(event, scan->exited_pid) ?:
@@ -84,7 +84,7 @@ static int scan_stream(struct task_scan *scan, struct packet_source *source,
 
 	while ((ret = source->next(source, &packet)) > 0) {
 		/* The tags are valid only if the events have been counted. */
-		if (packet.nr_events && !(packet.tags & TAG_ANCESTRY) &&
+		if (packet.nr_events && !(packet.tags & TAG_NEW_TASK) &&
 		    trace_shown_time(clock, packet.begin) >= scan->start)
 			continue;
 		event_reader_set_packet(&scan->reader, trace, source->instance,

@@ -10,6 +10,7 @@
 #include "transport/directory.h"
 #include "transport/pipe_store.h"
 #include "util/log.h"
+#include "util/private_file.h"
 #include "util/units.h"
 
 static void close_flight(struct background *bg)

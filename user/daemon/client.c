@@ -13,6 +13,7 @@
 #include "record/ending.h"
 #include "record/memory.h"
 #include "util/log.h"
+#include "util/private_file.h"
 
 #define STATUS_TIMEOUT_S 10
 

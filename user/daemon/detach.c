@@ -38,7 +38,6 @@ int detach_begin(struct detachment *detachment)
 	int ends[2], status;
 	pid_t child;
 
-	signal(SIGCHLD, SIG_DFL);
 	child = pipe2(ends, O_CLOEXEC) ? -1 : fork();
 	if (child < 0) {
 		log_error(errno, "cannot start a daemon");

@@ -7,6 +7,7 @@
 
 #include "record/snapshot.h"
 #include "util/io.h"
+#include "util/private_file.h"
 
 /*
  * Increment this when the structures below change. The protocol is private to

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "daemon/registry.h"
+#include "util/dir.h"
 #include "util/io.h"
 #include "util/log.h"
 #include "util/run_dir.h"

@@ -111,7 +111,7 @@ static int announce(struct server *server, const struct target *target)
 	log_fd = registry_open_log(server->entry_fd);
 	if (detach_complete(&server->detachment, log_fd))
 		return -1;
-	log_bound(MAX_LOG_SIZE);
+	log_set_size_limit(MAX_LOG_SIZE);
 	return 0;
 }
 
@@ -133,7 +133,7 @@ static int serve(struct server *server, struct target *target)
 
 	err = announce(server, target) ?: session_run(session);
 	/* Lift the size limit, so the final error and summary are logged. */
-	log_unbound();
+	log_clear_size_limit();
 	close_fd(&server->listener.fd);
 	return background_finish(&server->bg, err);
 }

@@ -11,7 +11,7 @@
 #include "format/dat/writer.h"
 #include "format/format.h"
 #include "transport/ctf_files.h"
-#include "util/io.h"
+#include "util/file_limit.h"
 #include "util/log.h"
 #include "util/units.h"
 

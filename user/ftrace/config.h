@@ -34,6 +34,16 @@ struct event_requests {
 	size_t count;
 };
 
+static inline bool requests_have_triggers(const struct event_requests *requests)
+{
+	const struct event_request *request;
+
+	vec_for_each(request, requests)
+		if (request->triggers.count)
+			return true;
+	return false;
+}
+
 #define MODULE_COMMAND ":mod:"
 
 /*

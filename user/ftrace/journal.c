@@ -14,6 +14,7 @@
 #include "ftrace/journal.h"
 #include "ftrace/leftovers.h"
 #include "ftrace/undo.h"
+#include "util/dir.h"
 #include "util/io.h"
 #include "util/run_dir.h"
 #include "util/units.h"
@@ -191,7 +192,7 @@ unsigned int journals_replay(bool kept_too)
  * Sends SIGTERM to each running recorder, and waits until it has restored
  * tracefs. Returns the number of recorders.
  */
-unsigned int journals_end_owners(void)
+unsigned int journals_stop_recorders(void)
 {
 	struct strings names = {};
 	unsigned int count = 0;

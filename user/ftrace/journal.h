@@ -27,6 +27,6 @@ struct journal {
 void journal_open(struct journal *journal);
 void journal_close(struct journal *journal, bool keep);
 unsigned int journals_replay(bool kept_too);
-unsigned int journals_end_owners(void);
+unsigned int journals_stop_recorders(void);
 
 #endif /* RINGTAP_FTRACE_JOURNAL_H */

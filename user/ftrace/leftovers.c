@@ -7,6 +7,7 @@
 #include "ftrace/marks.h"
 #include "ftrace/probes.h"
 #include "ftrace/tracefs.h"
+#include "util/dir.h"
 #include "util/io.h"
 
 static bool is_leftover(const struct instance *instance, bool kept_too)

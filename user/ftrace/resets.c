@@ -7,12 +7,8 @@
 
 static bool has_triggers(const struct ftrace_config *config)
 {
-	const struct event_request *request;
-
-	vec_for_each(request, &config->requests)
-		if (request->triggers.count)
-			return true;
-	return config->functions.count;
+	return requests_have_triggers(&config->requests) ||
+	       config->functions.count;
 }
 
 /*

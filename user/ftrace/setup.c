@@ -24,7 +24,7 @@ static int take_top_for_tracer(struct ftrace *ftrace)
 
 	if (instance_open_named(&ftrace->instance, &ftrace->log, ""))
 		return -1;
-	reason = top_user();
+	reason = top_why_in_use();
 	if (reason)
 		return fail(
 			"on this kernel the %s tracer needs the top ftrace instance, and %s; free it with `trace-cmd reset`, or take it with -B top",

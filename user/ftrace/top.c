@@ -58,7 +58,7 @@ const char *top_why_active(void)
  * Returns a phrase that says how the top instance is in use, or NULL if it is
  * free.
  */
-const char *top_user(void)
+const char *top_why_in_use(void)
 {
 	return top_why_active() ?:
 		       holds_other_events() ?
@@ -104,7 +104,7 @@ int top_turn_on(void)
 }
 
 /*
- * Returns a file descriptor. While it is open, top_went_off() in any ringtap
+ * Returns a file descriptor. While it is open, top_was_turned_off() in any ringtap
  * ignores a 0 in the top instance's tracing_on.
  */
 int top_claim_switch(void)
@@ -128,7 +128,7 @@ static bool is_claimed(void)
  * Updates @was_on, and returns whether someone other than ringtap has turned
  * the top instance off.
  */
-bool top_went_off(bool *was_on)
+bool top_was_turned_off(bool *was_on)
 {
 	bool before = *was_on;
 

@@ -6,12 +6,12 @@
 #include "util/mem.h"
 
 const char *top_why_active(void);
-const char *top_user(void);
+const char *top_why_in_use(void);
 bool top_is_being_read(void);
 bool top_is_on(void);
 int top_turn_on(void);
 int top_claim_switch(void);
-bool top_went_off(bool *was_on);
+bool top_was_turned_off(bool *was_on);
 int top_watch_writes(void);
 void top_take_writes(int fd);
 unsigned int top_count_marker_copies(void);

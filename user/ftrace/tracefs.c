@@ -8,6 +8,7 @@
 #include "ftrace/instance.h"
 #include "ftrace/kallsyms.h"
 #include "ftrace/tracefs.h"
+#include "util/dir.h"
 #include "util/io.h"
 #include "util/log.h"
 

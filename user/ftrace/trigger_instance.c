@@ -5,6 +5,7 @@
 #include "ftrace/notes.h"
 #include "ftrace/tracefs.h"
 #include "ftrace/trigger_instance.h"
+#include "util/dir.h"
 #include "util/io.h"
 #include "util/log.h"
 

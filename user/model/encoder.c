@@ -81,8 +81,8 @@ bool page_encoder_reserve(struct page_encoder *encoder, size_t room, u64 time)
  * into @packet and returns true. The caller must then use @packet and call
  * again.
  */
-bool page_encoder_lose(struct page_encoder *encoder, struct loss *loss,
-		       struct packet *packet)
+bool page_encoder_add_loss(struct page_encoder *encoder, struct loss *loss,
+			   struct packet *packet)
 {
 	if (!is_loss(*loss))
 		return false;

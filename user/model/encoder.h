@@ -30,8 +30,8 @@ void page_encoder_init(struct page_encoder *encoder, u32 cpu, size_t page_size,
 bool page_encoder_feed(struct page_encoder *encoder, struct ringtap_page *page,
 		       const struct ringtap_selection *plans);
 bool page_encoder_reserve(struct page_encoder *encoder, size_t room, u64 time);
-bool page_encoder_lose(struct page_encoder *encoder, struct loss *loss,
-		       struct packet *packet);
+bool page_encoder_add_loss(struct page_encoder *encoder, struct loss *loss,
+			   struct packet *packet);
 bool page_encoder_take(struct page_encoder *encoder, struct packet *packet);
 void page_encoder_end(struct page_encoder *encoder, struct packet *packet);
 void page_encoder_free(struct page_encoder *encoder);

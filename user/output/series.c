@@ -94,7 +94,7 @@ void series_add(struct series *series, const char *name)
  * Rebuilds the list from the directory, so that traces from an earlier run also
  * count towards the limits, and their numbers are not reused.
  */
-void series_adopt(struct series *series)
+void series_scan(struct series *series)
 {
 	struct strings names = {};
 	char **name;

@@ -36,7 +36,7 @@ struct series {
 	u64 nr_removed;
 };
 
-void series_adopt(struct series *series);
+void series_scan(struct series *series);
 char *series_next_name(struct series *series);
 void series_add(struct series *series, const char *name);
 void series_make_room(struct series *series, u64 size);

@@ -157,7 +157,7 @@ struct syncer *syncer_start(int output_fd, struct thread_step prepare)
  * Requests a round of syncing, and does not wait for it. All chunks before
  * @chunk_number must be finished. @syncer may be NULL.
  */
-void syncer_ask(struct syncer *syncer, u64 chunk_number)
+void syncer_request(struct syncer *syncer, u64 chunk_number)
 {
 	if (!syncer)
 		return;

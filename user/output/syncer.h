@@ -12,7 +12,7 @@
 struct syncer;
 
 struct syncer *syncer_start(int output_fd, struct thread_step prepare);
-void syncer_ask(struct syncer *syncer, u64 chunk_number);
+void syncer_request(struct syncer *syncer, u64 chunk_number);
 void syncer_stop(struct syncer *syncer);
 
 #endif /* RINGTAP_OUTPUT_SYNCER_H */

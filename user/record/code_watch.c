@@ -95,7 +95,7 @@ void code_watch_check(struct code_watch *watch)
 
 	if (!watch->is_read || is_loading ||
 	    !streq(buf_text(&modules), buf_text(&watch->modules)))
-		read_symbols(watch, is_loading && watch->map.sees_modules);
+		read_symbols(watch, is_loading && watch->map.tracks_modules);
 	buf_free(&watch->modules);
 	watch->modules = modules;
 	watch->last_check = time;
@@ -104,7 +104,7 @@ void code_watch_check(struct code_watch *watch)
 static int poll_modules(struct waiter *waiter)
 {
 	code_watch_check(container_of(waiter, struct code_watch, poll));
-	waiter_call_in(waiter, POLL_NS);
+	waiter_set_timeout(waiter, POLL_NS);
 	return 0;
 }
 
@@ -120,12 +120,12 @@ void code_watch_start(struct code_watch *watch, struct loop *loop,
 {
 	watch->is_on = true;
 	bpf_watch_open(&watch->bpf);
-	watch->map.hears_of_bpf = watch->bpf.fd >= 0;
+	watch->map.has_bpf_reports = watch->bpf.fd >= 0;
 	loop_add(loop, &watch->reports, watch->bpf.fd, read_bpf_reports);
-	watch->map.sees_modules = device_fd >= 0 &&
-				  !ioctl(device_fd, RINGTAP_IOC_HOLD_MODULES,
-					 NULL);
-	if (watch->map.sees_modules)
+	watch->map.tracks_modules = device_fd >= 0 &&
+				    !ioctl(device_fd, RINGTAP_IOC_HOLD_MODULES,
+					   NULL);
+	if (watch->map.tracks_modules)
 		return;
 	loop_add(loop, &watch->poll, -1, poll_modules);
 	poll_modules(&watch->poll);
@@ -137,12 +137,12 @@ void code_watch_start(struct code_watch *watch, struct loop *loop,
  */
 void code_watch_renew_cpus(struct code_watch *watch)
 {
-	if (!watch->map.hears_of_bpf)
+	if (!watch->map.has_bpf_reports)
 		return;
 	read_bpf_reports(&watch->reports);
 	bpf_watch_close(&watch->bpf);
 	bpf_watch_open(&watch->bpf);
-	watch->map.hears_of_bpf = watch->bpf.fd >= 0;
+	watch->map.has_bpf_reports = watch->bpf.fd >= 0;
 	watch->reports.fd = watch->bpf.fd;
 }
 

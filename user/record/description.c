@@ -52,13 +52,11 @@ static u32 expected_tags(const struct session *session)
 	const struct ftrace_config *config = &session->options->ftrace;
 	u32 tags = config->tracer || config->event_stacks ? TAG_NEEDS_SYMBOLS :
 							    0;
-	const struct event_request *request;
 	struct event_class **class;
 
 	/* A trigger may record a stack trace. */
-	vec_for_each(request, &config->requests)
-		if (request->triggers.count)
-			tags |= TAG_NEEDS_SYMBOLS;
+	if (requests_have_triggers(&config->requests))
+		tags |= TAG_NEEDS_SYMBOLS;
 	vec_for_each(class, &session->trace.schema.classes)
 		if (!streq((*class)->system, "ftrace"))
 			tags |= (*class)->plan->tags;
@@ -135,8 +133,8 @@ void describe_code(struct session *session)
 int describe_addresses(struct session *session, u32 tags)
 {
 	const struct last_boot *last_boot = &session->ftrace.last_boot;
-	int err = tracefs_read("printk_formats",
-			       &session->trace.texts[TEXT_PRINTK_FORMATS]);
+	int err = tracefs_read_printk_formats(
+		&session->trace.texts[TEXT_PRINTK_FORMATS]);
 
 	if (last_boot->holds_events) {
 		/*

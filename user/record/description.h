@@ -3,7 +3,7 @@
 #ifndef RINGTAP_RECORD_DESCRIPTION_H
 #define RINGTAP_RECORD_DESCRIPTION_H
 
-#include "record/session.h"
+#include "record/session_state.h"
 
 void describe_start(struct session *session, bool is_now);
 void describe_code(struct session *session);

@@ -37,7 +37,8 @@ static int stop_at_time_limit(struct waiter *waiter)
 
 static int freeze(struct flight *flight)
 {
-	if (!top_went_off(&flight->top_was_on) || !flight->session->running)
+	if (!top_was_turned_off(&flight->top_was_on) ||
+	    !flight->session->running)
 		return 0;
 	note("frozen, as the top instance's tracing_on was set to 0");
 	flight->is_frozen = true;
@@ -69,8 +70,8 @@ static int declare_nothing(void *output)
 static void set_time_limit(struct flight *flight)
 {
 	if (flight->session->options->duration)
-		waiter_call_in(&flight->time_limit,
-			       flight->session->options->duration);
+		waiter_set_timeout(&flight->time_limit,
+				   flight->session->options->duration);
 }
 
 /*
@@ -142,7 +143,7 @@ void flight_free(struct flight *flight)
 	 * Turn the top instance back on after a freeze. Otherwise the next
 	 * recording would get no markers, and could never freeze.
 	 */
-	if (flight->is_frozen && !top_user())
+	if (flight->is_frozen && !top_why_in_use())
 		top_turn_on();
 	close_fd(&flight->top_write.fd);
 	history_free(&flight->saved);

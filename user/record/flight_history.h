@@ -3,7 +3,7 @@
 #ifndef RINGTAP_RECORD_FLIGHT_HISTORY_H
 #define RINGTAP_RECORD_FLIGHT_HISTORY_H
 
-#include "record/flight.h"
+#include "record/flight_state.h"
 
 /* The end of a message about a history that has run out of space. */
 #define NO_ROOM_ADVICE \

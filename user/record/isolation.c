@@ -32,10 +32,10 @@ void isolation_avoid(const struct cpus *isolated)
 	size_t i;
 
 	if (!cpus_count(isolated) ||
-	    sched_getaffinity(0, sizeof(allowed), (cpu_set_t *)&allowed))
+	    sched_getaffinity(0, sizeof(allowed), allowed.set))
 		return;
 	for (i = 0; i < ARRAY_SIZE(allowed.words); i++)
 		allowed.words[i] &= ~isolated->words[i];
 	if (cpus_count(&allowed))
-		sched_setaffinity(0, sizeof(allowed), (cpu_set_t *)&allowed);
+		sched_setaffinity(0, sizeof(allowed), allowed.set);
 }

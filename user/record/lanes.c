@@ -112,7 +112,7 @@ static int add_tracer_events(struct lanes *lanes, const char *common_cause)
 		ring_cause_of_refusal(RINGTAP_REFUSAL_NO_PROBE);
 	char *folder __autofree = tracefs_path("events/ftrace");
 	struct strings names = {};
-	int err = list_directory(AT_FDCWD, folder, &names);
+	int err = tracefs_list_system("ftrace", &names);
 	int refusal = tracer_cause.text ? 0 : add_function_patterns(lanes);
 	char **name;
 
@@ -262,7 +262,7 @@ static int read_selection(const struct lanes *lanes,
 	struct strings catalog = {};
 	int err = config->requests.count || config->functions.count ||
 				  config->all_formats ?
-			  tracefs_read_words("available_events", &catalog) :
+			  tracefs_list_events(&catalog) :
 			  0;
 
 	if (!err && is_first && !config->ignore_missing)

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include "record/readers.h"
+#include "util/file_limit.h"
 #include "util/io.h"
 #include "util/log.h"
 #include "util/thread.h"
@@ -201,8 +202,8 @@ static int start_thread(struct reader *reader)
 
 static int schedule_pump(struct waiter *waiter)
 {
-	waiter_call_in(container_of(waiter, struct tap_waiter, waiter)->pump,
-		       0);
+	waiter_set_timeout(
+		container_of(waiter, struct tap_waiter, waiter)->pump, 0);
 	return 0;
 }
 

@@ -11,6 +11,7 @@
 #include "transport/directory.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/private_file.h"
 #include "util/units.h"
 
 /*
@@ -28,7 +29,7 @@ static int declare(void *output)
 {
 	struct recorder *rec = container_of(output, struct recorder, output);
 
-	waiter_call_in(&rec->sync, SYNC_DELAY_NS);
+	waiter_set_timeout(&rec->sync, SYNC_DELAY_NS);
 	return chunk_declare(rec->chunk);
 }
 
@@ -46,7 +47,7 @@ static int ask_for_sync(struct waiter *waiter)
 {
 	struct recorder *rec = container_of(waiter, struct recorder, sync);
 
-	syncer_ask(rec->syncer, rec->chunks.number);
+	syncer_request(rec->syncer, rec->chunks.number);
 	return 0;
 }
 
@@ -56,7 +57,7 @@ static int flush(struct waiter *waiter)
 	struct recorder *rec = container_of(waiter, struct recorder,
 					    flush_timer);
 
-	waiter_call_in(waiter, rec->session->options->flush_period);
+	waiter_set_timeout(waiter, rec->session->options->flush_period);
 	return readers_pump(&rec->session->readers, PUMP_FLUSH) ?:
 		       ask_for_sync(&rec->sync);
 }
@@ -72,7 +73,7 @@ static int flush_live(struct waiter *waiter)
 			       rec->last_live_flush;
 	int err;
 
-	waiter_call_in(waiter, session->options->live_period);
+	waiter_set_timeout(waiter, session->options->live_period);
 	rec->last_live_flush = now;
 	if (readers_pump(&session->readers, PUMP_FLUSH))
 		return -1;
@@ -138,8 +139,8 @@ static int begin_chunk(struct recorder *rec, struct store *store)
 	rec->chunk = chunk;
 	eventfd_read(rec->rotation.fd, &unused);
 	if (options->rotate_time)
-		waiter_call_in(&rec->rotation, options->rotate_time);
-	waiter_call_in(&rec->sync, SYNC_DELAY_NS);
+		waiter_set_timeout(&rec->rotation, options->rotate_time);
+	waiter_set_timeout(&rec->sync, SYNC_DELAY_NS);
 	return 0;
 }
 
@@ -190,7 +191,7 @@ int recorder_rotate(struct recorder *rec)
 	eventfd_read(rec->rotation.fd, &unused);
 	if (rec->chunk->full_size &&
 	    chunk_size(rec->chunk) >= rec->chunk->full_size)
-		waiter_call_in(&rec->rotation, 0);
+		waiter_set_timeout(&rec->rotation, 0);
 
 	err |= describe_end(session, readers_tally(&session->readers).tags);
 	err |= end_chunk(rec, old, old_name, !err);
@@ -214,9 +215,9 @@ static int add_waiters(struct recorder *rec)
 	loop_add(loop, &rec->flush_timer, -1, flush);
 	loop_add(loop, &rec->live_timer, -1, flush_live);
 	if (options->flush_period)
-		waiter_call_in(&rec->flush_timer, options->flush_period);
+		waiter_set_timeout(&rec->flush_timer, options->flush_period);
 	if (options->live_period)
-		waiter_call_in(&rec->live_timer, options->live_period);
+		waiter_set_timeout(&rec->live_timer, options->live_period);
 	return rec->rotation.fd < 0 ?
 		       fail_with(errno, "cannot make an eventfd") :
 		       0;

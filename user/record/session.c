@@ -289,7 +289,7 @@ static int check_names(struct waiter *waiter)
 
 	session->capture->ops->collect_names(session->capture, &session->names,
 					     false);
-	waiter_call_in(waiter, NAME_CHECK_NS);
+	waiter_set_timeout(waiter, NAME_CHECK_NS);
 	/* Without the module, there is no notification of a new CPU. */
 	return session->readers.capture ?
 		       readers_add_online(&session->readers) :
@@ -311,7 +311,7 @@ static void add_waiters(struct session *session)
 		 session->capture->notification_fd,
 		 session->used_module ? serve_notifications : check_names);
 	if (!session->used_module && !session->options->is_flight)
-		waiter_call_in(&session->notifications, NAME_CHECK_NS);
+		waiter_set_timeout(&session->notifications, NAME_CHECK_NS);
 	if (session->readers.threaded)
 		loop_add(loop, &session->failure, session->readers.stop_fd,
 			 handle_reader_failure);

@@ -68,7 +68,7 @@ static int write_history(struct snapshot *snapshot,
 			 struct snapshot_figures *figures, int err)
 {
 	struct flight *flight = snapshot->flight;
-	struct history_figures *held = &figures->held;
+	struct history_stats *held = &figures->held;
 	struct ctf_totals totals = {};
 
 	*held = history_measure(history);

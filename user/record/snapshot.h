@@ -14,7 +14,7 @@
  * @frequency: the frequency of the clock of these times
  */
 struct snapshot_figures {
-	struct history_figures held;
+	struct history_stats held;
 	u64 bytes;
 	u64 end;
 	u64 frequency;

@@ -11,6 +11,7 @@
 #include "record/target.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/private_file.h"
 #include "util/units.h"
 
 /*
@@ -62,7 +63,7 @@ int snapshot_trigger_select_events(struct record_options *options)
 
 	if (!config.requests.count)
 		return 0;
-	if (tracefs_read_words("available_events", &catalog))
+	if (tracefs_list_events(&catalog))
 		return -1;
 	/*
 	 * Skip --kprobe and --uprobe: those probes are not defined yet, and are
@@ -129,7 +130,7 @@ static int refresh_folder(struct series *snapshots)
 				 snapshots->label);
 	close_fd(&snapshots->dir_fd);
 	snapshots->dir_fd = fd;
-	series_adopt(snapshots);
+	series_scan(snapshots);
 	return 0;
 }
 
@@ -169,7 +170,7 @@ static int write_snapshot(struct snapshot_trigger *trigger)
 static void listen_after(struct snapshot_trigger *trigger, u64 pause)
 {
 	if (pause)
-		waiter_call_in(&trigger->event, pause);
+		waiter_set_timeout(&trigger->event, pause);
 	else
 		trigger->event.fd = trigger->instance.fd;
 }
@@ -227,8 +228,8 @@ static int handle_event(struct waiter *waiter)
 	if (flight_collect_if_room(flight))
 		return -1;
 	flight->history.is_pinned = true;
-	waiter_call_in(&trigger->delay,
-		       flight->session->options->snapshot_after);
+	waiter_set_timeout(&trigger->delay,
+			   flight->session->options->snapshot_after);
 	return 0;
 }
 

@@ -155,7 +155,7 @@ void summary_print_start(const struct session *session, const char *output)
 
 void summary_print_snapshot(const struct snapshot_figures *figures)
 {
-	const struct history_figures *held = &figures->held;
+	const struct history_stats *held = &figures->held;
 	double frequency = (double)figures->frequency ?: 1;
 	const char *unit = figures->frequency ? "s" : "ticks";
 	u64 from = min_u64(held->covered_from ?: held->begin, figures->end);

@@ -11,7 +11,6 @@
 #include "record/workload.h"
 #include "util/io.h"
 #include "util/log.h"
-#include "util/path.h"
 
 #define GRACE_STEPS 100
 #define GRACE_STEP_US 10000
@@ -58,7 +57,7 @@ static __attribute__((noreturn)) void run_child(int socket, char **argv,
 	 * Set the name before tracing starts: some analyses keep the first name
 	 * that they see for a task.
 	 */
-	prctl(PR_SET_NAME, base_name(argv[0]));
+	prctl(PR_SET_NAME, basename(argv[0]));
 	if (send(socket, "", 1, MSG_NOSIGNAL) != 1 || read(socket, &go, 1) != 1)
 		_exit(EXIT_FAILURE);
 	if (!error) {
@@ -87,8 +86,6 @@ int workload_prepare(struct workload *workload, char **argv, const char *user)
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return fail_with(errno, "cannot run '%s'", argv[0]);
 
-	/* If SIGCHLD were ignored, the kernel would discard the exit status. */
-	signal(SIGCHLD, SIG_DFL);
 	*workload = (struct workload){ .argv = argv,
 				       .pid = fork(),
 				       .socket = ends[0] };

@@ -67,9 +67,9 @@ static int flush(struct text_printer *printer)
 		size_t size = printer->output.size - printer->written;
 		int err;
 
-		if (options->give_up) {
+		if (options->should_stop) {
 			while (!poll(&out, 1, STALL_CHECK_MS))
-				if (options->give_up(options))
+				if (options->should_stop(options))
 					return TEXT_STALLED;
 			/*
 			 * After poll(), a larger write to a pipe could still

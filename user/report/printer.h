@@ -17,7 +17,7 @@ struct text_options {
 	 * Optional. It is called periodically while standard output is blocked.
 	 * If it returns true, text_print() returns TEXT_STALLED.
 	 */
-	bool (*give_up)(const struct text_options *options);
+	bool (*should_stop)(const struct text_options *options);
 	/* Optional. The printer adds the number of bytes that it writes. */
 	u64 *bytes;
 };
@@ -27,7 +27,7 @@ struct text_printer;
 /* text_print() returns this if the reader of standard output has closed it. */
 #define TEXT_CLOSED 1
 /*
- * text_print() returns this if &text_options.give_up returned true. The next
+ * text_print() returns this if &text_options.should_stop returned true. The next
  * call resumes the output.
  */
 #define TEXT_STALLED 2

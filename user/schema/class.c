@@ -334,7 +334,7 @@ struct event_class *event_class_parse(const char *system, const char *format,
 	class->plan->id = type;
 	if (event_class_is(class, "sched", "sched_process_fork") ||
 	    event_class_is(class, "task", "task_newtask"))
-		class->plan->tags |= TAG_ANCESTRY;
+		class->plan->tags |= TAG_NEW_TASK;
 	if (streq(system, "syscalls") && starts_with(class->name, "sys_enter_"))
 		class->plan->tags |= TAG_NAMED_CALL;
 	if (event_class_is(class, "ftrace", "bprint") ||

@@ -10,7 +10,7 @@
 /* Bits of &ringtap_plan.tags. */
 #define TAG_NEEDS_SYMBOLS (1u << 0)
 /* The event reports the creation of a task. */
-#define TAG_ANCESTRY (1u << 1)
+#define TAG_NEW_TASK (1u << 1)
 /*
  * The event is the entry to one specific system call: syscalls:sys_enter_NAME.
  */

@@ -10,10 +10,6 @@
 #include <unistd.h>
 
 #include "util/buf.h"
-#include "util/dir.h"
-#include "util/file_limit.h"
-#include "util/private_file.h"
-#include "util/program.h"
 
 void set_write_through(bool is_on);
 int write_all(int fd, const void *data, size_t size);

@@ -26,7 +26,7 @@ void log_set_quiet(bool quiet)
  * Limits the size of the log file that standard error currently appends to. The
  * descriptor is duplicated, because standard error may be redirected later.
  */
-void log_bound(u64 max_size)
+void log_set_size_limit(u64 max_size)
 {
 	limited_fd = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
 	/*
@@ -41,7 +41,7 @@ void log_bound(u64 max_size)
  * Removes the size limit. limited_fd stays open, because another thread may
  * still be using it.
  */
-void log_unbound(void)
+void log_clear_size_limit(void)
 {
 	__atomic_store_n(&size_limit, 0, __ATOMIC_RELAXED);
 }
@@ -55,7 +55,7 @@ static void enforce_size_limit(void)
 	/*
 	 * The read of limited_fd must not pass this load, or this thread could
 	 * see the limit but still use the descriptor -1. Pairs with the release
-	 * in log_bound().
+	 * in log_set_size_limit().
 	 */
 	off_t limit = (off_t)__atomic_load_n(&size_limit, __ATOMIC_ACQUIRE);
 

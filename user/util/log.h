@@ -16,8 +16,8 @@ enum exit_status {
 };
 
 void log_set_quiet(bool quiet);
-void log_bound(u64 max_size);
-void log_unbound(void);
+void log_set_size_limit(u64 max_size);
+void log_clear_size_limit(void);
 /* The option -q suppresses note(), but not warnings or errors. */
 void note(const char *format, ...) __printf(1, 2);
 void warning(const char *format, ...) __printf(1, 2);

@@ -13,7 +13,7 @@ void loop_add(struct loop *loop, struct waiter *waiter, int fd,
 	vec_push(&loop->waiters, waiter);
 }
 
-void waiter_call_in(struct waiter *waiter, u64 ns)
+void waiter_set_timeout(struct waiter *waiter, u64 ns)
 {
 	waiter->deadline = clock_ns(CLOCK_MONOTONIC) + ns;
 }

@@ -36,6 +36,6 @@ void loop_add(struct loop *loop, struct waiter *waiter, int fd,
 	      int (*serve)(struct waiter *waiter));
 int loop_wait(struct loop *loop, int timeout_ms);
 void loop_free(struct loop *loop);
-void waiter_call_in(struct waiter *waiter, u64 ns);
+void waiter_set_timeout(struct waiter *waiter, u64 ns);
 
 #endif /* RINGTAP_UTIL_LOOP_H */

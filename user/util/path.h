@@ -7,9 +7,6 @@
 /* A prefix and a number, as in the names of chunks and snapshots. */
 #define NUMBERED_NAME_FORMAT "%s-%06llu"
 
-/* The GNU basename() of <string.h>, which does not modify its argument. */
-#define base_name basename
-
 u64 parse_numbered_name(const char *name, const char *prefix,
 			const char **suffix);
 bool is_directory(const char *path);

@@ -71,7 +71,7 @@ int create_private_directory(int dir_fd, const char *name)
 int replace_private_file(int dir_fd, const char *name,
 			 const struct buf *content)
 {
-	char *temporary __autofree = xasprintf(DRAFT_NAME_FORMAT, name);
+	char *temporary __autofree = xasprintf(TEMP_NAME_FORMAT, name);
 	int fd, err;
 
 	unlinkat(dir_fd, temporary, 0);

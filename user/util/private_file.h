@@ -18,8 +18,8 @@ struct file_owner private_files_owner(void);
 void private_files_set_owner(const struct file_owner *owner);
 
 /* The name of a temporary file that is renamed once it is complete. */
-#define DRAFT_NAME_FORMAT ".%s.new"
-#define DRAFT_NAME_PATTERN ".*.new"
+#define TEMP_NAME_FORMAT ".%s.new"
+#define TEMP_NAME_PATTERN ".*.new"
 
 int create_private_file(int dir_fd, const char *name);
 int create_private_directory(int dir_fd, const char *name);

@@ -4,7 +4,9 @@
 
 #include "analysis/info/trace_stats.h"
 #include "fuzz.h"
+#include "util/dir.h"
 #include "util/io.h"
+#include "util/private_file.h"
 
 static char folder[] = "/dev/shm/ringtap-fuzz-XXXXXX";
 

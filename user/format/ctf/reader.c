@@ -9,6 +9,7 @@
 #include "format/ctf/side_data.h"
 #include "format/ctf/stream_file.h"
 #include "model/encoder.h"
+#include "util/dir.h"
 #include "util/io.h"
 #include "util/log.h"
 

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <unistd.h>
 
 #include "format/ctf/recognize.h"
 #include "transport/ctf_files.h"
-#include "util/io.h"
+#include "util/dir.h"
+#include "util/private_file.h"
 
 /* Returns true if @path is a directory, and @accept is true for every entry. */
 static bool holds_only(const char *path,
@@ -27,7 +29,7 @@ static bool is_file_of_trace(const char *path, const char *name)
 {
 	static const char *const patterns[] = {
 		CTF_METADATA_FILE,
-		DRAFT_NAME_PATTERN,
+		TEMP_NAME_PATTERN,
 		SIDE_DATA_FOLDER,
 		CTF_INDEX_FOLDER,
 	};

@@ -14,9 +14,11 @@
 #include "format/ctf/side_data.h"
 #include "format/ctf/sink.h"
 #include "transport/metadata_packet.h"
+#include "util/dir.h"
 #include "util/interrupt.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/private_file.h"
 
 static void remove_temporary_files(struct repair *repair, const char *folder)
 {
@@ -27,7 +29,7 @@ static void remove_temporary_files(struct repair *repair, const char *folder)
 	vec_for_each(name, &names) {
 		char *path __autofree = xasprintf("%s%s", folder, *name);
 
-		if (!fnmatch(DRAFT_NAME_PATTERN, *name, 0) &&
+		if (!fnmatch(TEMP_NAME_PATTERN, *name, 0) &&
 		    !unlinkat(repair->domain_fd, path, 0))
 			repair_log_change(
 				repair, path,

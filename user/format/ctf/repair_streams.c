@@ -11,9 +11,11 @@
 #include "format/ctf/stream_file.h"
 #include "model/event_names.h"
 #include "transport/ctf_files.h"
+#include "util/dir.h"
 #include "util/interrupt.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/private_file.h"
 
 #define COPY_STEP MIB
 #define INDEX_HEADER_SIZE 16
@@ -138,7 +140,7 @@ static int copy_span(int from, int to, struct span span)
  */
 static int keep_intact(int domain_fd, int fd, const struct scanned_file *file)
 {
-	char *temporary __autofree = xasprintf(DRAFT_NAME_FORMAT, file->name);
+	char *temporary __autofree = xasprintf(TEMP_NAME_FORMAT, file->name);
 	const struct span *span = file->intact.items;
 	int copy_fd __autoclose = -1;
 	int err = 0;

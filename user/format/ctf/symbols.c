@@ -12,6 +12,7 @@
 #include "schema/tep_guard.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/private_file.h"
 
 /**
  * struct symbols - the state for filling in the symbol fields of one trace
@@ -165,7 +166,7 @@ static void add_texts(struct symbols *symbols, const struct event *event,
 		      struct buf *out)
 {
 	const struct event_class *class = event->class;
-	u32 left = ringtap_plan_count_blanks(class->plan);
+	u32 left = ringtap_plan_count_symbol_fields(class->plan);
 	const struct field *field;
 
 	vec_for_each(field, &class->fields) {
@@ -290,7 +291,7 @@ static int copy_stream(struct stream_copy *copy, u32 tags)
 int symbols_fill_stream(struct symbols *symbols, struct store *store,
 			const char *stream_name, u32 tags, u64 *size)
 {
-	char *temporary __autofree = xasprintf(DRAFT_NAME_FORMAT, stream_name);
+	char *temporary __autofree = xasprintf(TEMP_NAME_FORMAT, stream_name);
 	int folder = store->domain_fd;
 	int fd __autoclose = openat(folder, stream_name, O_RDONLY | O_CLOEXEC);
 	struct stream_copy copy = { symbols, fd, store, temporary };

@@ -8,6 +8,7 @@
 #include "transport/directory.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/private_file.h"
 
 /**
  * struct copied_stream - one stream that is being copied

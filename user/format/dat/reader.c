@@ -194,7 +194,7 @@ static int next_packet(struct packet_source *source, struct packet *packet)
 	if (stream->has_ended)
 		return 0;
 	while (ret || is_loss(stream->loss)) {
-		if (page_encoder_lose(encoder, &stream->loss, packet))
+		if (page_encoder_add_loss(encoder, &stream->loss, packet))
 			return 1;
 		if (!feed(stream))
 			return page_encoder_take(encoder, packet);

@@ -14,6 +14,7 @@
 #include "model/event_reader.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/private_file.h"
 
 /*
  * Reads the whole file and warns about any damage. Returns 1 if the file is
