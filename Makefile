@@ -1,15 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
-# Debian's kernels that the guests boot; see scripts/fetch-kernel.
+# The Debian kernels that the test guests boot; see scripts/fetch-kernel.
 KERNELS ?= newest 6.12 6.1 5.10
-# Those of them on which `make check-all` runs every selftest, and not a choice.
+# The kernels on which `make check-all` runs every selftest, not just a subset.
 WHOLE ?= newest 6.12 6.1
-# Those that `make check-all` adds; see tests/selftests/kernels.py.
+# The extra kernels that `make check-all` tests; see
+# tests/selftests/kernels.py.
 EXTRA_KERNELS ?= newest-debug newest-rt 6.12-rt 6.1-rt 6.1-arm64 6.12-arm64-16k
-# Those of either list on which faults are repeated many times.
+# The kernels, from KERNELS or EXTRA_KERNELS, on which the stress and fault
+# tests run many more rounds.
 LONG ?= newest-rt 6.12-rt
-# Words that select tests by name. With `.`, each kernel runs them all.
+# Only tests whose names contain one of these words run. TESTS=. runs every
+# test on every kernel.
 TESTS ?=
 
 PKG_CONFIG ?= pkg-config
@@ -68,7 +71,7 @@ build/tools/%: tests/tools/%.c tests/tools/sleep.h kmod/uapi/ringtap.h
 	@mkdir -p $(@D)
 	$(CC) $(compile_flags) $(CFLAGS) -o $@ $< $(tool_flags) $(link_flags)
 
-# The program and the tools for an arm64 guest.
+# These rules cross-build ringtap and the test tools for an arm64 guest.
 arm64_root = $(abspath $(kernels))/roots/arm64
 arm64_cc = aarch64-linux-gnu-gcc --sysroot=$(arm64_root) -B$(arm64_root)/usr/lib/aarch64-linux-gnu
 arm64_tools := $(addprefix build/arm64/tools/,client load requests)
@@ -93,7 +96,9 @@ arm64-root:
 
 arm64-programs: build/arm64/ringtap $(arm64_tools)
 
-# Both modules for a guest's kernel go to build/KERNEL, and for KDIR to build/host.
+# `make modules-KERNEL` builds ringtap.ko and the test modules for a guest's
+# kernel, in build/KERNEL. `make modules-host` builds them for KDIR, in
+# build/host.
 build_module = $(if $(filter host,$1),scripts/build-module "$(KDIR)",scripts/build-guest-module $1)
 
 modules-%: FORCE
@@ -101,7 +106,8 @@ modules-%: FORCE
 	+@$(call build_module,$*) build/$*/kmod Kbuild kmod
 	+@$(call build_module,$*) build/$*/tests tests/kmod/*
 
-# The last released program, which has to work with every later module.
+# The commit of the last release. The tests check that the ringtap program of
+# that release still works with the current module.
 released := 9b08065
 
 build/released/ringtap:
@@ -113,13 +119,15 @@ build/released/ringtap:
 .PHONY: test-programs
 test-programs: ringtap build/unit-tests build/ringtap-sanitized $(test_tools)
 
-# What the tests compare with, or read traces with.
+# Builds or fetches the other programs that the tests use: the last release of
+# ringtap, Debian sid's trace readers and the LTTng analyses.
 .PHONY: test-peers
 test-peers: build/released/ringtap
 	@scripts/fetch-root sid
 	@scripts/fetch-root analyses
 
-# $1 is what the job needs built, after its packages are installed.
+# Installs the packages that building and the guests need, and then builds the
+# targets in $1.
 define set_up
 	@scripts/install-deps build vm
 	+@$(MAKE) -s $(JOBS) $1
@@ -130,7 +138,8 @@ check:
 	$(call set_up,test-programs test-peers $(KERNELS:%=modules-%))
 	@tests/run --unit $(KERNELS:%=--guest %) $(LONG:%=--long %) $(whole:%=--whole %) $(TESTS)
 
-# The root comes first, as each arm64 kernel would fetch it at the same time.
+# Fetch the arm64 root before the parallel build. Otherwise every arm64 kernel
+# would try to fetch it at the same time.
 .PHONY: check-extra
 check-extra:
 	@scripts/install-deps build vm debug arm64
@@ -143,7 +152,8 @@ check-all:
 	+@$(MAKE) -s check whole='$(WHOLE)'
 	+@$(MAKE) -s check-extra
 
-# For a kernel of one's own: then run `sudo tests/run --this-kernel`.
+# Builds the selftests for the kernel in KDIR. Run them afterwards with `sudo
+# tests/run --this-kernel`.
 .PHONY: selftests
 selftests: test-programs modules-host
 	@cp "$(KDIR)/.config" "$(KDIR)/include/generated/utsrelease.h" build/host
@@ -170,7 +180,7 @@ lint:
 print-compile-flags:
 	@echo $(compile_flags)
 
-# The downloaded kernels stay.
+# Keeps build/kernels, so that the kernels need not be downloaded again.
 .PHONY: clean
 clean:
 	rm -rf ringtap ringtap.ko $(filter-out build/kernels,$(wildcard build/*))

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Measures `ringtap convert` on this machine, as it needs no kernel."""
+"""Benchmarks `ringtap convert`. It needs no guest, so it runs on the host."""
 
 import json
 import os
@@ -24,7 +24,11 @@ def info(path: Path, key: str) -> int:
 
 
 def make_input(folder: Path, least: int) -> tuple[Path, int]:
-    """Repeats the pages of a real recording, each time that much later."""
+    """Builds a trace.dat with at least `least` events.
+
+    It repeats the pages of a real recording, with later timestamps in each
+    copy. Returns the path and the number of events.
+    """
     newest = max(TOP.glob("tests/compat/*/traces.tar.xz"))
     output_of(f"cd {folder}; tar -xf {newest} ./v6.dat; {RINGTAP} convert -q "
               "-e sched -e irq -e raw_syscalls v6.dat once.dat")
@@ -54,7 +58,7 @@ def make_input(folder: Path, least: int) -> tuple[Path, int]:
 
 
 def cost(*command: object) -> tuple[float, float]:
-    """Seconds of CPU time, the kernel's included, and the peak MiB."""
+    """Runs a command. Returns its user + system CPU seconds and peak MiB."""
     shell = f"{' '.join(map(str, command))} >/dev/null"
     with subprocess.Popen([TOP / "build/tools/measure", "sh", "-c", shell],
                           text=True, stdout=subprocess.PIPE) as process:
@@ -87,7 +91,8 @@ def convert(folder: Path) -> list[Row]:
     ctf, back, seven = (folder / name
                         for name in ("out.ctf", "back.dat", "seven.dat"))
     dat, events = make_input(folder, EVENTS)
-    # As root, it would mount this machine's tracefs.
+    # Use a user namespace, because as real root, `trace-cmd convert` would
+    # mount the host's tracefs.
     output_of(f"unshare -r trace-cmd convert -i {dat} -o {seven} "
               "--file-version 7 --compression zstd")
     peer = min(cost("trace-cmd report -i", dat)[0] for _ in range(RUNS))

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""What the benchmark measures, and the targets."""
+"""The benchmark's measurements, and the targets that ringtap must meet."""
 
 import re
 from dataclasses import dataclass, field
@@ -10,12 +10,14 @@ from typing import Callable, Optional
 from bench_tracers import OUT, Rig, Run, boot, sum_of
 
 BUFFER_KIB = 2048
-# On one CPU, it loses function events unless its reader goes first.
+# On one CPU, trace-cmd loses function events unless its reader has real-time
+# priority.
 KEEP_UP = {"trace-cmd": "-r 1"}
-# Perfetto wakes by a timer, and loses events with less.
+# Perfetto reads its buffers on a timer, and loses events if they are smaller.
 PERFETTO_KIB = 8192
 GETPPID = "load getppid 200000"
-# With no preemption on wake-up, each round has six events, traced or not.
+# SCHED_BATCH (`chrt -b`) disables preemption on wake-up. Each round then does
+# the same work, six scheduler events, with or without a tracer.
 ROUNDS = "chrt -b 0 taskset -c 0 load pingpong"
 PINGPONG = f"{ROUNDS} 50000"
 MISSING = float("nan")
@@ -24,10 +26,11 @@ MISSING = float("nan")
 @dataclass
 class Row:
     title: str
-    # The most that ringtap's value may be, as a share of each peer's.
+    # For each other tracer, the highest allowed ratio of ringtap's value to
+    # that tracer's value.
     targets: dict[str, float] = field(default_factory=dict)
     values: dict[str, float] = field(default_factory=dict)
-    # The most that it may be outright.
+    # An absolute upper limit for ringtap's value.
     limit: Optional[float] = None
     digits: int = 0
     remarks: list[str] = field(default_factory=list)
@@ -67,7 +70,12 @@ def baseline(rig: Rig, workload: str) -> float:
 
 def add_cost(row: Row, rig: Rig, tracer: str, kind: str, workload: str,
              least: int, options: str = "") -> Optional[Run]:
-    """Returns the last run. One that lacks events cannot meet a target."""
+    """Measures a tracer's cost per event, and stores it in `row`.
+
+    Returns the last run, or None if the tracer cannot record this `kind`. A
+    run that loses events, or has fewer than `least`, adds a remark to the row.
+    For ringtap, that counts as a missed target.
+    """
     untraced, costs, run = baseline(rig, workload), [], None
     for _ in range(rig.repeats):
         run = rig.record(tracer, kind, workload, buffer_kib(tracer),
@@ -121,9 +129,10 @@ def function(rig: Rig) -> list[Row]:
 
 
 def wrapped(rig: Rig, command: str, runs: int = 1) -> tuple[float, float]:
-    """The milliseconds and the peak MiB of a whole command, at best.
+    """Returns the lowest milliseconds and peak MiB over `runs` of a command.
 
-    An idle guest's clock leaps whenever it waits for the host's files.
+    The minimum is used because a guest's clock jumps ahead whenever the guest
+    is idle and waits for a file of the host.
     """
     results = re.findall(r"measured (\d+) ns (\d+) KiB", rig.sh(
         f"cd /dev/shm; for run in $(seq {runs}); do "
@@ -133,7 +142,10 @@ def wrapped(rig: Rig, command: str, runs: int = 1) -> tuple[float, float]:
 
 
 def load_into_memory(rig: Rig, programs: str) -> None:
-    """So that a guest asks the host for none of their files."""
+    """Copies programs and their libraries into the guest's memory.
+
+    The guest then does not wait for the host's files when it starts them.
+    """
     if rig.guest:
         rig.sh(f"""
             ldconfig
@@ -159,7 +171,10 @@ def startup(rig: Rig) -> list[Row]:
 
 
 def flood(rig: Rig) -> list[Row]:
-    """With 512 KiB in all, of which ringtap's direct lane gets 432."""
+    """Measures the percentage of events lost with 512 KiB of buffers per CPU.
+
+    For ringtap, 512 KiB is the total, of which the direct lane gets 432 KiB.
+    """
     row = Row("Lost in a flood, 512 KiB a CPU (%)", digits=2,
               targets={peer: 1 for peer in rig.tracers[1:]})
     for tracer in rig.tracers:
@@ -209,7 +224,7 @@ def real(rig: Rig) -> list[Row]:
 
 
 def isolation(rig: Rig) -> list[Row]:
-    """CPU 1 is isolated and quiet, while CPU 0 floods the tracer."""
+    """Counts interrupts on the idle, isolated CPU 1 while CPU 0 is busy."""
     if not rig.guest:
         return []
     row = Row("Interrupts on a quiet isolated CPU")

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Records with Perfetto, and counts the events in its file.
+"""Records with Perfetto, and counts the events in its output file.
 
-Debian has no reader for it, so this walks the protocol buffers. The numbers of
-the fields are those of Perfetto's protos/perfetto/trace.
+Debian has no reader for that file, so this module parses the protocol buffers
+itself. The field numbers come from protos/perfetto/trace in Perfetto's source.
 """
 
 from typing import Iterator
@@ -18,7 +18,10 @@ FIXED_SIZES = {1: 8, 5: 4}
 
 
 def script(events: list[str], kib: int, workload: str, out: str) -> str:
-    """Its daemons run only meanwhile, at LTTng's priority."""
+    """Returns a shell script that records `workload` with Perfetto.
+
+    Perfetto's daemons run only during the recording, at nice -20 like LTTng's.
+    """
     wanted = " ".join(f'ftrace_events: "{event.replace(":", "/")}"'
                       for event in events)
     config = f"""
@@ -41,7 +44,7 @@ def script(events: list[str], kib: int, workload: str, out: str) -> str:
 
 
 def varint(data: bytes, at: int = 0) -> tuple[int, int]:
-    """Returns the number, and where it ends."""
+    """Decodes the varint at `at`. Returns its value and its end offset."""
     value = shift = 0
     while True:
         value |= (data[at] & 0x7f) << shift
@@ -67,7 +70,11 @@ def fields(message: bytes, *numbers: int) -> Iterator[bytes]:
 
 
 def count_in_bundle(bundle: bytes) -> int:
-    """A packed number ends with its only byte below 0x80."""
+    """Counts the events in an ftrace bundle, including the compact ones.
+
+    Each compact event has one timestamp, stored as a packed varint. Only the
+    last byte of a varint is below 0x80, so counting such bytes counts events.
+    """
     return sum(1 for _ in fields(bundle, BUNDLE_EVENT)) + sum(
         byte < 0x80 for compact in fields(bundle, BUNDLE_COMPACT_SCHED)
         for times in fields(compact, COMPACT_SWITCH_TIMES,
@@ -75,7 +82,7 @@ def count_in_bundle(bundle: bytes) -> int:
 
 
 def count(trace: bytes) -> tuple[int, int]:
-    """The events in the file, and those that ftrace's buffers lost."""
+    """Returns the number of events in the trace, and the number lost."""
     events = lost = 0
     for packet in fields(trace, TRACE_PACKET):
         events += sum(map(count_in_bundle, fields(packet, PACKET_BUNDLE)))

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Whether ten minutes in the background leave memory and descriptors flat."""
+"""Checks that background recordings leak no memory or file descriptors."""
 
 import json
 import re
@@ -8,7 +8,8 @@ from bench_measures import Row
 from bench_tracers import Rig, boot
 
 SECONDS = 660
-# Samples before this are left out: buffers and heaps are still filling.
+# Ignore the samples of the first SETTLED seconds, when buffers and heaps are
+# still filling.
 SETTLED = 60
 
 SCRIPT = f"""
@@ -30,7 +31,10 @@ echo ===; ringtap status --json; ringtap reset -q
 
 
 def growth(title: str, values: list[int], limit: float) -> Row:
-    """The least of the last quarter, less that of the first."""
+    """Returns a row that shows how much `values` grew during the run.
+
+    The growth is the minimum of the last quarter minus that of the first.
+    """
     quarter = len(values) // 4
     first, last = min(values[:quarter]), min(values[-quarter:])
     return Row(f"  {title}", {}, {"ringtap": last - first}, limit=limit,
@@ -38,7 +42,7 @@ def growth(title: str, values: list[int], limit: float) -> Row:
 
 
 def soak(rig: Rig) -> list[Row]:
-    """In real time, so in a guest of its own."""
+    """Runs the soak test. It needs real time, so it boots its own guest."""
     if not rig.guest:
         return []
     (rig.folder / "soak").mkdir()

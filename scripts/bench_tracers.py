@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Runs a workload under each tracer, and counts what the real readers find."""
+"""Runs a workload under each tracer, and counts the events in the output."""
 
 import re
 import shlex
@@ -12,10 +12,11 @@ import bench_perfetto
 from guest import TOP, Guest
 
 PEERS = ("trace-cmd", "LTTng", "perf", "Perfetto")
-# A guest has the peers of Debian sid, and their readers run in the same root.
+# The root (see fetch-root) with Debian sid's versions of the other tracers.
+# The guest runs in this root, and so do the readers on the host.
 ROOT = "peers"
 
-# tmpfs, so that no disk is measured.
+# The output is on tmpfs, so that disk speed does not affect the results.
 OUT = "/dev/shm/ringtap-bench"
 SCHED = ("sched_switch", "sched_waking", "sched_wakeup")
 
@@ -56,7 +57,7 @@ def sum_of(pattern: str, text: str) -> int:
 
 
 class Rig:
-    """A kernel to measure on: a guest's, or with no guest, this machine's."""
+    """The machine to measure on: a guest, or the host if `guest` is None."""
 
     def __init__(self, kernel: str, folder: Path, guest: Optional[Guest],
                  wall_clock: bool, peers: str) -> None:
@@ -88,7 +89,8 @@ class Rig:
         modules = TOP / "build" / self.kernel / "lttng"
         if not (modules / "built").exists():
             return False
-        # lttng-sessiond loads them with modprobe, from the usual place.
+        # lttng-sessiond loads LTTng's modules with modprobe, so they must
+        # appear under /lib/modules.
         self.sh(f"""
             dir=/lib/modules/$(uname -r); mkdir /run/modules
             cp $dir/modules.{{order,builtin*}} {modules}/modules/* /run/modules
@@ -98,7 +100,10 @@ class Rig:
 
     def record(self, tracer: str, kind: str, workload: str, kib: int,
                options: str = "") -> Optional[Run]:
-        """With `kib` of buffer for each CPU. None if the tracer cannot."""
+        """Records `workload` with `tracer`, using `kib` KiB of buffer per CPU.
+
+        Returns None if the tracer cannot record this `kind` of event.
+        """
         ftrace = f"{FTRACE_OPTIONS[kind]} -C mono -b {kib} {options} -o {OUT}"
         if tracer == "ringtap":
             script = f"ringtap record {ftrace} {workload}"

@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Boots one of Debian's kernels in QEMU, and runs shell scripts in it.
+"""Boots a Debian kernel in QEMU, and runs shell scripts in the guest.
 
-The guest sees the host's files, and keeps its changes to them in memory. Only
-the shared folder, which has the same path on both sides, is really written.
-A guest with a root of its own has, of the host's files, only the source.
+The guest sees the host's files, but its changes to them stay in its memory.
+Only writes to the shared folder reach the host. That folder has the same path
+on both sides. A guest that is given its own root (see fetch-root) sees the
+source tree, its modules and the shared folder, but no other host files.
 """
 
 import os
@@ -18,8 +19,10 @@ from typing import Sequence
 TOP = Path(__file__).resolve().parent.parent
 KERNELS = Path(os.environ.get("RINGTAP_KERNELS_DIR", TOP / "build/kernels"))
 BOOT_SECONDS = 400
-# With norandmaps, QEMU can use its translation of a program again. A short
-# grace period also leaves less time to a probe that is wrongly still running.
+# Boot options that speed up the tests. With norandmaps, a program always has
+# the same addresses, so QEMU can reuse its translated code. Expedited RCU
+# grace periods also help to expose a probe that still runs after its data is
+# freed.
 FOR_TESTS = ("norandmaps rcupdate.rcu_expedited=1 hardened_usercopy=off "
              "audit=0 psi=0 lsm=lockdown damon_stat.enabled=0")
 
@@ -36,12 +39,14 @@ class Result:
 
 
 def accelerator() -> list[str]:
-    # /dev/kvm can exist, and yet hang a kernel, where the CPU has no support.
+    # Check the CPU flags too. Without hardware support, /dev/kvm can still
+    # exist, and a guest that uses it hangs.
     has_flag = re.search(r"\b(vmx|svm)\b", Path("/proc/cpuinfo").read_text())
     if has_flag and os.access("/dev/kvm", os.R_OK | os.W_OK):
         return ["-accel", "kvm", "-cpu", "host"]
-    # With a thread for each CPU, QEMU 7.2 now and then runs a stale copy of
-    # code that another CPU is patching, and switching an event on crashes.
+    # Emulate all CPUs in one thread. With a thread per CPU, QEMU 7.2 sometimes
+    # runs a stale copy of code that another CPU is patching, and the guest
+    # then crashes when an event is enabled.
     return ["-accel", "tcg,thread=single", "-cpu", "Nehalem"]
 
 
@@ -50,7 +55,7 @@ def is_arm64(kernel: str) -> bool:
 
 
 def programs(kernel: str) -> list[Path]:
-    """The folders with ringtap and the tests' tools, as built for it."""
+    """Returns the folders with ringtap and the test tools for `kernel`."""
     if is_arm64(kernel):
         return [TOP / "build/arm64", TOP / "build/arm64/tools"]
     return [TOP, TOP / "build/tools", TOP / "build"]
@@ -58,10 +63,11 @@ def programs(kernel: str) -> list[Path]:
 
 def emulator(kernel: str, machine: Sequence[str]) -> list[str]:
     if not is_arm64(kernel):
-        # The other board's ACPI tables take the debug kernel minutes to run.
+        # The debug kernel takes minutes to run the "pc" board's ACPI code.
         board = "q35" if kernel.endswith("-debug") else "pc"
         return ["qemu-system-x86_64", "-M", board, *(machine or accelerator())]
-    # It has pages of 16 KiB too, and no pointer authentication, which is slow.
+    # The Cortex-A76 supports 16 KiB pages. It also lacks pointer
+    # authentication, which is slow to emulate.
     return ["qemu-system-aarch64", "-M", "virt,gic-version=3",
             "-cpu", "cortex-a76", "-accel", "tcg,thread=single"]
 
@@ -74,8 +80,11 @@ class Guest:
     def __init__(self, kernel: str, shared: Path, seconds: int, cpus: int = 2,
                  machine: Sequence[str] = (), boot_options: str = "",
                  root: str = "", tuning: str = FOR_TESTS) -> None:
-        """Returns once it is up. QEMU ends after that many seconds, or
-        with the calling thread. `root` is a name of fetch-root's."""
+        """Boots the guest, and returns when it is ready to run scripts.
+
+        QEMU is terminated after `seconds`, or when the calling thread exits.
+        `root` optionally names a root that scripts/fetch-root has unpacked.
+        """
         folder = KERNELS / kernel
         release = (folder / "release").read_text().strip()
         self.shared = shared.resolve()
@@ -148,7 +157,7 @@ class Guest:
         return Result(status, out, err)
 
     def close(self) -> None:
-        """Cuts the power."""
+        """Terminates QEMU at once, without shutting the guest down."""
         self.qemu.terminate()
         self.qemu.wait()
 

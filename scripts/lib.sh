@@ -23,7 +23,7 @@ need_apt() {
 	command -v apt-get >/dev/null || die "this needs Debian's apt-get"
 }
 
-# Where this machine's apt gets the first suite whose name matches $1.
+# Prints the URL of the host's first apt source whose suite matches $1.
 mirror() {
 	# shellcheck disable=SC2016 # apt expands this.
 	apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' |
@@ -31,7 +31,7 @@ mirror() {
 		die "apt's sources have no suite that matches $1"
 }
 
-# The lines of a sources.list for a suite of Debian, from this machine's mirrors.
+# Prints a sources.list for the Debian suite $1, using the host's mirrors.
 suite_sources() {
 	local options="[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]"
 	local release='(bookworm|trixie|stable|oldstable)' archive security
@@ -42,7 +42,8 @@ suite_sources() {
 	[ "$1" != trixie ] || echo "deb $options $archive $1-backports main"
 }
 
-# Runs apt-get or apt-cache as on an empty machine, with lists of its own.
+# Runs apt-get or apt-cache with private package lists, and as if no package
+# were installed.
 # Usage: suite_apt SUITE ARCHITECTURE PROGRAM ARGUMENT...
 suite_apt() {
 	local state=$kernels/apt/$1-$2
@@ -58,7 +59,8 @@ suite_apt() {
 		-o APT::Sandbox::User="$(id -un)" "${@:4}"
 }
 
-# Waits until no other script is downloading, as they share apt's lists.
+# Takes the download lock. The scripts share apt's package lists, so only one
+# of them may download at a time.
 lock_downloads() {
 	mkdir -p "$kernels"
 	exec 9>"$kernels/lock"
@@ -69,13 +71,15 @@ unlock_downloads() {
 	exec 9>&-
 }
 
-# Runs a command where the compiler is that of a kernel of fetch-kernel's.
+# Runs a command in the root that has the compiler for KERNEL. A debug kernel
+# has no such root, and uses the host's compiler.
 # Usage: with_compiler_of KERNEL COMMAND...
 with_compiler_of() {
 	local command=("${@:2}")
 
 	[ ! -e "$kernels/$1/compiler" ] ||
 		command=("$top/scripts/in-root" "$(<"$kernels/$1/compiler")" "${command[@]}")
-	# Another version of make cannot share this one's jobs.
+	# The root's make may be another version, which cannot use our
+	# jobserver.
 	env -u MAKELEVEL -u MAKE MAKEFLAGS="-j$(nproc)" "${command[@]}"
 }

@@ -6,12 +6,14 @@ _ringtap_offer() {
 	mapfile -t COMPREPLY < <(compgen -W "$1" -- "$cur")
 }
 
-# These lists need root. sudo is used only if it would ask for no password.
+# `ringtap list` needs root. Fall back to sudo, but only if sudo needs no
+# password.
 _ringtap_list() {
 	"${words[0]}" list "$1" 2>/dev/null || sudo -n "${words[0]}" list "$1" 2>/dev/null
 }
 
-# A long list is too slow for compgen.
+# Offers the first word of each input line. It uses awk, because compgen is too
+# slow for long lists.
 _ringtap_offer_lines() {
 	mapfile -t COMPREPLY < <(awk -v start="$cur" \
 		'(start == "" || index($1, start) == 1) && !seen[$1]++ { print $1 }')
@@ -25,7 +27,8 @@ _ringtap_events() {
 	}'
 }
 
-# Prints each option, and after it the name of its argument.
+# Prints one line for each option of the command $1: the option, and the name
+# of its argument.
 _ringtap_options() {
 	"${words[0]}" "$1" --help 2>/dev/null | awk '/^  -/ {
 		split(substr($0, 3), columns, "  ")
@@ -39,7 +42,7 @@ _ringtap_options() {
 	echo --help
 }
 
-# $1 is what --help calls the argument.
+# Completes an option's argument. $1 is the argument's name in --help.
 _ringtap_argument() {
 	case $1 in
 	EVENT*)
@@ -61,12 +64,14 @@ _ringtap_argument() {
 	esac
 }
 
-# Sets $argument to the name of option $1's, or to nothing.
+# Sets $argument to the name of the argument that option $1 takes, or to "" if
+# it takes none.
 _ringtap_look_up() {
 	argument=$(awk -v option="$1" '$1 == option { print $2; exit }' <<<"$options")
 }
 
-# For record, stream and start: where the command to run begins, if it has.
+# For record, stream and start: prints the index of the word at which the
+# traced command begins. Prints nothing if the line has no command yet.
 _ringtap_command_offset() {
 	local i argument
 

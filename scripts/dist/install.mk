@@ -9,7 +9,8 @@ MANDIR ?= $(DATADIR)/man
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 RST2MAN ?= rst2man
 
-# modprobe looks only here, whatever PREFIX is.
+# The module is installed under /lib/modules whatever PREFIX is, because
+# modprobe looks only there.
 kernel_release = $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' \
 	"$(KDIR)/include/generated/utsrelease.h" 2>/dev/null)
 installed_module = $(DESTDIR)/lib/modules/$(or $(kernel_release),$(shell uname -r))/updates/ringtap.ko
@@ -17,7 +18,8 @@ update_modules = $(if $(DESTDIR),,PATH=$$PATH:/sbin depmod $(kernel_release))
 
 man_sources := $(wildcard Documentation/man/*.1.rst)
 man_pages := $(man_sources:Documentation/%.rst=build/%)
-# A command with no page of its own, and the one that describes it.
+# COMMAND:PAGE pairs. Each COMMAND has no manual page of its own, and gets a
+# link to the PAGE that describes it.
 man_links := stream:record start:record restart:stop clear:stop rotate:stop status:stop \
 	reset:stop extract:snapshot info:report repair:convert doctor:list
 man_dir = $(DESTDIR)$(MANDIR)/man1
@@ -61,7 +63,7 @@ deb:
 	@scripts/install-deps build deb
 	@env -u MAKEFLAGS -u MAKELEVEL scripts/build-deb build/deb
 
-# The clone that it installs from has only what is committed.
+# One test installs from a git clone, so it does not see uncommitted changes.
 .PHONY: check-install
 check-install: KERNELS = 6.1
 check-install: deb
