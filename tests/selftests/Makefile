@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# The selftests as a collection of kselftest; see Documentation/testing.rst.
+# Builds the selftests as a kselftest collection; see
+# Documentation/testing.rst.
 
-# The kernel's tools/testing/selftests.
+# The path of tools/testing/selftests in the kernel's source.
 KSELFTEST ?= ..
 
 TEST_PROGS := ringtap.sh
-# What ringtap.sh runs, laid out as in the source.
+# tree/ has the files that ringtap.sh needs, in the layout of the source tree.
 TEST_GEN_FILES := tree
 
 include $(KSELFTEST)/lib.mk
@@ -15,7 +16,8 @@ needed := ringtap build/ringtap-sanitized build/tools build/host/.config \
 	build/host/utsrelease.h build/host/*/*.ko Documentation/recipes.rst \
 	scripts/guest.py scripts/dist tests/run tests/selftests/*.py
 
-# kselftest passes down variables and flags that are not meant for that make.
+# Clear the environment, because kselftest exports variables and flags that are
+# not meant for ringtap's Makefile.
 .PHONY: $(TEST_GEN_FILES)
 $(TEST_GEN_FILES):
 	env -i PATH="$$PATH" $(MAKE) -s -C $(top) $(KDIR:%=KDIR=%) selftests

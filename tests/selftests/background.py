@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""What the tests of background recordings share."""
+"""Helpers for the tests of background recordings."""
 
 import json
 import re
@@ -7,10 +7,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 LANES = ("auto", "ring")
-# `job direct N` raises it N times from each of three contexts.
+# `job direct N` raises this event N times in each of task, softirq and hardirq
+# context.
 NUMBERED = "-e sched_kthread_stop_ret"
 
-# It finds tracefs only through debugfs, which is mounted for it alone.
+# cyclictest finds tracefs only through debugfs, so this wrapper mounts debugfs
+# in a private mount namespace.
 CYCLICTEST = """
 cyclictest() {
     unshare -m sh -c 'mountpoint -q $0 || mount -t debugfs none $0
@@ -37,7 +39,7 @@ def parse_snapshots(text):
 
 
 def numbers(trace, cpu=None):
-    """Those of `job direct`, by context."""
+    """Returns the sequence numbers of the `job direct` events, by context."""
     found = defaultdict(list)
     for event in trace:
         if (event.name.endswith("kthread_stop_ret")
@@ -47,7 +49,7 @@ def numbers(trace, cpu=None):
 
 
 def jobs_of(*counts):
-    """What numbers() gives for these jobs, one after the other."""
+    """Returns what numbers() should give after `job direct N` for each N."""
     return {level: [n for count in counts for n in range(count)]
             for level in range(3)}
 
@@ -57,7 +59,7 @@ def on_cpu(cpu, command):
 
 
 def recordings(t, name):
-    """By name, from a file of `ringtap status --json`."""
+    """Reads a saved `ringtap status --json`. Returns its entries by name."""
     status = json.loads((t / name).read_text(errors="surrogateescape"))
     return {entry["name"]: entry
             for entry in status["recordings"] + status["ended"]}

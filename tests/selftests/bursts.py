@@ -1,15 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Numbered events on both lanes at once, and what must hold for them."""
+"""Raises bursts of numbered events on both lanes, and checks the counts."""
 
 from collections import Counter, defaultdict
 
 from readers import read
 
-# The module has the first on the ring lane, and the second on the direct lane.
+# With ringtap.ko, the first event takes the ring lane, and the second takes
+# the direct lane.
 EVENTS = "-e ringtap_test:numbered -e sched_kthread_stop_ret"
 PATHS = {"module": "", "user space": "--no-module"}
 COUNT = 100
-# Each job raises its numbers from a task, a soft interrupt and a hard one.
+# A burst is two jobs. Each raises COUNT events in task, softirq and hardirq
+# context.
 BURST_SIZE = 2 * 3 * COUNT
 
 BURSTS = f"""
@@ -28,7 +30,7 @@ def ours(trace):
 
 
 def numbers(trace):
-    """By CPU, event and context."""
+    """Returns the events' sequence numbers, by CPU, event name and context."""
     found = defaultdict(list)
     for event in ours(trace):
         number = (event["number"] if "number" in event.fields
@@ -38,7 +40,11 @@ def numbers(trace):
 
 
 def assert_nothing_vanished(trace):
-    """For a recording that began and ended in the middle of the load."""
+    """Checks that the reported losses cover every gap in the sequence numbers.
+
+    Use this if the recording began or ended in the middle of a burst, so that
+    the total number of events is unknown.
+    """
     missing = Counter()
     for (cpu, _, _), series in numbers(trace).items():
         missing[cpu] += sum((after - before - 1) % COUNT

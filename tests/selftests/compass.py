@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""What Trace Compass's source demands of a trace. It is not run here."""
+"""Checks a trace against the rules that Trace Compass applies.
+
+The rules come from its source code. The tests do not run Trace Compass itself.
+"""
 
 import re
 import struct
@@ -9,8 +12,9 @@ from readers import output_of, read_ctf
 
 HEADER = struct.Struct("=I16sIQQQQQQQI")
 
-# The layout for a tracer that is neither perf nor lttng-modules. Handlers cast
-# these to a plain integer, or with a $, to text.
+# The events and fields that Trace Compass expects if the tracer is neither
+# perf nor lttng-modules. A field marked $ must be a string, and every other
+# field must be a plain integer.
 WAKEUP = "tid prio target_cpu"
 DISK = "dev sector nr_sector rwbs"
 LAYOUT = {
@@ -38,7 +42,7 @@ def shown_state(prev_state):
 
 
 def packets_of(file):
-    """Each one's begin, end, size in bytes and count of losses."""
+    """Returns (begin, end, size in bytes, lost events) for each packet."""
     data, at, packets = file.read_bytes(), 0, []
     while at < len(data):
         magic, *_, begin, end, _, bits, _, lost, _ = HEADER.unpack_from(data,
@@ -55,7 +59,10 @@ def streams_of(path):
 
 
 def shown_losses(path):
-    """By CPU. It counts each file from zero, and skips an empty packet."""
+    """Returns the lost events that Trace Compass would show, by CPU.
+
+    It starts counting from zero in each file, and skips empty packets.
+    """
     lost = Counter()
     for file in streams_of(path):
         first, *others = packets_of(file)
@@ -65,7 +72,10 @@ def shown_losses(path):
 
 
 def shown_calls(trace, tid):
-    """The name that each system call has when it returns."""
+    """Returns the system call names that Trace Compass would show for `tid`.
+
+    A call gets the name of the last sys_* event before its exit event.
+    """
     calls, name = [], None
     for event in trace:
         if event.tid == tid and event.name.startswith("exit_syscall"):
@@ -77,7 +87,10 @@ def shown_calls(trace, tid):
 
 
 def shown_interrupts(trace):
-    """The layout has no events of x86's vectors."""
+    """Returns the names of the interrupts that Trace Compass would show.
+
+    It ignores x86's vector events, such as local_timer_entry.
+    """
     return {e["name"] for e in trace if e.name == "irq_handler_entry"}
 
 
@@ -86,9 +99,11 @@ def check_enumerations(text):
         for label, low, high in re.findall(
                 r'"(.*)" = (-?\d+)(?: \.\.\. (-?\d+))?,', table):
             low, high = int(low), int(high or low)
-            # It parses the digits as a signed number, and then the sign.
+            # Trace Compass parses the digits as a signed 64-bit number before
+            # it applies the sign, so -2**63 overflows.
             assert -2**63 < low <= high < 2**63, table
-            # It shows a label without the number.
+            # Trace Compass shows only the label and not the value, so the
+            # label of a small unnamed value must include the number.
             if label.startswith("(other)") and low < 64 and high >= 0:
                 assert (label, high) == (f"(other) {low}", low), table
 
@@ -97,7 +112,8 @@ def check_streams(path):
     spans = set()
     for file in streams_of(path):
         packets = packets_of(file)
-        # An empty packet, other than the first, ends the stream.
+        # Trace Compass stops reading a stream at an empty packet, unless that
+        # is the first packet.
         assert all(size > HEADER.size for *_, size, _ in packets[1:-1]), file
         times = [time for packet in packets for time in packet[:2]]
         assert times == sorted(times) and times[0], file
@@ -106,7 +122,7 @@ def check_streams(path):
 
 
 def check_metadata(path):
-    """Returns the names of the events."""
+    """Checks the metadata, and returns the names of the declared events."""
     text = output_of("babeltrace2", "-o", "ctf-metadata", path / "kernel")[0]
     head, *events = text.split("\nevent {\n")
     for wanted in ('domain = "kernel";', 'tracer_name = "ringtap";',
@@ -133,7 +149,10 @@ def check_metadata(path):
 
 
 def check(path):
-    """Returns the declared names, and the trace as CTF has it."""
+    """Checks all rules. Returns the declared event names and the trace.
+
+    The trace keeps its CTF names and values.
+    """
     check_streams(path)
     trace = read_ctf(path, "babeltrace", as_ftrace=False)
     for task in trace.state:

@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Where a test's commands run. The test itself runs here, at full speed."""
+"""Runs the shell commands of a test on its target: a guest or the host.
+
+The test's Python code always runs on the host, where it is not emulated.
+"""
 
 import re
 import shlex
@@ -44,7 +47,8 @@ LOAD_MODULES = """
 [ -e /sys/module/ringtap_test ] || insmod $MODULES/tests/ringtap_test.ko
 """
 
-# All that a recording could leave behind, read with few processes.
+# Prints every setting that a recording could leave changed. It starts few
+# processes, because that is slow in a guest.
 STATE = """
 cd $T
 echo instances/*
@@ -56,7 +60,8 @@ grep -H '' tracing_on current_tracer trace_clock buffer_size_kb set_event \\
     /proc/sys/kernel/ftrace_enabled /sys/module/ringtap/refcnt
 """
 
-# An emulated CPU takes seconds to list every symbol, for each trace.dat.
+# Shortens /proc/kallsyms to 100 lines. An emulated CPU takes seconds to list
+# all symbols, and ringtap reads them for each trace.dat.
 HIDE_SYMBOLS = """
 grep -m 1 -A 99 ' T _stext$' /proc/kallsyms >/run/kallsyms
 mount --bind /run/kallsyms /proc/kallsyms
@@ -106,7 +111,7 @@ def run_here(script, folder):
 
 
 class Context:
-    """What a test gets. `t / name` is a file in its folder."""
+    """The argument `t` of every test. `t / name` is a path in its folder."""
 
     def __init__(self, target, folder):
         self.target = target
@@ -116,11 +121,14 @@ class Context:
         return self.folder / name
 
     def here(self, script, status=0):
-        """Runs bash beside the test: faster, for what needs no kernel."""
+        """Runs bash on the host. This is faster, if no kernel is needed."""
         return self.sh(script, status, run_here)
 
     def sh(self, script, status=0, run=None):
-        """Runs bash as root on the kernel under test."""
+        """Runs bash as root on the kernel under test.
+
+        The script must exit with `status`, unless that is None.
+        """
         path = ":".join(map(str, programs("" if run else self.target.name)))
         prelude = PRELUDE.format(top=shlex.quote(str(TOP)),
                                  programs=shlex.quote(path),
@@ -129,7 +137,8 @@ class Context:
         assert status is None or result.status == status, (
             f"exit {result.status} of: {script}\n{result.out[-2000:]}\n"
             f"{result.err[-4000:]}")
-        # The status of a recorded command does not reach the script.
+        # ringtap does not pass on the exit status of a recorded command, so
+        # detect a wait_for timeout by its message.
         assert "waited in vain" not in result.err, result.err[-4000:]
         return result
 
@@ -139,13 +148,16 @@ class Context:
         return summary
 
     def summary(self, name, path="module"):
-        """Of a recording whose standard error went to that file."""
+        """Parses a recording's summary from its stderr, saved in `name`."""
         summary = parse_summary(None, (self / name).read_text())
         assert summary.path == path, (self / name).read_text()
         return summary
 
     def refuses(self, command, status, *words):
-        """Checks for one clear message, and that no file is left."""
+        """Checks that `command` fails with `status` and creates no file.
+
+        It must print one message that has all of `words`. Returns the message.
+        """
         before = self.files()
         message = self.sh(command, status).err
         assert message.count("ringtap: ") == 1, message
@@ -163,13 +175,13 @@ class Context:
         return SAMPLES / name
 
     def in_root(self, name):
-        """What goes before a command to run it in a root of fetch-root's."""
+        """Returns the prefix that runs a command in the root `name`."""
         if not (KERNELS / "roots" / name).exists():
             raise Skip(f"there is no root {name}; see `make test-peers`")
         return TOP / "scripts/in-root", name
 
     def rounds(self, short, long):
-        """How often to repeat a fault: `tests/run --long` chooses."""
+        """Returns `long` under `tests/run --long`, and otherwise `short`."""
         return long if self.target.is_long else short
 
     def need_guest(self):
@@ -177,13 +189,16 @@ class Context:
             raise Skip("this would change the machine for good")
 
     def another_guest(self, **options):
-        """For `with`: a second guest with the same kernel and folder."""
+        """Returns a second guest with the same kernel. Use it in `with`.
+
+        The two guests share the test's folder.
+        """
         self.need_guest()
         return GuestTarget(self.target.name, self.folder, **options)
 
 
 class Offline:
-    """For the tests that leave the kernel alone."""
+    """The target for tests that do not use the kernel's tracing."""
 
     name = "offline"
     is_long = is_whole = False
@@ -207,13 +222,17 @@ class Offline:
 
 
 class HostTarget(Offline):
-    """A test fails if it leaves tracefs changed, or upsets the kernel."""
+    """The target for tests on the running kernel.
+
+    A test fails if it leaves tracefs changed, or if the kernel logs a warning.
+    """
 
     name = "host"
     state = None
 
     def prepare(self, t):
-        # The first use of ftrace grows its buffers, for good.
+        # The first use of ftrace expands its buffers permanently. Trigger that
+        # before saving the state.
         t.sh(LOAD_MODULES + ": >>$T/set_event")
         self.state, log = self.look(t)
         self.log_length = len(log)
@@ -265,7 +284,7 @@ class GuestTarget(HostTarget):
                              or hasattr(function, "needs_symbols"))
             super().run_test(function, folder)
         except Exception:
-            # The next test must not inherit the mess.
+            # A failed test may leave state behind, so discard the guest.
             self.shut_down()
             raise
 
@@ -289,7 +308,10 @@ class GuestTarget(HostTarget):
 
 
 class FreshGuestTarget(GuestTarget):
-    """No module is loaded for the test, which may change all that it likes."""
+    """Boots a new guest for each test, without loading any module.
+
+    The test may change anything in the guest.
+    """
 
     def run_test(self, function, folder):
         folder.mkdir()

@@ -5,10 +5,12 @@ import re
 
 from guest import KERNELS, TOP
 
-# The probes depend on the architecture and on the kind of preemption.
+# Tests of the direct lane's probes, which depend on the architecture and on
+# the preemption model.
 PROBES = ("counts.tiny_direct", "lanes.every_direct", "lanes.function_tracer",
           "lanes.no_event_loses")
-# What kmod/compat/ and the program do in another way on an older kernel.
+# Tests of the features that kmod/compat/ and the program implement differently
+# on older kernels.
 DIFFERENCES = ("counts.tiny_", "lanes.no_event_loses", "released.",
                "instances.large_ring", "lifecycle.module_checks",
                "lifecycle.user_temp", "tracers.leftover", "user_memory.",
@@ -16,9 +18,11 @@ DIFFERENCES = ("counts.tiny_", "lanes.no_event_loses", "released.",
                "unseen.large_events", "unseen.trace_printk",
                "unseen.clearing_the_top")
 
-# By the end of a kernel's name; the first that matches.
+# The tests to run on each kernel. The first key that matches the end of the
+# kernel's name applies.
 CHOICES = {
-    # Whatever allocates, frees or locks in the module. It is very slow.
+    # The debug kernel is very slow, so run only the tests of the module's
+    # allocation, freeing and locking.
     "debug": ("counts.tiny_", "counts.system_calls", "counts.direct_probes",
               "counts.tasks_that_move", "events.module_comes",
               "flight.survives", "interference.changing_the_page",
@@ -31,20 +35,20 @@ CHOICES = {
                          "safety.jumbled", "safety.load_record"),
     "rt": PROBES + ("counts.direct_probes", "latency.wakeup",
                     "latency.timerlat"),
-    # Whatever depends on the size of a page.
+    # The tests that depend on the page size.
     "16k": ("counts.tiny_", "formats.event_as_large", "interference.resizing",
             "safety.module_stays"),
     "arm64": PROBES + ("counts.every_field", "flight.snapshots_leave",
                        "lifecycle.module_checks", "safety.cpu_goes"),
     "6.12": DIFFERENCES + ("viewers.lttng_analyses_of",),
     "6.1": DIFFERENCES,
-    # It has only the ring lane.
+    # Linux 5.10 supports only the ring lane.
     "5.10": ("counts.every_field", "counts.tiny_ring", "lanes.old_kernel"),
 }
 
 
 def chosen_tests(kernel, is_whole):
-    """Words of their names. With none, every test runs."""
+    """Returns the words that select the kernel's tests, or () for all."""
     return next((words for end, words in CHOICES.items()
                  if kernel.endswith(end) and not is_whole), ())
 
@@ -56,7 +60,7 @@ def options_of(kernel):
 
 
 def version_of(kernel):
-    """Such as (6, 12)."""
+    """Returns the kernel's version as a tuple, such as (6, 12)."""
     file = (TOP / "build/host/utsrelease.h" if kernel == "host"
             else KERNELS / kernel / "release")
     return tuple(map(int, re.search(r"(\d+)\.(\d+)",
@@ -64,7 +68,7 @@ def version_of(kernel):
 
 
 def only_if(condition):
-    """Makes a test one of only those kernels for whose name this is true."""
+    """Decorator: runs the test only where condition(kernel name) is true."""
     def mark(test):
         test.conditions = [*getattr(test, "conditions", ()), condition]
         return test
@@ -84,13 +88,16 @@ def before(*version):
 
 
 def long_form(test):
-    """For a test that has no short form: `make check` leaves it out."""
+    """Decorator for a slow test, which a plain `make check` skips."""
     test.is_long_form = True
     return test
 
 
 def with_symbols(test):
-    """In `make check`, other tests see only the start of /proc/kallsyms."""
+    """Decorator for a test that needs the complete /proc/kallsyms.
+
+    To save time, `make check` shows other tests only the start of that file.
+    """
     test.needs_symbols = True
     return test
 

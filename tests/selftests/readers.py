@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Reads traces with the real readers, into one form that can be compared."""
+"""Reads traces with babeltrace and trace-cmd into one comparable form."""
 
 import re
 import subprocess
@@ -10,11 +10,14 @@ from typing import Callable
 
 from guest import TOP
 
-# As root, it would mount this machine's tracefs.
+# Use a user namespace, because as real root, `trace-cmd convert` would mount
+# the host's tracefs.
 TRACE_CMD_CONVERT = "unshare -r trace-cmd convert"
 
 IRQS_OFF, HARDIRQ, SOFTIRQ, NMI = 0x01, 0x08, 0x10, 0x40
-# Another CPU, or an interrupt, may set these between two tracers' probes.
+# The need-resched flags. Two tracers may record different values for one
+# event, because another CPU or an interrupt can set the flags between their
+# probes.
 NEED_RESCHED = 0x02 | 0x04 | 0x20
 EXIT_DEAD, EXIT_ZOMBIE = 0x10, 0x20
 
@@ -27,12 +30,13 @@ class Event:
     tid: int
     flags: int
     preempt_count: int
-    # Returns the fields and the context. Few events are looked at so closely.
+    # Returns the fields and the context. Decoding is lazy, because the tests
+    # read the fields of only a few events.
     decode: Callable
 
     @cached_property
     def fields(self):
-        """CTF gives ints, strings and lists; trace.dat gives Raw."""
+        """Values are ints, strings or lists for CTF, Raw for trace.dat."""
         return self.decode()[0]
 
     @cached_property
@@ -46,16 +50,21 @@ class Event:
 
     @property
     def level(self):
-        """0 for a task, 1 a soft interrupt, 2 a hard one, 3 an NMI."""
+        """The context: 0 is task, 1 is softirq, 2 is hardirq and 3 is NMI."""
         return (3 if self.flags & NMI else 2 if self.flags & HARDIRQ else
                 1 if self.flags & SOFTIRQ else 0)
 
     @property
     def place(self):
-        """Events of one place cannot come between two tracers' probes for
-        another of them. An interrupt's exit passes for what it interrupted,
-        but has interrupts off; and from Linux 7.0 on, a task can be preempted
-        between two probes."""
+        """A key that groups events which all tracers see in the same order.
+
+        Two tracers' probes for one event run one after the other. An event
+        with the same key cannot occur between them. The key includes IRQS_OFF,
+        because code at the exit of an interrupt has the level of the
+        interrupted code, but has interrupts off. Preemptible events are
+        grouped by task, because since Linux 7.0 a task can be preempted
+        between two probes.
+        """
         can_be_preempted = not (self.level or self.flags & IRQS_OFF
                                 or self.preempt_count & 0xf)
         if can_be_preempted:
@@ -86,7 +95,7 @@ class Raw:
         return self.numbers(8) if "[" in self.type else self.numbers(99)[0]
 
     def holds(self, value):
-        """Whether a value of either format is this one."""
+        """Returns whether this field equals a CTF or trace.dat value."""
         if isinstance(value, Raw):
             return value.data == self.data or (
                 "char[" in self.type and value.text() == self.text()
@@ -101,8 +110,12 @@ class Raw:
 
 
 class Trace(list):
-    """The events, with `lost` by CPU, a count of `gaps`, and apart from
-    them, CTF's `state` dump."""
+    """A list of events, with the trace's losses and its state dump.
+
+    `lost` counts the lost events by CPU, and `gaps` counts the losses of
+    unknown size. `state` has the state dump's events, which are not in the
+    list.
+    """
 
     def __init__(self, events=()):
         super().__init__(events)
@@ -125,12 +138,14 @@ def output_of(*command):
     return out, err
 
 
-# babeltrace 1.5 escapes nothing, so its strings end by what follows them.
+# babeltrace 1.5 does not escape quotes in strings, so the end of a string is
+# recognised by the text that follows it.
 STRING = {"babeltrace2": r'"((?:[^"\\]|\\.)*)"',
           "babeltrace": r'"(.*?)"(?=, \w+ = | [}\]])'}
 LABEL = r'\( "(?:[^"\\]|\\.)*" : container = '
 TOKEN = LABEL + r"|(\w+) = |%s|(-?(?:0x)?[0-9A-Fa-f]+)\b|\[\d+\] = |([][{}])"
-# dat-dump shows neither a sequence's length nor the one more field of 6.1-rt.
+# Fields to ignore because dat-dump does not print them: the lengths of
+# sequences, and the extra common field of the 6.1-rt kernel.
 CTF_ONLY_FIELD = r"_\w+_length|common_preempt_lazy_count"
 CTF_HEAD = re.compile(r"\{ cpu_id = (\d+) \}, \{ flags = (\w+), "
                       r"preempt_count = (\w+), tid = (-?\d+)")
@@ -167,14 +182,17 @@ def parse_scopes(text, reader):
     return stack[0]
 
 
-# By what CTF has, what a kernel since 4.14 gave.
+# Maps prev_state values in CTF back to the values of kernels since 4.14.
 STATES = {2048: 256, 1026: 128, 64: 32, 1088: 16, 513: 64}
 SCHED_EVENTS = re.compile(r"sched:sched_(switch|wak(eup|eup_new|ing)|wait_task"
                           r"|migrate_task|pi_setprio|process_.*|stat_.*)$")
 
 
 def undo_lttng_names(name, fields, states):
-    """Follows Documentation/formats.rst, and shares no code with ringtap."""
+    """Converts LTTng's field names and values back to ftrace's.
+
+    This follows Documentation/formats.rst, and shares no code with ringtap.
+    """
     if "rwbs_text" in fields:
         del fields["rwbs"]
         fields = {key.removesuffix("_text"): value
@@ -205,7 +223,10 @@ def decode_ctf(text, reader, ftrace_name, states):
 
 
 def preempted_bit(path):
-    """Kernels before 4.14 differ in the values of prev_state."""
+    """Returns the prev_state bit that marks a preempted task in this trace.
+
+    The bit is 256 since Linux 4.14, and varies in older kernels.
+    """
     texts = [file.read_text(errors="replace")
              for file in path.glob("**/.ringtap/events")]
     found = re.search(r'prev_state & (\d+) \? "\+"', "".join(texts))
@@ -213,7 +234,7 @@ def preempted_bit(path):
 
 
 def read_ctf(path, reader="babeltrace2", as_ftrace=True, prefix=()):
-    """With `as_ftrace`, events get ftrace's names and values back."""
+    """Reads a CTF trace. `as_ftrace` restores ftrace's names and values."""
     out, err = output_of(*prefix, reader, "--clock-cycles", "--no-delta",
                          "--fields=emf", path)
     states = {256: STATES, 512: {2048: 512}}.get(preempted_bit(path), {})
@@ -260,16 +281,21 @@ def read_dat(path):
 
 
 def read(path):
-    """babeltrace2 2.0.4 shows stale text for empty strings; 1.5 is right."""
+    """Reads a CTF trace or a trace.dat.
+
+    CTF is read with babeltrace 1.5, because babeltrace2 2.0.4 prints stale
+    text in place of an empty string.
+    """
     return read_ctf(path, "babeltrace") if path.is_dir() else read_dat(path)
 
 
-# From 3.3 on, trace-cmd prints an event's flags even without -l.
+# Matches the flags column, which trace-cmd 3.3 and later print even without
+# -l.
 FLAGS_COLUMN = r"(?m)^([^\n]*?-\d+ *\[\d{3,}\]) [.a-zA-Z]{3}[.\da-f]{2}"
 
 
 def report(path, *options, prefix=()):
-    """The lines of `trace-cmd report`, less its heading."""
+    """Returns the lines of `trace-cmd report`, without the heading."""
     out, err = output_of(
         *prefix, "env", f"LD_PRELOAD={TOP}/build/tools/zeroed-malloc",
         "trace-cmd", "report", *options, "-i", path)
@@ -280,7 +306,7 @@ def report(path, *options, prefix=()):
 
 
 def assert_same_event(ours, theirs, ignored=()):
-    """`theirs` comes from a trace.dat."""
+    """Checks that two events match. `theirs` must come from a trace.dat."""
     def head(event):
         return (event.name, event.cpu, event.tid, event.preempt_count,
                 event.flags & ~NEED_RESCHED, list(event.fields))
@@ -292,8 +318,11 @@ def assert_same_event(ours, theirs, ignored=()):
 
 
 def assert_probes_agree(ours, theirs):
-    """For one event that two tracers recorded, one after the other. Between
-    their probes, a parent on another CPU may reap a task that has exited."""
+    """Checks that two tracers recorded the same values for one event.
+
+    Their probes run one after the other. In between, a parent on another CPU
+    may reap an exited task, so prev_state may change from zombie to dead.
+    """
     earlier, later = sorted((ours, theirs), key=lambda event: event.time)
     was_reaped = (ours.name == theirs.name == "sched:sched_switch"
                   and earlier["prev_state"] == EXIT_ZOMBIE
@@ -319,5 +348,5 @@ def assert_same_events(ours, theirs):
 
 
 def load_run(text):
-    """The pid, begin and end that tests/tools/load printed."""
+    """Returns the pid, start time and end time that tools/load.c printed."""
     return tuple(map(int, re.search(r"load (\d+) (\d+) (\d+)", text).groups()))

@@ -4,18 +4,25 @@
 from readers import assert_same_events, read
 
 FORMATS = ("ctf", "dat")
-# Each recorder also sees those inside it start and end.
+# The buffers are large, because each recorder also records the start and the
+# end of the recorders nested inside it.
 ROOM = "-b 8M"
 PATHS = {"auto": "", "ring": "--lane ring", "user": "--no-module"}
 
 
 class Together:
-    """Each is the command of the one before, so all see the whole workload."""
+    """Records one workload with several recorders, and reads their traces.
+
+    The recorders are nested: each runs the next one as its command, so all of
+    them see the whole workload. With `peer`, trace-cmd is the outermost.
+    """
 
     def __init__(self, t, options, workload, paths=("auto",), peer=True):
         self.t = t
-        # The inner ones see least of the others' work, and a trace.dat is the
-        # most work. Writing to the shared folder would add to it.
+        # The outputs are listed from the innermost recorder outwards. Writing
+        # a trace.dat raises the most events, so those recorders are outside,
+        # where fewer recorders see them. The outputs go to /run, because the
+        # shared folder would raise more events.
         self.outputs = [f"{p}.{kind}" for kind in FORMATS for p in paths]
         (t / "0.sh").write_text(f"set -e\n{workload}\n")
         for number, output in enumerate(self.outputs):
@@ -46,14 +53,17 @@ class Together:
         assert not (peer and self.peer.lost), "trace-cmd lost events"
 
     def assert_agree(self, wanted):
-        """Returns the peer's events that are wanted."""
+        """Checks that every trace has the same `wanted` events as self.peer.
+
+        Returns those events of self.peer.
+        """
         theirs = list(filter(wanted, self.peer))
         for trace in self.traces.values():
             assert_same_events(list(filter(wanted, trace)), theirs)
         return theirs
 
 
-# trace-cmd leaves some of its settings in the top instance.
+# Resets the settings that trace-cmd leaves behind in the top instance.
 RESET = """
 echo 0 >$T/events/enable; echo nop >$T/current_tracer
 echo local >$T/trace_clock; echo 1 >$T/tracing_on; echo 0 >$T/max_graph_depth
@@ -66,13 +76,16 @@ echo 0 >$T/events/sched/filter
 
 
 def can_turn_ftrace_off(t):
-    """The newest kernels refuse."""
+    """Returns whether ftrace_enabled can be set to 0. New kernels refuse."""
     return not t.sh("sysctl kernel.ftrace_enabled=0; "
                     "sysctl kernel.ftrace_enabled=1", None).status
 
 
 def in_both_formats(t, arguments, path="module"):
-    """For what cannot be nested. Yields each summary and trace."""
+    """Records once in each format, and yields each summary and trace.
+
+    Use this for recordings that cannot be nested with Together.
+    """
     for kind in FORMATS:
         summary = t.record(f"-o out.{kind} {arguments}", path)
         trace = read(t / f"out.{kind}")

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Converts a trace.dat there and back, and has trace-cmd judge the result."""
+"""Converts a trace.dat to CTF and back, and compares using trace-cmd."""
 
 import json
 import re
@@ -14,14 +14,17 @@ def info(t, name, options=""):
 
 
 def count_in_ctf(path, reader="babeltrace2"):
-    """Less the state dump, which ftrace never had."""
+    """Counts the events in a CTF trace, except those of the state dump."""
     out = output_of(reader, path)[0]
     return (len(re.findall(r"(?m)^\[[\d:.]+\] \(\+", out))
             - len(re.findall(r"(?m)^\[[^{\n]*lttng_statedump", out)))
 
 
 def raw_report(path):
-    """-R prints eight of a stack's addresses, even from past the record."""
+    """Returns `trace-cmd report -R`, with each stack cut to its real size.
+
+    -R always prints eight addresses, even if it must read past the record.
+    """
     def cut_stack(found):
         return found[1] + " ".join(found[3].split()[:8 * int(found[2])])
 
@@ -37,7 +40,11 @@ def assert_same_lines(ours, theirs):
 
 
 def round_trip(t, name, least=1, options="", program=RINGTAP):
-    """Makes NAME.ctf and NAME.back.dat of NAME.dat. Returns its report."""
+    """Converts NAME.dat to NAME.ctf, and then back to NAME.back.dat.
+
+    Checks that trace-cmd prints the same lines for both, and returns the
+    lines.
+    """
     first, back = t / f"{name}.dat", t / f"{name}.back.dat"
     before = first.read_bytes()
     messages = t.here(f"{program} convert -q {options} {name}.dat {name}.ctf;"
@@ -53,7 +60,10 @@ def round_trip(t, name, least=1, options="", program=RINGTAP):
 
 
 def assert_same_values(ours, theirs):
-    """Byte for byte, as trace-cmd's library finds them in the top buffers."""
+    """Checks that the top instances of two trace.dat files have equal events.
+
+    The fields are compared byte for byte, as libtracecmd reads them.
+    """
     ours, theirs = read_dat(ours), read_dat(theirs)
     for our_event, their_event in zip(ours, theirs):
         assert our_event.time == their_event.time

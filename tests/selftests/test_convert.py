@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Files that trace-cmd has recorded go to CTF and back."""
+"""Converts files that trace-cmd has recorded to CTF and back."""
 
 import re
 
@@ -26,7 +26,7 @@ def check(t, name, least):
 @with_symbols
 @long_form
 def test_function_graph_in_version_7(t):
-    """Hooking every function would take an emulated CPU minutes."""
+    """Traces only two functions, as all would take minutes under emulation."""
     record(t, "peer_trace graph.dat -b 4000 -p function_graph "
            "-l '*sys_getppid' -l __task_pid_nr_ns -F load getppid 200")
     lines, counts = check(t, "graph", 400)
@@ -65,7 +65,7 @@ def test_losses_in_version_6(t):
 
 
 def test_large_sub_buffers(t):
-    """Before Linux 6.8 they are pages, and this is one more round trip."""
+    """Before Linux 6.8 the sub-buffer size is fixed, so this uses 4 KiB."""
     size = 16 if t.sh("ls $T").out.count("buffer_subbuf_size_kb") else 4
     resize = "echo %d >$T/buffer_subbuf_size_kb" if size > 4 else ": %d"
     record(t, f"{resize % size}; trace-cmd record -o large.dat --nosplice "

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""On each CPU, events kept + events reported lost = events emitted."""
+"""Checks on each CPU that events kept + events reported lost = emitted."""
 
 import re
 from collections import Counter, defaultdict
@@ -17,7 +17,7 @@ def on_every_cpu(command):
 
 
 def expected_fields(context, n):
-    """What tests/kmod/ringtap_test.h assigns."""
+    """Returns the field values that tests/kmod/ringtap_test.h assigns."""
     text = "abcdefghi"[:n % 10]
     return {
         "context": context, "number": n, "tiny": -(n % 100), "event": -n,
@@ -54,7 +54,7 @@ def test_every_field_kind_comes_back(t):
         assert numbers == {(cpu, level): list(range(count))
                            for cpu in range(cpus) for level in range(3)}
     for event in read_ctf(t / "auto.ctf"):
-        # See read() on empty strings.
+        # Skip events with empty strings, which babeltrace2 prints wrongly.
         if event["number"] % 10:
             assert_numbered(event)
 
@@ -68,7 +68,7 @@ def assert_sums(summary, trace, emitted):
 
 
 def stalled(command):
-    """Runs it with the recorder stopped, so that loss is certain."""
+    """Wraps `command` so that the recorder is stopped and must lose events."""
     return f"kill -STOP $PPID; {command}; kill -CONT $PPID"
 
 
@@ -89,7 +89,7 @@ def test_tiny_ring_counts_every_loss(t):
 
 
 def test_tiny_direct_buffers_count_every_loss(t):
-    """The last burst overflows too: its loss has no event after it."""
+    """The last burst also overflows, to test a loss with no event after it."""
     burst = on_every_cpu("job direct 1500")
     (t / "work.sh").write_text(f"{stalled(burst)}\n{burst}\n{stalled(burst)}")
     emitted = {cpu: 3 * 3 * 1500 for cpu in range(int(t.sh("nproc").out))}
@@ -104,7 +104,7 @@ def test_tiny_direct_buffers_count_every_loss(t):
 
 
 def test_system_calls_add_up(t):
-    """A recording with room, of the same task, has the true count."""
+    """Kept + lost in a tiny buffer must equal the count in a large buffer."""
     calls = 20000
     t.sh(f"""
         rm -f /dev/shm/go; mkfifo /dev/shm/go
@@ -123,7 +123,7 @@ def test_system_calls_add_up(t):
 
 
 def test_tasks_that_move_between_cpus_lose_nothing(t):
-    """From Linux 7.0 on, they can be preempted on their way into any probe."""
+    """Since Linux 7.0, a task can be preempted just before any probe runs."""
     summary = t.record(
         "-e raw_syscalls -e 'sys_*_faccessat' -e kmalloc -e kfree -e "
         "sched_migrate_task -b 32M -o /run/out.dat "
@@ -171,7 +171,7 @@ def test_direct_probes_nest(t):
 
 @long_form
 def test_keeps_up_on_many_cpus(t):
-    """Each CPU raises several times what its buffer holds."""
+    """Each CPU raises several buffers' worth of events, and none is lost."""
     with t.another_guest(cpus=8, boot_options="maxcpus=7") as many:
         many.sh("insmod $MODULES/kmod/ringtap.ko")
         (t / "work.sh").write_text(

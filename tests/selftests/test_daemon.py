@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The life of background recordings."""
+"""Tests of starting, controlling and ending background recordings."""
 
 import json
 
@@ -11,7 +11,7 @@ PID = "pid() { ringtap status --name $1 | sed -n 's/.*process //p'; }\n"
 
 
 def test_status_escapes_a_name(t):
-    """ringtap makes no such name, but another program can."""
+    """ringtap rejects odd names, but another program can create one."""
     t.sh("""
         ringtap start -e irq -o /run/ended.ctf true
         wait_for eval 'ringtap status | grep -q finished'
@@ -96,7 +96,7 @@ def test_ends_by_signal_or_by_itself(t):
 
 
 def test_what_a_killed_daemon_left_is_cleared(t):
-    """The harness checks that tracefs is as before."""
+    """The harness also checks afterwards that tracefs is unchanged."""
     things = ("--kprobe 'p:left vfs_read' -e sched_switch -R stacktrace "
               "--cmdlines-size 300 --snapshot-on sched_process_free:pid==1")
     for options in "--lane auto", "--lane ring -B top", "--no-module":
@@ -144,7 +144,7 @@ def test_reset_takes_only_what_is_ringtaps(t):
 
 
 def test_runs_under_systemd(t):
-    """The real systemd, as the first process of a namespace."""
+    """Runs the unit under a real systemd, which is pid 1 of a namespace."""
     t.need_guest()
     unit = (TOP / "scripts/dist/ringtap@.service").read_text()
     (t / "units").mkdir()

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The documentation's commands work, as they stand."""
+"""Checks that the commands in the documentation work exactly as written."""
 
 import re
 import textwrap
@@ -9,7 +9,7 @@ from guest import TOP
 from kernels import long_form, with_symbols
 from readers import load_run, output_of, read, report
 
-# What the recipes take for granted.
+# Sets up what the recipes assume: ssh, a program ./app and a collector.
 STAGE = """
 mkdir bin
 printf '#!/bin/sh\\nshift; exec "$@"\\n' >bin/ssh
@@ -22,7 +22,8 @@ echo $! >relayd
 wait_for grep -q ':14DF 00000000:0000 0A' /proc/net/tcp
 """
 
-# A machine may be too good to break the recipe's threshold.
+# Lower cyclictest's threshold to 1 us, because a fast machine might never
+# exceed the threshold in the recipe.
 COMMANDS = CYCLICTEST.replace('"$@"\n}', '"$@" --breaktrace 1\n}') + """
 PATH=$PWD/bin:$PATH
 # It is far too slow under emulation, so it runs beside the test.
@@ -31,7 +32,10 @@ lttng-schedtop() { echo "$@" >schedtop; }
 
 
 class Run:
-    """One run of a block of commands. @number is 1 or 2."""
+    """One run of a recipe's commands.
+
+    Each recipe runs twice, and `number` is 1 or 2.
+    """
 
     def __init__(self, t, block, number):
         self.t, self.number = t, number
@@ -42,7 +46,7 @@ class Run:
         return re.search(pattern, self.out)
 
     def wrote(self, name="trace.ctf"):
-        """The trace, which must be from this run."""
+        """Reads the trace `name`, and checks that this run recorded it."""
         trace = read(self.t / name)
         assert trace[0].time > self.began, name
         return trace
@@ -73,7 +77,8 @@ def modules_events(run):
         run.t / "trace.ctf/kernel/metadata").read_text(errors="replace")
 
 
-# For each block, words that only it has, and a check of its result.
+# One entry for each command block in recipes.rst, in order. The key is text
+# that identifies the block, and the value checks the block's result.
 RESULTS = {
     "sched_wak*": lambda run: run.wrote() and run.prints(
         "sched_waking: +comm=app "),

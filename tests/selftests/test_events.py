@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Choosing events, tasks and CPUs."""
+"""Tests of the options that select events, tasks and CPUs."""
 
 import re
 
@@ -38,7 +38,7 @@ def test_spellings(t):
 
 
 def test_module_comes_and_goes(t):
-    """Its first and last events are there, and nothing else is lost for it."""
+    """A module's init and exit events are kept, and no event is lost."""
     t.sh("rmmod ringtap_test")
     run = Together(t, "-i -e 'ringtap_*' -e sys_enter_getppid", """
         for round in 1 2; do
@@ -58,7 +58,7 @@ def test_module_comes_and_goes(t):
 
 
 def test_module_goes_without_ringtap_ko(t):
-    """ftrace then clears the buffer, and nobody can count the loss."""
+    """ftrace clears the buffer on unload, so ringtap must report a gap."""
     summary = t.record(
         "--no-module -B x -s 1000 -e ringtap_test bash -c 'job sized 1; "
         "wait_for is_read x; rmmod ringtap_test'", "user space")
@@ -66,7 +66,8 @@ def test_module_goes_without_ringtap_ko(t):
     assert summary.has_gap and "unknown number" in summary.result.err
     assert read(t / "trace.ctf").named("sized")
 
-    # Before anything was read, the counters show nothing of it.
+    # The gap must be reported even if nothing had been read yet. In that case,
+    # ftrace's counters do not show that the buffer was cleared.
     t.sh("insmod $MODULES/tests/ringtap_other.ko")
     assert t.record("--no-module -e other rmmod ringtap_other",
                     "user space").has_gap
@@ -133,7 +134,11 @@ def test_enable_event_trigger(t):
 
 @only_with("HIST_TRIGGERS")
 def test_triggers_are_set_in_the_order_given(t):
-    """Whichever event the kernel lists first, each order is needed once."""
+    """The second trigger uses a variable of the first, so the order matters.
+
+    Both orders are tested, so one of them differs from the kernel's event
+    order.
+    """
     t.sh("echo 's:made u64 gap; int pid' >>$T/dynamic_events")
     for first, second in ("enter", "exit"), ("exit", "enter"):
         first, second = f"sys_{first}_getppid", f"sys_{second}_getppid"
@@ -157,7 +162,7 @@ def test_triggers_are_set_in_the_order_given(t):
             done; rmdir $T/instances/peer; {RESET}""")
         assert sum(" made:" in line
                    for line in report(t / "peer.dat")) == len(made)
-    # The kernel refuses this while a trigger still uses the event.
+    # This removal fails if a trigger that uses the event was left behind.
     t.sh("echo '!s:made' >>$T/dynamic_events")
 
 

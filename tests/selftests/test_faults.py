@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""What happens to the recorder, or to its disk, leaves the data readable."""
+"""Checks that traces stay readable when the recorder or its disk fails."""
 
 import json
 import random
@@ -39,14 +39,15 @@ kill_with_packets() {
 
 
 def test_killed_at_any_moment(t):
-    """While it sets up, records, tidies up, or writes its trace.dat."""
+    """Kills the recorder in setup, recording, cleanup or conversion."""
     rounds, dice = t.rounds(4, 100), random.Random(7)
     kinds = [f"{EVENTS} {path} -b 64 --duration 500ms {extra} "
              f"-o /run/k/%s.{end}"
              for end, extra in (("ctf", "--kprobe 'p:mine ksys_sync'"),
                                 ("dat", "--cmdlines-size 300"))
              for path in PATHS.values()]
-    # One in each equal part of a recording's time.
+    # Divide the recording's duration into equal parts, and pick a random
+    # moment in each. The unit is a thousandth of the duration.
     moments = [int((part + dice.random()) * 1000 / rounds)
                for part in dice.sample(range(rounds), rounds)]
     t.sh(f"{BURSTS}{KILLS} mkdir /run/k; start_load\n"
@@ -63,7 +64,7 @@ def test_killed_at_any_moment(t):
 
     with_events = 0
     for path in (t / "k").iterdir():
-        # A temporary folder is of use once it has a packet.
+        # Check a temporary folder only if it already has a stream file.
         if path.suffix in (".ctf", ".dat") or list(path.glob("kernel/*_[01]")):
             trace = read_or_repair(t, path)
             assert_nothing_vanished(trace)
@@ -82,7 +83,7 @@ def assert_ends_early(t, name):
 
 
 def test_killed_on_a_quiet_machine(t):
-    """The events are far too few to fill a packet, or to wake a reader."""
+    """The periodic flush must save events that do not fill a packet."""
     for number, option in enumerate(PATHS.values()):
         t.sh(f"""{BURSTS}{KILLS}
             start() {{
@@ -123,7 +124,10 @@ def test_killed_tasks_get_their_names_from_repair(t):
 
 
 def test_killed_as_a_change_takes_effect(t):
-    """strace holds it up as it returns from making a probe or an instance."""
+    """A probe or instance is removed even if the kill comes as it is created.
+
+    strace delays the return of the system call that creates it.
+    """
     for call, file in ("writev", "kprobe_events"), ("mkdir", "instances/box"):
         t.sh(f"""
             strace -o /dev/null -P $T/{file} -e inject={call}:delay_exit=9s \\
@@ -137,7 +141,10 @@ def test_killed_as_a_change_takes_effect(t):
 
 
 def test_no_stream_is_made_while_its_folder_is_renamed(t):
-    """On 9p that fails. strace holds the rename up while packets fill."""
+    """Creating a file during the rename of its folder would fail on 9p.
+
+    strace delays the rename, so that packets become ready during it.
+    """
     t.sh("""
         strace -f --seccomp-bpf -o /run/calls -e trace=rename,openat \\
             -e inject=rename:delay_enter=1s ringtap record -b 64 \\
@@ -163,7 +170,7 @@ def test_stopped_for_seconds(t):
 
 
 def test_closed_terminal(t):
-    """The recorder gets SIGHUP, and can print nothing any more."""
+    """The recorder gets SIGHUP and cannot print, but must finish its trace."""
     t.sh(f"""{BURSTS}
         mkdir /run/tty; trap 'rm -r /run/tty' EXIT
         script -qfc 'echo $$ >pid; exec ringtap record {EVENTS} \\
@@ -175,10 +182,12 @@ def test_closed_terminal(t):
 
 
 MAKE_DISK = "truncate -s 16M disk.img; mkfs.ext4 -q -b 4096 disk.img"
-# A journal that fails makes every later write fail, which is easy to notice.
+# Use ext4 without a journal. After a journal error every later write fails,
+# which would make the error too easy for ringtap to notice.
 NO_JOURNAL = " -O ^has_journal"
 
-# `fail` is called once the disk is to take no more, and `heal` afterwards.
+# Each script in DISKS defines three functions: `fail` makes writes fail,
+# `heal` makes the disk usable again, and `tidy` removes the disk.
 FILL = """
 fail() { cat /dev/zero >/run/back/filler 2>/dev/null || true; }
 mkdir -p /run/{back,disk}; mount -t tmpfs -o size=3M none /run/back
@@ -193,8 +202,8 @@ DISKS = {
         fail() { prlimit --pid $! --fsize=400000; }
         heal() { :; }
         tidy() { rm -r /run/disk; }""",
-    # The error comes at writeback, as that of a real disk does. Later kernels
-    # pass on why the loop device failed.
+    # This disk fails at writeback, as a real disk does. Older kernels report
+    # EIO, and newer ones pass on the loop device's ENOSPC.
     "Input/output error|No space left on device": FILL + """
         modprobe -a loop ext4; cp --sparse=always disk.img /run/back
         mount -o loop,errors=continue /run/back/disk.img /run/disk
@@ -232,7 +241,7 @@ def test_disk_fails_while_recording(t):
 
 @with_symbols
 def test_disk_fails_while_writing_dat(t):
-    """The symbols make it too large for each of the disks."""
+    """The full symbol table makes the trace.dat too large for each disk."""
     t.need_guest()
     t.here(MAKE_DISK + NO_JOURNAL)
     for number, (cause, disk) in enumerate(DISKS.items()):
@@ -252,7 +261,7 @@ def test_disk_fails_while_writing_dat(t):
 
 @long_form
 def test_power_cut(t):
-    """At worst, packets have reached the disk, and nothing else has."""
+    """In this worst case, only the stream files are synced to the disk."""
     t.here(MAKE_DISK)
     with t.another_guest() as doomed:
         doomed.sh(f"""{BURSTS}
@@ -276,8 +285,11 @@ def test_power_cut(t):
 
 @long_form
 def test_crash_on_a_quiet_machine(t):
-    """The kernel itself writes nothing back, so a copy of the disk has only
-    what ringtap has synced."""
+    """ringtap must sync its events to the disk by itself.
+
+    Periodic writeback is off, so a copy of the disk has only what ringtap
+    synced.
+    """
     t.here(MAKE_DISK)
     with t.another_guest() as doomed:
         doomed.sh(f"""{BURSTS}

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The flight recorder, and `extract` of ftrace's own buffers."""
+"""Tests of the flight recorder, and of `extract` on ftrace's own buffers."""
 
 import re
 
@@ -50,7 +50,7 @@ def test_restart_clear_and_saved_snapshots(t):
 
 
 def assert_newest(trace, cpu, emitted):
-    """All that is kept of a CPU follows all that is not."""
+    """Checks that `cpu` kept its newest events, and the rest are counted."""
     kept = numbers(trace, cpu)
     for level, found in kept.items():
         assert found == jobs_of(*emitted)[level][-len(found):], level
@@ -89,12 +89,16 @@ def test_keeps_the_newest_while_asleep(t):
                 len(trace), 0, trace.lost.total())
             first = [event.time for event in trace if event.cpu == 1]
             assert 0 <= first[0] - said.covered_from + 1000 < 10**8
-            # An event takes 16 bytes, in a ring as in a packet.
+            # An event takes 16 bytes, both in the ring buffer and in a packet.
             assert 48 * 1024 < 16 * len(first) < 80 * 1024, len(first)
 
 
 def test_a_wrap_between_snapshots_leaves_no_old_events(t):
-    """Markers are smaller as CTF, so that a full ring does not fill -b."""
+    """Events from before the ring wrapped must not be in a later snapshot.
+
+    The markers are much smaller as CTF than in the ring. So a full ring does
+    not reach the -b limit, which would drop the old events anyway.
+    """
     for lane in LANES:
         done = t.sh(f"""
             ringtap start --lane {lane} -b 256 {NUMBERED}; taskset -pc 1 $$
@@ -118,7 +122,7 @@ def test_own_use_of_the_top_instance_freezes_nothing(t):
 
 
 def test_snapshots_leave_no_gap(t):
-    """They are taken in mid-flood, from a buffer with room and one without."""
+    """Takes snapshots of a large and a small buffer during an event flood."""
     for lane in LANES:
         t.sh(f"""
             ringtap start --name roomy --lane {lane} -b 8M {NUMBERED}
@@ -178,7 +182,7 @@ def test_catches_the_spike(t):
 
 
 def test_spikes_stay_within_their_limit(t):
-    """A later run goes on from the earlier one, and spares other files."""
+    """A second run continues the numbering, and removes no other files."""
     (t / "s").mkdir()
     (t / "s/default-spike-000001").write_text("mine")
     for _ in 1, 2:
@@ -227,7 +231,7 @@ def test_writing_a_snapshot_is_no_spike(t):
 
 
 def test_spikes_too_soon_are_counted(t):
-    """The folder may be taken away meanwhile."""
+    """The snapshot must also be written if its folder was moved away."""
     t.sh("""
         ringtap start --snapshot-on ringtap_test:sized --snapshot-interval 0 \\
             --snapshot-after 3s
@@ -313,7 +317,11 @@ def test_boot_events_and_panic(t):
 @since(7, 0)
 @long_form
 def test_extract_of_the_last_boot(t):
-    """The memory is a file that outlasts the guest. The kernel moves."""
+    """Extracts a persistent ring buffer that an earlier boot has written.
+
+    The guest's memory is a file, so it survives into the second boot. KASLR
+    gives the second kernel other addresses.
+    """
     machine = [*accelerator(), "-machine", "memory-backend=ram", "-object",
                "memory-backend-file,id=ram,size=2G,share=on,"
                f"mem-path={t / 'ram'}"]

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Both formats hold what happened, as the real readers see them."""
+"""Checks both output formats with babeltrace and trace-cmd."""
 
 import re
 import struct
@@ -54,7 +54,7 @@ def test_every_path_agrees_with_trace_cmd(t):
 
 
 def test_gaps_of_seconds_and_an_idle_cpu(t):
-    """5 s overflows both a compact CTF header and a ring buffer's delta."""
+    """A 5 s pause overflows compact CTF timestamps and ring time deltas."""
     run = Together(t, "-e sched_kthread_stop_ret -e ringtap_test:sized", """
         taskset -cp 1 $$ >/dev/null
         for pause in 0.3 5 0; do
@@ -78,7 +78,7 @@ def test_empty_recording(t):
 
 
 def test_event_as_large_as_a_page(t):
-    # Less the page's header, the record's, and the event's fixed fields.
+    # Subtract the page header, the record header and the event's fixed fields.
     largest = 4096 - 16 - 8 - 12
     sizes = [0, 1, 100, 101, largest, 7, largest]
     run = Together(t, "-e ringtap_test:sized -b 4",
@@ -114,7 +114,8 @@ def test_packets_and_metadata(t):
         assert (instance, content) == (1 << 32 | 1, size)
         assert packet[8:] == (number, packet[9], 1)
         assert previous_end <= begin <= end
-        # The first may have the state dump.
+        # Only the last packet is empty. The first is not checked, because it
+        # may hold the state dump.
         assert not number or (size == 84 * 8) == (number == len(packets) - 1)
         previous_end = end
     assert packets[-1][9] == summary.lost_by_cpu.get(1, 0)
@@ -125,7 +126,11 @@ def test_packets_and_metadata(t):
 
 
 def test_dates_in_a_time_namespace(t):
-    """It shifts the recorder's clocks, and not the times of events."""
+    """Dates must be right when the recorder runs in a time namespace.
+
+    The namespace shifts the recorder's clocks, but not the timestamps of
+    events.
+    """
     (t / "inside").write_text("""
         set -e
         calls="-e sys_enter_getppid" job="load getppid 1"
@@ -141,7 +146,7 @@ def test_dates_in_a_time_namespace(t):
     first, last = map(int, out.split())
     for name in ("mono", "mono_raw", "boot", "local", "chunks/chunk-000002",
                  "flight"):
-        # The state dump has the time at which the trace begins.
+        # The times include the state dump's, which is the start of the trace.
         out = output_of("babeltrace2", "--clock-seconds", t / name)[0]
         times = [int(time) for time in re.findall(r"(?m)^\[(\d+)", out)]
         assert "sys_getppid" in out, name
@@ -175,7 +180,7 @@ def test_dat_sections_and_options(t):
 
 
 def test_every_task_has_its_name(t):
-    """Far more than the 128 that ftrace's cache holds, and all soon gone."""
+    """Runs 300 short tasks, while ftrace's cache holds only 128 names."""
     for lane in "auto", "ring":
         t.record(f"-e raw_syscalls:sys_enter --lane {lane} -o out.dat "
                  "load children 300")

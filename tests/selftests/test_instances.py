@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Clocks, instances, and living beside other users of ftrace."""
+"""Tests of clocks, instances, and sharing ftrace with other users."""
 
 import re
 import time
@@ -9,7 +9,7 @@ from recordings import FORMATS, in_both_formats
 
 
 def seconds_in(path):
-    """The times as each family's reader shows them."""
+    """Returns the event times in seconds, from babeltrace2 or trace-cmd."""
     if path.is_dir():
         out = output_of("babeltrace2", "--clock-seconds", path)[0]
         return list(map(float, re.findall(
@@ -125,7 +125,7 @@ def test_a_slip_leaves_an_instances_data(t):
     t.sh("cd $T/instances/old; grep -q kept trace; "
          "echo 'id == 110' >events/raw_syscalls/sys_enter/filter")
 
-    # Its own filter holds, on the lane that can apply it.
+    # The instance's own filter must apply, which needs the ring lane.
     t.record("-B old -e sys_enter -F load getppid 3")
     assert [e["id"] for e in read(t / "trace.ctf")] == [110] * 3
     t.sh("rmdir $T/instances/old")
@@ -166,7 +166,7 @@ def test_large_ring_pages(t):
     if t.sh("test -e $T/buffer_subbuf_size_kb", None).status:
         t.refuses("ringtap record -e sched --subbuf-size 16 true", 1, "6.8")
         return
-    # 6.12 keeps the limit on one event's size that a small page has.
+    # Linux 6.12 limits an event to a small page, even with larger sub-buffers.
     sizes = [4060, 100, 4000] * 4
     work = "".join(f"job sized {size}; " for size in sizes)
     for _, trace in in_both_formats(

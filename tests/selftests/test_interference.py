@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Another program uses the instance in the middle of a recording."""
+"""Tests in which another program uses the instance during a recording."""
 
 from bursts import (BURST_SIZE, BURSTS, COUNT, EVENTS, PATHS, assert_adds_up,
                     numbers)
@@ -10,7 +10,10 @@ NOTICED = "wait_for grep -q 'another program' $LOG"
 
 
 def intrude(t, action, options=""):
-    """Yields the recordings of a burst, the action, and one more burst."""
+    """Records a burst, the shell command `action`, and another burst.
+
+    Yields the summary and the trace, once with the module and once without.
+    """
     (t / "work.sh").write_text(
         f"set -e; cd $T/instances/box; burst\n{action}\nburst")
     for path, option in PATHS.items():
@@ -31,7 +34,7 @@ def assert_marked(t, action, file, options=""):
         assert trace[-1].time - trace[0].time < 300e9
         assert "stepped back" not in summary.result.err
 
-        # The recording goes on, and the direct lane does not even notice.
+        # The recording continues, and the direct lane loses nothing.
         found = numbers(trace)
         assert len(found) == 6
         for (_, name, _), series in found.items():
@@ -56,7 +59,7 @@ def test_resizing(t):
 
 
 def test_snapshots(t):
-    """After the second, the instance has its first buffer again."""
+    """A gap is reported even if two ftrace snapshots swap the buffer back."""
     for summary, trace in intrude(
             t, "kill -STOP $PPID; echo 1 >>snapshot; burst; "
             f"echo 1 >>snapshot; kill -CONT $PPID; {NOTICED}"):
@@ -65,7 +68,7 @@ def test_snapshots(t):
 
 
 def test_changing_the_clock(t):
-    """With the recorder held up, events get times that are decades ahead."""
+    """While the recorder is stopped, events get TAI times decades ahead."""
     assert_marked(t, "kill -STOP $PPID; echo tai >>trace_clock; burst; "
                   "kill -CONT $PPID", "trace_clock")
 
@@ -80,7 +83,11 @@ def test_changing_the_page_size(t):
 
 
 def test_looking_costs_nothing(t):
-    """A new instance takes this option over, which stops it for a reader."""
+    """Reading the instance's `trace` file must not lose events.
+
+    A new instance inherits pause-on-trace from the top instance. That option
+    would pause tracing while the file is open.
+    """
     t.sh("echo 1 >$T/options/pause-on-trace")
     for summary, trace in intrude(t, "{ burst; head; } <trace"):
         assert_adds_up(summary, trace, {1: 3})
@@ -89,7 +96,11 @@ def test_looking_costs_nothing(t):
 
 
 def test_what_another_reader_takes_is_counted(t):
-    """After a flush, that reader would wait for ever."""
+    """Events that another program reads from the ring must count as lost.
+
+    Flushing is off, because a flush would empty the ring, and the other
+    program would then block for ever.
+    """
     for summary, trace in intrude(
             t, "head -1 trace_pipe; burst; dd if=per_cpu/cpu1/trace_pipe_raw "
             "of=/dev/null bs=64k count=1 status=none", "--flush 0"):

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""These tests install and run as a collection of the kernel's kselftest."""
+"""Checks that the selftests install and run as a kselftest collection."""
 
 import re
 
@@ -10,11 +10,11 @@ from kernels import long_form, since
 @since(7, 0)
 @long_form
 def test_runs_through_run_kselftest(t):
-    """A copy of the source is built here, as it would be in the guest."""
+    """Builds a copy of the source on the host, and runs it in a guest."""
     t.need_guest()
     kernel = t.target.name
     compiler = (KERNELS / kernel / "compiler").read_text().strip()
-    # Modules need their kernel's compiler.
+    # This wrapper for make builds modules with their kernel's compiler.
     (t / "make").write_text(f"""#!/bin/sh
         case " $* " in *" M="*)
             exec {TOP}/scripts/in-root {compiler} env -u MAKEFLAGS make "$@"
@@ -36,7 +36,8 @@ def test_runs_through_run_kselftest(t):
     assert {"config", "settings"} <= {
         file.name for file in (t / "installed/ringtap").iterdir()}
 
-    # The runner appends to /dev/stdout, which garbles a file but not a pipe.
+    # Use a pipe, because the runner appends to /dev/stdout, which garbles the
+    # output if that is a file.
     with t.another_guest() as guest:
         out = guest.sh("""
             cp -r installed /run; cd /run/installed; PATH=/usr/sbin:/usr/bin

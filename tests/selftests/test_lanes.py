@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The direct lane records what ftrace does, or else steps aside."""
+"""Tests that the direct lane matches ftrace, and when it is not used."""
 
 import re
 
@@ -11,7 +11,8 @@ from recordings import Together, in_both_formats
 SYSTEMS = ("block irq kmem net power raw_syscalls sched signal syscalls task "
            "timer workqueue").split()
 
-# The events of those systems that use what the kernel keeps from modules.
+# The events of SYSTEMS that may take the ring lane, because their probes need
+# something that the kernel does not export to modules.
 PRIVATE = {
     "kmem:kmem_cache_alloc", "kmem:kmem_cache_free", "kmem:rss_stat",
     "kmem:mm_page_alloc_extfrag", "net:net_dev_xmit_timeout",
@@ -32,8 +33,11 @@ load getppid 0
 
 
 def align(ours, theirs):
-    """The part of `theirs` that starts with the first of ours. The outer
-    recording's probes come first, and so have the earlier times."""
+    """Returns the slice of `theirs` that corresponds to `ours`.
+
+    `theirs` is the outer recording. Its probes run first, so its copy of an
+    event has the earlier timestamp.
+    """
     start = max(number for number, e in enumerate(theirs)
                 if e.name == ours[0].name and e.time <= ours[0].time)
     return theirs[start:start + len(ours)]
@@ -44,7 +48,7 @@ def lanes_of_events(t):
 
 
 def ring_notes(text):
-    """From a summary or from `doctor`: what is on the ring lane, by cause."""
+    """Returns the ring lane's events by cause, from a summary or doctor."""
     return {cause: set(events.split(", ")) for events, cause in
             re.findall(r"ring lane: (.*?), as ([^;\n]*)", text)}
 
@@ -133,7 +137,7 @@ def test_every_direct_event_equals_ftraces(t):
             # A task that is preempted between the probes may change its CPU.
             moved += our_event.cpu != their_event.cpu
             our_event.cpu = their_event.cpu
-            # A tick may come between the two probes.
+            # jiffies may advance between the two probes.
             if "now" in our_event.fields and "timer:timer" in our_event.name:
                 assert abs(our_event["now"] - their_event["now"]) < 100
                 our_event.fields["now"] = their_event.fields["now"]
@@ -159,9 +163,11 @@ def test_function_tracer_equals_ftraces(t):
 
     pid = load_run(run.result.out)[0]
     run.peer = run.traces["ring.dat"]
-    # The process was the innermost recorder's child until its exec.
+    # Compare only from the start of the workload. Before its exec, the process
+    # was a fork of the innermost recorder.
     begin = load_run(run.result.out)[1]
-    # Each round has 20 reads and writes, however few interrupts come.
+    # Each round makes 20 reads and writes, so this holds even without
+    # interrupts.
     assert len(run.assert_agree(
         lambda e: e.tid == pid and e.time > begin)) > 150
     for trace in run.traces.values():
@@ -178,20 +184,23 @@ def test_direct_lane_stays_on_for_tasks_and_cpus(t):
     assert len(trace.named("sys_enter_write")) == 15
 
 
-# Each is a change to the kernel's own header, and what it does to one class.
+# Edits to the kernel's event headers, as {header: {pattern: replacement}}.
+# Each edit breaks the direct lane's probes in a different way.
 FAULTS = {
     "irq": {
-        # It does not link.
+        # The probe calls an unexported symbol, so it does not link.
         r"__entry->irq = irq;": '__entry->irq = kallsyms_lookup_name("x");',
-        # Its record is no longer the kernel's.
+        # The probe's record layout differs from the kernel's.
         r"__field\(\s*unsigned int,\s*vec\s*\)": "__field(u16, vec)"},
-    # It draws a warning that the kernel makes an error.
+    # The probe causes a warning that the kernel's build treats as an error.
     "signal": {r"task->pid;": "strlen(task);"},
-    # What does not compile has a probe's name, and is in no class.
+    # The compile error is outside any event class, in a function that is named
+    # like a probe.
     "task": {r"(?m)^#include <linux/tracepoint.h>":
              r"\g<0>\nstatic inline int probe_helper(void) { return x; }"},
 }
-# Tracepoints that call their probes in a way that the module does not know.
+# Makes tracepoints call their probes in a way that the module does not
+# recognise.
 ODD_TRACEPOINTS = """
 #include <linux/tracepoint.h>
 #undef __DO_TRACE_CALL
@@ -217,7 +226,10 @@ def plant_faults(t):
 
 
 def record_with_odd_module(t, options, *arguments):
-    """Returns what the build said, what doctor said, and the summary."""
+    """Builds ringtap.ko against the edited headers, and records with it.
+
+    Returns the output of the build, the output of `doctor`, and the summary.
+    """
     built = t.here(f"""
         {TOP}/scripts/build-guest-module {t.target.name} odd {TOP}/Kbuild \\
             {TOP}/kmod -- direct-headers='irq missing signal task' \\
@@ -267,7 +279,10 @@ def test_broken_class_costs_only_its_own_speed(t):
 
 @long_form
 def test_isolated_cpus_are_left_alone(t):
-    """CPU 1 is isolated and quiet. CPU 2 is only tickless, and gets busy."""
+    """The recorder must not run on CPUs 1 and 2, or interrupt CPU 1.
+
+    CPU 1 is isolated and idle. CPU 2 is only tickless, and raises many events.
+    """
     (t / "work.sh").write_text("""
         ls /proc/$PPID/task >own
         cat /proc/$PPID/task/*/status /proc/self/status | grep allowed_list

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The tracers that measure latency."""
+"""Tests of the tracers that measure latency."""
 
 import re
 

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""What a recorder leaves when it dies with its container, guard and journal.
+"""Tests the cleanup after a recorder is killed together with its container.
 
-The harness checks that tracefs is as before.
+The guard process and the journal are then lost too. After each test, the
+harness checks that tracefs is unchanged.
 """
 
 from background import NUMBERED, jobs_of, numbers
@@ -60,7 +61,11 @@ def test_reset_needs_no_journal(t):
 
 
 def test_next_recording_spares_the_kept_and_the_living(t):
-    """Each container's recorder has the same pid."""
+    """Cleanup must remove neither what -k kept nor what a live recorder uses.
+
+    The recorders in the two containers have the same pid, so a pid cannot
+    identify the owner.
+    """
     done = t.sh(CONTAINERS + f"""
         container "ringtap record -q {NUMBERED} --kprobe 'p:alive ksys_sync' \\
             -o alive.ctf & until [ -e alive.ctf/kernel ]; do sleep .1; done"

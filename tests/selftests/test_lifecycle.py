@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""How a recording begins, ends and fails."""
+"""Tests of how a recording starts, ends and fails."""
 
 import re
 
@@ -18,7 +18,10 @@ def test_unknown_event_suggests_near_names(t):
 
 
 def test_kernels_complaint_is_the_one_about_this_write(t):
-    """A time namespace stands in for the drift of the error log's clock."""
+    """ringtap must quote the error_log entry of its own write, not an old one.
+
+    A time namespace simulates drift between the log's clock and ringtap's.
+    """
     record = "unshare -T --monotonic 1000 ringtap record"
     for slip, cause in (("-e sched_switch -f 'nope == 1'", "Field not found"),
                         ("-B top -e sched_switch -R hist:keys=nope",
@@ -26,7 +29,8 @@ def test_kernels_complaint_is_the_one_about_this_write(t):
                         ("--kprobe 'p:bad vfs_read x=%nope'", "register")):
         for _ in 1, 2:
             t.refuses(f"{record} {slip} true", 1, cause, "^")
-    # The kernel logs nothing about the second.
+    # The kernel logs nothing for the second error. ringtap must not quote the
+    # entry of the first error instead.
     message = t.sh("ringtap record -B top -e sched_switch -f 'nope == 1' true "
                    "2>/dev/null || ringtap record -B top -e sched_switch "
                    "-R nonsense true", 1).err
@@ -36,7 +40,7 @@ def test_kernels_complaint_is_the_one_about_this_write(t):
 def test_no_privilege(t):
     t.sh("cp $(which ringtap) $(which requests) .")
     t.refuses(f"{NOBODY} ./ringtap record -e sched true", 1, "root", "sudo")
-    # The module checks for itself, whatever the device's mode.
+    # The module checks privileges itself, whatever the device file's mode is.
     result = t.sh("trap 'chmod 600 /dev/ringtap' EXIT; chmod 666 /dev/ringtap"
                   f"\n{NOBODY} ./requests x", 2)
     assert "Operation not permitted" in result.err
@@ -117,7 +121,7 @@ def test_duration_and_signals(t):
 
 
 def test_sleeps_while_idle(t):
-    """A flush wakes the main thread and the one that syncs, and no reader."""
+    """A flush wakes the main thread and the sync thread, but no reader."""
     for option, waking in ("--flush 0", 0), ("", 2):
         t.sh(f"""
             count() {{ grep ^voluntary_ctxt /proc/$recorder/task/*/status; }}

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""A flight recorder whose buffers are far larger than its cgroup's limit."""
+"""Tests a flight recorder with buffers far above its cgroup's memory limit."""
 
 import json
 import re
@@ -7,7 +7,7 @@ import re
 from background import parse_snapshots
 from kernels import long_form
 
-# As CTF, they take 16 MB.
+# This many calls take 16 MB as CTF.
 CALLS = 1000000
 LIMITED = """
 C=/sys/fs/cgroup/ringtap-test; mkdir /run/work; here=$PWD
@@ -31,8 +31,12 @@ def counts_of(t, name):
 
 
 def test_snapshot_has_all_with_no_room_to_keep_it(t):
-    """Every folder of a guest is in memory. What a snapshot has taken away is
-    a counted loss in the next."""
+    """A snapshot is complete even if the recorder cannot keep a copy of it.
+
+    The guest's temporary folders are in memory, so there is no room for a
+    copy. The next snapshot must count the events that were not kept as
+    overwritten.
+    """
     t.need_guest()
     for option, first in (
             ("", "limited ringtap snapshot -o - | ringtap convert - first"),
@@ -72,7 +76,7 @@ def test_a_disk_keeps_all_for_the_next_snapshot(t):
 
 
 def test_a_wrapped_buffer_and_a_spike(t):
-    """The shared folder takes no memory."""
+    """The snapshot goes to the shared folder, which uses no guest memory."""
     t.need_guest()
     t.sh(f"""{LIMITED}
         start -b 12M -P $$ -c --snapshot-on ringtap_test:sized \\

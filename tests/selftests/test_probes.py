@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The user's probes miss nothing, and go with the last recording."""
+"""Checks that kprobes miss no events, and that the last user removes them."""
 
 from kernels import before
 from readers import read
@@ -34,7 +34,7 @@ def test_last_recording_removes_a_probe(t):
 
 
 def test_returns_of_many_sleepers(t):
-    """All of them are inside the function at once, until each gets a line."""
+    """Return probes must catch 60 tasks that block in the function at once."""
     (t / "sleepers").write_text("""
         mkfifo /run/gate; exec 3<>/run/gate; rm /run/gate
         for i in {1..60}; do read -u 3 & pids+=($!); done
@@ -50,10 +50,13 @@ def test_returns_of_many_sleepers(t):
     assert counts[:3] == [60] * 3 and counts[3] <= 2, counts
 
 
-# Later kernels may refuse to turn it off.
+# Newer kernels may refuse to set ftrace_enabled to 0.
 @before(7, 0)
 def test_function_hooks_are_on_while_a_kprobe_is(t):
-    """The harness fails it if the kernel gives up function tracing."""
+    """ftrace_enabled must be 1 while a recording uses a kprobe.
+
+    The harness also fails the test if the kernel warns and disables ftrace.
+    """
     probe = "--kprobe 'p:mine ksys_sync'"
     done = t.sh(f"""
         record() {{ ringtap record -q -o $1.ctf "${{@:2}}" 2>$1.log; }}

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The last released program works with this module, and its traces open."""
+"""Tests the last released program with this module, and reads its traces."""
 
 from background import NUMBERED, jobs_of, numbers
 from guest import TOP

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""`-o -` into `convert -`, and `-o net://` to an lttng-relayd on loopback."""
+"""Tests `-o -` piped into `convert -`, and `-o net://` to a local relayd."""
 
 import json
 import re
@@ -10,11 +10,12 @@ from kernels import long_form
 from readers import read, read_ctf, report
 
 LANES = {"direct": "", "ring": "--lane ring"}
-# `job direct N` raises this in a task, a soft and a hard interrupt.
+# `job direct N` raises this event in task, softirq and hardirq context.
 EVENT = "sched_kthread_stop_ret"
 LEVELS = 3
 
-# Its files are in the guest's memory until collect(), as 9p is slow.
+# Starts lttng-relayd. It stores traces in the guest's memory, because 9p is
+# slow. `collect` moves them to the test's folder.
 RELAYD = r"""
 store=$(mktemp -d -p /dev/shm) net=net://127.0.0.1:15342:15343
 viewers=net://127.0.0.1:15344
@@ -78,7 +79,7 @@ def test_pipe_carries_a_recording(t):
 
 
 def test_pipe_cut_off_keeps_what_came(t):
-    """The far end stops reading, and the recorder has to notice."""
+    """The reader closes the pipe, and the recorder must report the error."""
     for lane, option in LANES.items():
         t.sh(f"""
             (until [ -e {lane}.log ]; do sleep .1; done
@@ -95,7 +96,8 @@ def test_pipe_cut_off_keeps_what_came(t):
             assert "cut off" in message and "whole packets" in message
             counts.add(len(read(t / f"{lane}.{kind}").named(EVENT)))
         assert len(counts) == 1 and counts.pop() > 10000
-        # The name came before the events.
+        # Task names are sent before their events, so the truncated trace has
+        # them.
         assert any(" bash-" in line for line in report(t / f"{lane}.dat"))
 
 
@@ -112,7 +114,7 @@ def test_an_absent_collector_is_an_error(t):
 
 
 def test_two_senders_merge_by_time(t):
-    """They take turns, so a merge that is not by time shows."""
+    """The senders' events interleave, so a wrong merge order is visible."""
     with_relayd(t, f"""
         unshare -u bash -c 'echo other >/proc/sys/kernel/hostname
             exec ringtap record -o '$net' -e {EVENT} -f "ret >= 0"' \\
@@ -139,7 +141,10 @@ def test_two_senders_merge_by_time(t):
 
 
 def test_live_viewer_waits_for_no_idle_cpu(t):
-    """Nothing follows the events, so only a beacon can let them through."""
+    """A live viewer must show events even if no later event follows.
+
+    That works only if the recorder sends beacons for its idle streams.
+    """
     with_relayd(t, f"""
         record direct.log --live --name direct -e {EVENT}; first=$recorder
         record ring.log --live --name ring --lane ring -e {EVENT}
@@ -171,7 +176,7 @@ def test_live_viewer_waits_for_no_idle_cpu(t):
 
 @long_form
 def test_collector_stalls_then_dies(t):
-    """In all, kept + lost = emitted, in the summary and in the traces."""
+    """Kept + lost must equal emitted, in the summary and in the traces."""
     flood, burst = 1300000, 100
     for lane, option in LANES.items():
         result = with_relayd(t, f"""
@@ -205,7 +210,7 @@ def test_collector_stalls_then_dies(t):
 
 
 def test_sending_does_not_feed_itself(t):
-    """After one push, the events that sending raises have to die down."""
+    """Sending a trace raises network events, which must not loop for ever."""
     for lane, option in LANES.items():
         with_relayd(t, f"""
             record {lane}.log {option} -b 1M --flush 0 -e net -e tcp \\

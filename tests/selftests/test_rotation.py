@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Each chunk is a whole trace, and together they are the recording."""
+"""Checks that each chunk is a complete trace, and that no event is missing."""
 
 from collections import Counter
 

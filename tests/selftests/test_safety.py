@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The kernel stays healthy, and keeps its trace data to root."""
+"""Checks that the kernel survives stress, and only root can read traces."""
 
 from collections import defaultdict
 
@@ -34,7 +34,10 @@ def test_cpu_goes_and_comes(t):
 
 
 def test_cpu_goes_while_its_functions_are_traced(t):
-    """They go on after it has last looked for work, such as a wake-up."""
+    """A dying CPU still hits probes after its last chance to run irq_work.
+
+    The module uses irq_work to wake the reader, so it must not queue any then.
+    """
     t.need_guest()
     for _ in range(t.rounds(4, 20)):
         t.record("-p function -l '*cpu*' -l '*lock*' -l '*timer*' -M 2 -b 32 "
@@ -46,14 +49,15 @@ def test_cpu_goes_while_its_functions_are_traced(t):
 @only_with("X86")
 @long_form
 def test_cpu_that_comes_late_among_128(t):
-    """It has gone again before the recorder can look."""
+    """The CPU goes online and offline again while the recorder is stopped."""
     visit = f"echo 1 >{ONLINE}; burst 1; echo 0 >{ONLINE}"
     with t.another_guest(boot_options="possible_cpus=128 maxcpus=1") as guest:
         release, possible, *others = guest.sh(
             f"{LOAD_MODULES} uname -r; cd /sys/devices/system/cpu; "
             "cat possible present online").out.split()
         assert others == ["0-1", "0"]
-        # Later kernels take no absent CPUs from the option, nor from QEMU.
+        # Only Linux 6.1 is checked. Later kernels do not count absent CPUs as
+        # possible, whether the boot option or QEMU declares them.
         assert possible == "0-127" or not release.startswith("6.1.")
         for option in PATHS.values():
             summary, trace = record_bursts(
@@ -149,7 +153,7 @@ def test_jumbled_requests(t):
 
 
 def test_buffers_larger_than_memory(t):
-    """Each of the buffers would fit by itself, in all but the first."""
+    """Except in the first case, one buffer would fit, but not all of them."""
     t.need_guest()
     free = int(t.sh("awk '/MemAvailable/ { print $2 }' /proc/meminfo").out)
     for option, share in (("", 2), ("", 0.3), ("--no-module", 0.49),
@@ -181,6 +185,7 @@ def test_others_can_neither_read_nor_change(t):
     assert "/dev/ringtap: Operation not permitted" in result.err
     assert len(ours(read(t / "out"))) == 2 * BURST_SIZE
 
-    # A command that runs as another user inherits nothing of the recorder's.
+    # A command that runs as another user inherits none of the recorder's file
+    # descriptors.
     assert t.record("-e sched --user nobody ls /proc/self/fd"
                     ).result.out.split() == ["0", "1", "2", "3"]

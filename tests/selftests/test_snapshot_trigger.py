@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Each event of --snapshot-on causes a snapshot, or is counted as skipped."""
+"""Each --snapshot-on event must cause a snapshot, or be counted as skipped."""
 
 from background import recordings
 from readers import read
 
-# Whether the snapshots and the skipped events add up to $1 or more.
+# `counted N` succeeds if snapshots + skipped events add up to at least N.
 COUNTED = """
 counted() {
     ringtap status --json >status.json
@@ -20,7 +20,10 @@ def total(t):
 
 
 def test_every_spike_is_accounted_for(t):
-    """They go on while snapshots are written, and overflow the wire's ring."""
+    """Trigger events must be counted even while a snapshot is being written.
+
+    There are enough of them to overflow the ring of the trigger's instance.
+    """
     for interval in "0", "20ms":
         t.sh(COUNTED + f"""
             ringtap start --snapshot-on 'sys_enter_getppid:COMM == "load"' \\
@@ -38,7 +41,10 @@ def test_every_spike_is_accounted_for(t):
 
 
 def test_own_events_are_no_spikes(t):
-    """In a pid namespace, that holds for the thread that writes snapshots."""
+    """The recorder's own events must not trigger a snapshot.
+
+    In a pid namespace, this is true only for the thread that writes snapshots.
+    """
     (t / "script").write_text(COUNTED + """
         set -e; mount -t tmpfs none /run
         ringtap start --snapshot-on sys_enter_getppid --snapshot-after 0 \\

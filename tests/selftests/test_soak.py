@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Numbered events on both lanes, while all else happens that may happen."""
+"""Counts both lanes' events during rotation, snapshots, hotplug and stalls."""
 
 import random
 import re
@@ -10,12 +10,14 @@ from concurrent.futures import ThreadPoolExecutor
 from kernels import long_form, only_if
 
 CPUS = 3
-# The filter, which lets all through, puts the second on the ring lane.
+# The filter accepts every event. It only forces the second event onto the ring
+# lane.
 EVENTS = ("-e sys_enter_ioprio_get -e sys_enter_timer_getoverrun "
           "-f 'common_pid > 0'")
 HOTPLUG = ("flock /run/soak/{cpu} sh -c 'echo $((! $(cat $0))) >$0' "
            "/sys/devices/system/cpu/cpu{cpu}/online")
-# Each lets the events go on, up to the next one's moment.
+# The disturbances. In each, {go} lets soak-emit continue up to the event count
+# at which the next disturbance starts.
 ACTIONS = (
     "{go}; ringtap rotate",
     "{go}; ringtap snapshot --name flight -o snapshot-{n}",
@@ -30,7 +32,10 @@ Run = namedtuple("Run", "count first last begin end")
 
 
 def tally(t, path):
-    """By stream, what babeltrace2 reads and what it reports as lost."""
+    """Returns the events that babeltrace2 reads, and the lost events.
+
+    Both results are indexed by stream name.
+    """
     done = t.here(f"babeltrace2 --clock-cycles --no-delta {path} | soak-count")
     runs = {name: Run(*map(int, numbers))
             for name, *numbers in map(str.split, done.out.splitlines())}
@@ -43,7 +48,10 @@ def tally(t, path):
 
 
 def assert_adds_up(tallies, emitted):
-    """For the traces of one whole recording. Returns how many were lost."""
+    """Checks that kept + lost = emitted over all the traces of one recording.
+
+    Returns the number of lost events, by stream.
+    """
     runs, lost = defaultdict(list), Counter()
     for some_runs, some_lost in tallies:
         lost += some_lost
@@ -59,7 +67,11 @@ def assert_adds_up(tallies, emitted):
 
 
 def disturb(guest, total, rounds):
-    """The moments are counts of events, and so the same on every machine."""
+    """Runs each of ACTIONS `rounds` times, in random order.
+
+    They are scheduled by event count, not by time, so every machine runs the
+    same schedule.
+    """
     dice = random.Random(12)
     actions = dice.sample(ACTIONS * rounds, len(ACTIONS) * rounds)
     moments = [0, *sorted(dice.randrange(total) for _ in actions[1:]), total]

@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""An output that takes no more holds up neither the end of tracing nor the
-user."""
+"""Checks that tracing can be stopped and ringtap ended while output blocks."""
 
 import json
 
@@ -8,14 +7,16 @@ from background import NUMBERED, jobs_of, numbers
 from readers import read
 
 FLOOD = 150000
-# The direct lane stops just after the instance, in the same thread.
+# `is_off` succeeds when both lanes have stopped. One thread stops the instance
+# and then the direct lane, so it also checks that no thread is still running.
 IS_OFF = """
 is_off() {
     ! grep -qsx 1 $T/instances/*/tracing_on &&
         ! grep -qs ') R ' /proc/$recorder/task/*/stat
 }
 """
-# Nothing reads the FIFO until `read_on`. The flood is more than it holds.
+# The recorder writes to a FIFO that nothing reads until `read_on`. `flood`
+# raises more events than the FIFO can hold.
 STALL = f"""{IS_OFF}
 is_held_up() {{ grep -qs pipe_write /proc/$recorder/task/*/wchan; }}
 is_tidy() {{ ! pgrep ringtap && ! ls $T/instances/*; }}
@@ -41,7 +42,7 @@ def floods_in(t, stream):
 
 
 def test_tracing_stops_and_the_trace_waits(t):
-    """The first flood is whole in the end, and the second came too late."""
+    """The trace has the whole flood, and no event from after the stop."""
     for name, start in (
             ("signal", "stall; flood; kill $recorder"),
             ("no-module", "stall --no-module; flood; kill $recorder"),
@@ -74,7 +75,10 @@ def test_reset_ends_it(t):
 
 
 def test_a_late_second_signal_while_messages_stall_too(t):
-    """The warning of the probe's misses waits for the same reader."""
+    """A second signal must end ringtap even while its stderr is blocked.
+
+    ringtap blocks there when it warns that the kprobe has missed events.
+    """
     t.sh(f"""{STALL}
         mkfifo /run/fifo; exec 9<>/run/fifo
         ringtap record --kprobe 'r1:nap hrtimer_nanosleep' {NUMBERED} \\
@@ -98,7 +102,7 @@ def test_the_two_signals_of_timeout_are_one(t):
 
 
 def test_a_frozen_disk(t):
-    """The daemon's main thread waits for it, in a flush."""
+    """`stop` must end tracing while the daemon is blocked in a flush."""
     t.need_guest()
     t.here("truncate -s 16M disk.img; mkfs.ext4 -q -b 4096 disk.img")
     t.sh(f"""{IS_OFF}

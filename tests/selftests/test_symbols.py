@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Every address has the name of the function that was there at the time."""
+"""Checks that an address is named after the function it held at that time."""
 
 import re
 
@@ -13,7 +13,7 @@ VFS_READ = "-p function -l vfs_read -F"
 @with_symbols
 def test_names_that_kptr_restrict_hides(t):
     t.need_guest()
-    # The outer recording shows each change to the sysctl.
+    # The outer recording counts the inner recorders' writes to the sysctl.
     (t / "inner").write_text(f"""
         set -e
         ringtap record -e sched_switch -o unneeded true
@@ -36,7 +36,10 @@ def test_names_that_kptr_restrict_hides(t):
 
 
 def test_a_kill_puts_kptr_restrict_back(t):
-    """The open() of a pipe keeps the recorder where the sysctl is lowered."""
+    """Kills the recorder while it has kptr_restrict lowered.
+
+    A FIFO is mounted over /proc/kallsyms, so the recorder blocks in open().
+    """
     t.need_guest()
     t.sh(f"""
         old=$(<{RESTRICT}); trap 'echo $old >{RESTRICT}; rm /run/stuck' EXIT
@@ -50,7 +53,7 @@ def test_a_kill_puts_kptr_restrict_back(t):
 
 
 def callers_in(text):
-    """Of the function tracer's events, without the hash of a BPF program."""
+    """Returns the callers in function events, without BPF programs' hashes."""
     return re.findall(r"(?: <-- |parent_ip=|parent_ip_symbol = .)"
                       r"(?:bpf_prog_\w{16}_)?([^\s\"]+)", text)
 
@@ -67,7 +70,7 @@ def every_reading(t, name):
 
 @with_symbols
 def test_code_that_comes_and_goes(t):
-    """Each takes the memory that the one before it has left."""
+    """Each module or BPF program reuses the addresses of the previous one."""
     t.need_guest()
     (t / "job").write_text("""
         set -e
@@ -91,7 +94,8 @@ def test_code_that_comes_and_goes(t):
 @with_symbols
 def test_a_module_that_goes_keeps_its_names(t):
     t.need_guest()
-    # ftrace clears the top ring as it goes, if its events were ever on there.
+    # Reload the module first. If its events were ever enabled in the top
+    # instance, ftrace would clear that ring when the module is unloaded.
     t.sh("rmmod ringtap_test; insmod $MODULES/tests/ringtap_test.ko")
     for path, options in ("module", ""), ("user space", "--no-module"):
         t.record(f"{options} --symbols -B top -o out bash -c "
@@ -106,7 +110,10 @@ def test_a_module_that_goes_keeps_its_names(t):
 
 
 def test_symbols_are_not_read_without_a_use(t):
-    """These events could show a function, and none that does is raised."""
+    """kallsyms must not be read if no recorded event has a function address.
+
+    One enabled event has such a field, but that event never occurs.
+    """
     t.need_guest()
     (t / "inner").write_text("ringtap record -e sched_switch "
                              "-e sched_kthread_work_execute_start -o out true")

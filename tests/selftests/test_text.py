@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""stream, report, list and doctor."""
+"""Tests of the commands stream, report, list and doctor."""
 
 import re
 
@@ -23,11 +23,13 @@ def test_report_prints_what_trace_cmd_would(t):
         theirs = report(t / "out.dat", *options)
         ours = ours.splitlines()[1:]
         if "-F" in options:
-            # trace-cmd drops the mark of a loss with the event after it.
+            # When trace-cmd filters an event out, it also drops the loss
+            # marker before that event.
             ours, theirs = ([line for line in lines if "DROPPED" not in line]
                             for lines in (ours, theirs))
         if "--cpu" in options:
-            # Its plugin then renames tasks after events that it does not show.
+            # Ignore task names. With --cpu, trace-cmd's plugin also takes
+            # names from events that are not shown.
             ours, theirs = ([re.sub(r"^.{16}-", "", line) for line in lines]
                             for lines in (ours, theirs))
         for our_line, their_line in zip(ours, theirs):
@@ -52,7 +54,8 @@ def test_stream_and_both_formats_print_the_same(t):
         times = [float(re.search(r"\] +([\d.]+):", line)[1]) for line in live]
         assert times == sorted(times)
 
-        # A live view shows the name that a task had at about that time.
+        # Ignore task names, because `stream` shows the name that a task had at
+        # about the time of the event.
         expected, stored, live = (
             [line.split("-", 1)[1] for line in without_times(lines, pid)]
             for lines in (report(t / "out.dat"),
@@ -63,7 +66,7 @@ def test_stream_and_both_formats_print_the_same(t):
 
 
 def test_stream_prints_while_it_runs(t):
-    """No later event comes to push these out."""
+    """Each event must be printed promptly, although no later event follows."""
     for path in "", "--no-module":
         t.sh(f"""
             ringtap stream {path} -e sized -e sched_kthread_stop_ret bash -c '
@@ -134,7 +137,7 @@ def test_doctor_tells_causes_apart(t):
             text = finding(subject, **options)
             assert re.search(pattern, text), text
 
-        # A module folder of our own, in place of the kernel's.
+        # Replace the kernel's module folder with an empty one for this test.
         sick.sh("""
             mkdir /run/modules; mount -t tmpfs none /usr/lib/modules
             mkdir -p /lib/modules/{$(uname -r),0.1}/extra; depmod 2>/dev/null

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Function tracers, stacks and probes."""
+"""Tests of the function tracers, stack traces, probes and markers."""
 
 import re
 
@@ -183,7 +183,7 @@ def test_probes(t):
 
 
 def test_probe_that_faults_keeps_its_other_values(t):
-    """The kernel then leaves two locators that overlap."""
+    """After a fault, the kernel writes two string locators that overlap."""
     path = "/no/" + "long" * 40
     t.record("--kprobe 'p:two do_sys_openat2 bad=+0(+0($arg1)):string "
              f"path=+0($arg2):ustring' -F cat {path}")
@@ -223,7 +223,11 @@ def test_markers(t):
 
 
 def test_a_marker_too_long_for_the_ring_is_cut(t):
-    """Before 6.8, all rings have the same pages, and ftrace cuts it."""
+    """The marker is written to an instance whose pages are larger.
+
+    Before Linux 6.8, all rings have the same page size, so ftrace itself
+    truncates the marker.
+    """
     t.record("-e lifetime -o out.dat bash -c '" + """
         mkdir $T/instances/wide; cd $T/instances/wide
         [ ! -e buffer_subbuf_size_kb ] || echo 16 >buffer_subbuf_size_kb

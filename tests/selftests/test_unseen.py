@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Losses that ftrace's ring does not count are avoided, or else reported."""
+"""Checks that losses which ftrace does not count are avoided or reported."""
 
 import re
 
@@ -12,7 +12,8 @@ from readers import read
 HIST = "hist:keys=common_timestamp"
 TRIGGER = "$T/instances/box/events/sched/sched_kthread_stop/trigger"
 
-# Fifteen tasks are in hrtimer_nanosleep() at once, and no other task is.
+# This Perl script has 15 tasks sleep in hrtimer_nanosleep() at the same time.
+# No other task is in that function during the test.
 SLEEPERS = """
 sub sleeps { open my $f, "/proc/$_[0]/stat"; <$f> =~ / S / }
 my @tasks = map { fork || exit sleep 999 } 1 .. 15;
@@ -21,14 +22,18 @@ kill KILL => @tasks;
 1 while wait > 0;
 """
 
-# It fails to open one short path and five long ones, with flags of its own.
+# This Perl script tries to open one short path and five long ones. The probe's
+# filter recognises these calls by the flag 1024.
 OPENER = 'sysopen F, $_, 1024 for "short", ("/x" x 1100) x 5;'
 OPEN_PROBE = ("--kprobe 'p:open do_sys_openat2 flags=+0($arg3):u64 "
               "a=+0($arg2):ustring b=+0($arg2):ustring' -f 'flags & 1024'")
 
 
 def strictly(t, arguments, status):
-    """Yields a recording with the module and one without."""
+    """Records with --fail-on-loss, once with the module and once without.
+
+    Expects the exit `status`, and yields each summary and trace.
+    """
     for path, option in PATHS.items():
         summary = parse_summary(t.sh(
             f"{BURSTS} ringtap record --fail-on-loss {option} {arguments}",
@@ -44,7 +49,10 @@ def strictly(t, arguments, status):
 
 
 def snapshot(t, arguments, work):
-    """Returns what a flight recorder says at a snapshot, and the trace."""
+    """Runs `work` under a flight recorder, and takes a snapshot.
+
+    Returns the snapshot's messages and its trace.
+    """
     said = t.sh(f"""{BURSTS}
         ringtap start {arguments} 2>/dev/null; trap 'ringtap reset' EXIT
         {work}
@@ -93,7 +101,10 @@ def test_large_tracepoints_are_kept(t):
 @only_with("HIST_TRIGGERS")
 @since(6, 10)
 def test_large_events_of_tracepoints_are_counted(t):
-    """The event has the path twice. So small a ring has small pages."""
+    """The event holds the long path twice, so it does not fit in a ring page.
+
+    `-b 32` keeps the ring's pages small.
+    """
     options = "-e sched_prepare_exec -f 'filename ~ \"*true\"' -b 32"
     work = "long=/bin$(printf /.%.0s {1..1100})/true; $long; /bin/true; $long"
     for summary, trace in strictly(t, f"{options} bash -c '{work}'", 3):
@@ -106,7 +117,11 @@ def test_large_events_of_tracepoints_are_counted(t):
 
 @only_with("HIST_TRIGGERS")
 def test_ftrace_clears_the_ring_unasked(t):
-    """Nothing is read before that, and the clock may stay as it is."""
+    """A gap must be reported when ftrace clears the ring as a side effect.
+
+    The recorder has read nothing by then, and the clock does not always
+    change, so neither shows that the ring was cleared.
+    """
     probe = "$T/instances/box/events/kprobes/guest/enable"
     for action in (
             f"echo {HIST} >>{TRIGGER}", f"echo {HIST}:clock=mono >>{TRIGGER}",
@@ -119,7 +134,8 @@ def test_ftrace_clears_the_ring_unasked(t):
             assert "hist trigger" in summary.result.err
             assert "stepped back" not in summary.result.err
 
-    # A flight recorder has its clock back before anyone asks for a snapshot.
+    # A flight recorder must restore its clock at once, not only at the next
+    # snapshot.
     said, trace = snapshot(t, f"{EVENTS} -B box --lane ring", f"""
         burst; echo {HIST} >>{TRIGGER}
         wait_for grep -qF [mono] $T/instances/box/trace_clock
@@ -150,7 +166,8 @@ def test_misses_of_return_probes_are_counted(t):
         assert (len(trace), summary.lost) == (5, 10)
         assert "kprobes/nap missed 10 events" in summary.result.err
 
-    # These are someone else's, and have one name. Only the second misses.
+    # The test creates two probes with the same name, outside ringtap. Only the
+    # second probe misses events.
     t.sh("""cd $T; echo r20:wide/nap hrtimer_nanosleep >>kprobe_events
         echo r3:narrow/nap hrtimer_nanosleep >>kprobe_events
         echo 1 >events/narrow/enable""")
@@ -169,7 +186,9 @@ def test_trace_printk_is_kept_or_counted(t):
         for _ in strictly(t, f"-e lifetime -e sched_prepare_exec {work}", 0):
             assert re.findall(r"number (\d)", t.here(
                 "ringtap report trace.ctf").out) == ["1", "2"]
-        # Whoever else begins to trace finds the lines in the top instance.
+        # When another program creates an instance, ringtap gives
+        # trace_printk() back to the top instance. The lines then count as
+        # lost.
         work = ("bash -c 'mkdir $T/instances/x; wait_for grep -q 1 "
                 "$T/options/trace_printk_dest; job printk 1; job printk 2; "
                 "rmdir $T/instances/x'")
@@ -187,7 +206,10 @@ def test_trace_printk_is_kept_or_counted(t):
 
 @long_form
 def test_trace_printk_of_plain_words(t):
-    """In a guest where no other module has a call with a format."""
+    """A trace_printk() without format arguments must be counted as lost too.
+
+    This needs a new guest, where no loaded module calls it with arguments.
+    """
     with t.another_guest() as guest:
         said = guest.sh("""
             insmod $MODULES/kmod/ringtap.ko
@@ -198,7 +220,7 @@ def test_trace_printk_of_plain_words(t):
 
 
 def test_each_marker_is_recorded_once(t):
-    """In both recordings, and over the ends of many pages."""
+    """Uses two recordings, and identical markers that fill several pages."""
     (t / "work.sh").write_text("""set -e; cd $T/instances
         for instance in ringtap-[0-9]* ..; do
             for i in {1..150}; do echo same; done >$instance/trace_marker
@@ -219,7 +241,10 @@ def test_each_marker_is_recorded_once(t):
 
 @before(6, 8)
 def test_clearing_the_top_instance_freezes_nothing(t):
-    """Its tracing_on reads 0 meanwhile, for a few grace periods."""
+    """Clearing the top instance must not freeze a flight recorder.
+
+    During the clear, its tracing_on reads 0 for a few RCU grace periods.
+    """
     t.need_guest()
     for option in PATHS.values():
         _, trace = snapshot(t, f"{EVENTS} {option}", """

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Newer kernels put paths and data in the events of system calls."""
+"""Tests the paths and data that newer kernels add to system call events."""
 
 import re
 
@@ -9,7 +9,7 @@ from recordings import Together
 
 LONG_PATH = "/" + "long" * 100
 DATA = bytes(range(200))
-# The last three calls have a bad pointer, no data, and two paths.
+# The last three calls test a bad pointer, an empty write and two paths.
 CALLS = f"""
 load getppid 0
 perl -e 'open F, ">", "/dev/null";
@@ -43,13 +43,14 @@ def test_both_lanes_keep_what_ftrace_does(t):
     begin, pid = load_run(run.result.out)[1], perls(run.peer)[0].tid
     run.assert_agree(lambda e: e.tid == pid and e.time > begin)
     for trace in map(perls, run.traces.values()):
-        # The kernel takes the letters of Latin-1 to be printable.
+        # The kernel treats Latin-1 letters as printable, so it keeps the 0xff.
         assert paths(trace) == ["/etc/passwd", LONG_PATH[:63] + "...",
                                 "/a.b.\udcff"]
         assert written(trace) == [DATA[:63], b"ab", b"", b""]
         assert (trace[-1]["__oldname_val"], trace[-1]["__newname_val"]) == (
             "/no/one", "/no/two")
-    # It prints them even with a libtraceevent that is older than the kernel.
+    # ringtap must print the data even if libtraceevent is older than the
+    # kernel.
     assert re.search(r"sys_enter_write: .*\((97 98|\{0x61,0x62\})\), count",
                      t.here("ringtap-sanitized report auto.ctf").out)
 
@@ -77,7 +78,7 @@ def test_older_kernel_keeps_none(t):
 
 @since(6, 19)
 def test_todays_readers_read_both_formats(t):
-    """Those of Debian sid."""
+    """Uses the babeltrace2 and trace-cmd of Debian sid."""
     sid = t.in_root("sid")
     nr_kinds = len(t.sh("grep -E '^(sched|syscalls):' "
                         "/sys/kernel/tracing/available_events").out.split())
@@ -85,7 +86,8 @@ def test_todays_readers_read_both_formats(t):
         summary = t.record(f"-e sched -e syscalls -o /run/out.{kind} -- "
                            f"cat /etc/passwd; mv /run/out.{kind} .")
         assert summary.direct + summary.ring == nr_kinds
-        # Four events of NUMA balancing use what the kernel keeps private.
+        # Up to four NUMA balancing events take the ring lane, because their
+        # probes need kernel internals.
         assert summary.ring <= 4 and not summary.lost
         if kind == "ctf":
             trace = read_ctf(t / "out.ctf", prefix=sid)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""CTF gives the right picture in the tools that people look at it with."""
+"""Checks the CTF output against Trace Compass and the LTTng analyses."""
 
 import json
 import re
@@ -13,7 +13,7 @@ from recordings import PATHS
 
 Task = namedtuple("Task", "tid pid maker cpu_ns sleeps")
 
-# Tasks that are there before the recording: a stopped one, and its zombie.
+# Starts two tasks before the recording: a sleeping one, and its zombie child.
 ELDERS = """
 cp /bin/sleep /dev/shm/elder
 nice -n 7 bash -c '
@@ -32,7 +32,7 @@ trap 'losetup -d $disk' EXIT
 
 
 def tasks_of(text):
-    """What tests/tools/known printed."""
+    """Parses the output of tests/tools/known.c into Tasks, by name."""
     lines = re.findall(r"^([a-z]+)((?: \d+){5})$", text, re.M)
     return {name: Task(*map(int, rest.split())) for name, rest in lines}
 
@@ -108,7 +108,7 @@ def test_trace_compass_finds_every_event_that_it_reads(t):
     names, trace = compass.check(t / "out")
     assert names >= {*compass.LAYOUT, "sys_openat", "exit_syscall_openat"}
     assert trace.named("sys_openat")[-1].context == {"procname": "true"}
-    # The analyses do not choke on the fields of system calls.
+    # The LTTng analyses must accept the fields of the system call events.
     analyse(t, "cputop")
 
 
@@ -117,7 +117,8 @@ def test_trace_compass_opens_every_event(t):
     names, trace = compass.check(t / "out")
     assert len(names) > 1000
     assert "enum : u64" in (t / "out/kernel/metadata").read_text()
-    # viewers.rst says that it shows these only as events.
+    # Trace Compass shows x86's vectors as events but not as interrupts, as
+    # Documentation/viewers.rst states.
     assert "local_timer_entry" in trace.names()
     assert "local_timer" not in compass.shown_interrupts(trace)
 
@@ -132,7 +133,9 @@ def test_trace_compass_names_system_calls(t):
         assert calls.count("getppid") == 3 and "enter" not in calls
         assert "raw_syscalls:sys_enter" in {e.name for e in trace}
 
-    # It keeps its short name where no call has another, whatever is declared.
+    # raw_syscalls:sys_enter is named "sys_enter" unless events of single
+    # system calls are recorded too. Events that are only declared do not
+    # count.
     t.here("ringtap convert auto both.dat; ringtap convert both.dat both\n"
            "ringtap convert -e raw_syscalls auto raw")
     t.record("-a -e raw_syscalls -o raw.dat true")
@@ -153,8 +156,8 @@ def test_trace_compass_names_system_calls(t):
 
 
 def test_trace_compass_counts_every_loss(t):
-    # The recorder is stopped while a burst overflows its buffer. With -m, it
-    # gets to write in between.
+    # The recorder is stopped while each burst overflows its buffer. It runs
+    # between the bursts, so that it writes enough to reach the -m limit.
     (t / "bursts").write_text("""
         for burst in $(seq $1); do
             kill -STOP $PPID; wait_for grep -q ') T' /proc/$PPID/stat
@@ -171,7 +174,8 @@ def test_trace_compass_counts_every_loss(t):
         assert compass.shown_losses(t / name) == summary.lost_by_cpu
     assert "dropped for -m" in summary.result.err
 
-    # What was added is no damage, and no event of ringtap's own readers.
+    # ringtap adds an event with the count of the last loss. repair must not
+    # treat that event as damage, and report and convert must not count it.
     before = read_ctf(t / "last")
     assert before.state[-1]["count"] == before.lost[1]
     assert "added" not in t.here("ringtap repair last").err
@@ -192,7 +196,10 @@ def test_ftrace_names_are_the_kernels(t):
 
 
 def analyse(t, tool, *options):
-    """Each table's rows, by its class; and the time that was analysed."""
+    """Runs an LTTng analysis on the trace "out".
+
+    Returns the rows of its tables by table class, and the analysed time in ns.
+    """
     out = output_of(*t.in_root("analyses"), f"lttng-{tool}-mi", *options,
                     t / "out")[0]
     results = json.loads(out)["results"]
@@ -204,7 +211,7 @@ def analyse(t, tool, *options):
 
 
 def counters(text, label):
-    """From /proc/interrupts or /proc/softirqs, over both CPUs."""
+    """Sums the two CPUs' counts in /proc/interrupts or /proc/softirqs."""
     return sum(map(int, re.search(rf"^ *{label}: +(\d+) +(\d+)", text,
                                   re.M).groups()))
 
@@ -242,7 +249,8 @@ def check_irqstats(t, trace):
              for row in tables["hard-stats"] + tables["soft-stats"]}
     hard = Counter(e["irq"] for e in trace.named("irq_handler_exit"))
     busiest = hard.most_common(1)[0][0]
-    # The kernel's own counts, taken both inside the recording and around it.
+    # The kernel's counters were read just outside and just inside the
+    # recording. The analysis must give a count between the two differences.
     texts = [(t / f"counts{number}").read_text() for number in range(4)]
     for key, label in ((True, busiest), busiest), ((False, 1), "TIMER"):
         before, first, last, after = (counters(text, label) for text in texts)
@@ -261,7 +269,8 @@ def check_disk(t, trace):
     tables = analyse(t, "iousagetop")[0]
     assert [(row[0]["name"], row[1]["value"])
             for row in tables["per-disk-top-request"]] == [(name, 17)]
-    # Reads and writes have a table each. A kernel thread may issue either.
+    # Reads and writes are in separate tables. A kernel thread may issue some
+    # of the requests, so count them by thread.
     shares = Counter((e.tid, e["rwbs_text"][0]) for e in requests)
     assert sorted((row[0]["tid"], row[1]["value"])
                   for row in tables["per-process-top-block"]) == sorted(
@@ -270,7 +279,8 @@ def check_disk(t, trace):
 
 def test_lttng_analyses_cover_the_whole_recording(t):
     t.need_guest()
-    # The marker makes a stream that has one early event, and no more.
+    # The marker creates a stream with only one early event. That stream must
+    # not shorten the time that the analyses cover.
     result = t.sh(WITH_DISK + """
         count() { cat /proc/interrupts /proc/softirqs >counts$1; }
         export -f count; count 0
@@ -308,7 +318,7 @@ def check_analyses_of_dd(t, events):
 
     row_of_dd(analyse(t, "cputop", "--limit", "99")[0]["per-process"])
     tables = analyse(t, "iousagetop")[0]
-    # Of its two tables, that of writes comes last.
+    # There is a table of reads and one of writes. The last row is for writes.
     assert row_of_dd(tables["per-process-top"])[1]["value"] == 40960
     written = {row[0]["path"]: row[1]["value"]
                for row in tables["per-file-top"]}
@@ -361,7 +371,7 @@ def test_symbols_and_messages(t):
     assert shown("printk", "bprint", "text") == [
         f"number {number} of ringtap_test" for number in range(3)]
 
-    # What was added stays out of the way back.
+    # ringtap's own report must not show the fields that --symbols added.
     assert t.here("ringtap report printk").out.count(" of ringtap_test\n") == 3
     assert "vfs_write" in t.here("ringtap report direct").out
 
@@ -374,7 +384,7 @@ def test_packetized_metadata_and_index(t):
     assert (kernel / "metadata").read_bytes()[:4] == struct.pack("=I",
                                                                  0x75d11d57)
     assert (kernel / "metadata").stat().st_size > 8192
-    # They warn of an index that is wrong, or silently read less.
+    # With a wrong index, the readers would warn or silently read fewer events.
     for reader in "babeltrace", "babeltrace2":
         assert len(read_ctf(t / "out", reader)) == summary.events
     for stream in compass.streams_of(t / "out"):

@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""For the kernel that checks itself. These come last, to see the rest."""
+"""Tests that need the debug kernel.
+
+They run last, so that they also detect leaks and locking errors of other
+tests.
+"""
 
 from bursts import EVENTS
 from kernels import only_with
@@ -26,7 +30,8 @@ def test_each_allocation_may_fail(t):
 @only_with("DEBUG_KMEMLEAK")
 def test_nothing_has_leaked(t):
     t.record(f"{EVENTS} -e syscalls -p function -l vfs_read -F load mixed 1")
-    # An object is a leak once it is 5 s old, and two scans have missed it.
+    # kmemleak reports an object only if it is 5 s old and two scans have found
+    # no pointer to it.
     leaks = t.sh(DEBUGFS + """
         rmmod ringtap; echo scan >kmemleak; sleep 5; echo scan >kmemleak
         cat kmemleak; insmod $MODULES/kmod/ringtap.ko""").out
@@ -35,5 +40,5 @@ def test_nothing_has_leaked(t):
 
 @only_with("PROVE_LOCKING")
 def test_lockdep_is_still_on(t):
-    """Its first report turns it off, even one from before the tests."""
+    """lockdep disables itself at its first report, even one during boot."""
     t.sh("grep -x ' debug_locks: *1' /proc/lockdep_stats")

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Shares the tests among processes, each of which has one guest at a time."""
+"""Distributes the tests among worker processes, each with its own guest."""
 
 import gc
 import multiprocessing
@@ -16,7 +16,7 @@ from harness import Skip
 
 @dataclass
 class Place:
-    """Where tests run. Each worker makes a target of its own for it."""
+    """Where tests run. Each worker creates its own target for a Place."""
 
     name: str
     make_target: Callable
@@ -40,7 +40,7 @@ class Outcome:
 
 
 def run_job(job, target):
-    """Keeps the files of a test that fails."""
+    """Runs one test. The test's folder is removed unless the test fails."""
     outcome = Outcome(f"{job.place.name} {job.name}")
     folder = target.folder / job.name
     began = time.monotonic()
@@ -67,10 +67,12 @@ def take_jobs(jobs, next_index):
 
 
 def work(jobs, next_index, outcomes):
-    # Looking for cycles among a million events would double a test's time.
+    # Collect garbage rarely. With a million event objects, the default
+    # threshold would double a test's run time.
     gc.set_threshold(1000000)
-    # A background job or nohup ignores these signals. The programs under test
-    # would inherit that, and miss the signals that the tests send them.
+    # These signals are ignored in a background job or under nohup. Restore
+    # them, or else the programs under test would also ignore the signals that
+    # tests send.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGHUP, signal.SIG_DFL)
     place = target = None
@@ -89,7 +91,10 @@ def work(jobs, next_index, outcomes):
 
 
 def run(jobs, count):
-    """Yields an Outcome for each job, but for one that kills its worker."""
+    """Runs the jobs in `count` processes, and yields an Outcome for each job.
+
+    A job that kills its worker process yields nothing.
+    """
     forks = multiprocessing.get_context("fork")
     next_index = forks.Value("i")
     pipes = []
