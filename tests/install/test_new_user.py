@@ -1,14 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Installs ringtap in a guest as a new user would, away from the checkout.
+"""Installs ringtap in a guest, in the ways that a new user would.
 
-`make check-install` has built the packages. DKMS is slow under emulation.
+`make check-install` builds the packages first. These tests are slow, because
+DKMS compiles the module under emulation.
 """
 
 from guest import KERNELS, TOP
 from harness import parse_summary
 from readers import read, report
 
-# No ringtap of the checkout's is in reach.
+# Reset PATH, so that the ringtap in the source tree cannot be found.
 AS_USER = "PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin\n"
 
 STATE = """
@@ -19,13 +20,13 @@ find /usr/local /usr/bin /usr/src /usr/share/{man,doc,bash-completion} \\
 
 
 def give_headers(t):
-    """As installing linux-headers would."""
+    """Links the kernel headers into place, as linux-headers would."""
     t.sh(f"ln -sfn {(KERNELS / t.target.name / 'headers').resolve()} "
          "/lib/modules/$(uname -r)/build")
 
 
 def patiently(t, script):
-    """For what takes longer than one command may."""
+    """Runs a script that may take longer than the time limit of t.sh()."""
     (t / "job.sh").write_text(f"set -e\n{AS_USER}{script}\n")
     t.sh("rm -f /run/status; "
          "{ bash job.sh && :; echo $? >/run/status; } &>job.log </dev/null &")
@@ -57,7 +58,7 @@ def test_from_the_packages(t):
 
 
 def test_from_a_clone(t):
-    """The guest has this machine's compiler, and is spared running it."""
+    """Builds on the host, which has the guest's compiler and is faster."""
     t.here(f"git clone -q file://{TOP} clone; env -u MAKEFLAGS make -C clone "
            f"KDIR={KERNELS / t.target.name / 'headers'}")
     give_headers(t)

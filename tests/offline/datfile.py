@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Builds trace.dat files of the kinds that no guest records."""
+"""Builds synthetic trace.dat files, of kinds that the guests cannot record."""
 
 import struct
 import zlib
@@ -14,7 +14,10 @@ PRINTK = (f'{FORMAT_ADDRESS:#x} : "%d %s %llx 100%% %lu %*d %pS\\n"\n')
 
 
 class Machine:
-    """The kernel that a file comes from. A page's events are (time, bytes)."""
+    """Builds trace.dat files with a given byte order, long size and page size.
+
+    Where a method takes `events`, they are (timestamp, record bytes) pairs.
+    """
 
     def __init__(self, order="<", long=8, page=4096, extra_common=False):
         self.order, self.long, self.page = order, long, page
@@ -121,7 +124,7 @@ class Machine:
         return (self.pack("QL", start, commit) + data).ljust(self.page, b"\0")
 
     def ticks(self, times, lost=0, each=50):
-        """Pages of events whose n is their place."""
+        """Returns pages with one tick per time. Field n counts from 0."""
         events = [(time, self.tick(n)) for n, time in enumerate(times)]
         return b"".join(self.make_page(events[at:at + each], 0 if at else lost)
                         for at in range(0, len(events), each))
@@ -168,7 +171,11 @@ class Machine:
 
     def version_6(self, cpus, options=(), clock="local", instances=None,
                   latency=None, skip=0):
-        """With `skip`, the table puts the pages that much further on."""
+        """Returns a version 6 file. `cpus` has the pages of each CPU.
+
+        `skip` is added to the page offsets in the CPU table. The caller must
+        then insert that many bytes before the pages.
+        """
         data = self.start(6) + b"".join(self.blocks())
         data += self.pack("I", len(cpus)) + b"options  \0"
         data += b"".join(self.option(*option) for option in options)
@@ -196,7 +203,10 @@ class Machine:
 
     def version_7(self, cpus, options=(), packed=False, latency=None,
                   chunk=2):
-        """`packed` is with zlib, which Debian's trace-cmd cannot write."""
+        """Returns a version 7 file. `cpus` has the pages of each CPU.
+
+        `packed` compresses it with zlib, which Debian's trace-cmd cannot do.
+        """
         def section(id, content, flag=packed):
             return self.pack("HHIQ", id, flag, 0, len(content)) + content
 
@@ -230,7 +240,10 @@ class Machine:
         return data + section(0, listed + self.option(0, bytes(8)), False)
 
     def time_options(self):
-        """Each alone, and then all of them."""
+        """Returns lists of the trace.dat options that change timestamps.
+
+        Each list has one option, except the last, which combines all kinds.
+        """
         def shift(flags, fractions):
             tables = [(1000, 3000, 9000, 10**9, 10**9 + 700, 10**9 - 100),
                       (5, 70)]

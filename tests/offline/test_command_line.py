@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Wrong calls, which are refused before anything touches the kernel."""
+"""Tests of usage errors, which ringtap reports before it uses the kernel."""
 
 RINGTAP = "ringtap-sanitized"
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Traces that earlier versions recorded, which tests/compat/record made."""
+"""Tests that traces from earlier versions (see tests/compat/record) work."""
 
 import re
 
@@ -9,7 +9,7 @@ from roundtrip import RINGTAP, assert_same_lines, info
 
 
 def each_trace(t):
-    """Yields its name, and what `report -t -R` printed when it was new."""
+    """Yields each trace's path, and its saved `report -t -R` output."""
     archives = sorted(TOP.glob("tests/compat/*/traces.tar.xz"))
     assert archives
     for archive in archives:
@@ -22,10 +22,10 @@ def each_trace(t):
 
 
 def raw_report(t, name):
-    """libtraceevent leaks some of what it parses."""
+    """Runs `report -t -R`. Leak checks are off, as libtraceevent leaks."""
     out = t.sh(f"ASAN_OPTIONS=detect_leaks=0 {RINGTAP} report -t -R {name}"
                ).out
-    # Newer versions of it add the address to a function's name.
+    # Remove the address that newer libtraceevent prints after a function name.
     return re.sub(r"( \w+=[\w.]+) \(0x[\da-f]+\)", r"\1", out).splitlines()
 
 
@@ -38,7 +38,8 @@ def test_they_print_and_convert_as_they_did(t):
         assert len(events) == info(t, name)["events"] > 50
         assert_same_lines(raw_report(t, "out.dat"), lines)
 
-        # babeltrace goes by the metadata alone, whichever version wrote that.
+        # babeltrace uses only the metadata, so it is an independent check of
+        # the converted trace.
         for style in "--names lttng", "--names ftrace":
             t.sh(f"{RINGTAP} convert {style} {name} out.ctf")
             assert_same_lines(raw_report(t, "out.ctf"), lines)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""`ringtap convert` on sound files, judged by trace-cmd and babeltrace."""
+"""Tests `ringtap convert` on valid files, using trace-cmd and babeltrace."""
 
 import os
 import pty
@@ -32,7 +32,7 @@ def varied(machine):
 
 
 def own_report(t, name):
-    """libtraceevent leaks some of what it parses."""
+    """Runs `ringtap report`. Leak checks are off, as libtraceevent leaks."""
     return t.sh(f"ASAN_OPTIONS=detect_leaks=0 {RINGTAP} report -t {name}"
                 ).out.splitlines()[1:]
 
@@ -71,7 +71,10 @@ def test_version_7_from_trace_cmd(t):
 
 
 def test_version_7_with_zlib(t):
-    """trace-cmd vouches for the builder's file that is not compressed."""
+    """A zlib file must give the same events as its uncompressed twin.
+
+    Debian's trace-cmd has no zlib, so it can check only the uncompressed file.
+    """
     for machine in Machine(), Machine(">", 4):
         cpus = varied(machine)
         (t / "none.dat").write_bytes(machine.version_7(cpus))
@@ -372,7 +375,7 @@ def test_a_failed_write_leaves_the_earlier_output(t):
 
 
 def test_progress_shows_and_a_signal_cleans_up(t):
-    """The input is 1 TiB of empty pages, in a file with a hole."""
+    """The input is a sparse 1 TiB file, so convert runs until the signal."""
     machine = Machine()
     page = machine.ticks([S])
     data = machine.version_6([page]).replace(

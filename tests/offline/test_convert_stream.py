@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""`ringtap convert -`, on a stream that is made here of a stored trace."""
+"""Tests `ringtap convert -`, with a stream that is built from a CTF trace."""
 
 import fcntl
 import os
@@ -53,7 +53,11 @@ def test_whole_and_cut_off(t):
 
 
 def test_a_signal_keeps_what_has_come(t):
-    """Ctrl-C reaches the sender too, which then has more to send."""
+    """After a signal, convert keeps the events that it has received.
+
+    Ctrl-C also reaches the sender, which then sends its last packets. So after
+    SIGINT, convert must read on to the end of the stream.
+    """
     *first, closing, end = frames(t)
     for number, status in (signal.SIGINT, 0), (signal.SIGTERM, 1):
         out, into = os.pipe()

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Damaged traces: the message, the limits, --salvage and `ringtap repair`."""
+"""Tests on damaged traces: errors, limits, --salvage and `ringtap repair`."""
 
 import fcntl
 import os
@@ -18,7 +18,7 @@ S = 10**9
 MACHINE = Machine()
 EACH = 1000
 PAGE = MACHINE.page
-# Ticks take 16 bytes in a page, and there are 50 to a page.
+# Each tick event takes 16 bytes, and each page holds 50 of them.
 CPUS = [MACHINE.ticks(range(S + cpu, S + 10 * EACH, 10)) for cpu in range(2)]
 PACKET_HEADER = 84
 
@@ -28,7 +28,11 @@ def numbers(path, cpu):
 
 
 def salvage(t, data, cause):
-    """Returns what the warnings say. The result is out.dat."""
+    """Checks that damaged `data` is refused, and that --salvage converts it.
+
+    The error must match `cause`. The salvaged events are left in out.dat.
+    Returns the warnings of the conversion.
+    """
     (t / "in.dat").write_bytes(data)
     for command in "convert in.dat x.ctf", "convert in.dat x.dat", \
             "info in.dat", "report in.dat":
@@ -77,7 +81,8 @@ def test_pages_of_zeros(t):
 
 def test_one_bad_time_costs_one_page(t):
     whole = MACHINE.version_6(CPUS)
-    # Bits of a page's time, and of the delta of its second entry.
+    # Flip one bit, either in a page's timestamp (bytes 0 to 7) or in the time
+    # delta of the page's second event (byte 35).
     for number, byte, bit in ((15, 5, 1), (15, 7, 128), (0, 4, 1), (18, 4, 2),
                               (19, 7, 128), (15, 35, 128)):
         data, page = bytearray(whole), len(whole) - (20 - number) * PAGE
@@ -168,7 +173,11 @@ def test_input_past_a_limit_is_refused_in_little_memory(t):
 
 
 def test_a_damaged_format_keeps_its_events(t):
-    """The first three crashed libtraceevent; the last lost all its fields."""
+    """An event whose format is damaged must keep its raw bytes.
+
+    The first three formats crash libtraceevent's parser. With the last one,
+    the parser silently drops the event's fields.
+    """
     data = MACHINE.version_6([CPUS[0][:PAGE]])
     (t / "whole.dat").write_bytes(data)
     good = b"field:u32 n;\toffset:8;\tsize:4"
@@ -214,7 +223,11 @@ def test_report_outlives_a_print_format_that_faults(t):
 
 
 def test_report_gives_up_on_an_endless_event(t):
-    """Its first field becomes a width of over a billion."""
+    """report must fail, and not hang, if an event is too slow to print.
+
+    The damaged print format uses the event's first field as a `%*d` width,
+    which asks for over a billion characters of padding.
+    """
     pages = MACHINE.make_page([(S, MACHINE.tick(1)), (2 * S, MACHINE.wide())])
     (t / "in.dat").write_bytes(
         MACHINE.version_6([pages]).replace(b'"%llx %d ', b'"%*d     '))
@@ -241,7 +254,7 @@ def test_repair_of_a_trace_dat(t):
 
 
 def record(t, options=""):
-    """Makes in.ctf, whose two streams have 10,000 ticks in several packets."""
+    """Creates in.ctf, with two streams of 10,000 ticks in several packets."""
     shutil.rmtree(t / "in.ctf", ignore_errors=True)
     woken = MACHINE.make_page([(S - 1, MACHINE.wakeup(b"its name", 7))])
     ticks = MACHINE.ticks(range(S, S + 10000), each=200)
@@ -258,7 +271,10 @@ def packet_offsets(data):
 
 
 def repair(t):
-    """Returns what it said. All readers must then agree, in out.dat."""
+    """Repairs in.ctf, converts it to out.dat, and returns repair's messages.
+
+    Both babeltrace versions and trace-cmd must find the same number of events.
+    """
     message = t.sh(f"{RINGTAP} repair in.ctf").err
     assert "nothing to repair" in t.sh(f"{RINGTAP} repair in.ctf").err
     t.sh(f"{RINGTAP} convert in.ctf out.dat")
@@ -326,7 +342,8 @@ def test_a_recording_that_was_killed_is_not_complete(t):
         assert info(t, "in.ctf")["gaps"] == 1
         assert info(t, "in.ctf")["ends_early"]
 
-    # A collector opens a stream for each CPU, whether it has events or not.
+    # lttng-relayd creates a stream file for every CPU, even one without
+    # events. So an empty file is not damage in a trace that it has stored.
     t.sh("cd in.ctf/kernel; : >ring_1; mkdir .ringtap/index")
     assert info(t, "in.ctf")["gaps"] == 0
     assert "nothing to repair" in t.sh(f"{RINGTAP} repair in.ctf").err
@@ -374,7 +391,10 @@ def test_repair_completes_the_side_data(t):
 
 
 def cut_off_before_symbols(t, events, uname, epoch, size=PACKET_HEADER):
-    """Repairs what a killed recorder leaves. Returns the message and them."""
+    """Repairs a trace whose recorder was killed before it saved kallsyms.
+
+    Returns repair's messages, and the path of the trace's kallsyms file.
+    """
     shutil.rmtree(t / "in.ctf", ignore_errors=True)
     (t / "in.dat").write_bytes(MACHINE.version_6([MACHINE.make_page(events)]))
     t.sh("ringtap convert in.dat in.ctf; cd in.ctf/kernel; "
@@ -398,7 +418,8 @@ def test_repair_takes_symbols_only_from_the_boot_that_recorded(t):
         assert "only the boot that recorded it" in message
         assert not symbols.exists()
 
-    # Neither a trace without addresses nor one that was finished needs them.
+    # Repair adds no symbols to a trace without addresses, or to a trace that
+    # ended normally.
     for some, size in (events[:1], PACKET_HEADER), (events, 0):
         message, symbols = cut_off_before_symbols(t, some, here, boot, size)
         assert "symbols" not in message and not symbols.exists()

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""`ringtap info`, against what trace-cmd's library finds."""
+"""Compares the output of `ringtap info` with what libtracecmd reads."""
 
 from collections import Counter
 

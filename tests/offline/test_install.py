@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""What `make install` installs, and that its parts agree."""
+"""Tests `make install`, and that help, manual pages and completion agree."""
 
 import re
 from collections import defaultdict
@@ -31,7 +31,10 @@ def options_in_help(t, command):
 
 
 def options_in_manual():
-    """By command, from the sections "OPTIONS OF a, b AND c"."""
+    """Returns the options of each command, as the manual pages list them.
+
+    They come from the sections with titles like "OPTIONS OF a, b AND c".
+    """
     folder, options = TOP / "Documentation/man", defaultdict(set)
     for page in folder.glob("*.1.rst"):
         text = re.sub(r"\.\. include:: (\S+)",

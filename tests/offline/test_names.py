@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Other people's recordings, from older kernels, in LTTng's viewers."""
+"""Checks that sample traces from older kernels work in LTTng's viewers."""
 
 import re
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""`ringtap report` on other people's files."""
+"""Tests `ringtap report` on sample traces and on synthetic files."""
 
 import re
 import shlex
@@ -36,7 +36,7 @@ def test_a_stack_follows_its_event_past_an_interrupt(t):
     def flagged(record, flags=0):
         return record[:2] + bytes([flags]) + record[3:]
 
-    # In a hard interrupt, and on the way out of one.
+    # The second tick occurs in a hard interrupt, or during the exit from one.
     for flags in HARDIRQ | IRQS_OFF, IRQS_OFF:
         write_events(t, machine, *(
             record for first, second in ((1, 2), (2, 1)) for record in (
@@ -48,7 +48,7 @@ def test_a_stack_follows_its_event_past_an_interrupt(t):
 
 
 class Newer(Machine):
-    """It has the events of a recent kernel that need care."""
+    """A Machine with event formats that only recent kernels have."""
 
     def formats(self):
         call = [("unsigned long func", 8), ("unsigned long depth", 8)]
@@ -112,7 +112,10 @@ class Filtered(Machine):
             len(name) + 1 << 16 | 24 + self.long, name[:1], name), pid=9)
 
     def write(self, t):
-        """Each event has its number as n. Only 0 and 2 are of task seven."""
+        """Writes in.dat, with six events whose field n counts from 0 to 5.
+
+        Only events 0 and 2 belong to the task named "seven".
+        """
         cpus = [[self.tick(0), self.tick(1, pid=9)],
                 [self.tick(2), self.result(3, -2, b"a,b:c"),
                  self.result(4, 5, b"load"),
