@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Runs any plan that passes the checker over any bytes, as the module does for
- * whoever has opened it. An input is a count of steps, the steps, and a page.
+ * Fuzzes the codec with arbitrary plans and page contents. The module runs any
+ * plan from user space that passes ringtap_plan_check(), so every such plan
+ * must be safe. An input is one byte with the number of steps, the steps, and a
+ * page.
  */
 #include "codec/encode.h"
 #include "common/fuzz.h"
@@ -10,7 +12,11 @@
 
 #define TYPE 1
 
-/* No kernel makes such a format. Decoding then writes one field over another. */
+/*
+ * Returns true if a locator (a __data_loc or __rel_loc word) may overlap
+ * another field. Decoding then overwrites one field with the other. No real
+ * kernel has such a format.
+ */
 static bool locators_overlap(const struct ringtap_plan *plan)
 {
 	const struct ringtap_op *end = plan->ops + plan->nr_ops, *a, *b;
@@ -30,7 +36,7 @@ static bool locators_overlap(const struct ringtap_plan *plan)
 	return false;
 }
 
-/* Each buffer has its exact size, so that ASan sees a step past it. */
+/* Each buffer has its exact size, so that ASan detects any overrun. */
 static void encode_and_decode(const struct event_class *class, const u8 *record,
 			      size_t size)
 {
@@ -47,7 +53,10 @@ static void encode_and_decode(const struct event_class *class, const u8 *record,
 				 record, size);
 	decoded_end = decode_event(class, event, end, &decoded);
 
-	/* Locators that overlap can make more than a record can hold. */
+	/*
+	 * Decoding may fail only if the result would be too large for a record.
+	 * That can happen when several locators point to the same data.
+	 */
 	REQUIRE(decoded_end == end ||
 		(!decoded_end && class->plan->min_record + room > UINT16_MAX));
 	REQUIRE(!decoded_end || locators_overlap(class->plan) ||
@@ -55,7 +64,7 @@ static void encode_and_decode(const struct event_class *class, const u8 *record,
 				   decoded.size));
 }
 
-/* Each record of the page has to be written, or counted as lost. */
+/* Checks that each record of the page is either written or counted as lost. */
 static void transcode(const struct event_class *class, const u8 *data,
 		      size_t size)
 {

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads a trace.dat. What is salvaged of it has to be a file that reads whole. */
+/*
+ * Fuzzes the trace.dat reader. The events that it salvages from the input must
+ * convert to a trace.dat that reads back without errors.
+ */
 #include <fcntl.h>
 
 #include "common/fuzz.h"
@@ -19,7 +22,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (!input)
 		return 0;
-	/* Each instance and each loss takes a page. */
+	/*
+	 * If pages are large, only read the input. The output could be huge,
+	 * because each instance and each loss takes a whole page.
+	 */
 	if (input->trace.page_size > 16 * KIB) {
 		REQUIRE(fuzz_count_events(input) >= 0);
 		return 0;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Makes a class of a format. Its plan has to be valid, and it has to have TSDL. */
+/*
+ * Fuzzes the parser of event formats. Each format that parses must give a valid
+ * plan, and TSDL text without NUL bytes.
+ */
 #include "common/fuzz.h"
 #include "format/ctf/style.h"
 #include "format/ctf/tsdl.h"
@@ -24,7 +27,7 @@ static void try_format(const char *system, const char *format,
 	trace_free(&trace);
 }
 
-/* An input is a line with the system, and then the format. */
+/* An input is one line with the name of the event system, then the format. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *system __autofree = xstrndup(size ? (const char *)data : "",

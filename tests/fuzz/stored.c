@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Reads a CTF trace, and repairs it. An input is the files of the trace, with
- * SEPARATOR between them. A trace that is repaired has to convert.
+ * Fuzzes the reading and repair of a CTF trace. An input is the files of the
+ * trace, with SEPARATOR between them. If the repair succeeds, the trace must
+ * then convert without errors.
  */
 #include <fcntl.h>
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Loads a BPF program of the given name, has it call a helper, and unloads it. */
+/*
+ * Loads a BPF program named argv[1], runs it once so that it calls a BPF
+ * helper, and unloads it by exiting.
+ */
 #include <linux/bpf.h>
 #include <stdint.h>
 #include <stdio.h>

@@ -22,11 +22,17 @@
 #define NR_THREADS 4
 #define INSTANCE "client"
 
-/* dup2() puts new files under these numbers, while other threads use them. */
+/*
+ * The descriptor numbers stay fixed. dup2() replaces the files behind them,
+ * even while other threads use them.
+ */
 static int device, stream;
 static _Thread_local unsigned int seed;
 
-/* The usual value, but now and then any other, once there is a seed. */
+/*
+ * Returns @usual. If the thread has a random seed, it returns a random value
+ * instead in one call out of 12.
+ */
 static uint32_t mostly(uint32_t usual)
 {
 	if (!seed || rand_r(&seed) % 12)
@@ -76,7 +82,7 @@ static int add(struct ringtap_event *event, const struct ringtap_op *ops,
 	return ioctl(device, RINGTAP_IOC_ADD_EVENT, event);
 }
 
-/* Its probe runs at each request that follows. */
+/* Adds raw_syscalls:sys_enter, so that every later request hits the probe. */
 static int add_direct_event(void)
 {
 	const struct ringtap_op op = { mostly(RINGTAP_OP_COPY), mostly(16),
@@ -88,7 +94,10 @@ static int add_direct_event(void)
 		   &op, 1);
 }
 
-/* 5 is a marker's type. The test writes markers meanwhile. */
+/*
+ * Adds the marker event, whose ftrace type is 5. The test writes markers while
+ * this program runs.
+ */
 static int add_ring_event(void)
 {
 	const struct ringtap_op op = { mostly(RINGTAP_OP_TAIL_TEXT), mostly(24),
@@ -102,7 +111,10 @@ static int add_ring_event(void)
 
 static int allocate(void)
 {
-	/* Large sizes that fit would only be slow. */
+	/*
+	 * A wrong number of sub-buffers is always UINT32_MAX, which fails at
+	 * once. A large number that fits in memory would only slow the test.
+	 */
 	const struct ringtap_buffers buffers = {
 		any_lane(), mostly(SUBBUF_SIZE),
 		mostly(0) ? UINT32_MAX : NR_SUBBUFS, mostly(0)
@@ -161,7 +173,7 @@ static int stop(void)
 	return ioctl(device, RINGTAP_IOC_STOP, 0);
 }
 
-/* In the order of a recording. */
+/* The requests, in the order in which a recording makes them. */
 static struct step {
 	const char *name;
 	int (*take)(void);
@@ -221,7 +233,10 @@ static void *jumble_thread(void *unused)
 	while (steps_left-- > 0) {
 		struct step *step = &steps[rand_r(&seed) % NR_STEPS];
 
-		/* A recording should last for some dozens of requests. */
+		/*
+		 * Reopen the device rarely, so that a recording lasts for
+		 * dozens of requests.
+		 */
 		if (step != steps || rand_r(&seed) % 8 == 0)
 			count(step, step->take());
 	}
@@ -242,7 +257,10 @@ static int jumble(long nr_steps)
 	return print_counts();
 }
 
-/* Returns whether the step came to its @nth allocation or copy, which fails. */
+/*
+ * Runs @step with its @nth allocation or user copy forced to fail. Returns true
+ * if the step got that far, so that the failure was injected.
+ */
 static bool take_starved(struct step *step, int control, int nth,
 			 bool *succeeded)
 {
@@ -252,7 +270,7 @@ static bool take_starved(struct step *step, int control, int nth,
 	dprintf(control, "%d", nth);
 	result = step->take();
 	*succeeded = count(step, result);
-	/* If the step has not used the failure up, this read may. */
+	/* If the step did not trigger the failure, this read may trigger it. */
 	if (pread(control, left, sizeof(left) - 1, 0) < 0)
 		return false;
 	while (write(control, "0", 1) < 0)
@@ -260,7 +278,10 @@ static bool take_starved(struct step *step, int control, int nth,
 	return !strcmp(left, "0\n");
 }
 
-/* Fails each allocation of each request in turn, and tries the request again. */
+/*
+ * For each request, makes the first allocation fail, then the second, and so
+ * on. The request must succeed when no failure is injected.
+ */
 static int starve(void)
 {
 	int control = open("/proc/thread-self/fail-nth", O_RDWR), nth;
@@ -296,7 +317,11 @@ static void dirty_free_memory(void)
 	munmap(memory, size);
 }
 
-/* Runs a command while only a mapping is left of a recording, and prints that. */
+/*
+ * Maps a stream and closes all of the recording's files, so that only the
+ * mapping holds the module. Then runs @command, and writes the mapped bytes to
+ * stdout.
+ */
 static int hold(char **command)
 {
 	const void *map;

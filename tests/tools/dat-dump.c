@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Prints every field of a trace.dat as raw bytes, using trace-cmd's own reader.
- * `trace-cmd report -R` loses too much to compare by.
+ * Prints every field of a trace.dat as raw bytes, using libtracecmd. The output
+ * of `trace-cmd report -R` omits too much for an exact comparison.
  */
 #include <stdio.h>
 #include <string.h>

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A workload that says what analyses of its trace have to find. */
+/*
+ * A workload that prints what its tasks did, so that the tests can check an
+ * analysis of its trace.
+ */
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -30,7 +33,10 @@ static long long cpu_ns(void)
 	return time.tv_sec * 1000000000LL + time.tv_nsec;
 }
 
-/* Name, thread, group, the thread that made it, CPU time, and times it slept. */
+/*
+ * Prints the calling thread's name, tid, pid, creator's tid, CPU time in ns and
+ * number of sleeps.
+ */
 static void report(const char *name, pid_t maker)
 {
 	dprintf(STDOUT_FILENO, "%s %d %d %d %lld %ld\n", name, gettid(),
@@ -82,7 +88,10 @@ static void *middle(void *maker)
 	return NULL;
 }
 
-/* Twelve writes and five reads, which no cache takes and nothing merges. */
+/*
+ * Makes twelve writes and five reads. O_DIRECT bypasses the page cache, and the
+ * blocks are not adjacent, so the requests cannot be merged.
+ */
 static void use_disk(const char *path)
 {
 	static char block[BLOCK_SIZE] __attribute__((aligned(BLOCK_SIZE)));

@@ -28,7 +28,10 @@ static void run_getppid(long count)
 		syscall(SYS_getppid);
 }
 
-/* On one CPU, each of the two moves of a round raises three scheduler events. */
+/*
+ * Two processes pass a byte back and forth over pipes. On one CPU, each pass
+ * raises three scheduler events, so a round raises six.
+ */
 static void run_pingpong(long count)
 {
 	int there[2], back[2];
@@ -96,8 +99,8 @@ static void run_threads(long count)
 #define CALLS_PER_MOVE 200
 
 /*
- * The mode numbers the call, and the path is user memory that repeats it. The
- * calls go on until the task has been moved often enough.
+ * Calls faccessat() with a sequence number in both the mode and the path. It
+ * continues until it has made @count calls and has changed CPU often enough.
  */
 static void call_numbered(long count)
 {
@@ -112,7 +115,10 @@ static void call_numbered(long count)
 		moves -= cpu != last_cpu;
 		snprintf(path, sizeof(path), "/hop%ld", i);
 		syscall(SYS_faccessat, AT_FDCWD, path, i << 3);
-		/* This allocates, so ordinary tracepoints fire with preemption on. */
+		/*
+		 * open() allocates memory, so kmem tracepoints fire with
+		 * preemption enabled.
+		 */
 		if (!(i % 8))
 			close(open("/", O_PATH));
 	}
@@ -120,7 +126,10 @@ static void call_numbered(long count)
 	exit(EXIT_SUCCESS);
 }
 
-/* A real-time task preempts the callers wherever they are, and moves them. */
+/*
+ * Starts the callers, and then becomes a real-time task that preempts them at
+ * arbitrary points and moves them between CPUs 0 and 1.
+ */
 static void run_hopping(long count)
 {
 	pid_t hoppers[NR_HOPPERS];
@@ -145,7 +154,7 @@ static void run_hopping(long count)
 	}
 }
 
-/* A place for a uprobe. */
+/* The tests attach a uprobe to this function. */
 __attribute__((noinline)) long load_probed(long number);
 long load_probed(long number)
 {
@@ -202,7 +211,7 @@ static long long now_ns(void)
 	return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
-/* Prints its pid, and the times at which the job began and ended. */
+/* Runs a job, and prints the pid and the job's start and end times. */
 int main(int argc, char **argv)
 {
 	const struct job *job = jobs;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Sends the module requests that it must refuse, and prints each that it takes. */
+/*
+ * Sends valid and invalid requests to the module, and prints each request whose
+ * result is not the expected one.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdint.h>
@@ -118,7 +121,10 @@ static void check_functions(void)
 	ASK(EINVAL, ADD_FUNCTIONS, ringtap_functions, .pattern = "!vfs_read");
 	ASK(EINVAL, ADD_FUNCTIONS, ringtap_functions,
 	    .pattern = "no_such_function");
-	/* An empty filter would now trace everything. */
+	/*
+	 * No pattern has matched, so the function filter is empty. The module
+	 * must refuse, because an empty filter would trace every function.
+	 */
 	EVENT(EOPNOTSUPP, RINGTAP_LANE_DIRECT, .nr_ops = 1,
 	      .ops = (uintptr_t)&both, .system = "ftrace", .name = "function");
 }
@@ -169,7 +175,7 @@ static void check_stream(void)
 	EXPECT(EALREADY, ioctl(device, RINGTAP_IOC_START, 0));
 	ALLOCATE(EBUSY, RINGTAP_LANE_RING, SUBBUF_SIZE, 2);
 
-	/* The mapping outlives both files. */
+	/* The mapping must stay readable after both files are closed. */
 	close(stream);
 	close(device);
 	EXPECT(0, -(map[MAP_SIZE - 1] == 'x'));

@@ -13,7 +13,10 @@ static inline long times_slept(void)
 	return usage.ru_nvcsw;
 }
 
-/* If the CPU is held up, the timer expires before the thread has blocked. */
+/*
+ * Sleeps until the thread has really blocked once. If the CPU is delayed, the
+ * timer can expire before the thread blocks, so one usleep() is not enough.
+ */
 static inline void sleep_once(void)
 {
 	long before = times_slept();

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Reads babeltrace2's text of soak-emit's calls. It fails if a number or a time
- * steps back. For each lane and CPU it prints the count of events, the first and
- * the last number, and the first and the last time.
+ * Reads babeltrace2's output for a trace of soak-emit. It fails if a sequence
+ * number or a timestamp goes backwards. For each lane and CPU, it prints the
+ * count of events, the first and last number, and the first and last timestamp.
  */
 #include <err.h>
 #include <stdio.h>

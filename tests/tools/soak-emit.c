@@ -3,9 +3,10 @@
  * Makes numbered system calls of two kinds on each CPU, and prints how many of
  * each kind a CPU has made. Usage: soak-emit TOTAL FOLDER
  *
- * FOLDER/progress has the total so far, which waits at FOLDER/limit. Whoever takes
- * CPU N offline must lock FOLDER/N meanwhile, or else a call could count for the
- * wrong CPU.
+ * It writes the number of calls so far to FOLDER/progress, and pauses when that
+ * reaches the number in FOLDER/limit. A program that takes CPU N offline must
+ * hold a flock() on FOLDER/N, or else a call could be counted for the wrong
+ * CPU.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -49,7 +50,10 @@ static bool take_batch(bool is_online, bool *is_done)
 	return is_taken;
 }
 
-/* Both calls fail, and no other program makes them. */
+/*
+ * Both calls fail harmlessly. They are used because no other program makes
+ * them.
+ */
 static void emit_batch(struct emitter *emitter)
 {
 	long end = emitter->number + PAIRS_PER_BATCH;
@@ -79,7 +83,9 @@ static void *emit(void *context)
 			       &is_done))
 			emit_batch(emitter);
 		flock(fd, LOCK_UN);
-		/* This gives a waiter time to take the lock. */
+		/*
+		 * Give a process that waits for the file lock time to take it.
+		 */
 		usleep(PAUSE_US);
 	}
 	return NULL;

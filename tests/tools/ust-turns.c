@@ -1,10 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Raises an LTTng-UST event and a system call by turns, each with its number. */
+/*
+ * Alternates between an LTTng-UST event and a system call. Each carries its
+ * sequence number.
+ */
 #include <lttng/tracef.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Far more than the two tracers' estimates of the wall clock can differ by. */
+/*
+ * The pause is far longer than the difference between the two tracers'
+ * estimates of the wall clock.
+ */
 #define PAUSE_US 2000
 
 int main(void)

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * For LD_PRELOAD. trace-cmd writes an empty option for the clock, and reads it
- * as a string, past the end of malloc(0). If a bracket happens to lie there, it
- * takes that for a clock with no unit, and prints other times.
+ * An LD_PRELOAD library that works around a bug in trace-cmd. trace-cmd writes
+ * an empty clock option, and later reads it as a string, past the end of
+ * malloc(0). If that memory happens to hold a bracket, trace-cmd assumes a
+ * clock without a unit, and prints different timestamps.
  */
 #include <stdlib.h>
 

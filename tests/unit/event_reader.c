@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The order, the losses and the fields that the event reader returns. */
+/* Tests the order, the losses and the fields that the event reader returns. */
 #include "fixture.h"
 #include "model/event_reader.h"
 #include "unit.h"
@@ -54,7 +54,10 @@ static const struct event_class *add_class(struct trace *trace, unsigned int id,
 	return schema_add(&trace->schema, event_class_parse(system, format, 8));
 }
 
-/* Thread 7 wakes @pid. @lost is the stream's running total before the event. */
+/*
+ * Adds a packet with one event, in which thread 7 wakes @pid. @lost is the
+ * stream's total of lost events before this event.
+ */
 static void add_event(struct fake_stream *stream,
 		      const struct event_class *class, u32 ticks, u32 pid,
 		      u64 lost)
@@ -79,7 +82,11 @@ static void add_event(struct fake_stream *stream,
 				  .size = encoded.size });
 }
 
-/* Lists what is left: "TIME@CPU=PID" for an event, and "-COUNT@CPU" for a loss. */
+/*
+ * Reads the remaining events, and compares them with @expected. That has
+ * "TIME@CPU=PID" for an event and "-COUNT@CPU" for a loss. A "+" after COUNT
+ * marks a gap.
+ */
 static void check_rest(struct event_reader *reader, const char *expected)
 {
 	struct field_key pid = event_reader_key(reader, "sched_wak*", "pid");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What the fuzz targets have found. */
+/* Regression tests for bugs that the fuzz targets have found. */
 #include "fixture.h"
 #include "unit.h"
 
@@ -9,7 +9,10 @@ TEST(formats_that_crashed_libtraceevent_keep_their_bytes)
 		"u32 n[\xff]",
 		"u32 n[\x01",
 		"__attribute__((user)) n",
-		/* This one it only stopped at, without a word. */
+		/*
+		 * libtraceevent does not crash here, but silently stops
+		 * parsing.
+		 */
 		"u32 n.m",
 	};
 	size_t i;

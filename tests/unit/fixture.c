@@ -10,7 +10,10 @@
 #include "util/io.h"
 #include "util/private_file.h"
 
-/* Each line of @fields is "DECLARATION;OFFSET;SIZE;SIGNED". */
+/*
+ * Returns the text of a format file, which the caller must free. Each line of
+ * @fields is "DECLARATION;OFFSET;SIZE;SIGNED".
+ */
 char *make_format(unsigned int id, const char *fields, const char *print)
 {
 	char *all __autofree = xasprintf(
@@ -46,7 +49,10 @@ struct event_class *make_class(const char *fields, const char *print)
 	return event_class_parse("test", format, 8);
 }
 
-/* Rich in NULs, since that is where strings and bytes differ. */
+/*
+ * Appends random bytes with many NULs, because strings and byte arrays are
+ * encoded differently at a NUL.
+ */
 static void add_random(struct buf *record, size_t size)
 {
 	while (size--)
@@ -84,7 +90,10 @@ void make_record(const struct event_class *class, struct buf *record)
 	}
 }
 
-/* Goes by libtraceevent's view of the format, not by the plan under test. */
+/*
+ * Finds a field's data from libtraceevent's parse of the format, so that the
+ * check does not depend on the plan under test.
+ */
 static const char *field_data(const struct tep_format_field *field,
 			      const struct buf *record, size_t *size)
 {
@@ -149,7 +158,10 @@ void check_same_fields(const struct event_class *class,
 	tep_free(tep);
 }
 
-/* Exact allocations, so that ASan sees a step beyond either. */
+/*
+ * Encodes @record and appends the result to @event. The input and output
+ * buffers have their exact sizes, so that ASan detects any overrun.
+ */
 void encode_record(const struct event_class *class, const struct buf *record,
 		   struct buf *event)
 {

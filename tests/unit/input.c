@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What people type. */
+/* Tests the parsing of user input, and the escaping of names. */
 #include "ftrace/select.h"
 #include "model/task_names.h"
 #include "unit.h"

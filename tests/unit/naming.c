@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* LTTng's names and values, enumerations, and the way back from each. */
+/*
+ * Tests the conversion to LTTng's names and values and back, and CTF
+ * enumerations.
+ */
 #include "codec/values.h"
 #include "fixture.h"
 #include "format/ctf/lttng.h"
@@ -42,7 +45,10 @@ static const struct event_class *add_switch(struct trace *trace,
 	return add_class(trace, "sched", "sched_switch", fields, print);
 }
 
-/* Encodes a record, checks the way back, and returns the payload. */
+/*
+ * Encodes @record, checks that it decodes to the same bytes, and returns the
+ * encoded payload.
+ */
 static const u8 *pass(const struct event_class *class, const struct buf *record)
 {
 	static struct buf event;
@@ -115,7 +121,10 @@ TEST(states_follow_the_print_format)
 	old = add_switch(&trace, "512");
 	middle = add_switch(&trace, "1024");
 
-	/* The hottest event stays on the encoder's fast path. */
+	/*
+	 * sched_switch is very frequent, so it must stay on the encoder's fast
+	 * path.
+	 */
 	CHECK_EQUAL(new->plan->min_fixed_record, new->plan->min_record);
 	CHECK_EQUAL(pass_switch(new, 256, 120), 2048);
 	CHECK_EQUAL(pass_switch(new, 128, 120), 1026);
@@ -170,7 +179,7 @@ TEST(thread_groups_come_in_any_order)
 	CHECK_EQUAL(ringtap_find_group(groups, 13), 13);
 	CHECK_EQUAL(ringtap_find_group(groups, ~0u), ~0u);
 
-	/* Ids that are used again. */
+	/* A thread id can be reused in another group. */
 	thread_groups_join(groups, 11, 11);
 	CHECK_EQUAL(ringtap_find_group(groups, 11), 11);
 	thread_groups_join(groups, 10, 12);
@@ -251,7 +260,10 @@ TEST(symbolic_tables_become_enumerations)
 		"\t\t\t\"(other) 0\" = 0,\n\t\t\t\"(other) 1\" = 1,\n"
 		"\t\t\t\"two, or {so}\" = 2,\n\t\t\t\"(other) 3\" = 3,\n");
 	CHECK_HAS(tsdl.data, "63,\n\t\t\t\"(other)\" = 64 ... 127,\n\t\t} _a;");
-	/* Trace Compass can parse no more digits than these. */
+	/*
+	 * The range ends at INT64_MAX, the largest number that Trace Compass
+	 * can parse.
+	 */
 	CHECK_HAS(tsdl.data,
 		  "\"(other)\" = 64 ... 9223372036854775807,\n\t\t} _b;");
 	CHECK_HAS(

@@ -9,11 +9,14 @@
 #include "util/private_file.h"
 #include "util/units.h"
 
-/* Between two events. Beacons need more than there are streams. */
+/*
+ * Half the time between two events. It must exceed the number of streams,
+ * because each stream's beacon is one tick earlier than the previous one.
+ */
 #define HALF_STEP 20000ull
 #define FIELDS "u64 number;8;8;0"
 
-/* Later events are of this class. */
+/* Adds an event class, which numbered_put() uses from then on. */
 void numbered_add_class(struct numbered *rec)
 {
 	char *format __autofree = make_format(
@@ -29,9 +32,16 @@ void numbered_open(struct numbered *rec, struct store *store)
 	*rec = (struct numbered){};
 	make_trace(&rec->trace, 8);
 	rec->trace.begin = NUMBERED_BEGIN;
-	/* A recording has a date. Without one, babeltrace 2.1 merges no traces. */
+	/*
+	 * Give the trace a date, as a real recording has. babeltrace 2.1 does
+	 * not merge traces without one.
+	 */
 	rec->trace.clock.epoch_ns = NS_PER_S;
-	/* Live, babeltrace 1.5 takes no late class below the state dump's ids. */
+	/*
+	 * Use ftrace's names, which need no state dump. In live mode,
+	 * babeltrace 1.5 rejects a class that is added later with an id below
+	 * the state dump's ids.
+	 */
 	rec->trace.schema.style = (struct ctf_style){};
 	buf_puts(&rec->trace.texts[TEXT_CMDLINES], "1 early\n");
 	numbered_add_class(rec);
@@ -40,13 +50,13 @@ void numbered_open(struct numbered *rec, struct store *store)
 	CHECK(!store_start(store, NUMBERED_BEGIN, NULL, NULL));
 }
 
-/* Later than every event so far, and earlier than the next. */
+/* Returns a time after all events so far, and before the next event. */
 u64 numbered_now(const struct numbered *rec)
 {
 	return NUMBERED_BEGIN + 2 * HALF_STEP * rec->count + HALF_STEP;
 }
 
-/* One packet. */
+/* Writes one packet with @nr_events events to the stream of @cpu. */
 void numbered_put(struct numbered *rec, u32 cpu, u32 nr_events)
 {
 	const struct schema *schema = &rec->trace.schema;

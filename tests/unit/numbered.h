@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A recording of numbered events, into any store. */
+/* Test helper that writes a recording of numbered events to any store. */
 #ifndef RINGTAP_UNIT_NUMBERED_H
 #define RINGTAP_UNIT_NUMBERED_H
 
@@ -8,10 +8,10 @@
 #define NUMBERED_BEGIN 1000
 
 /**
- * struct numbered - one being made
- * @trace: its description
- * @ctf: the sink
- * @count: of events so far. That is the next one's number.
+ * struct numbered - a recording that is being written
+ * @trace: the description of the trace
+ * @ctf: the sink that the packets are written to
+ * @count: the number of events so far, which is also the next event's number
  */
 struct numbered {
 	struct trace trace;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Ring buffer pages, in both directions, with libtraceevent as the referee. */
+/* Tests the writing and reading of ring buffer pages against libtraceevent. */
 #include <fcntl.h>
 #include <kbuffer.h>
 
@@ -208,7 +208,10 @@ TEST(times_survive_packets_and_never_step_back)
 		      page_encoder_feed(&encoder, &page, &plans));
 
 	CHECK(page_encoder_take(&encoder, &packet));
-	/* One gap is a tick too long for a compact header. */
+	/*
+	 * One time delta is a tick too large for a compact header, and needs an
+	 * extended header, which is 8 bytes longer.
+	 */
 	CHECK_EQUAL(packet.size, 7 * 12 + 8);
 	for (i = 0; i < ARRAY_SIZE(times); i++) {
 		CHECK(packet_take_event(&packet, &schema, &record));
@@ -221,7 +224,10 @@ TEST(times_survive_packets_and_never_step_back)
 	schema_free(&schema);
 }
 
-/* Small packets, so that the fast loop often meets the end of one. */
+/*
+ * The packets are small, so that the encoder's fast loop often reaches the end
+ * of a packet.
+ */
 TEST(whole_pages_transcode_to_the_same_records)
 {
 	static const char *const layouts[] = {

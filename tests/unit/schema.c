@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From a format to a plan, to TSDL, and back to a record. */
+/* Tests the plans and TSDL that formats give, and that records decode again. */
 #include <fcntl.h>
 
 #include "fixture.h"
@@ -209,7 +209,7 @@ TEST(fields_get_their_ctf_types)
 	check_declares("char f;8;0;0", "\"%s\", REC->f", "string _f;");
 	check_declares("int a;8;4;1\nlong a;16;8;1", "\"\"",
 		       "\t\ts32 _a;\n\t\ts64 _a_2;\n\t};");
-	/* What no plan can describe keeps its bytes. */
+	/* A record that no plan can describe is stored as raw bytes. */
 	check_declares("__data_loc char[] f;8;12;0", "\"\"",
 		       "x8 _raw[__raw_length];");
 }
@@ -230,7 +230,10 @@ TEST(an_id_that_is_used_again_gets_another)
 	schema_free(&schema);
 }
 
-/* ASan is the judge of bounds; the counts show that both outcomes occur. */
+/*
+ * ASan detects any access out of bounds. The final check makes sure that the
+ * encoder both accepted and rejected some records.
+ */
 TEST(no_plan_or_record_leaves_its_bounds)
 {
 	struct event_class *class = make_class("", "\"\"");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The names of addresses. */
+/* Tests the lookup of symbols for addresses whose code changes over time. */
 #include "capture/code_map.h"
 #include "ftrace/kallsyms.h"
 #include "model/moves.h"
@@ -27,7 +27,10 @@ static void report(struct code_map *map, const char *name, u64 offset,
 			time);
 }
 
-/* Asks libtraceevent, as every reader does. */
+/*
+ * Returns true if the address has the name @expected at @time. It looks the
+ * name up with libtraceevent, as the trace readers do.
+ */
 static bool is_named(const struct code_map *map, u64 offset, u64 time,
 		     const char *expected)
 {
@@ -55,7 +58,10 @@ TEST(an_address_has_the_name_of_its_time)
 	take(&map, a, 10, 10);
 	take(&map, "", 15, 15);
 	take(&map, a, 20, 20);
-	/* Neither going nor coming back takes a move. */
+	/*
+	 * Unloading a module and loading it at the same address needs no struct
+	 * move.
+	 */
 	CHECK(!map.moves.size && is_named(&map, 0x110, 12, "a2"));
 	take(&map, "ffffffffc0000080 t b\t[b]\n", 30, 30);
 	take(&map, a, 40, 50);
@@ -99,7 +105,10 @@ TEST(endless_programs_take_bounded_memory)
 	struct code_map map = { .has_bpf_reports = true };
 	u64 time;
 
-	/* This one was there before the recording, and is gone before kallsyms is read. */
+	/*
+	 * The program "old" was loaded before the recording, and is unloaded
+	 * before kallsyms is read.
+	 */
 	report(&map, "old", 0, true, 1);
 	report(&map, "new", 0x10, false, 2);
 	take(&map,

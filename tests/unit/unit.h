@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Each test runs in a process of its own, which a failed check ends. */
+/*
+ * The unit test framework. Each test runs in its own process, which exits at
+ * the first failed check.
+ */
 #ifndef RINGTAP_TESTS_UNIT_UNIT_H
 #define RINGTAP_TESTS_UNIT_UNIT_H
 
@@ -10,15 +13,15 @@
 void unit_register(const char *name, void (*run)(void));
 void unit_fail(const char *file, int line, const char *format, ...)
 	__printf(3, 4) __attribute__((noreturn));
-/* A path in a folder that is removed when the test ends. */
+/* Returns the path of @name in a folder that is removed when the test ends. */
 const char *unit_path(const char *name);
-/* Ends the test as skipped if the sample is missing. */
+/* Returns the path of a sample file, or skips the test if it is missing. */
 const char *unit_sample(const char *name);
 /* Runs a shell command that must succeed, and returns all that it printed. */
 const char *unit_shell(const char *format, ...) __printf(1, 2);
 
 void unit_seed(u64 seed);
-/* From 0 up to, and without, @limit. */
+/* Returns a pseudo-random number from 0 to @limit - 1. */
 u32 unit_random(u32 limit);
 
 #define TEST(name)                                                     \

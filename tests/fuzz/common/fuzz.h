@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the fuzz targets share. */
+/* Helpers that the fuzz targets share. */
 #ifndef RINGTAP_FUZZ_COMMON_FUZZ_H
 #define RINGTAP_FUZZ_COMMON_FUZZ_H
 
@@ -9,14 +9,17 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* An empty folder, for this input alone. */
+/* Empties the temporary folder for the next input, and returns its path. */
 const char *fuzz_fresh_folder(void);
-/* Makes a file or, with no @data, a folder in it. Returns the path. */
+/*
+ * Creates the file @name in the temporary folder, or a directory if @data is
+ * NULL. Returns the path, which the caller must free.
+ */
 char *fuzz_put(const char *name, const void *data, size_t size);
 /* Reads all events, and closes @input. Returns their count, or -1. */
 long long fuzz_count_events(struct input *input);
 
-/* A promise that no input may break. */
+/* Aborts if @condition is false, so that libFuzzer reports the input. */
 #define REQUIRE(condition) ((condition) ? (void)0 : abort())
 
 #endif /* RINGTAP_FUZZ_COMMON_FUZZ_H */
