@@ -14,7 +14,7 @@ from datfile import UNKNOWN_COUNT, Machine
 from guest import TOP
 from readers import TRACE_CMD_CONVERT, output_of, read_ctf, read_dat, report
 from roundtrip import (RINGTAP, assert_same_lines, assert_same_values,
-                   count_in_ctf, info, round_trip)
+                       count_in_ctf, info, round_trip)
 
 SAMPLES = {"trappy-arm32": 525, "trappy-arm64": 757, "lisa-arm64": 7820,
            "lisa-arm32": 59176}

@@ -6,8 +6,8 @@ import re
 from kernels import long_form, with_symbols
 from readers import TRACE_CMD_CONVERT
 from recordings import RESET
-from roundtrip import (assert_same_lines, assert_same_values, count_in_ctf, info,
-                   round_trip)
+from roundtrip import (assert_same_lines, assert_same_values, count_in_ctf,
+                       info, round_trip)
 
 
 def record(t, script):

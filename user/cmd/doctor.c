@@ -9,6 +9,7 @@
 #include "capture/device.h"
 #include "capture/lane_query.h"
 #include "cmd/command.h"
+#include "ftrace/mount.h"
 #include "ftrace/tracefs.h"
 #include "ftrace/tracer.h"
 #include "record/ring_causes.h"

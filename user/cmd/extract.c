@@ -5,7 +5,6 @@
 #include "cmd/unused_options.h"
 #include "daemon/client.h"
 #include "daemon/registry.h"
-#include "ftrace/tracefs.h"
 #include "record/recorder.h"
 #include "record/summary.h"
 #include "util/interrupt.h"

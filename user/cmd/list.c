@@ -5,6 +5,7 @@
 
 #include "capture/lane_query.h"
 #include "cmd/command.h"
+#include "ftrace/mount.h"
 #include "ftrace/tracefs.h"
 #include "model/packet.h"
 #include "schema/pattern.h"

@@ -5,6 +5,7 @@
 #include "cmd/command.h"
 #include "format/format.h"
 #include "ftrace/clock.h"
+#include "ftrace/kallsyms.h"
 #include "ftrace/tracefs.h"
 #include "util/interrupt.h"
 #include "util/log.h"
@@ -42,7 +43,7 @@ static bool add_symbols(struct trace *trace)
 {
 	if (!is_of_this_boot(trace))
 		return false;
-	tracefs_read_symbols(trace);
+	kallsyms_read(&trace->texts[TEXT_KALLSYMS]);
 	return true;
 }
 

@@ -4,8 +4,8 @@
 #include "daemon/client.h"
 #include "daemon/registry.h"
 #include "ftrace/journal.h"
+#include "ftrace/mount.h"
 #include "ftrace/others.h"
-#include "ftrace/tracefs.h"
 #include "util/log.h"
 
 static int end_recording(const char *name)

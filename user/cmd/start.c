@@ -8,7 +8,7 @@
 #include "cmd/unused_options.h"
 #include "daemon/registry.h"
 #include "daemon/server.h"
-#include "ftrace/tracefs.h"
+#include "ftrace/mount.h"
 #include "ftrace/tracer.h"
 #include "util/log.h"
 

@@ -3,7 +3,7 @@
 #include <sys/inotify.h>
 
 #include "ftrace/file_watch.h"
-#include "ftrace/tracefs.h"
+#include "ftrace/mount.h"
 #include "util/cpus.h"
 #include "util/io.h"
 

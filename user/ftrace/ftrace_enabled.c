@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
+#include <tracefs.h>
 
 #include "ftrace/ftrace_enabled.h"
-#include "ftrace/instance.h"
 #include "ftrace/setting.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -10,8 +10,8 @@
 /* This file lists the functions that a tracer or a kprobe is attached to. */
 static int open_enabled_functions(void)
 {
-	return instance_open_file(top_instance(), "enabled_functions",
-				  O_RDONLY);
+	return tracefs_instance_file_open(NULL, "enabled_functions",
+					  O_RDONLY | O_CLOEXEC);
 }
 
 /* Returns a file descriptor. The claim lasts until the caller closes it. */

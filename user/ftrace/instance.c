@@ -6,7 +6,7 @@
 #include <tracefs.h>
 
 #include "ftrace/instance.h"
-#include "ftrace/tracefs.h"
+#include "ftrace/mount.h"
 #include "util/io.h"
 #include "util/log.h"
 

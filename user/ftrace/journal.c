@@ -13,7 +13,6 @@
 #include "ftrace/clock.h"
 #include "ftrace/journal.h"
 #include "ftrace/leftovers.h"
-#include "ftrace/undo.h"
 #include "util/dir.h"
 #include "util/io.h"
 #include "util/run_dir.h"

@@ -7,22 +7,7 @@
 #ifndef RINGTAP_FTRACE_JOURNAL_H
 #define RINGTAP_FTRACE_JOURNAL_H
 
-#include <sys/types.h>
-
-#include "util/mem.h"
-
-/**
- * struct journal - the journal of this process
- * @path: the journal file; NULL if it could not be created
- * @fd: the open file, which stays locked until it is closed or the process
- *      exits
- * @guard: the guard process that waits for that lock, or 0
- */
-struct journal {
-	char *path;
-	int fd;
-	pid_t guard;
-};
+#include "ftrace/undo.h"
 
 void journal_open(struct journal *journal);
 void journal_close(struct journal *journal, bool keep);

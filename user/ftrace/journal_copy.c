@@ -58,16 +58,16 @@ static int add(struct journal_copy *copy, const struct buf *steps)
 	size_t done;
 
 	if ((!copy->instance.name && create(copy)) ||
-	    grow_ring(copy, copy->size + steps->size))
+	    grow_ring(copy, copy->steps.size + steps->size))
 		return -1;
 	for (done = 0; done < steps->size; done += piece.size) {
-		piece.offset = copy->size;
+		piece.offset = copy->steps.size;
 		piece.size = min_u64(steps->size - done, MAX_PIECE);
 		memcpy(piece.data, steps->data + done, piece.size);
 		if (note_write(&copy->instance, &piece,
 			       offsetof(struct piece, data) + piece.size))
 			return -1;
-		copy->size += piece.size;
+		copy->steps.size += piece.size;
 	}
 	return 0;
 }
@@ -76,8 +76,11 @@ static int add(struct journal_copy *copy, const struct buf *steps)
  * After a failure this warns once, and the recording continues without the
  * copy.
  */
-void journal_copy_add(struct journal_copy *copy, const struct buf *steps)
+void journal_copy_add(struct undo_copy *to, const struct buf *steps)
 {
+	struct journal_copy *copy = container_of(to, struct journal_copy,
+						 steps);
+
 	if (copy->has_failed || !add(copy, steps))
 		return;
 	copy->has_failed = true;

@@ -12,21 +12,21 @@
 
 /**
  * struct journal_copy - the copy; its instance is created for the first step
+ * @steps: what an undo log writes to; its @add must be journal_copy_add()
  * @log: removes @instance
  * @instance: holds the steps
- * @size: the number of bytes copied so far
  * @ring_size: the size of each CPU's ring buffer in @instance
  * @has_failed: a write has failed, so no more steps are copied
  */
 struct journal_copy {
+	struct undo_copy steps;
 	struct undo_log log;
 	struct instance instance;
-	u64 size;
 	u64 ring_size;
 	bool has_failed;
 };
 
-void journal_copy_add(struct journal_copy *copy, const struct buf *steps);
+void journal_copy_add(struct undo_copy *to, const struct buf *steps);
 void journal_copy_close(struct journal_copy *copy, bool keep);
 void journal_copy_consume(const struct instance *instance, struct buf *steps);
 

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include "ftrace/journal.h"
 #include "ftrace/kallsyms.h"
 #include "ftrace/undo.h"
 #include "util/io.h"

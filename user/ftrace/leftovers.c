@@ -5,8 +5,8 @@
 #include "ftrace/journal_copy.h"
 #include "ftrace/leftovers.h"
 #include "ftrace/marks.h"
+#include "ftrace/mount.h"
 #include "ftrace/probes.h"
-#include "ftrace/tracefs.h"
 #include "util/dir.h"
 #include "util/io.h"
 

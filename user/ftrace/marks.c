@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "ftrace/marks.h"
-#include "ftrace/tracefs.h"
+#include "ftrace/mount.h"
 #include "util/io.h"
 
 /* The kernel ignores both of these mode bits on a tracefs directory. */

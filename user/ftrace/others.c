@@ -5,8 +5,8 @@
 #include <tracefs.h>
 
 #include "ftrace/instance.h"
+#include "ftrace/mount.h"
 #include "ftrace/others.h"
-#include "ftrace/tracefs.h"
 #include "util/io.h"
 
 static int describe_instance(const char *name, void *found)

@@ -4,6 +4,7 @@
 #include <tracefs.h>
 
 #include "ftrace/clock.h"
+#include "ftrace/mount.h"
 #include "ftrace/printk.h"
 #include "ftrace/top.h"
 #include "ftrace/tracefs.h"

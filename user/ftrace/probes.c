@@ -17,9 +17,9 @@
 
 #include "ftrace/instance.h"
 #include "ftrace/marks.h"
+#include "ftrace/mount.h"
 #include "ftrace/probe_list.h"
 #include "ftrace/probes.h"
-#include "ftrace/tracefs.h"
 #include "util/io.h"
 #include "util/log.h"
 #include "util/units.h"

@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "ftrace/clock.h"
+#include "ftrace/journal.h"
+#include "ftrace/mount.h"
 #include "ftrace/setup.h"
 #include "ftrace/top.h"
 #include "ftrace/tracefs.h"
@@ -267,6 +269,7 @@ static void init_ftrace(struct ftrace *ftrace, struct ftrace_config *config)
 {
 	*ftrace = (struct ftrace){
 		.config = config,
+		.copy.steps.add = journal_copy_add,
 		.copy.log = { .journal = &ftrace->journal, .is_last = true },
 		/*
 		 * Make no journal copy when only reading a buffer: creating the
@@ -274,10 +277,11 @@ static void init_ftrace(struct ftrace *ftrace, struct ftrace_config *config)
 		 * buffer.
 		 */
 		.log = { .journal = &ftrace->journal,
-			 .copy = config->as_found ? NULL : &ftrace->copy },
+			 .copy = config->as_found ? NULL :
+						    &ftrace->copy.steps },
 		.probes.log = { .journal = &ftrace->journal, .is_last = true },
 		.hooks = { .log = { .journal = &ftrace->journal,
-				    .copy = &ftrace->copy,
+				    .copy = &ftrace->copy.steps,
 				    .is_last = true },
 			   .claim_fd = -1 },
 		.switch_fd = -1,

@@ -6,6 +6,7 @@
 #include <tracefs.h>
 
 #include "ftrace/instance.h"
+#include "ftrace/mount.h"
 #include "ftrace/top.h"
 #include "ftrace/tracefs.h"
 #include "util/grace_period.h"

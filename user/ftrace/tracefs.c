@@ -1,73 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
-#include <stdarg.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
-#include <tracefs.h>
 
 #include "ftrace/instance.h"
-#include "ftrace/kallsyms.h"
+#include "ftrace/mount.h"
 #include "ftrace/tracefs.h"
 #include "util/dir.h"
-#include "util/io.h"
 #include "util/log.h"
 
 /* The kernel calls this constant PROC_PID_INIT_INO. */
 #define INITIAL_PID_NAMESPACE_INODE 0xeffffffcu
-
-/* Returns NULL if tracefs is not mounted. This function never mounts it. */
-const char *tracefs_mount_point(void)
-{
-	/*
-	 * Keep the path, because libtracefs allocates a new copy at each call.
-	 */
-	static const char *path;
-
-	return path || tracefs_tracing_dir_is_mounted(false, &path) > 0 ? path :
-									  NULL;
-}
-
-/*
- * Call this before any other access to tracefs. It mounts tracefs if necessary,
- * as trace-cmd does. If tracefs cannot be used, it logs why and returns -1.
- */
-int tracefs_check_access(void)
-{
-	const char *top;
-	char *path __autofree = NULL;
-	int fd __autoclose = -1;
-
-	tracefs_set_loglevel(TEP_LOG_NONE);
-	top = tracefs_tracing_dir();
-	if (top) {
-		path = tracefs_path("available_events");
-		fd = open(path, O_RDONLY | O_CLOEXEC);
-	}
-	if (fd >= 0)
-		return 0;
-	if (geteuid())
-		return fail(
-			"tracing the kernel needs root: run this with sudo");
-	if (!top)
-		return fail(
-			"tracefs is not mounted, and cannot be; `ringtap doctor` says why");
-	if (errno == EPERM)
-		return fail(
-			"the kernel refuses tracing, as it does in lockdown; `ringtap doctor` says more");
-	return fail_with(errno, "cannot read %s", path);
-}
-
-/* Returns the full path of a file in tracefs. The caller frees the result. */
-char *tracefs_path(const char *format, ...)
-{
-	char *file __autofree = NULL;
-	va_list args;
-
-	va_start(args, format);
-	file = xvasprintf(format, args);
-	va_end(args);
-	return xasprintf("%s/%s", tracefs_tracing_dir(), file);
-}
 
 /* Reads a file of the top instance. Logs a failure and returns -1. */
 int tracefs_read(const char *file, struct buf *text)
@@ -166,12 +109,6 @@ unsigned int tracefs_long_size(void)
 				 trace_read_page_header(&known)))
 		known.long_size = sizeof(long);
 	return known.long_size;
-}
-
-/* Missing symbols are not an error, because a trace is useful without them. */
-void tracefs_read_symbols(struct trace *trace)
-{
-	kallsyms_read(&trace->texts[TEXT_KALLSYMS]);
 }
 
 /*

@@ -6,9 +6,6 @@
 #include "model/task_names.h"
 #include "model/trace.h"
 
-int tracefs_check_access(void);
-const char *tracefs_mount_point(void);
-char *tracefs_path(const char *format, ...) __printf(1, 2);
 int tracefs_read(const char *file, struct buf *text);
 int tracefs_read_words(const char *file, struct strings *words);
 int tracefs_list_events(struct strings *catalog);
@@ -19,7 +16,6 @@ int tracefs_read_format(const char *system, const char *name,
 			struct buf *format);
 int tracefs_describe_kernel(struct trace *trace);
 unsigned int tracefs_long_size(void);
-void tracefs_read_symbols(struct trace *trace);
 void print_this_uname(struct buf *out);
 bool in_initial_pid_namespace(void);
 

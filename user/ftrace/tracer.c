@@ -4,6 +4,7 @@
 #include <tracefs.h>
 
 #include "ftrace/functions.h"
+#include "ftrace/mount.h"
 #include "ftrace/tracefs.h"
 #include "ftrace/tracer.h"
 #include "util/io.h"

@@ -3,8 +3,8 @@
 #include <sys/file.h>
 
 #include "ftrace/ftrace_enabled.h"
-#include "ftrace/journal_copy.h"
-#include "ftrace/tracefs.h"
+#include "ftrace/marks.h"
+#include "ftrace/mount.h"
 #include "ftrace/undo.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -115,7 +115,7 @@ static void write_to_copy(const struct undo_log *log,
 	print_step(&entry, log, step,
 		   step->path +
 			   (starts_with(step->path, top) ? strlen(top) : 0));
-	journal_copy_add(log->copy, &entry);
+	log->copy->add(log->copy, &entry);
 }
 
 /*

@@ -3,10 +3,32 @@
 #ifndef RINGTAP_FTRACE_UNDO_H
 #define RINGTAP_FTRACE_UNDO_H
 
-#include "ftrace/journal.h"
+#include <sys/types.h>
+
 #include "ftrace/setting.h"
 
-struct journal_copy;
+/**
+ * struct journal - the journal of this process; see ftrace/journal.h
+ * @path: the journal file; NULL if it could not be created
+ * @fd: the open file, which stays locked until it is closed or the process
+ *      exits
+ * @guard: the guard process that waits for that lock, or 0
+ */
+struct journal {
+	char *path;
+	int fd;
+	pid_t guard;
+};
+
+/**
+ * struct undo_copy - a second place for steps; see ftrace/journal_copy.h
+ * @add: stores steps, in the format of the journal
+ * @size: the number of bytes stored so far
+ */
+struct undo_copy {
+	void (*add)(struct undo_copy *copy, const struct buf *steps);
+	u64 size;
+};
 
 struct undo_step {
 	char *path;
@@ -26,7 +48,7 @@ struct undo_step {
 struct undo_log {
 	VEC(struct undo_step) steps;
 	const struct journal *journal;
-	struct journal_copy *copy;
+	struct undo_copy *copy;
 	bool is_last;
 };
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/proc.h"
+#include "ftrace/kallsyms.h"
 #include "ftrace/tracefs.h"
 #include "ftrace/tracer.h"
 #include "record/description.h"
@@ -141,7 +142,7 @@ int describe_addresses(struct session *session, u32 tags)
 		 * The KASLR offset between the two boots is found from the
 		 * symbols.
 		 */
-		tracefs_read_symbols(&session->trace);
+		kallsyms_read(&session->trace.texts[TEXT_KALLSYMS]);
 		last_boot_move_addresses(last_boot, &session->trace);
 	} else if (tags & TAG_NEEDS_SYMBOLS) {
 		code_watch_describe(&session->code);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "ftrace/events.h"
+#include "ftrace/mount.h"
 #include "ftrace/tracefs.h"
 #include "ftrace/tracer.h"
 #include "record/lanes.h"

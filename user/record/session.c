@@ -3,9 +3,9 @@
 
 #include "capture/device.h"
 #include "ftrace/clock.h"
+#include "ftrace/mount.h"
 #include "ftrace/oversize.h"
 #include "ftrace/top.h"
-#include "ftrace/tracefs.h"
 #include "ftrace/tracer.h"
 #include "record/description.h"
 #include "record/isolation.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "ftrace/tracefs.h"
+#include "ftrace/kallsyms.h"
 #include "record/target.h"
 #include "transport/directory.h"
 #include "transport/pipe_store.h"
@@ -105,7 +105,7 @@ int target_convert(struct target *target, u64 *bytes)
 	 * has them.
 	 */
 	if (!input->trace.texts[TEXT_KALLSYMS].size)
-		tracefs_read_symbols(&input->trace);
+		kallsyms_read(&input->trace.texts[TEXT_KALLSYMS]);
 	err = destination_write(dest, input, &written);
 	input->close(input);
 	*bytes = written.bytes;
