@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the codec takes from the kernel's headers, for its build in user space. */
+/* The kernel's types and macros that the codec needs, for user space. */
 #ifndef RINGTAP_CODEC_USER_SPACE_H
 #define RINGTAP_CODEC_USER_SPACE_H
 

@@ -41,8 +41,8 @@ void __init ringtap_preemption_detect(void)
 /*
  * Returns false if tracepoints call their probes in an unexpected state, for
  * example with interrupts or migration disabled. The direct lane then refuses
- * tracepoints, because its probes might be unsafe or record other flags than
- * ftrace does.
+ * tracepoints and system calls, because its probes might be unsafe, or their
+ * flags might differ from ftrace's.
  */
 bool ringtap_preemption_is_known(void)
 {

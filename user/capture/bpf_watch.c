@@ -117,8 +117,8 @@ static void take_ring(struct perf_event_mmap_page *head,
 	buf_add(&records, data, size - before_wrap);
 	/*
 	 * Release: the copy must finish before data_tail moves, or the kernel
-	 * could overwrite the records. This pairs with its read in
-	 * perf_output_begin().
+	 * could overwrite the records. This pairs with the kernel's read of
+	 * data_tail in perf_output_begin().
 	 */
 	__atomic_store_n(&head->data_tail, end, __ATOMIC_RELEASE);
 	for (at = 0; at < size; at += record->header.size) {

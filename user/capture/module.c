@@ -187,8 +187,8 @@ static void list_set(struct capture *capture, enum ringtap_task_set set,
 		if (request(capture, RINGTAP_IOC_TASKS, &list))
 			return;
 		/*
-		 * Each request lists the live tasks from the start, so retry
-		 * with more room.
+		 * A full array may have left tasks out. The list of live tasks
+		 * cannot be continued, so request it again with more room.
 		 */
 		if (list.count == room && set == RINGTAP_TASKS_LIVE)
 			continue;

@@ -23,7 +23,8 @@ enum {
 static const struct cli_option options_table[] = {
 	{ .help = "Input and output" },
 	{ 'i', "input", "IN", "a trace.dat, a CTF trace, or - for a stream" },
-	{ 'o', "output", "OUT", "a trace.dat if named *.dat, else CTF" },
+	{ 'o', "output", "OUT",
+	  "its suffix, such as .dat, sets the format; else CTF" },
 	{ OPT_FORMAT, "format", FORMAT_ARGUMENT,
 	  "the output format, regardless of the name of OUT" },
 	{ OPT_FILE_VERSION, "file-version", "6", "the same as --format dat" },
@@ -198,8 +199,7 @@ static int run(const struct command *command, int argc, char **argv)
 const struct command convert_command = {
 	.name = "convert",
 	.synopsis = "[OPTIONS] IN OUT",
-	.summary =
-		"Convert between trace.dat and CTF, or extract a part of a trace",
+	.summary = "Convert a trace to another format, or extract a part of it",
 	.options = { options_table, ctf_option_table },
 	.run = run,
 };

@@ -34,7 +34,7 @@ enum {
 const struct cli_option output_option_table[] = {
 	{ .help = "Output" },
 	{ 'o', "output", "OUT",
-	  "a trace.dat if named *.dat, else a CTF directory; or -" },
+	  "a suffix such as .dat sets the format; else CTF; or -" },
 	{ OPT_FORMAT, "format", FORMAT_ARGUMENT,
 	  "the output format, regardless of the name of OUT" },
 	{ OPT_FILE_VERSION, "file-version", "6", "the version of trace.dat" },

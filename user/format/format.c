@@ -60,32 +60,36 @@ const struct format *format_by_name(const char *name)
 	return NULL;
 }
 
-/* If several formats match, the last row wins. If none does, the result is CTF. */
-const struct format *format_by_suffix(const char *file_name)
-{
-	const struct format *format, *found = ctf_format;
-	char *name __autofree = xasprintf("%s.", file_name);
-	const char *const *suffix;
-
-	for_each_format(format) for_each_suffix(suffix, format)
-	{
-		char *part __autofree = xasprintf("%s.", *suffix);
-
-		if (strstr(name, part))
-			found = format;
-	}
-	return found;
-}
-
-bool is_format_suffix(const char *text)
+static const struct format *find_suffix(const char *text, size_t length)
 {
 	const struct format *format;
 	const char *const *suffix;
 
 	for_each_format(format) for_each_suffix(
-		suffix, format) if (format != ctf_format &&
-				    streq(*suffix, text)) return true;
-	return false;
+		suffix,
+		format) if (format != ctf_format && strlen(*suffix) == length &&
+			    !strncmp(*suffix, text, length)) return format;
+	return NULL;
+}
+
+/*
+ * The last suffix in the name that belongs to a file format decides, so that
+ * trace.dat.1 is a trace.dat. A name with no such suffix is CTF.
+ */
+const struct format *format_by_suffix(const char *file_name)
+{
+	const struct format *found = ctf_format;
+	const char *dot;
+
+	for (dot = strchr(file_name, '.'); dot; dot = strchr(dot + 1, '.'))
+		found = find_suffix(dot, 1 + strcspn(dot + 1, ".")) ?: found;
+	return found;
+}
+
+/* Returns true for the suffix of a format that is a single file. */
+bool is_format_suffix(const char *text)
+{
+	return find_suffix(text, strlen(text));
 }
 
 /* Returns the first format that has @feature, or NULL. */

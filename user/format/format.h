@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The table of trace formats. Code outside format/ reaches a format through it. */
+/*
+ * The table of trace formats. Code outside format/ reaches a format only through
+ * this table. The exception is CTF, which the recorder writes packet by packet.
+ */
 #ifndef RINGTAP_FORMAT_FORMAT_H
 #define RINGTAP_FORMAT_FORMAT_H
 
@@ -22,20 +25,22 @@ enum format_feature {
  * struct format - one row of the table
  * @name: the argument of --format that selects it
  * @title: what messages call it, such as "a trace.dat"
- * @suffixes: An output named *SUFFIX or *SUFFIX.* gets this format. ringtap
- *            uses the first suffix for names that it makes itself.
+ * @suffixes: Each is a dot and a word. They select the format by the output's
+ *            name; see format_by_suffix(). ringtap uses the first for names that
+ *            it makes itself.
  * @viewer: a command that shows such a trace
  * @features: bits of &enum format_feature
- * @recognize: Returns true if @path holds a trace of this format and nothing
- *             else. ringtap replaces an earlier output only if this is true.
- * @open: Opens a trace for reading, or returns NULL. A format that ringtap only
- *        writes leaves this out.
+ * @recognize: Returns true if @path is a trace of this format. For a file, the
+ *             header decides. ringtap replaces an earlier output only if this
+ *             is true for some format.
+ * @open: Opens a trace for reading, or returns NULL.
  * @write: Writes all of @input to @fd, an empty file, and adds the totals to
  *         @written. Messages call the output @label. The caller closes the
  *         file, and removes it after a failure.
- * @repair: Repairs a damaged trace. This may be left out.
+ * @repair: Repairs a damaged trace.
  *
- * The functions that can fail print the cause, and return -1 or NULL.
+ * Only @features, @open and @repair may be left out. The functions that can fail
+ * print the cause, and return -1 or NULL.
  *
  * CTF is the only format that is a directory, and the only one that is written
  * during a recording. Any other format is a single file, and is converted from

@@ -19,6 +19,12 @@ const char *event_task_name(const struct event *event, s32 tid)
 	return task_names_find(event->task_names, tid);
 }
 
+/* Like event_task_name(), with "<idle>" or "<...>" in place of NULL, as in ftrace. */
+const char *event_task_label(const struct event *event, s32 tid)
+{
+	return event_task_name(event, tid) ?: (tid ? "<...>" : "<idle>");
+}
+
 /* Returns true if the event matches the pattern of @key and has its field. */
 bool event_has(const struct event *event, struct field_key key)
 {

@@ -55,7 +55,7 @@ static inline bool event_is_loss(const struct event *event)
 
 /*
  * Returns the time that `report` prints: nanoseconds, or ticks if the clock
- * does not measure time.
+ * does not measure time. A loss whose @ticks is END_OF_TRACE has no time.
  */
 static inline u64 event_time(const struct event *event)
 {
@@ -70,6 +70,7 @@ static inline s32 event_tid(const struct event *event)
 }
 
 const char *event_task_name(const struct event *event, s32 tid);
+const char *event_task_label(const struct event *event, s32 tid);
 bool event_has(const struct event *event, struct field_key key);
 u64 event_number(const struct event *event, struct field_key key);
 u64 event_address(const struct event *event, struct field_key key);

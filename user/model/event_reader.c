@@ -348,7 +348,8 @@ void event_reader_refill(struct event_reader *reader)
 /**
  * event_reader_key() - prepare to read a field
  * @reader: the key is valid for all events of this reader
- * @events: the events to read it from, written as for -e: "sched:sched_wak*"
+ * @events: the events to read it from, as one pattern of -e, such as
+ *          "sched:sched_switch" or "syscalls:sys_exit_*"
  * @field: the name in the kernel's format file, such as "pid"
  *
  * Return: a key for event_has(), event_number() and event_text().

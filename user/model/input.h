@@ -46,7 +46,13 @@ struct input {
 	void (*close)(struct input *input);
 };
 
-/* The totals of a trace that was written from an input. */
+/**
+ * struct written - the totals of a trace that was written from an input
+ * @events: the number of events in the output
+ * @lost: the number of events that the output marks as lost
+ * @gap: it also marks a loss of unknown count
+ * @bytes: the size of the output
+ */
 struct written {
 	u64 events;
 	u64 lost;

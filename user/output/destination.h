@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Creates an output trace on disk, and keeps any previous trace as PATH.old. */
+/* Creates an output trace on disk, and keeps the previous trace as PATH.old. */
 #ifndef RINGTAP_OUTPUT_DESTINATION_H
 #define RINGTAP_OUTPUT_DESTINATION_H
 

@@ -16,7 +16,9 @@ const char *entry_split(const char *entry, char **system)
 }
 
 /*
- * A pattern without ':' or '/' matches either the system or the event's name.
+ * A pattern is SYSTEM:EVENT or SYSTEM/EVENT. Each half is a glob, and an empty
+ * half matches anything. A single glob matches either the system or the event's
+ * name, and "all" matches every event.
  */
 bool pattern_matches(const char *pattern, const char *system, const char *name)
 {

@@ -44,12 +44,12 @@ static void report_failure(void)
 	write_all(STDOUT_FILENO, buf_text(pending_output) + *pending_written,
 		  pending_output->size - *pending_written);
 	write_stderr(
-		"ringtap: libtraceevent failed on the format or a record of ");
+		"ringtap: libtraceevent cannot cope with the format, or an event, of ");
 	write_stderr(guarded_class->system);
 	write_stderr(":");
 	write_stderr(guarded_class->name);
 	write_stderr(
-		"; it may be damaged. `ringtap convert` without --symbols can convert the trace to CTF, which babeltrace2 can print\n");
+		"; it may be damaged. `ringtap convert` without --symbols makes CTF of it, which babeltrace2 prints\n");
 }
 
 /*

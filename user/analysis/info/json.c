@@ -62,7 +62,7 @@ static void add_tasks(struct json_object *list, const struct overview *overview)
 	vec_for_each(count, &overview->stats->tasks) {
 		struct json_object *item = json_append_object(list);
 
-		json_add_text(item, "name", overview_task_name(count));
+		json_add_text(item, "name", count->task_name);
 		json_add_s64(item, "tid", count->id);
 		json_add_u64(item, "events", count->events);
 	}

@@ -2,11 +2,6 @@
 /* Helpers that the text and JSON output of `ringtap info` share. */
 #include "analysis/info/overview.h"
 
-const char *overview_task_name(const struct event_count *task)
-{
-	return task->task_name ?: (task->id ? "<...>" : "<idle>");
-}
-
 const char *overview_instance_name(const struct trace *trace, u32 instance)
 {
 	return instance ? trace->instances.items[instance - 1].name : "";

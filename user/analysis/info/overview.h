@@ -37,7 +37,6 @@ struct chart {
 	u64 max_events;
 };
 
-const char *overview_task_name(const struct event_count *task);
 const char *overview_instance_name(const struct trace *trace, u32 instance);
 u64 overview_ftrace_lost(const struct trace *trace);
 void overview_make_chart(struct chart *chart, const struct trace_stats *stats);

@@ -151,7 +151,7 @@ static void print_rankings(struct buf *out, const struct overview *overview)
 	buf_printf(out, "\n%12s %6s  Task\n", "Events", "Share");
 	for (i = 0; i < min_u64(stats->tasks.count, overview->top); i++) {
 		print_share(out, stats, stats->tasks.items[i].events);
-		print_name(out, overview_task_name(&stats->tasks.items[i]));
+		print_name(out, stats->tasks.items[i].task_name);
 		buf_printf(out, "-%lld\n", stats->tasks.items[i].id);
 	}
 	print_more(out, stats->tasks.count, i);

@@ -46,7 +46,7 @@ static void count_task(struct counter *counter, const struct event *event)
 		found = tfind(&key, &counter->tasks, by_id);
 		*recent = found ? *found : xzalloc(sizeof(key));
 		if (!found) {
-			key.task_name = event_task_name(event, tid);
+			key.task_name = event_task_label(event, tid);
 			**recent = key;
 			tsearch(*recent, &counter->tasks, by_id);
 		}

@@ -22,7 +22,7 @@ struct cpu_stats {
 struct event_count {
 	s64 id;
 	u64 events;
-	/* For a thread, its name or NULL. The event reader owns the string. */
+	/* For a thread, its name. It is valid until the event reader is freed. */
 	const char *task_name;
 };
 
