@@ -438,7 +438,8 @@ def test_repair_does_not_blame_streams_for_their_side_data(t):
             (": >info", "info is damaged"), (": >events", "is incomplete"),
             (": >events; : >../metadata", "is incomplete"),
             ("sed -i '/^demo$/,$d' events", "is incomplete"),
-            (f"sed -i 's/^uuid .*/uuid {'0' * 32}/' info", "belongs to another trace")):
+            (f"sed -i 's/^uuid .*/uuid {'0' * 32}/' info",
+             "belongs to another trace")):
         stream = record(t) / "ring_0"
         data = stream.read_bytes()
         t.sh(f"cd in.ctf/kernel/.ringtap; {damage}")

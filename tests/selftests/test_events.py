@@ -126,6 +126,12 @@ def test_traceoff_stops_everything(t):
         assert not trace.named("sized")
 
 
+def test_starting_does_not_fire_a_trigger_on_write(t):
+    t.record("-e ringtap_test:numbered -v -e sys_exit_write "
+             "-R 'traceoff if ret == 1' bash -c 'job numbered 1'")
+    assert len(read(t / "trace.ctf").named("numbered")) == 3
+
+
 def test_enable_event_trigger(t):
     t.record("-e sized -R enable_event:ringtap_test:numbered bash -c "
              "'job numbered 1; job sized 1; job numbered 2'")

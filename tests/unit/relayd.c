@@ -430,10 +430,10 @@ TEST(relayd_death_begins_another_trace)
 	AWAIT(number_from(
 		"cat /proc/net/tcp | grep -c ' 01 00000000:00000204' || true"));
 	collector_kill(&relayd);
-	AWAIT(store_report(rec.ctf.store).is_cut_off);
+	AWAIT(store_report(rec.ctf.store).is_unreachable);
 	numbered_put(&rec, 1, 3);
 	launch(&relayd);
-	AWAIT(!store_report(rec.ctf.store).is_cut_off);
+	AWAIT(!store_report(rec.ctf.store).is_unreachable);
 	numbered_put(&rec, 0, 4000);
 
 	report = numbered_close(&rec);
@@ -457,7 +457,7 @@ static void check_end_without(void (*upset)(const struct collector *))
 	upset(&relayd);
 	flood(&rec);
 	report = numbered_close(&rec);
-	CHECK(report.is_cut_off && report.dropped == rec.count - 100);
+	CHECK(report.is_unreachable && report.dropped == rec.count - 100);
 	CHECK_EQUAL(count_kept(), 100);
 	if (upset != collector_kill)
 		collector_kill(&relayd);

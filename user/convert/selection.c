@@ -53,7 +53,7 @@ int convert_check_input(const struct convert_options *options,
 	const char *label = streq(options->in, "-") ? "the stream" :
 						      options->in;
 	bool can_hold_report = format->features & FORMAT_HAS_LATENCY_REPORT;
-	char *purpose __autofree = xasprintf("make %s of", format->title);
+	char *purpose __autofree = xasprintf("convert to %s", format->title);
 	u32 first_cpu = cpus_next(&options->cpus, 0);
 	u32 absent_cpu = cpus_next(&options->cpus, trace->nr_cpus);
 

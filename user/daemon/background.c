@@ -104,7 +104,7 @@ static void describe_recorder(struct background *bg,
 	status->gaps = tally.gaps;
 	status->bytes = rec->totals.bytes + chunk_size(rec->chunk);
 	status->chunks = rec->chunks.number;
-	status->is_unreachable = sent.is_cut_off;
+	status->is_unreachable = sent.is_unreachable;
 	snprintf(status->output, sizeof(status->output), "%s",
 		 rec->target->label);
 }

@@ -120,7 +120,7 @@ int registry_claim(const char *name)
 
 	fd = mkdirat(run_fd, name, 0700) ? -1 : open_entry(name);
 	if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB)) {
-		log_error(errno, "cannot make %s/%s", RUN_DIR, name);
+		log_error(errno, "cannot create %s/%s", RUN_DIR, name);
 		close_fd(&fd);
 	}
 	return fd;

@@ -123,7 +123,7 @@ static int serve(struct server *server, struct target *target)
 	session->ending.request_fd =
 		registry_make_early_requests(server->entry_fd);
 	if (session->ending.request_fd < 0) {
-		log_error(errno, "cannot make a FIFO in %s", RUN_DIR);
+		log_error(errno, "cannot create a FIFO in %s", RUN_DIR);
 		return EXIT_FAILURE;
 	}
 	loop_add(&session->loop, &server->listener,

@@ -14,14 +14,19 @@ bool instance_is_on(const struct instance *instance)
 	return tracefs_trace_is_on(instance->handle) == 1;
 }
 
-/* Writes tracing_on. The change is not added to the undo log. */
+/*
+ * Writes tracing_on. The change is not added to the undo log.
+ *
+ * tracefs_trace_on() is not used, because it calls write(). Users often put a
+ * trigger on that call, and ringtap's own call would fire it. setting_write()
+ * calls writev().
+ */
 int instance_switch(const struct instance *instance, bool on)
 {
-	if (on ? tracefs_trace_on(instance->handle) :
-		 tracefs_trace_off(instance->handle))
-		return fail_with(errno, "cannot write to %s/tracing_on",
-				 instance->path);
-	return 0;
+	char *path __autofree = instance_path(instance, "tracing_on");
+	int err = setting_write(path, on ? "1" : "0", WRITE_REPLACE);
+
+	return err ? fail_with(err, "cannot write to %s", path) : 0;
 }
 
 /* Discards all events in the ring buffer, and resets its counters. */

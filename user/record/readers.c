@@ -296,7 +296,7 @@ int readers_open(struct readers *readers)
 	raise_file_limit();
 	readers->stop_fd = eventfd(0, EFD_CLOEXEC);
 	if (readers->stop_fd < 0)
-		return fail_with(errno, "cannot make an eventfd");
+		return fail_with(errno, "cannot create an eventfd");
 
 	hide_own_thread(readers->options, readers->capture);
 	if (!readers->threaded)

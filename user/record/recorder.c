@@ -92,7 +92,7 @@ static int make_chunk_folder(struct recorder *rec)
 
 	rec->chunk_name = series_next_name(&rec->chunks);
 	fd = create_private_directory(rec->chunks.dir_fd, rec->chunk_name);
-	return fd < 0 ? fail_with(fd, "cannot make %s/%s", rec->target->label,
+	return fd < 0 ? fail_with(fd, "cannot create %s/%s", rec->target->label,
 				  rec->chunk_name) :
 			fd;
 }
@@ -219,7 +219,7 @@ static int add_waiters(struct recorder *rec)
 	if (options->live_period)
 		waiter_set_timeout(&rec->live_timer, options->live_period);
 	return rec->rotation.fd < 0 ?
-		       fail_with(errno, "cannot make an eventfd") :
+		       fail_with(errno, "cannot create an eventfd") :
 		       0;
 }
 

@@ -15,13 +15,13 @@ struct store;
  *           dropped or whose delivery could not be confirmed
  * @dropped_bytes: the size of the packets that held those events
  * @outages: the number of times that the connection was lost
- * @is_cut_off: the connection is currently down
+ * @is_unreachable: the connection is currently down
  */
 struct store_report {
 	u64 dropped;
 	u64 dropped_bytes;
 	unsigned int outages;
-	bool is_cut_off;
+	bool is_unreachable;
 };
 
 /**

@@ -217,7 +217,8 @@ void dat_skip(struct dat_file *file, const char *format, ...)
 	if (++file->nr_skipped <= MAX_SKIP_WARNINGS)
 		warning("%s: %s", file->path, text);
 	if (file->nr_skipped == MAX_SKIP_WARNINGS + 1)
-		warning("%s: further warnings are suppressed", file->path);
+		warning("%s: further warnings about skipped parts are suppressed",
+			file->path);
 }
 
 void dat_file_free(struct dat_file *file)

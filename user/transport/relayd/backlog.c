@@ -221,11 +221,13 @@ bool relayd_backlog_has_ended(struct relayd_backlog *backlog)
 	return is_ended;
 }
 
-void relayd_backlog_set_cut_off(struct relayd_backlog *backlog, bool is_cut_off)
+void relayd_backlog_set_unreachable(struct relayd_backlog *backlog,
+				    bool is_unreachable)
 {
 	pthread_mutex_lock(&backlog->lock);
-	backlog->report.outages += is_cut_off && !backlog->report.is_cut_off;
-	backlog->report.is_cut_off = is_cut_off;
+	backlog->report.outages += is_unreachable &&
+				   !backlog->report.is_unreachable;
+	backlog->report.is_unreachable = is_unreachable;
 	pthread_mutex_unlock(&backlog->lock);
 }
 

@@ -110,8 +110,8 @@ void relayd_backlog_add_packet(struct relayd_backlog *backlog, int stream,
 void relayd_backlog_add_beacon(struct relayd_backlog *backlog, u64 time);
 void relayd_backlog_end(struct relayd_backlog *backlog);
 bool relayd_backlog_has_ended(struct relayd_backlog *backlog);
-void relayd_backlog_set_cut_off(struct relayd_backlog *backlog,
-				bool is_cut_off);
+void relayd_backlog_set_unreachable(struct relayd_backlog *backlog,
+				    bool is_unreachable);
 struct store_report relayd_backlog_report(struct relayd_backlog *backlog);
 
 /* Only the sender calls these. */

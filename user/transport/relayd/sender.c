@@ -250,7 +250,7 @@ void relayd_sender_run(struct relayd_sender *sender)
 
 	while ((err = send_backlog(sender))) {
 		relayd_link_close(&sender->trace.link);
-		relayd_backlog_set_cut_off(&sender->backlog, true);
+		relayd_backlog_set_unreachable(&sender->backlog, true);
 		if (is_last_try || (err == -ETIMEDOUT &&
 				    relayd_backlog_has_ended(&sender->backlog)))
 			break;
@@ -261,7 +261,7 @@ void relayd_sender_run(struct relayd_sender *sender)
 		if (err)
 			break;
 		is_last_try = relayd_backlog_has_ended(&sender->backlog);
-		relayd_backlog_set_cut_off(&sender->backlog, false);
+		relayd_backlog_set_unreachable(&sender->backlog, false);
 		note("%s is back; the trace continues in %s/%s", sender->label,
 		     sender->trace.session.host, sender->trace.session.folder);
 	}
