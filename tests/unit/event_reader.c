@@ -67,7 +67,7 @@ static void add_event(struct fake_stream *stream,
 	};
 	struct buf record = { bytes, sizeof(bytes) }, encoded = {};
 
-	memcpy(bytes + 8, "sixteen letters!", RINGTAP_COMM_SIZE);
+	memcpy(bytes + 8, "sixteen letters!", RINGTAP_COMM_SIZE + 1);
 	store_u32(bytes + 24, pid);
 	store_u32(bytes + 28, 120);
 	store_u32(bytes + 36, 8 << 16 | 40);
