@@ -118,7 +118,7 @@ void target_keep_partial(struct target *target)
 	char *kept __autofree = destination_keep_work(&target->dest);
 
 	if (target->kind == TARGET_DISK)
-		warning("the recording is not complete; the partial CTF trace is in %s",
+		warning("the recording is not complete; the events so far are in the CTF trace %s",
 			kept ?: target->label);
 }
 

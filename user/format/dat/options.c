@@ -280,7 +280,7 @@ void dat_apply_option(struct dat_file *file, u32 id, struct buf *data,
 	else if (!ret)
 		dat_skip(
 			file,
-			"option %u at offset %llu has invalid content, and is skipped",
+			"option %u at offset %llu does not have valid content, and is skipped",
 			id, place);
 }
 
