@@ -224,6 +224,8 @@ static int run_job(const char *job, u32 number)
 		return run_nmis(number);
 	else if (!strcmp(job, "sized"))
 		trace_sized(min(number, 60000u));
+	else if (!strcmp(job, "slow"))
+		trace_lifetime("slow");
 	else if (!strcmp(job, "stack"))
 		ringtap_test_descend(min(number, 40u));
 	else if (!strcmp(job, "printk"))

@@ -105,7 +105,12 @@ TRACE_EVENT(lifetime,
 	TP_PROTO(const char *stage),
 	TP_ARGS(stage),
 	TP_STRUCT__entry(__array(char, stage, 8)),
-	TP_fast_assign(strscpy(__entry->stage, stage, sizeof(__entry->stage));),
+	TP_fast_assign(
+		strscpy(__entry->stage, stage, sizeof(__entry->stage));
+		/* Keep the record reserved, but not committed, for a long time. */
+		if (!strcmp(stage, "slow"))
+			mdelay(300);
+	),
 	TP_printk("%s", __entry->stage)
 );
 

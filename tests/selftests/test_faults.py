@@ -123,6 +123,25 @@ def test_killed_tasks_get_their_names_from_repair(t):
     assert f" newcomer-{pid} " in t.here("ringtap report out").out
 
 
+def test_no_event_from_before_the_start(t):
+    """Tracing is on for a moment during setup, and an event may begin then.
+
+    If it stayed in the ring, the events between it and the real start would be
+    missing without a mark. strace makes that moment longer.
+    """
+    t.sh("""
+        : >/run/go; while [ -e /run/go ]; do job slow 0 1; done &
+        taskset 1 strace -o calls -P $T/instances/box/trace_marker_raw \
+            -e inject=write:delay_exit=100ms \
+            ringtap record -B box -e lifetime -o out bash -c 'job slow 0'
+        rm /run/go; wait""")
+    assert "DELAYED" in (t / "calls").read_text()
+    begin = re.search(r"(?m)^begin (\d+)",
+                      (t / "out/kernel/.ringtap/info").read_text())[1]
+    info = json.loads(t.here("ringtap info --json out").out)
+    assert info["first"] >= int(begin)
+
+
 def test_killed_as_a_change_takes_effect(t):
     """A probe or instance is removed even if the kill comes as it is created.
 

@@ -3,6 +3,7 @@
 #include <tracefs.h>
 
 #include "ftrace/resets.h"
+#include "util/grace_period.h"
 #include "util/io.h"
 
 static bool has_triggers(const struct ftrace_config *config)
@@ -25,6 +26,21 @@ static void write_one_event(const struct instance *instance)
 	tracefs_binary_write(instance->handle, &tag, sizeof(tag));
 	instance_switch(instance, false);
 	tracefs_binary_close(instance->handle);
+}
+
+/*
+ * Another CPU may have begun an event while tracing was on. If that event were
+ * committed after the ring is emptied, the trace would start with it, and the
+ * events up to the real start would be missing without a mark.
+ */
+static void wait_for_writers(const struct instance *instance)
+{
+	struct strings enabled = {};
+
+	instance_read_enabled(instance, &enabled);
+	if (enabled.count)
+		wait_for_grace_period();
+	strings_free(&enabled);
 }
 
 static void read_all_events(const struct instance *instance)
@@ -64,6 +80,7 @@ void resets_prepare(struct resets *resets, const struct ftrace *ftrace)
 	    has_triggers(ftrace->config))
 		return;
 	write_one_event(instance);
+	wait_for_writers(instance);
 	read_all_events(instance);
 
 	cpus_read(&online, "online");
