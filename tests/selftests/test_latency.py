@@ -16,6 +16,7 @@ def assert_worst_case(t, tracer):
     worst, shown, held = map(int, re.search(
         r"# latency: (\d+) us, #(\d+)/(\d+)", text).groups())
     assert worst and shown
+    assert "warning" not in summary.result.err, summary.result.err
     assert f"{worst} us" in summary.result.err, summary.result.err
     assert b"latency  \0# tracer" in (t / "out.dat").read_bytes()
     assert text[text.index("# tracer"):].strip() in t.here(
@@ -28,6 +29,12 @@ def assert_worst_case(t, tracer):
 def test_wakeup(t):
     assert "==>" in assert_worst_case(t, "wakeup")
     t.refuses("ringtap record -p wakeup -C boot -o x.dat true", 1, "-B top")
+    t.sh("""
+        work='chrt -f 5 load sleeps 5'
+        ringtap record -p wakeup -C boot -B top -o top.dat $work
+        ringtap start -p wakeup; $work; ringtap extract -o flight.dat""")
+    for name in "top.dat", "flight.dat":
+        assert "# latency: " in t.here(f"ringtap report {name}").out
 
 
 @only_with("IRQSOFF_TRACER")

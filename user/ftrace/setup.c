@@ -331,6 +331,14 @@ int ftrace_open_as_found(struct ftrace *ftrace, struct ftrace_config *config,
 	return 0;
 }
 
+static int choose_clock(const struct ftrace *ftrace, struct trace_clock *clock)
+{
+	char *name __autofree = tracer_choose_clock(&ftrace->instance,
+						    ftrace->config);
+
+	return name ? clock_choose(name, clock) : -1;
+}
+
 /*
  * Opens and configures the recording's instance, and describes the kernel in
  * @trace. Tracing is off afterwards, and the ring buffer is unchanged.
@@ -349,7 +357,7 @@ int ftrace_open(struct ftrace *ftrace, struct ftrace_config *config,
 	    probes_define(&ftrace->probes, &config->requests) ||
 	    hooks_set(&ftrace->hooks, instance, config) ||
 	    tracefs_describe_kernel(trace) ||
-	    clock_choose(config->clock ?: "mono", &trace->clock))
+	    choose_clock(ftrace, &trace->clock))
 		return -1;
 	if (config->page_size && !instance_has(instance, PAGE_SIZE_FILE))
 		return fail("--subbuf-size needs Linux 6.8 or later");

@@ -242,24 +242,35 @@ int tracer_prepare(const struct instance *instance,
 }
 
 /*
+ * Returns the name of the clock for @instance, or NULL after a message. The
+ * caller frees it.
+ *
  * A latency tracer takes its start time from the top instance's clock, but its
  * report omits all events that are earlier by the clock of its own instance. So
  * the two clocks must be the same.
  */
-static int use_top_clock(const struct instance *instance,
-			 const struct ftrace_config *config)
+char *tracer_choose_clock(const struct instance *instance,
+			  const struct ftrace_config *config)
 {
-	char *path __autofree = tracefs_path("trace_clock");
+	char *path __autofree = tracefs_path(CLOCK_FILE);
 	struct buf clock __autobuf = {};
-	int err = setting_read(path, &clock);
+	int err;
 
-	if (err)
-		return fail_with(err, "cannot read %s", path);
-	if (config->clock && !streq(config->clock, clock.data))
-		return fail(
+	if (!*instance->name || !tracer_is_latency(config->tracer))
+		return xstrdup(config->clock ?: "mono");
+	err = setting_read(path, &clock);
+	if (err) {
+		log_error(err, "cannot read %s", path);
+		return NULL;
+	}
+	if (config->clock && !streq(config->clock, clock.data)) {
+		log_error(
+			0,
 			"the %s tracer measures by the top instance's clock, which is %s; for -C %s, add -B top",
 			config->tracer, clock.data, config->clock);
-	return instance_set(instance, "trace_clock", clock.data);
+		return NULL;
+	}
+	return xstrdup(clock.data);
 }
 
 /*
@@ -286,8 +297,6 @@ int tracer_start(const struct instance *instance,
 		return start_function_tracer(instance, config->function_stacks);
 	if (!tracer_is_latency(config->tracer))
 		return set_tracer(instance, config->tracer);
-	if (use_top_clock(instance, config) ||
-	    set_tracer(instance, config->tracer))
-		return -1;
-	return pause_latency_tracer(instance);
+	return set_tracer(instance, config->tracer) ?:
+		       pause_latency_tracer(instance);
 }

@@ -11,6 +11,8 @@ int tracer_check(const char *tracer);
 bool tracer_is_latency(const char *tracer);
 bool tracer_works_in(const struct instance *instance, const char *tracer);
 const char *tracer_why_ring(const struct ftrace_config *config);
+char *tracer_choose_clock(const struct instance *instance,
+			  const struct ftrace_config *config);
 int tracer_prepare(const struct instance *instance,
 		   const struct ftrace_config *config, int *graph_lock_fd);
 int tracer_start(const struct instance *instance,
