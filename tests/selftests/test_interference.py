@@ -73,6 +73,22 @@ def test_changing_the_clock(t):
                   "kill -CONT $PPID", "trace_clock")
 
 
+def test_changing_the_clock_during_a_read(t):
+    """strace delays a read that comes after ringtap has checked the clock."""
+    t.sh(f"""{BURSTS}
+        strace -f -o /run/calls -e inject=read:delay_enter=2s:when=1 \\
+            -P $T/instances/box/per_cpu/cpu1/trace_pipe_raw \\
+            ringtap record {EVENTS} -B box --no-module bash -c '
+                burst; wait_for grep -q "read(" /run/calls
+                kill -STOP $PPID; echo tai >>$T/instances/box/trace_clock
+                burst; wait_for grep -q DELAYED /run/calls; kill -CONT $PPID
+                wait_for grep -qF "[mono]" $T/instances/box/trace_clock; burst'
+        rm /run/calls""")
+    trace = read(t / "trace.ctf")
+    assert trace.gaps and len(trace) >= BURST_SIZE
+    assert trace[-1].time < 1e17, "a time from the TAI clock"
+
+
 def test_changing_the_page_size(t):
     if t.sh("test -e $T/buffer_subbuf_size_kb", None).status == 0:
         assert_marked(t, "echo 32 >>buffer_subbuf_size_kb",

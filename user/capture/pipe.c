@@ -10,6 +10,7 @@
 #include "model/encoder.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/units.h"
 
 #define PACKET_SIZE (256 * KIB)
 
@@ -135,6 +136,21 @@ static bool has_caught_up(const struct pipe_tap *pipe, size_t page_size)
 	return (size_t)(page.end - page.pos) < page_size / 8;
 }
 
+/*
+ * Another program may change the clock after pump() has checked it. One timestamp
+ * from the future would replace those of all later events, so check again when the
+ * time jumps ahead. @nr_restores is from before the page was read.
+ */
+static bool has_wrong_clock(const struct pipe_tap *pipe, u64 nr_restores)
+{
+	struct instance_watch *watch = pipe->owner->capture.watch;
+
+	if (load_u64(pipe->page) <= pipe->encoder.writer.time + NS_PER_S)
+		return false;
+	instance_watch_check(watch);
+	return instance_watch_count_restores(watch) != nr_restores;
+}
+
 static int pump(struct tap *tap, struct packet_sink *sink, enum pump_mode mode)
 {
 	struct pipe_tap *pipe = container_of(tap, struct pipe_tap, tap);
@@ -159,6 +175,9 @@ static int pump(struct tap *tap, struct packet_sink *sink, enum pump_mode mode)
 	if (count_loss(pipe, sink, &unmarked))
 		return -1;
 	while (budget-- && (mode == PUMP_END || small_pages < 3)) {
+		u64 nr_restores = instance_watch_count_restores(
+			pipe->owner->capture.watch);
+
 		size = instance_read_page(tap->fds[0].fd, pipe->page,
 					  page_size);
 		if (size < 0)
@@ -168,7 +187,9 @@ static int pump(struct tap *tap, struct packet_sink *sink, enum pump_mode mode)
 				pipe->cpu);
 		if (!size)
 			break;
-		if (pass_page(pipe, sink, size))
+		if (has_wrong_clock(pipe, nr_restores) ?
+			    record_loss(pipe, sink, 0, true) :
+			    pass_page(pipe, sink, size))
 			return -1;
 		small_pages = has_caught_up(pipe, size) ? small_pages + 1 : 0;
 	}

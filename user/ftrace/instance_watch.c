@@ -29,6 +29,7 @@
  * @written: the result of handle_accesses(), while that function runs
  * @settings: restores the clock and the page size
  * @nr_gaps: how many times a possible loss of events was detected
+ * @nr_restores: how many times the clock or the page size was restored
  * @is_running: true from instance_watch_start() to instance_watch_stop()
  * @next_count: when to read the counters again, in CLOCK_MONOTONIC nanoseconds
  * @warned_of_clock: the user has been warned that the clock changed
@@ -51,6 +52,7 @@ struct instance_watch {
 	struct watched_file *written;
 	struct ring_settings settings;
 	u64 nr_gaps;
+	u64 nr_restores;
 	bool is_running;
 	u64 next_count;
 	bool warned_of_clock;
@@ -209,8 +211,10 @@ static void check_settings(struct instance_watch *watch)
 	 * Consume the events and update the reset check, so that neither is
 	 * reported again.
 	 */
-	while (ring_settings_restore(&watch->settings))
+	while (ring_settings_restore(&watch->settings)) {
+		watch->nr_restores++;
 		handle_accesses(watch);
+	}
 	resets_check(&watch->resets);
 
 	if (written && is_first_time(&written->was_reported))
@@ -289,6 +293,22 @@ bool instance_watch_has_gap(struct instance_watch *watch, u64 *seen)
 	*seen = watch->nr_gaps;
 	pthread_mutex_unlock(&watch->lock);
 	return *seen != before;
+}
+
+/*
+ * Returns how often any thread has restored the clock or the page size. A page
+ * that was read before this number changed may have had the wrong setting.
+ */
+u64 instance_watch_count_restores(struct instance_watch *watch)
+{
+	u64 count;
+
+	if (!watch)
+		return 0;
+	pthread_mutex_lock(&watch->lock);
+	count = watch->nr_restores;
+	pthread_mutex_unlock(&watch->lock);
+	return count;
 }
 
 /*

@@ -50,6 +50,7 @@ struct instance_watch *instance_watch_open(const struct ftrace *ftrace,
 void instance_watch_start(struct instance_watch *watch);
 int instance_watch_fd(const struct instance_watch *watch);
 bool instance_watch_has_gap(struct instance_watch *watch, u64 *seen);
+u64 instance_watch_count_restores(struct instance_watch *watch);
 void instance_watch_check(struct instance_watch *watch);
 void instance_watch_check_all(struct instance_watch *watch);
 void instance_watch_stop(struct instance_watch *watch);
