@@ -12,7 +12,7 @@
 #include "util/io.h"
 #include "util/log.h"
 
-#define WRITE_STEP (512 * KIB)
+#define WRITE_STEP (256 * KIB)
 
 struct dat_writer {
 	struct input *input;
