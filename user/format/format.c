@@ -56,7 +56,9 @@ const struct format *format_by_name(const char *name)
 {
 	const struct format *format;
 
-	for_each_format(format) if (streq(format->name, name)) return format;
+	for_each_format(format)
+		if (streq(format->name, name))
+			return format;
 	return NULL;
 }
 
@@ -65,10 +67,11 @@ static const struct format *find_suffix(const char *text, size_t length)
 	const struct format *format;
 	const char *const *suffix;
 
-	for_each_format(format) for_each_suffix(
-		suffix,
-		format) if (format != ctf_format && strlen(*suffix) == length &&
-			    !strncmp(*suffix, text, length)) return format;
+	for_each_format(format)
+		for_each_suffix(suffix, format)
+			if (format != ctf_format && strlen(*suffix) == length &&
+			    !strncmp(*suffix, text, length))
+				return format;
 	return NULL;
 }
 
@@ -97,7 +100,9 @@ const struct format *format_with(enum format_feature feature)
 {
 	const struct format *format;
 
-	for_each_format(format) if (format->features & feature) return format;
+	for_each_format(format)
+		if (format->features & feature)
+			return format;
 	return NULL;
 }
 
@@ -128,7 +133,9 @@ const struct format *format_recognize(const char *path)
 {
 	const struct format *format;
 
-	for_each_format(format) if (format->recognize(path)) return format;
+	for_each_format(format)
+		if (format->recognize(path))
+			return format;
 	return NULL;
 }
 
@@ -189,9 +196,9 @@ char *newest_default_trace(void)
 {
 	const struct format *format, *newest = ctf_format;
 
-	for_each_format(format) if (format->open &&
-				    modification_time(format) >
-					    modification_time(newest))
-		newest = format;
+	for_each_format(format)
+		if (format->open &&
+		    modification_time(format) > modification_time(newest))
+			newest = format;
 	return format_default_path(newest);
 }
