@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
 #include <libgen.h>
-#include <sys/stat.h>
 
 #include "util/path.h"
 
@@ -26,13 +25,6 @@ u64 parse_numbered_name(const char *name, const char *prefix,
 	return starts_with(name, expected) && end == name + strlen(expected) ?
 		       number :
 		       0;
-}
-
-bool is_directory(const char *path)
-{
-	struct stat status;
-
-	return !stat(path, &status) && S_ISDIR(status.st_mode);
 }
 
 /*

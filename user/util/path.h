@@ -9,7 +9,6 @@
 
 u64 parse_numbered_name(const char *name, const char *prefix,
 			const char **suffix);
-bool is_directory(const char *path);
 bool paths_overlap(const char *a_path, const char *b_path);
 
 #endif /* RINGTAP_UTIL_PATH_H */

@@ -8,6 +8,7 @@
 #include "format/ctf/symbols.h"
 #include "model/event_reader.h"
 #include "model/moves.h"
+#include "model/swap.h"
 #include "schema/decode.h"
 #include "schema/tep_guard.h"
 #include "util/io.h"
@@ -98,9 +99,7 @@ static void add_names(const struct symbols *symbols, const struct event *event,
 
 	for (at = field->op.offset; at + field->width <= end;
 	     at += field->width) {
-		u64 address = field->width == sizeof(u64) ?
-				      load_u64(record->data + at) :
-				      load_u32(record->data + at);
+		u64 address = load_number(record->data + at, field->width);
 		const char *name = tep_find_function(
 			symbols->tep,
 			moves_find(&symbols->trace->texts[TEXT_MOVES], address,
