@@ -252,15 +252,15 @@ int tracer_prepare(const struct instance *instance,
 char *tracer_choose_clock(const struct instance *instance,
 			  const struct ftrace_config *config)
 {
-	char *path __autofree = tracefs_path(CLOCK_FILE);
+	const struct instance *top = top_instance();
 	struct buf clock __autobuf = {};
 	int err;
 
 	if (!*instance->name || !tracer_is_latency(config->tracer))
 		return xstrdup(config->clock ?: "mono");
-	err = setting_read(path, &clock);
+	err = instance_get(top, CLOCK_FILE, &clock);
 	if (err) {
-		log_error(err, "cannot read %s", path);
+		log_error(err, "cannot read %s/" CLOCK_FILE, top->path);
 		return NULL;
 	}
 	if (config->clock && !streq(config->clock, clock.data)) {

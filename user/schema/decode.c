@@ -174,7 +174,7 @@ const u8 *decode_find_symbol_fields(const struct event_class *class,
 				    const u8 *in, const u8 *end)
 {
 	const struct ringtap_plan *plan = class->plan;
-	u32 nr_ops = plan->nr_ops - ringtap_plan_count_symbol_fields(plan), i;
+	u32 nr_ops = ringtap_plan_count_reads(plan), i;
 	size_t size;
 
 	in += RINGTAP_COMMON_SIZE + ringtap_context_size(class->context);
