@@ -33,7 +33,6 @@ bool event_has(const struct event *event, struct field_key key)
 
 static u64 read_number(const struct field *field, const struct buf *record)
 {
-	unsigned int unused_bits;
 	u8 bytes[sizeof(u64)];
 	u64 value;
 
@@ -44,10 +43,7 @@ static u64 read_number(const struct field *field, const struct buf *record)
 	if (field->order == (RINGTAP_BIG_ENDIAN ? ORDER_LITTLE : ORDER_BIG))
 		swap_bytes(bytes, field->width);
 	value = load_number(bytes, field->width);
-	unused_bits = 64 - 8 * field->width;
-	return field->is_signed ?
-		       (u64)((s64)(value << unused_bits) >> unused_bits) :
-		       value;
+	return field->is_signed ? (u64)sign_extend(value, field->width) : value;
 }
 
 /*

@@ -78,6 +78,14 @@ static inline bool streq(const char *a, const char *b)
 	return !strcmp(a, b);
 }
 
+/* Returns the low @size bytes of @value as a signed number. @size is 1 to 8. */
+static inline s64 sign_extend(u64 value, size_t size)
+{
+	unsigned int unused_bits = 64 - 8 * size;
+
+	return (s64)(value << unused_bits) >> unused_bits;
+}
+
 /*
  * Unlike MIN(), MAX() and roundup() of <sys/param.h>, these evaluate each argument
  * once, and always compute in 64 bits.

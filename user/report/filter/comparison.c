@@ -105,12 +105,9 @@ static struct value read_value(const struct operand *operand,
 		value.text = xstrdup(tep_data_comm_from_pid(
 			event->tep, tep_data_pid(event->tep, record)));
 	} else if (field && value.is_number) {
-		unsigned int unused_bits = 64 - 8 * field->size;
-
 		value.number = read_number(field, record);
 		if (value.is_signed)
-			value.number = (s64)(value.number << unused_bits) >>
-				       unused_bits;
+			value.number = sign_extend(value.number, field->size);
 	} else if (operand->field) {
 		value.number = record->cpu;
 	}
