@@ -193,7 +193,7 @@ void registry_wait(const char *name)
 		continue;
 }
 
-void registry_read_log(const char *name, struct buf *log)
+static void read_log(const char *name, struct buf *log)
 {
 	char *path __autofree = entry_path(name, LOG_FILE);
 
@@ -211,7 +211,7 @@ int registry_collect(const char *name)
 	struct buf log __autobuf = {};
 
 	if (state > ENTRY_ALIVE) {
-		registry_read_log(name, &log);
+		read_log(name, &log);
 		remove_entry(name);
 	}
 	close_fd(&run_fd);

@@ -35,7 +35,6 @@ void registry_remove(const char *name);
 void registry_list(struct strings *names);
 enum entry_state registry_state(const char *name);
 void registry_wait(const char *name);
-void registry_read_log(const char *name, struct buf *log);
 int registry_collect(const char *name);
 
 #endif /* RINGTAP_DAEMON_REGISTRY_H */

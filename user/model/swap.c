@@ -45,7 +45,7 @@ u64 load_number(const void *data, size_t size)
 }
 
 /* Swaps a number in place, and returns its value in native byte order. */
-u64 swap_number(void *data, size_t size, enum swap_direction direction)
+static u64 swap_number(void *data, size_t size, enum swap_direction direction)
 {
 	u64 before = load_number(data, size);
 

@@ -23,7 +23,6 @@ void swap_page(struct swapper *swapper, u8 *page, size_t size,
 void swapper_close(struct swapper *swapper);
 
 void swap_bytes(void *data, size_t size);
-u64 swap_number(void *data, size_t size, enum swap_direction direction);
 u64 load_number(const void *data, size_t size);
 
 #endif /* RINGTAP_MODEL_SWAP_H */
