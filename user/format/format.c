@@ -195,10 +195,15 @@ static u64 modification_time(const struct format *format)
 char *newest_default_trace(void)
 {
 	const struct format *format, *newest = ctf_format;
+	u64 newest_time = 0;
 
-	for_each_format(format)
-		if (format->open &&
-		    modification_time(format) > modification_time(newest))
+	for_each_format(format) {
+		u64 time = format->open ? modification_time(format) : 0;
+
+		if (time > newest_time) {
 			newest = format;
+			newest_time = time;
+		}
+	}
 	return format_default_path(newest);
 }
