@@ -390,6 +390,18 @@ def test_repair_completes_the_side_data(t):
         assert "its name-7 " in t.sh("trace-cmd report out.dat").out
 
 
+def test_repair_gives_a_task_its_last_name(t):
+    """Each task is renamed after it moves to the other CPU."""
+    cpus = [MACHINE.make_page([(S, MACHINE.wakeup(b"before", leaves)),
+                               (2 * S, MACHINE.wakeup(b"after", arrives))])
+            for leaves, arrives in ((900, 901), (901, 900))]
+    (t / "in.dat").write_bytes(MACHINE.version_6(cpus))
+    t.sh("ringtap convert in.dat in.ctf; rm in.ctf/kernel/.ringtap/cmdlines; "
+         "ringtap repair in.ctf")
+    names = (t / "in.ctf/kernel/.ringtap/cmdlines").read_text().splitlines()
+    assert sorted(names) == ["900 after", "901 after"], names
+
+
 def cut_off_before_symbols(t, events, uname, epoch, size=PACKET_HEADER):
     """Repairs a trace whose recorder was killed before it saved kallsyms.
 

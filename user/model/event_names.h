@@ -12,14 +12,23 @@ struct name_fields {
 	struct field_key pid;
 };
 
-struct name_keys {
-	struct name_fields *items;
-	size_t count;
+/**
+ * struct name_finder - finds the last name of each thread
+ * @trace: the trace, which the caller owns
+ * @reader: reads the events of one packet at a time
+ * @pairs: the fields that name a thread
+ * @named_at: for each thread id, the time of its newest name so far
+ */
+struct name_finder {
+	const struct trace *trace;
+	struct event_reader reader;
+	VEC(struct name_fields) pairs;
+	u64 *named_at;
 };
 
-void name_keys_find(struct name_keys *keys, struct event_reader *reader,
-		    const struct schema *schema);
-void task_names_learn(struct task_names *names, const struct name_keys *keys,
-		      const struct event *event);
+void name_finder_init(struct name_finder *finder, const struct trace *trace);
+void name_finder_read(struct name_finder *finder, const struct packet *packet,
+		      struct task_names *names);
+void name_finder_free(struct name_finder *finder);
 
 #endif /* RINGTAP_MODEL_EVENT_NAMES_H */

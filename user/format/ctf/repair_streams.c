@@ -52,23 +52,6 @@ struct scanned_file {
 	bool is_last;
 };
 
-/* Reads the events of intact packets to find the thread names in them. */
-struct name_finder {
-	struct event_reader reader;
-	struct name_keys keys;
-};
-
-static void collect_names(struct repair *repair, struct name_finder *finder,
-			  const struct packet *packet)
-{
-	const struct event *event;
-
-	repair->tags |= packet->tags;
-	event_reader_set_packet(&finder->reader, &repair->trace, 0, packet);
-	while ((event = event_reader_next(&finder->reader)))
-		task_names_learn(&repair->names, &finder->keys, event);
-}
-
 static void add_intact(struct scanned_file *file, u64 offset, u64 size)
 {
 	struct span *last =
@@ -104,7 +87,8 @@ static int scan(struct repair *repair, struct name_finder *finder,
 			      stream_file_read(&reader, &packet);
 		if (ret > 0) {
 			add_intact(file, offset, reader.offset - offset);
-			collect_names(repair, finder, &packet);
+			repair->tags |= packet.tags;
+			name_finder_read(finder, &packet, &repair->names);
 		} else if (ret == -EBADMSG) {
 			file->fault_offset = file->fault ? file->fault_offset :
 							   offset;
@@ -317,7 +301,7 @@ static int repair_files(struct repair *repair, struct scanned_file *files,
 int repair_streams(struct repair *repair)
 {
 	struct scanned_file *files __autofree = NULL;
-	struct name_finder finder = {};
+	struct name_finder finder;
 	struct strings names = {};
 	size_t count = 0, i;
 	char **name;
@@ -326,7 +310,7 @@ int repair_streams(struct repair *repair)
 	if (err)
 		return fail_with(err, "cannot read %s", repair->domain);
 	files = xzalloc(names.count * sizeof(*files));
-	name_keys_find(&finder.keys, &finder.reader, &repair->trace.schema);
+	name_finder_init(&finder, &repair->trace);
 	vec_for_each(name, &names) {
 		struct scanned_file *file = &files[count];
 
@@ -342,8 +326,7 @@ int repair_streams(struct repair *repair)
 		err = scan(repair, &finder, file);
 	}
 	progress_end();
-	event_reader_free(&finder.reader);
-	free(finder.keys.items);
+	name_finder_free(&finder);
 
 	err = err ?: check_uuid(repair, files, count);
 	err = err ?: repair_files(repair, files, count);
