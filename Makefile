@@ -19,7 +19,7 @@ PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-libraries := libtracefs libtraceevent zlib libzstd json-c
+libraries := libtracefs libtraceevent zlib libzstd json-c libseccomp libdw libelf
 warnings := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wdeclaration-after-statement \
 	-Wno-unused-parameter -Wno-missing-field-initializers
 compile_flags = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread -Iuser -iquote kmod \
@@ -31,6 +31,8 @@ sanitizers := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 sources := $(wildcard user/*.c user/*/*.c user/*/*/*.c kmod/codec/*.c)
 unit_sources := $(filter-out user/main.c,$(sources)) $(wildcard tests/unit/*.c)
 test_tools := $(patsubst tests/tools/%.c,build/tools/%,$(wildcard tests/tools/*.c))
+stack_tools := $(addprefix build/tools/,stacks stacks-fixed stacks.so)
+test_tools += $(stack_tools)
 
 .PHONY: all
 all: ringtap ringtap.ko
@@ -71,10 +73,18 @@ build/tools/%: tests/tools/%.c tests/tools/sleep.h kmod/uapi/ringtap.h
 	@mkdir -p $(@D)
 	$(CC) $(compile_flags) $(CFLAGS) -o $@ $< $(tool_flags) $(link_flags)
 
+# Without optimization, each function of the source keeps its frame.
+build/tools/stacks: tool_flags = -fPIE -pie
+build/tools/stacks-fixed: tool_flags = -fno-PIE -no-pie
+build/tools/stacks.so: tool_flags = -fPIC -shared
+$(stack_tools): tests/tools/stacks.c tests/tools/sleep.h
+	@mkdir -p $(@D)
+	$(CC) $(compile_flags) -O0 -g -fno-omit-frame-pointer -Wl,--build-id -o $@ $< $(tool_flags)
+
 # These rules cross-build ringtap and the test tools for an arm64 guest.
 arm64_root = $(abspath $(kernels))/roots/arm64
 arm64_cc = aarch64-linux-gnu-gcc --sysroot=$(arm64_root) -B$(arm64_root)/usr/lib/aarch64-linux-gnu
-arm64_tools := $(addprefix build/arm64/tools/,client load requests)
+arm64_tools := $(addprefix build/arm64/tools/,client late load requests)
 
 build/arm64/%: PKG_CONFIG = PKG_CONFIG_SYSROOT_DIR=$(arm64_root) \
 	PKG_CONFIG_LIBDIR=$(arm64_root)/usr/lib/aarch64-linux-gnu/pkgconfig pkg-config
@@ -160,7 +170,7 @@ selftests: test-programs modules-host
 
 .PHONY: demo
 demo:
-	$(call set_up,ringtap modules-$(firstword $(KERNELS)))
+	$(call set_up,ringtap build/tools/late modules-$(firstword $(KERNELS)))
 	@scripts/demo $(firstword $(KERNELS))
 
 .PHONY: bench

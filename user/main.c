@@ -9,42 +9,35 @@
 #include "util/log.h"
 #include "version.h"
 
-/*
- * The commands, in the order of --help. The analyses from analysis/analyses.c
- * are inserted at the NULL.
- */
-static const struct command *const command_table[] = {
-	&record_command,   &stream_command,
-	&start_command,	   &stop_command,
-	&restart_command,  &clear_command,
-	&snapshot_command, &extract_command,
-	&rotate_command,   &status_command,
-	&reset_command,	   &report_command,
-	&convert_command,  NULL,
-	&repair_command,   &list_command,
+/* The commands, in the order of --help. NULL ends the table. */
+static const struct command *const commands[] = {
+	&record_command,
+	&analyze_command,
+	&stream_command,
+	&start_command,
+	&stop_command,
+	&restart_command,
+	&clear_command,
+	&snapshot_command,
+	&extract_command,
+	&rotate_command,
+	&status_command,
+	&reset_command,
+	&report_command,
+	&convert_command,
+	&info_command,
+	&repair_command,
+	&list_command,
 	&doctor_command,
+	NULL,
 };
-
-static struct commands commands;
-
-static void list_commands(void)
-{
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(command_table); i++) {
-		if (command_table[i])
-			vec_push(&commands, command_table[i]);
-		else
-			add_analysis_commands(&commands);
-	}
-}
 
 static void print_usage(FILE *out)
 {
-	const struct command **command;
+	const struct command *const *command;
 
 	fputs("Usage: ringtap COMMAND [OPTIONS]\n\n", out);
-	vec_for_each(command, &commands)
+	for (command = commands; *command; command++)
 		fprintf(out, "  %-9s %s\n", (*command)->name,
 			(*command)->summary);
 	fputs("\n`ringtap COMMAND --help` shows a command's options.\n", out);
@@ -65,13 +58,13 @@ static void open_standard_fds(void)
 
 static int dispatch(int argc, char **argv)
 {
-	const struct command **command;
+	const struct command *const *command;
 
 	if (argc < 2) {
 		print_usage(stderr);
 		return EXIT_USAGE;
 	}
-	vec_for_each(command, &commands)
+	for (command = commands; *command; command++)
 		if (streq(argv[1], (*command)->name))
 			return (*command)->run(*command, argc - 1, argv + 1);
 
@@ -96,7 +89,6 @@ int main(int argc, char **argv)
 	/* If SIGCHLD were ignored, the kernel would discard the exit status of children. */
 	signal(SIGCHLD, SIG_DFL);
 	tep_set_loglevel(TEP_LOG_NONE);
-	list_commands();
 	status = dispatch(argc, argv);
 	if (fflush(stdout) && errno != EPIPE) {
 		log_error(errno, "cannot write to standard output");

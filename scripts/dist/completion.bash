@@ -59,6 +59,8 @@ _ringtap_argument() {
 	PID*) _pids ;;
 	USER) mapfile -t COMPREPLY < <(compgen -u -- "$cur") ;;
 	DIR) _filedir -d ;;
+	TASK) _ringtap_offer_lines < <(ps -e -o comm=) ;;
+	ARCH) _ringtap_offer "x86_64 i686 aarch64 armv7l ppc64le riscv64 s390x" ;;
 	IN | OUT | TRACE) _filedir ;;
 	[a-z0-9]*) _ringtap_offer "${1//|/ }" ;;
 	esac
@@ -71,7 +73,8 @@ _ringtap_look_up() {
 }
 
 # For record, stream and start: prints the index of the word at which the
-# traced command begins. Prints nothing if the line has no command yet.
+# traced command begins. Prints nothing if the line has no command yet. For
+# analyze, the first word that is not an option is the question.
 _ringtap_command_offset() {
 	local i argument
 
@@ -88,6 +91,22 @@ _ringtap_command_offset() {
 	done
 }
 
+_ringtap_questions() {
+	"${words[0]}" analyze --help | awk '/^Questions/, /^$/ { if (/^  /) print $1 }'
+}
+
+# For analyze: prints the index of the word after "--", if the line has one.
+_ringtap_after_dashes() {
+	local i
+
+	for ((i = 2; i < cword; i++)); do
+		if [[ ${words[i]} == -- ]]; then
+			echo $((i + 1))
+			return
+		fi
+	done
+}
+
 _ringtap() {
 	local cur prev words cword options argument offset
 
@@ -100,6 +119,7 @@ _ringtap() {
 	options=$(_ringtap_options "${words[1]}")
 	case ${words[1]} in
 	record | stream | start) offset=$(_ringtap_command_offset) ;;
+	analyze) offset=$(_ringtap_after_dashes) ;;
 	esac
 	if [ -n "$offset" ]; then
 		COMP_WORDS=("${words[@]}")
@@ -117,6 +137,8 @@ _ringtap() {
 		_ringtap_argument "$argument"
 	elif [[ $cur == -* ]]; then
 		_ringtap_offer_lines <<<"$options"
+	elif [[ ${words[1]} == analyze && $(_ringtap_command_offset) == "$cword" ]]; then
+		_ringtap_offer "$(_ringtap_questions)"
 	else
 		_filedir
 	fi

@@ -6,18 +6,7 @@
 #define RINGTAP_CAPTURE_BPF_WATCH_H
 
 #include "capture/code_map.h"
-
-struct perf_ring;
-
-/**
- * struct bpf_watch - a dummy perf event on each CPU, for its symbol reports
- * @fd: polls readable when there are reports; -1 if perf is not available
- * @rings: the perf ring buffer of each CPU
- */
-struct bpf_watch {
-	int fd;
-	VEC(struct perf_ring) rings;
-};
+#include "capture/perf_rings.h"
 
 struct bpf_report {
 	struct symbol symbol;
@@ -30,8 +19,7 @@ struct bpf_reports {
 	size_t count;
 };
 
-void bpf_watch_open(struct bpf_watch *watch);
-void bpf_watch_take(struct bpf_watch *watch, struct bpf_reports *reports);
-void bpf_watch_close(struct bpf_watch *watch);
+void bpf_watch_open(struct perf_rings *rings);
+void bpf_watch_take(struct perf_rings *rings, struct bpf_reports *reports);
 
 #endif /* RINGTAP_CAPTURE_BPF_WATCH_H */

@@ -10,9 +10,12 @@
 
 #define HELP_COLUMN 26
 
+/* @names has the @nr_full_names options first, and then their @abbreviations. */
 struct getopt_tables {
 	struct buf letters;
 	VEC(struct option) names;
+	size_t nr_full_names;
+	struct strings abbreviations;
 };
 
 /* The options on the command line, in order, as "-x" or else "--name". */
@@ -55,6 +58,8 @@ static void print_help(const struct command *command)
 
 	printf("Usage: ringtap %s %s\n\n%s.\n", command->name,
 	       command->synopsis, command->summary);
+	if (command->print_choices)
+		command->print_choices();
 	for (i = 0; i < MAX_OPTION_TABLES; i++)
 		print_options(command->options[i]);
 }
@@ -81,11 +86,58 @@ static void add_to_tables(struct getopt_tables *tables,
 	}
 }
 
+static size_t count_matches(const struct getopt_tables *tables,
+			    const char *prefix)
+{
+	size_t count = 0, i;
+
+	for (i = 0; i < tables->nr_full_names; i++)
+		count += starts_with(tables->names.items[i].name, prefix);
+	return count;
+}
+
+/*
+ * getopt finds --use ambiguous, since --user-stacks matches as well as --user.
+ * A new option that extends the name of another must not break the older one's
+ * abbreviations, so they become names of their own.
+ */
+static void add_abbreviations(struct getopt_tables *tables,
+			      struct option option)
+{
+	size_t count = count_matches(tables, option.name);
+	size_t length = strlen(option.name);
+
+	while (count > 1 && --length) {
+		char *prefix = xstrndup(option.name, length);
+
+		vec_push(&tables->abbreviations, prefix);
+		if (count_matches(tables, prefix) > count)
+			return;
+		option.name = prefix;
+		vec_push(&tables->names, option);
+	}
+}
+
+static int refuse_ambiguous(const struct getopt_tables *tables,
+			    const char *typed)
+{
+	struct buf list __autobuf = {};
+	size_t i;
+
+	for (i = 0; i < tables->nr_full_names; i++)
+		if (starts_with(tables->names.items[i].name, typed + 2))
+			buf_printf(&list, "%s--%s", list.size ? ", " : "",
+				   tables->names.items[i].name);
+	return fail("%s is ambiguous: it could be %s", typed, list.data);
+}
+
 /*
  * Reports an option that getopt rejected. @word is the command-line argument,
  * and @letter is getopt's optopt.
  */
-static int refuse(const struct command *command, const char *word, int letter)
+static int refuse(const struct command *command,
+		  const struct getopt_tables *tables, const char *word,
+		  int letter)
 {
 	bool is_long = starts_with(word, "--");
 	char *typed __autofree = is_long ? xstrndup(word, strcspn(word, "=")) :
@@ -100,6 +152,8 @@ static int refuse(const struct command *command, const char *word, int letter)
 				typed, option->help);
 	if (is_long && letter)
 		return fail("%s takes no argument", typed);
+	if (is_long && typed[2] && count_matches(tables, typed + 2) > 1)
+		return refuse_ambiguous(tables, typed);
 	return fail("%s has no option %s; see `ringtap %s --help`",
 		    command->name, typed, command->name);
 }
@@ -122,10 +176,16 @@ static char *spell_option(const struct getopt_tables *tables, int id)
 static void note_given(char *option, const char *argument)
 {
 	if ((streq(option, "-o") || streq(option, "--name")) && argument &&
-	    strings_have(&given, option))
+	    is_given(option))
 		warning("only the last %s is used, which is '%s'", option,
 			argument);
 	vec_push(&given, option);
+}
+
+/* @option is spelled "-x" if it has a letter, and otherwise "--name". */
+bool is_given(const char *option)
+{
+	return strings_have(&given, option);
 }
 
 /*
@@ -139,7 +199,7 @@ void warn_if_given(const char *options, const char *reason)
 
 	strings_split(&list, options, " ");
 	vec_for_each(option, &list)
-		if (strings_have(&given, *option))
+		if (is_given(*option))
 			warning("%s has no effect %s", *option, reason);
 	strings_free(&list);
 }
@@ -181,10 +241,14 @@ int read_options(const struct command *command, int argc, char **argv,
 	int ret = 0, before, id;
 	size_t i;
 
+	strings_free(&given);
 	buf_puts(&tables.letters, command->takes_command ? "+:" : ":");
 	add_to_tables(&tables, help);
 	for (i = 0; i < MAX_OPTION_TABLES; i++)
 		add_to_tables(&tables, command->options[i]);
+	tables.nr_full_names = tables.names.count;
+	for (i = 0; i < tables.nr_full_names; i++)
+		add_abbreviations(&tables, tables.names.items[i]);
 	vec_push(&tables.names, (struct option){});
 
 	for (optind = 0; !ret;) {
@@ -201,7 +265,7 @@ int read_options(const struct command *command, int argc, char **argv,
 			 * Inside a group such as -abc, optind has not advanced
 			 * yet.
 			 */
-			ret = refuse(command,
+			ret = refuse(command, &tables,
 				     optind > before ? argv[optind - 1] : "",
 				     optopt);
 		} else if (id == ':') {
@@ -214,6 +278,7 @@ int read_options(const struct command *command, int argc, char **argv,
 	}
 	buf_free(&tables.letters);
 	free(tables.names.items);
+	strings_free(&tables.abbreviations);
 	return ret ?: optind;
 }
 

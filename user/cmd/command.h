@@ -38,6 +38,7 @@ struct cli_option {
  *           text names the alternative.
  * @takes_command: option parsing stops at the first argument that is not an
  *                 option
+ * @print_choices: optional; adds to --help, before the options
  * @run: runs the command, and returns the exit status
  */
 struct command {
@@ -47,15 +48,12 @@ struct command {
 	const struct cli_option *options[MAX_OPTION_TABLES];
 	const struct cli_option *refused;
 	bool takes_command;
+	void (*print_choices)(void);
 	int (*run)(const struct command *command, int argc, char **argv);
 };
 
-struct commands {
-	const struct command **items;
-	size_t count;
-};
-
 extern const struct command record_command;
+extern const struct command analyze_command;
 extern const struct command stream_command;
 extern const struct command start_command;
 extern const struct command stop_command;
@@ -68,11 +66,10 @@ extern const struct command status_command;
 extern const struct command reset_command;
 extern const struct command report_command;
 extern const struct command convert_command;
+extern const struct command info_command;
 extern const struct command repair_command;
 extern const struct command list_command;
 extern const struct command doctor_command;
-
-void add_analysis_commands(struct commands *commands);
 
 /* Returned by read_options() after --help. */
 #define OPTIONS_DONE (-2)
@@ -86,6 +83,7 @@ int read_only_options(const struct command *command, int argc, char **argv,
 int read_options_and_trace(const struct command *command, int argc, char **argv,
 			   int (*take)(void *settings, int id, char *argument),
 			   void *settings, const char **path);
+bool is_given(const char *option);
 void warn_if_given(const char *options, const char *reason);
 void warn_unless_followed(const char *option, const char *follower);
 int status_of_bad_options(int ret);

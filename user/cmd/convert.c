@@ -52,16 +52,6 @@ static int take_path(const char **path, const char *what, const char *text)
 	return 0;
 }
 
-static int take_time(const char **time, const char *option, const char *text)
-{
-	if (!slice_time_is_valid(text))
-		return fail(
-			"%s takes a time such as 1042.5 or +200ms, not '%s'",
-			option, text);
-	*time = text;
-	return 0;
-}
-
 static int take_option(void *context, int id, char *text)
 {
 	struct convert_options *options = context;
@@ -92,9 +82,10 @@ static int take_option(void *context, int id, char *text)
 		log_set_quiet(true);
 		return 0;
 	case OPT_FROM:
-		return take_time(&options->slice.from, "--from", text);
+		return time_argument("--from", text,
+				     &options->slice.range.from);
 	case OPT_TO:
-		return take_time(&options->slice.to, "--to", text);
+		return time_argument("--to", text, &options->slice.range.to);
 	case 'e':
 		if (!text[strspn(text, ",")])
 			return fail("the argument of -e is empty");

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <limits.h>
 
 #include "cmd/ctf_options.h"
@@ -25,6 +26,7 @@ enum {
 	OPT_FOREGROUND,
 	OPT_FORK,
 	OPT_SNAPSHOT_ON,
+	OPT_SNAPSHOT_ON_LATENCY,
 	OPT_SNAPSHOT_DIR,
 	OPT_SNAPSHOT_AFTER,
 	OPT_SNAPSHOT_INTERVAL,
@@ -66,6 +68,8 @@ const struct cli_option daemon_option_table[] = {
 	{ .help = "Daemon; without -o, it is a flight recorder" },
 	{ OPT_SNAPSHOT_ON, "snapshot-on", "EVENT[:FILTER]",
 	  "write a snapshot when this event occurs" },
+	{ OPT_SNAPSHOT_ON_LATENCY, "snapshot-on-latency", "TASK:TIME",
+	  "the same when TASK waits over TIME to run" },
 	{ OPT_SNAPSHOT_DIR, "snapshot-dir", "DIR",
 	  "the directory for snapshots; default ./snapshots" },
 	{ OPT_SNAPSHOT_AFTER, "snapshot-after", "TIME",
@@ -112,16 +116,48 @@ static int take_snapshot_on(struct event_requests *requests, const char *text)
 	return 0;
 }
 
+/* Parses TASK:TIME. The last colon ends TASK, since a name may have colons. */
+static int take_latency_limit(struct latency_limits *limits, const char *text)
+{
+	const char *colon = strrchr(text, ':');
+	char *task __autofree = xstrndup(text, colon ? colon - text : 0);
+	struct latency_limit limit = {};
+	u64 tid;
+
+	if (!colon || !*task || !parse_duration(colon + 1, &limit.ns) ||
+	    !limit.ns)
+		return fail(
+			"--snapshot-on-latency takes TASK:TIME with a time above 0, such as app:200us or 1234:5ms, not '%s'",
+			text);
+	/* Other times default to seconds, but few would mean that here. */
+	if (!isalpha((u8)text[strlen(text) - 1]))
+		return fail(
+			"the time in --snapshot-on-latency '%s' needs a unit: ns, us, ms or s",
+			text);
+	if (task[strspn(task, "0123456789")])
+		memcpy(limit.comm, task, strnlen(task, sizeof(limit.comm) - 1));
+	else if (parse_number(task, 1, INT_MAX, &tid))
+		limit.tid = (s32)tid;
+	else
+		return fail(
+			"--snapshot-on-latency takes a pid from 1 to %d, not '%s'",
+			INT_MAX, task);
+	vec_push(limits, limit);
+	return 0;
+}
+
 static int take_daemon_option(struct record_options *options, int id,
 			      const char *text)
 {
-	options->has_snapshot_setting |= id > OPT_SNAPSHOT_ON;
+	options->has_snapshot_setting |= id >= OPT_SNAPSHOT_DIR;
 	switch (id) {
 	case OPT_FOREGROUND:
 		options->in_foreground = true;
 		return 0;
 	case OPT_SNAPSHOT_ON:
 		return take_snapshot_on(&options->snapshot_on, text);
+	case OPT_SNAPSHOT_ON_LATENCY:
+		return take_latency_limit(&options->latency_limits, text);
 	case OPT_SNAPSHOT_DIR:
 		options->snapshot_dir = text;
 		return *text ? 0 : fail("the name of --snapshot-dir is empty");
@@ -205,10 +241,10 @@ static int check_flight(const struct record_options *options)
 	    options->has_flush_period || options->fail_on_loss)
 		return fail(
 			"--rotate-size, --rotate-time, --flush, --live, -m and --fail-on-loss need an output; give -o");
-	if (options->snapshot_on.count)
+	if (has_snapshot_trigger(options))
 		return 0;
 	if (options->has_snapshot_setting || options->keep_count)
-		return fail("%s --snapshot-on",
+		return fail("%s --snapshot-on or --snapshot-on-latency",
 			    options->keep_count ?
 				    "without -o, --keep needs" :
 				    "the other --snapshot options need");
@@ -227,7 +263,7 @@ int output_options_check(const struct record_options *options,
 
 	if (options->is_flight)
 		return check_flight(options);
-	if (options->snapshot_on.count || options->has_snapshot_setting)
+	if (has_snapshot_trigger(options) || options->has_snapshot_setting)
 		return fail(
 			"the --snapshot options are for a flight recorder; leave out -o");
 	if ((rotates || options->keep_count) &&

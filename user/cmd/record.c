@@ -2,6 +2,7 @@
 /* `ringtap record`: records in the foreground. */
 #include "cmd/ctf_options.h"
 #include "cmd/output_options.h"
+#include "cmd/record.h"
 #include "cmd/record_options.h"
 #include "cmd/unused_options.h"
 #include "record/recorder.h"
@@ -44,12 +45,16 @@ static int check_options(const struct record_options *options,
 	return 0;
 }
 
-static int run(const struct command *command, int argc, char **argv)
+/*
+ * Returns the exit status. With @is_temporary, the summary leaves out what is
+ * about the stored trace. If the recording has a command, *@command_pid is set to its process.
+ */
+int record_run(int argc, char **argv, bool is_temporary, s32 *command_pid)
 {
 	struct target target = NO_TARGET;
 	struct record_options options;
 	struct session session;
-	int status = record_options_read(command, argc, argv, &options);
+	int status = record_options_read(&record_command, argc, argv, &options);
 
 	status = status ?:
 			  target_choose(&target, options.output, options.format);
@@ -58,14 +63,22 @@ static int run(const struct command *command, int argc, char **argv)
 		status = status_of_bad_options(status);
 	} else {
 		options.format = target.dest.format;
-		status = session_init(&session, &options) ?
-				 EXIT_FAILURE :
-				 record(&session, &target);
+		options.is_temporary = is_temporary;
+		status = session_init(&session, &options);
+		*command_pid = session.workload.pid;
+		status = status ? EXIT_FAILURE : record(&session, &target);
 		session_free(&session);
 	}
 	target_close(&target);
 	record_options_free(&options);
 	return status;
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+	s32 command_pid;
+
+	return record_run(argc, argv, false, &command_pid);
 }
 
 const struct command record_command = {

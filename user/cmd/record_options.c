@@ -5,6 +5,7 @@
 #include "cmd/record_options.h"
 #include "cmd/values.h"
 #include "ftrace/functions.h"
+#include "ftrace/tracer.h"
 #include "schema/context.h"
 #include "util/log.h"
 #include "util/units.h"
@@ -14,6 +15,7 @@
 enum {
 	OPT_KPROBE = FIRST_LONG_OPTION,
 	OPT_UPROBE,
+	OPT_USER_STACKS,
 	OPT_CONTEXT,
 	OPT_SYSCALL_BYTES,
 	OPT_MODULE,
@@ -43,6 +45,8 @@ const struct cli_option record_option_table[] = {
 	{ 'a', NULL, NULL,
 	  "also record events that others enable in the instance" },
 	{ 'T', NULL, NULL, "record a stack trace with each event" },
+	{ OPT_USER_STACKS, "user-stacks", NULL,
+	  "record user stacks with the preceding events, or all" },
 	{ OPT_KPROBE, "kprobe", "DEF", "define a kernel probe, and record it" },
 	{ OPT_UPROBE, "uprobe", "DEF",
 	  "define a user-space probe, and record it" },
@@ -111,7 +115,7 @@ const struct cli_option record_option_table[] = {
 #define NO_GUESTS \
 	"run ringtap inside the guest, with -C tai or -C x86-tsc on both sides"
 #define NO_PROFILE \
-	"record to a trace.dat, and use `trace-cmd report --profile` on it"
+	"use `ringtap analyze`, or `trace-cmd report --profile` on a trace.dat"
 
 const struct cli_option record_refused_table[] = {
 
@@ -130,7 +134,8 @@ const struct cli_option record_refused_table[] = {
 	{ 0, "debug", NULL, "`ringtap doctor` checks the set-up" },
 	{ 0, "fork", NULL, "use `ringtap start`" },
 	{ 0, "no-fifos", NULL, NO_GUESTS },
-	{ 0, "proc-map", NULL, "save /proc/PID/maps beside the trace" },
+	{ 0, "proc-map", NULL,
+	  "use --user-stacks, which keeps the mappings of all processes" },
 	{ 0, "profile", NULL, NO_PROFILE },
 	{ 0, "proxy", NULL, NO_GUESTS },
 	{ 0, "stderr", NULL,
@@ -243,6 +248,16 @@ static int qualify_request(struct event_requests *requests, int id,
 	return 0;
 }
 
+static void add_user_stacks(struct ftrace_config *config)
+{
+	struct event_request *request;
+
+	config->user_stacks = true;
+	config->user_stacks_for_all |= !config->requests.count;
+	vec_for_each(request, &config->requests)
+		request->has_user_stacks = true;
+}
+
 static int take_instance(struct ftrace_config *config, const char *name)
 {
 	if (config->instance)
@@ -293,6 +308,9 @@ static int take_ftrace_option(struct parser *parser, int id, const char *text)
 		return 0;
 	case 'T':
 		config->event_stacks = true;
+		return 0;
+	case OPT_USER_STACKS:
+		add_user_stacks(config);
 		return 0;
 	case OPT_SYSCALL_BYTES:
 		config->has_syscall_bytes = true;
@@ -420,13 +438,31 @@ static int take_option(void *context, int id, char *text)
 	}
 }
 
+static int check_user_stacks(const struct record_options *options)
+{
+	const struct ftrace_config *config = &options->ftrace;
+
+	/* A snapshot trigger adds events of its own later. */
+	if (!config->requests.count && !has_snapshot_trigger(options) &&
+	    (config->tracer || !config->instance))
+		return fail(
+			"--user-stacks needs events from -e, --kprobe or --uprobe; ftrace adds no user stacks to a tracer's functions");
+	if (tracer_is_latency(config->tracer))
+		return fail(
+			"--user-stacks needs events, and the %s tracer gives only a report",
+			config->tracer);
+	if (strings_have(&config->options, "nouserstacktrace"))
+		return fail("-O nouserstacktrace would turn --user-stacks off");
+	return 0;
+}
+
 static int check_combination(const struct record_options *options)
 {
 	const struct ftrace_config *config = &options->ftrace;
 	const char *tracer = config->tracer ?: "";
 
 	if (!config->requests.count && !config->tracer && !config->instance &&
-	    !options->snapshot_on.count)
+	    !has_snapshot_trigger(options))
 		return fail(
 			"there is nothing to record: give events with -e, or a tracer with -p");
 	if ((options->only_command || options->user) && !options->command)
@@ -447,7 +483,7 @@ static int check_combination(const struct record_options *options)
 		return fail(
 			"--context needs the direct lane, which %s turns off",
 			options->no_module ? "--no-module" : "--lane ring");
-	return 0;
+	return config->user_stacks ? check_user_stacks(options) : 0;
 }
 
 /*

@@ -4,12 +4,15 @@
 
 #include "cmd/command.h"
 #include "cmd/values.h"
+#include "convert/slice.h"
 #include "format/format.h"
 #include "report/printer.h"
 #include "util/log.h"
 
 enum {
 	OPT_CPU = FIRST_LONG_OPTION,
+	OPT_FROM,
+	OPT_TO,
 	OPT_SALVAGE,
 };
 
@@ -22,6 +25,9 @@ static const struct cli_option options_table[] = {
 	{ 'R', NULL, NULL,
 	  "show raw fields, without the event's print format" },
 	{ OPT_CPU, "cpu", "LIST", "only these CPUs, such as 0,2-3" },
+	{ OPT_FROM, "from", "TIME",
+	  "start at this time, or at +TIME after the first event" },
+	{ OPT_TO, "to", "TIME", "end at this time, in the same form" },
 	{ 'F', NULL, "FILTER",
 	  "only the events that match, as 'EVENT: FIELD == 1'" },
 	{ 'v', NULL, NULL, "leave out the events that a later -F matches" },
@@ -33,6 +39,7 @@ struct report_options {
 	const char *path;
 	struct input_options input;
 	struct text_options text;
+	struct time_range range;
 	bool negating;
 	bool has_cpus;
 	struct cpus cpus;
@@ -46,6 +53,10 @@ static int take_option(void *context, int id, char *text)
 		return take_trace(&report_command, &options->path, text);
 	if (id == OPT_CPU && cpus_argument("--cpu", text, &options->cpus))
 		return -1;
+	if (id == OPT_FROM)
+		return time_argument("--from", text, &options->range.from);
+	if (id == OPT_TO)
+		return time_argument("--to", text, &options->range.to);
 	if (id == 'F')
 		return filters_add(options->negating ? &options->text.unwanted :
 						       &options->text.wanted,
@@ -66,7 +77,7 @@ static void warn_of_unused(const struct trace *trace,
 
 	warn_unless_followed("-v", "-F");
 	if (trace->texts[TEXT_LATENCY].size)
-		warn_if_given("-t -R -F --cpu",
+		warn_if_given("-t -R -F --cpu --from --to",
 			      "on the text report of a latency tracer");
 	else if (absent_cpu < MAX_CPUS)
 		warning("the trace has no CPU %u: it has %u", absent_cpu,
@@ -100,6 +111,25 @@ static int print_input(struct input *input,
 	return ret < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
+static int print_range(struct input *input,
+		       const struct report_options *options)
+{
+	const struct slice_options slice = {
+		.range = options->range, .style = input->trace.schema.style
+	};
+	struct input *part;
+	int status;
+
+	if (!slice_is_wanted(&slice))
+		return print_input(input, options);
+	part = slice_open(input, &slice);
+	if (!part)
+		return EXIT_FAILURE;
+	status = print_input(part, options);
+	part->close(part);
+	return status;
+}
+
 static int run(const struct command *command, int argc, char **argv)
 {
 	struct report_options options = {};
@@ -115,7 +145,7 @@ static int run(const struct command *command, int argc, char **argv)
 		default_path = options.path ? NULL : newest_default_trace();
 		input = open_trace(options.path ?: default_path,
 				   &options.input);
-		status = input ? print_input(input, &options) : EXIT_FAILURE;
+		status = input ? print_range(input, &options) : EXIT_FAILURE;
 		if (input)
 			input->close(input);
 	}

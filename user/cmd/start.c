@@ -30,7 +30,7 @@ static void make_absolute(const char **path, struct strings *made)
 
 static int choose_snapshot_format(struct record_options *options)
 {
-	if (!options->snapshot_on.count)
+	if (!has_snapshot_trigger(options))
 		return 0;
 	options->snapshot_dir = options->snapshot_dir ?: DEFAULT_SNAPSHOT_DIR;
 	options->format = options->format ?:

@@ -73,6 +73,32 @@ static struct json_object *add_json_entry(const struct section *section,
 	return entry;
 }
 
+static void add_json_wait(struct json_object *entry, const char *key,
+			  const struct task_wait *wait)
+{
+	struct json_object *object;
+
+	if (!wait->ns) {
+		json_add_null(entry, key);
+		return;
+	}
+	object = json_add_object(entry, key);
+	json_add_s64(object, "tid", wait->tid);
+	json_add_text(object, "comm", wait->comm);
+	json_add_u64(object, "begin_ns", wait->begin);
+	json_add_u64(object, "ns", wait->ns);
+}
+
+static void add_json_latency(struct json_object *entry,
+			     const struct latency_status *status)
+{
+	json_add_u64(entry, "latency_lost", status->lost);
+	json_add_u64(entry, "latency_exited", status->exited);
+	json_add_u64(entry, "waits", status->waits);
+	add_json_wait(entry, "longest_wait", &status->longest_wait);
+	add_json_wait(entry, "last_wait", &status->last_wait);
+}
+
 static void add_json_status(struct json_object *entry,
 			    const struct recording_status *status)
 {
@@ -102,6 +128,41 @@ static void add_text_entry(struct section *section, const char *name,
 {
 	buf_add_visible(&section->text, name, strlen(name), "");
 	buf_printf(&section->text, ": %s", state);
+}
+
+static void print_wait(struct buf *out, const char *label,
+		       const struct task_wait *wait)
+{
+	if (!wait->ns)
+		return;
+	buf_printf(out, "    %s: ", label);
+	buf_add_name(out, wait->comm);
+	buf_printf(out, " (pid %d) waited %s\n", wait->tid,
+		   format_duration(wait->ns).text);
+}
+
+static void print_latency(struct buf *out, const struct latency_status *status)
+{
+	if (status->limits)
+		buf_printf(
+			out,
+			"    --snapshot-on-latency has seen %llu waits%s\n",
+			status->waits,
+			status->waits ?
+				"" :
+				"; no thread that it watches has been woken and run");
+	print_wait(out, "longest wait", &status->longest_wait);
+	print_wait(out, "last wait that caused a snapshot", &status->last_wait);
+	if (status->lost)
+		buf_printf(
+			out,
+			"    --snapshot-on-latency lost %llu events, and may have missed a wait\n",
+			status->lost);
+	if (status->exited)
+		buf_printf(
+			out,
+			"    %llu of the pids of --snapshot-on-latency exited\n",
+			status->exited);
 }
 
 static void print_text(struct buf *out, const struct recording_status *status)
@@ -138,27 +199,31 @@ static void print_text(struct buf *out, const struct recording_status *status)
 static void add_alive(struct listing *listing, const char *name)
 {
 	struct section *section = &listing->recordings;
-	struct recording_status status;
-	int err = daemon_get_status(name, &status);
-	const char *state = err ? "busy" : state_names[status.state];
+	struct control_reply reply;
+	int err = daemon_get_status(name, &reply);
+	const char *state = err ? "busy" : state_names[reply.status.state];
 
 	if (listing->as_json) {
 		struct json_object *entry = add_json_entry(section, name,
 							   state);
 
-		if (!err)
-			add_json_status(entry, &status);
+		if (err)
+			return;
+		add_json_status(entry, &reply.status);
+		add_json_latency(entry, &reply.latency);
 		return;
 	}
 	add_text_entry(section, name, state);
-	if (err)
+	if (err) {
 		buf_printf(
 			&section->text, " (%s)\n",
 			err == -EPROTO ?
 				"it was started by another version of ringtap" :
 				"it does not answer now");
-	else
-		print_text(&section->text, &status);
+		return;
+	}
+	print_text(&section->text, &reply.status);
+	print_latency(&section->text, &reply.latency);
 }
 
 static void add_ended(struct listing *listing, const char *name, bool failed)

@@ -80,6 +80,12 @@ static void collect_names(struct session *session)
 					     session->used_module);
 }
 
+static void collect_mappings(struct live_view *view)
+{
+	if (mapping_watch_describe(&view->session.mappings) && view->printer)
+		text_refresh_mappings(view->printer);
+}
+
 static int run_round(struct waiter *waiter)
 {
 	struct live_view *view = container_of(waiter, struct live_view, round);
@@ -88,6 +94,8 @@ static int run_round(struct waiter *waiter)
 	if (readers_pump(&view->session.readers, PUMP_FLUSH))
 		return -1;
 	collect_names(&view->session);
+	collect_mappings(view);
+	mapping_watch_age(&view->session.mappings);
 	if (view->session.code.has_changed && open_printer(&view->output))
 		return -1;
 	return print_until(view, packet_queue_end_round(&view->queue));
@@ -119,6 +127,7 @@ static int stream(struct live_view *view)
 	err = session_start(session, &view->output) ?: session_run(session);
 	err |= session_stop(session);
 	collect_names(session);
+	collect_mappings(view);
 	if (session->code.has_changed)
 		err |= open_printer(&view->output);
 	session_release(session);

@@ -5,7 +5,7 @@
 #include "ftrace/tracer.h"
 #include "util/log.h"
 
-/* @format is NULL for a flight recorder without --snapshot-on. */
+/* @format is NULL for a flight recorder without a snapshot trigger. */
 void warn_of_unused_for_format(const struct format *format, bool is_flight)
 {
 	char *reason __autofree = NULL;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/values.h"
+#include "model/time_range.h"
 #include "util/log.h"
 #include "util/units.h"
 
@@ -32,6 +33,25 @@ int duration_argument(const char *option, const char *text, u64 shortest,
 	if (*ns < shortest)
 		return fail("%s takes %llums or more, not '%s'", option,
 			    shortest / NS_PER_MS, text);
+	return 0;
+}
+
+int top_argument(const char *text, u64 *top)
+{
+	if (!parse_number(text, 1, INT_MAX, top))
+		return fail("--top takes a number of 1 or more, not '%s'",
+			    text);
+	return 0;
+}
+
+/* Takes one end of a &struct time_range. */
+int time_argument(const char *option, const char *text, const char **time)
+{
+	if (!time_range_is_valid_end(text))
+		return fail(
+			"%s takes a time such as 1042.5 or +200ms, not '%s'",
+			option, text);
+	*time = text;
 	return 0;
 }
 

@@ -5,11 +5,15 @@
 
 #include "util/cpus.h"
 
+#define DEFAULT_TOP 10
+
 int size_argument(const char *option, const char *text, u64 *bytes);
 int number_argument(const char *option, const char *text, u64 lowest,
 		    u64 highest, u64 *value);
 int duration_argument(const char *option, const char *text, u64 shortest,
 		      u64 *ns);
+int top_argument(const char *text, u64 *top);
+int time_argument(const char *option, const char *text, const char **time);
 int cpus_argument(const char *option, const char *text, struct cpus *cpus);
 
 #endif /* RINGTAP_CMD_VALUES_H */

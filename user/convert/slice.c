@@ -7,8 +7,6 @@
 #include "codec/encode.h"
 #include "convert/slice.h"
 #include "model/encoder.h"
-#include "util/log.h"
-#include "util/units.h"
 
 enum class_action {
 	UNDECIDED,
@@ -238,7 +236,7 @@ static int next_packet(struct packet_source *source, struct packet *packet)
 		return 0;
 	stream->has_ended = true;
 	page_encoder_end(encoder, packet);
-	if (!stream->slice->options->to)
+	if (!stream->slice->options->range.to)
 		packet->end = max_u64(packet->end, stream->end);
 	return 1;
 }
@@ -253,6 +251,7 @@ static void add_stream(struct slice *slice, struct packet_source *parent)
 
 	stream->source = *parent;
 	stream->source.next = next_packet;
+	stream->source.next_records = NULL;
 	stream->slice = slice;
 	stream->parent = parent;
 	stream->clock = trace_clock_of(&slice->parent->trace, parent->instance);
@@ -306,37 +305,6 @@ static int find_first_time(struct slice *slice, u64 *first)
 	return 0;
 }
 
-/*
- * A time is a number of seconds, a number with a unit, or a number of ticks.
- * With a leading '+', it counts from the first event.
- */
-bool slice_time_is_valid(const char *text)
-{
-	u64 value;
-
-	text += *text == '+';
-	return parse_duration(text, &value) ||
-	       parse_number(text, 0, ~0ull, &value);
-}
-
-static int resolve_time(struct slice *slice, const char *text, u64 *time)
-{
-	const struct trace_clock *clock = &slice->parent->trace.clock;
-	const char *number = text + (*text == '+');
-	u64 first = 0;
-
-	if (!clock->frequency && !parse_number(number, 0, ~0ull, time))
-		return fail(
-			"the %s clock does not measure time, so '%s' has to be a whole number of its ticks",
-			clock->name, text);
-	if (clock->frequency && !parse_duration(number, time))
-		return fail("%s seconds is more than a trace can hold", text);
-	if (number != text && find_first_time(slice, &first))
-		return -1;
-	*time += min_u64(first, ~0ull - *time);
-	return 0;
-}
-
 static void close_slice(struct input *input)
 {
 	struct packet_source **source;
@@ -365,6 +333,7 @@ struct input *slice_open(struct input *parent,
 	struct slice *slice = xzalloc(sizeof(*slice));
 	struct packet_source **source;
 	struct event_class **class;
+	u64 first = 0;
 
 	slice->input = (struct input){ .trace = parent->trace,
 				       .close = close_slice };
@@ -372,21 +341,19 @@ struct input *slice_open(struct input *parent,
 	slice->input.trace.texts[TEXT_STATE] = (struct buf){};
 	buf_add(&slice->input.trace.texts[TEXT_STATE], state->data,
 		state->size);
-	if (options->from)
+	if (options->range.from)
 		slice->input.trace.begin = 0;
 	slice->parent = parent;
 	slice->options = options;
-	slice->to = ~0ull;
 	vec_for_each(class, &parent->trace.schema.classes)
 		action_for(slice, *class);
 	vec_for_each(source, &parent->streams)
 		add_stream(slice, *source);
 
-	if ((options->from &&
-	     resolve_time(slice, options->from, &slice->from)) ||
-	    (options->to && resolve_time(slice, options->to, &slice->to)) ||
-	    (slice->from > slice->to &&
-	     fail("--from %s is after --to %s", options->from, options->to))) {
+	if ((time_range_is_relative(&options->range) &&
+	     find_first_time(slice, &first)) ||
+	    time_range_resolve(&options->range, &parent->trace.clock, first,
+			       &slice->from, &slice->to)) {
 		close_slice(&slice->input);
 		return NULL;
 	}

@@ -7,25 +7,23 @@
 #define RINGTAP_CONVERT_SLICE_H
 
 #include "model/input.h"
+#include "model/time_range.h"
 
 /**
  * struct slice_options - what to keep; a zeroed struct keeps everything
- * @from: the first time to keep, or NULL; see slice_time_is_valid()
- * @to: the last time to keep, or NULL
+ * @range: the times to keep
  * @cpus: the CPUs to keep; NULL for all
  * @wants: returns true to keep a class's events; NULL keeps all classes
  * @style: the style of the new packets
  */
 struct slice_options {
-	const char *from;
-	const char *to;
+	struct time_range range;
 	const struct cpus *cpus;
 	bool (*wants)(const struct slice_options *options,
 		      const struct event_class *class);
 	struct ctf_style style;
 };
 
-bool slice_time_is_valid(const char *text);
 u64 slice_start(const struct input *part);
 struct input *slice_open(struct input *parent,
 			 const struct slice_options *options);
@@ -33,7 +31,8 @@ struct input *slice_open(struct input *parent,
 /* Returns false if @slice keeps every event. */
 static inline bool slice_is_wanted(const struct slice_options *slice)
 {
-	return slice->from || slice->to || slice->cpus || slice->wants;
+	return slice->range.from || slice->range.to || slice->cpus ||
+	       slice->wants;
 }
 
 #endif /* RINGTAP_CONVERT_SLICE_H */

@@ -127,7 +127,7 @@ int convert_stored(const char *path, struct convert_options *options,
 		part = slice_open(source, &options->slice);
 	input = needs_slice ? part : source;
 	if (!err && input && to_ctf && options->slice.style.rename &&
-	    (options->slice.from || !from_ctf ||
+	    (options->slice.range.from || !from_ctf ||
 	     !source->trace.schema.style.rename))
 		err = find_tasks(path, options, &input->trace,
 				 part ? slice_start(part) : 0);

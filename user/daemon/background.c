@@ -7,6 +7,7 @@
 #include "daemon/background.h"
 #include "record/flight_history.h"
 #include "record/snapshot.h"
+#include "record/trigger_events.h"
 #include "transport/directory.h"
 #include "transport/pipe_store.h"
 #include "util/log.h"
@@ -30,7 +31,8 @@ int background_start(struct background *bg, struct target *target)
 
 	if (!options->is_flight)
 		return recorder_start(&bg->recorder, &bg->session, target);
-	if (snapshot_trigger_select_events(options))
+	if (latency_trigger_check_pids(&options->latency_limits) ||
+	    trigger_events_select(options))
 		return -1;
 	if (!flight_set_up(&bg->flight, &bg->session) &&
 	    !snapshot_trigger_set_up(&bg->trigger, &bg->flight) &&
@@ -140,6 +142,21 @@ static void describe(struct background *bg, struct recording_status *status)
 	status->state = find_state(bg);
 }
 
+static void describe_latency(const struct snapshot_trigger *trigger,
+			     struct latency_status *status)
+{
+	const struct latency_watch *watch = &trigger->latency.watch;
+
+	*status = (struct latency_status){
+		.last_wait = trigger->last_wait,
+		.lost = trigger->latency.sched.nr_lost,
+		.exited = watch->nr_exited,
+		.limits = watch->tasks.count,
+		.waits = watch->nr_waits,
+		.longest_wait = watch->longest,
+	};
+}
+
 static struct store *open_store(int fd, const char *label)
 {
 	struct store *store;
@@ -230,4 +247,5 @@ void background_handle(struct background *bg,
 	else if (request->op != CONTROL_STATUS)
 		reply->error = handle_for_recorder(bg, request->op);
 	describe(bg, &reply->status);
+	describe_latency(&bg->trigger, &reply->latency);
 }

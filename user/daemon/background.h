@@ -12,7 +12,7 @@
  * @session: the recording
  * @recorder: used if the recording has an output
  * @flight: used if the recording is a flight recorder
- * @trigger: the flight recorder's --snapshot-on
+ * @trigger: the flight recorder's snapshot triggers
  * @is_ending: a request has asked the recording to end
  * @has_failed: a request has failed in a way that must end the recording
  */

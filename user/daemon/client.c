@@ -91,12 +91,14 @@ static int exchange(struct daemon_call *call, int messages_fd,
 		return err;
 	announce_request(fifo_fd, call->request.op);
 
+	*reply = (struct control_reply){};
 	do
 		size = recv(fd, reply, sizeof(*reply), 0);
 	while (size < 0 && errno == EINTR);
 	if (size <= 0)
 		return size ? -errno : -ECONNRESET;
-	return size == sizeof(*reply) && reply->version == CONTROL_VERSION ?
+	return (size_t)size >= offsetof(struct control_reply, latency) &&
+			       reply->version == CONTROL_VERSION ?
 		       0 :
 		       -EPROTO;
 }
@@ -125,16 +127,13 @@ static int call_daemon(struct daemon_call *call, struct control_reply *reply)
 }
 
 /* Times out after STATUS_TIMEOUT_S. Returns 0 or a negative errno. */
-int daemon_get_status(const char *name, struct recording_status *status)
+int daemon_get_status(const char *name, struct control_reply *reply)
 {
 	struct daemon_call call = { name,
 				    { CONTROL_VERSION, CONTROL_STATUS },
 				    .timeout_s = STATUS_TIMEOUT_S };
-	struct control_reply reply = {};
-	int err = call_daemon(&call, &reply);
 
-	*status = reply.status;
-	return err;
+	return call_daemon(&call, reply);
 }
 
 /* Waits for the daemon to exit, prints its log and returns its exit status. */
@@ -178,12 +177,12 @@ static int report_failure(const char *name, int err)
 static bool is_too_large_for_daemon(const char *name,
 				    const struct target *output)
 {
-	struct recording_status status;
+	struct control_reply reply = {};
 
 	return is_in_memory(output->dest.work_fd) &&
-	       !daemon_get_status(name, &status) &&
-	       status.buffer_size * sysconf(_SC_NPROCESSORS_ONLN) >
-		       memory_free_for(status.pid) / 4;
+	       !daemon_get_status(name, &reply) &&
+	       reply.status.buffer_size * sysconf(_SC_NPROCESSORS_ONLN) >
+		       memory_free_for(reply.status.pid) / 4;
 }
 
 /*

@@ -6,7 +6,7 @@
 #include "daemon/protocol.h"
 #include "record/target.h"
 
-int daemon_get_status(const char *name, struct recording_status *status);
+int daemon_get_status(const char *name, struct control_reply *reply);
 int daemon_request(const char *name, enum control_op op,
 		   const struct target *output, struct control_reply *reply);
 int daemon_await_end(const char *name);

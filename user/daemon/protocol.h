@@ -5,13 +5,16 @@
 
 #include <limits.h>
 
+#include "record/latency_watch.h"
 #include "record/snapshot.h"
 #include "util/io.h"
 #include "util/private_file.h"
 
 /*
  * Increment this when the structures below change. The protocol is private to
- * ringtap, and is not a stable interface.
+ * ringtap, and is not a stable interface. But a daemon may outlast an upgrade, so
+ * prefer to add members at the end of &struct control_reply. That needs no new
+ * version: the socket cuts a longer reply, and a shorter one leaves them zero.
  */
 #define CONTROL_VERSION 1
 
@@ -70,7 +73,7 @@ enum recording_state {
  * @is_flight: the recording is a flight recorder
  * @uses_module: the recording uses ringtap.ko
  * @is_unreachable: the collector is unreachable
- * @has_snapshot_trigger: --snapshot-on was given
+ * @has_snapshot_trigger: --snapshot-on or --snapshot-on-latency was given
  * @elapsed: the recording time in nanoseconds
  * @events: the events so far; a flight recorder includes overwritten events
  * @lost: the events lost so far
@@ -78,7 +81,7 @@ enum recording_state {
  * @bytes: the bytes passed to the output
  * @buffer_size: the size of the kernel's buffers for one CPU
  * @chunks: the number of chunks, including the current one
- * @snapshots: the snapshots written for --snapshot-on
+ * @snapshots: the snapshots written for those options
  * @failed_snapshots: the snapshots that could not be written
  * @skipped_snapshots: the trigger events that caused no snapshot
  * @output: the output, or a flight recorder's --snapshot-dir
@@ -105,17 +108,37 @@ struct recording_status {
 };
 
 /**
+ * struct latency_status - the state of --snapshot-on-latency
+ * @last_wait: the last wait that caused a snapshot; all zeros if none has
+ * @lost: the events that the trigger has lost
+ * @exited: its pids whose threads have exited
+ * @limits: how often the option was given
+ * @waits: the waits of its tasks, whether or not they exceeded a limit
+ * @longest_wait: the longest of them; all zeros if there is none
+ */
+struct latency_status {
+	struct task_wait last_wait;
+	u64 lost;
+	u64 exited;
+	u64 limits;
+	u64 waits;
+	struct task_wait longest_wait;
+};
+
+/**
  * struct control_reply - the daemon's reply
  * @version: CONTROL_VERSION; a request with another version is not carried out
  * @error: 0 or -1
  * @status: the recording's status after the request
  * @snapshot: describes the snapshot, after a write request
+ * @latency: goes with @status
  */
 struct control_reply {
 	u32 version;
 	s32 error;
 	struct recording_status status;
 	struct snapshot_figures snapshot;
+	struct latency_status latency;
 };
 
 int control_send(int socket, const struct control_request *request,

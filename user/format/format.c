@@ -11,6 +11,7 @@
 #include "format/dat/writer.h"
 #include "format/format.h"
 #include "transport/ctf_files.h"
+#include "util/dir.h"
 #include "util/file_limit.h"
 #include "util/log.h"
 #include "util/units.h"
@@ -137,6 +138,28 @@ const struct format *format_recognize(const char *path)
 		if (format->recognize(path))
 			return format;
 	return NULL;
+}
+
+/* A hidden name is left out, as a shell's pattern would leave it out. */
+static bool is_listed_trace(const char *path)
+{
+	struct stat status;
+
+	if (*basename(path) == '.' || stat(path, &status))
+		return false;
+	return S_ISREG(status.st_mode) ? !!format_recognize(path) :
+					 ctf_is_trace(path);
+}
+
+/* Adds @path, or the traces in it if it is a folder of chunks or snapshots. */
+void format_add_traces(struct strings *paths, const char *path)
+{
+	size_t count = paths->count;
+
+	if (!ctf_is_trace(path))
+		list_paths(path, is_listed_trace, paths);
+	if (paths->count == count)
+		strings_add(paths, path);
 }
 
 /*

@@ -70,6 +70,7 @@ char *format_default_path(const struct format *format);
 bool is_format_suffix(const char *text);
 
 const struct format *format_recognize(const char *path);
+void format_add_traces(struct strings *paths, const char *path);
 const struct format *format_of_trace(const char *path);
 struct input *open_trace(const char *path, const struct input_options *options);
 char *newest_default_trace(void);

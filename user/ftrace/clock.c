@@ -11,7 +11,6 @@
 #include "util/log.h"
 #include "util/units.h"
 
-#define NO_POSIX_CLOCK (-1)
 #define CALIBRATION_US 100000
 #define SMALLEST_STEP_NS (100 * NS_PER_MS)
 
@@ -102,13 +101,21 @@ u64 clock_read_from_stats(const struct instance *instance)
 	return line ? clock_parse_timestamp(line + strlen(label)) : 0;
 }
 
-/* Reads @clock, which @instance uses, in the fastest way that it allows. */
-u64 clock_now(const struct instance *instance, const struct trace_clock *clock)
+/* Returns the id of the POSIX clock that equals @clock, or NO_POSIX_CLOCK. */
+int clock_posix_id(const struct trace_clock *clock)
 {
 	const struct known_clock *known = find_nanosecond_clock(clock->name);
 
-	if (known && known->posix_id != NO_POSIX_CLOCK)
-		return kernel_clock_ns(known->posix_id);
+	return known ? known->posix_id : NO_POSIX_CLOCK;
+}
+
+/* Reads @clock, which @instance uses, in the fastest way that it allows. */
+u64 clock_now(const struct instance *instance, const struct trace_clock *clock)
+{
+	int posix_id = clock_posix_id(clock);
+
+	if (posix_id != NO_POSIX_CLOCK)
+		return kernel_clock_ns(posix_id);
 #if defined(__x86_64__) || defined(__i386__)
 	if (streq(clock->name, "x86-tsc"))
 		return __builtin_ia32_rdtsc();

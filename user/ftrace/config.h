@@ -17,6 +17,7 @@ enum request_kind {
  * @text: the option's argument: an event pattern, or a probe definition
  * @pattern: the event pattern; for a probe, its name once the probe is defined
  * @excluded: the option came after -v
+ * @has_user_stacks: the option came before --user-stacks
  * @filter: all of its -f arguments, joined; or NULL
  * @triggers: its -R arguments
  */
@@ -25,6 +26,7 @@ struct event_request {
 	const char *text;
 	char *pattern;
 	bool excluded;
+	bool has_user_stacks;
 	char *filter;
 	struct strings triggers;
 };
@@ -65,6 +67,9 @@ struct ftrace_config {
 	struct cpus cpus;
 	struct strings options;
 	bool event_stacks;
+	bool user_stacks;
+	/* No event came before --user-stacks. */
+	bool user_stacks_for_all;
 	bool has_syscall_bytes;
 	u64 syscall_bytes;
 	bool keep;

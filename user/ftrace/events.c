@@ -211,9 +211,10 @@ const char *why_ring_for_all(const struct instance *instance,
 		return "a trigger turns tracing or events on or off";
 	if (config->keep)
 		return "-k keeps the instance";
-	if (config->event_stacks ||
+	if (config->event_stacks || config->user_stacks_for_all ||
 	    has_option(instance, config, "stacktrace") ||
-	    has_option(instance, config, "userstacktrace"))
+	    (!config->user_stacks &&
+	     has_option(instance, config, "userstacktrace")))
 		return "only ftrace can add stack traces";
 	return NULL;
 }

@@ -20,6 +20,7 @@
 #include "ftrace/mount.h"
 #include "ftrace/probe_list.h"
 #include "ftrace/probes.h"
+#include "ftrace/uprobe_symbol.h"
 #include "util/io.h"
 #include "util/log.h"
 #include "util/units.h"
@@ -267,6 +268,16 @@ static int add_probe(struct probes *probes, const char *kind,
 	return 0;
 }
 
+/* A bare place such as "prog:main" can also begin with "p" or "r". */
+static bool is_definition(const char *text, bool is_kprobe)
+{
+	const char *place = text + strcspn(text, PROBE_SPACES);
+
+	place += strspn(place, PROBE_SPACES);
+	return *place && strchr("pr", *text) && !strchr(text, '\n') &&
+	       (is_kprobe || memchr(place, ':', strcspn(place, PROBE_SPACES)));
+}
+
 static int define(struct probes *probes, struct event_request *request)
 {
 	bool is_kprobe = request->kind == REQUEST_KPROBE;
@@ -279,12 +290,16 @@ static int define(struct probes *probes, struct event_request *request)
 		return fail(
 			"this kernel has no %s events (CONFIG_%cPROBE_EVENTS)",
 			kind, is_kprobe ? 'K' : 'U');
-	if (!*text || !strchr("pr", *text) || strchr(text, '\n'))
+	if (!is_definition(text, is_kprobe))
 		return fail(
-			"--%s takes one definition such as 'p:NAME PLACE [ARGUMENTS]', not '%s'",
-			kind, request->text);
+			"--%s takes one definition such as 'p:NAME %s [ARGUMENTS]', not '%s'",
+			kind, is_kprobe ? "PLACE" : "PATH:SYMBOL",
+			request->text);
 
-	definition = is_kprobe ? with_maxactive(text) : xstrdup(text);
+	definition = is_kprobe ? with_maxactive(text) :
+				 uprobe_with_offset(text);
+	if (!definition)
+		return -1;
 	return add_probe(probes, kind, definition, &request->pattern);
 }
 

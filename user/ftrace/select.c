@@ -154,6 +154,7 @@ static void apply(const struct event_request *request, const char *entry,
 		return;
 
 	event->enabled = !request->excluded;
+	event->has_user_stacks |= request->has_user_stacks;
 	if (request->filter)
 		event->filtered_by = request;
 	vec_for_each(trigger, &request->triggers)

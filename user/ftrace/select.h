@@ -11,6 +11,7 @@
  * @name: the event's name in tracefs
  * @enabled: the event is recorded; otherwise it may only fire triggers
  * @may_appear: a trigger or another program may enable the event later
+ * @has_user_stacks: a request before --user-stacks has selected it
  * @filtered_by: the last matching request that has a filter, or NULL
  * @triggers: its triggers, without duplicates; the requests own the strings
  */
@@ -19,6 +20,7 @@ struct selected_event {
 	char *name;
 	bool enabled;
 	bool may_appear;
+	bool has_user_stacks;
 	const struct event_request *filtered_by;
 	VEC(const char *) triggers;
 };

@@ -50,23 +50,39 @@ static int print_own_filter(const struct instance *instance, struct buf *filter)
 	return 0;
 }
 
+static char *filter_file(const struct selected_event *event)
+{
+	return xasprintf("events/%s/%s/filter", event->system, event->name);
+}
+
+int trigger_instance_enable(const struct instance *instance,
+			    const struct selected_event *event,
+			    const char *filter)
+{
+	char *file __autofree = filter_file(event);
+	int err = instance_try_set(instance, file, filter) ?:
+			  event_enable(instance, event);
+
+	return err ? fail_with(err, "cannot watch for %s:%s", event->system,
+			       event->name) :
+		     0;
+}
+
 static int enable_filtered(const struct instance *instance,
 			   const struct selected_event *event,
 			   const char *own_filter)
 {
-	char *file __autofree = xasprintf("events/%s/%s/filter", event->system,
-					  event->name);
+	char *file __autofree = filter_file(event);
 	struct buf given __autobuf = {}, filter __autobuf = {};
 	int err = instance_get(instance, file, &given);
 
+	if (err)
+		return fail_with(err, "cannot read %s/%s", instance->path,
+				 file);
 	buf_puts(&filter, own_filter);
-	if (!err && !streq(given.data, "0"))
+	if (!streq(given.data, "0"))
 		buf_printf(&filter, " && (%s)", given.data);
-	err = err ?: instance_try_set(instance, file, filter.data);
-	err = err ?: event_enable(instance, event);
-	return err ? fail_with(err, "cannot watch for %s:%s", event->system,
-			       event->name) :
-		     0;
+	return trigger_instance_enable(instance, event, filter.data);
 }
 
 static int enable_events(const struct instance *instance,
@@ -93,6 +109,23 @@ static int enable_events(const struct instance *instance,
 }
 
 /*
+ * Creates a private instance. A new instance inherits the top instance's
+ * options, so this turns off those that would add records or block a read.
+ */
+int trigger_instance_create(struct instance *instance, struct undo_log *log,
+			    u64 ring_kib)
+{
+	if (instance_open_private(instance, log, false) ||
+	    instance_set_number(instance, "buffer_size_kb", ring_kib) ||
+	    instance_set(instance, "options/block", "0") ||
+	    instance_set(instance, "options/stacktrace", "0"))
+		return -1;
+	return instance_has(instance, "options/userstacktrace") ?
+		       instance_set(instance, "options/userstacktrace", "0") :
+		       0;
+}
+
+/*
  * Call trigger_instance_close() even after a failure, and before @ftrace
  * removes its probes.
  */
@@ -104,14 +137,9 @@ int trigger_instance_open(struct trigger_instance *trigger,
 
 	*trigger = (struct trigger_instance){ .log.journal = &ftrace->journal,
 					      .fd = -1 };
-	if (instance_open_private(instance, &trigger->log, false) ||
-	    instance_set_number(instance, "buffer_size_kb", RING_KIB) ||
+	if (trigger_instance_create(instance, &trigger->log, RING_KIB) ||
 	    instance_set(instance, "options/overwrite", "0") ||
 	    instance_set(instance, "buffer_percent", "0") ||
-	    instance_set(instance, "options/block", "0") ||
-	    instance_set(instance, "options/stacktrace", "0") ||
-	    (instance_has(instance, "options/userstacktrace") &&
-	     instance_set(instance, "options/userstacktrace", "0")) ||
 	    enable_events(instance, requests))
 		return -1;
 
@@ -130,10 +158,13 @@ int trigger_instance_open(struct trigger_instance *trigger,
  */
 u64 trigger_instance_peek(const struct trigger_instance *trigger)
 {
-	struct ring_totals totals = instance_sum_counters(&trigger->instance,
-							  "present");
-	u64 count = totals.written + totals.dropped;
+	struct ring_totals totals;
+	u64 count;
 
+	if (!trigger->instance.name)
+		return 0;
+	totals = instance_sum_counters(&trigger->instance, "present");
+	count = totals.written + totals.dropped;
 	return count - min_u64(count, trigger->nr_taken);
 }
 
@@ -146,6 +177,8 @@ u64 trigger_instance_take(struct trigger_instance *trigger)
 	struct buf pages __autobuf = {};
 	u64 count;
 
+	if (!trigger->instance.name)
+		return 0;
 	/*
 	 * Consume the pages before counting. An event that arrives too late to
 	 * be counted then stays in the ring, and keeps the file descriptor

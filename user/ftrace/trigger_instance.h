@@ -7,6 +7,7 @@
 #ifndef RINGTAP_FTRACE_TRIGGER_INSTANCE_H
 #define RINGTAP_FTRACE_TRIGGER_INSTANCE_H
 
+#include "ftrace/select.h"
 #include "ftrace/setup.h"
 
 /**
@@ -29,5 +30,12 @@ int trigger_instance_open(struct trigger_instance *trigger,
 u64 trigger_instance_peek(const struct trigger_instance *trigger);
 u64 trigger_instance_take(struct trigger_instance *trigger);
 void trigger_instance_close(struct trigger_instance *trigger);
+
+/* The instance of --snapshot-on-latency is set up with these too. */
+int trigger_instance_create(struct instance *instance, struct undo_log *log,
+			    u64 ring_kib);
+int trigger_instance_enable(const struct instance *instance,
+			    const struct selected_event *event,
+			    const char *filter);
 
 #endif /* RINGTAP_FTRACE_TRIGGER_INSTANCE_H */

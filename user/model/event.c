@@ -1,16 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "model/event.h"
-#include "model/field_cache.h"
 #include "model/moves.h"
 #include "model/swap.h"
 #include "model/task_names.h"
 
-static const struct field *find_field(const struct event *event,
-				      struct field_key key)
+const struct field_access *event_look_up(const struct event *event,
+					 struct field_key key)
 {
-	return event_is_loss(event) ?
-		       NULL :
-		       field_cache_find(event->fields, event->class, key.index);
+	static const struct field_access none = NO_FIELD_ACCESS;
+
+	if (event_is_loss(event))
+		return &none;
+	field_cache_fill(event->field_cache, event->class);
+	return &event->fields->items[key.index];
+}
+
+u64 event_read_number(const struct event *event, const struct field *field)
+{
+	u8 bytes[sizeof(u64)];
+	u64 value;
+
+	if (!field || field->form != FIELD_INTEGER ||
+	    field->op.offset + field->width > event->record.size)
+		return 0;
+	memcpy(bytes, event->record.data + field->op.offset, field->width);
+	if (field_is_swapped(field))
+		swap_bytes(bytes, field->width);
+	value = load_number(bytes, field->width);
+	return field->is_signed ? (u64)sign_extend(value, field->width) : value;
+}
+
+const char *event_read_characters(const struct event *event,
+				  const struct field *field, size_t *size)
+{
+	const struct buf *record = &event->record;
+	size_t start, end;
+
+	if (!field || !field_is_text(field) ||
+	    !field_locate(field, record->data, record->size, &start, &end))
+		return NULL;
+	*size = end - start;
+	return record->data + start;
 }
 
 /* Returns the last known name of thread @tid in the event's trace, or NULL. */
@@ -25,34 +55,13 @@ const char *event_task_label(const struct event *event, s32 tid)
 	return event_task_name(event, tid) ?: (tid ? "<...>" : "<idle>");
 }
 
-/* Returns true if the event matches the pattern of @key and has its field. */
-bool event_has(const struct event *event, struct field_key key)
+static u64 resolve(const struct event *event, const struct field *field,
+		   u64 address)
 {
-	return find_field(event, key);
-}
-
-static u64 read_number(const struct field *field, const struct buf *record)
-{
-	u8 bytes[sizeof(u64)];
-	u64 value;
-
-	if (!field || field->form != FIELD_INTEGER ||
-	    field->op.offset + field->width > record->size)
-		return 0;
-	memcpy(bytes, record->data + field->op.offset, field->width);
-	if (field->order == (RINGTAP_BIG_ENDIAN ? ORDER_LITTLE : ORDER_BIG))
-		swap_bytes(bytes, field->width);
-	value = load_number(bytes, field->width);
-	return field->is_signed ? (u64)sign_extend(value, field->width) : value;
-}
-
-/*
- * Returns the value of an integer field, or 0 if the event has no such field.
- * For a signed field, cast the result to s64.
- */
-u64 event_number(const struct event *event, struct field_key key)
-{
-	return read_number(find_field(event, key), &event->record);
+	if (!field || !field->is_address)
+		return address;
+	return moves_resolve(&event->trace->texts[TEXT_MOVES], address,
+			     field->width, event->ticks);
 }
 
 /*
@@ -61,13 +70,34 @@ u64 event_number(const struct event *event, struct field_key key)
  */
 u64 event_address(const struct event *event, struct field_key key)
 {
-	const struct field *field = find_field(event, key);
-	u64 address = read_number(field, &event->record);
+	return resolve(event, event_access(event, key)->field,
+		       event_number(event, key));
+}
 
-	if (!field || !field->is_address)
-		return address;
-	return moves_resolve(&event->trace->texts[TEXT_MOVES], address,
-			     field->width, event->ticks);
+/*
+ * Copies the addresses of a stack, at most @room, and returns their number. An
+ * address of all zeros or all ones ends a stack that does not fill its array.
+ */
+size_t event_addresses(const struct event *event, struct field_key key,
+		       u64 *addresses, size_t room)
+{
+	const struct field *field = event_access(event, key)->field;
+	const struct buf *record = &event->record;
+	size_t at, end, count = 0;
+
+	if (!field ||
+	    !field_locate(field, record->data, record->size, &at, &end))
+		return 0;
+	if (field->op.kind == RINGTAP_OP_COUNTED_ARRAY)
+		room = min_u64(room, load_u32(record->data + field->op.base));
+	for (; count < room && at + field->width <= end; at += field->width) {
+		u64 address = load_number(record->data + at, field->width);
+
+		if (!address || sign_extend(address, field->width) == -1)
+			break;
+		addresses[count++] = resolve(event, field, address);
+	}
+	return count;
 }
 
 /*
@@ -77,16 +107,13 @@ u64 event_address(const struct event *event, struct field_key key)
 bool event_text(const struct event *event, struct field_key key, char *text,
 		size_t size)
 {
-	const struct field *field = find_field(event, key);
-	const struct buf *record = &event->record;
-	size_t start, end;
+	size_t length;
+	const char *characters = event_characters(event, key, &length);
 
-	if (!field || (field->form != FIELD_STRING && !field->is_characters))
+	if (!characters)
 		return false;
-	if (!field_locate(field, record->data, record->size, &start, &end))
-		return false;
-	size = strnlen(record->data + start, min_u64(end - start, size - 1));
-	memcpy(text, record->data + start, size);
-	text[size] = '\0';
+	length = strnlen(characters, min_u64(length, size - 1));
+	memcpy(text, characters, length);
+	text[length] = '\0';
 	return true;
 }

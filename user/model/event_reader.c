@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "model/event_reader.h"
 #include "model/moves.h"
+#include "model/record_batch.h"
 #include "model/task_names.h"
 #include "util/log.h"
 
@@ -18,7 +19,8 @@ struct trace_lookup {
 
 /**
  * struct event_stream - the reader's position in one stream
- * @event: the next event; its class is NULL if the stream has none for now
+ * @event: the next item, if @has_item is set
+ * @has_item: false if the stream has no event for now
  * @sort_key: the time of @event, in the units that streams are compared in
  * @index: the position in &event_reader.streams, which breaks a tie
  * @source: yields the packets; NULL after event_reader_set_packet()
@@ -26,9 +28,14 @@ struct trace_lookup {
  * @lost_so_far: the stream's running total of lost events
  * @loss: what was lost before @event, and has not been returned yet
  * @previous_time: the event_time() of the last event in an earlier packet
+ * @batch: with &event_reader.is_selected, the events that follow @event; it
+ *         replaces @rest, @lost_so_far and @loss
+ * @next_record: the first record of @batch that has not been taken
+ * @records_end: the end of those records
  */
 struct event_stream {
 	struct event event;
+	bool has_item;
 	u64 sort_key;
 	size_t index;
 	struct packet_source *source;
@@ -36,7 +43,12 @@ struct event_stream {
 	u64 lost_so_far;
 	struct loss loss;
 	u64 previous_time;
+	struct record_batch *batch;
+	const struct batch_record *next_record;
+	const struct batch_record *records_end;
 };
+
+static const struct class_fields fields_of_loss;
 
 /*
  * Reads up to the next packet that has events. Returns 1 if there is such a
@@ -61,8 +73,14 @@ static int read_packet(struct event_stream *stream)
 	return !!rest->size;
 }
 
-static __always_inline int read_event(const struct event_reader *reader,
-				      struct event_stream *stream)
+static __always_inline void set_class_id(struct event *event, u32 id)
+{
+	event->class_id = id;
+	event->fields = &event->field_cache->by_id[id];
+}
+
+/* Returns 1 for an event, 0 if there is none, or -1 on failure. */
+static __always_inline int read_event(struct event_stream *stream)
 {
 	struct event *event = &stream->event;
 	struct packet *rest = &stream->rest;
@@ -82,20 +100,81 @@ static __always_inline int read_event(const struct event_reader *reader,
 		return -1;
 	}
 	event->encoded_end = rest->events;
-	event->ticks = rest->begin;
+	set_class_id(event, event->class->plan->id);
+	event->ticks = stream->sort_key = rest->begin;
+	return 1;
+}
+
+static void take_batch_loss(struct event_stream *stream)
+{
+	const struct record_batch *batch = stream->batch;
+	struct event *event = &stream->event;
+
+	event->class = NULL;
+	event->fields = &fields_of_loss;
+	event->ticks = batch->previous_end;
+	event->previous_time = event->ticks ? event_time(event) : 0;
+	event->loss = batch->loss;
+	event->ticks = batch->loss_end;
+	stream->sort_key = batch->previous_end;
+}
+
+static __always_inline void take_record(struct event_stream *stream)
+{
+	const struct batch_record *record = stream->next_record++;
+	struct event *event = &stream->event;
+
+	event->class = record->class;
+	event->ticks = stream->sort_key = record->ticks;
+	event->record.data = (char *)record->data;
+	event->record.size = record->size;
+	set_class_id(event, record->class_id);
+}
+
+/* Like read_event(), with &event_reader.is_selected. The item may be a loss. */
+static int read_selected(struct event_stream *stream)
+{
+	struct record_batch *batch = stream->batch;
+
+	while (stream->next_record == stream->records_end) {
+		int ret = record_batch_fill(batch, stream->source,
+					    &stream->event.trace->schema);
+
+		stream->next_record = batch->records;
+		stream->records_end = batch->records + batch->count;
+		if (ret <= 0)
+			return ret;
+		if (is_loss(batch->loss)) {
+			take_batch_loss(stream);
+			return 1;
+		}
+	}
+	take_record(stream);
+	return 1;
+}
+
+static __always_inline int read_item(const struct event_reader *reader,
+				     struct event_stream *stream)
+{
+	const struct event *event = &stream->event;
+	int ret = stream->batch ? read_selected(stream) : read_event(stream);
+
+	stream->has_item = ret > 0;
 	/*
 	 * Ticks are exact, but the clocks of two traces may differ in
 	 * frequency.
 	 */
-	stream->sort_key = reader->traces.count > 1 ? event_time(event) :
-						      event->ticks;
-	return 0;
+	if (unlikely(reader->traces.count > 1) && stream->has_item)
+		stream->sort_key = trace_shown_time(
+			trace_clock_of(event->trace, event->instance),
+			stream->sort_key);
+	return ret < 0 ? -1 : 0;
 }
 
-static bool is_earlier(const struct event_stream *a,
-		       const struct event_stream *b)
+static __always_inline bool is_earlier(const struct event_stream *a,
+				       const struct event_stream *b)
 {
-	if (a->sort_key != b->sort_key)
+	if (likely(a->sort_key != b->sort_key))
 		return a->sort_key < b->sort_key;
 	if (a->event.instance != b->event.instance)
 		return a->event.instance < b->event.instance;
@@ -104,7 +183,7 @@ static bool is_earlier(const struct event_stream *a,
 	return a->index < b->index;
 }
 
-static void sift_down(struct event_reader *reader, size_t at)
+static __always_inline void sift_down(struct event_reader *reader, size_t at)
 {
 	struct event_stream **heap = reader->heap, *moving = heap[at];
 	size_t child;
@@ -128,9 +207,9 @@ static int fill_heap(struct event_reader *reader)
 
 	reader->heap_size = 0;
 	vec_for_each(stream, &reader->streams) {
-		if (!(*stream)->event.class && read_event(reader, *stream))
+		if (!(*stream)->has_item && read_item(reader, *stream))
 			return -1;
-		if ((*stream)->event.class)
+		if ((*stream)->has_item)
 			reader->heap[reader->heap_size++] = *stream;
 	}
 	for (i = reader->heap_size / 2; i--;)
@@ -145,9 +224,9 @@ static __always_inline int advance(struct event_reader *reader)
 	struct event_stream *stream = reader->heap[0];
 
 	reader->is_consumed = false;
-	if (read_event(reader, stream))
+	if (read_item(reader, stream))
 		return -1;
-	if (unlikely(!stream->event.class))
+	if (unlikely(!stream->has_item))
 		reader->heap[0] = reader->heap[--reader->heap_size];
 	if (reader->heap_size > 1)
 		sift_down(reader, 0);
@@ -160,6 +239,7 @@ static __always_inline struct event_stream *find_next(
 {
 	struct event_stream **stream;
 
+	reader->batch_stream = NULL;
 	if ((reader->is_consumed && advance(reader)) ||
 	    (unlikely(!reader->is_filled) &&
 	     (reader->error || fill_heap(reader)))) {
@@ -189,9 +269,47 @@ static const struct event *describe_loss(struct event_reader *reader,
 		.ticks = next->class ? next->ticks : END_OF_TRACE,
 		.loss = stream->loss,
 		.previous_time = stream->previous_time,
+		.fields = &fields_of_loss,
 		.task_names = next->task_names,
 	};
 	return &reader->loss;
+}
+
+/* Lets event_reader_next() go on with the batch of the earliest stream. */
+static __always_inline const struct event *follow_batch(
+	struct event_reader *reader)
+{
+	struct event_stream **heap = reader->heap;
+	u64 key = reader->heap_size > 1 ? heap[1]->sort_key : END_OF_TRACE;
+
+	if (reader->heap_size > 2)
+		key = min_u64(key, heap[2]->sort_key);
+	reader->second_key = key;
+	reader->batch_stream = heap[0];
+	return &heap[0]->event;
+}
+
+static noinline const struct event *change_stream(struct event_reader *reader)
+{
+	sift_down(reader, 0);
+	return follow_batch(reader);
+}
+
+static noinline const struct event *take_next(struct event_reader *reader)
+{
+	struct event_stream *stream = find_next(reader);
+
+	if (unlikely(!stream))
+		return NULL;
+	if (unlikely(is_loss(stream->loss))) {
+		describe_loss(reader, stream);
+		stream->loss = (struct loss){};
+		return &reader->loss;
+	}
+	reader->is_consumed = true;
+	if (stream->batch && reader->traces.count == 1)
+		return follow_batch(reader);
+	return &stream->event;
 }
 
 /**
@@ -207,17 +325,15 @@ static const struct event *describe_loss(struct event_reader *reader,
  */
 const struct event *event_reader_next(struct event_reader *reader)
 {
-	struct event_stream *stream = find_next(reader);
+	struct event_stream *stream = reader->batch_stream;
 
-	if (unlikely(!stream))
-		return NULL;
-	if (unlikely(is_loss(stream->loss))) {
-		describe_loss(reader, stream);
-		stream->loss = (struct loss){};
-		return &reader->loss;
-	}
-	reader->is_consumed = true;
-	return &stream->event;
+	/* This path is short, because an analysis takes it for nearly every event. */
+	if (!stream || stream->next_record == stream->records_end)
+		return take_next(reader);
+	take_record(stream);
+	if (stream->sort_key < reader->second_key)
+		return &stream->event;
+	return change_stream(reader);
 }
 
 /* Like event_reader_next(), but the next call returns the same item again. */
@@ -261,7 +377,7 @@ static struct trace_lookup *find_trace(struct event_reader *reader,
 			return *known;
 	lookup = xzalloc(sizeof(*lookup));
 	lookup->trace = trace;
-	lookup->fields.queries = &reader->queries;
+	field_cache_init(&lookup->fields, &reader->queries);
 	if (!reader->task_names)
 		task_names_parse(&lookup->task_names,
 				 buf_text(&trace->texts[TEXT_CMDLINES]));
@@ -276,14 +392,14 @@ static struct event_stream *new_stream(struct event_reader *reader,
 	struct event_stream *stream = xzalloc(sizeof(*stream));
 
 	stream->event.trace = trace;
-	stream->event.fields = &lookup->fields;
+	stream->event.field_cache = &lookup->fields;
 	stream->event.task_names = reader->task_names ?: &lookup->task_names;
 	stream->index = reader->streams.count;
 	vec_push(&reader->streams, stream);
 	reader->heap =
 		xrealloc(reader->heap,
 			 reader->streams.count * sizeof(struct event_stream *));
-	reader->is_filled = false;
+	event_reader_refill(reader);
 	return stream;
 }
 
@@ -298,6 +414,8 @@ void event_reader_add_stream(struct event_reader *reader,
 	struct event_stream *stream = new_stream(reader, trace);
 
 	stream->source = source;
+	if (reader->is_selected)
+		stream->batch = record_batch_new(reader->is_selected);
 	stream->event.instance = source->instance;
 	stream->event.cpu = source->cpu;
 }
@@ -332,6 +450,7 @@ void event_reader_set_packet(struct event_reader *reader,
 
 	stream->rest = *packet;
 	stream->event.class = NULL;
+	stream->has_item = false;
 	stream->event.instance = instance;
 	stream->event.cpu = packet->cpu;
 	reader->is_consumed = false;
@@ -343,6 +462,7 @@ void event_reader_set_packet(struct event_reader *reader,
 void event_reader_refill(struct event_reader *reader)
 {
 	reader->is_filled = false;
+	reader->batch_stream = NULL;
 }
 
 /**
@@ -375,13 +495,42 @@ u64 event_reader_end_ticks(const struct event_reader *reader)
 	return end;
 }
 
-void event_reader_free(struct event_reader *reader)
+/*
+ * With &event_reader.is_selected, gives the event_time() of the first and the last
+ * event so far, selected or not. @first is final after the first call that takes
+ * or peeks at an item. Both are 0 if there is no event.
+ */
+void event_reader_span(const struct event_reader *reader, u64 *first, u64 *last)
+{
+	struct event_stream **stream;
+
+	*first = END_OF_TRACE;
+	*last = 0;
+	vec_for_each(stream, &reader->streams) {
+		const struct record_batch *batch = (*stream)->batch;
+		const struct trace_clock *clock = trace_clock_of(
+			(*stream)->event.trace, (*stream)->event.instance);
+
+		if (batch->stream_begin == END_OF_TRACE)
+			continue;
+		*first = min_u64(*first,
+				 trace_shown_time(clock, batch->stream_begin));
+		*last = max_u64(*last, trace_shown_time(clock, batch->end));
+	}
+	*first = min_u64(*first, *last);
+}
+
+/* Forgets all traces, so that others can be added. The keys stay valid. */
+void event_reader_remove_streams(struct event_reader *reader)
 {
 	struct event_stream **stream;
 	struct trace_lookup **lookup;
 
 	vec_for_each(stream, &reader->streams) {
-		buf_free(&(*stream)->event.record);
+		if ((*stream)->batch)
+			record_batch_free((*stream)->batch);
+		else
+			buf_free(&(*stream)->event.record);
 		free(*stream);
 	}
 	vec_for_each(lookup, &reader->traces) {
@@ -389,9 +538,17 @@ void event_reader_free(struct event_reader *reader)
 		task_names_free(&(*lookup)->task_names);
 		free(*lookup);
 	}
-	field_queries_free(&reader->queries);
 	free(reader->streams.items);
 	free(reader->traces.items);
 	free(reader->heap);
+	*reader = (struct event_reader){ .task_names = reader->task_names,
+					 .is_selected = reader->is_selected,
+					 .queries = reader->queries };
+}
+
+void event_reader_free(struct event_reader *reader)
+{
+	event_reader_remove_streams(reader);
+	field_queries_free(&reader->queries);
 	*reader = (struct event_reader){};
 }

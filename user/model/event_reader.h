@@ -33,6 +33,7 @@ struct trace_lookup;
  * struct event_reader - merges the events of several streams by time
  * @task_names: The caller may set this before it adds a stream. It replaces the
  *              names that are stored in the traces.
+ * @is_selected: The caller may set this before it adds a stream; see below.
  * @error: -1 once reading has failed, and otherwise 0
  * @streams: the streams, each with its next event
  * @traces: the field cache and the task names of each trace
@@ -41,13 +42,26 @@ struct trace_lookup;
  * @heap_size: the number of streams in @heap
  * @is_filled: @heap has every stream that has an event
  * @is_consumed: the caller has taken the first event in @heap
+ * @batch_stream: the stream of that event, if its next event needs no more than a
+ *                step in its batch; otherwise NULL
+ * @second_key: with @batch_stream, the earliest time in the other streams
  * @has_inputs: the reader reads entire inputs, and ends their progress display
  * @loss: the item that was returned for the latest loss
  *
  * Initialize the structure with zeros, and do not move it after the first call.
+ *
+ * @is_selected has a flag for each class id. With it, the reader is several times
+ * as fast, and differs in these ways:
+ *
+ * - It returns only the events of the flagged classes.
+ * - It returns a loss at the time when the loss begins, and not when it ends. So
+ *   the caller knows of it while it reads what the other CPUs did meanwhile.
+ * - Records are borrowed. They have no RECORD_TYPE and no encoded form, and
+ *   event_reader_take_record() must not be called.
  */
 struct event_reader {
 	const struct task_names *task_names;
+	const bool *is_selected;
 	int error;
 
 	VEC(struct event_stream *) streams;
@@ -57,6 +71,8 @@ struct event_reader {
 	size_t heap_size;
 	bool is_filled;
 	bool is_consumed;
+	struct event_stream *batch_stream;
+	u64 second_key;
 	bool has_inputs;
 	struct event loss;
 };
@@ -76,6 +92,9 @@ const struct event *event_reader_next(struct event_reader *reader);
 const struct event *event_reader_peek(struct event_reader *reader);
 void event_reader_take_record(struct event_reader *reader, struct buf *record);
 u64 event_reader_end_ticks(const struct event_reader *reader);
+void event_reader_span(const struct event_reader *reader, u64 *first,
+		       u64 *last);
+void event_reader_remove_streams(struct event_reader *reader);
 void event_reader_free(struct event_reader *reader);
 
 #endif /* RINGTAP_MODEL_EVENT_READER_H */

@@ -50,30 +50,18 @@ const struct event_class *packet_take_event(struct packet *packet,
 					    const struct schema *schema,
 					    struct buf *record)
 {
-	const u8 *in = packet->events, *end = in + packet->size;
-	const struct event_class *class;
-	u64 time = packet->begin;
-	u32 id;
+	u64 time;
+	const struct event_class *class = packet_read_header(packet, schema,
+							     &time);
+	const u8 *end;
 
-	if (packet->size < RINGTAP_COMPACT_HEADER_SIZE)
+	if (!class)
 		return NULL;
-	id = load_u16(in);
-	if (id != RINGTAP_EXTENDED_ID) {
-		time += (u32)(load_u32(in + sizeof(u16)) - (u32)time);
-		in += RINGTAP_COMPACT_HEADER_SIZE;
-	} else if (packet->size >= RINGTAP_EXTENDED_HEADER_SIZE) {
-		id = load_u32(in + sizeof(u16));
-		time = load_u64(in + sizeof(u16) + sizeof(u32));
-		in += RINGTAP_EXTENDED_HEADER_SIZE;
-	}
-
-	class = schema_find(schema, id);
-	in = class ? decode_event(class, in, end, record) : NULL;
-	if (!in)
+	end = decode_event(class, skip_event_header(packet->events),
+			   packet->events + packet->size, record);
+	if (!end)
 		return NULL;
-	packet->begin = time;
-	packet->events = in;
-	packet->size = end - in;
+	packet_drop_event(packet, end, time);
 	return class;
 }
 

@@ -8,6 +8,8 @@
 #include "codec/writer.h"
 #include "schema/schema.h"
 
+#define END_OF_TRACE (~0ull)
+
 /**
  * struct packet - consecutive events of one stream
  * @lane: the lane of the stream
@@ -82,6 +84,37 @@ static inline const u8 *skip_event_header(const u8 *event)
 				RINGTAP_COMPACT_HEADER_SIZE);
 }
 
+/*
+ * Reads the header of the first event in @packet, and sets *@time to the event's
+ * timestamp. Returns the event's class, or NULL if the header is malformed.
+ */
+static inline const struct event_class *packet_read_header(
+	const struct packet *packet, const struct schema *schema, u64 *time)
+{
+	const u8 *in = packet->events;
+
+	if (packet->size < RINGTAP_COMPACT_HEADER_SIZE)
+		return NULL;
+	if (load_u16(in) != RINGTAP_EXTENDED_ID) {
+		*time = packet->begin +
+			(u32)(load_u32(in + sizeof(u16)) - (u32)packet->begin);
+		return schema_find(schema, load_u16(in));
+	}
+	if (packet->size < RINGTAP_EXTENDED_HEADER_SIZE)
+		return NULL;
+	*time = load_u64(in + sizeof(u16) + sizeof(u32));
+	return schema_find(schema, load_u32(in + sizeof(u16)));
+}
+
+/* Removes the first event of @packet. It has the timestamp @time and ends at @end. */
+static inline void packet_drop_event(struct packet *packet, const u8 *end,
+				     u64 time)
+{
+	packet->begin = time;
+	packet->size -= end - packet->events;
+	packet->events = end;
+}
+
 extern const char *const lane_names[RINGTAP_NR_LANES];
 
 void packet_from_header(struct packet *packet,
@@ -102,6 +135,8 @@ struct packet_sink {
 	int (*put)(struct packet_sink *sink, const struct packet *packet);
 };
 
+struct record_batch;
+
 /**
  * struct packet_source - produces the packets of one stream
  * @next: returns 1 with the next packet, 0 if there is none, or -1 on failure
@@ -109,6 +144,9 @@ struct packet_sink {
  * @name: the name of the stream in messages
  * @instance: 0 for the top instance, or 1 + an index into &trace.instances
  * @size: for a stored stream, its size in bytes
+ * @next_records: Optional, for a stream that is stored as ftrace records. It
+ *                fills a batch without making packets, and returns what @next
+ *                does. A reader uses only one of the two.
  */
 struct packet_source {
 	int (*next)(struct packet_source *source, struct packet *packet);
@@ -116,6 +154,8 @@ struct packet_source {
 	const char *name;
 	u32 instance;
 	u64 size;
+	int (*next_records)(struct packet_source *source,
+			    struct record_batch *batch);
 };
 
 void packet_log_damage(const struct packet_source *source,

@@ -36,14 +36,6 @@ void swap_bytes(void *data, size_t size)
 	}
 }
 
-u64 load_number(const void *data, size_t size)
-{
-	return size == sizeof(u64) ? load_u64(data) :
-	       size == sizeof(u32) ? load_u32(data) :
-	       size == sizeof(u16) ? load_u16(data) :
-				     *(const u8 *)data;
-}
-
 /* Swaps a number in place, and returns its value in native byte order. */
 static u64 swap_number(void *data, size_t size, enum swap_direction direction)
 {

@@ -23,6 +23,13 @@ void swap_page(struct swapper *swapper, u8 *page, size_t size,
 void swapper_close(struct swapper *swapper);
 
 void swap_bytes(void *data, size_t size);
-u64 load_number(const void *data, size_t size);
+
+static inline u64 load_number(const void *data, size_t size)
+{
+	return size == sizeof(u64) ? load_u64(data) :
+	       size == sizeof(u32) ? load_u32(data) :
+	       size == sizeof(u16) ? load_u16(data) :
+				     *(const u8 *)data;
+}
 
 #endif /* RINGTAP_MODEL_SWAP_H */

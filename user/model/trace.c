@@ -92,13 +92,6 @@ u64 trace_clock_to_ns(const struct trace_clock *clock, u64 ticks)
 	       ticks % frequency * NS_PER_S / frequency;
 }
 
-/* Returns the time that `report` prints, in nanoseconds or in ticks. */
-u64 trace_shown_time(const struct trace_clock *clock, u64 ticks)
-{
-	return trace_clock_to_ns(clock, ticks) +
-	       (clock->show_date ? clock->epoch_ns / NS_PER_US * NS_PER_US : 0);
-}
-
 bool trace_instance_name_is_valid(const char *name)
 {
 	return *name && !streq(name, ".") && !streq(name, "..") &&

@@ -5,6 +5,7 @@
 
 #include "schema/schema.h"
 #include "util/cpus.h"
+#include "util/units.h"
 
 /* Limits on what is read from a stored trace. */
 #define MAX_TEXT_SIZE (256 * MIB)
@@ -31,6 +32,8 @@ enum trace_text {
 	TEXT_DAT_OPTIONS,
 	/* See model/moves.h. */
 	TEXT_MOVES,
+	/* See model/mappings.h. */
+	TEXT_MAPPINGS,
 	NR_TRACE_TEXTS,
 };
 
@@ -102,9 +105,19 @@ u32 page_header_long_size(const char *header_page);
 int trace_read_page_header(struct trace *trace);
 void trace_complete_page_header(struct trace *trace);
 u64 trace_clock_to_ns(const struct trace_clock *clock, u64 ticks);
-u64 trace_shown_time(const struct trace_clock *clock, u64 ticks);
 bool trace_instance_name_is_valid(const char *name);
 void trace_free(struct trace *trace);
+
+/* Returns the time that `report` prints, in nanoseconds or in ticks. */
+static inline u64 trace_shown_time(const struct trace_clock *clock, u64 ticks)
+{
+	u64 ns = likely(clock->frequency == NS_PER_S) ?
+			 ticks :
+			 trace_clock_to_ns(clock, ticks);
+
+	return ns +
+	       (clock->show_date ? clock->epoch_ns / NS_PER_US * NS_PER_US : 0);
+}
 
 /*
  * @instance is 0 for the top instance, or 1 + an index into &trace.instances.

@@ -259,21 +259,11 @@ char *destination_keep_work(struct destination *dest)
 /* Logs the command that opens the trace, with the path quoted for a shell. */
 void destination_print_viewer(const struct destination *dest)
 {
-	static const char plain[] =
-		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,./:=@_-";
-	bool needs_quotes = dest->path[strspn(dest->path, plain)];
-	struct buf word __autobuf = {};
-	const char *c;
+	struct buf line __autobuf = {};
 
-	buf_printf(&word, "%s%s", needs_quotes ? "'" : "",
-		   *dest->path == '-' ? "./" : "");
-	for (c = dest->path; *c; c++)
-		if (*c == '\'')
-			buf_puts(&word, "'\\''");
-		else
-			buf_add(&word, c, 1);
-	note("open it with: %s %s%s", dest->format->viewer, word.data,
-	     needs_quotes ? "'" : "");
+	buf_puts(&line, dest->format->viewer);
+	buf_add_shell_path(&line, dest->path);
+	note("open it with: %s", line.data);
 }
 
 static void remove_work_directory(const struct destination *dest)

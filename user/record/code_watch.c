@@ -140,7 +140,7 @@ void code_watch_renew_cpus(struct code_watch *watch)
 	if (!watch->map.has_bpf_reports)
 		return;
 	read_bpf_reports(&watch->reports);
-	bpf_watch_close(&watch->bpf);
+	perf_rings_close(&watch->bpf);
 	bpf_watch_open(&watch->bpf);
 	watch->map.has_bpf_reports = watch->bpf.fd >= 0;
 	watch->reports.fd = watch->bpf.fd;
@@ -173,7 +173,7 @@ void code_watch_describe(struct code_watch *watch)
 void code_watch_free(struct code_watch *watch)
 {
 	if (watch->is_on)
-		bpf_watch_close(&watch->bpf);
+		perf_rings_close(&watch->bpf);
 	code_map_free(&watch->map);
 	buf_free(&watch->core);
 	buf_free(&watch->modules);

@@ -37,7 +37,7 @@ struct code_watch {
 	size_t core_size;
 	struct buf modules;
 	u64 last_check;
-	struct bpf_watch bpf;
+	struct perf_rings bpf;
 	struct waiter reports;
 	struct waiter poll;
 };

@@ -85,7 +85,8 @@ static void watch_code(struct session *session)
 
 /*
  * Collects the tasks and disks for the state dump of the next trace. It also
- * stores the task names, so that the trace has them even if it is cut off.
+ * stores the task names and the mappings, so that the trace has them even if it
+ * is cut off.
  *
  * @is_now is false if the trace begins in the past. The tasks' states at that
  * time are unknown.
@@ -112,6 +113,7 @@ void describe_start(struct session *session, bool is_now)
 	free(tasks.items);
 	if (has_block_events(&session->trace.schema))
 		proc_add_disks(state);
+	mapping_watch_describe(&session->mappings);
 	describe_names(session);
 }
 
@@ -208,6 +210,7 @@ int describe_end(struct session *session, u32 tags)
 		session->trace.schema.tags |= tags;
 	describe_names(session);
 	describe_cpus(session);
+	mapping_watch_describe(&session->mappings);
 	if (tracer_is_latency(session->options->ftrace.tracer) &&
 	    instance_read(instance, "trace", &texts[TEXT_LATENCY]))
 		return fail("cannot read the tracer's report from %s",

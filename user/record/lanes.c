@@ -11,6 +11,8 @@
 #include "util/io.h"
 #include "util/log.h"
 
+#define MAX_EVENTS_NAMED 4
+
 /* Returns 0 or a negative errno. The trace owns the class in *@loaded. */
 static int load_class(struct lanes *lanes, const char *system, const char *name,
 		      struct event_class **loaded)
@@ -152,6 +154,8 @@ static void skip_event(struct selected_event *event, int err)
 static const char *why_ring(const struct lanes *lanes,
 			    const struct selected_event *event)
 {
+	if (event->has_user_stacks)
+		return "only ftrace can add stack traces";
 	if (event->filtered_by)
 		return "only ftrace can apply a filter";
 	if (event->triggers.count)
@@ -194,6 +198,33 @@ static void add_selection(struct lanes *lanes, struct selection *selection,
 		else if (event->enabled)
 			count_on_ring(lanes, event->system, event->name, why);
 	}
+}
+
+/*
+ * ftrace adds user stacks to all the events of an instance or to none. Call this
+ * after add_selection(), when only the ring lane's events are enabled.
+ */
+static void warn_of_extra_stacks(const struct ftrace_config *config,
+				 const struct selection *selection)
+{
+	struct ring_cause extra = {
+		"ftrace adds them to every event on the ring lane"
+	};
+	const struct selected_event *event;
+	char *text __autofree = NULL;
+
+	if (!config->user_stacks || config->user_stacks_for_all)
+		return;
+	vec_for_each(event, selection)
+		if (event->enabled && !event->has_user_stacks)
+			vec_push(&extra.events,
+				 xasprintf("%s:%s", event->system,
+					   event->name));
+	if (!extra.events.count)
+		return;
+	text = ring_cause_describe(&extra, MAX_EVENTS_NAMED);
+	warning("events after --user-stacks get user stacks too: %s", text);
+	strings_free(&extra.events);
 }
 
 static int switch_on(struct lanes *lanes, struct selection *selection)
@@ -304,6 +335,7 @@ int lanes_assign(struct lanes *lanes)
 		if (!lanes->ftrace->instance.is_new)
 			adopt_enabled(lanes, &selection);
 		add_selection(lanes, &selection, common_cause);
+		warn_of_extra_stacks(config, &selection);
 		err = switch_on(lanes, &selection);
 	}
 	selection_free(&selection);

@@ -57,6 +57,7 @@ void record_options_free(struct record_options *options)
 	struct ftrace_config *config = &options->ftrace;
 
 	free_requests(&options->snapshot_on);
+	free(options->latency_limits.items);
 	free_requests(&config->requests);
 	free(config->pids.items);
 	strings_free(&config->options);

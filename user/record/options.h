@@ -3,6 +3,7 @@
 #define RINGTAP_RECORD_OPTIONS_H
 
 #include "ftrace/config.h"
+#include "ftrace/sched_instance.h"
 #include "output/destination.h"
 #include "schema/style.h"
 
@@ -18,6 +19,7 @@ struct record_options {
 	u64 duration;
 
 	const char *output;
+	bool is_temporary;
 	const struct format *format;
 	struct ctf_style style;
 	const char *temp_dir;
@@ -34,6 +36,7 @@ struct record_options {
 	bool is_flight;
 	bool in_foreground;
 	struct event_requests snapshot_on;
+	struct latency_limits latency_limits;
 	bool has_snapshot_setting;
 	const char *snapshot_dir;
 	u64 snapshot_after;
@@ -54,6 +57,11 @@ struct record_options {
 
 #define DEFAULT_NAME "default"
 #define DEFAULT_BUFFER_SIZE (2 * MIB)
+
+static inline bool has_snapshot_trigger(const struct record_options *options)
+{
+	return options->snapshot_on.count || options->latency_limits.count;
+}
 
 void record_options_init(struct record_options *options);
 unsigned int needed_feature(const struct record_options *options);

@@ -196,6 +196,7 @@ int recorder_rotate(struct recorder *rec)
 	err |= describe_end(session, readers_tally(&session->readers).tags);
 	err |= end_chunk(rec, old, old_name, !err);
 	age_task_names(session);
+	mapping_watch_age(&session->mappings);
 	return err;
 }
 
@@ -340,7 +341,8 @@ int recorder_finish(struct recorder *rec, int err)
 			note("in %llu chunks, of which the newest %llu stay",
 			     rec->chunks.number,
 			     rec->chunks.number - rec->chunks.nr_removed);
-		target_print_viewer(rec->target);
+		if (!session->options->is_temporary)
+			target_print_viewer(rec->target);
 	}
 	release(rec);
 	return status;

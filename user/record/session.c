@@ -189,6 +189,17 @@ static int adopt_instance(struct session *session)
 	return lanes_assign(&session->lanes) ?: watch_for_end(session);
 }
 
+static int watch_mappings(struct session *session)
+{
+	const struct record_options *options = session->options;
+
+	if (!options->ftrace.user_stacks)
+		return 0;
+	return mapping_watch_start(&session->mappings, &session->trace,
+				   &session->loop,
+				   options->is_flight || options->max_cpu_size);
+}
+
 /* Sets up ftrace, the lanes and the buffers, and leaves tracing off. */
 int session_set_up(struct session *session)
 {
@@ -203,7 +214,8 @@ int session_set_up(struct session *session)
 		return -1;
 	session->lanes = (struct lanes){ options, ftrace, session->capture,
 					 &session->trace };
-	if (lanes_assign(&session->lanes) || check_context(session))
+	if (lanes_assign(&session->lanes) || check_context(session) ||
+	    watch_mappings(session))
 		return -1;
 
 	ring_size = session->capture->config.buffer_size;
@@ -268,6 +280,7 @@ static int serve_notifications(struct waiter *waiter)
 		capture->ops->collect_names(capture, &session->names, false);
 	if (notifications & RINGTAP_NOTICE_CPU) {
 		code_watch_renew_cpus(&session->code);
+		mapping_watch_renew_cpus(&session->mappings);
 		err = readers_add_online(&session->readers);
 	}
 	if (notifications & RINGTAP_NOTICE_MODULE && !err)
@@ -321,6 +334,8 @@ int session_resume(struct session *session)
 {
 	int err;
 
+	if (mapping_watch_resume(&session->mappings))
+		return -1;
 	pthread_mutex_lock(&session->switch_lock);
 	session->started = clock_ns(CLOCK_MONOTONIC);
 	err = session->capture->ops->start(session->capture);
@@ -380,6 +395,7 @@ int session_pause(struct session *session)
 	 * because the ending thread must never block.
 	 */
 	instance_watch_stop(session->capture->watch);
+	mapping_watch_pause(&session->mappings);
 	session->running = false;
 	session->elapsed += session->stopped - session->started;
 	return session->switch_error;
@@ -442,6 +458,7 @@ void session_free(struct session *session)
 	ending_close(&session->ending);
 	loop_free(&session->loop);
 	code_watch_free(&session->code);
+	mapping_watch_free(&session->mappings);
 	task_names_free(&session->older_names);
 	task_names_free(&session->names);
 	trace_free(&session->trace);

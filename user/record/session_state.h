@@ -6,6 +6,7 @@
 #include "record/code_watch.h"
 #include "record/ending.h"
 #include "record/lanes.h"
+#include "record/mapping_watch.h"
 #include "record/readers.h"
 
 struct session;
@@ -32,6 +33,7 @@ struct session_output {
  * @names: the names of the tasks seen since the last age_task_names()
  * @older_names: the names from the period before that call
  * @code: tracks the kernel's symbols
+ * @mappings: tracks the mappings of user processes, with --user-stacks
  * @loop: the main thread's loop. A waiter ends the recording by returning 1.
  * @end_reached: wakes up @loop when @ending has reached the end
  * @notifications: waits for the module's notifications. Without the module, it
@@ -73,6 +75,7 @@ struct session {
 	struct task_names names;
 	struct task_names older_names;
 	struct code_watch code;
+	struct mapping_watch mappings;
 	struct loop loop;
 	struct waiter end_reached;
 	struct waiter notifications;

@@ -70,8 +70,10 @@ static int write_history(struct snapshot *snapshot,
 	struct flight *flight = snapshot->flight;
 	struct history_stats *held = &figures->held;
 	struct ctf_totals totals = {};
+	u64 first_event;
 
 	*held = history_measure(history);
+	first_event = held->begin;
 	held->begin = min_u64(held->begin,
 			      held->overwritten ? ~0ull : flight->begin);
 	if (snapshot->store)
@@ -81,9 +83,12 @@ static int write_history(struct snapshot *snapshot,
 		open_chunk(snapshot);
 	if (!snapshot->chunk)
 		return -1;
+	if (first_event < flight->session->mappings.dropped_until)
+		warning("there were too many mappings to keep, so the snapshot's oldest user stacks may have no names");
 
 	err = err ?: history_replay(history, &snapshot->chunk->sink);
 	err |= chunk_close(snapshot->chunk, !err, &totals);
+	mapping_watch_free_copy(&flight->session->mappings);
 	figures->bytes = totals.bytes;
 	figures->frequency = flight->session->trace.clock.frequency;
 	return err;

@@ -3,8 +3,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "ftrace/select.h"
-#include "ftrace/tracefs.h"
 #include "record/flight_history.h"
 #include "record/snapshot.h"
 #include "record/snapshot_trigger.h"
@@ -19,80 +17,6 @@
  * so that a flood of them does not keep the daemon busy.
  */
 #define STOPPED_PAUSE_NS (20 * NS_PER_MS)
-
-static const struct selected_event *find_event(
-	const struct selection *recorded, const struct selected_event *wanted)
-{
-	const struct selected_event *event;
-
-	vec_for_each(event, recorded)
-		if (streq(event->system, wanted->system) &&
-		    streq(event->name, wanted->name))
-			return event->enabled ? event : NULL;
-	return NULL;
-}
-
-/*
- * Returns a filter that passes the events of both @recorded and @cause, or NULL
- * if none is needed. To ftrace, the filter "0" means no filter.
- */
-static char *widen_filter(const struct selected_event *recorded,
-			  const struct selected_event *cause)
-{
-	if (!cause->filtered_by)
-		return recorded ? xstrdup("0") : NULL;
-	if (!recorded)
-		return xstrdup(cause->filtered_by->filter);
-	return xasprintf("(%s) || (%s)", recorded->filtered_by->filter,
-			 cause->filtered_by->filter);
-}
-
-/*
- * Adds the events of --snapshot-on to the recording, unless it has them
- * already, so that each snapshot contains the event that caused it.
- */
-int snapshot_trigger_select_events(struct record_options *options)
-{
-	const struct ftrace_config config = { .requests =
-						      options->snapshot_on };
-	struct selection recorded = {}, causes = {};
-	const struct selected_event *cause;
-	const struct event_request *given;
-	struct ftrace_config plain = {};
-	struct strings catalog = {};
-
-	if (!config.requests.count)
-		return 0;
-	if (tracefs_list_events(&catalog))
-		return -1;
-	/*
-	 * Skip --kprobe and --uprobe: those probes are not defined yet, and are
-	 * recorded in any case.
-	 */
-	vec_for_each(given, &options->ftrace.requests)
-		if (given->kind == REQUEST_EVENTS)
-			vec_push(&plain.requests, *given);
-	select_events(&plain, &catalog, &recorded);
-	select_events(&config, &catalog, &causes);
-	vec_for_each(cause, &causes) {
-		const struct selected_event *event = find_event(&recorded,
-								cause);
-		struct event_request request = { .kind = REQUEST_EVENTS };
-
-		if (event && !event->filtered_by)
-			continue;
-		request.pattern = xasprintf("%s:%s", cause->system,
-					    cause->name);
-		request.text = request.pattern;
-		request.filter = widen_filter(event, cause);
-		vec_push(&options->ftrace.requests, request);
-	}
-	selection_free(&causes);
-	selection_free(&recorded);
-	free(plain.requests.items);
-	strings_free(&catalog);
-	return 0;
-}
 
 static int open_folder(const char *path)
 {
@@ -134,6 +58,16 @@ static int refresh_folder(struct series *snapshots)
 	return 0;
 }
 
+/* The wait may have been longer than the time that the buffers hold. */
+static void check_wait_is_covered(const struct snapshot_trigger *trigger,
+				  const struct snapshot_figures *figures)
+{
+	if (trigger->is_for_wait && figures->held.overwritten &&
+	    streq(trigger->flight->session->trace.clock.name, "mono") &&
+	    figures->held.covered_from > trigger->last_wait.begin)
+		warning("the snapshot lacks some events of that wait, as they were overwritten; raise -b");
+}
+
 static int write_snapshot(struct snapshot_trigger *trigger)
 {
 	const struct record_options *options =
@@ -157,9 +91,13 @@ static int write_snapshot(struct snapshot_trigger *trigger)
 	      target_publish(&target) ||
 	      target_convert(&target, &figures.bytes);
 	target_close(&target);
-	if (!err)
-		series_add(&trigger->snapshots, name);
-	return err;
+	if (err)
+		return err;
+	series_add(&trigger->snapshots, name);
+	if (trigger->is_for_wait)
+		note_always("wrote %s", path);
+	check_wait_is_covered(trigger, &figures);
+	return 0;
 }
 
 /*
@@ -175,6 +113,27 @@ static void listen_after(struct snapshot_trigger *trigger, u64 pause)
 		trigger->event.fd = trigger->instance.fd;
 }
 
+static void log_wait(struct snapshot_trigger *trigger,
+		     const struct task_wait *wait, const char *remark)
+{
+	note_always("%s (pid %d) waited %s after its wake-up at %llu.%06llu%s",
+		    wait->comm, wait->tid, format_duration(wait->ns).text,
+		    wait->begin / NS_PER_S, wait->begin % NS_PER_S / NS_PER_US,
+		    remark);
+	trigger->longest_logged = max_u64(trigger->longest_logged, wait->ns);
+}
+
+/* A wait that causes no snapshot may be far longer than those that did. */
+static void log_longest_wait(struct snapshot_trigger *trigger)
+{
+	const struct task_wait *wait = &trigger->latency.longest_late;
+
+	if (wait->ns > trigger->longest_logged)
+		log_wait(
+			trigger, wait,
+			"; this is the longest so far, but causes no snapshot of its own");
+}
+
 /*
  * Writes the snapshot once --snapshot-after has passed. A failure, such as a
  * full disk, does not end the recording: the next snapshot may succeed.
@@ -188,7 +147,9 @@ static int end_delay(struct waiter *waiter)
 	 * Trigger events during the delay are part of this snapshot, so they
 	 * must not cause another.
 	 */
-	trigger->nr_skipped += trigger_instance_take(&trigger->instance);
+	trigger->nr_skipped += trigger_instance_take(&trigger->instance) +
+			       latency_trigger_take(&trigger->latency).count;
+	log_longest_wait(trigger);
 	if (refresh_folder(&trigger->snapshots) || write_snapshot(trigger))
 		trigger->nr_failed++;
 	else
@@ -199,26 +160,12 @@ static int end_delay(struct waiter *waiter)
 	return 0;
 }
 
-/* Runs when a trigger event is pending, and at the end of a pause. */
-static int handle_event(struct waiter *waiter)
+static int begin_delay(struct snapshot_trigger *trigger, bool is_for_wait)
 {
-	struct snapshot_trigger *trigger =
-		container_of(waiter, struct snapshot_trigger, event);
 	struct flight *flight = trigger->flight;
-	u64 count = trigger_instance_take(&trigger->instance);
 
-	trigger->nr_skipped += count;
-	if (waiter->fd < 0 || !count) {
-		listen_after(trigger, 0);
-		return 0;
-	}
-
-	waiter->fd = -1;
-	if (!flight->session->running) {
-		listen_after(trigger, STOPPED_PAUSE_NS);
-		return 0;
-	}
-
+	trigger->event.fd = -1;
+	trigger->is_for_wait = is_for_wait;
 	/* One of the events causes this snapshot, so it is not skipped. */
 	trigger->nr_skipped--;
 	/*
@@ -231,6 +178,44 @@ static int handle_event(struct waiter *waiter)
 	waiter_set_timeout(&trigger->delay,
 			   flight->session->options->snapshot_after);
 	return 0;
+}
+
+/* Runs when a trigger event is pending, and at the end of a pause. */
+static int handle_event(struct waiter *waiter)
+{
+	struct snapshot_trigger *trigger =
+		container_of(waiter, struct snapshot_trigger, event);
+	u64 count = trigger_instance_take(&trigger->instance);
+
+	trigger->nr_skipped += count;
+	if (waiter->fd < 0 || !count) {
+		listen_after(trigger, 0);
+		return 0;
+	}
+
+	if (trigger->flight->session->running)
+		return begin_delay(trigger, false);
+	waiter->fd = -1;
+	listen_after(trigger, STOPPED_PAUSE_NS);
+	return 0;
+}
+
+static int check_waits(struct waiter *waiter)
+{
+	struct snapshot_trigger *trigger =
+		container_of(waiter, struct snapshot_trigger, wait_check);
+	struct late_waits waits = latency_trigger_take(&trigger->latency);
+	bool fires = waits.longest.ns && !trigger->delay.deadline &&
+		     !trigger->event.deadline;
+
+	waiter_set_timeout(waiter, LATENCY_CHECK_NS);
+	trigger->nr_skipped += waits.count;
+	if (fires) {
+		trigger->last_wait = waits.longest;
+		log_wait(trigger, &waits.longest, "");
+	}
+	log_longest_wait(trigger);
+	return fires ? begin_delay(trigger, true) : 0;
 }
 
 /* Returns the number of trigger events so far that caused no snapshot. */
@@ -249,23 +234,32 @@ int snapshot_trigger_set_up(struct snapshot_trigger *trigger,
 	struct session *session = flight->session;
 	const struct record_options *options = session->options;
 
-	if (!options->snapshot_on.count)
+	if (!has_snapshot_trigger(options))
 		return 0;
 	*trigger = (struct snapshot_trigger){
-		flight, .prefix = xasprintf("%s-spike", options->name)
+		flight, .instance.fd = -1,
+		.prefix = xasprintf("%s-spike", options->name)
 	};
 	trigger->snapshots =
 		(struct series){ -1, options->snapshot_dir, trigger->prefix,
 				 options->keep_count, options->snapshot_limit };
-	if (trigger_instance_open(&trigger->instance, &session->ftrace,
-				  &options->snapshot_on) ||
-	    refresh_folder(&trigger->snapshots))
+	if (options->snapshot_on.count &&
+	    trigger_instance_open(&trigger->instance, &session->ftrace,
+				  &options->snapshot_on))
+		return -1;
+	if (options->latency_limits.count &&
+	    latency_trigger_open(&trigger->latency, session))
+		return -1;
+	if (refresh_folder(&trigger->snapshots))
 		return -1;
 	/* Discard the events that occurred during setup. */
 	trigger_instance_take(&trigger->instance);
 	loop_add(&session->loop, &trigger->event, trigger->instance.fd,
 		 handle_event);
 	loop_add(&session->loop, &trigger->delay, -1, end_delay);
+	loop_add(&session->loop, &trigger->wait_check, -1, check_waits);
+	if (options->latency_limits.count)
+		waiter_set_timeout(&trigger->wait_check, LATENCY_CHECK_NS);
 	return 0;
 }
 
@@ -276,8 +270,11 @@ void snapshot_trigger_finish(struct snapshot_trigger *trigger)
 		return;
 	if (trigger->event.serve && trigger->event.fd >= 0)
 		handle_event(&trigger->event);
+	if (trigger->wait_check.deadline && trigger->flight->session->has_begun)
+		check_waits(&trigger->wait_check);
 	if (trigger->delay.deadline)
 		end_delay(&trigger->delay);
+	latency_trigger_close(&trigger->latency);
 	trigger_instance_close(&trigger->instance);
 	close_fd(&trigger->snapshots.dir_fd);
 	series_free(&trigger->snapshots);

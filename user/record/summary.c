@@ -167,12 +167,12 @@ void summary_print_snapshot(const struct snapshot_figures *figures)
 	     (double)(figures->end - from) / frequency, unit);
 }
 
-static void print_stored(const struct ctf_totals *stored)
+static void print_stored(const struct ctf_totals *stored, bool is_temporary)
 {
 	if (stored->store.dropped)
 		warning("%llu events were lost as the collector was slow or unreachable",
 			stored->store.dropped);
-	if (stored->state_events)
+	if (stored->state_events && !is_temporary)
 		note("CTF readers count %llu more: the state dump",
 		     stored->state_events);
 	if (stored->dropped)
@@ -196,14 +196,14 @@ int summary_print(const struct session *session,
 	     tally.gaps ? " and more" : "",
 	     format_size(stored->bytes - sent->dropped_bytes).text,
 	     was_extracted ? "" : duration);
-	if (!was_extracted)
+	if (!was_extracted && !session->options->is_temporary)
 		print_path(session);
 	if (session->ftrace.last_boot.holds_events)
 		note("they are from the last boot, so they have no date, and no names for tasks or for functions of modules");
 	print_worst_latency(&session->trace);
 	print_losses(session);
 	print_missed_markers(session);
-	print_stored(stored);
+	print_stored(stored, session->options->is_temporary);
 	if (tally.steps_back)
 		note("the clock stepped back %llu times; those events have the timestamp of the previous event",
 		     tally.steps_back);

@@ -6,6 +6,7 @@
 #include "report/graph.h"
 #include "report/print_format.h"
 #include "report/printer.h"
+#include "report/user_stack.h"
 #include "schema/format_check.h"
 #include "schema/tep_guard.h"
 #include "util/cpus.h"
@@ -23,6 +24,7 @@ struct text_printer {
 	const struct trace *trace;
 	struct event_reader *reader;
 	struct graph_keys graph;
+	struct user_symbols *user_symbols;
 	const struct text_options *options;
 	struct tep_handle *tep;
 	struct tep_plugin_list *plugins;
@@ -226,12 +228,23 @@ static void print_loss(struct text_printer *printer, const struct event *event)
 			   event->cpu, event->loss.count);
 }
 
+/* Returns the field with the frames if the event is a user stack to be named. */
+static struct tep_format_field *frames_to_name(
+	const struct text_printer *printer, struct tep_event *format)
+{
+	if (!format || printer->options->raw ||
+	    !printer->trace->texts[TEXT_MAPPINGS].size)
+		return NULL;
+	return user_stack_frames(format);
+}
+
 /* For a leaf call in a function graph, this also consumes the next event. */
 static void print_event(struct text_printer *printer, const struct event *event)
 {
 	const struct event_class *class = event->class;
 	struct trace_seq *line = &printer->line;
 	u32 instance = event->instance;
+	struct tep_format_field *frames;
 	struct tep_record record;
 	struct tep_event *format;
 	struct graph_call call;
@@ -248,8 +261,12 @@ static void print_event(struct text_printer *printer, const struct event *event)
 	trace_seq_reset(line);
 	if (format)
 		print_head(printer, class->name, instance, &record);
-	/* A graph reads ahead, and a fault there is not libtraceevent's. */
-	if (is_graph)
+	frames = frames_to_name(printer, format);
+	/*
+	 * A graph reads ahead, and a user stack reads files. A fault there is
+	 * not libtraceevent's.
+	 */
+	if (is_graph || frames)
 		tep_guard_leave();
 	if (!format && streq(class->system, NO_FORMAT_SYSTEM))
 		trace_seq_printf(line, "[event type %u has no format]",
@@ -262,6 +279,9 @@ static void print_event(struct text_printer *printer, const struct event *event)
 	else if (is_graph)
 		graph_print(line, printer->tep, &printer->graph,
 			    printer->reader, &call);
+	else if (frames)
+		user_stack_print(line, printer->user_symbols, frames, &record,
+				 event->ticks, printer->trace->long_size);
 	else
 		tep_print_event(printer->tep, line, &record, "%s",
 				printer->options->raw ? TEP_PRINT_INFO_RAW :
@@ -353,6 +373,7 @@ struct text_printer *text_open(const struct trace *trace,
 	printer->trace = trace;
 	printer->reader = reader;
 	graph_keys_init(&printer->graph, reader);
+	printer->user_symbols = user_symbols_open(trace);
 	printer->options = options;
 	printer->is_terminal = isatty(STDOUT_FILENO);
 	trace_seq_init(&printer->line);
@@ -378,6 +399,12 @@ struct text_printer *text_open(const struct trace *trace,
 	return printer;
 }
 
+/* Call this after the mappings of a live trace have changed. */
+void text_refresh_mappings(struct text_printer *printer)
+{
+	user_symbols_refresh(printer->user_symbols);
+}
+
 void text_close(struct text_printer *printer)
 {
 	if (!printer)
@@ -385,6 +412,7 @@ void text_close(struct text_printer *printer)
 	tep_unload_plugins(printer->plugins, printer->tep);
 	tep_free(printer->tep);
 	trace_seq_destroy(&printer->line);
+	user_symbols_close(printer->user_symbols);
 	swapper_close(printer->swapper);
 	buf_free(&printer->record);
 	buf_free(&printer->output);

@@ -37,6 +37,7 @@ struct text_printer *text_open(const struct trace *trace,
 			       const struct text_options *options);
 int text_print(struct text_printer *printer, u64 until);
 void text_add(struct text_printer *printer, const char *text, size_t size);
+void text_refresh_mappings(struct text_printer *printer);
 void text_close(struct text_printer *printer);
 
 #endif /* RINGTAP_REPORT_PRINTER_H */

@@ -117,6 +117,13 @@ static bool restore_fixed(const struct ringtap_op *op, const u8 *data,
 	}
 }
 
+/* Returns the number of bytes between an event's header and its payload. */
+static size_t head_size(const struct event_class *class)
+{
+	return RINGTAP_COMMON_SIZE +
+	       (class->context ? ringtap_context_size(class->context) : 0);
+}
+
 /**
  * decode_event() - rebuild the ftrace record of a CTF event
  * @class: the event's class
@@ -130,9 +137,7 @@ const u8 *decode_event(const struct event_class *class, const u8 *in,
 		       const u8 *end, struct buf *record)
 {
 	const struct ringtap_plan *plan = class->plan;
-	size_t context =
-		RINGTAP_COMMON_SIZE +
-		(class->context ? ringtap_context_size(class->context) : 0);
+	size_t context = head_size(class);
 	const struct ringtap_op *op;
 
 	if ((size_t)(end - in) < context)
@@ -166,6 +171,30 @@ const u8 *decode_event(const struct event_class *class, const u8 *in,
 	return in;
 }
 
+static const u8 *skip_steps(const struct event_class *class, u32 nr_ops,
+			    const u8 *in, const u8 *end)
+{
+	size_t size = head_size(class);
+	u32 i;
+
+	if ((size_t)(end - in) < size)
+		return NULL;
+	in += size;
+	for (i = 0; in && i < nr_ops; i++) {
+		const u8 *data = in;
+
+		in = find_data(&class->plan->ops[i], &data, end, &size);
+	}
+	return in;
+}
+
+/* Like decode_event(), for a caller that does not need the record. */
+const u8 *decode_skip_event(const struct event_class *class, const u8 *in,
+			    const u8 *end)
+{
+	return skip_steps(class, class->plan->nr_ops, in, end);
+}
+
 /*
  * Returns the start of the strings that --symbols appends to an event. Call
  * this only for an event that decode_event() has accepted.
@@ -173,15 +202,6 @@ const u8 *decode_event(const struct event_class *class, const u8 *in,
 const u8 *decode_find_symbol_fields(const struct event_class *class,
 				    const u8 *in, const u8 *end)
 {
-	const struct ringtap_plan *plan = class->plan;
-	u32 nr_ops = ringtap_plan_count_reads(plan), i;
-	size_t size;
-
-	in += RINGTAP_COMMON_SIZE + ringtap_context_size(class->context);
-	for (i = 0; in && i < nr_ops; i++) {
-		const u8 *data = in;
-
-		in = find_data(&plan->ops[i], &data, end, &size);
-	}
-	return in;
+	return skip_steps(class, ringtap_plan_count_reads(class->plan), in,
+			  end);
 }

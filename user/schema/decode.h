@@ -10,6 +10,8 @@
 
 const u8 *decode_event(const struct event_class *class, const u8 *in,
 		       const u8 *end, struct buf *record);
+const u8 *decode_skip_event(const struct event_class *class, const u8 *in,
+			    const u8 *end);
 const u8 *decode_find_symbol_fields(const struct event_class *class,
 				    const u8 *in, const u8 *end);
 

@@ -67,6 +67,17 @@ bool field_locate(const struct field *field, const void *record,
 void field_drop_labels(struct field *field);
 void field_free(struct field *field);
 
+/* Returns true if the record has the field in the other byte order. */
+static inline bool field_is_swapped(const struct field *field)
+{
+	return field->order == (RINGTAP_BIG_ENDIAN ? ORDER_LITTLE : ORDER_BIG);
+}
+
+static inline bool field_is_text(const struct field *field)
+{
+	return field->form == FIELD_STRING || field->is_characters;
+}
+
 static inline const char *field_ctf_name(const struct field *field)
 {
 	return field->ctf_name ?: field->name;

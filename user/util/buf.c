@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -55,6 +56,17 @@ void buf_printf(struct buf *buf, const char *format, ...)
 	va_end(args);
 }
 
+/* Appends two lower-case digits for each byte. */
+void buf_add_hex(struct buf *buf, const u8 *bytes, size_t size)
+{
+	static const char digits[] = "0123456789abcdef";
+
+	for (; size; size--, bytes++)
+		buf_add(buf,
+			(char[]){ digits[*bytes >> 4], digits[*bytes & 15] },
+			2);
+}
+
 /*
  * Returns the length of the printable UTF-8 character at @text, or 0 if there
  * is none. mbrtowc() and iswprint() are not used because they depend on the
@@ -82,6 +94,10 @@ static size_t printable_length(const u8 *text, size_t size)
 	}
 	if (code < lowest[length] || code > 0x10ffff ||
 	    (code >= 0xd800 && code < 0xe000))
+		return 0;
+	/* These change the direction of the text after them. */
+	if ((code >= 0x202a && code <= 0x202e) ||
+	    (code >= 0x2066 && code <= 0x2069))
 		return 0;
 	return length;
 }
@@ -114,6 +130,12 @@ void buf_add_visible(struct buf *buf, const char *text, size_t size,
 	add_escaped(buf, text, size, allowed_controls, "\\x");
 }
 
+/* Adds text from a trace, which must stay on one line. */
+void buf_add_name(struct buf *buf, const char *name)
+{
+	buf_add_visible(buf, name, strlen(name), "");
+}
+
 /*
  * Adds serialized JSON, and writes control characters and invalid UTF-8 as
  * \u00NN. A JSON reader then takes each such byte as a Latin-1 character.
@@ -121,6 +143,33 @@ void buf_add_visible(struct buf *buf, const char *text, size_t size,
 void buf_add_visible_json(struct buf *buf, const char *json)
 {
 	add_escaped(buf, json, strlen(json), "\n", "\\u00");
+}
+
+/* Adds a space and @word, in quotes if a shell would need them. */
+void buf_add_shell_word(struct buf *buf, const char *word)
+{
+	bool is_plain = *word;
+	const char *at;
+
+	for (at = word; *at; at++)
+		is_plain &= isalnum((u8)*at) || strchr("+,-./:=@_", *at);
+	buf_puts(buf, is_plain ? " " : " '");
+	for (at = word; *at; at++) {
+		if (*at == '\'')
+			buf_puts(buf, "'\\''");
+		else
+			buf_add(buf, at, 1);
+	}
+	buf_puts(buf, is_plain ? "" : "'");
+}
+
+/* Like buf_add_shell_word(), and keeps @path from looking like an option. */
+void buf_add_shell_path(struct buf *buf, const char *path)
+{
+	char *word __autofree = xasprintf("%s%s", *path == '-' ? "./" : "",
+					  path);
+
+	buf_add_shell_word(buf, word);
 }
 
 void buf_free(struct buf *buf)

@@ -20,9 +20,13 @@ void buf_resize(struct buf *buf, size_t size);
 void buf_add(struct buf *buf, const void *data, size_t size);
 void buf_puts(struct buf *buf, const char *text);
 void buf_printf(struct buf *buf, const char *format, ...) __printf(2, 3);
+void buf_add_hex(struct buf *buf, const u8 *bytes, size_t size);
 void buf_add_visible(struct buf *buf, const char *text, size_t size,
 		     const char *allowed_controls);
+void buf_add_name(struct buf *buf, const char *name);
 void buf_add_visible_json(struct buf *buf, const char *json);
+void buf_add_shell_word(struct buf *buf, const char *word);
+void buf_add_shell_path(struct buf *buf, const char *path);
 void buf_free(struct buf *buf);
 
 #define __autobuf __attribute__((cleanup(buf_free)))

@@ -26,6 +26,25 @@ int list_directory(int dir_fd, const char *path, struct strings *names)
 	return 0;
 }
 
+/* Adds the path of each entry of @folder for which @accept is true. */
+void list_paths(const char *folder, bool (*accept)(const char *path),
+		struct strings *paths)
+{
+	bool has_slash = *folder && folder[strlen(folder) - 1] == '/';
+	struct strings names = {};
+	char **name;
+
+	list_directory(AT_FDCWD, folder, &names);
+	vec_for_each(name, &names) {
+		char *path __autofree = xasprintf("%s%s%s", folder,
+						  has_slash ? "" : "/", *name);
+
+		if (accept(path))
+			strings_add(paths, path);
+	}
+	strings_free(&names);
+}
+
 bool is_empty_directory(const char *path)
 {
 	struct strings names = {};

@@ -9,6 +9,8 @@
 #include "util/mem.h"
 
 int list_directory(int dir_fd, const char *path, struct strings *names);
+void list_paths(const char *folder, bool (*accept)(const char *path),
+		struct strings *paths);
 bool is_empty_directory(const char *path);
 int remove_tree(const char *path);
 

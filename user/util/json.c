@@ -25,11 +25,17 @@ static struct json_object *append(struct json_object *array,
 	return check_allocation(err ? NULL : value);
 }
 
-/* @text may hold any bytes. json_print() escapes those that are not UTF-8. */
+/*
+ * @text may hold any bytes; json_print() escapes those that are not UTF-8. NULL
+ * becomes null.
+ */
 void json_add_text(struct json_object *object, const char *key,
 		   const char *text)
 {
-	add(object, key, json_object_new_string(text));
+	if (text)
+		add(object, key, json_object_new_string(text));
+	else
+		json_add_null(object, key);
 }
 
 void json_add_u64(struct json_object *object, const char *key, u64 value)
@@ -81,18 +87,58 @@ void json_append_u64(struct json_object *array, u64 value)
 	append(array, json_object_new_uint64(value));
 }
 
+void json_append_text(struct json_object *array, const char *text)
+{
+	append(array, json_object_new_string(text));
+}
+
 /*
- * Prints @object to standard output, and frees it. json-c copies invalid UTF-8
- * and C1 control characters unchanged, so they are escaped here.
+ * Adds the text of @object to @out, and frees @object. json-c copies invalid
+ * UTF-8 and C1 control characters unchanged, so they are escaped here.
  */
-void json_print(struct json_object *object)
+static void serialize(struct buf *out, struct json_object *object, int flags)
 {
 	const char *json = json_object_to_json_string_ext(
-		object, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
+		object, flags | JSON_C_TO_STRING_SPACED |
 				JSON_C_TO_STRING_NOSLASHESCAPE);
+
+	buf_add_visible_json(out, check_allocation((void *)json));
+	json_object_put(object);
+}
+
+/* Prints @object to standard output, and frees it. */
+void json_print(struct json_object *object)
+{
 	struct buf out __autobuf = {};
 
-	buf_add_visible_json(&out, check_allocation((void *)json));
+	serialize(&out, object, JSON_C_TO_STRING_PRETTY);
 	puts(out.data);
-	json_object_put(object);
+}
+
+/*
+ * Like json_print(), with a list of @count objects as the last member. @object
+ * must not be empty. json-c needs kilobytes for each object, so @fill makes the
+ * items one at a time, and each is printed on a line of its own.
+ */
+void json_print_with_list(struct json_object *object, const char *key,
+			  size_t count,
+			  void (*fill)(struct json_object *item, size_t index,
+				       const void *context),
+			  const void *context)
+{
+	struct buf out __autobuf = {};
+	size_t i;
+
+	serialize(&out, object, JSON_C_TO_STRING_PRETTY);
+	buf_resize(&out, out.size - strlen("\n}"));
+	printf("%s,\n  \"%s\": [", out.data, key);
+	for (i = 0; i < count; i++) {
+		struct json_object *item = json_new_object();
+
+		fill(item, i, context);
+		buf_resize(&out, 0);
+		serialize(&out, item, JSON_C_TO_STRING_PLAIN);
+		printf("%s\n    %s", i ? "," : "", out.data);
+	}
+	puts("\n  ]\n}");
 }

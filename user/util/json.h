@@ -23,7 +23,13 @@ struct json_object *json_add_object(struct json_object *object,
 struct json_object *json_add_array(struct json_object *object, const char *key);
 struct json_object *json_append_object(struct json_object *array);
 void json_append_u64(struct json_object *array, u64 value);
+void json_append_text(struct json_object *array, const char *text);
 
 void json_print(struct json_object *object);
+void json_print_with_list(struct json_object *object, const char *key,
+			  size_t count,
+			  void (*fill)(struct json_object *item, size_t index,
+				       const void *context),
+			  const void *context);
 
 #endif /* RINGTAP_UTIL_JSON_H */

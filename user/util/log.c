@@ -97,6 +97,15 @@ void note(const char *format, ...)
 	va_end(args);
 }
 
+void note_always(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	print("", 0, format, args);
+	va_end(args);
+}
+
 void warning(const char *format, ...)
 {
 	va_list args;

@@ -20,6 +20,8 @@ void log_set_size_limit(u64 max_size);
 void log_clear_size_limit(void);
 /* The option -q suppresses note(), but not warnings or errors. */
 void note(const char *format, ...) __printf(1, 2);
+/* -q does not suppress this note, which is for the results in a log. */
+void note_always(const char *format, ...) __printf(1, 2);
 void warning(const char *format, ...) __printf(1, 2);
 void log_error(int error, const char *format, ...) __printf(2, 3);
 

@@ -108,6 +108,22 @@ struct size_text format_size(u64 bytes)
 	return out;
 }
 
+/* Returns three significant digits, as in "812 ns", "12.3 us" and "1.10 s". */
+struct size_text format_duration(u64 ns)
+{
+	static const char *const names[] = { "ns", "us", "ms", "s" };
+	double value = (double)ns;
+	struct size_text out;
+	size_t unit = 0;
+
+	for (; value >= 999.5 && unit < ARRAY_SIZE(names) - 1; unit++)
+		value /= 1000;
+	snprintf(out.text, sizeof(out.text), "%.*f %s",
+		 unit ? (value < 9.995) + (value < 99.95) : 0, value,
+		 names[unit]);
+	return out;
+}
+
 u64 clock_ns(int clock_id)
 {
 	struct timespec now = {};

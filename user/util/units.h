@@ -18,6 +18,7 @@ struct size_text {
 };
 
 struct size_text format_size(u64 bytes);
+struct size_text format_duration(u64 ns);
 u64 clock_ns(int clock_id);
 
 #endif /* RINGTAP_UTIL_UNITS_H */

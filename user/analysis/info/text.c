@@ -26,15 +26,10 @@ static struct time_text format_time(const struct trace *trace, u64 time)
 	return out;
 }
 
-static void print_name(struct buf *out, const char *name)
-{
-	buf_add_visible(out, name, strlen(name), "");
-}
-
 static void print_line(struct buf *out, const char *label, const char *text)
 {
 	buf_printf(out, "%-10s ", label);
-	print_name(out, text);
+	buf_add_name(out, text);
 	buf_puts(out, "\n");
 }
 
@@ -131,7 +126,8 @@ static void print_rankings(struct buf *out, const struct overview *overview)
 	for (i = 0; trace->instances.count && i <= trace->instances.count;
 	     i++) {
 		print_share(out, stats, stats->instances[i]);
-		print_name(out, i ? overview_instance_name(trace, i) : "(top)");
+		buf_add_name(out,
+			     i ? overview_instance_name(trace, i) : "(top)");
 		buf_puts(out, "\n");
 	}
 
@@ -143,7 +139,7 @@ static void print_rankings(struct buf *out, const struct overview *overview)
 						  class->name);
 
 		print_share(out, stats, stats->classes.items[i].events);
-		print_name(out, name);
+		buf_add_name(out, name);
 		buf_puts(out, "\n");
 	}
 	print_more(out, stats->classes.count, i);
@@ -151,7 +147,7 @@ static void print_rankings(struct buf *out, const struct overview *overview)
 	buf_printf(out, "\n%12s %6s  Task\n", "Events", "Share");
 	for (i = 0; i < min_u64(stats->tasks.count, overview->top); i++) {
 		print_share(out, stats, stats->tasks.items[i].events);
-		print_name(out, stats->tasks.items[i].task_name);
+		buf_add_name(out, stats->tasks.items[i].task_name);
 		buf_printf(out, "-%lld\n", stats->tasks.items[i].id);
 	}
 	print_more(out, stats->tasks.count, i);
@@ -180,8 +176,8 @@ static void print_losses(struct buf *out, const struct overview *overview)
 				   format_time(trace, location->before).text :
 				   "the end");
 		buf_puts(out, location->instance ? ", in " : "");
-		print_name(out,
-			   overview_instance_name(trace, location->instance));
+		buf_add_name(out,
+			     overview_instance_name(trace, location->instance));
 		buf_puts(out, "\n");
 	}
 	print_more(out, stats->nr_losses, i);

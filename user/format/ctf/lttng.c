@@ -2,7 +2,7 @@
 #include <fnmatch.h>
 
 #include "format/ctf/lttng.h"
-#include "schema/expression.h"
+#include "schema/task_states.h"
 
 /*
  * The events that LTTng's analyses read, by name or by prefix. The analyses
@@ -91,31 +91,12 @@ static bool ends_with(const char *text, const char *suffix)
 }
 
 /*
- * Returns the value of prev_state that means "preempted". The print format adds
- * a "+" for `REC->prev_state & VALUE`. Returns 0 if it has no such test.
- */
-static u64 find_preempted_state(const struct event_class *class)
-{
-	static const char test[] = "REC->prev_state &";
-	const char *at = event_class_print_format(class), *end;
-	u64 value;
-
-	while ((at = strstr(at, test))) {
-		at += strlen(test);
-		end = expression_evaluate(at, &value);
-		if (end && starts_with(end, "? \"+\""))
-			return value;
-	}
-	return 0;
-}
-
-/*
  * Converts prev_state to the values that LTTng's viewers expect. A kernel that
  * marks preemption with a higher bit than these two needs no conversion.
  */
 static void adapt_state(const struct event_class *class, struct field *state)
 {
-	u64 preempted = find_preempted_state(class);
+	u64 preempted = task_states_find_preempted(class);
 
 	if ((is_plain_integer(state, sizeof(u32)) ||
 	     is_plain_integer(state, sizeof(u64))) &&

@@ -209,24 +209,11 @@ char *ctf_find_domain(const char *path)
 	return may_have_side_data(path) ? xstrdup(path) : NULL;
 }
 
-/*
- * Adds to @paths each trace that is directly in the folder @path, such as the
- * chunks of a rotated recording.
- */
-void ctf_list_traces(const char *path, struct strings *paths)
+bool ctf_is_trace(const char *path)
 {
-	struct strings names = {};
-	char **name;
+	char *domain __autofree = ctf_find_domain(path);
 
-	list_directory(AT_FDCWD, path, &names);
-	vec_for_each(name, &names) {
-		char *inner __autofree = xasprintf("%s/%s", path, *name);
-		char *domain __autofree = ctf_find_domain(inner);
-
-		if (domain)
-			strings_add(paths, inner);
-	}
-	strings_free(&names);
+	return domain;
 }
 
 static int fail_not_a_trace(const char *path)
@@ -235,7 +222,7 @@ static int fail_not_a_trace(const char *path)
 	struct strings traces = {};
 	size_t count, i;
 
-	ctf_list_traces(path, &traces);
+	list_paths(path, ctf_is_trace, &traces);
 	count = traces.count;
 	for (i = 0; i < count; i++)
 		if (i < MAX_LISTED_TRACES - 1 || i == count - 1)

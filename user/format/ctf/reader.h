@@ -6,7 +6,7 @@
 #include "model/input.h"
 
 char *ctf_find_domain(const char *path);
-void ctf_list_traces(const char *path, struct strings *paths);
+bool ctf_is_trace(const char *path);
 struct input *ctf_open(const char *path, const struct input_options *options);
 
 #endif /* RINGTAP_FORMAT_CTF_READER_H */

@@ -264,7 +264,7 @@ int ctf_repair(const char *path, struct repair_job *job)
 
 	if (own_domain)
 		strings_add(&traces, path);
-	ctf_list_traces(own_domain ? instances : path, &traces);
+	list_paths(own_domain ? instances : path, ctf_is_trace, &traces);
 	if (!traces.count)
 		err = fail(
 			"%s is not a trace that ringtap wrote: it has no %s/%s",

@@ -24,6 +24,7 @@ static const char *const text_files[NR_TRACE_TEXTS] = {
 	[TEXT_STATE] = "state",
 	[TEXT_DAT_OPTIONS] = "dat_options",
 	[TEXT_MOVES] = "moves",
+	[TEXT_MAPPINGS] = "mappings",
 };
 
 static void print_info(struct buf *out, const struct trace *trace)

@@ -12,6 +12,13 @@
 #define DAT_MARK_LATENCY "latency  "
 #define DAT_MARK_FLYRECORD "flyrecord"
 
+/*
+ * A PROCMAPS option that begins with this line holds TEXT_MAPPINGS. trace-cmd
+ * reads the line as a process with no mappings and ignores the rest, whereas it
+ * would warn of an option with a new id.
+ */
+#define DAT_MAPPINGS_HEAD "0 0 ringtap-mappings\n"
+
 enum dat_option {
 	DAT_OPTION_DONE = 0,
 	DAT_OPTION_DATE = 1,

@@ -139,6 +139,14 @@ static void put_kept_options(struct dat_bytes *out, const struct buf *options)
 				"ringtap " RINGTAP_VERSION);
 }
 
+static void put_mappings(struct dat_bytes *out, const struct buf *mappings)
+{
+	char *text __autofree = xasprintf(DAT_MAPPINGS_HEAD "%s",
+					  mappings->data);
+
+	put_text_option(out, DAT_OPTION_PROCMAPS, text);
+}
+
 static void put_options(struct dat_bytes *out, const struct trace *trace)
 {
 	const struct buf *stats = &trace->texts[TEXT_CPU_STATS];
@@ -161,6 +169,8 @@ static void put_options(struct dat_bytes *out, const struct trace *trace)
 	if (trace->texts[TEXT_UNAME].size)
 		put_text_option(out, DAT_OPTION_UNAME,
 				trace->texts[TEXT_UNAME].data);
+	if (trace->texts[TEXT_MAPPINGS].size)
+		put_mappings(out, &trace->texts[TEXT_MAPPINGS]);
 	put_kept_options(out, &trace->texts[TEXT_DAT_OPTIONS]);
 	if (trace->clock.frequency && trace->clock.frequency != NS_PER_S)
 		put_scale_option(out, trace->clock.frequency);

@@ -243,9 +243,15 @@ static int apply(struct dat_file *file, u32 id, struct buf *data)
 		buf_resize(&trace->texts[TEXT_UNAME], 0);
 		buf_puts(&trace->texts[TEXT_UNAME], data->data);
 		return true;
+	case DAT_OPTION_PROCMAPS:
+		is_valid = is_text(data);
+		if (!is_valid || !starts_with(data->data, DAT_MAPPINGS_HEAD))
+			break;
+		buf_puts(&trace->texts[TEXT_MAPPINGS],
+			 data->data + strlen(DAT_MAPPINGS_HEAD));
+		return true;
 	case DAT_OPTION_HOOK:
 	case DAT_OPTION_VERSION:
-	case DAT_OPTION_PROCMAPS:
 	case DAT_OPTION_LAST_BOOT_INFO:
 		is_valid = is_text(data);
 		break;

@@ -87,8 +87,7 @@ int dat_pages_next(struct dat_pages *pages, u8 **page, size_t *size)
 {
 	struct scanner *in = &pages->in;
 
-	while (pages->block.size - pages->used < pages->extent.page_size &&
-	       has_more(pages)) {
+	while (!dat_pages_block_has_page(pages) && has_more(pages)) {
 		take_block(pages);
 		if ((in->fault && skip_fault(pages)) ||
 		    input_advance(&in->file->input,

@@ -33,4 +33,10 @@ void dat_pages_init(struct dat_pages *pages, struct dat_file *file,
 		    const struct dat_extent *extent);
 int dat_pages_next(struct dat_pages *pages, u8 **page, size_t *size);
 
+/* If this is false, dat_pages_next() invalidates the pages that it has returned. */
+static inline bool dat_pages_block_has_page(const struct dat_pages *pages)
+{
+	return pages->block.size - pages->used >= pages->extent.page_size;
+}
+
 #endif /* RINGTAP_FORMAT_DAT_PAGES_H */

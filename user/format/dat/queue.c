@@ -52,9 +52,25 @@ static void push(struct dat_queue *queue, u8 *data, size_t size)
 		swap_page(queue->swapper, data, size, TO_NATIVE);
 	if (item->is_partial)
 		shorten_page(data, size, long_size);
-	buf_resize(&item->data, 0);
-	buf_add(&item->data, data, size);
-	ringtap_page_load(&item->start, item->data.data, size, long_size);
+	item->is_borrowed = true;
+	ringtap_page_load(&item->start, data, size, long_size);
+}
+
+/* Copies the entries that are still in the block, which is about to be reused. */
+static void copy_pages(struct dat_queue *queue)
+{
+	struct queued_page *item;
+
+	for (item = queue->items; item < queue->items + queue->count; item++) {
+		if (!item->is_borrowed)
+			continue;
+		buf_resize(&item->copy, 0);
+		buf_add(&item->copy, item->start.pos,
+			item->start.end - item->start.pos);
+		item->start.pos = (const u8 *)item->copy.data;
+		item->start.end = item->start.pos + item->copy.size;
+		item->is_borrowed = false;
+	}
 }
 
 static void pop(struct dat_queue *queue)
@@ -101,9 +117,13 @@ int dat_queue_next(struct dat_queue *queue, bool *gap)
 
 	if (queue->count)
 		pop(queue);
-	while (queue->count < DAT_QUEUE_LENGTH &&
-	       (ret = dat_pages_next(&queue->pages, &data, &size)) > 0)
-		push(queue, data, size);
+	while (queue->count < DAT_QUEUE_LENGTH && ret > 0) {
+		if (!dat_pages_block_has_page(&queue->pages))
+			copy_pages(queue);
+		ret = dat_pages_next(&queue->pages, &data, &size);
+		if (ret > 0)
+			push(queue, data, size);
+	}
 	if (ret < 0)
 		return -1;
 
@@ -166,6 +186,6 @@ void dat_queue_free(struct dat_queue *queue)
 	size_t i;
 
 	for (i = 0; i < DAT_QUEUE_LENGTH; i++)
-		buf_free(&queue->items[i].data);
+		buf_free(&queue->items[i].copy);
 	buf_free(&queue->pages.block);
 }

@@ -15,7 +15,8 @@
 
 /**
  * struct queued_page - one page
- * @data: the page's bytes
+ * @copy: the page's entries, unless @is_borrowed is set
+ * @is_borrowed: the entries are in the block that they were read into
  * @start: a read position before its first entry
  * @place: its file offset
  * @zeros_place: the file offset of any pages of zeros just before it, or 0
@@ -23,7 +24,8 @@
  * @is_partial: the file ends inside this page
  */
 struct queued_page {
-	struct buf data;
+	struct buf copy;
+	bool is_borrowed;
 	struct ringtap_page start;
 	u64 place;
 	u64 zeros_place;

@@ -24,6 +24,7 @@
 #include "format/dat/queue.h"
 #include "format/dat/reader.h"
 #include "model/encoder.h"
+#include "model/record_batch.h"
 #include "model/swap.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -55,58 +56,79 @@ struct dat_stream {
 };
 
 /*
- * Adds a class for each record type on the page that has no format, so that
- * those records are kept as raw bytes. Returns the page's last timestamp.
+ * Adds a class for a record type that has no format, so that those records are
+ * kept as raw bytes.
  */
-static u64 add_missing_classes(struct dat_stream *stream)
+static void add_missing_class(struct dat_stream *stream, u16 type)
 {
 	struct dat_input *dat = stream->dat;
 	struct trace *trace = &dat->file.input.trace;
-	struct ringtap_page ahead = stream->page;
-	const u8 *record;
-	size_t size;
+	char *format __autofree = NULL;
 
-	while ((record = ringtap_page_next(&ahead, &size))) {
-		u16 type = load_u16(record + RECORD_TYPE);
-		char *format __autofree = NULL;
+	if (type == RINGTAP_EXTENDED_ID)
+		return;
+	dat_skip(
+		&dat->file,
+		"event type %u, first seen at offset %llu, has no format; its bytes are kept",
+		type, stream->queue.items[0].place);
+	format = xasprintf("name: type_%u\nID: %u\n", type, type);
+	plans_add(&dat->plans,
+		  schema_add(&trace->schema,
+			     event_class_parse(NO_FORMAT_SYSTEM, format,
+					       trace->long_size)));
+}
 
-		if (likely(dat->plans.plans[type]) ||
-		    type == RINGTAP_EXTENDED_ID)
-			continue;
-		dat_skip(
-			&dat->file,
-			"event type %u, first seen at offset %llu, has no format; its bytes are kept",
-			type, stream->queue.items[0].place);
-		format = xasprintf("name: type_%u\nID: %u\n", type, type);
-		plans_add(&dat->plans,
-			  schema_add(&trace->schema,
-				     event_class_parse(NO_FORMAT_SYSTEM, format,
-						       trace->long_size)));
-	}
-	return ahead.time;
+/* Returns NULL for the one type that no class can have. */
+static __always_inline const struct ringtap_plan *find_plan(
+	struct dat_stream *stream, const u8 *record)
+{
+	u16 type = load_u16(record + RECORD_TYPE);
+
+	if (unlikely(!stream->dat->plans.plans[type]))
+		add_missing_class(stream, type);
+	return stream->dat->plans.plans[type];
 }
 
 /* Returns 1 for a page, 0 after the last page, or -1 on error. */
-static int load_page(struct dat_stream *stream)
+static int open_page(struct dat_stream *stream)
 {
-	struct dat_file *file = &stream->dat->file;
 	struct ringtap_page *page = &stream->page;
 	int ret = dat_queue_next(&stream->queue, &stream->loss.gap);
 
 	*page = ret > 0 ? stream->queue.items[0].start :
 			  (struct ringtap_page){};
-	if (ret <= 0)
-		return ret;
 	stream->loss.count += page->nr_missed;
 	stream->loss.gap |= page->missed && !page->nr_missed;
-	if (dat_queue_check_time(&stream->queue, add_missing_classes(stream)))
-		return 1;
+	return ret;
+}
 
-	*page = (struct ringtap_page){};
+static int skip_page_of_wrong_time(struct dat_stream *stream)
+{
+	struct dat_file *file = &stream->dat->file;
+
+	stream->page = (struct ringtap_page){};
 	stream->loss.gap = true;
-	return input_damage(&file->input,
+	return input_damage(
+		&file->input,
 		"%s is damaged at offset %llu: a page of CPU %u has an impossible time",
-		file->path, stream->queue.items[0].place, stream->source.cpu) ?: 1;
+		file->path, stream->queue.items[0].place, stream->source.cpu);
+}
+
+/* Like open_page(), and makes sure that the page can be encoded. */
+static int load_page(struct dat_stream *stream)
+{
+	int ret = open_page(stream);
+	struct ringtap_page ahead = stream->page;
+	const u8 *record;
+	size_t size;
+
+	if (ret <= 0)
+		return ret;
+	while ((record = ringtap_page_next(&ahead, &size)))
+		find_plan(stream, record);
+	if (dat_queue_check_time(&stream->queue, ahead.time))
+		return 1;
+	return skip_page_of_wrong_time(stream) ?: 1;
 }
 
 /* Like page_encoder_feed(), for a file whose times need correcting. */
@@ -214,14 +236,120 @@ static int next_packet(struct packet_source *source, struct packet *packet)
 	return 1;
 }
 
+/*
+ * Adds one record to @batch. A bad record or timestamp is treated as the encoder
+ * treats it, and is counted in its counters.
+ */
+static void add_record(struct dat_stream *stream, struct record_batch *batch,
+		       const u8 *record, size_t size)
+{
+	const struct ringtap_plan *plan = find_plan(stream, record);
+	struct ringtap_writer *counters = &stream->encoder.writer;
+	const struct dat_file *file = &stream->dat->file;
+	u64 time = dat_times_correct(&file->times, stream->source.cpu,
+				     stream->page.time);
+
+	counters->steps_back += time < batch->end;
+	record_batch_pass(batch, max_u64(time, batch->end));
+	if (!plan || size < plan->min_record) {
+		counters->unencodable++;
+		batch->loss.count++;
+		batch->loss_end = batch->end;
+	} else if (batch->is_selected[plan->id]) {
+		record_batch_add(batch,
+				 file->input.trace.schema.by_id[plan->id],
+				 record, size);
+	}
+}
+
+/*
+ * The fast path of add_record(), for the short records that follow one in order.
+ * Which records are selected cannot be predicted, so it does not branch on that.
+ */
+static void add_records_fast(struct dat_stream *stream,
+			     struct record_batch *batch)
+{
+	struct event_class *const *classes =
+		stream->dat->file.input.trace.schema.by_id;
+	const struct ringtap_selection *plans = &stream->dat->plans;
+	const bool *is_selected = batch->is_selected;
+	struct batch_record *out = batch->records + batch->count;
+	const u8 *pos = stream->page.pos, *end = stream->page.end;
+	u64 time = stream->page.time;
+
+	if (time != batch->end ||
+	    !dat_times_is_identity(&stream->dat->file.times))
+		return;
+	while (end - pos >= (ptrdiff_t)(sizeof(u32) + RECORD_HEAD_SIZE)) {
+		const u8 *record = pos + sizeof(u32);
+		const struct ringtap_plan *plan =
+			plans->plans[load_u16(record + RECORD_TYPE)];
+		size_t size = ring_entry_type(load_u32(pos)) * sizeof(u32);
+
+		if (unlikely(size > RING_TYPE_MAX_DATA * sizeof(u32) || !plan ||
+			     size < plan->min_record || record + size > end))
+			break;
+		time += ring_entry_delta(load_u32(pos));
+		pos = record + size;
+		*out = (struct batch_record){ time, classes[plan->id], record,
+					      size, plan->id };
+		out += is_selected[plan->id];
+	}
+	batch->count = out - batch->records;
+	batch->end = stream->page.time = time;
+	stream->page.pos = pos;
+}
+
+static void read_records(struct dat_stream *stream, struct record_batch *batch)
+{
+	const u8 *record;
+	size_t size;
+
+	while ((record = ringtap_page_next(&stream->page, &size))) {
+		add_record(stream, batch, record, size);
+		add_records_fast(stream, batch);
+	}
+}
+
+/* Makes one batch from each page. The records stay where they are. */
+static int next_records(struct packet_source *source,
+			struct record_batch *batch)
+{
+	struct dat_stream *stream = container_of(source, struct dat_stream,
+						 source);
+	int ret;
+
+	if (stream->has_ended)
+		return 0;
+	if (stream->page.damaged && skip_malformed_page(stream))
+		return -1;
+	ret = open_page(stream);
+	if (ret < 0)
+		return -1;
+
+	record_batch_reserve(batch, (stream->page.end - stream->page.pos) /
+					    RECORD_HEAD_SIZE);
+	read_records(stream, batch);
+	if (ret && !dat_queue_check_time(&stream->queue, stream->page.time)) {
+		record_batch_discard(batch);
+		return skip_page_of_wrong_time(stream) ?: 1;
+	}
+	loss_add(&batch->loss, stream->loss);
+	stream->loss = (struct loss){};
+	stream->has_ended = !ret;
+	if (stream->has_ended)
+		warn_of_changes(stream);
+	return 1;
+}
+
 static void add_stream(struct dat_input *dat, const struct dat_extent *extent)
 {
 	struct dat_stream *stream = xzalloc(sizeof(*stream));
 
-	stream->source = (struct packet_source){ next_packet, extent->cpu,
-						 dat->file.path,
-						 extent->instance,
-						 extent->size };
+	stream->source =
+		(struct packet_source){ next_packet,	extent->cpu,
+					dat->file.path, extent->instance,
+					extent->size,	next_records };
 	stream->dat = dat;
 	stream->queue.swapper = dat->swapper;
 	dat_pages_init(&stream->queue.pages, &dat->file, extent);

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Makes the lines of TEXT_MAPPINGS from /proc, and from perf's records. */
+#ifndef RINGTAP_CAPTURE_MAPPING_LINES_H
+#define RINGTAP_CAPTURE_MAPPING_LINES_H
+
+#include "capture/perf_rings.h"
+
+int mapping_rings_open(struct perf_rings *rings, int clock_id);
+void mapping_lines_from_perf(struct buf *text, const struct buf *records);
+void mapping_lines_from_proc(struct buf *text, u64 time);
+
+#endif /* RINGTAP_CAPTURE_MAPPING_LINES_H */
