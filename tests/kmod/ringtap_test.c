@@ -4,7 +4,10 @@
  * Write "JOB NUMBER [CPU]" to /sys/module/ringtap_test/parameters/run to run a
  * job. Without CPU, the job runs on the CPU of the writing task.
  */
+#include <linux/completion.h>
 #include <linux/hrtimer.h>
+#include <linux/interrupt.h>
+#include <linux/irq.h>
 #include <linux/module.h>
 #include <linux/sched/signal.h>
 #include <linux/tracepoint.h>
@@ -78,13 +81,14 @@ static enum hrtimer_restart on_timer(struct hrtimer *timer)
 					      HRTIMER_NORESTART;
 }
 
-static void set_up_timer(struct hrtimer *timer, enum hrtimer_mode mode)
+static void set_up_timer(struct hrtimer *timer, enum hrtimer_mode mode,
+			 enum hrtimer_restart (*function)(struct hrtimer *))
 {
 #ifdef HAVE_HRTIMER_SETUP
-	hrtimer_setup_on_stack(timer, on_timer, CLOCK_MONOTONIC, mode);
+	hrtimer_setup_on_stack(timer, function, CLOCK_MONOTONIC, mode);
 #else
 	hrtimer_init_on_stack(timer, CLOCK_MONOTONIC, mode);
-	timer->function = on_timer;
+	timer->function = function;
 #endif
 }
 
@@ -101,7 +105,7 @@ static void run_contexts(void (*raise)(u32 context, u32 number), u32 count)
 	u32 i;
 
 	for (i = 0; i < ARRAY_SIZE(sources); i++) {
-		set_up_timer(&sources[i].timer, modes[i]);
+		set_up_timer(&sources[i].timer, modes[i], on_timer);
 		sources[i].raise = raise;
 		sources[i].context = IN_SOFTIRQ + i;
 		sources[i].count = count;
@@ -122,6 +126,116 @@ static void run_contexts(void (*raise)(u32 context, u32 number), u32 count)
 		hrtimer_cancel(&sources[i].timer);
 		destroy_hrtimer_on_stack(&sources[i].timer);
 	}
+}
+
+/* Wakes @sleeper from an interrupt, and then keeps the CPU from it for @ms. */
+struct delay {
+	struct hrtimer hard_timer;
+	struct hrtimer soft_timer;
+	struct task_struct *sleeper;
+	struct completion woken;
+	int irq;
+	u32 ms;
+	bool has_woken;
+	bool has_handled;
+};
+
+/* This uses the clock of the traces, so that a test can rely on the length. */
+static void spin_ms(u32 ms)
+{
+	ktime_t end = ktime_add_ms(ktime_get(), ms);
+
+	while (ktime_before(ktime_get(), end))
+		cpu_relax();
+}
+
+static irqreturn_t on_long_irq(int irq, void *data)
+{
+	struct delay *delay = data;
+
+	complete(&delay->woken);
+	spin_ms(delay->ms);
+	WRITE_ONCE(delay->has_handled, true);
+	return IRQ_HANDLED;
+}
+
+/* A task that has not blocked yet would not be woken, so try again later. */
+static bool is_too_early(struct delay *delay, struct hrtimer *timer)
+{
+	if (delay->has_woken || !READ_ONCE(delay->sleeper->on_rq))
+		return false;
+	hrtimer_forward_now(timer, NSEC_PER_MSEC);
+	return true;
+}
+
+static enum hrtimer_restart on_hard_timer(struct hrtimer *timer)
+{
+	struct delay *delay = container_of(timer, struct delay, hard_timer);
+
+	if (is_too_early(delay, timer))
+		return HRTIMER_RESTART;
+	generic_handle_irq(delay->irq);
+	return HRTIMER_NORESTART;
+}
+
+static enum hrtimer_restart on_soft_timer(struct hrtimer *timer)
+{
+	struct delay *delay = container_of(timer, struct delay, soft_timer);
+
+	if (is_too_early(delay, timer))
+		return HRTIMER_RESTART;
+	delay->has_woken = true;
+	complete(&delay->woken);
+	hrtimer_start(&delay->hard_timer, 0, HRTIMER_MODE_REL_PINNED_HARD);
+	while (!READ_ONCE(delay->has_handled))
+		cpu_relax();
+	spin_ms(delay->ms);
+	return HRTIMER_NORESTART;
+}
+
+static void sleep_through(struct delay *delay, enum context context)
+{
+	init_completion(&delay->woken);
+	set_up_timer(&delay->hard_timer, HRTIMER_MODE_REL_PINNED_HARD,
+		     on_hard_timer);
+	set_up_timer(&delay->soft_timer, HRTIMER_MODE_REL_PINNED_SOFT,
+		     on_soft_timer);
+	if (context == IN_SOFTIRQ)
+		hrtimer_start(&delay->soft_timer, NSEC_PER_MSEC,
+			      HRTIMER_MODE_REL_PINNED_SOFT);
+	else
+		hrtimer_start(&delay->hard_timer, NSEC_PER_MSEC,
+			      HRTIMER_MODE_REL_PINNED_HARD);
+	wait_for_completion(&delay->woken);
+	hrtimer_cancel(&delay->soft_timer);
+	hrtimer_cancel(&delay->hard_timer);
+	destroy_hrtimer_on_stack(&delay->soft_timer);
+	destroy_hrtimer_on_stack(&delay->hard_timer);
+}
+
+/*
+ * Makes the task wait for an interrupt handler that has this module's name and
+ * takes @ms. With IN_SOFTIRQ, that handler interrupts a softirq, which takes
+ * another @ms itself. The line has no device: a timer's interrupt raises it.
+ */
+static int run_delay(enum context context, u32 ms)
+{
+	struct delay delay = { .sleeper = current, .ms = min(ms, 1000u) };
+	int err;
+
+	delay.irq = irq_alloc_descs(-1, 1, 1, NUMA_NO_NODE);
+	if (delay.irq < 0)
+		return delay.irq;
+	irq_set_chip_and_handler(delay.irq, &dummy_irq_chip, handle_simple_irq);
+	irq_clear_status_flags(delay.irq, IRQ_NOREQUEST);
+	err = request_irq(delay.irq, on_long_irq, IRQF_NO_THREAD,
+			  KBUILD_MODNAME, &delay);
+	if (!err) {
+		sleep_through(&delay, context);
+		free_irq(delay.irq, &delay);
+	}
+	irq_free_desc(delay.irq);
+	return err;
 }
 
 #ifdef CONFIG_X86
@@ -222,6 +336,10 @@ static int run_job(const char *job, u32 number)
 		run_contexts(raise_direct, number);
 	else if (!strcmp(job, "nmi"))
 		return run_nmis(number);
+	else if (!strcmp(job, "long_irq"))
+		return run_delay(IN_HARDIRQ, number);
+	else if (!strcmp(job, "long_softirq"))
+		return run_delay(IN_SOFTIRQ, number);
 	else if (!strcmp(job, "sized"))
 		trace_sized(min(number, 60000u));
 	else if (!strcmp(job, "slow"))

@@ -66,8 +66,11 @@ def test_completion_of_arguments(t):
         offer ringtap record --lane ''
         offer ringtap record --format=d
         offer ringtap record -e sched -F ringtap-sanit
+        offer ringtap analyze --top 3 i
+        offer ringtap analyze io -- ringtap-sanit
         """).out.splitlines() == [
-        "auto ring", "dat", "ringtap-sanitized"]
+        "auto ring", "dat", "ringtap-sanitized", "irq io",
+        "ringtap-sanitized"]
 
 
 def test_install_and_uninstall(t):

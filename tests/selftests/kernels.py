@@ -16,7 +16,8 @@ DIFFERENCES = ("counts.tiny_", "lanes.no_event_loses", "released.",
                "lifecycle.user_temp", "tracers.leftover", "user_memory.",
                "leftovers.reset", "probes.function_hooks",
                "unseen.large_events", "unseen.trace_printk",
-               "unseen.clearing_the_top")
+               "unseen.clearing_the_top", "user_stacks.programs",
+               "analyze.long_softirq")
 
 # The tests to run on each kernel. The first key that matches the end of the
 # kernel's name applies.
@@ -29,7 +30,8 @@ CHOICES = {
               "interference.snapshots", "lanes.no_event_loses", "latency.",
               "lifecycle.module_checks", "safety.", "user_memory.",
               "watchdogs."),
-    "newest-rt": PROBES + ("counts.", "safety.", "latency.", "user_memory."),
+    "newest-rt": PROBES + ("counts.", "safety.", "latency.", "user_memory.",
+                           "analyze.real_time_hog", "analyze.long_"),
     "6.12-rt": PROBES + ("counts.direct_probes", "faults.killed",
                          "flight.cyclictest", "safety.cpu_goes",
                          "safety.jumbled", "safety.load_record"),
@@ -39,11 +41,15 @@ CHOICES = {
     "16k": ("counts.tiny_", "formats.event_as_large", "interference.resizing",
             "safety.module_stays"),
     "arm64": PROBES + ("counts.every_field", "flight.snapshots_leave",
-                       "lifecycle.module_checks", "safety.cpu_goes"),
+                       "lifecycle.module_checks", "safety.cpu_goes",
+                       "analyze.calls_that_fail", "analyze.real_time_hog",
+                       "late_task.by_name"),
     "6.12": DIFFERENCES + ("viewers.lttng_analyses_of",),
     "6.1": DIFFERENCES,
     # Linux 5.10 supports only the ring lane.
-    "5.10": ("counts.every_field", "counts.tiny_ring", "lanes.old_kernel"),
+    "5.10": ("counts.every_field", "counts.tiny_ring", "lanes.old_kernel",
+             "user_stacks.programs", "late_task.by_name",
+             "analyze.long_softirq"),
 }
 
 

@@ -7,13 +7,14 @@ import textwrap
 from background import CYCLICTEST, markers
 from guest import TOP
 from kernels import long_form, with_symbols
-from readers import load_run, output_of, read, report
+from readers import load_run, read, report
 
 # Sets up what the recipes assume: ssh, a program ./app and a collector.
 STAGE = """
 mkdir bin
 printf '#!/bin/sh\\nshift; exec "$@"\\n' >bin/ssh
-printf '#!/bin/sh\\nsleep .1; sh -c "kill -SEGV \\\\$\\\\$"; true\\n' >app
+printf '#!/bin/sh\\nlate app woken 20\\n' >app
+echo 'sh -c "kill -SEGV \\$\\$"; true' >>app
 chmod +x app bin/*
 echo 127.0.0.1 collector >>/etc/hosts
 lttng-relayd -o $PWD/fleet -C tcp://127.0.0.1:5342 -D tcp://127.0.0.1:5343 \\
@@ -26,8 +27,6 @@ wait_for grep -q ':14DF 00000000:0000 0A' /proc/net/tcp
 # exceed the threshold in the recipe.
 COMMANDS = CYCLICTEST.replace('"$@"\n}', '"$@" --breaktrace 1\n}') + """
 PATH=$PWD/bin:$PATH
-# It is far too slow under emulation, so it runs beside the test.
-lttng-schedtop() { echo "$@" >schedtop; }
 """
 
 
@@ -52,14 +51,6 @@ class Run:
         return trace
 
 
-def worst_waits(run):
-    t = run.t
-    name, *options = (t / "schedtop").read_text().split()
-    return report(t / "trace.dat") and "app (" in output_of(
-        *t.in_root("analyses"), "lttng-schedtop", t / name, *options,
-        "--limit", "999", "--no-progress")[0]
-
-
 def crash(run):
     return all(any(event["sig"] == 11
                    for event in run.wrote(name).named("signal_generate"))
@@ -80,11 +71,17 @@ def modules_events(run):
 # One entry for each command block in recipes.rst, in order. The key is text
 # that identifies the block, and the value checks the block's result.
 RESULTS = {
-    "sched_wak*": lambda run: run.wrote() and run.prints(
-        "sched_waking: +comm=app "),
-    "lttng-schedtop": worst_waits,
-    "function_graph": lambda run: run.wrote("trace.dat") and run.wrote()
-    and run.prints(r"(?s)\|  do_sys_openat2\(\) \{.*=> ksys_read"),
+    "-o late.ctf": lambda run: run.wrote("late.ctf") and run.prints(
+        r"(?s)app-\d+ waited .* In the way.*ringtap report .*\|#"),
+    "analyze irq": lambda run: report(run.t / "late.dat") and run.prints(
+        r"(?s) softirq .*Migrations.* app-"),
+    "--snapshot-on-latency": lambda run: run.prints(
+        r"app-\d+ waited .* In the way"),
+    "offcpu": lambda run: run.prints(
+        r"(?s) S +app +\S+\n +do_wait .* wait4 .*Block requests"),
+    "analyze functions": lambda run: run.wrote("trace.dat") and run.wrote()
+    and run.prints(r"(?s) 1?\d  do_sys_openat2\n.*\|  do_sys_openat2\(\) \{"
+                   r".*=> ksys_read"),
     "--snapshot-on": crash,
     "cyclictest": lambda run: "hit latency threshold" in "".join(
         markers(run.wrote("spike.dat"))),
@@ -96,6 +93,7 @@ RESULTS = {
         "kmalloc"},
     "modprobe": modules_events,
     "--kprobe": lambda run: run.prints('myopen: .*path="/'),
+    "--uprobe": lambda run: run.prints(r"(?s) opened: .*=> \w*open"),
     "--context": lambda run: run.wrote() and 'procname = "app"' in run.t.here(
         "babeltrace2 trace.ctf").out,
     "-B top": lambda run: run.wrote().named("sched_switch"),

@@ -43,7 +43,8 @@ def test_reset_needs_no_journal(t):
             ringtap start --name a -e irq --kprobe 'p:mine vfs_read' \\
                 --kprobe 'r vfs_read' --snapshot-on 'mine:common_pid == 0' \\
                 --uprobe 'p:my/own $(which load):0x{offset.strip()}'
-            ringtap start --name b --no-module -B made -e irq
+            ringtap start --name b --no-module -B made -e irq \\
+                -e sched --snapshot-on-latency nobody:1s
             ringtap start --name c -B theirs -e irq -e sched_switch \\
                 -f 'prev_pid == 1' -R stacktrace --cmdlines-size 300
             ringtap start --name d -p function_graph -l vfs_read -g vfs_read \\

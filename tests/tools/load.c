@@ -188,19 +188,24 @@ static void run_mixed(long count)
 	}
 }
 
+/* Each round has four calls that fail, with three errors, and one that works. */
+static void run_failures(long count)
+{
+	while (count--)
+		must(fchdir(-1) && chdir("/dev/null") && chdir("") &&
+			     chdir("") && !chdir("/"),
+		     "chdir");
+}
+
 static const struct job {
 	const char *name;
 	void (*run)(long count);
 } jobs[] = {
-	{ "getppid", run_getppid },
-	{ "pingpong", run_pingpong },
-	{ "children", run_children },
-	{ "sleeps", run_sleeps },
-	{ "threads", run_threads },
-	{ "probed", run_probed },
-	{ "mixed", run_mixed },
-	{ "hopping", run_hopping },
-	{},
+	{ "getppid", run_getppid },   { "pingpong", run_pingpong },
+	{ "children", run_children }, { "sleeps", run_sleeps },
+	{ "threads", run_threads },   { "probed", run_probed },
+	{ "mixed", run_mixed },	      { "hopping", run_hopping },
+	{ "failures", run_failures }, {},
 };
 
 static long long now_ns(void)
