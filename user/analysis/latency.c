@@ -4,6 +4,7 @@
 #include "analysis/common/question.h"
 #include "analysis/common/tasks.h"
 #include "analysis/common/timeline.h"
+#include "util/sort.h"
 
 #define WAKING_EVENT "sched:sched_waking"
 #define MAX_LISTED_CAUSES 5
@@ -320,7 +321,7 @@ static int longest_first(const void *left, const void *right)
 {
 	const struct cause *a = left, *b = right;
 
-	return (a->ns < b->ns) - (a->ns > b->ns) ?:
+	return compare_u64(b->ns, a->ns) ?:
 		       strcmp(a->activity->name, b->activity->name);
 }
 
@@ -342,7 +343,7 @@ static void rank_causes(struct latency_row *row)
 
 	if (!row->causes.count)
 		return;
-	qsort(first, row->causes.count, sizeof(*first), longest_first);
+	vec_sort(&row->causes, longest_first);
 	row->main_cause = xasprintf("%.15s %.0f%%",
 				    first->activity->kind == ACTIVITY_UNKNOWN ?
 					    "unknown" :

@@ -3,6 +3,7 @@
 
 #include "capture/bpf_watch.h"
 #include "util/log.h"
+#include "util/sort.h"
 
 /* This is enough for a few hundred reports. */
 #define RING_SIZE (32 * KIB)
@@ -53,7 +54,7 @@ static int compare_times(const void *a, const void *b)
 {
 	const struct bpf_report *x = a, *y = b;
 
-	return (x->time > y->time) - (x->time < y->time);
+	return compare_u64(x->time, y->time);
 }
 
 /* Adds the reports since the last call to @reports, oldest first. */
@@ -65,7 +66,5 @@ void bpf_watch_take(struct perf_rings *rings, struct bpf_reports *reports)
 	perf_rings_take(rings, &records);
 	while ((record = perf_record_next(&records, record)))
 		take_record((const struct ksymbol_record *)record, reports);
-	if (reports->count)
-		qsort(reports->items, reports->count, sizeof(*reports->items),
-		      compare_times);
+	vec_sort(reports, compare_times);
 }

@@ -4,6 +4,7 @@
 #include "capture/code_map.h"
 #include "model/moves.h"
 #include "util/log.h"
+#include "util/sort.h"
 
 /*
  * If a module's next symbol is further away than this, it is assumed to be in a
@@ -223,7 +224,7 @@ static int compare_starts(const void *a, const void *b)
 {
 	const struct symbol *x = a, *y = b;
 
-	return (x->start > y->start) - (x->start < y->start);
+	return compare_u64(x->start, y->start);
 }
 
 static bool is_code(const struct symbol *symbol)
@@ -243,9 +244,7 @@ static void sort_and_measure(const struct code_map *map,
 	u64 page = sysconf(_SC_PAGESIZE);
 	size_t i;
 
-	if (list->count)
-		qsort(list->items, list->count, sizeof(*list->items),
-		      compare_starts);
+	vec_sort(list, compare_starts);
 	for (i = list->count; i--;) {
 		struct symbol *symbol = &list->items[i];
 		const struct symbol *next = i + 1 < list->count ? symbol + 1 :

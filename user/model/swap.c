@@ -3,6 +3,7 @@
 
 #include "codec/page.h"
 #include "model/swap.h"
+#include "util/sort.h"
 
 #define WORD sizeof(u32)
 
@@ -55,7 +56,7 @@ static int by_address(const void *left, const void *right)
 {
 	const struct printk_format *a = left, *b = right;
 
-	return (a->address > b->address) - (a->address < b->address);
+	return compare_u64(a->address, b->address);
 }
 
 /* The texts of @trace must be loaded, and @trace must outlive the swapper. */
@@ -70,9 +71,7 @@ struct swapper *swapper_open(const struct trace *trace)
 			vec_push(&swapper->formats,
 				 (struct printk_format){
 					 strtoull(line, NULL, 16), line });
-	if (swapper->formats.count)
-		qsort(swapper->formats.items, swapper->formats.count,
-		      sizeof(struct printk_format), by_address);
+	vec_sort(&swapper->formats, by_address);
 	return swapper;
 }
 

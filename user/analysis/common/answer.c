@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/common/answer.h"
+#include "util/sort.h"
 
 /* Rows beyond --top are dropped once there are this many of them. */
 #define SPARE_ROWS 1024
@@ -31,11 +32,11 @@ static int worst_first(const void *left, const void *right, void *context)
 	const struct row *a = *(struct row *const *)left;
 	const struct row *b = *(struct row *const *)right;
 	size_t offset = *(const size_t *)context;
+	int order = compare_u64(row_number(b, offset), row_number(a, offset));
 
-	if (row_number(a, offset) != row_number(b, offset))
-		return row_number(a, offset) < row_number(b, offset) ? 1 : -1;
-	return strcmp(a->name, b->name) ?:
-					  (a->tid > b->tid) - (a->tid < b->tid);
+	if (order)
+		return order;
+	return strcmp(a->name, b->name) ?: compare_u64(a->tid, b->tid);
 }
 
 /* Sorts the rows, and drops those beyond --top. */

@@ -4,6 +4,7 @@
 #include "analysis/common/trace_order.h"
 #include "model/event_reader.h"
 #include "util/log.h"
+#include "util/sort.h"
 
 /*
  * Within one boot, the wall-clock time at tick 0 moves only if the date is set
@@ -104,8 +105,7 @@ static int by_first_event(const void *left, const void *right)
 {
 	const struct trace_start *a = left, *b = right;
 
-	return (a->first_event > b->first_event) -
-	       (a->first_event < b->first_event);
+	return compare_u64(a->first_event, b->first_event);
 }
 
 /*

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <search.h>
-
 #include "analysis/info/trace_stats.h"
+#include "util/map.h"
+#include "util/sort.h"
 
 #define NR_RECENT_TASKS 256
 
@@ -10,14 +10,14 @@
  * @stats: receives the result
  * @trace: the trace that is being read
  * @by_class: the number of events for each class id
- * @tasks: a tsearch() tree with a &struct event_count for each thread
+ * @tasks: a &struct event_count for each thread, by its id
  * @recent: a cache of entries in @tasks, indexed by the low bits of the tid
  */
 struct counter {
 	struct trace_stats *stats;
 	const struct trace *trace;
 	u64 by_class[RINGTAP_EXTENDED_ID];
-	void *tasks;
+	struct map tasks;
 	struct event_count *recent[NR_RECENT_TASKS];
 };
 
@@ -32,7 +32,7 @@ static int by_events_descending(const void *left, const void *right)
 {
 	const struct event_count *a = left, *b = right;
 
-	return (a->events < b->events) - (a->events > b->events) ?: by_id(a, b);
+	return compare_u64(b->events, a->events) ?: by_id(a, b);
 }
 
 static void count_task(struct counter *counter, const struct event *event)
@@ -40,26 +40,16 @@ static void count_task(struct counter *counter, const struct event *event)
 	s32 tid = event_tid(event);
 	struct event_count **recent =
 		&counter->recent[(u32)tid % NR_RECENT_TASKS];
-	struct event_count key = { tid }, **found;
 
-	if (!*recent || (*recent)->id != tid) {
-		found = tfind(&key, &counter->tasks, by_id);
-		*recent = found ? *found : xzalloc(sizeof(key));
-		if (!found) {
-			key.task_name = event_task_label(event, tid);
-			**recent = key;
-			tsearch(*recent, &counter->tasks, by_id);
-		}
+	if (!*recent || (*recent)->id != tid)
+		*recent = map_find(&counter->tasks, &tid, sizeof(tid));
+	if (!*recent) {
+		*recent = xzalloc(sizeof(**recent));
+		(*recent)->id = tid;
+		(*recent)->task_name = event_task_label(event, tid);
+		map_add(&counter->tasks, &tid, sizeof(tid), *recent);
 	}
 	(*recent)->events++;
-}
-
-static void collect_task(const void *node, VISIT visit, void *context)
-{
-	struct trace_stats *stats = context;
-
-	if (visit == postorder || visit == leaf)
-		vec_push(&stats->tasks, **(struct event_count *const *)node);
 }
 
 /*
@@ -124,6 +114,7 @@ static void sort_counts(struct counter *counter)
 {
 	struct trace_stats *stats = counter->stats;
 	struct event_class **class;
+	struct event_count *task;
 
 	vec_for_each(class, &counter->trace->schema.classes) {
 		u16 id = (*class)->plan->id;
@@ -133,13 +124,12 @@ static void sort_counts(struct counter *counter)
 				 (struct event_count){ id,
 						       counter->by_class[id] });
 	}
-	twalk_r(counter->tasks, collect_task, stats);
-	if (!stats->all.events)
-		return;
-	qsort(stats->classes.items, stats->classes.count,
-	      sizeof(struct event_count), by_events_descending);
-	qsort(stats->tasks.items, stats->tasks.count,
-	      sizeof(struct event_count), by_events_descending);
+	while ((task = map_remove_oldest(&counter->tasks))) {
+		vec_push(&stats->tasks, *task);
+		free(task);
+	}
+	vec_sort(&stats->classes, by_events_descending);
+	vec_sort(&stats->tasks, by_events_descending);
 }
 
 /*
@@ -174,7 +164,6 @@ int trace_stats_collect(struct trace_stats *stats, const struct input *input,
 	}
 
 	sort_counts(counter);
-	tdestroy(counter->tasks, free);
 	return reader->error;
 }
 

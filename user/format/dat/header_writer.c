@@ -3,6 +3,7 @@
 #include "format/dat/constants.h"
 #include "format/dat/header_writer.h"
 #include "format/dat/kept_options.h"
+#include "util/sort.h"
 #include "util/units.h"
 #include "version.h"
 
@@ -36,7 +37,7 @@ static int by_system(const void *left, const void *right, void *context)
 	const size_t a = *(const size_t *)left, b = *(const size_t *)right;
 
 	return strcmp(classes[a]->system, classes[b]->system) ?:
-								(a > b) - (a < b);
+								compare_u64(a, b);
 }
 
 /*

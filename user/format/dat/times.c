@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "format/dat/times.h"
+#include "util/sort.h"
 
 static int by_time(const void *left, const void *right)
 {
 	const struct time_sample *a = left, *b = right;
 
-	return (a->time > b->time) - (a->time < b->time);
+	return compare_u64(a->time, b->time);
 }
 
 /* Sorts the samples by time, and keeps only one sample for each time. */
@@ -15,7 +16,7 @@ void time_samples_sort(struct time_samples *samples)
 
 	if (!samples->count)
 		return;
-	qsort(samples->items, samples->count, sizeof(*samples->items), by_time);
+	vec_sort(samples, by_time);
 	for (i = 1; i < samples->count; i++)
 		if (samples->items[i].time != samples->items[kept - 1].time)
 			samples->items[kept++] = samples->items[i];
