@@ -2,6 +2,15 @@
 #include "ftrace/instance.h"
 #include "ftrace/probe_list.h"
 
+/* Returns the second word of @definition, which says where the probe is. */
+const char *probe_find_place(const char *definition)
+{
+	const char *end_of_name = definition +
+				  strcspn(definition, PROBE_SPACES);
+
+	return end_of_name + strspn(end_of_name, PROBE_SPACES);
+}
+
 /*
  * Returns a copy of @definition, which is like "p:group/name place arguments",
  * with @name in place of "group/name". @name may be empty.

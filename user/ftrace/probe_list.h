@@ -32,6 +32,7 @@ struct probe_list {
 	size_t count;
 };
 
+const char *probe_find_place(const char *definition);
 char *probe_with_name(const char *definition, const char *name);
 void probe_list_parse(struct probe_list *list, const char *text);
 void probe_list_read(struct probe_list *list, const char *file);

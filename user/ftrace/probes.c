@@ -95,11 +95,9 @@ static char *wanted_name(const char *definition, const char *kind)
  */
 static char *with_maxactive(const char *definition)
 {
-	const char *place = definition + strcspn(definition, PROBE_SPACES);
-	const char *suffix;
+	const char *place = probe_find_place(definition);
+	const char *suffix = place + strcspn(place, "%" PROBE_SPACES);
 
-	place += strspn(place, PROBE_SPACES);
-	suffix = place + strcspn(place, "%" PROBE_SPACES);
 	if (isdigit((u8)definition[1]) ||
 	    (*definition != 'r' && !starts_with(suffix, "%return")))
 		return xstrdup(definition);
@@ -271,9 +269,8 @@ static int add_probe(struct probes *probes, const char *kind,
 /* A bare place such as "prog:main" can also begin with "p" or "r". */
 static bool is_definition(const char *text, bool is_kprobe)
 {
-	const char *place = text + strcspn(text, PROBE_SPACES);
+	const char *place = probe_find_place(text);
 
-	place += strspn(place, PROBE_SPACES);
 	return *place && strchr("pr", *text) && !strchr(text, '\n') &&
 	       (is_kprobe || memchr(place, ':', strcspn(place, PROBE_SPACES)));
 }

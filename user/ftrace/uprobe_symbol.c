@@ -149,12 +149,11 @@ static int split_distance(char *symbol, u64 *distance)
  */
 char *uprobe_with_offset(const char *definition)
 {
-	const char *place = definition + strcspn(definition, PROBE_SPACES);
+	const char *place = probe_find_place(definition);
 	char *path __autofree = NULL, *symbol __autofree = NULL;
 	const char *colon, *rest;
 	u64 distance, offset;
 
-	place += strspn(place, PROBE_SPACES);
 	/* As in the kernel, the last colon ends the path. */
 	colon = memrchr(place, ':', strcspn(place, PROBE_SPACES));
 	if (!colon)
