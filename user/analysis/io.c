@@ -5,7 +5,6 @@
 #include "model/state.h"
 
 #define SECTOR_SIZE 512
-#define MINOR_BITS 20
 /* The sector of a driver's own command, which may still transfer data. */
 #define NO_SECTOR (~0ull)
 
@@ -81,8 +80,8 @@ static char *name_device(const struct io *io, u32 device)
 	vec_for_each(disk, &io->disks)
 		if (disk->dev == device)
 			return xstrdup(disk->name);
-	return xasprintf("%u,%u", device >> MINOR_BITS,
-			 device & ((1u << MINOR_BITS) - 1));
+	return xasprintf("%u,%u", device >> KERNEL_MINOR_BITS,
+			 device & ((1u << KERNEL_MINOR_BITS) - 1));
 }
 
 static struct device_row *find_row(struct io *io, u32 device)

@@ -16,8 +16,6 @@ enum {
 	STAT_CPU = 36,
 };
 
-#define KERNEL_MINOR_BITS 20
-
 /*
  * The task's name is in parentheses, and may contain any character, even ')'.
  */

@@ -105,10 +105,7 @@ static void add_json_status(struct json_object *entry,
 	json_add_s64(entry, "pid", status->pid);
 	json_add_bool(entry, "flight", status->is_flight);
 	json_add_bool(entry, "module", status->uses_module);
-	if (*status->output)
-		json_add_text(entry, "output", status->output);
-	else
-		json_add_null(entry, "output");
+	json_add_text(entry, "output", *status->output ? status->output : NULL);
 	json_add_decimal(entry, "seconds", seconds_of(status), 3);
 	json_add_u64(entry, "events", status->events);
 	json_add_decimal(entry, "events_per_second", rate_of(status), 1);
@@ -126,7 +123,7 @@ static void add_json_status(struct json_object *entry,
 static void add_text_entry(struct section *section, const char *name,
 			   const char *state)
 {
-	buf_add_visible(&section->text, name, strlen(name), "");
+	buf_add_name(&section->text, name);
 	buf_printf(&section->text, ": %s", state);
 }
 
@@ -191,7 +188,7 @@ static void print_text(struct buf *out, const struct recording_status *status)
 			   format_size(status->bytes).text, status->chunks);
 	else
 		buf_printf(out, "    %s to ", format_size(status->bytes).text);
-	buf_add_visible(out, status->output, strlen(status->output), "");
+	buf_add_name(out, status->output);
 	buf_puts(out,
 		 status->is_unreachable ? ", which is unreachable\n" : "\n");
 }
@@ -237,7 +234,7 @@ static void add_ended(struct listing *listing, const char *name, bool failed)
 	}
 	add_text_entry(&listing->ended, name, state);
 	buf_puts(text, "; `ringtap stop --name ");
-	buf_add_visible(text, name, strlen(name), "");
+	buf_add_name(text, name);
 	buf_puts(text, "` shows the result\n");
 }
 

@@ -17,6 +17,9 @@ struct task_list {
 	size_t count;
 };
 
+/* The low bits of &disk.dev that hold the minor number. */
+#define KERNEL_MINOR_BITS 20
+
 struct disk {
 	/*
 	 * The device number in the kernel's encoding, which block events use.

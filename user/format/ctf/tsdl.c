@@ -69,7 +69,7 @@ static void print_literal(struct buf *out, const char *text)
 	struct buf visible __autobuf = {};
 	const char *c;
 
-	buf_add_visible(&visible, text, strlen(text), "");
+	buf_add_name(&visible, text);
 	buf_puts(out, "\"");
 	for (c = buf_text(&visible); *c; c++) {
 		if (*c == '"' || *c == '\\')
