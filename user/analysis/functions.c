@@ -297,7 +297,7 @@ static void on_trace(void *context, const struct trace *trace)
 	struct functions *functions = context;
 
 	map_clear(&functions->by_address, NULL);
-	kernel_symbols_load(&functions->symbols, trace);
+	kernel_symbols_use(&functions->symbols, trace);
 }
 
 static void start(void *state, struct scan *scan, struct answer *answer)

@@ -8,8 +8,7 @@
 #include "analysis/common/tasks.h"
 #include "model/user_symbols.h"
 
-#define KERNEL_STACK "ftrace:kernel_stack"
-#define USER_STACK "ftrace:user_stack"
+#define STACK_EVENTS "ftrace:kernel_stack,ftrace:user_stack"
 #define MAX_FRAMES 512
 #define STACK_INDENT 6
 
@@ -72,64 +71,60 @@ static void free_stack(struct stack *stack)
 	strings_free(&stack->user);
 }
 
-/*
- * The stack of a switch follows it. The task is off its CPU by then, so no other
- * event can have the task's id. Returns that task if its block counts, or NULL.
- */
-static struct blocked_task *find_owner(struct offcpu *offcpu,
-				       const struct event *stack)
+static void name_kernel_frames(struct offcpu *offcpu, struct strings *names,
+			       const u64 *frames, size_t count)
 {
-	struct blocked_task *owner =
-		blocked_task(tasks_current(&offcpu->tasks, stack));
+	size_t i;
 
-	if (!owner->is_blocked || !owner->task.is_chosen)
-		return NULL;
-	offcpu->has_stacks = true;
-	return owner;
-}
-
-static void on_kernel_stack(void *context, const struct event *event)
-{
-	struct offcpu *offcpu = context;
-	struct blocked_task *owner = find_owner(offcpu, event);
-	u64 frames[MAX_FRAMES];
-	size_t count, i;
-
-	if (!owner)
-		return;
-	strings_free(&owner->stack.kernel);
-	count = event_addresses(event, offcpu->callers, frames, MAX_FRAMES);
+	strings_free(names);
 	for (i = 0; i < count; i++) {
 		const char *name = kernel_symbols_find(&offcpu->kernel_symbols,
 						       frames[i]);
 
 		/* The frames inside the scheduler are the tracer's own. */
 		if (streq(name, "__schedule"))
-			strings_free(&owner->stack.kernel);
-		strings_add(&owner->stack.kernel, name);
+			strings_free(names);
+		strings_add(names, name);
 	}
 }
 
-static void on_user_stack(void *context, const struct event *event)
+static void name_user_frames(struct offcpu *offcpu, struct blocked_task *owner,
+			     u64 ticks, const u64 *frames, size_t count)
 {
-	struct offcpu *offcpu = context;
-	struct blocked_task *owner = find_owner(offcpu, event);
-	u64 frames[MAX_FRAMES];
-	size_t count, i;
+	size_t i;
 
-	if (!owner)
-		return;
 	strings_free(&owner->stack.user);
-	count = event_addresses(event, offcpu->callers, frames, MAX_FRAMES);
 	for (i = 0; i < count; i++) {
 		/* A return address may be the first byte after its function. */
-		const char *name =
-			user_symbols_find(offcpu->user_symbols, owner->task.tid,
-					  event->ticks, frames[i] - !!i);
+		const char *name = user_symbols_find(offcpu->user_symbols,
+						     owner->task.tid, ticks,
+						     frames[i] - !!i);
 
 		vec_push(&owner->stack.user,
 			 name ? xstrdup(name) : xasprintf("0x%llx", frames[i]));
 	}
+}
+
+/*
+ * The stack of a switch follows it. The task is off its CPU by then, so no other
+ * event can have the task's id.
+ */
+static void on_stack(void *context, const struct event *event)
+{
+	struct offcpu *offcpu = context;
+	struct blocked_task *owner =
+		blocked_task(tasks_current(&offcpu->tasks, event));
+	u64 frames[MAX_FRAMES];
+	size_t count;
+
+	if (!owner->is_blocked || !owner->task.is_chosen)
+		return;
+	offcpu->has_stacks = true;
+	count = event_addresses(event, offcpu->callers, frames, MAX_FRAMES);
+	if (event_class_is(event->class, "ftrace", "user_stack"))
+		name_user_frames(offcpu, owner, event->ticks, frames, count);
+	else
+		name_kernel_frames(offcpu, &owner->stack.kernel, frames, count);
 }
 
 static void fold_frames(struct buf *folded, const struct strings *frames)
@@ -335,7 +330,7 @@ static void on_trace(void *context, const struct trace *trace)
 	struct offcpu *offcpu = context;
 
 	offcpu->has_wakeups = false;
-	kernel_symbols_load(&offcpu->kernel_symbols, trace);
+	kernel_symbols_use(&offcpu->kernel_symbols, trace);
 	user_symbols_close(offcpu->user_symbols);
 	offcpu->user_symbols = user_symbols_open(trace);
 }
@@ -354,10 +349,8 @@ static void start(void *state, struct scan *scan, struct answer *answer)
 	interrupts_start(&offcpu->interrupts, scan, &interrupt_ops, offcpu);
 	offcpu->woken = tasks_make_keys(scan, "sched:", "pid", "comm");
 	offcpu->callers = scan_key(scan, "ftrace:", "caller");
-	scan_listen(scan, (struct listener){ offcpu, KERNEL_STACK,
-					     on_kernel_stack, on_trace });
-	scan_listen(scan,
-		    (struct listener){ offcpu, USER_STACK, on_user_stack });
+	scan_listen(scan, (struct listener){ offcpu, STACK_EVENTS, on_stack,
+					     on_trace });
 	scan_listen(scan, (struct listener){ offcpu, "sched:sched_waking",
 					     on_waking });
 	scan_listen(scan, (struct listener){ offcpu, "sched:sched_wakeup",

@@ -5,14 +5,18 @@
 
 #include "model/trace.h"
 
-/* A zeroed struct has no symbols. */
+/*
+ * Zero the struct at first. @tep is NULL until a name is needed, because a
+ * trace.dat may have all of kallsyms although no event has an address.
+ */
 struct kernel_symbols {
+	const char *kallsyms;
 	struct tep_handle *tep;
 	char unnamed[sizeof("0x0123456789abcdef")];
 };
 
-void kernel_symbols_load(struct kernel_symbols *symbols,
-			 const struct trace *trace);
+void kernel_symbols_use(struct kernel_symbols *symbols,
+			const struct trace *trace);
 const char *kernel_symbols_find(struct kernel_symbols *symbols, u64 address);
 void kernel_symbols_free(struct kernel_symbols *symbols);
 
