@@ -69,7 +69,7 @@ build/ringtap-sanitized: $(sources:%.c=build/sanitized/%.o)
 
 build/tools/dat-dump: tool_flags = $(shell $(PKG_CONFIG) --cflags --libs libtracecmd)
 build/tools/zeroed-malloc: tool_flags = -shared -fPIC
-build/tools/%: tests/tools/%.c tests/tools/sleep.h kmod/uapi/ringtap.h
+build/tools/%: tests/tools/%.c $(wildcard tests/tools/*.h) kmod/uapi/ringtap.h
 	@mkdir -p $(@D)
 	$(CC) $(compile_flags) $(CFLAGS) -o $@ $< $(tool_flags) $(link_flags)
 

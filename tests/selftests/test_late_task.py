@@ -7,11 +7,11 @@ far above the wait.
 
 import shlex
 
+from answers import MS
 from background import recordings
 from kernels import version_of
 from readers import read
 
-MS = 1000000
 # `has KEY VALUE` succeeds if `status --json` has that value, a pattern.
 HAS = """
 has() {

@@ -19,21 +19,13 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <time.h>
 
+#include "clock.h"
 #include "sleep.h"
 
 static sem_t hog_may_start, hog_has_started;
 static volatile sig_atomic_t nr_signals;
 static long amount;
-
-static long long now_us(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000000ll + now.tv_nsec / 1000;
-}
 
 static void *hog(void *unused)
 {
@@ -42,8 +34,8 @@ static void *hog(void *unused)
 	prctl(PR_SET_NAME, "hog");
 	sem_wait(&hog_may_start);
 	sem_post(&hog_has_started);
-	end = now_us() + amount * 1000;
-	while (now_us() < end)
+	end = now_ns() + amount * 1000000LL;
+	while (now_ns() < end)
 		;
 	return NULL;
 }

@@ -9,9 +9,9 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "clock.h"
 #include "sleep.h"
 
 static void must(long succeeded, const char *what)
@@ -207,14 +207,6 @@ static const struct job {
 	{ "mixed", run_mixed },	      { "hopping", run_hopping },
 	{ "failures", run_failures }, {},
 };
-
-static long long now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000000000LL + now.tv_nsec;
-}
 
 /* Runs a job, and prints the pid and the job's start and end times. */
 int main(int argc, char **argv)
