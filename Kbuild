@@ -2,16 +2,25 @@
 
 obj-m := ringtap.o
 
-# The direct lane covers these headers of include/trace/events.
-direct-headers := block irq kmem net power sched signal syscalls task timer workqueue
+# The headers with the most frequent events. These get inline probes too, which
+# are faster but much larger.
+common-headers := block filemap irq kmem net power sched signal syscalls task timer \
+	workqueue $(if $(CONFIG_X86),irq_vectors)
+
+# The direct lane covers every header of include/trace/events that builds. For a
+# quicker build, set DIRECT_HEADERS to "common" or to other headers' names.
+all-headers := $(basename $(notdir $(wildcard $(srctree)/include/trace/events/*.h))) \
+	$(if $(CONFIG_X86),exceptions)
+DIRECT_HEADERS ?= common $(all-headers)
+direct-headers := $(sort $(patsubst common,$(common-headers),$(DIRECT_HEADERS)))
 
 ifneq ($(wildcard $(srctree)/include/trace/stages),)
 # The events-*.o objects must be linked between tracepoints.o and probe.o: see
 # RINGTAP_PROBE_SECTION.
 direct := $(addprefix direct/, \
-	lane.o function.o syscalls.o user_memory.o \
+	lane.o function.o graph.o calls.o stacks.o syscalls.o user_memory.o \
 	tracepoints.o $(direct-headers:%=events-%.o) probe.o \
-	context.o preemption.o)
+	context.o preemption.o $(if $(CONFIG_X86_64),clock.o) $(if $(CONFIG_NET),cookie.o))
 else
 direct := direct/stub.o
 endif
@@ -19,13 +28,14 @@ endif
 ringtap-y := $(addprefix kmod/, \
 	main.o control.o stream_file.o recording.o monitor.o marker.o tasks.o \
 	notification.o module_unload.o ring.o event_table.o $(direct) \
-	stream.o wakeup.o instance.o \
+	cgroup_filter.o stream.o wakeup.o instance.o \
 	codec/plan.o codec/encode.o codec/writer.o codec/page.o \
 	codec/transcode.o codec/values.o)
 
 # Do not let the function tracer trace this module, which would recurse.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
-ccflags-y := -I$(obj)/kmod/compat -I$(src)/kmod/direct
+ccflags-y := -I$(obj)/kmod/compat -I$(src)/kmod/direct \
+	-I$(srctree)/arch/$(SRCARCH)/include/asm/trace
 
 symvers := $(objtree)/Module.symvers
 # Trial builds drop link-time optimisation, because choose-classes needs machine
@@ -57,7 +67,12 @@ $(obj)/kmod/compat/features.h: $(addprefix $(obj)/,$(features)) FORCE
 $(addprefix $(obj)/,$(ringtap-y)): $(obj)/kmod/compat/features.h
 
 quiet_cmd_choose_classes = GEN     $@
-      cmd_choose_classes = $(CONFIG_SHELL) $< $@ $* $(symvers) $(OBJDUMP) $(trial_cc)
+      cmd_choose_classes = $(CONFIG_SHELL) $< $@ $* \
+	$(if $(filter $*,$(common-headers)),common,other) $(symvers) $(OBJDUMP) $(trial_cc)
+
+# Debug information for the kernel's own event code would double the build time.
+$(foreach header,$(filter-out $(common-headers),$(direct-headers)), \
+	$(eval CFLAGS_kmod/direct/events-$(header).o := -g0))
 
 $(obj)/kmod/direct/events-%.c: $(addprefix $(src)/kmod/direct/,choose-classes generate.h probe.h) \
 		$(obj)/kmod/compat/features.h $(symvers) FORCE

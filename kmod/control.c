@@ -8,19 +8,26 @@
 
 #include "control.h"
 #include "direct/function.h"
+#include "direct/graph.h"
 #include "stream_file.h"
 
 #define SETUP_FLAGS                                            \
 	(RINGTAP_SETUP_MONO_CLOCK | RINGTAP_SETUP_PID_FILTER | \
 	 RINGTAP_SETUP_MARKERS | RINGTAP_SETUP_WATCH_TOP)
-/* These flags affect only the request, so they are not stored in the plan. */
-#define REQUEST_FLAGS (RINGTAP_EVENT_ONLY_ASK | RINGTAP_EVENT_SAY_WHY)
+/* These flags are only for the direct lane, and are not stored in the plan. */
+#define REQUEST_FLAGS                                            \
+	(RINGTAP_EVENT_ONLY_ASK | RINGTAP_EVENT_SAY_WHY |        \
+	 RINGTAP_EVENT_FILTER | RINGTAP_EVENT_KERNEL_STACK |     \
+	 RINGTAP_EVENT_USER_STACK | RINGTAP_EVENT_FILTER_STACK | \
+	 RINGTAP_EVENT_MODULES)
 
 union request {
 	struct ringtap_version version;
 	struct ringtap_setup setup;
 	struct ringtap_event event;
 	struct ringtap_functions functions;
+	struct ringtap_graph_functions graph;
+	struct ringtap_cgroup cgroup;
 	struct ringtap_buffers buffers;
 	struct ringtap_stream_id stream;
 	struct ringtap_tasks tasks;
@@ -37,11 +44,11 @@ static int get_version(struct ringtap_recording *rec, union request *request)
 {
 	request->version.abi = RINGTAP_ABI_VERSION;
 	request->version.nr_cpus = nr_cpu_ids;
-	request->version.features = RINGTAP_FEATURE_SAY_WHY |
-				    RINGTAP_FEATURE_USER_BYTES |
-				    RINGTAP_FEATURE_FRESH_COUNTS |
-				    RINGTAP_FEATURE_HOLD_MODULES |
-				    RINGTAP_FEATURE_NOTICE_CLEARED;
+	request->version.features =
+		RINGTAP_FEATURE_SAY_WHY | RINGTAP_FEATURE_USER_BYTES |
+		RINGTAP_FEATURE_FRESH_COUNTS | RINGTAP_FEATURE_HOLD_MODULES |
+		RINGTAP_FEATURE_NOTICE_CLEARED | RINGTAP_FEATURE_PROBE_FLAGS |
+		RINGTAP_FEATURE_CGROUP;
 	/*
 	 * marker.c needs the task's write counter to detect duplicate markers.
 	 */
@@ -103,6 +110,14 @@ static struct ringtap_plan *plan_from_user(const struct ringtap_event *event)
 	return ERR_PTR(err);
 }
 
+/* Only RINGTAP_IOC_START can start the function tracer. */
+static bool may_add_while_running(const struct ringtap_recording *rec,
+				  const struct ringtap_event *event)
+{
+	return event->flags & RINGTAP_EVENT_MODULES && rec->direct.lane.chan &&
+	       strcmp(event->name, "function");
+}
+
 static int add_event(struct ringtap_recording *rec, union request *request)
 {
 	const struct ringtap_event *event = &request->event;
@@ -122,11 +137,12 @@ static int add_event(struct ringtap_recording *rec, union request *request)
 	if (event->lane == RINGTAP_LANE_RING)
 		err = ringtap_event_table_add(&rec->ring.events, &rec->instance,
 					      event, plan);
-	else if (rec->running)
+	else if (rec->running && !may_add_while_running(rec, event))
 		err = -EBUSY;
 	else
 		err = ringtap_direct_add_event(&rec->direct, event, plan);
 	mutex_unlock(&rec->monitor.module_lock);
+	rec->has_direct_events |= !err && event->lane == RINGTAP_LANE_DIRECT;
 	if (err || only_ask)
 		kfree(plan);
 	return err > 0 && !(event->flags & RINGTAP_EVENT_SAY_WHY) ?
@@ -158,6 +174,39 @@ static int add_functions(struct ringtap_recording *rec, union request *request)
 	return ringtap_function_add_pattern(&rec->direct, functions->pattern,
 					    functions->flags &
 						    RINGTAP_FUNCTIONS_HIDE);
+}
+
+static int add_graph(struct ringtap_recording *rec, union request *request)
+{
+	const struct ringtap_graph_functions *graph = &request->graph;
+	const u64 __user *from = u64_to_user_ptr(graph->addresses);
+	unsigned long *addresses;
+	int err = 0;
+	u64 address;
+	u32 i;
+
+	if (!graph->count || graph->count > RINGTAP_MAX_GRAPH_FUNCTIONS ||
+	    graph->reserved)
+		return -EINVAL;
+	addresses = kvcalloc(graph->count, sizeof(*addresses), GFP_KERNEL);
+	if (!addresses)
+		return -ENOMEM;
+
+	for (i = 0; i < graph->count && !err; i++) {
+		if (copy_from_user(&address, from + i, sizeof(address)))
+			err = -EFAULT;
+		addresses[i] = address;
+	}
+	err = err ?: ringtap_graph_add(&rec->direct, addresses, graph->count);
+	kvfree(addresses);
+	return err;
+}
+
+static int set_cgroup(struct ringtap_recording *rec, union request *request)
+{
+	if (request->cgroup.flags & ~RINGTAP_CGROUP_RING)
+		return -EINVAL;
+	return ringtap_recording_set_cgroup(rec, &request->cgroup);
 }
 
 static int allocate(struct ringtap_recording *rec, union request *request)
@@ -264,6 +313,8 @@ static const struct handler {
 	{ RINGTAP_IOC_SETUP, set_up, true },
 	{ RINGTAP_IOC_ADD_EVENT, add_event },
 	{ RINGTAP_IOC_ADD_FUNCTIONS, add_functions },
+	{ RINGTAP_IOC_ADD_GRAPH, add_graph },
+	{ RINGTAP_IOC_CGROUP, set_cgroup },
 	{ RINGTAP_IOC_USER_BYTES, set_user_bytes },
 	{ RINGTAP_IOC_ALLOCATE, allocate },
 	{ RINGTAP_IOC_OPEN_STREAM, open_stream },

@@ -87,10 +87,12 @@ static void copy_marker(struct trace_export *export, const void *record,
 	 */
 	size_t kept = min_t(size_t, size,
 			    compat_subbuf_size(buffer) - SUBBUF_OVERHEAD);
+	struct cgroup *cgroup = READ_ONCE(markers->filter->cgroup);
 	struct ring_buffer_event *event;
 	void *copy;
 
-	if (is_duplicate(markers))
+	if ((cgroup && !ringtap_cgroup_has(cgroup, current)) ||
+	    is_duplicate(markers))
 		return;
 	event = ring_buffer_lock_reserve(buffer, kept);
 	if (!event)
@@ -109,7 +111,8 @@ static void copy_marker(struct trace_export *export, const void *record,
 }
 
 int ringtap_markers_register(struct ringtap_markers *markers,
-			     const struct ringtap_instance *instance)
+			     const struct ringtap_instance *instance,
+			     const struct ringtap_cgroup_filter *filter)
 {
 	int err;
 
@@ -118,6 +121,7 @@ int ringtap_markers_register(struct ringtap_markers *markers,
 		return -ENOMEM;
 
 	markers->instance = instance;
+	markers->filter = filter;
 	markers->export.write = copy_marker;
 	markers->export.flags = TRACE_EXPORT_MARKER;
 	err = register_ftrace_export(&markers->export);

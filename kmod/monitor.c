@@ -93,6 +93,7 @@ static int module_going(struct notifier_block *block, unsigned long state,
 
 	wait_for_recorder(monitor, 0);
 	mutex_lock(&monitor->module_lock);
+	ringtap_direct_remove_module(monitor->direct, data);
 	ringtap_handle_module_unload(monitor->ring, data);
 	mutex_unlock(&monitor->module_lock);
 	return NOTIFY_OK;
@@ -178,11 +179,13 @@ void ringtap_monitor_set_active(struct ringtap_monitor *monitor, bool active)
 
 int ringtap_monitor_init(struct ringtap_monitor *monitor,
 			 struct ringtap_ring *ring,
+			 struct ringtap_direct *direct,
 			 struct ringtap_notifications *notifications)
 {
 	int err;
 
 	monitor->ring = ring;
+	monitor->direct = direct;
 	monitor->notifications = notifications;
 	monitor->coming_nb.notifier_call = module_coming;
 	monitor->coming_nb.priority = INT_MIN;

@@ -5,12 +5,14 @@
 #include <linux/notifier.h>
 #include <linux/workqueue.h>
 
+#include "direct/lane.h"
 #include "notification.h"
 #include "ring.h"
 
 /**
  * struct ringtap_monitor - reports CPU, module and ftrace changes to a recorder
  * @ring: the ring lane, from which an unloaded module's events are removed
+ * @direct: the direct lane, likewise
  * @notifications: where the changes are posted
  * @cpuhp: entry in the CPU hotplug state
  * @coming_nb: module notifier that runs after ftrace adds a module's events
@@ -32,6 +34,7 @@
  */
 struct ringtap_monitor {
 	struct ringtap_ring *ring;
+	struct ringtap_direct *direct;
 	struct ringtap_notifications *notifications;
 	struct hlist_node cpuhp;
 	struct notifier_block coming_nb;
@@ -53,6 +56,7 @@ void ringtap_monitor_unregister_cpuhp(void);
 
 int ringtap_monitor_init(struct ringtap_monitor *monitor,
 			 struct ringtap_ring *ring,
+			 struct ringtap_direct *direct,
 			 struct ringtap_notifications *notifications);
 void ringtap_monitor_destroy(struct ringtap_monitor *monitor);
 void ringtap_monitor_start_polling(struct ringtap_monitor *monitor);

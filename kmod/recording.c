@@ -22,14 +22,15 @@ static int register_hooks(struct ringtap_recording *rec, u32 flags)
 {
 	int err;
 
-	err = ringtap_monitor_init(&rec->monitor, &rec->ring,
+	err = ringtap_monitor_init(&rec->monitor, &rec->ring, &rec->direct,
 				   &rec->notifications);
 	if (err)
 		return err;
 	if (flags & RINGTAP_SETUP_WATCH_TOP)
 		ringtap_monitor_start_polling(&rec->monitor);
 	if (flags & RINGTAP_SETUP_MARKERS)
-		err = ringtap_markers_register(&rec->markers, &rec->instance);
+		err = ringtap_markers_register(&rec->markers, &rec->instance,
+					       &rec->cgroup);
 	if (!err)
 		err = ringtap_exits_init(&rec->exits, &rec->instance,
 					 &rec->notifications);
@@ -87,10 +88,16 @@ static void free_recording(struct kref *ref)
 	unsigned long grace_period;
 
 	if (rec->is_set_up) {
+		/*
+		 * Do this while the monitor still runs. Otherwise a module
+		 * could be unloaded with a probe on one of its tracepoints.
+		 */
+		mutex_lock(&rec->monitor.module_lock);
+		ringtap_direct_unregister(&rec->direct);
+		mutex_unlock(&rec->monitor.module_lock);
 		ringtap_monitor_destroy(&rec->monitor);
 		ringtap_markers_unregister(&rec->markers);
 		ringtap_exits_unregister(&rec->exits);
-		ringtap_direct_unregister(&rec->direct);
 		grace_period = get_state_synchronize_rcu();
 		tracepoint_synchronize_unregister();
 		/*
@@ -103,6 +110,7 @@ static void free_recording(struct kref *ref)
 		ringtap_markers_destroy(&rec->markers);
 		ringtap_exits_destroy(&rec->exits);
 		ringtap_direct_destroy(&rec->direct);
+		ringtap_cgroup_filter_destroy(&rec->cgroup);
 		ringtap_ring_destroy(&rec->ring);
 		ringtap_instance_put(&rec->instance);
 	}
@@ -131,6 +139,25 @@ struct ringtap_lane *ringtap_recording_lane(struct ringtap_recording *rec,
 }
 
 /*
+ * The first request must come before the direct lane has events, because each
+ * event keeps its own pointer to the cgroup.
+ */
+int ringtap_recording_set_cgroup(struct ringtap_recording *rec,
+				 const struct ringtap_cgroup *request)
+{
+	int err;
+
+	lockdep_assert_held(&rec->lock);
+	if (!rec->cgroup.cgroup && (rec->has_direct_events || rec->running))
+		return -EBUSY;
+
+	err = ringtap_cgroup_filter_set(&rec->cgroup, &rec->instance, request);
+	rec->direct.cgroup = rec->cgroup.cgroup;
+	return err || !rec->running ? err :
+				      ringtap_cgroup_filter_start(&rec->cgroup);
+}
+
+/*
  * This does not change the instance's tracing_on. The recorder sets it after
  * the start, and clears it before the stop.
  */
@@ -142,9 +169,14 @@ int ringtap_recording_start(struct ringtap_recording *rec)
 	if (rec->running)
 		return -EALREADY;
 
-	err = ringtap_direct_start(&rec->direct);
+	err = ringtap_cgroup_filter_start(&rec->cgroup);
 	if (err)
 		return err;
+	err = ringtap_direct_start(&rec->direct);
+	if (err) {
+		ringtap_cgroup_filter_stop(&rec->cgroup);
+		return err;
+	}
 	ringtap_ring_start(&rec->ring);
 	ringtap_monitor_set_active(&rec->monitor, true);
 	rec->running = true;
@@ -172,6 +204,7 @@ int ringtap_recording_stop(struct ringtap_recording *rec)
 	 */
 	synchronize_rcu();
 	ringtap_direct_end_packets(&rec->direct);
+	ringtap_cgroup_filter_stop(&rec->cgroup);
 	return 0;
 }
 

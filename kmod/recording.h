@@ -4,6 +4,7 @@
 
 #include <linux/kref.h>
 
+#include "cgroup_filter.h"
 #include "direct/lane.h"
 #include "marker.h"
 #include "monitor.h"
@@ -15,10 +16,12 @@
  * @lock: serialises the ioctls on /dev/ringtap
  * @is_set_up: @instance and all members after it are initialised
  * @running: the recording has been started and not yet stopped
+ * @has_direct_events: the direct lane has accepted an event
  * @notifications: pending notifications for the recorder
  * @instance: the ftrace instance that the recording uses
  * @ring: the ring lane
  * @direct: the direct lane
+ * @cgroup: the cgroup that the recording is limited to
  * @exits: the tasks that have exited during the recording
  * @markers: the hook that copies writes to trace_marker
  * @monitor: the CPU hotplug callback, the module notifiers and the polling work
@@ -28,10 +31,12 @@ struct ringtap_recording {
 	struct mutex lock; /* The outermost lock */
 	bool is_set_up;
 	bool running;
+	bool has_direct_events;
 	struct ringtap_notifications notifications;
 	struct ringtap_instance instance;
 	struct ringtap_ring ring;
 	struct ringtap_direct direct;
+	struct ringtap_cgroup_filter cgroup;
 	struct ringtap_exits exits;
 	struct ringtap_markers markers;
 	struct ringtap_monitor monitor;
@@ -44,6 +49,8 @@ int ringtap_recording_set_up(struct ringtap_recording *rec,
 			     const struct cpumask *cpus);
 struct ringtap_lane *ringtap_recording_lane(struct ringtap_recording *rec,
 					    u32 id);
+int ringtap_recording_set_cgroup(struct ringtap_recording *rec,
+				 const struct ringtap_cgroup *request);
 int ringtap_recording_start(struct ringtap_recording *rec);
 int ringtap_recording_stop(struct ringtap_recording *rec);
 void ringtap_recording_close(struct ringtap_recording *rec);

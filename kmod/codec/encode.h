@@ -145,6 +145,35 @@ ringtap_put_fixed_fields(u8 *out, const struct ringtap_plan *plan,
 	return out;
 }
 
+/* Returns true if ringtap_put_fields_fast() can encode a record of @size. */
+static __always_inline bool
+ringtap_fits_fast_path(const struct ringtap_plan *plan, size_t size)
+{
+	return likely(size >= plan->min_fixed_record) ||
+	       (size && size == plan->empty_tail_size);
+}
+
+/*
+ * Encodes a record without variable data. That includes a record whose trailing
+ * array is empty, as is usual for the function tracers on newer kernels.
+ * RINGTAP_OVERRUN bytes after the record must be readable.
+ */
+static __always_inline u8 *
+ringtap_put_fields_fast(u8 *out, const struct ringtap_plan *plan,
+			const u8 *record)
+{
+	if (likely(plan->flat_size))
+		return ringtap_put_chunks(out, record + RECORD_HEAD_SIZE,
+					  plan->flat_size);
+	if (!plan->empty_tail_size)
+		return ringtap_put_fixed_fields(out, plan, record);
+
+	out = ringtap_put_chunks(out, record + RECORD_HEAD_SIZE,
+				 plan->empty_tail_size - RECORD_HEAD_SIZE);
+	store_u32(out, 0);
+	return out + sizeof(u32);
+}
+
 size_t ringtap_event_room(const struct ringtap_plan *plan, const u8 *record,
 			  size_t size);
 u8 *ringtap_put_fields(u8 *out, const struct ringtap_plan *plan,

@@ -64,6 +64,13 @@ u32 ringtap_plan_count_reads(const struct ringtap_plan *plan);
 u32 ringtap_plan_match_copies(const struct ringtap_plan *plan, u32 offset,
 			      u32 size, u32 next_offset, u32 next_size);
 
+static inline u32 ringtap_context_item_size(enum ringtap_context_item item)
+{
+	if (item == RINGTAP_CONTEXT_COMM)
+		return RINGTAP_COMM_SIZE;
+	return item == RINGTAP_CONTEXT_CGROUP ? sizeof(u64) : sizeof(u32);
+}
+
 /*
  * Returns the bytes that a set of &enum ringtap_context_item bits adds to an
  * event.
@@ -74,9 +81,7 @@ static inline u32 ringtap_context_size(u32 items)
 
 	for (item = 0; item < RINGTAP_NR_CONTEXT_ITEMS; item++)
 		if (items & 1u << item)
-			size += item == RINGTAP_CONTEXT_COMM ?
-					RINGTAP_COMM_SIZE :
-					sizeof(u32);
+			size += ringtap_context_item_size(item);
 	return size;
 }
 

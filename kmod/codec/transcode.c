@@ -71,26 +71,6 @@ static bool put_record(struct ringtap_writer *writer,
 	return true;
 }
 
-static __always_inline bool fits_fast_path(const struct ringtap_plan *plan,
-					   size_t size)
-{
-	return likely(size >= plan->min_fixed_record) ||
-	       (size && size == plan->empty_tail_size);
-}
-
-/*
- * Encodes a record whose trailing array is empty. This is the common case for
- * the function tracer on newer kernels, whose records end with args[].
- */
-static __always_inline u8 *
-put_empty_tail_fields(u8 *out, const struct ringtap_plan *plan, const u8 *record)
-{
-	out = ringtap_put_chunks(out, record + RECORD_HEAD_SIZE,
-				 plan->empty_tail_size - RECORD_HEAD_SIZE);
-	store_u32(out, 0);
-	return out + sizeof(u32);
-}
-
 /*
  * The fast path, where the ring lane spends nearly all its time. It encodes
  * records as long as they are short, have a fixed size and are not from the
@@ -128,14 +108,14 @@ static noinline void put_records_fast(struct ringtap_writer *writer,
 		const struct ringtap_plan *plan;
 
 		/*
-		 * There is no test for a minimum size here: fits_fast_path()
+		 * There is no test for a minimum size here: ringtap_fits_fast_path()
 		 * rejects a record that is shorter than the common fields.
 		 */
 		if (unlikely(size > RING_TYPE_MAX_DATA * sizeof(u32) ||
 			     record + size > end))
 			break;
 		plan = selection->plans[load_u16(record + RECORD_TYPE)];
-		if (unlikely(!plan || !fits_fast_path(plan, size) ||
+		if (unlikely(!plan || !ringtap_fits_fast_path(plan, size) ||
 			     may_be_own(selection,
 					load_u32(record + RECORD_TID))))
 			break;
@@ -153,16 +133,8 @@ static noinline void put_records_fast(struct ringtap_writer *writer,
 			  load_u64(record));
 		store_u16(out, plan->id);
 		store_u32(out + sizeof(u16), (u32)time);
-		if (likely(plan->flat_size))
-			out = ringtap_put_chunks(out + FAST_HEAD_SIZE,
-						 record + RECORD_HEAD_SIZE,
-						 plan->flat_size);
-		else if (unlikely(plan->empty_tail_size))
-			out = put_empty_tail_fields(out + FAST_HEAD_SIZE, plan,
-						    record);
-		else
-			out = ringtap_put_fixed_fields(out + FAST_HEAD_SIZE,
-						       plan, record);
+		out = ringtap_put_fields_fast(out + FAST_HEAD_SIZE, plan,
+					      record);
 	}
 
 	page->pos = pos;

@@ -55,6 +55,23 @@ static inline bool ringtap_writer_can_fit(const struct ringtap_writer *writer,
 	return room + sizeof(struct ringtap_subbuf) <= writer->subbuf_size;
 }
 
+/* Returns true if an event at @time can have a compact header. */
+static __always_inline bool
+ringtap_writer_is_compact(const struct ringtap_writer *writer, u64 time)
+{
+	return likely(!((time - writer->time) >> 32));
+}
+
+static __always_inline u8 *
+ringtap_writer_begin_compact(struct ringtap_writer *writer, u16 id, u64 time)
+{
+	u8 *out = writer->pos;
+
+	store_u16(out, id);
+	store_u32(out + sizeof(u16), (u32)time);
+	return out + RINGTAP_COMPACT_HEADER_SIZE;
+}
+
 /*
  * Writes an event header, and returns its end. The event is not part of the
  * packet until ringtap_writer_commit() is called.
@@ -67,7 +84,7 @@ static __always_inline u8 *ringtap_writer_begin(struct ringtap_writer *writer,
 {
 	u8 *out = writer->pos;
 
-	if (unlikely((*time - writer->time) >> 32)) {
+	if (!ringtap_writer_is_compact(writer, *time)) {
 		if (*time > writer->time) {
 			store_u16(out, RINGTAP_EXTENDED_ID);
 			store_u32(out + sizeof(u16), id);
@@ -77,24 +94,35 @@ static __always_inline u8 *ringtap_writer_begin(struct ringtap_writer *writer,
 		*time = writer->time;
 		writer->steps_back++;
 	}
-	store_u16(out, id);
-	store_u32(out + sizeof(u16), (u32)*time);
-	return out + RINGTAP_COMPACT_HEADER_SIZE;
+	return ringtap_writer_begin_compact(writer, id, *time);
 }
 
-static __always_inline void
-ringtap_writer_commit(struct ringtap_writer *writer,
-		      const struct ringtap_plan *plan, u8 *end, u64 time)
+/* The first half of a commit. The second half must follow. */
+static __always_inline void ringtap_writer_count(struct ringtap_writer *writer,
+						 u32 tags, u64 time)
 {
 	writer->time = time;
 	writer->nr_events++;
-	writer->tags |= plan->tags;
+	writer->tags |= tags;
+}
+
+static __always_inline void
+ringtap_writer_publish(struct ringtap_writer *writer, u8 *end)
+{
 	/*
 	 * The event's bytes must be visible before pos is, or a live reader
 	 * could consume an incomplete event. Pairs with the acquire in
 	 * committed_bytes() in stream.c.
 	 */
 	smp_store_release(&writer->pos, end);
+}
+
+static __always_inline void
+ringtap_writer_commit(struct ringtap_writer *writer,
+		      const struct ringtap_plan *plan, u8 *end, u64 time)
+{
+	ringtap_writer_count(writer, plan->tags, time);
+	ringtap_writer_publish(writer, end);
 }
 
 #endif /* RINGTAP_CODEC_WRITER_H */

@@ -20,6 +20,11 @@ static __always_inline void compat_finish_entry(u8 *record)
 	record[RECORD_HEAD_SIZE] = preempt_lazy_count();
 }
 
+static __always_inline bool compat_has_resched_flags(void)
+{
+	return true;
+}
+
 static __always_inline void compat_put_resched_flags(u8 *flags)
 {
 	if (tif_need_resched_now())
@@ -38,16 +43,29 @@ static __always_inline void compat_finish_entry(u8 *record)
 {
 }
 
+#if defined(HAVE_LAZY_FLAG) && defined(CONFIG_ARCH_HAS_PREEMPT_LAZY)
+#define COMPAT_TIF_LAZY _TIF_NEED_RESCHED_LAZY
+#define COMPAT_FLAG_LAZY TRACE_FLAG_NEED_RESCHED_LAZY
+#else
+#define COMPAT_TIF_LAZY 0
+#define COMPAT_FLAG_LAZY 0
+#endif
+
+/* A quick test. If it is false, compat_put_resched_flags() would do nothing. */
+static __always_inline bool compat_has_resched_flags(void)
+{
+	return read_thread_flags() & (_TIF_NEED_RESCHED | COMPAT_TIF_LAZY) ||
+	       test_preempt_need_resched();
+}
+
 static __always_inline void compat_put_resched_flags(u8 *flags)
 {
-	if (unlikely(tif_need_resched()))
+	if (tif_need_resched())
 		*flags |= TRACE_FLAG_NEED_RESCHED;
-	if (unlikely(test_preempt_need_resched()))
+	if (test_preempt_need_resched())
 		*flags |= TRACE_FLAG_PREEMPT_RESCHED;
-#if defined(HAVE_LAZY_FLAG) && defined(CONFIG_ARCH_HAS_PREEMPT_LAZY)
-	if (unlikely(test_thread_flag(TIF_NEED_RESCHED_LAZY)))
-		*flags |= TRACE_FLAG_NEED_RESCHED_LAZY;
-#endif
+	if (read_thread_flags() & COMPAT_TIF_LAZY)
+		*flags |= COMPAT_FLAG_LAZY;
 }
 
 #endif

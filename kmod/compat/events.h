@@ -10,13 +10,22 @@
 #include "features.h"
 
 /*
- * The parameters of sched_process_exit. The probe needs the exact prototype,
- * because a call through a cast function pointer would trap under kCFI.
+ * The parameters of sched_process_exit and sched_switch. A probe needs the exact
+ * prototype, because a call through a cast pointer would trap under kCFI.
  */
 #ifdef HAVE_EXIT_GROUP_DEAD
 #define COMPAT_EXIT_PARAMETERS struct task_struct *task, bool group_dead
 #else
 #define COMPAT_EXIT_PARAMETERS struct task_struct *task
+#endif
+
+#ifdef HAVE_SWITCH_WITH_STATE
+#define COMPAT_SWITCH_PARAMETERS                                          \
+	bool preempt, struct task_struct *prev, struct task_struct *next, \
+		unsigned int prev_state
+#else
+#define COMPAT_SWITCH_PARAMETERS \
+	bool preempt, struct task_struct *prev, struct task_struct *next
 #endif
 
 #ifndef HAVE_FAULTABLE_TRACEPOINTS

@@ -14,7 +14,8 @@
 #include <linux/utsname.h>
 #include <net/net_namespace.h>
 
-#include "../codec/base.h"
+#include "../cgroup_filter.h"
+#include "../codec/plan.h"
 #include "context.h"
 
 #define NS_INODE(space)                         \
@@ -72,11 +73,12 @@ u8 *ringtap_put_context(u8 *out, u32 items)
 
 		if (item == RINGTAP_CONTEXT_COMM) {
 			memcpy(out, current->comm, RINGTAP_COMM_SIZE);
-			out += RINGTAP_COMM_SIZE;
+		} else if (item == RINGTAP_CONTEXT_CGROUP) {
+			store_u64(out, ringtap_cgroup_id(current));
 		} else {
 			store_u32(out, context_value(item));
-			out += sizeof(u32);
 		}
+		out += ringtap_context_item_size(item);
 	}
 	return out;
 }

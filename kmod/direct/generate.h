@@ -5,9 +5,16 @@
  * stages that generate ftrace's probes. Since ringtap describes no event
  * itself, the probes always match the kernel that they are built for.
  */
+/* This must come before the kernel declares the function; see cookie.c. */
+#define __sock_gen_cookie ringtap_sock_cookie
+
 #include <linux/tracepoint.h>
 
 #include "probe.h"
+#include "table.h"
+#ifdef DIRECT_INLINE
+#include "inline.h"
+#endif
 
 /*
  * Some headers define their helpers only if CREATE_TRACE_POINTS is set. Set it
@@ -41,6 +48,12 @@
 #define DEFINE_EVENT_PRINT(class, name, proto, args, print) \
 	DEFINE_EVENT(class, name, PARAMS(proto), PARAMS(args))
 #define DEFINE_EVENT_CONDITION(class, name, proto, args, cond) \
+	DEFINE_EVENT(class, name, PARAMS(proto), PARAMS(args))
+#define TRACE_EVENT_FN_COND(name, proto, args, cond, tstruct, assign, print, \
+			    reg, unreg)                                      \
+	TRACE_EVENT(name, PARAMS(proto), PARAMS(args), PARAMS(tstruct),      \
+		    PARAMS(assign), PARAMS(print))
+#define DEFINE_EVENT_FN(class, name, proto, args, reg, unreg) \
 	DEFINE_EVENT(class, name, PARAMS(proto), PARAMS(args))
 #define TRACE_EVENT_NOP(...)
 #define DEFINE_EVENT_NOP(...)
@@ -113,22 +126,63 @@
 #include DIRECT_HEADER
 
 /*
- * Pass 5: the probe. Its variables start with underscores, so that they cannot
- * clash with the parameters in @proto.
+ * A switch and a wake-up are about a second task, whose cgroup counts too.
+ * DIRECT_OTHER_TASK() gives that parameter of a class, or NULL.
+ */
+#define DIRECT_TASK_OF_sched_switch 0, next
+#define DIRECT_TASK_OF_sched_wakeup_template 0, p
+#define DIRECT_SECOND(first, second, ...) second
+#define DIRECT_SECOND_OF(...) DIRECT_SECOND(__VA_ARGS__)
+#define DIRECT_OTHER_TASK(class) \
+	DIRECT_SECOND_OF(DIRECT_TASK_OF_##class, NULL, 0)
+
+/*
+ * Pass 5: the probes. Their variables start with underscores, so that they
+ * cannot clash with the parameters in @proto.
  */
 #include <trace/stages/stage6_event_callback.h>
 #undef DIRECT_CLASS
-#define DIRECT_CLASS(class, proto, args, tstruct, assign)               \
-	static void __maybe_unused probe_##class(void *__event, proto)  \
-	{                                                               \
-		struct offsets_##class __maybe_unused __data_offsets;   \
-		RINGTAP_PROBE_RECORD(                                   \
-			__event, struct record_##class,                 \
-			sizeof(*entry) +                                \
-				measure_##class(&__data_offsets, args), \
-			tstruct;                                        \
-			{ assign; });                                   \
+#define DIRECT_CLASS(class, proto, args, tstruct, assign)                       \
+	static noinline void __maybe_unused probe_##class(void *__event, proto) \
+	{                                                                       \
+		struct offsets_##class __maybe_unused __data_offsets;           \
+		RINGTAP_PROBE_RECORD(                                           \
+			__event, DIRECT_OTHER_TASK(class),                      \
+			struct record_##class,                                  \
+			sizeof(*entry) +                                        \
+				measure_##class(&__data_offsets, args),         \
+			tstruct;                                                \
+			{ assign; });                                           \
+	}                                                                       \
+	DIRECT_INLINE_PROBE(class, PARAMS(proto), PARAMS(args),                 \
+			    PARAMS(tstruct), PARAMS(assign))
+
+#ifdef DIRECT_INLINE
+/* A class with dynamic arrays has offsets, and gets no inline probe. */
+#define DIRECT_INLINED(class) \
+	(sizeof(struct offsets_##class) ? NULL : inline_##class)
+#define DIRECT_INLINE_PROBE(class, proto, args, tstruct, assign)                \
+	static noinline void __maybe_unused retry_##class(void *__event, proto) \
+	{                                                                       \
+		ringtap_inline_release(__event);                                \
+		probe_##class(__event, args);                                   \
+	}                                                                       \
+	static void __maybe_unused inline_##class(void *__event, proto)         \
+	{                                                                       \
+		struct offsets_##class __maybe_unused __data_offsets = {};      \
+		enum ringtap_inline_result __outcome = RINGTAP_PROBE_INLINE(    \
+			__event, DIRECT_OTHER_TASK(class),                      \
+			struct record_##class, tstruct;                         \
+			{ assign; });                                           \
+		if (__outcome == INLINE_HELD)                                   \
+			retry_##class(__event, args);                           \
+		else if (__outcome == INLINE_REFUSED)                           \
+			probe_##class(__event, args);                           \
 	}
+#else
+#define DIRECT_INLINED(class) NULL
+#define DIRECT_INLINE_PROBE(...)
+#endif
 #include DIRECT_HEADER
 
 /*
@@ -144,7 +198,7 @@
 		.name = #event,                                                   \
 		DIRECT_UNLESS(DIRECT_SKIP_##class)(DIRECT_MEMBERS(class))         \
 	}
-#define DIRECT_MEMBERS(class)                                \
-	.function = probe_##class, .fields = fields_##class, \
-	.fixed_size = sizeof(struct record_##class)
+#define DIRECT_MEMBERS(class)                                       \
+	.general = probe_##class, .inlined = DIRECT_INLINED(class), \
+	.fields = fields_##class, .fixed_size = sizeof(struct record_##class)
 #include DIRECT_HEADER

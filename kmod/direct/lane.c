@@ -1,42 +1,78 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The direct lane: attaches probes to events, and enables them on each CPU. */
+#include <linux/mm.h>
 #include <linux/slab.h>
 
+#include "../compat/events.h"
+#include "clock.h"
 #include "function.h"
+#include "graph.h"
 #include "lane.h"
 #include "preemption.h"
+#include "stacks.h"
 #include "syscalls.h"
 #include "tracepoints.h"
 
-static bool is_function(const struct ringtap_event *request)
+#define GENERAL_PROBE_FLAGS                                  \
+	(RINGTAP_EVENT_FILTER | RINGTAP_EVENT_KERNEL_STACK | \
+	 RINGTAP_EVENT_USER_STACK | RINGTAP_EVENT_FILTER_STACK)
+
+static const struct {
+	const char *name;
+	const struct ringtap_direct_source *source;
+} tracer_sources[] = {
+	{ "function", &ringtap_function_source },
+	{ "funcgraph_entry", &ringtap_graph_entry_source },
+	{ "funcgraph_exit", &ringtap_graph_exit_source },
+	{ "kernel_stack", &ringtap_kernel_stack_source },
+	{ "user_stack", &ringtap_user_stack_source },
+};
+
+static bool is_tracer_event(const struct ringtap_event *request)
 {
-	return !strcmp(request->system, "ftrace") &&
-	       !strcmp(request->name, "function");
+	return !strcmp(request->system, "ftrace");
 }
 
+/* Returns NULL if the lane cannot record the event. */
 static const struct ringtap_direct_source *
 choose_source(const struct ringtap_event *request)
 {
-	if (is_function(request))
-		return &ringtap_function_source;
-	return strcmp(request->system, "syscalls") ?
-		       &ringtap_tracepoint_source :
-		       &ringtap_syscall_source;
+	size_t i;
+
+	if (!strcmp(request->system, "syscalls"))
+		return &ringtap_syscall_source;
+	if (!is_tracer_event(request))
+		return &ringtap_tracepoint_source;
+	/* ftrace has neither filters nor stacks for these events. */
+	if (request->flags & GENERAL_PROBE_FLAGS)
+		return NULL;
+	for (i = 0; i < ARRAY_SIZE(tracer_sources); i++)
+		if (!strcmp(request->name, tracer_sources[i].name))
+			return tracer_sources[i].source;
+	return NULL;
 }
 
 /*
- * Returns the event's file, with a reference. The function tracer has no file,
- * but trace_event_ignore_this_pid() needs one, so it uses that of sched_switch.
+ * Returns the event's file, with a reference. A tracer's event has no file, but
+ * trace_event_ignore_this_pid() needs one, so it uses that of sched_switch.
  */
 static struct trace_event_file *
 get_event_file(const struct ringtap_direct *direct,
 	       const struct ringtap_event *request)
 {
-	if (is_function(request))
+	if (is_tracer_event(request))
 		return ringtap_instance_get_event(direct->instance, "sched",
 						  "sched_switch");
 	return ringtap_instance_get_event(direct->instance, request->system,
 					  request->name);
+}
+
+static bool lacks_stack(const struct ringtap_direct_event *event)
+{
+	return (event->flags & RINGTAP_EVENT_KERNEL_STACK &&
+		!event->direct->kernel_stack) ||
+	       (event->flags & RINGTAP_EVENT_USER_STACK &&
+		!event->direct->user_stack);
 }
 
 static enum ringtap_refusal
@@ -52,6 +88,8 @@ find_refusal(const struct ringtap_direct_event *event)
 		    op->offset + op->size >
 			    RECORD_HEAD_SIZE + COMPAT_ENTRY_EXTRA)
 			return RINGTAP_REFUSAL_LAYOUT;
+	if (lacks_stack(event))
+		return RINGTAP_REFUSAL_NO_STACK;
 	return event->source->check ? event->source->check(event) :
 				      RINGTAP_REFUSAL_OLD_KERNEL;
 }
@@ -67,13 +105,16 @@ static bool is_added(const struct ringtap_direct_event *event)
 }
 
 static void init_event(struct ringtap_direct_event *event,
-		       struct ringtap_direct *direct, struct ringtap_plan *plan)
+		       struct ringtap_direct *direct, struct ringtap_plan *plan,
+		       u32 flags)
 {
 	bool mono = direct->flags & RINGTAP_SETUP_MONO_CLOCK;
 
 	event->direct = direct;
 	event->cpus = direct->cpus;
 	event->plan = plan;
+	event->id = plan->id;
+	event->tags = plan->tags;
 	event->hidden_tgid = plan->flags & RINGTAP_EVENT_HIDE_OWN ?
 				     direct->own_tgid :
 				     -1;
@@ -81,12 +122,13 @@ static void init_event(struct ringtap_direct_event *event,
 	event->clock = mono ? NULL : ringtap_instance_buffer(direct->instance);
 	event->context = direct->context;
 	event->context_size = ringtap_context_size(direct->context);
-	event->fast_room = plan->min_fixed_record > DIRECT_MAX_RECORD ||
-					   direct->context ?
-				   INT_MAX :
-				   plan->fixed_room;
+	event->cgroup = direct->cgroup;
+	event->flags = flags & GENERAL_PROBE_FLAGS;
+	event->fast_room = direct->context ? INT_MAX : plan->fixed_room;
 	if (IS_ENABLED(CONFIG_HAVE_EFFICIENT_UNALIGNED_ACCESS))
 		event->in_place_size = plan->flat_size;
+	event->is_inline = ringtap_event_allows_inline(event) &&
+			   plan->min_fixed_record <= DIRECT_MAX_RECORD;
 }
 
 /**
@@ -96,6 +138,7 @@ static void init_event(struct ringtap_direct_event *event,
  * @plan: the event's plan. On success the lane owns it, unless @request has
  *        RINGTAP_EVENT_ONLY_ASK.
  *
+ * Context: the monitor's module_lock must be held.
  * Return: 0, a positive &enum ringtap_refusal if the event has to use the ring
  *         lane, or a negative errno.
  */
@@ -109,12 +152,18 @@ int ringtap_direct_add_event(struct ringtap_direct *direct,
 	if (!event)
 		return -ENOMEM;
 
-	init_event(event, direct, plan);
+	init_event(event, direct, plan, request->flags);
 	event->source = choose_source(request);
+	if (!event->source)
+		goto free_event;
 	event->file = get_event_file(direct, request);
 	if (IS_ERR(event->file))
 		goto free_event;
 
+	if (compat_is_module_event(event->file->event_call))
+		event->module = event->file->event_call->module;
+	if (event->module && !(request->flags & RINGTAP_EVENT_MODULES))
+		goto put_file;
 	err = is_added(event) ? -EEXIST : find_refusal(event);
 	if (err || request->flags & RINGTAP_EVENT_ONLY_ASK)
 		goto put_file;
@@ -123,6 +172,8 @@ int ringtap_direct_add_event(struct ringtap_direct *direct,
 		goto put_file;
 
 	list_add(&event->node, &direct->events);
+	if (event->module)
+		trace_put_event_file(event->file);
 	return 0;
 
 put_file:
@@ -137,17 +188,16 @@ int ringtap_direct_start(struct ringtap_direct *direct)
 	unsigned int cpu;
 	int err;
 
-	if (list_empty(&direct->events))
-		return 0;
 	if (!direct->lane.chan)
-		return -ENOBUFS;
+		return list_empty(&direct->events) ? 0 : -ENOBUFS;
 
 	for_each_possible_cpu(cpu) {
 		struct ringtap_direct_cpu *dc = per_cpu_ptr(direct->cpus, cpu);
 
 		if (dc->selected && !dc->scratch)
-			dc->scratch = kzalloc_node(sizeof(*dc->scratch),
-						   GFP_KERNEL, cpu_to_node(cpu));
+			dc->scratch = kvzalloc_node(sizeof(*dc->scratch),
+						    GFP_KERNEL,
+						    cpu_to_node(cpu));
 		if (dc->selected && !dc->scratch)
 			return -ENOMEM;
 	}
@@ -161,7 +211,7 @@ int ringtap_direct_start(struct ringtap_direct *direct)
 		/*
 		 * The scratch memory and the stream must be visible before the
 		 * flag is, or a probe could write through a NULL dc->scratch.
-		 * Pairs with the acquire in ringtap_probe_enter().
+		 * Pairs with the acquire in ringtap_cpu_is_enabled().
 		 */
 		smp_store_release(&dc->enabled, dc->selected);
 	}
@@ -175,6 +225,7 @@ void ringtap_direct_disable(struct ringtap_direct *direct)
 	for_each_possible_cpu(cpu)
 		WRITE_ONCE(per_cpu_ptr(direct->cpus, cpu)->enabled, false);
 	ringtap_function_stop(direct);
+	ringtap_graph_stop(direct);
 }
 
 /*
@@ -185,6 +236,7 @@ void ringtap_direct_end_packets(struct ringtap_direct *direct)
 {
 	unsigned int cpu;
 
+	ringtap_graph_count_missed(direct);
 	for_each_possible_cpu(cpu) {
 		struct ringtap_direct_cpu *dc = per_cpu_ptr(direct->cpus, cpu);
 
@@ -217,17 +269,62 @@ int ringtap_direct_init(struct ringtap_direct *direct,
 	direct->context = setup->context;
 	direct->own_tgid = current->tgid;
 	INIT_LIST_HEAD(&direct->events);
+	INIT_LIST_HEAD(&direct->detached);
+	ringtap_clock_get();
 	ringtap_lane_init(&direct->lane, &direct->cpus->stream,
 			  RINGTAP_LANE_DIRECT, setup->uuid);
 	return 0;
 }
 
+static void detach(struct ringtap_direct_event *event, struct list_head *list)
+{
+	if (event->source->detach)
+		event->source->detach(event);
+	list_move(&event->node, list);
+}
+
+static void free_events(struct list_head *list)
+{
+	struct ringtap_direct_event *event, *next;
+
+	list_for_each_entry_safe(event, next, list, node) {
+		if (!event->module)
+			trace_put_event_file(event->file);
+		kfree(event->plan);
+		kfree(event);
+	}
+}
+
+/*
+ * Removes the events of @mod, which is being unloaded. Call this with the
+ * monitor's module_lock held, before ftrace frees the events' files.
+ */
+void ringtap_direct_remove_module(struct ringtap_direct *direct,
+				  const struct module *mod)
+{
+	struct ringtap_direct_event *event, *next;
+	LIST_HEAD(removed);
+
+	list_for_each_entry_safe(event, next, &direct->events, node)
+		if (event->module == mod)
+			detach(event, &removed);
+	if (list_empty(&removed))
+		return;
+
+	tracepoint_synchronize_unregister();
+	/* A backlog may still refer to an event, until its owner returns. */
+	synchronize_rcu();
+	free_events(&removed);
+}
+
+/* The monitor's module_lock must be held, if the monitor is running. */
 void ringtap_direct_unregister(struct ringtap_direct *direct)
 {
-	struct ringtap_direct_event *event;
+	struct ringtap_direct_event *event, *next;
 
-	list_for_each_entry(event, &direct->events, node)
-		event->source->detach(event);
+	ringtap_graph_stop(direct);
+	list_for_each_entry_safe(event, next, &direct->events, node)
+		detach(event, &direct->detached);
 }
 
 /*
@@ -236,16 +333,13 @@ void ringtap_direct_unregister(struct ringtap_direct *direct)
  */
 void ringtap_direct_destroy(struct ringtap_direct *direct)
 {
-	struct ringtap_direct_event *event, *next;
 	unsigned int cpu;
 
-	list_for_each_entry_safe(event, next, &direct->events, node) {
-		trace_put_event_file(event->file);
-		kfree(event->plan);
-		kfree(event);
-	}
+	free_events(&direct->detached);
+	ringtap_clock_put();
+	kfree(direct->graph);
 	for_each_possible_cpu(cpu)
-		kfree(per_cpu_ptr(direct->cpus, cpu)->scratch);
+		kvfree(per_cpu_ptr(direct->cpus, cpu)->scratch);
 	ringtap_function_free(direct);
 	kfree(direct->syscalls[0]);
 	kfree(direct->syscalls[1]);

@@ -15,6 +15,8 @@ int ringtap_direct_add_event(struct ringtap_direct *direct,
 int ringtap_direct_start(struct ringtap_direct *direct);
 void ringtap_direct_disable(struct ringtap_direct *direct);
 void ringtap_direct_end_packets(struct ringtap_direct *direct);
+void ringtap_direct_remove_module(struct ringtap_direct *direct,
+				  const struct module *mod);
 void ringtap_direct_unregister(struct ringtap_direct *direct);
 void ringtap_direct_destroy(struct ringtap_direct *direct);
 

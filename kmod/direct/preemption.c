@@ -5,8 +5,8 @@
  * tracepoint with the kernel's macros and calls it once.
  */
 #include "../compat/events.h"
+#include "event.h"
 #include "preemption.h"
-#include "probe.h"
 
 /* This defines only a tracepoint. It does not create an event in tracefs. */
 TRACE_EVENT(ringtap_trial, TP_PROTO(int count), TP_ARGS(count),

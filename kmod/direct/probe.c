@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The out-of-line code that all probes share. See probe.h for the design. */
+/* The general probe's code, which all events share. See probe.h for the design. */
+#include "../codec/encode.h"
+#include "clock.h"
 #include "context.h"
-#include "probe.h"
+#include "event.h"
+#include "stacks.h"
+#include "state.h"
+#include "table.h"
 
 const struct ringtap_probe ringtap_probes_end RINGTAP_PROBE_SECTION;
 
@@ -16,29 +21,6 @@ struct backlog_entry {
 static size_t backlog_entry_size(size_t record_size)
 {
 	return sizeof(struct backlog_entry) + ALIGN(record_size, 8);
-}
-
-/*
- * The slow path of ringtap_probe_put_common(). It adds the interrupt flags and
- * the migration-disable depth to the two bytes at @out.
- */
-void ringtap_probe_put_common_slow(u8 *out,
-				   const struct ringtap_direct_event *event)
-{
-	unsigned int count = preempt_count();
-
-	if (count & NMI_MASK)
-		out[0] |= TRACE_FLAG_NMI;
-	if (count & HARDIRQ_MASK)
-		out[0] |= TRACE_FLAG_HARDIRQ;
-	if (in_serving_softirq())
-		out[0] |= TRACE_FLAG_SOFTIRQ;
-	if (softirq_count() >> (SOFTIRQ_SHIFT + 1))
-		out[0] |= TRACE_FLAG_BH_OFF;
-
-	count &= PREEMPT_MASK;
-	count = min(count, 0xfu) | min(migration_depth(current), 0xfu) << 4;
-	out[1] = count - event->preempt_offset;
 }
 
 /*
@@ -66,9 +48,9 @@ static bool make_room(struct ringtap_direct_cpu *dc, size_t room, u64 time)
  * Encodes @record into the stream, or counts it as lost. Only the stream's
  * owner may call this.
  */
-void ringtap_probe_write(struct ringtap_direct_cpu *dc,
-			 const struct ringtap_direct_event *event,
-			 const void *record, size_t size, u64 time)
+static noinline void write_any(struct ringtap_direct_cpu *dc,
+			       const struct ringtap_direct_event *event,
+			       const void *record, size_t size, u64 time)
 {
 	struct ringtap_writer *writer = &dc->stream.writer;
 	const struct ringtap_plan *plan = event->plan;
@@ -90,65 +72,40 @@ void ringtap_probe_write(struct ringtap_direct_cpu *dc,
 }
 
 /*
- * Reserves a backlog entry for a nested probe, and returns its record, or NULL
- * if the backlog is full. No commit is needed: the nested probe returns before
- * the owner continues, so the owner never sees a partial entry.
+ * Copies a nested probe's record to the backlog, or counts it as lost. No commit
+ * is needed: the nested probe returns before the owner continues, so the owner
+ * never sees a partial entry.
  */
-static void *reserve_backlog(struct ringtap_direct_cpu *dc,
-			     const struct ringtap_direct_event *event,
-			     size_t size, u64 time)
+static noinline void add_to_backlog(const struct ringtap_probe_call *call,
+				    const struct ringtap_direct_event *event,
+				    size_t size)
 {
+	struct ringtap_direct_cpu *dc = call->dc;
 	long claim = backlog_entry_size(size) << DIRECT_DEPTH_BITS;
 	size_t end = DIRECT_BACKLOG(local_add_return(claim, &dc->state));
 	struct backlog_entry *entry;
 
 	if (end > DIRECT_BACKLOG_SIZE) {
 		local_sub(claim, &dc->state);
-		return NULL;
+		local_inc(&dc->nested_lost);
+		return;
 	}
 
 	entry = (void *)(dc->scratch->backlog + end - backlog_entry_size(size));
 	entry->event = event;
 	entry->size = size;
-	entry->time = time;
-	return entry->record;
-}
-
-static void count_unencodable(struct ringtap_writer *writer)
-{
-	writer->lost++;
-	writer->unencodable++;
+	entry->time = call->time;
+	ringtap_put_bytes(entry->record, call->record, size);
 }
 
 /*
- * Returns memory for a record of @size bytes, with the common fields filled in.
- * If there is no room, counts the event as lost and returns NULL.
+ * Encodes the records that nested probes have left, and then restores
+ * @irqflags. The owner calls this after it has decremented the depth. The
+ * backlog keeps dc->state non-zero, so no other probe can become the owner until
+ * this function resets the state.
  */
-void *ringtap_probe_reserve_general(struct ringtap_direct_cpu *dc,
-				    const struct ringtap_direct_event *event,
-				    size_t size, u64 time, bool is_owner,
-				    unsigned long irqflags)
-{
-	u8 *record = NULL;
-
-	if (size <= DIRECT_MAX_RECORD)
-		record = is_owner ? dc->scratch->record :
-				    reserve_backlog(dc, event, size, time);
-	if (record)
-		ringtap_probe_put_common(record + RECORD_FLAGS, event, irqflags);
-	else if (is_owner)
-		count_unencodable(&dc->stream.writer);
-	else
-		local_inc(&dc->nested_lost);
-	return record;
-}
-
-/*
- * Encodes the records that nested probes have left. The owner calls this after
- * it has decremented the depth. The backlog keeps dc->state non-zero, so no
- * other probe can become the owner until this function resets the state.
- */
-void ringtap_probe_write_backlog(struct ringtap_direct_cpu *dc)
+void ringtap_probe_leave_slow(struct ringtap_direct_cpu *dc,
+			      unsigned long irqflags)
 {
 	size_t done = 0;
 	long state;
@@ -166,7 +123,7 @@ void ringtap_probe_write_backlog(struct ringtap_direct_cpu *dc)
 		 * The compiler must not load entries before it loads the state.
 		 * An NMI could add an entry in between, and stale bytes would
 		 * be encoded. Pairs with the update of the state in
-		 * reserve_backlog(). Both run on one CPU, so a compiler barrier
+		 * add_to_backlog(). Both run on one CPU, so a compiler barrier
 		 * is enough.
 		 */
 		barrier();
@@ -174,9 +131,171 @@ void ringtap_probe_write_backlog(struct ringtap_direct_cpu *dc)
 			const struct backlog_entry *entry =
 				(void *)(dc->scratch->backlog + done);
 
-			ringtap_probe_write(dc, entry->event, entry->record,
-					    entry->size, entry->time);
+			write_any(dc, entry->event, entry->record, entry->size,
+				  entry->time);
 			done += backlog_entry_size(entry->size);
 		}
 	} while (local_cmpxchg(&dc->state, state, 0) != state);
+	raw_local_irq_restore(irqflags);
+}
+
+/* Writes the first @size bytes of @call->record as an @event. */
+static __always_inline void submit(struct ringtap_probe_call *call,
+				   const struct ringtap_direct_event *event,
+				   size_t size)
+{
+	struct ringtap_writer *writer = &call->dc->stream.writer;
+	const struct ringtap_plan *plan = event->plan;
+	u8 *out;
+
+	if (unlikely(!call->is_owner)) {
+		add_to_backlog(call, event, size);
+	} else if (unlikely(!ringtap_fits_fast_path(plan, size) ||
+			    !ringtap_writer_has_room(writer, event->fast_room) ||
+			    !ringtap_writer_is_compact(writer, call->time))) {
+		write_any(call->dc, event, call->record, size, call->time);
+	} else {
+		out = ringtap_writer_begin_compact(writer, plan->id, call->time);
+		ringtap_writer_count(writer, plan->tags, call->time);
+		out = ringtap_put_common(out, call->record);
+		out = ringtap_put_fields_fast(out, plan, call->record);
+		ringtap_writer_publish(writer, out);
+	}
+}
+
+static noinline void submit_stack(struct ringtap_probe_call *call,
+				  const struct ringtap_direct_event *stack,
+				  size_t size)
+{
+	submit(call, stack, size);
+}
+
+static __always_inline void read_clock(struct ringtap_probe_call *call,
+				       const struct ringtap_direct_event *event)
+{
+	if (unlikely(event->clock))
+		call->time = ring_buffer_time_stamp(event->clock);
+	else if (unlikely(!ringtap_clock_read_inline(&call->time)))
+		call->time = ktime_get_mono_fast_ns();
+}
+
+/**
+ * ringtap_probe_begin() - start a general probe
+ * @event: the probe's data
+ * @other: a second task that the event is about, or NULL
+ *
+ * Context: any.
+ * Return: NULL if the event is not to be recorded. Otherwise memory for a record
+ *         of DIRECT_MAX_RECORD bytes, with its common fields filled in.
+ *         Interrupts are then disabled until ringtap_probe_end().
+ */
+void *ringtap_probe_begin(const struct ringtap_direct_event *event,
+			  const struct task_struct *other)
+{
+	struct ringtap_probe_call *call;
+	struct ringtap_direct_cpu *dc;
+	unsigned long irqflags;
+	long state;
+
+	raw_local_irq_save(irqflags);
+	dc = raw_cpu_ptr(event->cpus);
+	if (!ringtap_cpu_is_enabled(dc) ||
+	    ringtap_event_ignores_task(event, other)) {
+		raw_local_irq_restore(irqflags);
+		return NULL;
+	}
+
+	state = local_inc_return(&dc->state);
+	call = dc->scratch->calls;
+	if (unlikely(DIRECT_DEPTH(state) > DIRECT_MAX_DEPTH)) {
+		local_inc(&dc->nested_lost);
+		ringtap_probe_leave(dc, false, irqflags);
+		return NULL;
+	}
+	if (unlikely(state != 1))
+		call += DIRECT_DEPTH(state) - 1;
+
+	call->dc = dc;
+	call->event = event;
+	call->irqflags = irqflags;
+	call->is_owner = state == 1;
+	ringtap_event_put_common(call->record + RECORD_FLAGS, event, irqflags);
+	compat_finish_entry(call->record);
+	/* An event that its filter drops has no need of the time. */
+	if (!(event->flags & RINGTAP_EVENT_FILTER))
+		read_clock(call, event);
+	return call->record;
+}
+
+/*
+ * ftrace frees a filter only after the probes of all tracepoints have returned,
+ * so no further lock is needed.
+ */
+static __always_inline bool passes_filter(struct ringtap_probe_call *call)
+{
+	const struct trace_event_file *file = call->event->file;
+
+	store_u16(call->record + RECORD_TYPE, file->event_call->event.type);
+	return filter_match_preds(rcu_dereference_raw(file->filter),
+				  call->record);
+}
+
+/* Each stack replaces the event's own fields in the record. */
+static __always_inline void add_stacks(struct ringtap_probe_call *call)
+{
+	const struct ringtap_direct *direct = call->event->direct;
+	u32 flags = call->event->flags;
+
+	if (flags & RINGTAP_EVENT_KERNEL_STACK &&
+	    !ringtap_event_is_hidden(direct->kernel_stack) &&
+	    (!(flags & RINGTAP_EVENT_FILTER_STACK) || passes_filter(call)))
+		submit_stack(call, direct->kernel_stack,
+			     ringtap_save_kernel_stack(call->record));
+	/*
+	 * Reading the user stack can fault, which may be an event itself. As in
+	 * ftrace, neither that event nor one in an NMI gets a user stack.
+	 */
+	if (flags & RINGTAP_EVENT_USER_STACK && call->is_owner && !in_nmi() &&
+	    !ringtap_event_is_hidden(direct->user_stack))
+		submit_stack(call, direct->user_stack,
+			     ringtap_save_user_stack(call->record));
+}
+
+static noinline void count_oversize(struct ringtap_probe_call *call)
+{
+	if (call->is_owner) {
+		call->dc->stream.writer.lost++;
+		call->dc->stream.writer.unencodable++;
+	} else {
+		local_inc(&call->dc->nested_lost);
+	}
+}
+
+/**
+ * ringtap_probe_end() - record the event, and end a general probe
+ * @record: the result of ringtap_probe_begin()
+ * @size: size of the record. If it is larger than DIRECT_MAX_RECORD, the record
+ *        need not be filled in, and the event counts as lost.
+ */
+void ringtap_probe_end(void *record, size_t size)
+{
+	struct ringtap_probe_call *call =
+		container_of(record, struct ringtap_probe_call, record);
+	const struct ringtap_direct_event *event = call->event;
+
+	if (unlikely(size > DIRECT_MAX_RECORD)) {
+		count_oversize(call);
+		goto leave;
+	}
+	if (event->flags & RINGTAP_EVENT_FILTER) {
+		if (!passes_filter(call))
+			goto leave;
+		read_clock(call, event);
+	}
+	submit(call, event, size);
+	if (event->flags &
+	    (RINGTAP_EVENT_KERNEL_STACK | RINGTAP_EVENT_USER_STACK))
+		add_stacks(call);
+leave:
+	ringtap_probe_leave(call->dc, call->is_owner, call->irqflags);
 }

@@ -8,7 +8,9 @@
 #include "../stream.h"
 
 struct ringtap_direct_cpu;
+struct ringtap_direct_event;
 struct ringtap_function_tracer;
+struct ringtap_graph_tracer;
 struct ringtap_syscall_table;
 
 /**
@@ -16,10 +18,17 @@ struct ringtap_syscall_table;
  * @lane: the relay channel and its streams
  * @cpus: each CPU's stream and scratch memory
  * @instance: the ftrace instance that provides the clock and the pid filter
- * @events: list of the attached &struct ringtap_direct_event
+ * @events: list of the attached &struct ringtap_direct_event. The monitor's
+ *          module_lock protects it.
+ * @detached: events whose probes are unregistered, but may still be running
+ * @kernel_stack: the event that carries kernel stacks; NULL until it is added
+ * @user_stack: the same for user stacks
  * @syscalls: dispatch tables for system call entry (0) and exit (1); each is
  *            NULL until it has an event
  * @functions: the function tracer; may be NULL
+ * @graph: the function graph tracer; may be NULL
+ * @cgroup: limits the events that are added afterwards to this cgroup; may be
+ *          NULL. The recording holds the reference.
  * @flags: RINGTAP_SETUP_*
  * @context: one bit for each &enum ringtap_context_item to record
  * @own_tgid: process id of the recorder
@@ -32,8 +41,13 @@ struct ringtap_direct {
 	struct ringtap_direct_cpu __percpu *cpus;
 	const struct ringtap_instance *instance;
 	struct list_head events;
+	struct list_head detached;
+	const struct ringtap_direct_event *kernel_stack;
+	const struct ringtap_direct_event *user_stack;
 	struct ringtap_syscall_table *syscalls[2];
 	struct ringtap_function_tracer *functions;
+	struct ringtap_graph_tracer *graph;
+	struct cgroup *cgroup;
 	u32 flags;
 	u32 context;
 	pid_t own_tgid;

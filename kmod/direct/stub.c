@@ -4,6 +4,7 @@
  * needed to generate probes. The lane still has streams, but refuses every event.
  */
 #include "function.h"
+#include "graph.h"
 #include "lane.h"
 
 int ringtap_direct_init(struct ringtap_direct *direct,
@@ -55,6 +56,17 @@ void ringtap_direct_disable(struct ringtap_direct *direct)
 
 void ringtap_direct_end_packets(struct ringtap_direct *direct)
 {
+}
+
+void ringtap_direct_remove_module(struct ringtap_direct *direct,
+				  const struct module *mod)
+{
+}
+
+int ringtap_graph_add(struct ringtap_direct *direct, unsigned long *addresses,
+		      u32 count)
+{
+	return -EOPNOTSUPP;
 }
 
 void ringtap_direct_unregister(struct ringtap_direct *direct)

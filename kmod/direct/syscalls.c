@@ -10,6 +10,7 @@
 #include <trace/events/syscalls.h>
 
 #include "../compat/events.h"
+#include "inline.h"
 #include "preemption.h"
 #include "state.h"
 #include "syscalls.h"
@@ -74,7 +75,7 @@ static bool ignores_task(const struct ringtap_direct_event *event)
 	bool ignores;
 
 	preempt_disable_notrace();
-	ignores = ringtap_probe_ignores_task(event);
+	ignores = ringtap_event_ignores_task(event, NULL);
 	preempt_enable_notrace();
 	return ignores;
 }
@@ -98,11 +99,18 @@ static noinline void record_with_memory(const struct ringtap_direct_event *event
 		return;
 	syscall_get_arguments(current, regs, args);
 	ringtap_user_memory_read(&memory, call, args, event->user_bytes);
-	RINGTAP_PROBE_RECORD(event, struct syscall_record,
+	RINGTAP_PROBE_RECORD(event, NULL, struct syscall_record,
 			     max(fixed_size + memory.size, sizeof(*entry)),
 			     assign_call(entry, nr, regs, false),
 			     ringtap_user_memory_put(&memory, (u8 *)entry,
 						     fixed_size));
+}
+
+static noinline void record_general(const struct ringtap_direct_event *event,
+				    int nr, struct pt_regs *regs, bool exiting)
+{
+	RINGTAP_PROBE_RECORD(event, NULL, struct syscall_record, sizeof(*entry),
+			     assign_call(entry, nr, regs, exiting));
 }
 
 static __always_inline void
@@ -129,10 +137,10 @@ record_call(const struct ringtap_syscall_table *table, struct pt_regs *regs,
 
 	if (!exiting && compat_user_mask(metadata(event)))
 		record_with_memory(event, nr, regs);
-	else
-		RINGTAP_PROBE_RECORD(event, struct syscall_record,
-				     sizeof(*entry),
-				     assign_call(entry, nr, regs, exiting));
+	else if (!RINGTAP_PROBE_TRY_INLINE(event, struct syscall_record,
+					   assign_call(entry, nr, regs,
+						       exiting)))
+		record_general(event, nr, regs, exiting);
 }
 
 static void probe_enter(void *table, struct pt_regs *regs, long id)

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Attaches the probes from generate.h to their tracepoints. */
+#include <linux/module.h>
+
 #include "preemption.h"
+#include "table.h"
 #include "tracepoints.h"
 
 static const struct ringtap_probe probes_start RINGTAP_PROBE_SECTION;
@@ -9,8 +12,15 @@ static const struct ringtap_probe *
 find_probe(const struct trace_event_call *call)
 {
 	const struct ringtap_probe *probe = &probes_start;
+	const struct module *mod = call->module;
 
-	if (!(call->flags & TRACE_EVENT_FL_TRACEPOINT) || call->module)
+	if (!(call->flags & TRACE_EVENT_FL_TRACEPOINT))
+		return NULL;
+	/*
+	 * A module from outside the kernel's tree may have a copy of a header,
+	 * with the same fields but other arguments.
+	 */
+	if (mod && test_bit(TAINT_OOT_MODULE, &mod->taints))
 		return NULL;
 
 	/*
@@ -49,7 +59,7 @@ static enum ringtap_refusal check(const struct ringtap_direct_event *event)
 
 	if (!probe)
 		return RINGTAP_REFUSAL_NO_PROBE;
-	if (!probe->function)
+	if (!probe->general)
 		return RINGTAP_REFUSAL_NOT_BUILT;
 	if (!ringtap_preemption_is_known())
 		return RINGTAP_REFUSAL_UNSAFE;
@@ -67,18 +77,20 @@ static enum ringtap_refusal check(const struct ringtap_direct_event *event)
 static int attach(struct ringtap_direct_event *event)
 {
 	const struct trace_event_call *call = event->file->event_call;
+	const struct ringtap_probe *probe = find_probe(call);
 
+	event->probe = event->is_inline && probe->inlined ? probe->inlined :
+							    probe->general;
 	event->preempt_offset =
 		ringtap_preempt_offset(ringtap_preemption_depth(call->tp));
-	return tracepoint_probe_register(call->tp, find_probe(call)->function,
-					 event);
+	return tracepoint_probe_register(call->tp, event->probe, event);
 }
 
 static void detach(struct ringtap_direct_event *event)
 {
 	const struct trace_event_call *call = event->file->event_call;
 
-	tracepoint_probe_unregister(call->tp, find_probe(call)->function, event);
+	tracepoint_probe_unregister(call->tp, event->probe, event);
 }
 
 const struct ringtap_direct_source ringtap_tracepoint_source = {

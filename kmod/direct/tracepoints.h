@@ -2,7 +2,7 @@
 #ifndef RINGTAP_DIRECT_TRACEPOINTS_H
 #define RINGTAP_DIRECT_TRACEPOINTS_H
 
-#include "probe.h"
+#include "event.h"
 
 extern const struct ringtap_direct_source ringtap_tracepoint_source;
 

@@ -179,6 +179,10 @@ struct ringtap_op {
 #define RINGTAP_FEATURE_HOLD_MODULES _BITUL(4)
 /* RINGTAP_SETUP_WATCH_TOP also enables RINGTAP_NOTICE_CLEARED. */
 #define RINGTAP_FEATURE_NOTICE_CLEARED _BITUL(5)
+/* The flags from RINGTAP_EVENT_FILTER to RINGTAP_EVENT_MODULES are supported. */
+#define RINGTAP_FEATURE_PROBE_FLAGS _BITUL(6)
+/* RINGTAP_IOC_CGROUP and RINGTAP_CONTEXT_CGROUP are supported. */
+#define RINGTAP_FEATURE_CGROUP _BITUL(7)
 
 /**
  * struct ringtap_version - the reply to RINGTAP_IOC_VERSION
@@ -205,8 +209,8 @@ struct ringtap_version {
 
 /*
  * The context fields that the direct lane can add to each event, in this order.
- * The task's name takes RINGTAP_COMM_SIZE bytes, and every other item is a
- * __u32.
+ * The task's name takes RINGTAP_COMM_SIZE bytes, the id of its cgroup is a
+ * __u64, and every other item is a __u32.
  */
 enum ringtap_context_item {
 	RINGTAP_CONTEXT_PID,
@@ -219,6 +223,7 @@ enum ringtap_context_item {
 	RINGTAP_CONTEXT_IPC_NS,
 	RINGTAP_CONTEXT_USER_NS,
 	RINGTAP_CONTEXT_CGROUP_NS,
+	RINGTAP_CONTEXT_CGROUP,
 	RINGTAP_NR_CONTEXT_ITEMS,
 };
 
@@ -251,6 +256,20 @@ struct ringtap_setup {
  * Return a positive &enum ringtap_refusal instead of failing with EOPNOTSUPP.
  */
 #define RINGTAP_EVENT_SAY_WHY _BITUL(2)
+/* Record only what passes the event's filter in the instance. */
+#define RINGTAP_EVENT_FILTER _BITUL(3)
+/* Follow the event with ftrace:kernel_stack, which must be on the lane. */
+#define RINGTAP_EVENT_KERNEL_STACK _BITUL(4)
+/* Follow the event with ftrace:user_stack, which must be on the lane. */
+#define RINGTAP_EVENT_USER_STACK _BITUL(5)
+/* Take the kernel stack only if the event passes its filter in the instance. */
+#define RINGTAP_EVENT_FILTER_STACK _BITUL(6)
+/*
+ * Accept an event of a loadable module, also while the recording runs. The lane
+ * drops the event when its module is unloaded, so the caller must add it again
+ * after the next RINGTAP_NOTICE_MODULE.
+ */
+#define RINGTAP_EVENT_MODULES _BITUL(7)
 
 /**
  * enum ringtap_refusal - why the direct lane does not accept an event
@@ -265,6 +284,10 @@ struct ringtap_setup {
  * @RINGTAP_REFUSAL_USER_BYTES: the event includes user memory, and
  *         RINGTAP_IOC_USER_BYTES has not been called
  * @RINGTAP_REFUSAL_PATTERN: an earlier RINGTAP_IOC_ADD_FUNCTIONS failed
+ * @RINGTAP_REFUSAL_NO_STACK: the event asks for a kind of stack that is not on
+ *         the lane
+ * @RINGTAP_REFUSAL_NO_FPROBE: the kernel has no fprobe that can stand in for
+ *         the function graph tracer
  *
  * Later versions of the module may add more reasons.
  */
@@ -277,6 +300,8 @@ enum ringtap_refusal {
 	RINGTAP_REFUSAL_OLD_KERNEL,
 	RINGTAP_REFUSAL_USER_BYTES,
 	RINGTAP_REFUSAL_PATTERN,
+	RINGTAP_REFUSAL_NO_STACK,
+	RINGTAP_REFUSAL_NO_FPROBE,
 };
 
 /**
@@ -318,6 +343,38 @@ struct ringtap_functions {
 	__u32 flags;
 	__u32 reserved;
 	char pattern[RINGTAP_NAME_SIZE];
+};
+
+/**
+ * struct ringtap_graph_functions - functions whose calls and returns to record
+ * @count: number of addresses; at most RINGTAP_MAX_GRAPH_FUNCTIONS
+ * @reserved: must be zero
+ * @addresses: address of an array of __u64, with values from ftrace's
+ *             available_filter_functions_addrs. A function that is given twice
+ *             is recorded twice.
+ */
+struct ringtap_graph_functions {
+	__u32 count;
+	__u32 reserved;
+	__aligned_u64 addresses;
+};
+
+#define RINGTAP_MAX_GRAPH_FUNCTIONS 16384
+
+/*
+ * Limit the ring lane too. This adds a cost to every context switch and
+ * wake-up, so set it only if that lane has more than markers to record.
+ */
+#define RINGTAP_CGROUP_RING _BITUL(0)
+
+/**
+ * struct ringtap_cgroup - limits a recording to the tasks in a cgroup
+ * @fd: a directory of the cgroup v2 hierarchy; its descendants count too
+ * @flags: RINGTAP_CGROUP_*
+ */
+struct ringtap_cgroup {
+	__s32 fd;
+	__u32 flags;
 };
 
 /*
@@ -494,6 +551,9 @@ struct ringtap_sync {
 	_IOW(RINGTAP_IOC_MAGIC, 0x4b, struct ringtap_functions)
 #define RINGTAP_IOC_USER_BYTES _IOW(RINGTAP_IOC_MAGIC, 0x4c, __u32)
 #define RINGTAP_IOC_HOLD_MODULES _IO(RINGTAP_IOC_MAGIC, 0x4d)
+#define RINGTAP_IOC_CGROUP _IOW(RINGTAP_IOC_MAGIC, 0x4e, struct ringtap_cgroup)
+#define RINGTAP_IOC_ADD_GRAPH \
+	_IOW(RINGTAP_IOC_MAGIC, 0x4f, struct ringtap_graph_functions)
 
 #define RINGTAP_IOC_SYNC _IOWR(RINGTAP_IOC_MAGIC, 0x60, struct ringtap_sync)
 

@@ -358,7 +358,7 @@ static void finish(void *state)
 const struct question functions_question = {
 	.name = "functions",
 	.summary = "the total and own time of each kernel function",
-	.own_options = "--folded -g -l -n --max-graph-depth",
+	.own_options = "--folded -g -l -n --max-graph-depth --cgroup",
 	.flags = QUESTION_OWN_EVENTS,
 	.needs = {
 		.events = { ENTRY_EVENTS, EXIT_EVENT },

@@ -553,7 +553,7 @@ const struct question latency_question = {
 	.summary = "the wait from wake-up to running, and who was in the way",
 	.needs = {
 		.events = { SWITCH_EVENT, "sched:sched_wakeup," WAKING_EVENT },
-		.record_options = "-e sched_switch -e sched_wakeup* -e sched_migrate_task " RECORD_TASKS " " RECORD_INTERRUPTS,
+		.record_options = "-e sched_switch -e 'sched_wakeup*' -e sched_migrate_task " RECORD_TASKS " " RECORD_INTERRUPTS,
 	},
 	.layout = {
 		.title = "From wake-up to running",

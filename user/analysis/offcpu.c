@@ -446,7 +446,7 @@ const struct question offcpu_question = {
 	.own_options = "--folded --user-stacks",
 	.needs = {
 		.events = { SWITCH_EVENT },
-		.record_options = "-e sched_switch -R stacktrace -e sched_waking -e sched_wakeup " RECORD_TASKS " " RECORD_INTERRUPTS,
+		.record_options = "-e sched_switch -R 'stacktrace if prev_state & 255' -e sched_waking -e sched_wakeup " RECORD_TASKS " " RECORD_INTERRUPTS,
 	},
 	.layout = {
 		.title = "Time blocked, until the wake-up",

@@ -419,7 +419,7 @@ static void free_row(struct row *row)
 const struct question syscalls_question = {
 	.name = "syscalls",
 	.summary = "the count, errors and time of each system call",
-	.own_options = "--arch",
+	.own_options = "--arch --cgroup",
 	.flags = QUESTION_OWN_EVENTS,
 	.needs = {
 		.events = { RAW_ENTRY "," NAMED_ENTRIES, RAW_EXIT "," NAMED_EXITS },

@@ -63,6 +63,7 @@ struct tap {
  * @ftrace: the configured ftrace state, with tracing off
  * @trace: the description of the trace so far
  * @context: RINGTAP_CONTEXT_* bits for events of the direct lane
+ * @cgroup_fd: the directory of the cgroup to record, or -1; not owned
  * @buffer_size: the requested buffer size for each CPU, in bytes
  * @max_packet_size: the requested limit, or 0; a packet is still at least as
  *                   large as its events need
@@ -72,6 +73,7 @@ struct capture_config {
 	const struct ftrace *ftrace;
 	const struct trace *trace;
 	u32 context;
+	int cgroup_fd;
 	u64 buffer_size;
 	u64 max_packet_size;
 	bool keeps_newest;
@@ -84,10 +86,16 @@ struct capture;
  * @add_functions: makes the direct lane's function tracer trace a glob, or with
  *                 @hide, exclude it. Returns 0 or a negative errno. NULL
  *                 without the module.
- * @add_event: assigns a class to a lane, and logs nothing. Returns 0, -EEXIST
- *             if the lane has the class already, or another negative errno. The
+ * @add_event: assigns a class to a lane, and logs nothing. @flags are
+ *             RINGTAP_EVENT_* bits for the direct lane. Returns 0, -EEXIST if
+ *             the lane has the class already, or another negative errno. The
  *             direct lane may also return an &enum ringtap_refusal.
- * @allocate: allocates the buffers, and sets &capture.buffer_size
+ * @limit_ring: applies &capture_config.cgroup_fd to the ring lane too. NULL
+ *              without the module.
+ * @add_graph: makes the direct lane record the calls and returns of functions,
+ *             until the next @stop. NULL without the module.
+ * @allocate: allocates the buffers, with @has_direct also those of the direct
+ *            lane, and sets &capture.buffer_size
  * @has_been_online: returns whether an offline CPU may have events
  * @open_tap: opens the tap of a CPU that is online or has been online
  * @own_thread: marks the calling thread as part of the recorder
@@ -105,8 +113,11 @@ struct capture_ops {
 			     bool hide);
 	int (*add_event)(struct capture *capture,
 			 const struct event_class *class,
-			 enum ringtap_lane_id lane);
-	int (*allocate)(struct capture *capture);
+			 enum ringtap_lane_id lane, u32 flags);
+	int (*limit_ring)(struct capture *capture);
+	int (*add_graph)(struct capture *capture, const u64 *addresses,
+			 size_t count);
+	int (*allocate)(struct capture *capture, bool has_direct);
 	bool (*has_been_online)(struct capture *capture, u32 cpu);
 	struct tap *(*open_tap)(struct capture *capture, u32 cpu);
 	void (*own_thread)(struct capture *capture);

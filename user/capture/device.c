@@ -192,7 +192,10 @@ u32 device_prepare_direct(int fd, const struct instance *instance)
 	if ((features & RINGTAP_FEATURE_USER_BYTES) &&
 	    !instance_get_syscall_bytes(instance, &bytes))
 		ioctl(fd, RINGTAP_IOC_USER_BYTES, &bytes);
-	return features & RINGTAP_FEATURE_SAY_WHY ? RINGTAP_EVENT_SAY_WHY : 0;
+	return (features & RINGTAP_FEATURE_SAY_WHY ? RINGTAP_EVENT_SAY_WHY :
+						     0) |
+	       (features & RINGTAP_FEATURE_PROBE_FLAGS ? RINGTAP_EVENT_MODULES :
+							 0);
 }
 
 /* Returns 0, an &enum ringtap_refusal, or a negative errno. */

@@ -16,7 +16,6 @@
 
 struct module_capture {
 	struct capture capture;
-	bool has_direct_events;
 	u32 direct_flags;
 	struct ringtap_buffers lanes[RINGTAP_NR_LANES];
 };
@@ -34,16 +33,52 @@ static int request(const struct capture *capture, unsigned long code,
 }
 
 static int add_event(struct capture *capture, const struct event_class *class,
-		     enum ringtap_lane_id lane)
+		     enum ringtap_lane_id lane, u32 flags)
 {
-	struct module_capture *module = to_module(capture);
-	bool is_direct = lane == RINGTAP_LANE_DIRECT;
-	int ret = device_add_event(capture->notification_fd, class, lane,
-				   is_direct ? module->direct_flags : 0);
+	u32 usual = to_module(capture)->direct_flags;
 
-	if (!ret && is_direct)
-		module->has_direct_events = true;
-	return ret;
+	if (lane != RINGTAP_LANE_DIRECT)
+		return device_add_event(capture->notification_fd, class, lane,
+					0);
+	/* A module that lacks one of these flags lacks them all. */
+	if (flags & ~RINGTAP_EVENT_ONLY_ASK && !(usual & RINGTAP_EVENT_MODULES))
+		return -EOPNOTSUPP;
+	return device_add_event(capture->notification_fd, class, lane,
+				usual | flags);
+}
+
+static int set_cgroup(struct capture *capture, u32 flags)
+{
+	struct ringtap_cgroup cgroup = { capture->config.cgroup_fd, flags };
+	int err = request(capture, RINGTAP_IOC_CGROUP, &cgroup);
+
+	return err ? fail_with(err, "the module cannot apply --cgroup") : 0;
+}
+
+static int limit_ring(struct capture *capture)
+{
+	return set_cgroup(capture, RINGTAP_CGROUP_RING);
+}
+
+static int add_graph(struct capture *capture, const u64 *addresses,
+		     size_t count)
+{
+	size_t done;
+	int err = 0;
+
+	for (done = 0; done < count && !err;
+	     done += RINGTAP_MAX_GRAPH_FUNCTIONS) {
+		struct ringtap_graph_functions graph = {
+			.count = min_u64(count - done,
+					 RINGTAP_MAX_GRAPH_FUNCTIONS),
+			.addresses = (uintptr_t)(addresses + done),
+		};
+
+		err = request(capture, RINGTAP_IOC_ADD_GRAPH, &graph);
+	}
+	return err ? fail("the module cannot hook the functions: %s; --lane ring uses ftrace's own tracer",
+			  strerror(-err)) :
+		     0;
 }
 
 static int add_functions(struct capture *capture, const char *pattern,
@@ -91,7 +126,7 @@ static struct ringtap_buffers choose_geometry(
 	return geometry;
 }
 
-static int allocate(struct capture *capture)
+static int allocate(struct capture *capture, bool has_direct)
 {
 	struct module_capture *module = to_module(capture);
 	unsigned int flags = INSTANCE_WATCH_MODULE;
@@ -107,7 +142,7 @@ static int allocate(struct capture *capture)
 		struct ringtap_buffers *geometry = &module->lanes[lane];
 		int err;
 
-		if (lane == RINGTAP_LANE_DIRECT && !module->has_direct_events)
+		if (lane == RINGTAP_LANE_DIRECT && !has_direct)
 			continue;
 		*geometry = choose_geometry(&capture->config, lane);
 		err = request(capture, RINGTAP_IOC_ALLOCATE, geometry);
@@ -242,6 +277,8 @@ static void close_capture(struct capture *capture)
 static const struct capture_ops module_ops = {
 	.add_event = add_event,
 	.add_functions = add_functions,
+	.limit_ring = limit_ring,
+	.add_graph = add_graph,
 	.allocate = allocate,
 	.has_been_online = has_been_online,
 	.open_tap = open_tap,
@@ -255,6 +292,24 @@ static const struct capture_ops module_ops = {
 	.close = close_capture,
 };
 
+static int set_up(struct capture *capture, struct ringtap_setup *setup)
+{
+	const struct capture_config *config = &capture->config;
+	int err;
+
+	if ((config->cgroup_fd >= 0 ||
+	     config->context & 1u << RINGTAP_CONTEXT_CGROUP) &&
+	    !(device_features(capture->notification_fd) &
+	      RINGTAP_FEATURE_CGROUP))
+		return fail(
+			"the loaded module is too old for cgroups; `sudo rmmod ringtap`, and load the module that came with this program");
+	err = request(capture, RINGTAP_IOC_SETUP, setup);
+	if (err)
+		return fail_with(err, "the module cannot record in %s",
+				 config->ftrace->instance.path);
+	return config->cgroup_fd >= 0 ? set_cgroup(capture, 0) : 0;
+}
+
 /* Takes ownership of @device_fd, even on failure. */
 struct capture *module_capture_open(int device_fd,
 				    const struct capture_config *config)
@@ -263,7 +318,6 @@ struct capture *module_capture_open(int device_fd,
 	const struct ftrace *ftrace = config->ftrace;
 	struct ringtap_setup setup = { .abi = RINGTAP_ABI_VERSION,
 				       .context = config->context };
-	int err;
 
 	module->capture = (struct capture){ &module_ops, *config,
 					    .is_module = true,
@@ -289,13 +343,11 @@ struct capture *module_capture_open(int device_fd,
 	snprintf(setup.instance, sizeof(setup.instance), "%s",
 		 ftrace->instance.name);
 
-	err = request(&module->capture, RINGTAP_IOC_SETUP, &setup);
-	if (!err) {
+	if (!set_up(&module->capture, &setup)) {
 		module->direct_flags = device_prepare_direct(device_fd,
 							     &ftrace->instance);
 		return &module->capture;
 	}
-	log_error(err, "the module cannot record in %s", ftrace->instance.path);
 	close_capture(&module->capture);
 	return NULL;
 }

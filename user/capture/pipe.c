@@ -259,7 +259,7 @@ static bool has_been_online(struct capture *capture, u32 cpu)
 }
 
 static int add_event(struct capture *capture, const struct event_class *class,
-		     enum ringtap_lane_id lane)
+		     enum ringtap_lane_id lane, u32 flags)
 {
 	struct pipe_capture *pipe = to_pipe(capture);
 	u32 i;
@@ -344,7 +344,7 @@ static int stop(struct capture *capture)
 	return 0;
 }
 
-static int allocate(struct capture *capture)
+static int allocate(struct capture *capture, bool has_direct)
 {
 	return capture_open_watch(capture, INSTANCE_WATCH_MAY_READ);
 }

@@ -5,6 +5,8 @@
 #include "util/mem.h"
 
 #define REBUILD "build the module again with the headers of the running kernel"
+#define RELOAD \
+	"`sudo rmmod ringtap`, and load the module that came with this program"
 #define UPGRADE "use a ringtap that is newer than this kernel"
 
 static const struct explanation {
@@ -28,8 +30,13 @@ static const struct explanation {
 	  "record with a smaller --syscall-bytes" },
 	{ RINGTAP_REFUSAL_PATTERN,
 	  "the module cannot use a pattern of -l or -n", NULL },
+	{ RINGTAP_REFUSAL_NO_STACK,
+	  "the module cannot take such a stack on this machine", NULL },
+	{ RINGTAP_REFUSAL_NO_FPROBE,
+	  "the module needs the fprobes of Linux 6.14 for it", NULL },
+	{ -EBUSY, "the loaded module takes no events after the start", RELOAD },
 	{ -EOPNOTSUPP, "the loaded module refuses, and is too old to say why",
-	  "`sudo rmmod ringtap`, and load the module that came with this program" },
+	  RELOAD },
 	{ -ENOMEM, "the module is out of memory", "free some memory" },
 	/* This last entry matches every other refusal. */
 	{ 0, "the module refuses for a reason that this program does not know",

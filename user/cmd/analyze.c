@@ -14,7 +14,7 @@
 
 /* The options that are of use only with a recording. */
 #define LIVE_OPTIONS \
-	"-o --duration -F -b --no-module --user-stacks --max-graph-depth"
+	"-o --duration -F -b --cgroup --no-module --user-stacks --max-graph-depth"
 
 enum {
 	OPT_TASK = FIRST_LONG_OPTION,
@@ -28,6 +28,7 @@ enum {
 	OPT_SALVAGE,
 	OPT_ARCH,
 	OPT_DURATION,
+	OPT_CGROUP,
 	OPT_NO_MODULE,
 	OPT_USER_STACKS,
 	OPT_MAX_GRAPH_DEPTH,
@@ -66,6 +67,8 @@ static const struct cli_option options_table[] = {
 	{ 'o', "output", "OUT", "keep the trace" },
 	{ OPT_DURATION, "duration", "TIME", "stop after this long" },
 	{ 'F', NULL, NULL, "only COMMAND, and the tasks that it starts" },
+	{ OPT_CGROUP, "cgroup", "PATH",
+	  "syscalls, functions: only the tasks in this cgroup" },
 	{ 'b', NULL, "SIZE", "the buffer size per CPU; a bare number is KiB" },
 	{ OPT_NO_MODULE, "no-module", NULL, "read ftrace from user space" },
 	{ OPT_USER_STACKS, "user-stacks", NULL,
@@ -169,6 +172,8 @@ static int take_option(void *context, int id, char *text)
 				    text);
 	case OPT_DURATION:
 		return pass_on(live, "--duration", text);
+	case OPT_CGROUP:
+		return pass_on(live, "--cgroup", text);
 	case 'b':
 		return pass_on(live, "-b", text);
 	case OPT_NO_MODULE:

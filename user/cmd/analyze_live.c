@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <wordexp.h>
 
 #include "buffer/spool.h"
 #include "cmd/analyze_live.h"
@@ -20,23 +21,20 @@ static void make_arguments(struct strings *words,
 			   const struct question *question,
 			   const struct live_options *live, const char *output)
 {
-	struct strings needed = {};
+	wordexp_t needed = {};
 	char **word;
 	size_t i;
 
 	strings_add(words, "record");
-	strings_split(&needed, question->needs.record_options, " ");
-	for (i = 0; i < needed.count; i++) {
-		strings_add(words, needed.items[i]);
+	wordexp(question->needs.record_options, &needed, WRDE_NOCMD);
+	for (i = 0; i < needed.we_wordc; i++) {
+		strings_add(words, needed.we_wordv[i]);
 		if (i == NR_LEADING_WORDS - 1)
 			vec_for_each(word, &live->passed_on)
 				strings_add(words, *word);
 	}
-	strings_free(&needed);
+	wordfree(&needed);
 
-	/* These take the ring lane, where every event would get a user stack. */
-	if (strings_have(&live->passed_on, "--user-stacks"))
-		strings_split(words, "-v -e irq_vectors", " ");
 	if (live->only_command && question->flags & QUESTION_OWN_EVENTS)
 		strings_add(words, "-Fc");
 	if (!live->output)

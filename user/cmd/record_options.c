@@ -21,6 +21,7 @@ enum {
 	OPT_MODULE,
 	OPT_MAX_GRAPH_DEPTH,
 	OPT_FUNC_STACK,
+	OPT_CGROUP,
 	OPT_NO_FILTER,
 	OPT_USER,
 	OPT_DURATION,
@@ -51,7 +52,7 @@ const struct cli_option record_option_table[] = {
 	{ OPT_UPROBE, "uprobe", "DEF",
 	  "define a user-space probe, and record it" },
 	{ OPT_CONTEXT, "context", "ITEM,...",
-	  "add pid, comm, vpid, vtid, pid_ns, ... to CTF events" },
+	  "add pid, comm, vpid, cgroup, pid_ns, ... to CTF events" },
 	{ OPT_SYSCALL_BYTES, "syscall-bytes", "N",
 	  "record up to N bytes of a path or a write; 0 for none" },
 
@@ -76,6 +77,8 @@ const struct cli_option record_option_table[] = {
 	{ 'F', NULL, NULL, "trace only COMMAND" },
 	{ 'P', NULL, "PID,...", "trace only these tasks" },
 	{ 'c', NULL, NULL, "with -F or -P, also trace child tasks" },
+	{ OPT_CGROUP, "cgroup", "PATH",
+	  "trace only the tasks in this cgroup, and below it" },
 	{ 'M', NULL, "MASK", "trace only the CPUs of this hex mask" },
 	{ OPT_NO_FILTER, "no-filter", NULL,
 	  "also record ringtap's own activity" },
@@ -397,6 +400,12 @@ static int take_option(void *context, int id, char *text)
 	case 'F':
 		options->only_command = true;
 		return 0;
+	case OPT_CGROUP:
+		if (options->cgroup)
+			return fail(
+				"a recording has one cgroup, and --cgroup is given twice; give a parent of both");
+		options->cgroup = text;
+		return *text ? 0 : fail("the path of --cgroup is empty");
 	case OPT_NO_FILTER:
 		options->show_own_activity = true;
 		return 0;
@@ -483,6 +492,11 @@ static int check_combination(const struct record_options *options)
 		return fail(
 			"--context needs the direct lane, which %s turns off",
 			options->no_module ? "--no-module" : "--lane ring");
+	if (options->cgroup &&
+	    (options->no_module || tracer_is_latency(tracer)))
+		return fail("--cgroup needs the module, which %s does not use",
+			    options->no_module ? "--no-module" :
+						 "a latency tracer");
 	return config->user_stacks ? check_user_stacks(options) : 0;
 }
 

@@ -75,6 +75,35 @@ int events_set_filters(const struct instance *instance,
 	return 0;
 }
 
+/*
+ * The direct lane can stand in for one kind of trigger, which only takes a stack.
+ * Returns its condition, "" if it has none, or NULL for any other trigger.
+ */
+const char *stack_trigger_condition(const char *trigger)
+{
+	static const char conditional[] = "stacktrace if ";
+
+	if (streq(trigger, "stacktrace"))
+		return "";
+	if (!starts_with(trigger, conditional))
+		return NULL;
+	trigger += strlen(conditional);
+	trigger += strspn(trigger, " ");
+	/* To ftrace, the filter "0" means no filter. */
+	return *trigger && *trigger != '0' ? trigger : NULL;
+}
+
+/* The direct lane finds the condition in the event's filter, which is free. */
+static int set_stack_condition(const struct instance *instance,
+			       const struct selected_event *event,
+			       const char *trigger)
+{
+	const char *condition = stack_trigger_condition(trigger);
+	char *file __autofree = event_file(event, "filter");
+
+	return *condition ? instance_try_set(instance, file, condition) : 0;
+}
+
 static int set_trigger(const struct instance *instance,
 		       const struct selected_event *event, const char *trigger)
 {
@@ -87,8 +116,11 @@ static int set_trigger(const struct instance *instance,
 		return fail(
 			"'%s' removes a trigger, and a new instance has none",
 			trigger);
-	err = instance_append(instance, file, trigger,
-			      *trigger == '!' ? NULL : removal);
+	if (event->is_direct)
+		err = set_stack_condition(instance, event, trigger);
+	else
+		err = instance_append(instance, file, trigger,
+				      *trigger == '!' ? NULL : removal);
 	reason = err ? explain(instance, trigger, err) : NULL;
 	return err ? fail("the kernel refuses the trigger '%s' for %s:%s: %s",
 			  trigger, event->system, event->name, reason) :
@@ -151,19 +183,13 @@ bool event_has_triggers(const struct instance *instance,
 	return !instance_get(instance, file, &value) && value.size;
 }
 
-/*
- * Returns whether the event already has a filter or a trigger in an instance
- * that ringtap did not create.
- */
-bool event_has_settings(const struct instance *instance,
-			const struct selected_event *event)
+bool event_has_filter(const struct instance *instance,
+		      const struct selected_event *event)
 {
-	char *filter __autofree = event_file(event, "filter");
+	char *file __autofree = event_file(event, "filter");
 	struct buf value __autobuf = {};
 
-	return !instance->is_new && ((!instance_get(instance, filter, &value) &&
-				      !streq(value.data, "0")) ||
-				     event_has_triggers(instance, event));
+	return !instance_get(instance, file, &value) && !streq(value.data, "0");
 }
 
 static bool has_on_off_command(const struct strings *commands)
@@ -211,10 +237,19 @@ const char *why_ring_for_all(const struct instance *instance,
 		return "a trigger turns tracing or events on or off";
 	if (config->keep)
 		return "-k keeps the instance";
-	if (config->event_stacks || config->user_stacks_for_all ||
-	    has_option(instance, config, "stacktrace") ||
-	    (!config->user_stacks &&
-	     has_option(instance, config, "userstacktrace")))
-		return "only ftrace can add stack traces";
 	return NULL;
+}
+
+/* Returns the RINGTAP_EVENT_* bits of the stacks that every event gets. */
+u32 stacks_for_all(const struct instance *instance,
+		   const struct ftrace_config *config)
+{
+	bool has_user = config->user_stacks ?
+				config->user_stacks_for_all :
+				has_option(instance, config, "userstacktrace");
+
+	return (has_user ? RINGTAP_EVENT_USER_STACK : 0) |
+	       (has_option(instance, config, "stacktrace") ?
+			RINGTAP_EVENT_KERNEL_STACK :
+			0);
 }

@@ -16,8 +16,11 @@ int event_enable(const struct instance *instance,
 		 const struct selected_event *event);
 bool event_has_triggers(const struct instance *instance,
 			const struct selected_event *event);
-bool event_has_settings(const struct instance *instance,
-			const struct selected_event *event);
+bool event_has_filter(const struct instance *instance,
+		      const struct selected_event *event);
+const char *stack_trigger_condition(const char *trigger);
+u32 stacks_for_all(const struct instance *instance,
+		   const struct ftrace_config *config);
 const char *why_ring_for_all(const struct instance *instance,
 			     const struct ftrace_config *config);
 

@@ -146,7 +146,7 @@ static int expand_regex(struct buf *words, const char *pattern,
 	strings_split(&lines, buf_text(&text), "\n");
 	vec_for_each(line, &lines)
 		if (is_in_module(*line, module) &&
-		    !starts_with(*line, "__ftrace_invalid_address__") &&
+		    !starts_with(*line, INVALID_FUNCTION) &&
 		    regex_matches_whole(&regex, *line))
 			add_word(words, *line, module);
 	strings_free(&lines);

@@ -5,6 +5,9 @@
 
 #include "ftrace/undo.h"
 
+/* ftrace lists some call sites that it cannot trace, under such names. */
+#define INVALID_FUNCTION "__ftrace_invalid_address__"
+
 const char *function_pattern_suffix(const char *pattern);
 bool function_pattern_has_command(const char *pattern);
 bool function_patterns_choose(const struct strings *patterns);

@@ -114,6 +114,19 @@ int check_requests(const struct event_requests *requests,
 	return 0;
 }
 
+/* Returns whether a request matches no event yet, as -i allows. */
+bool requests_await_events(const struct event_requests *requests,
+			   const struct strings *catalog)
+{
+	const struct event_request *request;
+
+	vec_for_each(request, requests)
+		if (!request->excluded && !matches_any(request, catalog) &&
+		    !pattern_matches(request->pattern, "ftrace", "print"))
+			return true;
+	return false;
+}
+
 /*
  * Returns whether one of @commands has an enable_event for @entry. @commands
  * are triggers or function patterns.

@@ -12,6 +12,7 @@
  * @enabled: the event is recorded; otherwise it may only fire triggers
  * @may_appear: a trigger or another program may enable the event later
  * @has_user_stacks: a request before --user-stacks has selected it
+ * @is_direct: it is on the direct lane, and so not enabled in ftrace
  * @filtered_by: the last matching request that has a filter, or NULL
  * @triggers: its triggers, without duplicates; the requests own the strings
  */
@@ -21,6 +22,7 @@ struct selected_event {
 	bool enabled;
 	bool may_appear;
 	bool has_user_stacks;
+	bool is_direct;
 	const struct event_request *filtered_by;
 	VEC(const char *) triggers;
 };
@@ -33,6 +35,8 @@ struct selection {
 /* @catalog lists the kernel's events, each as "system:event". */
 int check_requests(const struct event_requests *requests,
 		   const struct strings *catalog);
+bool requests_await_events(const struct event_requests *requests,
+			   const struct strings *catalog);
 void select_events(const struct ftrace_config *config,
 		   const struct strings *catalog, struct selection *selection);
 void selection_check_exclusions(const struct ftrace_config *config,

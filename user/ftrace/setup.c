@@ -9,7 +9,6 @@
 #include "ftrace/top.h"
 #include "ftrace/tracefs.h"
 #include "ftrace/tracer.h"
-#include "ftrace/user_stacks.h"
 #include "util/io.h"
 #include "util/log.h"
 #include "util/units.h"
@@ -178,8 +177,6 @@ static int set_basics(const struct instance *instance,
 	if (instance->is_new &&
 	    instance_has(instance, "options/userstacktrace") &&
 	    instance_set(instance, "options/userstacktrace", "0"))
-		return -1;
-	if (config->user_stacks && user_stacks_enable(instance))
 		return -1;
 	if (!instance->is_new && !config->event_stacks)
 		return 0;

@@ -91,10 +91,13 @@ static bool are_globs(const struct strings *patterns)
  */
 const char *tracer_why_ring(const struct ftrace_config *config)
 {
-	if (!config->tracer || !streq(config->tracer, "function"))
+	if (!config->tracer || (!streq(config->tracer, "function") &&
+				!streq(config->tracer, "function_graph")))
 		return "the module has no probe";
 	if (config->function_stacks)
-		return "only ftrace can add stack traces";
+		return "only ftrace can add stack traces to functions";
+	if (config->graph_functions.count || config->max_graph_depth)
+		return "-g and --max-graph-depth are for ftrace's own tracer";
 	if (config->instance)
 		return "-B names an instance";
 	if (config->options.count || config->no_function_trace)

@@ -34,7 +34,8 @@ static void free_chunk(struct chunk *chunk)
 struct chunk *chunk_open(struct session *session, struct store *store)
 {
 	const struct lanes *lanes = &session->lanes;
-	unsigned int nr_lanes = lanes_use_direct(lanes) + lanes_use_ring(lanes);
+	unsigned int nr_lanes = lanes_have_direct_buffers(lanes) +
+				lanes_use_ring(lanes);
 	struct chunk *chunk = xzalloc(sizeof(*chunk));
 	struct ctf_totals unused = {};
 

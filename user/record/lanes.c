@@ -1,140 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <fcntl.h>
 
 #include "ftrace/events.h"
-#include "ftrace/mount.h"
 #include "ftrace/tracefs.h"
-#include "ftrace/tracer.h"
+#include "ftrace/user_stacks.h"
+#include "record/lane_events.h"
+#include "record/lane_tracer.h"
 #include "record/lanes.h"
 #include "schema/pattern.h"
-#include "util/io.h"
 #include "util/log.h"
 
 #define MAX_EVENTS_NAMED 4
-
-/* Returns 0 or a negative errno. The trace owns the class in *@loaded. */
-static int load_class(struct lanes *lanes, const char *system, const char *name,
-		      struct event_class **loaded)
-{
-	struct buf format __autobuf = {};
-	int err = tracefs_read_format(system, name, &format);
-	struct event_class *class;
-
-	if (err)
-		return err;
-	class = event_class_parse(system, format.data, lanes->trace->long_size);
-	if (!class)
-		return -EINVAL;
-
-	/*
-	 * Keep the recorder's own sched events. Analyses need every switch and
-	 * wake-up, and these events cannot cause a feedback loop.
-	 */
-	if (!lanes->options->show_own_activity && !streq(system, "sched"))
-		class->plan->flags |= RINGTAP_EVENT_HIDE_OWN;
-	*loaded = schema_add(&lanes->trace->schema, class);
-	return *loaded ? 0 : -EINVAL;
-}
-
-/*
- * Adds an event to the direct lane if possible, and otherwise to the ring lane.
- * If @why->text is set on entry, the direct lane is not tried. If the direct
- * lane refuses the event, @why is set to the reason.
- *
- * Returns the lane, or a negative errno.
- */
-static int add_event(struct lanes *lanes, const char *system, const char *name,
-		     struct ring_cause *why)
-{
-	const struct capture_ops *ops = lanes->capture->ops;
-	struct event_class *class = NULL;
-	int ret = load_class(lanes, system, name, &class);
-
-	if (ret)
-		return ret;
-	ret = why->text ? 0 :
-			  ops->add_event(lanes->capture, class,
-					 RINGTAP_LANE_DIRECT);
-	if (ret)
-		*why = ring_cause_of_refusal(ret);
-	if (why->text)
-		return ops->add_event(lanes->capture, class, RINGTAP_LANE_RING) ?:
-			       RINGTAP_LANE_RING;
-
-	class->context = lanes->options->context;
-	if (streq(system, "ftrace"))
-		lanes->direct_functions = true;
-	else
-		vec_push(&lanes->direct, xasprintf("%s:%s", system, name));
-	return RINGTAP_LANE_DIRECT;
-}
 
 static void count_on_ring(struct lanes *lanes, const char *system,
 			  const char *name, struct ring_cause why)
 {
 	lanes->nr_ring++;
 	ring_causes_add(&lanes->causes, why, xasprintf("%s:%s", system, name));
-}
-
-/*
- * Passes the patterns of -l and -n to the direct lane. Returns 0 or a
- * RINGTAP_REFUSAL_* value. After a refusal, ftrace's function tracer is used
- * instead, and setting that up reports any error in a pattern.
- */
-static int add_function_patterns(const struct lanes *lanes)
-{
-	const struct ftrace_config *config = &lanes->options->ftrace;
-	struct capture *capture = lanes->capture;
-	char **pattern;
-	int err = 0;
-
-	vec_for_each(pattern, &config->functions)
-		err = err   ?:
-			      capture->ops->add_functions(capture, *pattern,
-							  false);
-	vec_for_each(pattern, &config->hidden_functions)
-		err = err   ?:
-			      capture->ops->add_functions(capture, *pattern,
-							  true);
-	if (err == -EOPNOTSUPP)
-		return RINGTAP_REFUSAL_OLD_KERNEL;
-	return err ? RINGTAP_REFUSAL_PATTERN : 0;
-}
-
-/*
- * Adds the classes of the "ftrace" system, which markers, stack traces,
- * trace_printk() and the tracers use.
- */
-static int add_tracer_events(struct lanes *lanes, const char *common_cause)
-{
-	const struct ftrace_config *config = &lanes->options->ftrace;
-	struct ring_cause tracer_cause = { common_cause ?:
-						   tracer_why_ring(config) };
-	struct ring_cause no_probe =
-		ring_cause_of_refusal(RINGTAP_REFUSAL_NO_PROBE);
-	char *folder __autofree = tracefs_path("events/ftrace");
-	struct strings names = {};
-	int err = tracefs_list_system("ftrace", &names);
-	int refusal = tracer_cause.text ? 0 : add_function_patterns(lanes);
-	char **name;
-
-	if (refusal)
-		tracer_cause = ring_cause_of_refusal(refusal);
-	vec_for_each(name, &names) {
-		int ret = add_event(lanes, "ftrace", *name,
-				    streq(*name, "function") ? &tracer_cause :
-							       &no_probe);
-
-		if (ret < 0 && ret != -ENOTDIR)
-			err = ret;
-	}
-	if (config->tracer && tracer_cause.text)
-		ring_causes_add(&lanes->causes, tracer_cause,
-				xasprintf("the %s tracer", config->tracer));
-	strings_free(&names);
-	return err ? fail_with(err, "cannot load the formats in %s", folder) :
-		     0;
 }
 
 static void skip_event(struct selected_event *event, int err)
@@ -147,23 +29,42 @@ static void skip_event(struct selected_event *event, int err)
 		warning("cannot record %s:%s: %s", event->system, event->name,
 			strerror(-err));
 	event->enabled = false;
-	event->filtered_by = NULL;
 }
 
-/* Returns the reason why @event needs the ring lane, or NULL. */
+/*
+ * Returns the reason why @event needs the ring lane. Otherwise returns NULL, and
+ * sets *@flags to the RINGTAP_EVENT_* bits for the direct lane.
+ */
 static const char *why_ring(const struct lanes *lanes,
-			    const struct selected_event *event)
+			    const struct selected_event *event, u32 *flags)
 {
-	if (event->has_user_stacks)
-		return "only ftrace can add stack traces";
-	if (event->filtered_by)
-		return "only ftrace can apply a filter";
-	if (event->triggers.count)
-		return "only ftrace can fire a trigger";
+	const struct instance *instance = &lanes->ftrace->instance;
+	const char *condition;
+
 	if (event->may_appear)
 		return "-a or a trigger can enable events later";
-	if (event_has_settings(&lanes->ftrace->instance, event))
-		return "the instance has a filter or a trigger of its own";
+	if (!instance->is_new && event_has_triggers(instance, event))
+		return "the instance has a trigger of its own";
+
+	*flags = lanes->stacks_for_all;
+	if (event->has_user_stacks)
+		*flags |= RINGTAP_EVENT_USER_STACK;
+	if (event->filtered_by ||
+	    (!instance->is_new && event_has_filter(instance, event)))
+		*flags |= RINGTAP_EVENT_FILTER;
+	if (!event->triggers.count)
+		return NULL;
+
+	/*
+	 * A trigger fires even for an event that its filter drops, and its
+	 * stack comes in addition to that of -T.
+	 */
+	condition = stack_trigger_condition(event->triggers.items[0]);
+	if (!condition || event->triggers.count > 1 ||
+	    *flags & (RINGTAP_EVENT_FILTER | RINGTAP_EVENT_KERNEL_STACK))
+		return "only ftrace can fire this trigger";
+	*flags |= RINGTAP_EVENT_KERNEL_STACK |
+		  (*condition ? RINGTAP_EVENT_FILTER_STACK : 0);
 	return NULL;
 }
 
@@ -177,23 +78,25 @@ static void add_selection(struct lanes *lanes, struct selection *selection,
 	struct selected_event *event;
 
 	vec_for_each(event, selection) {
-		u32 tags = lanes->trace->schema.tags;
+		u32 tags = lanes->trace->schema.tags, flags = 0;
 		struct ring_cause why = {};
 		int lane;
 
 		if (!event->enabled && !event->may_appear)
 			continue;
-		why.text = common_cause ?: why_ring(lanes, event);
-		lane = add_event(lanes, event->system, event->name, &why);
+		why.text = common_cause ?: why_ring(lanes, event, &flags);
+		lane = lane_add_event(lanes, event->system, event->name, flags,
+				      &why);
 		/*
 		 * The schema's tags affect the names of other events, so an
 		 * event that is declared but not enabled must not add any.
 		 */
 		if (!event->enabled)
 			lanes->trace->schema.tags = tags;
+		event->is_direct = lane == RINGTAP_LANE_DIRECT;
 		if (lane < 0)
 			skip_event(event, lane);
-		else if (lane == RINGTAP_LANE_DIRECT)
+		else if (event->is_direct)
 			event->enabled = false;
 		else if (event->enabled)
 			count_on_ring(lanes, event->system, event->name, why);
@@ -204,27 +107,59 @@ static void add_selection(struct lanes *lanes, struct selection *selection,
  * ftrace adds user stacks to all the events of an instance or to none. Call this
  * after add_selection(), when only the ring lane's events are enabled.
  */
-static void warn_of_extra_stacks(const struct ftrace_config *config,
-				 const struct selection *selection)
+static int set_ring_user_stacks(const struct lanes *lanes,
+				const struct selection *selection)
 {
+	const struct ftrace_config *config = &lanes->options->ftrace;
 	struct ring_cause extra = {
 		"ftrace adds them to every event on the ring lane"
 	};
+	bool is_needed = config->user_stacks_for_all;
 	const struct selected_event *event;
 	char *text __autofree = NULL;
 
-	if (!config->user_stacks || config->user_stacks_for_all)
-		return;
 	vec_for_each(event, selection)
-		if (event->enabled && !event->has_user_stacks)
+		is_needed |= event->has_user_stacks && !event->is_direct;
+	if (!is_needed)
+		return 0;
+
+	vec_for_each(event, selection)
+		if (event->enabled && !event->has_user_stacks &&
+		    !config->user_stacks_for_all)
 			vec_push(&extra.events,
 				 xasprintf("%s:%s", event->system,
 					   event->name));
-	if (!extra.events.count)
-		return;
 	text = ring_cause_describe(&extra, MAX_EVENTS_NAMED);
-	warning("events after --user-stacks get user stacks too: %s", text);
+	if (extra.events.count)
+		warning("events after --user-stacks get user stacks too: %s",
+			text);
 	strings_free(&extra.events);
+	return user_stacks_enable(&lanes->ftrace->instance);
+}
+
+/*
+ * Applying --cgroup to the ring slows down every task's switches. So do that only
+ * if the ring may get more than the markers that the module copies there.
+ */
+static int set_ring_cgroup(const struct lanes *lanes,
+			   const struct selection *selection)
+{
+	bool is_needed = lanes_use_ring(lanes) || !lanes->ftrace->is_private;
+	const struct selected_event *event;
+
+	vec_for_each(event, selection)
+		is_needed |= !event->is_direct &&
+			     (event->may_appear || event->triggers.count);
+	return lanes->options->cgroup && is_needed ?
+		       lanes->capture->ops->limit_ring(lanes->capture) :
+		       0;
+}
+
+static int set_filters(const struct lanes *lanes,
+		       const struct selection *selection)
+{
+	return events_set_filters(&lanes->ftrace->instance,
+				  &lanes->options->ftrace.requests, selection);
 }
 
 static int switch_on(struct lanes *lanes, struct selection *selection)
@@ -234,7 +169,8 @@ static int switch_on(struct lanes *lanes, struct selection *selection)
 	const struct instance *instance = &lanes->ftrace->instance;
 	struct selected_event *event;
 
-	if (events_set_filters(instance, requests, selection))
+	if (set_ring_user_stacks(lanes, selection) ||
+	    set_ring_cgroup(lanes, selection))
 		return -1;
 	vec_for_each(event, selection) {
 		int err = event->enabled ? event_enable(instance, event) : 0;
@@ -262,6 +198,7 @@ static void drop_recorded(struct selection *selection,
 		event->enabled = false;
 		event->may_appear = false;
 		if (drop_settings) {
+			event->has_user_stacks = false;
 			event->filtered_by = NULL;
 			event->triggers.count = 0;
 		}
@@ -281,14 +218,14 @@ static void adopt_enabled(struct lanes *lanes, struct selection *selection)
 		char *system __autofree = NULL;
 		const char *name = entry_split(*entry, &system);
 
-		if (name && add_event(lanes, system, name, &why) >= 0)
+		if (name && lane_add_event(lanes, system, name, 0, &why) >= 0)
 			count_on_ring(lanes, system, name, why);
 	}
 	strings_free(&enabled);
 }
 
-static int read_selection(const struct lanes *lanes,
-			  struct selection *selection, bool is_first)
+static int read_selection(struct lanes *lanes, struct selection *selection,
+			  bool is_first)
 {
 	const struct ftrace_config *config = &lanes->options->ftrace;
 	struct strings catalog = {};
@@ -301,6 +238,9 @@ static int read_selection(const struct lanes *lanes,
 		err = check_requests(&config->requests, &catalog);
 	if (!err)
 		select_events(config, &catalog, selection);
+	if (!err && is_first && !lanes->common_cause)
+		lanes->awaits_direct = requests_await_events(&config->requests,
+							     &catalog);
 	if (!err && is_first)
 		selection_check_exclusions(config, &catalog, selection);
 	strings_free(&catalog);
@@ -324,18 +264,22 @@ static const char *find_common_cause(const struct lanes *lanes)
 int lanes_assign(struct lanes *lanes)
 {
 	const struct ftrace_config *config = &lanes->options->ftrace;
-	const char *common_cause = find_common_cause(lanes);
+	const struct instance *instance = &lanes->ftrace->instance;
 	struct selection selection = {};
-	int err = read_selection(lanes, &selection, true) ?:
-			  add_tracer_events(lanes, common_cause);
+	int err;
+
+	lanes->common_cause = find_common_cause(lanes);
+	lanes->stacks_for_all = stacks_for_all(instance, config);
+	err = read_selection(lanes, &selection, true) ?:
+		      lane_tracer_assign(lanes)	      ?:
+		      set_filters(lanes, &selection);
 
 	if (!err && config->ignore_missing && !lanes->capture->is_module)
 		warning("without the module, events that appear later are not recorded");
 	if (!err) {
-		if (!lanes->ftrace->instance.is_new)
+		if (!instance->is_new)
 			adopt_enabled(lanes, &selection);
-		add_selection(lanes, &selection, common_cause);
-		warn_of_extra_stacks(config, &selection);
+		add_selection(lanes, &selection, lanes->common_cause);
 		err = switch_on(lanes, &selection);
 	}
 	selection_free(&selection);
@@ -344,44 +288,53 @@ int lanes_assign(struct lanes *lanes)
 
 /*
  * Adds the matching events of a module that has just been loaded. If there are
- * any, @declare is called before they are enabled.
+ * any, @declare is called before the module may raise them.
  */
 int lanes_assign_new(struct lanes *lanes, int (*declare)(void *context),
 		     void *context)
 {
 	size_t nr_classes = lanes->trace->schema.classes.count;
 	struct selection selection = {};
-	struct strings enabled = {};
+	const char *cause = lanes->common_cause;
+	struct strings recorded = {};
 	struct selected_event *event;
 	int err = read_selection(lanes, &selection, false);
 
-	instance_read_enabled(&lanes->ftrace->instance, &enabled);
-	drop_recorded(&selection, &enabled, true);
-	drop_recorded(&selection, &lanes->direct, true);
-	add_selection(lanes, &selection,
-		      "the direct lane takes no events after the start");
+	if (!cause && !lanes_have_direct_buffers(lanes))
+		cause = "the recording started without the direct lane";
+	instance_read_enabled(&lanes->ftrace->instance, &recorded);
+	lane_list_direct(lanes, &recorded);
+	drop_recorded(&selection, &recorded, true);
+	/*
+	 * Keep recording even if the kernel rejects a filter or a trigger. Set
+	 * the filters first, as the direct lane records an event at once.
+	 */
+	if (set_filters(lanes, &selection))
+		selection_free(&selection);
+	add_selection(lanes, &selection, cause);
 
 	/*
 	 * Do not add a trigger twice. An event that is selected only for its
 	 * triggers has them already, unless the event is new.
 	 */
 	vec_for_each(event, &selection)
-		if (!event->enabled && event->triggers.count &&
+		if (!event->enabled && !event->is_direct &&
+		    event->triggers.count &&
 		    event_has_triggers(&lanes->ftrace->instance, event))
 			event->triggers.count = 0;
 	if (!err && lanes->trace->schema.classes.count > nr_classes)
 		err = declare(context);
-	/* Keep recording even if the kernel rejects a filter or a trigger. */
 	if (!err)
 		switch_on(lanes, &selection);
 
-	strings_free(&enabled);
+	strings_free(&recorded);
 	selection_free(&selection);
 	return err;
 }
 
 void lanes_free(struct lanes *lanes)
 {
-	strings_free(&lanes->direct);
+	free(lanes->direct.items);
+	function_list_free(&lanes->graph_functions);
 	ring_causes_free(&lanes->causes);
 }

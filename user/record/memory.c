@@ -2,6 +2,7 @@
 /* Finds out how much memory is available. */
 #include <fcntl.h>
 
+#include "record/cgroup.h"
 #include "record/memory.h"
 #include "util/cpus.h"
 #include "util/io.h"
@@ -9,7 +10,6 @@
 #include "util/units.h"
 
 #define MAX_PERCENT 80
-#define CGROUP_ROOT "/sys/fs/cgroup"
 
 /* Returns the number after @label in a file, or @otherwise if there is none. */
 static u64 read_number(const char *folder, const char *file, const char *label,

@@ -16,6 +16,7 @@ struct record_options {
 	char **command;
 	bool only_command;
 	const char *user;
+	const char *cgroup;
 	u64 duration;
 
 	const char *output;

@@ -7,8 +7,10 @@
 #include "ftrace/oversize.h"
 #include "ftrace/top.h"
 #include "ftrace/tracer.h"
+#include "record/cgroup.h"
 #include "record/description.h"
 #include "record/isolation.h"
+#include "record/lane_tracer.h"
 #include "record/memory.h"
 #include "record/session.h"
 #include "util/io.h"
@@ -30,6 +32,7 @@
 int session_init(struct session *session, struct record_options *options)
 {
 	*session = (struct session){ .options = options,
+				     .cgroup_fd = -1,
 				     .switch_lock = PTHREAD_MUTEX_INITIALIZER };
 	ending_init(&session->ending, options, &session->workload);
 	trace_init(&session->trace);
@@ -46,6 +49,11 @@ int session_init(struct session *session, struct record_options *options)
 	if (tracefs_check_access() ||
 	    (options->ftrace.tracer && tracer_check(options->ftrace.tracer)))
 		return -1;
+	if (options->cgroup) {
+		session->cgroup_fd = cgroup_open(options->cgroup);
+		if (session->cgroup_fd < 0)
+			return -1;
+	}
 	if (options->command &&
 	    workload_prepare(&session->workload, options->command,
 			     options->user))
@@ -66,6 +74,9 @@ int session_init(struct session *session, struct record_options *options)
  */
 static int find_module(const struct record_options *options, int *fd)
 {
+	const char *needed_by = options->context ? "--context" :
+				options->cgroup	 ? "--cgroup" :
+						   NULL;
 	struct device device;
 	int err = 0;
 
@@ -76,14 +87,12 @@ static int find_module(const struct record_options *options, int *fd)
 	*fd = device.fd;
 	device.fd = -1;
 
-	if (device.problem == DEVICE_OTHER_ABI ||
-	    (device.problem && options->context)) {
-		err = fail("%s%s: %s%s",
-			   options->context ?
-				   "--context needs the module, but " :
-				   "",
-			   device.cause, device.fix,
-			   options->context ? "" : "; or pass --no-module");
+	if (device.problem && needed_by) {
+		err = fail("%s needs the module, but %s: %s", needed_by,
+			   device.cause, device.fix);
+	} else if (device.problem == DEVICE_OTHER_ABI) {
+		err = fail("%s: %s; or pass --no-module", device.cause,
+			   device.fix);
 	} else if (device.problem) {
 		warning("%s, so ftrace is read from user space; to use it, %s",
 			device.cause, device.fix);
@@ -99,6 +108,7 @@ static int open_capture(struct session *session)
 		.ftrace = &session->ftrace,
 		.trace = &session->trace,
 		.context = options->context,
+		.cgroup_fd = session->cgroup_fd,
 		.buffer_size = options->ftrace.buffer_size ?:
 							     DEFAULT_BUFFER_SIZE,
 		.max_packet_size =
@@ -124,9 +134,9 @@ static int check_context(const struct session *session)
 
 	if (!session->options->context)
 		return 0;
-	if (!lanes_use_direct(lanes))
+	if (!lanes_have_direct_buffers(lanes))
 		return fail(
-			"--context needs the direct lane, and none of these events can take it; filters, triggers and stacks need the ring lane");
+			"--context needs the direct lane, and none of these events can take it; `ringtap list -e` shows each one's lane, and most triggers need the ring lane");
 	if (lanes_use_ring(lanes))
 		warning("--context needs the direct lane, so some of these events lack it; `ringtap list -e` shows each one's lane");
 	return 0;
@@ -205,6 +215,7 @@ int session_set_up(struct session *session)
 {
 	struct record_options *options = session->options;
 	struct ftrace *ftrace = &session->ftrace;
+	bool has_direct;
 	u64 ring_size;
 
 	if (options->ftrace.as_found)
@@ -218,14 +229,14 @@ int session_set_up(struct session *session)
 	    watch_mappings(session))
 		return -1;
 
+	has_direct = lanes_have_direct_buffers(&session->lanes);
 	ring_size = session->capture->config.buffer_size;
 	if (lanes_use_direct(&session->lanes) &&
 	    !lanes_use_ring(&session->lanes))
 		ring_size /= MARKER_RING_DIVISOR;
-	if (memory_check(ring_size +
-			 (lanes_use_direct(&session->lanes) ?
-				  session->capture->config.buffer_size :
-				  0)) ||
+	if (memory_check(
+		    ring_size +
+		    (has_direct ? session->capture->config.buffer_size : 0)) ||
 	    ftrace_prepare_tracer(ftrace, session->lanes.direct_functions))
 		return -1;
 
@@ -238,7 +249,7 @@ int session_set_up(struct session *session)
 	 * input has been checked.
 	 */
 	if (ftrace_reset_ring(ftrace, &session->trace, ring_size) ||
-	    session->capture->ops->allocate(session->capture))
+	    session->capture->ops->allocate(session->capture, has_direct))
 		return -1;
 	if (!session->lanes.direct_functions &&
 	    ftrace_start_tracer(ftrace, !options->show_own_activity))
@@ -287,6 +298,9 @@ static int serve_notifications(struct waiter *waiter)
 		err = lanes_assign_new(&session->lanes, output->declare,
 				       output);
 	if (notifications & (RINGTAP_NOTICE_MODULE | RINGTAP_NOTICE_CODE)) {
+		/* Keep recording even if the module's functions cannot be hooked. */
+		if (session->running)
+			lane_tracer_hook(&session->lanes);
 		describe_code(session);
 		capture->ops->resume(capture);
 	}
@@ -334,7 +348,8 @@ int session_resume(struct session *session)
 {
 	int err;
 
-	if (mapping_watch_resume(&session->mappings))
+	if (mapping_watch_resume(&session->mappings) ||
+	    lane_tracer_hook(&session->lanes))
 		return -1;
 	pthread_mutex_lock(&session->switch_lock);
 	session->started = clock_ns(CLOCK_MONOTONIC);
@@ -396,6 +411,8 @@ int session_pause(struct session *session)
 	 */
 	instance_watch_stop(session->capture->watch);
 	mapping_watch_pause(&session->mappings);
+	lane_tracer_forget_hooks(&session->lanes);
+	cgroup_warn_if_removed(session->cgroup_fd, session->options->cgroup);
 	session->running = false;
 	session->elapsed += session->stopped - session->started;
 	return session->switch_error;
@@ -464,4 +481,5 @@ void session_free(struct session *session)
 	trace_free(&session->trace);
 	free(session->findings.limit);
 	free(session->kept_instance);
+	close_fd(&session->cgroup_fd);
 }

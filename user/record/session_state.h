@@ -42,6 +42,7 @@ struct session_output {
  * @workload: the command
  * @ending: decides when the recording ends
  * @isolated: the isolated CPUs, which the recorder must not disturb
+ * @cgroup_fd: the directory of --cgroup, or -1
  * @ftrace: the instance and its settings
  * @capture: the source of the packets; NULL after session_release()
  * @lanes: the recorded events
@@ -83,6 +84,7 @@ struct session {
 	struct workload workload;
 	struct ending ending;
 	struct cpus isolated;
+	int cgroup_fd;
 	struct ftrace ftrace;
 	struct capture *capture;
 	struct lanes lanes;

@@ -14,6 +14,7 @@ const char *const context_names[RINGTAP_NR_CONTEXT_ITEMS] = {
 	[RINGTAP_CONTEXT_IPC_NS] = "ipc_ns",
 	[RINGTAP_CONTEXT_USER_NS] = "user_ns",
 	[RINGTAP_CONTEXT_CGROUP_NS] = "cgroup_ns",
+	[RINGTAP_CONTEXT_CGROUP] = "cgroup",
 };
 
 static int add_item(const char *name, u32 *items)

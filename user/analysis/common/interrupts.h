@@ -7,7 +7,7 @@
 #include "analysis/common/scan.h"
 
 /* Only x86 has irq_vectors, for the timer and the other local interrupts. */
-#define RECORD_INTERRUPTS "-e irq_handler_* -e softirq_e* -i -e irq_vectors"
+#define RECORD_INTERRUPTS "-e 'irq_handler_*' -e 'softirq_e*' -i -e irq_vectors"
 
 #define MAX_NESTING 8
 #define NR_SOFTIRQS 10

@@ -59,16 +59,7 @@ bool trace_has_class(const struct trace *trace, const char *patterns)
 /* Returns a command that can be pasted into a shell. The caller frees it. */
 char *needs_record_line(const struct needs *needs)
 {
-	struct strings words = {};
-	struct buf line = {};
-	char **word;
-
-	buf_puts(&line, "ringtap record");
-	strings_split(&words, needs->record_options, " ");
-	vec_for_each(word, &words)
-		buf_add_shell_word(&line, *word);
-	strings_free(&words);
-	return line.data;
+	return xasprintf("ringtap record %s", needs->record_options);
 }
 
 static int fail_for_lack(const struct scan *scan, const char *events)

@@ -16,7 +16,7 @@
  * @events: each is NULL, or patterns with commas between them. The trace must
  *          have an event that matches one of these patterns.
  * @record_options: the options of `ringtap record` that record those events and
- *                  the optional ones, with spaces between them. The first two
+ *                  the optional ones, quoted as for a shell. The first two
  *                  words select the main event, or the tracer.
  */
 struct needs {

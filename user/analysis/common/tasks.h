@@ -12,7 +12,7 @@
 
 #define SWITCH_EVENT "sched:sched_switch"
 /* The options of `ringtap record` for a question that needs no switches. */
-#define RECORD_TASKS "-e task -e sched_process_ex*"
+#define RECORD_TASKS "-e task -e 'sched_process_ex*'"
 
 #define NR_RECENT_TASKS 1024
 #define NR_EXITED_TASKS 1024

@@ -343,7 +343,9 @@ static void print_context(struct buf *out, u32 items, bool is_lttng)
 				   is_lttng ? "procname" : context_names[i],
 				   RINGTAP_COMM_SIZE);
 		else if (items & 1u << i)
-			buf_printf(out, "\t\tu32 _%s;\n", context_names[i]);
+			buf_printf(out, "\t\tu%u _%s;\n",
+				   8 * ringtap_context_item_size(i),
+				   context_names[i]);
 	}
 	buf_puts(out, "\t};\n");
 }

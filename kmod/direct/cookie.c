@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The most frequent TCP events record their socket's cookie with a function that
+ * is not exported. generate.h makes them call this one instead.
+ */
+#define __sock_gen_cookie ringtap_sock_cookie
+
+#include <linux/sock_diag.h>
+
+u64 ringtap_sock_cookie(struct sock *sk)
+{
+	u64 cookie = atomic64_read(&sk->sk_cookie);
+	u32 halves[2];
+
+	if (likely(cookie))
+		return cookie;
+	/* This call gives the socket a cookie, if it has none yet. */
+	sock_diag_save_cookie(sk, halves);
+	return atomic64_read(&sk->sk_cookie);
+}

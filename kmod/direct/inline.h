@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The inline probe, for the usual case of a frequent event. It calls no function
+ * that returns to it, so it has few registers to save. It leaves every other
+ * case to the general probe: a nested event, a full packet, a long time since
+ * the last event, or a clock that cannot be read inline.
+ */
+#ifndef RINGTAP_DIRECT_INLINE_H
+#define RINGTAP_DIRECT_INLINE_H
+
+#include "../codec/encode.h"
+#include "clock.h"
+#include "event.h"
+
+/* A payload is at most twice its record; see &ringtap_plan.min_fixed_record. */
+#define INLINE_ROOM(size)                                                 \
+	(RINGTAP_COMPACT_HEADER_SIZE + RINGTAP_COMMON_SIZE + 2 * (size) + \
+	 RINGTAP_OVERRUN)
+
+/**
+ * struct ringtap_inline_call - the state of an inline probe, kept in registers
+ * @dc: this CPU's state
+ * @irqflags: the interrupt flags to restore
+ * @payload: where the event's payload starts in the packet
+ */
+struct ringtap_inline_call {
+	struct ringtap_direct_cpu *dc;
+	unsigned long irqflags;
+	u8 *payload;
+};
+
+enum ringtap_inline_result {
+	/* The event's header is in the packet, and its payload must follow. */
+	INLINE_BEGUN,
+	/* The event is recorded, or is not to be recorded. */
+	INLINE_DONE,
+	/* The caller must run the general probe. */
+	INLINE_REFUSED,
+	/* The same, but it must call ringtap_inline_release() first. */
+	INLINE_HELD,
+};
+
+static __always_inline enum ringtap_inline_result
+ringtap_inline_begin(struct ringtap_inline_call *call,
+		     const struct ringtap_direct_event *event,
+		     const struct task_struct *other, size_t size)
+{
+	struct ringtap_writer *writer;
+	u8 *out;
+	u64 time;
+
+	if (ringtap_event_is_hidden(event))
+		return INLINE_DONE;
+	raw_local_irq_save(call->irqflags);
+	if (ringtap_event_is_outside(event, other)) {
+		raw_local_irq_restore(call->irqflags);
+		return INLINE_DONE;
+	}
+
+	call->dc = raw_cpu_ptr(event->cpus);
+	writer = &call->dc->stream.writer;
+	if (!ringtap_cpu_is_enabled(call->dc) ||
+	    unlikely(local_read(&call->dc->state))) {
+		raw_local_irq_restore(call->irqflags);
+		return INLINE_REFUSED;
+	}
+	/* An NMI between the test and the increment leaves the state at 0. */
+	local_inc(&call->dc->state);
+	/*
+	 * The compiler must not load from the stream before the increment, or
+	 * an NMI could make those values stale. Pairs with the barrier in
+	 * ringtap_probe_leave().
+	 */
+	barrier();
+
+	if (unlikely(!ringtap_clock_read_inline(&time) ||
+		     !ringtap_writer_is_compact(writer, time) ||
+		     !ringtap_writer_has_room(writer, INLINE_ROOM(size)))) {
+		call->dc->scratch->calls->irqflags = call->irqflags;
+		return INLINE_HELD;
+	}
+
+	out = ringtap_writer_begin_compact(writer, event->id, time);
+	ringtap_writer_count(writer, event->tags, time);
+	ringtap_event_put_common(out, event, call->irqflags);
+	call->payload = out + RINGTAP_COMMON_SIZE;
+	return INLINE_BEGUN;
+}
+
+/*
+ * Gives up the stream after INLINE_HELD. This may have to encode a backlog. So
+ * if it were part of the inline probe, that would have to save its arguments.
+ */
+static __always_inline void
+ringtap_inline_release(const struct ringtap_direct_event *event)
+{
+	struct ringtap_direct_cpu *dc = raw_cpu_ptr(event->cpus);
+
+	ringtap_probe_leave(dc, true, dc->scratch->calls->irqflags);
+}
+
+/*
+ * Records an event of a fixed size, with the arguments of RINGTAP_PROBE_RECORD().
+ * The result is an &enum ringtap_inline_result other than INLINE_BEGUN.
+ *
+ * In place, the record's header overlaps the event header in the packet. That is
+ * safe, because TP_fast_assign() does not write to it. __call needs its
+ * initialiser: without one, CONFIG_INIT_STACK_ALL_ZERO would zero the structure
+ * on the stack.
+ */
+#define RINGTAP_PROBE_INLINE(event, other, type, assign...)                      \
+	({                                                                       \
+		const struct ringtap_direct_event *__own = (event);              \
+		struct ringtap_inline_call __call = {};                          \
+		enum ringtap_inline_result __result =                            \
+			ringtap_inline_begin(&__call, __own, other,              \
+					     sizeof(type));                      \
+		type *entry;                                                     \
+		u8 *__end;                                                       \
+		if (__result == INLINE_BEGUN) {                                  \
+			if (__own->in_place_size) {                              \
+				__end = __call.payload + __own->in_place_size;   \
+				entry = (void *)__call.payload -                 \
+					RECORD_HEAD_SIZE;                        \
+				compat_finish_entry((u8 *)entry);                \
+				assign;                                          \
+			} else {                                                 \
+				entry = (void *)__call.dc->scratch->calls        \
+						->record;                        \
+				compat_finish_entry((u8 *)entry);                \
+				assign;                                          \
+				__end = ringtap_put_fixed_fields(__call.payload, \
+								 __own->plan,    \
+								 (u8 *)entry);   \
+			}                                                        \
+			ringtap_writer_publish(&__call.dc->stream.writer,        \
+					       __end);                           \
+			ringtap_probe_leave(__call.dc, true, __call.irqflags);   \
+			__result = INLINE_DONE;                                  \
+		}                                                                \
+		__result;                                                        \
+	})
+
+/*
+ * Tries the inline probe if the event allows it, for a caller that makes other
+ * calls anyway. The result is false if the general probe must run.
+ */
+#define RINGTAP_PROBE_TRY_INLINE(event, type, assign...)                  \
+	({                                                                \
+		enum ringtap_inline_result __tried = INLINE_REFUSED;      \
+		if ((event)->is_inline)                                   \
+			__tried = RINGTAP_PROBE_INLINE(event, NULL, type, \
+						       assign);           \
+		if (__tried == INLINE_HELD)                               \
+			ringtap_inline_release(event);                    \
+		__tried == INLINE_DONE;                                   \
+	})
+
+#endif /* RINGTAP_DIRECT_INLINE_H */

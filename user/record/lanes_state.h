@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Which events of a recording are on which lane. */
+#ifndef RINGTAP_RECORD_LANES_STATE_H
+#define RINGTAP_RECORD_LANES_STATE_H
+
+#include "capture/capture.h"
+#include "ftrace/function_list.h"
+#include "record/options.h"
+#include "record/ring_causes.h"
+
+/**
+ * struct lanes - the events of a recording, and their lanes
+ * @options: the command line
+ * @ftrace: has the instance in which the ring lane's events are enabled
+ * @capture: receives the plans
+ * @trace: receives the classes
+ * @direct: the classes on the direct lane, without the "ftrace" system
+ * @direct_functions: the direct lane traces functions, instead of ftrace's
+ *                    tracer
+ * @direct_graph: it does so for function_graph
+ * @graph_functions: the functions that it is to hook for function_graph
+ * @awaits_direct: events that do not exist yet may take the direct lane
+ * @common_cause: why every event takes the ring lane, or NULL
+ * @stacks_for_all: RINGTAP_EVENT_* bits of the stacks that every event gets
+ * @direct_stacks: those bits for the stacks that the direct lane can take
+ * @nr_ring: the number of classes on the ring lane, without the "ftrace" system
+ * @causes: why those classes, and the tracer, are on the ring lane
+ */
+struct lanes {
+	const struct record_options *options;
+	const struct ftrace *ftrace;
+	struct capture *capture;
+	struct trace *trace;
+	VEC(const struct event_class *) direct;
+	bool direct_functions;
+	bool direct_graph;
+	struct function_list graph_functions;
+	bool awaits_direct;
+	const char *common_cause;
+	u32 stacks_for_all;
+	u32 direct_stacks;
+	size_t nr_ring;
+	struct ring_causes causes;
+};
+
+static inline bool lanes_use_direct(const struct lanes *lanes)
+{
+	return lanes->direct.count || lanes->direct_functions;
+}
+
+static inline bool lanes_have_direct_buffers(const struct lanes *lanes)
+{
+	return lanes_use_direct(lanes) || lanes->awaits_direct;
+}
+
+/* Markers always use the ring lane, and do not count here. */
+static inline bool lanes_use_ring(const struct lanes *lanes)
+{
+	return lanes->nr_ring ||
+	       (lanes->options->ftrace.tracer && !lanes->direct_functions);
+}
+
+#endif /* RINGTAP_RECORD_LANES_STATE_H */
