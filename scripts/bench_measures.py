@@ -7,7 +7,7 @@ from functools import cache
 from statistics import median
 from typing import Callable, Optional
 
-from bench_tracers import OUT, Rig, Run, boot, sum_of
+from bench_tracers import COUNTING, OUT, Rig, Run, boot, sum_of
 
 BUFFER_KIB = 2048
 # On one CPU, trace-cmd loses function events unless its reader has real-time
@@ -16,10 +16,13 @@ KEEP_UP = {"trace-cmd": "-r 1"}
 # Perfetto reads its buffers on a timer, and loses events if they are smaller.
 PERFETTO_KIB = 8192
 GETPPID = "load getppid 200000"
+GETPPID_EVENTS = 400000
 # SCHED_BATCH (`chrt -b`) disables preemption on wake-up. Each round then does
 # the same work, six scheduler events, with or without a tracer.
 ROUNDS = "chrt -b 0 taskset -c 0 load pingpong"
 PINGPONG = f"{ROUNDS} 50000"
+CHURN_FOLDER = "/run/ringtap-bench-churn"
+EMPTY_CGROUP = "/sys/fs/cgroup/ringtap-bench"
 MISSING = float("nan")
 
 
@@ -34,6 +37,8 @@ class Row:
     limit: Optional[float] = None
     digits: int = 0
     remarks: list[str] = field(default_factory=list)
+    # For each tracer, all the time that it added to the workload.
+    totals: dict[str, float] = field(default_factory=dict)
 
     def cell(self, name: str) -> str:
         if name not in self.values:
@@ -69,63 +74,166 @@ def baseline(rig: Rig, workload: str) -> float:
 
 
 def add_cost(row: Row, rig: Rig, tracer: str, kind: str, workload: str,
-             least: int, options: str = "") -> Optional[Run]:
+             least: int, options: str = "", dropped: int = 0) -> Optional[Run]:
     """Measures a tracer's cost per event, and stores it in `row`.
 
     Returns the last run, or None if the tracer cannot record this `kind`. A
     run that loses events, or has fewer than `least`, adds a remark to the row.
-    For ringtap, that counts as a missed target.
+    For ringtap, that counts as a missed target. If the options filter the
+    workload's events out, `dropped` is their number.
     """
-    untraced, costs, run = baseline(rig, workload), [], None
+    untraced, costs, totals, run = baseline(rig, workload), [], [], None
     for _ in range(rig.repeats):
         run = rig.record(tracer, kind, workload, buffer_kib(tracer),
-                         options or KEEP_UP.get(tracer, ""))
+                         f"{KEEP_UP.get(tracer, '')} {options}")
         if not run:
             return None
-        if run.lost or run.events < least:
+        if run.lost or run.events < least or 0 < dropped < run.events * 100:
             mark = "MISSED: " if tracer == "ringtap" else ""
             row.remarks.append(
                 f"{mark}{tracer} kept {run.events} and lost {run.lost}")
-        costs.append((load_time(run.text) - untraced) /
-                     (run.events + run.lost))
+        totals.append(load_time(run.text) - untraced)
+        costs.append(totals[-1] / (dropped or run.events + run.lost))
     row.values[tracer] = median(costs)
+    row.totals[tracer] = median(totals)
     return run
 
 
 def compare(rig: Rig, title: str, kind: str, workload: str, least: int,
-            targets: dict[str, float]) -> list[Row]:
+            targets: dict[str, float], dropped: int = 0) -> list[Row]:
     cost = Row(f"Cost per event, {title}", targets)
     size = Row("  bytes per event", digits=1)
     count = Row("  events in the output")
     for tracer in rig.tracers:
-        run = add_cost(cost, rig, tracer, kind, workload, least)
-        if run:
+        run = add_cost(cost, rig, tracer, kind, workload, least, "", dropped)
+        if run and not dropped:
             size.values[tracer] = run.size / run.events
             count.values[tracer] = run.events
 
-    ring = Row("  cost with --lane ring", {"trace-cmd": 1.1})
-    add_cost(ring, rig, "ringtap", kind, workload, least, "--lane ring")
+    ring = Row("  cost with --lane ring", {"trace-cmd": 1.05})
+    add_cost(ring, rig, "ringtap", kind, workload, least, "--lane ring",
+             dropped)
     if "trace-cmd" in cost.values:
         ring.values["trace-cmd"] = cost.values["trace-cmd"]
-    return [cost, ring, size, count]
+    return [cost, ring] if dropped else [cost, ring, size, count]
 
 
 def getppid(rig: Rig) -> list[Row]:
-    return compare(rig, "getppid loop", "syscalls", GETPPID, 400000,
-                   {"trace-cmd": 0.35, "LTTng": 0.40})
+    return compare(rig, "getppid loop", "syscalls", GETPPID, GETPPID_EVENTS,
+                   {"trace-cmd": 0.29, "LTTng": 0.40})
 
 
 def pingpong(rig: Rig) -> list[Row]:
     rows = compare(rig, "pipe ping-pong", "sched", PINGPONG, 299000,
-                   {"trace-cmd": 0.30, "LTTng": 0.33})
+                   {"trace-cmd": 0.23, "LTTng": 0.33})
     rows[2].targets = {"trace-cmd": 0.70, "LTTng": 0.90}
     return rows
 
 
+def compare_calls(rig: Rig, title: str, kind: str, rounds: int, share: float,
+                  events_per_call: int) -> list[Row]:
+    """Adds the cost for each of the workload's own calls to compare().
+
+    trace-cmd also records the calls of its reader. ringtap does not, so its
+    events give the number of the workload's calls.
+    """
+    rows = compare(rig, title, kind, f"{ROUNDS} {rounds}", 500000,
+                   {"trace-cmd": share})
+    calls = rows[3].values["ringtap"] / events_per_call
+    for row, name in (rows[0], "cost"), (rows[1], "with --lane ring"):
+        totals = {**rows[0].totals, **row.totals}
+        rows.append(Row(f"  {name}, per workload's call", row.targets,
+                        {tracer: total / calls
+                         for tracer, total in totals.items()}))
+    return rows
+
+
 def function(rig: Rig) -> list[Row]:
-    return compare(rig, "-p function", "function",
-                   f"{ROUNDS} 3000", 500000,
-                   {"trace-cmd": 0.50})
+    return compare_calls(rig, "-p function", "function", 3000, 0.36, 1)
+
+
+def graph(rig: Rig) -> list[Row]:
+    return compare_calls(rig, "-p function_graph", "graph", 1500, 0.75, 2)
+
+
+def filters(rig: Rig) -> list[Row]:
+    return (compare(rig, "kept by a filter", "kept", GETPPID, GETPPID_EVENTS,
+                    {"trace-cmd": 0.50}) +
+            compare(rig, "dropped by a filter", "dropped", GETPPID, 0,
+                    {"trace-cmd": 0.70}, GETPPID_EVENTS))
+
+
+def filemap(rig: Rig) -> list[Row]:
+    # tmpfs does not raise these events, and a disk would add its own time.
+    rig.sh(f"mkdir {CHURN_FOLDER}; mount -t ramfs ramfs {CHURN_FOLDER}")
+    try:
+        return compare(rig, "-e filemap", "filemap",
+                       f"env -C {CHURN_FOLDER} load churn 3000", 384000,
+                       {"trace-cmd": 0.30})
+    finally:
+        rig.sh(f"umount {CHURN_FOLDER}; rmdir {CHURN_FOLDER}")
+
+
+def tcp(rig: Rig) -> list[Row]:
+    return compare(rig, "-e tcp", "tcp", "load tcp 30000", 120000,
+                   {"trace-cmd": 0.45})
+
+
+def stacks(rig: Rig) -> list[Row]:
+    return compare(rig, "switches and stacks", "stacks", PINGPONG, 199000,
+                   {"trace-cmd": 0.80})
+
+
+def cgroup(rig: Rig) -> list[Row]:
+    """Measures what a task pays for each event that --cgroup leaves out.
+
+    trace-cmd has no such option, so it is told to trace only an idle task.
+    """
+    rows = []
+    rig.sh(f"""
+        [ -e /sys/fs/cgroup/cgroup.procs ] ||
+            mount -t cgroup2 cgroup2 /sys/fs/cgroup
+        mkdir {EMPTY_CGROUP}""")
+    for title, kind, workload, events in (
+            ("getppid loop", "syscalls", GETPPID, GETPPID_EVENTS),
+            ("ping-pong", "sched", PINGPONG, 300000)):
+        direct = Row(f"Cost outside --cgroup, {title}")
+        ring = Row("  cost with --lane ring")
+        for row, lane in (direct, "auto"), (ring, "ring"):
+            add_cost(row, rig, "ringtap", kind, workload, 0,
+                     f"--cgroup {EMPTY_CGROUP} --lane {lane}", events)
+        if "trace-cmd" in rig.tracers:
+            add_cost(direct, rig, "trace-cmd", kind, workload, 0, "-P 2",
+                     events)
+        rows += [direct, ring]
+    rig.sh(f"rmdir {EMPTY_CGROUP}")
+    return rows
+
+
+def cpus(rig: Rig) -> list[Row]:
+    """Measures the getppid loop on one CPU of four, and then on all four.
+
+    The guest's clock counts the instructions of all its CPUs together.
+    """
+    if not rig.guest or rig.repeats > 1:
+        return []
+    rows = []
+    (rig.folder / "four").mkdir()
+    (rig.folder / "four/work").write_text(f"""
+        for cpu in $(seq $1); do taskset -c $((cpu - 1)) {GETPPID} & done |
+            awk '!begin || $3 < begin {{ begin = $3 }} $4 > end {{ end = $4 }}
+                 END {{ print "load 0", begin, end }}'""")
+    with boot(rig.kernel, rig.folder / "four", 1800, 4, COUNTING,
+              "tsc=reliable") as guest:
+        four = Rig(rig.kernel, guest.shared, guest, False, "trace-cmd")
+        load_into_memory(four, "load taskset")
+        for busy in 1, 4:
+            rows.append(Row(f"Cost per event, {busy} of 4 CPUs busy"))
+            for tracer in set(four.tracers) & set(rig.tracers):
+                add_cost(rows[-1], four, tracer, "syscalls",
+                         f"bash work {busy}", busy * GETPPID_EVENTS)
+    rows[1].limit = round(rows[0].values["ringtap"] * 1.05)
+    return rows
 
 
 def wrapped(rig: Rig, command: str, runs: int = 1) -> tuple[float, float]:
@@ -249,4 +357,5 @@ def isolation(rig: Rig) -> list[Row]:
 
 
 MEASURES = {measure.__name__: measure for measure in (
-    getppid, pingpong, function, startup, flood, memory, real, isolation)}
+    getppid, pingpong, function, graph, filters, filemap, tcp, stacks, cgroup,
+    cpus, startup, flood, memory, real, isolation)}

@@ -16,6 +16,11 @@ PEERS = ("trace-cmd", "LTTng", "perf", "Perfetto")
 # The guest runs in this root, and so do the readers on the host.
 ROOT = "peers"
 
+# With these QEMU options, the guest's clock advances 1 ns per instruction and
+# skips idle time. Nehalem is chosen because it lacks the ERMS feature. With
+# ERMS, copies use `rep movsb`, which counts as one instruction per byte.
+COUNTING = ("-accel", "tcg", "-icount", "shift=0,sleep=off", "-cpu", "Nehalem")
+
 # The output is on tmpfs, so that disk speed does not affect the results.
 OUT = "/dev/shm/ringtap-bench"
 SCHED = ("sched_switch", "sched_waking", "sched_wakeup")
@@ -24,6 +29,13 @@ FTRACE_OPTIONS = {
     "syscalls": "-e raw_syscalls",
     "sched": " ".join(f"-e {name}" for name in SCHED),
     "function": "-p function",
+    "graph": "-p function_graph",
+    # On x86-64, 110 is getppid, and 1000 is no system call.
+    "kept": "-e raw_syscalls -f 'id == 110'",
+    "dropped": "-e raw_syscalls -f 'id == 1000'",
+    "filemap": "-e filemap",
+    "tcp": "-e tcp",
+    "stacks": "-e sched_switch -T",
 }
 PERF_EVENTS = {
     "syscalls": "raw_syscalls:sys_enter,raw_syscalls:sys_exit",

@@ -95,8 +95,24 @@ static __always_inline u8 *ringtap_put_task(u8 *out, const u8 *in, size_t size)
 	store_u32(out, load_u32(in));
 	store_u32(out + sizeof(u32),
 		  load_u32(in + sizeof(u32)) - RINGTAP_PRIORITY_OFFSET);
-	store_u64(out + sizeof(u64), load_u64(in + sizeof(u64)));
+	__builtin_memcpy(out + sizeof(u64), in + sizeof(u64),
+			 __builtin_constant_p(size) ?
+				 size - RINGTAP_MIN_TASK_SIZE :
+				 sizeof(u64));
 	return out + size - RINGTAP_COMM_SIZE;
+}
+
+/* Runs the last two steps of sched_switch: the step @state, and a task. */
+static __always_inline u8 *ringtap_put_next_task(u8 *out, const u8 *in,
+						 const struct ringtap_op *state)
+{
+	unsigned long value;
+
+	__builtin_memcpy(&value, in, sizeof(value));
+	value = ringtap_state_to_lttng(value, state->base);
+	__builtin_memcpy(out, &value, sizeof(value));
+	return ringtap_put_task(out + sizeof(value), in + sizeof(value),
+				RINGTAP_MIN_TASK_SIZE);
 }
 
 /*
@@ -107,18 +123,10 @@ static __always_inline u8 *ringtap_put_tasks(u8 *out, const u8 *in,
 					     const struct ringtap_op *op,
 					     const struct ringtap_op *end)
 {
-	unsigned long state;
-
 	out = ringtap_put_task(out, in, op->size);
 	if (++op == end)
 		return out;
-
-	in += RINGTAP_MIN_TASK_SIZE;
-	__builtin_memcpy(&state, in, sizeof(state));
-	state = ringtap_state_to_lttng(state, op->base);
-	__builtin_memcpy(out, &state, sizeof(state));
-	return ringtap_put_task(out + sizeof(state), in + sizeof(state),
-				RINGTAP_MIN_TASK_SIZE);
+	return ringtap_put_next_task(out, in + RINGTAP_MIN_TASK_SIZE, op);
 }
 
 /*

@@ -42,7 +42,8 @@ int ringtap_calls_attach(struct ringtap_direct_event *event)
 
 	if (size && IS_ENABLED(CONFIG_HAVE_EFFICIENT_UNALIGNED_ACCESS)) {
 		event->in_place_size = size + sizeof(u32) - RECORD_HEAD_SIZE;
-		event->is_inline = ringtap_event_allows_inline(event);
+		if (ringtap_event_allows_inline(event))
+			event->kind = PROBE_IN_PLACE;
 	}
 	if (!event->pid_filter)
 		return 0;

@@ -8,6 +8,7 @@
 #include "../cgroup_filter.h"
 #include "clock.h"
 #include "cpu.h"
+#include "table.h"
 
 /**
  * struct ringtap_direct_event - a probe's data, constant while it is registered
@@ -22,7 +23,7 @@
  * @in_place_size: size of the payload if the record can be built directly in
  *                 the packet, and 0 otherwise
  * @flags: RINGTAP_EVENT_FILTER and the flags for stacks
- * @is_inline: the event needs nothing that only the general probe can do
+ * @kind: the fastest kind of probe that can record the event
  * @pid_filter: apply the instance's pid filter
  * @preempt_offset: what to subtract from the preempt count in the probe to get
  *         the value that ftrace would record
@@ -49,7 +50,7 @@ struct ringtap_direct_event {
 	pid_t hidden_tgid;
 	u32 in_place_size;
 	u32 flags;
-	bool is_inline;
+	enum ringtap_probe_kind kind;
 	bool pid_filter;
 	s8 preempt_offset;
 	u8 user_bytes;
@@ -115,27 +116,28 @@ static __always_inline void
 ringtap_event_put_common(u8 *out, const struct ringtap_direct_event *event,
 			 unsigned long irqflags)
 {
-	const struct task_struct *task = current;
-	unsigned int count = preempt_count();
+	u8 flags = raw_irqs_disabled_flags(irqflags) ? TRACE_FLAG_IRQS_OFF : 0;
+	unsigned int count;
 
-	out[0] = raw_irqs_disabled_flags(irqflags) ? TRACE_FLAG_IRQS_OFF : 0;
-	store_u32(out + 2, task->pid);
+	store_u32(out + 2, current->pid);
 	if (unlikely(compat_has_resched_flags()))
-		compat_put_resched_flags(out);
+		compat_put_resched_flags(&flags);
 
-	if (unlikely(count > 0xf || migration_depth(task) ||
+	count = preempt_count();
+	if (unlikely(count > 0xf || migration_depth(current) ||
 		     IS_ENABLED(CONFIG_PREEMPT_RT))) {
 		if (count & NMI_MASK)
-			out[0] |= TRACE_FLAG_NMI;
+			flags |= TRACE_FLAG_NMI;
 		if (count & HARDIRQ_MASK)
-			out[0] |= TRACE_FLAG_HARDIRQ;
+			flags |= TRACE_FLAG_HARDIRQ;
 		if (in_serving_softirq())
-			out[0] |= TRACE_FLAG_SOFTIRQ;
+			flags |= TRACE_FLAG_SOFTIRQ;
 		if (softirq_count() >> (SOFTIRQ_SHIFT + 1))
-			out[0] |= TRACE_FLAG_BH_OFF;
+			flags |= TRACE_FLAG_BH_OFF;
 		count = min_t(u8, count & PREEMPT_MASK, 0xf) |
-			min(migration_depth(task), 0xfu) << 4;
+			min(migration_depth(current), 0xfu) << 4;
 	}
+	out[0] = flags;
 	out[1] = count - event->preempt_offset;
 }
 

@@ -75,7 +75,8 @@ static void inline_function(unsigned long ip, unsigned long parent_ip,
 			    struct ftrace_ops *ops, struct ftrace_regs *regs)
 {
 	enum ringtap_inline_result result =
-		RINGTAP_PROBE_INLINE(event_of(ops), NULL, struct function_record,
+		RINGTAP_PROBE_INLINE(event_of(ops), PROBE_IN_PLACE, NULL,
+				     struct function_record,
 				     assign(entry, ip, parent_ip));
 
 	if (result == INLINE_HELD)
@@ -141,7 +142,7 @@ static int attach(struct ringtap_direct_event *event)
 	if (err)
 		return err;
 	event->preempt_offset = ringtap_preempt_offset(0);
-	if (event->is_inline)
+	if (event->kind == PROBE_IN_PLACE)
 		tracer->ops.func = inline_function;
 	tracer->event = event;
 	return 0;

@@ -68,6 +68,9 @@
  * Each pass below defines DIRECT_CLASS(), which is expanded for every class
  * unless choose-classes has defined DIRECT_SKIP_<class>.
  */
+#define DIRECT_IF_0(...)
+#define DIRECT_IF_1(...) __VA_ARGS__
+#define DIRECT_IF(option) __PASTE(DIRECT_IF_, __is_defined(option))
 #define DIRECT_UNLESS_1(...)
 #define DIRECT_UNLESS_0(...) __VA_ARGS__
 #define DIRECT_UNLESS(skip) __PASTE(DIRECT_UNLESS_, __is_defined(skip))
@@ -127,8 +130,11 @@
 
 /*
  * A switch and a wake-up are about a second task, whose cgroup counts too.
- * DIRECT_OTHER_TASK() gives that parameter of a class, or NULL.
+ * DIRECT_OTHER_TASK() gives that parameter of a class, or NULL. These two classes
+ * also get a PROBE_TASKS.
  */
+#define DIRECT_HAS_TASKS_sched_switch 1
+#define DIRECT_HAS_TASKS_sched_wakeup_template 1
 #define DIRECT_TASK_OF_sched_switch 0, next
 #define DIRECT_TASK_OF_sched_wakeup_template 0, p
 #define DIRECT_SECOND(first, second, ...) second
@@ -154,40 +160,55 @@
 			tstruct;                                                \
 			{ assign; });                                           \
 	}                                                                       \
-	DIRECT_INLINE_PROBE(class, PARAMS(proto), PARAMS(args),                 \
-			    PARAMS(tstruct), PARAMS(assign))
+	DIRECT_INLINE_PROBES(class, PARAMS(proto), PARAMS(args),                \
+			     PARAMS(tstruct), PARAMS(assign))
 
 #ifdef DIRECT_INLINE
-/* A class with dynamic arrays has offsets, and gets no inline probe. */
-#define DIRECT_INLINED(class) \
-	(sizeof(struct offsets_##class) ? NULL : inline_##class)
-#define DIRECT_INLINE_PROBE(class, proto, args, tstruct, assign)                \
+#define DIRECT_INLINE_PROBE(class, prefix, kind, proto, args, tstruct, assign) \
+	static void __maybe_unused prefix##class(void *__event, proto)         \
+	{                                                                      \
+		struct offsets_##class __maybe_unused __data_offsets = {};     \
+		enum ringtap_inline_result __outcome = RINGTAP_PROBE_INLINE(   \
+			__event, kind, DIRECT_OTHER_TASK(class),               \
+			struct record_##class, tstruct;                        \
+			{ assign; });                                          \
+		if (__outcome == INLINE_HELD)                                  \
+			retry_##class(__event, args);                          \
+		else if (__outcome == INLINE_REFUSED)                          \
+			probe_##class(__event, args);                          \
+	}
+#define DIRECT_INLINE_PROBES(class, proto, args, tstruct, assign)               \
 	static noinline void __maybe_unused retry_##class(void *__event, proto) \
 	{                                                                       \
 		ringtap_inline_release(__event);                                \
 		probe_##class(__event, args);                                   \
 	}                                                                       \
-	static void __maybe_unused inline_##class(void *__event, proto)         \
-	{                                                                       \
-		struct offsets_##class __maybe_unused __data_offsets = {};      \
-		enum ringtap_inline_result __outcome = RINGTAP_PROBE_INLINE(    \
-			__event, DIRECT_OTHER_TASK(class),                      \
-			struct record_##class, tstruct;                         \
-			{ assign; });                                           \
-		if (__outcome == INLINE_HELD)                                   \
-			retry_##class(__event, args);                           \
-		else if (__outcome == INLINE_REFUSED)                           \
-			probe_##class(__event, args);                           \
-	}
+	DIRECT_INLINE_PROBE(class, in_place_, PROBE_IN_PLACE, PARAMS(proto),    \
+			    PARAMS(args), PARAMS(tstruct), PARAMS(assign))      \
+	DIRECT_INLINE_PROBE(class, fixed_, PROBE_FIXED, PARAMS(proto),          \
+			    PARAMS(args), PARAMS(tstruct), PARAMS(assign))      \
+	DIRECT_IF(DIRECT_HAS_TASKS_##class)                                     \
+	(DIRECT_INLINE_PROBE(class, tasks_, PROBE_TASKS, PARAMS(proto),         \
+			     PARAMS(args), PARAMS(tstruct), PARAMS(assign)))
+/* A class with dynamic arrays has offsets, and gets no inline probe. */
+#define DIRECT_INLINE_MEMBERS(class)                                   \
+	sizeof(struct offsets_##class) ? NULL : in_place_##class,      \
+		sizeof(struct offsets_##class) ? NULL : fixed_##class, \
+		DIRECT_IF(DIRECT_HAS_TASKS_##class)(DIRECT_TASKS_MEMBER(class))
+#define DIRECT_TASKS_MEMBER(class)                                           \
+	sizeof(struct offsets_##class) ||                                    \
+			sizeof(struct record_##class) > INLINE_SWITCH_SIZE ? \
+		NULL :                                                       \
+		tasks_##class
 #else
-#define DIRECT_INLINED(class) NULL
-#define DIRECT_INLINE_PROBE(...)
+#define DIRECT_INLINE_PROBES(...)
+#define DIRECT_INLINE_MEMBERS(class)
 #endif
 #include DIRECT_HEADER
 
 /*
  * Pass 6: a struct ringtap_probe for each event, placed in the section that
- * tracepoints.c searches.
+ * tracepoints.c searches. Some headers have no semicolon after an event.
  */
 #undef DIRECT_CLASS
 #undef DEFINE_EVENT
@@ -197,8 +218,8 @@
 		.system = __stringify(TRACE_SYSTEM),                              \
 		.name = #event,                                                   \
 		DIRECT_UNLESS(DIRECT_SKIP_##class)(DIRECT_MEMBERS(class))         \
-	}
-#define DIRECT_MEMBERS(class)                                       \
-	.general = probe_##class, .inlined = DIRECT_INLINED(class), \
+	};
+#define DIRECT_MEMBERS(class)                                         \
+	.functions = { probe_##class, DIRECT_INLINE_MEMBERS(class) }, \
 	.fields = fields_##class, .fixed_size = sizeof(struct record_##class)
 #include DIRECT_HEADER

@@ -99,7 +99,7 @@ static int probe_entry(struct fprobe *fprobe, unsigned long ip,
 	    !this_cpu_read(event->cpus->enabled))
 		return 1;
 
-	if (!RINGTAP_PROBE_TRY_INLINE(event, struct entry_record,
+	if (!RINGTAP_PROBE_TRY_INLINE(event, PROBE_IN_PLACE, struct entry_record,
 				      assign_entry(entry, ip)))
 		RINGTAP_PROBE_RECORD(event, NULL, struct entry_record,
 				     ENTRY_RECORD_SIZE, assign_entry(entry, ip));
@@ -114,7 +114,7 @@ static void probe_exit(struct fprobe *fprobe, unsigned long ip,
 	const struct ringtap_direct_event *event = hook_of(fprobe)->exit;
 	u64 called = load_u64(calltime), now = trace_clock_local();
 
-	if (!RINGTAP_PROBE_TRY_INLINE(event, struct exit_record,
+	if (!RINGTAP_PROBE_TRY_INLINE(event, PROBE_IN_PLACE, struct exit_record,
 				      assign_exit(entry, ip, regs, called, now)))
 		RINGTAP_PROBE_RECORD(event, NULL, struct exit_record,
 				     sizeof(*entry),

@@ -17,6 +17,11 @@
 	(RINGTAP_COMPACT_HEADER_SIZE + RINGTAP_COMMON_SIZE + 2 * (size) + \
 	 RINGTAP_OVERRUN)
 
+/* The size of the record of a switch. */
+#define INLINE_SWITCH_SIZE \
+	(RECORD_HEAD_SIZE + 2 * RINGTAP_MIN_TASK_SIZE + sizeof(long))
+#define INLINE_LOCAL_WORDS DIV_ROUND_UP(INLINE_SWITCH_SIZE, sizeof(u64))
+
 /**
  * struct ringtap_inline_call - the state of an inline probe, kept in registers
  * @dc: this CPU's state
@@ -99,61 +104,93 @@ ringtap_inline_release(const struct ringtap_direct_event *event)
 	ringtap_probe_leave(dc, true, dc->scratch->calls->irqflags);
 }
 
+/* Runs the plan of a PROBE_TASKS, for a record of @size bytes. */
+static __always_inline u8 *
+ringtap_inline_put_tasks(u8 *out, const struct ringtap_direct_event *event,
+			 const u8 *record, size_t size)
+{
+	const u8 *in = record + RECORD_HEAD_SIZE;
+
+	size -= RECORD_HEAD_SIZE;
+	if (size <= RINGTAP_MAX_TASK_SIZE)
+		return ringtap_put_task(out, in, size);
+	out = ringtap_put_task(out, in, RINGTAP_MIN_TASK_SIZE);
+	return ringtap_put_next_task(out, in + RINGTAP_MIN_TASK_SIZE,
+				     &event->plan->ops[1]);
+}
+
 /*
- * Records an event of a fixed size, with the arguments of RINGTAP_PROBE_RECORD().
- * The result is an &enum ringtap_inline_result other than INLINE_BEGUN.
- *
- * In place, the record's header overlaps the event header in the packet. That is
- * safe, because TP_fast_assign() does not write to it. __call needs its
- * initialiser: without one, CONFIG_INIT_STACK_ALL_ZERO would zero the structure
- * on the stack.
+ * Returns the memory for the record. In place, the record's header overlaps the
+ * event header in the packet. That is safe, because TP_fast_assign() does not
+ * write to it. The compiler can keep a @local record in registers.
  */
-#define RINGTAP_PROBE_INLINE(event, other, type, assign...)                      \
-	({                                                                       \
-		const struct ringtap_direct_event *__own = (event);              \
-		struct ringtap_inline_call __call = {};                          \
-		enum ringtap_inline_result __result =                            \
-			ringtap_inline_begin(&__call, __own, other,              \
-					     sizeof(type));                      \
-		type *entry;                                                     \
-		u8 *__end;                                                       \
-		if (__result == INLINE_BEGUN) {                                  \
-			if (__own->in_place_size) {                              \
-				__end = __call.payload + __own->in_place_size;   \
-				entry = (void *)__call.payload -                 \
-					RECORD_HEAD_SIZE;                        \
-				compat_finish_entry((u8 *)entry);                \
-				assign;                                          \
-			} else {                                                 \
-				entry = (void *)__call.dc->scratch->calls        \
-						->record;                        \
-				compat_finish_entry((u8 *)entry);                \
-				assign;                                          \
-				__end = ringtap_put_fixed_fields(__call.payload, \
-								 __own->plan,    \
-								 (u8 *)entry);   \
-			}                                                        \
-			ringtap_writer_publish(&__call.dc->stream.writer,        \
-					       __end);                           \
-			ringtap_probe_leave(__call.dc, true, __call.irqflags);   \
-			__result = INLINE_DONE;                                  \
-		}                                                                \
-		__result;                                                        \
+static __always_inline void *
+ringtap_inline_record(const struct ringtap_inline_call *call,
+		      enum ringtap_probe_kind kind, void *local)
+{
+	if (kind == PROBE_IN_PLACE)
+		return call->payload - RECORD_HEAD_SIZE;
+	return kind == PROBE_TASKS ? local : call->dc->scratch->calls->record;
+}
+
+static __always_inline void
+ringtap_inline_end(const struct ringtap_inline_call *call,
+		   const struct ringtap_direct_event *event,
+		   enum ringtap_probe_kind kind, const void *record, size_t size)
+{
+	u8 *out = call->payload;
+
+	if (kind == PROBE_IN_PLACE)
+		out += event->in_place_size;
+	else if (kind == PROBE_TASKS)
+		out = ringtap_inline_put_tasks(out, event, record, size);
+	else
+		out = ringtap_put_fixed_fields(out, event->plan, record);
+	ringtap_writer_publish(&call->dc->stream.writer, out);
+	ringtap_probe_leave(call->dc, true, call->irqflags);
+}
+
+/*
+ * The body of an inline probe of the constant @kind, with the other arguments of
+ * RINGTAP_PROBE_RECORD(). The result is an &enum ringtap_inline_result other than
+ * INLINE_BEGUN.
+ *
+ * __call needs its initialiser: without one, CONFIG_INIT_STACK_ALL_ZERO would
+ * zero the structure on the stack.
+ */
+#define RINGTAP_PROBE_INLINE(event, kind, other, type, assign...)          \
+	({                                                                 \
+		const struct ringtap_direct_event *__own = (event);        \
+		struct ringtap_inline_call __call = {};                    \
+		enum ringtap_inline_result __result =                      \
+			ringtap_inline_begin(&__call, __own, other,        \
+					     sizeof(type));                \
+		if (__result == INLINE_BEGUN) {                            \
+			u64 __local[INLINE_LOCAL_WORDS] = {};              \
+			type *entry = ringtap_inline_record(&__call, kind, \
+							    __local);      \
+			compat_finish_entry((u8 *)entry);                  \
+			assign;                                            \
+			ringtap_inline_end(&__call, __own, kind, entry,    \
+					   sizeof(type));                  \
+			__result = INLINE_DONE;                            \
+		}                                                          \
+		__result;                                                  \
 	})
 
 /*
- * Tries the inline probe if the event allows it, for a caller that makes other
- * calls anyway. The result is false if the general probe must run.
+ * Tries an inline probe of @inline_kind, for a caller that makes other calls anyway. The
+ * result is false if the general probe must run.
  */
-#define RINGTAP_PROBE_TRY_INLINE(event, type, assign...)                  \
-	({                                                                \
-		enum ringtap_inline_result __tried = INLINE_REFUSED;      \
-		if ((event)->is_inline)                                   \
-			__tried = RINGTAP_PROBE_INLINE(event, NULL, type, \
-						       assign);           \
-		if (__tried == INLINE_HELD)                               \
-			ringtap_inline_release(event);                    \
-		__tried == INLINE_DONE;                                   \
+#define RINGTAP_PROBE_TRY_INLINE(event, inline_kind, type, assign...)       \
+	({                                                                  \
+		enum ringtap_inline_result __tried = INLINE_REFUSED;        \
+		if ((event)->kind == (inline_kind))                         \
+			__tried = RINGTAP_PROBE_INLINE(event, inline_kind,  \
+						       NULL, type, assign); \
+		if (__tried == INLINE_HELD)                                 \
+			ringtap_inline_release(event);                      \
+		__tried == INLINE_DONE;                                     \
 	})
 
 #endif /* RINGTAP_DIRECT_INLINE_H */

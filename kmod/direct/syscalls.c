@@ -137,7 +137,8 @@ record_call(const struct ringtap_syscall_table *table, struct pt_regs *regs,
 
 	if (!exiting && compat_user_mask(metadata(event)))
 		record_with_memory(event, nr, regs);
-	else if (!RINGTAP_PROBE_TRY_INLINE(event, struct syscall_record,
+	else if (!RINGTAP_PROBE_TRY_INLINE(event, PROBE_FIXED,
+					   struct syscall_record,
 					   assign_call(entry, nr, regs,
 						       exiting)))
 		record_general(event, nr, regs, exiting);

@@ -8,21 +8,36 @@
 struct trace_event_fields;
 
 /**
+ * enum ringtap_probe_kind - the probes that an event can have
+ * @PROBE_GENERAL: can record anything. The others are inline probes, which are
+ *                 faster, and call this one for what they cannot do.
+ * @PROBE_IN_PLACE: builds the record in the packet, as the event's payload
+ * @PROBE_FIXED: builds the record in scratch memory, and then runs the plan
+ * @PROBE_TASKS: knows the plan of a switch or a wake-up with LTTng's values
+ * @NR_PROBE_KINDS: the first invalid kind
+ */
+enum ringtap_probe_kind {
+	PROBE_GENERAL,
+	PROBE_IN_PLACE,
+	PROBE_FIXED,
+	PROBE_TASKS,
+	NR_PROBE_KINDS,
+};
+
+/**
  * struct ringtap_probe - the generated probes of an event
  * @system: the event's system
  * @name: the event's name. NULL stands for all events of a system whose header
  *        did not build.
- * @general: the probe that can record anything; NULL if it did not build
- * @inlined: a faster probe, for an event with &ringtap_direct_event.is_inline;
- *           may be NULL
+ * @functions: the probe of each kind, or NULL. If the general one is NULL, the
+ *             event's class did not build.
  * @fields: the layout of the record that the probes write
  * @fixed_size: size of that record without its dynamic arrays
  */
 struct ringtap_probe {
 	const char *system;
 	const char *name;
-	void *general;
-	void *inlined;
+	void *functions[NR_PROBE_KINDS];
 	const struct trace_event_fields *fields;
 	size_t fixed_size;
 };

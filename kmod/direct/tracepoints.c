@@ -59,7 +59,7 @@ static enum ringtap_refusal check(const struct ringtap_direct_event *event)
 
 	if (!probe)
 		return RINGTAP_REFUSAL_NO_PROBE;
-	if (!probe->general)
+	if (!probe->functions[PROBE_GENERAL])
 		return RINGTAP_REFUSAL_NOT_BUILT;
 	if (!ringtap_preemption_is_known())
 		return RINGTAP_REFUSAL_UNSAFE;
@@ -67,6 +67,19 @@ static enum ringtap_refusal check(const struct ringtap_direct_event *event)
 	    !same_layout(probe->fields, call->class->fields_array))
 		return RINGTAP_REFUSAL_LAYOUT;
 	return RINGTAP_REFUSAL_NONE;
+}
+
+/*
+ * Returns true if the PROBE_TASKS of @probe does what @plan says. The plan must
+ * suit a PROBE_FIXED, so if it starts with a task, it has only tasks.
+ */
+static bool has_only_tasks(const struct ringtap_plan *plan,
+			   const struct ringtap_probe *probe)
+{
+	return probe->functions[PROBE_TASKS] &&
+	       plan->ops[0].kind == RINGTAP_OP_TASK &&
+	       plan->ops[0].offset == RECORD_HEAD_SIZE &&
+	       plan->min_record == probe->fixed_size;
 }
 
 /*
@@ -79,8 +92,10 @@ static int attach(struct ringtap_direct_event *event)
 	const struct trace_event_call *call = event->file->event_call;
 	const struct ringtap_probe *probe = find_probe(call);
 
-	event->probe = event->is_inline && probe->inlined ? probe->inlined :
-							    probe->general;
+	if (event->kind == PROBE_FIXED && has_only_tasks(event->plan, probe))
+		event->kind = PROBE_TASKS;
+	event->probe = probe->functions[event->kind] ?:
+			       probe->functions[PROBE_GENERAL];
 	event->preempt_offset =
 		ringtap_preempt_offset(ringtap_preemption_depth(call->tp));
 	return tracepoint_probe_register(call->tp, event->probe, event);

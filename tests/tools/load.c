@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Workloads with known events, for the selftests and the benchmark. */
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
@@ -197,6 +198,54 @@ static void run_failures(long count)
 		     "chdir");
 }
 
+#define CHURN_PAGES 64
+
+/*
+ * Each round adds pages to the page cache, and removes them again. The file is
+ * "churn" in the current folder, which must not be on a tmpfs.
+ */
+static void run_churn(long count)
+{
+	static char block[4096];
+	int fd = open("churn", O_CREAT | O_RDWR, 0600), page;
+
+	must(fd >= 0 && !unlink("churn"), "churn");
+	while (count--) {
+		for (page = 0; page < CHURN_PAGES; page++)
+			must(pwrite(fd, block, sizeof(block),
+				    page * (off_t)sizeof(block)) > 0,
+			     "pwrite");
+		must(!ftruncate(fd, 0), "ftruncate");
+	}
+}
+
+/* Passes a byte back and forth over a TCP connection to the process itself. */
+static void run_tcp(long count)
+{
+	struct sockaddr_in address = {
+		.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)
+	};
+	struct sockaddr *name = (struct sockaddr *)&address;
+	int listener = socket(AF_INET, SOCK_STREAM, 0), server;
+	int client = socket(AF_INET, SOCK_STREAM, 0);
+	socklen_t size = sizeof(address);
+	char ball = 0;
+
+	must(listener >= 0 && client >= 0 && !bind(listener, name, size) &&
+		     !listen(listener, 1) &&
+		     !getsockname(listener, name, &size) &&
+		     !connect(client, name, size),
+	     "connect");
+	server = accept(listener, NULL, NULL);
+	must(server >= 0, "accept");
+	while (count--)
+		must(write(client, &ball, 1) == 1 &&
+			     read(server, &ball, 1) == 1 &&
+			     write(server, &ball, 1) == 1 &&
+			     read(client, &ball, 1) == 1,
+		     "tcp");
+}
+
 static const struct job {
 	const char *name;
 	void (*run)(long count);
@@ -205,7 +254,8 @@ static const struct job {
 	{ "children", run_children }, { "sleeps", run_sleeps },
 	{ "threads", run_threads },   { "probed", run_probed },
 	{ "mixed", run_mixed },	      { "hopping", run_hopping },
-	{ "failures", run_failures }, {},
+	{ "failures", run_failures }, { "churn", run_churn },
+	{ "tcp", run_tcp },	      {},
 };
 
 /* Runs a job, and prints the pid and the job's start and end times. */
