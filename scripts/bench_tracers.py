@@ -29,7 +29,8 @@ FTRACE_OPTIONS = {
     "syscalls": "-e raw_syscalls",
     "sched": " ".join(f"-e {name}" for name in SCHED),
     "function": "-p function",
-    "graph": "-p function_graph",
+    # Without -F, trace-cmd traces its own reader, and cannot keep up.
+    "graph": "-p function_graph -F -c",
     # On x86-64, 110 is getppid, and 1000 is no system call.
     "kept": "-e raw_syscalls -f 'id == 110'",
     "dropped": "-e raw_syscalls -f 'id == 1000'",

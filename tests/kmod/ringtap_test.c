@@ -345,7 +345,7 @@ static int run_job(const char *job, u32 number)
 	else if (!strcmp(job, "slow"))
 		trace_lifetime("slow");
 	else if (!strcmp(job, "stack"))
-		ringtap_test_descend(min(number, 40u));
+		ringtap_test_descend(min(number, 100u));
 	else if (!strcmp(job, "printk"))
 		trace_printk("number %u of %s\n", number, KBUILD_MODNAME);
 	else

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Runs several tracers over one workload at the same time."""
 
-from readers import assert_same_events, read
+from readers import Trace, assert_same_events, load_run, read
 
 FORMATS = ("ctf", "dat")
 # The buffers are large, because each recorder also records the start and the
@@ -91,3 +91,37 @@ def in_both_formats(t, arguments, path="module"):
         trace = read(t / f"out.{kind}")
         assert len(trace) == summary.events
         yield summary, trace
+
+
+class BothLanes:
+    """Records one workload on the ring lane and on the direct lane at once.
+
+    `ring` and `direct` have the events of the workload's tasks, from its first
+    command to its last. With `others`, they have those of all tasks. `whole`
+    has the events of a third recording, which has the options `whole`.
+    """
+
+    def __init__(self, t, options, workload, whole=None, others=False):
+        (t / "0.sh").write_text(
+            f"set -e; echo $$; load getppid 0\n{workload}\nload getppid 0\n")
+        recorders = {"direct": options, "ring": f"--lane ring {options}",
+                     **({"whole": whole} if whole else {})}
+        for number, (name, own) in enumerate(recorders.items()):
+            (t / f"{number + 1}.sh").write_text(
+                f"ringtap record {ROOM} {own} -o $OUT/{name}.dat "
+                f"bash {t / str(number)}.sh 2>$OUT/{name}.log\n")
+        self.result = t.sh(f"""
+            export OUT=$(mktemp -dp /run)
+            trap 'cat $OUT/*.log >&2; cp $OUT/* .; rm -r $OUT' EXIT
+            bash {len(recorders)}.sh""")
+        shell, first, *_, last = self.result.out.splitlines()
+        (first_pid, _, begin), end = load_run(first), load_run(last)[1]
+
+        self.summary = t.summary("direct.log")
+        assert not t.summary("ring.log").direct
+        for name in recorders:
+            trace = read(t / f"{name}.dat")
+            assert not trace.lost and not trace.gaps, self.result.err
+            setattr(self, name, Trace(
+                e for e in trace if begin < e.time < end and
+                (others or e.tid == int(shell) or e.tid > first_pid)))

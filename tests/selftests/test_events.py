@@ -80,7 +80,7 @@ def test_filter(t):
     assert len(switches) >= 10
     assert {e["prev_comm"] for e in switches} == {"picked"}
     summary = run.summaries["auto.ctf"]
-    assert (summary.direct, summary.ring) == (1, 1)
+    assert (summary.direct, summary.ring) == (2, 0)
 
     t.record("-e sched_switch -f 'prev_pid == 1' -f 'next_pid < 0' sleep 0.2")
     assert not read(t / "trace.ctf")

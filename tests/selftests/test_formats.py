@@ -19,7 +19,7 @@ def test_all_events_open_in_every_reader(t):
          "load mixed 5; ls -R /usr/include/linux/can; job numbered 50\" "
          "2>dat.log' 2>ctf.log; cat ctf.log dat.log >&2")
     ctf, dat = t.summary("ctf.log"), t.summary("dat.log")
-    assert ctf.direct > 700 and ctf.ring > 400
+    assert ctf.direct > 1000 and ctf.ring > 100
 
     for reader in "babeltrace2", "babeltrace":
         out, err = output_of(reader, "--clock-cycles", t / "all.ctf")

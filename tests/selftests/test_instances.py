@@ -125,7 +125,7 @@ def test_a_slip_leaves_an_instances_data(t):
     t.sh("cd $T/instances/old; grep -q kept trace; "
          "echo 'id == 110' >events/raw_syscalls/sys_enter/filter")
 
-    # The instance's own filter must apply, which needs the ring lane.
+    # The instance's own filter must apply.
     t.record("-B old -e sys_enter -F load getppid 3")
     assert [e["id"] for e in read(t / "trace.ctf")] == [110] * 3
     t.sh("rmdir $T/instances/old")

@@ -5,11 +5,13 @@ import re
 
 from guest import KERNELS, TOP
 from kernels import before, long_form
-from readers import NEED_RESCHED, assert_probes_agree, by_place, load_run, read
-from recordings import Together, in_both_formats
+from readers import (NEED_RESCHED, assert_probes_agree, assert_same_events,
+                     by_place, load_run, read)
+from recordings import BothLanes, Together, in_both_formats
 
-SYSTEMS = ("block irq kmem net power raw_syscalls sched signal syscalls task "
-           "timer workqueue").split()
+# The systems whose events BUSY_SYSTEM raises.
+SYSTEMS = ("block filemap irq kmem mmap napi net percpu power raw_syscalls "
+           "sched signal skb sock syscalls task tcp timer workqueue").split()
 
 # The events of SYSTEMS that may take the ring lane, because their probes need
 # something that the kernel does not export to modules.
@@ -24,7 +26,7 @@ BUSY_SYSTEM = """
 load getppid 0
 dd if=/dev/zero of=$LOOP bs=64k count=4 oflag=direct status=none
 dd if=$LOOP of=/dev/null bs=4k count=9 status=none
-echo knock >/dev/udp/127.0.0.1/9
+load tcp 3 >/dev/null; echo knock >/dev/udp/127.0.0.1/9
 timeout 0.05 sleep 9 || true
 perl -e '$SIG{ALRM} = sub {}; alarm 1; select undef, undef, undef, 0.01'
 taskset -c 0 bash -c 'exec taskset -c 1 load mixed 2' >/dev/null
@@ -58,16 +60,34 @@ def test_no_event_loses_the_direct_lane(t):
     slow = {name for name, lane in lanes.items()
             if lane == "ring" and name.split(":")[0] in SYSTEMS}
     assert slow <= PRIVATE, slow - PRIVATE
-    assert {name.split(":")[0] for name, lane in lanes.items()
-            if lane == "direct"} == set(SYSTEMS)
+    direct = [name for name, lane in lanes.items() if lane == "direct"]
+    systems = {name.split(":")[0] for name in direct}
+    assert systems >= set(SYSTEMS) and len(systems) > 50, sorted(systems)
 
     said = t.sh("ringtap doctor").out
-    nr_direct = list(lanes.values()).count("direct")
-    assert f"direct lane: {nr_direct} of {len(lanes)} events" in said
-    assert ring_notes(said) == {
-        "the probe does not build for this kernel": slow,
-        "the module has no probe":
-        {f"{len(lanes) - nr_direct - len(slow)} events"}}, said
+    assert f"direct lane: {len(direct)} of {len(lanes)} events" in said
+    assert ring_notes(said).keys() == {
+        "the probe does not build for this kernel",
+        "the module has no probe"}, said
+    assert t.sh("modinfo -F depends $MODULES/kmod/ringtap.ko").out == "\n"
+
+
+def test_events_of_a_module_that_comes_and_goes(t):
+    """The driver sends its first commands while it is being loaded."""
+    t.need_guest()
+    cycle = "modprobe scsi_debug; modprobe -r scsi_debug\n"
+    run = BothLanes(t, "-i -e scsi_dispatch_cmd_start -f 'opcode == 0x12'",
+                    cycle * 2 + "test ! -e /sys/module/scsi_mod", others=True)
+    assert (run.summary.direct, run.summary.ring) == (1, 0)
+    assert_same_events(run.direct, run.ring)
+    assert len(run.direct) >= 4 and len(run.direct) % 2 == 0
+
+    # A module that was there at the start can be unloaded too.
+    t.sh("modprobe scsi_mod")
+    (t / "work.sh").write_text(f"modprobe -r scsi_mod; {cycle}")
+    summary = t.record("-e scsi_dispatch_cmd_start -f 'opcode == 0x12' "
+                       "bash -e work.sh")
+    assert (summary.direct, summary.events) == (1, len(run.direct) // 2)
 
 
 def test_summary_says_why_the_ring_lane_is_taken(t):
@@ -77,9 +97,10 @@ def test_summary_says_why_the_ring_lane_is_taken(t):
 
     assert notes("-e sched_switch -e sys_enter_openat") == {}
     assert notes("-e sched_switch -f 'prev_pid < 0' -e irq_handler_exit -R "
-                 "stacktrace -e workqueue -e sized -e sched_waking") == {
-        "only ftrace can apply a filter": {"sched:sched_switch"},
-        "only ftrace can fire a trigger": {"irq:irq_handler_exit"},
+                 "stacktrace:1 -e workqueue -e sized -e sched_waking -R "
+                 "stacktrace -e sched_wakeup -f 'pid < 0' -R stacktrace") == {
+        "only ftrace can fire this trigger": {"irq:irq_handler_exit",
+                                              "sched:sched_wakeup"},
         "the probe does not build for this kernel":
         {"workqueue:workqueue_queue_work"},
         "the module has no probe": {"ringtap_test:sized"}}
@@ -109,7 +130,8 @@ def test_old_kernel_has_only_the_ring_lane(t):
 
 def test_every_direct_event_equals_ftraces(t):
     lanes = lanes_of_events(t)
-    direct = {name for name, lane in lanes.items() if lane == "direct"}
+    direct = {name for name, lane in lanes.items()
+              if lane == "direct" and name.split(":")[0] in SYSTEMS}
     assert lanes["ringtap_test:sized"] == "ring"
 
     (t / "work.sh").write_text(BUSY_SYSTEM)
@@ -232,7 +254,8 @@ def record_with_odd_module(t, options, *arguments):
     """
     built = t.here(f"""
         {TOP}/scripts/build-guest-module {t.target.name} odd {TOP}/Kbuild \\
-            {TOP}/kmod -- direct-headers='irq missing signal task' \\
+            {TOP}/kmod -- DIRECT_HEADERS='irq missing signal task' \\
+            common-headers='irq missing signal task' \\
             NOSTDINC_FLAGS="-nostdinc -I$PWD" {' '.join(arguments)} 2>&1""")
     t.sh("rmmod ringtap; insmod odd/ringtap.ko")
     said = t.sh("ringtap doctor").out

@@ -134,7 +134,7 @@ def test_stacks_of_events(t):
     run = Together(t, "-T -e ringtap_test:sized -e sched_kthread_stop_ret "
                    "-e sys_enter_getppid", "exec taskset -c 1 bash -c "
                    "'job stack 20; load getppid 1'")
-    assert run.summaries["auto.ctf"].direct == 0
+    assert run.summaries["auto.ctf"].direct == 2
     pid = load_run(run.result.out)[0]
 
     def stacks(trace):

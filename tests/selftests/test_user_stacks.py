@@ -116,15 +116,18 @@ def test_snapshots_chunks_and_streams(t):
 @since(5, 18)
 def test_which_events_get_stacks(t):
     events = "-e sys_enter_getppid --user-stacks -e sys_exit_getppid"
+    # A trigger with a count sends its event to the ring lane.
+    ring = "-R 'stacktrace:1 if common_pid == 0'"
     for name, options, direct, count in (
-            ("before", events, 1, 3),
-            ("filtered", f"{events} -f 'ret > 0'", 0, 6),
-            ("all", "--user-stacks -e 'sys_*_getppid'", 0, 6)):
+            ("before", events, 2, 3),
+            ("other", f"{events} {ring}", 1, 3),
+            ("both", f"-e sys_enter_getppid {ring} {events} {ring}", 0, 6),
+            ("all", "--user-stacks -e 'sys_*_getppid'", 2, 6)):
         summary = t.record(f"{options} -o {name} -F stacks call 3")
         assert summary.direct == direct
         assert callers(named(t, name)) == ["call"] * count
         assert ("get user stacks too: syscalls:sys_exit_getppid"
-                in summary.result.err) == (name == "filtered")
+                in summary.result.err) == (name == "both")
     t.refuses(f"ringtap record {events} -C counter true", 1, "-C mono")
     t.refuses(f"unshare -pf --mount-proc ringtap record {events} true", 1,
               "pid namespace")

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/timex.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -246,6 +247,13 @@ static void run_tcp(long count)
 		     "tcp");
 }
 
+/* Sets the rate of the system's clock, as NTP does. The usual value is 10000. */
+static void run_tick(long microseconds)
+{
+	must(adjtimex(&(struct timex){ .modes = ADJ_TICK, .tick = microseconds }) >= 0,
+	     "adjtimex");
+}
+
 static const struct job {
 	const char *name;
 	void (*run)(long count);
@@ -255,7 +263,7 @@ static const struct job {
 	{ "threads", run_threads },   { "probed", run_probed },
 	{ "mixed", run_mixed },	      { "hopping", run_hopping },
 	{ "failures", run_failures }, { "churn", run_churn },
-	{ "tcp", run_tcp },	      {},
+	{ "tcp", run_tcp }, { "tick", run_tick },	      {},
 };
 
 /* Runs a job, and prints the pid and the job's start and end times. */

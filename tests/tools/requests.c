@@ -106,6 +106,27 @@ static void check_refusals(void)
 			&(__u32){ RINGTAP_MAX_USER_BYTES }));
 }
 
+static void check_probe_flags(void)
+{
+	static const struct ringtap_op first = { RINGTAP_OP_COPY, 8, 8 };
+	int root = open("/", O_RDONLY);
+
+	EVENT(EINVAL, RINGTAP_LANE_RING, RINGTAP_EVENT_FILTER);
+	EVENT(EOPNOTSUPP, RINGTAP_LANE_DIRECT, RINGTAP_EVENT_KERNEL_STACK,
+	      .nr_ops = 1, .ops = (uintptr_t)&first, .system = "raw_syscalls",
+	      .name = "sys_enter");
+	REFUSED(LAYOUT, .system = "ftrace", .name = "kernel_stack");
+	REFUSED(NO_PROBE, .system = "ftrace", .name = "print");
+	ASK(EINVAL, ADD_GRAPH, ringtap_graph_functions, .count = 0);
+	ASK(EINVAL, ADD_GRAPH, ringtap_graph_functions,
+	    .count = RINGTAP_MAX_GRAPH_FUNCTIONS + 1);
+	ASK(EFAULT, ADD_GRAPH, ringtap_graph_functions, .count = 1, .addresses = 8);
+	ASK(EINVAL, CGROUP, ringtap_cgroup, .fd = root, .flags = 2);
+	/* The direct lane has an event already, which would not be limited. */
+	ASK(EBUSY, CGROUP, ringtap_cgroup, .fd = root);
+	close(root);
+}
+
 static void check_functions(void)
 {
 	static const struct ringtap_op both = { RINGTAP_OP_COPY, 8,
@@ -191,6 +212,7 @@ int main(int argc, char **argv)
 	check_setup(argv[1]);
 	check_events();
 	check_refusals();
+	check_probe_flags();
 	check_functions();
 	check_buffers();
 	check_stream();

@@ -1,0 +1,145 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Tests of --cgroup and --context cgroup."""
+
+import json
+from collections import Counter
+from contextlib import contextmanager
+
+from kernels import since
+from readers import assert_same_events, load_run, read
+from recordings import BothLanes
+
+ROOT = "/sys/fs/cgroup"
+BOX = f"{ROOT}/ringtap-box"
+# Runs a command in the cgroup $1.
+INSIDE = 'inside() { (echo $BASHPID >$1/cgroup.procs; exec "${@:2}"); }\n'
+
+
+@contextmanager
+def cgroups(t):
+    t.need_guest()
+    t.sh(f"mount -t cgroup2 none {ROOT}; mkdir -p {BOX}/inner {BOX}2")
+    yield
+    t.sh(f"rmdir {BOX}/inner {BOX} {BOX}2; umount {ROOT}")
+
+
+def runs_of(run):
+    return [load_run(line)[0] for line in run.result.out.splitlines()
+            if line.startswith("load ")][1:-1]
+
+
+def test_tasks_inside_on_both_lanes(t):
+    with cgroups(t):
+        run = BothLanes(
+            t, f"--cgroup {BOX} -e sys_enter_getppid -e sched_switch "
+            "-e 'sched_wak*'", INSIDE + f"""
+            load getppid 1; inside {BOX} load getppid 2
+            inside {BOX}/inner load getppid 3; inside {BOX}2 load getppid 4
+            mkdir {BOX}/late; inside {BOX}/late load getppid 5
+            rmdir {BOX}/late
+            inside {BOX} taskset -c 1 load sleeps 6; load sleeps 7""",
+            others=True)
+    pids = runs_of(run)
+    inside, sleeper = {pids[1], pids[2], pids[4], pids[5]}, pids[5]
+    assert_same_events(run.direct, run.ring)
+    calls = Counter(e.tid for e in run.direct.named("sys_enter_getppid"))
+    assert [calls[pid] for pid in pids[:5]] == [0, 2, 3, 0, 5]
+
+    # An event is recorded if either of its tasks is inside.
+    for event in run.direct:
+        assert inside & {event.tid, *(event[name] for name in (
+            "next_pid", "pid") if name in event.fields)}, event
+    for name, field in ("sched_switch", "next_pid"), ("sched_wakeup", "pid"):
+        assert sum(e[field] == sleeper != e.tid
+                   for e in run.direct.named(name)) >= 6
+
+
+def test_task_joins_and_leaves_while_it_runs(t):
+    """The task never leaves CPU 1, so no switch shows the move to the ring."""
+    (t / "work.sh").write_text(f"""
+        phase() {{
+            echo $1 >/run/phase; wait_for grep -qs $1 /run/done
+        }}
+        taskset -cp 0 $$ >/dev/null; echo 0 >/run/phase
+        taskset -c 1 bash -c 'for n in 1 2 3; do
+            until [ "$phase" = $n ]; do read phase </run/phase; done
+            job sized $n; job stack 0; echo $n >/run/done
+        done' &
+        phase 1; echo $! >{BOX}/cgroup.procs
+        phase 2; echo $! >{ROOT}/cgroup.procs
+        phase 3; wait; rm /run/phase /run/done""")
+    with cgroups(t):
+        t.record(f"--cgroup {BOX} -e sized -o out.dat bash work.sh")
+    assert [len(e.fields["data"].data)
+            for e in read(t / "out.dat")] == [2, 0]
+
+
+def test_probes_tracers_and_markers(t):
+    (t / "work.sh").write_text(INSIDE + f"""
+        export -f job
+        work='job sized $0; job stack 0; echo mark$0 >$T/trace_marker'
+        bash -c "$work" 1; inside {BOX} bash -c "echo $\\$; $work" 2
+        bash -c "$work" 3""")
+    with cgroups(t):
+        for options in ("-e sys_enter_write",
+                        "--kprobe 'p:down ringtap_test_descend'",
+                        "-p function -l ringtap_test_descend",
+                        "-p function -l ringtap_test_descend --lane ring"):
+            summary = t.record(f"--cgroup {BOX} {options} bash work.sh")
+            trace = read(t / "trace.ctf")
+            assert {e.tid for e in trace} == {int(summary.result.out)}, options
+            assert [e["buf"] for e in trace.named("print")] == ["mark2\n"]
+            assert len(trace) > 1 and not summary.lost and not trace.gaps
+
+
+def test_flight_recorder_restarts(t):
+    with cgroups(t):
+        t.sh(INSIDE + f"""
+            ringtap start --cgroup {BOX} -e sized; export -f job
+            inside {BOX} bash -c 'job sized 1'; job sized 2; ringtap stop
+            inside {BOX} bash -c 'job sized 3'; ringtap restart
+            job sized 4; inside {BOX} bash -c 'job sized 5'
+            ringtap extract -o out.dat""")
+    assert [len(e.fields["data"].data) for e in read(t / "out.dat")] == [1, 5]
+
+
+@since(5, 18)
+def test_context_has_the_id(t):
+    (t / "work.sh").write_text(INSIDE + f"""
+        stat -c %i {ROOT} {BOX} {BOX}/inner; exec >/dev/null; load getppid 1
+        inside {BOX} load getppid 1; inside {BOX}/inner load getppid 1""")
+    with cgroups(t):
+        ids = t.record("--context cgroup,pid -e sys_enter_getppid -f 'comm == "
+                       "\"load\"' bash work.sh").result.out.split()
+    trace = read(t / "trace.ctf")
+    assert [e.context for e in trace] == [
+        {"pid": e.tid, "cgroup": int(number)}
+        for e, number in zip(trace, ids, strict=True)]
+    assert t.here("ringtap report trace.ctf").out.count("getppid") == 3
+
+
+def test_analyze_a_container(t):
+    (t / "work.sh").write_text(
+        INSIDE + f"load getppid 50; inside {BOX} load getppid 7")
+    with cgroups(t):
+        answer = json.loads(t.sh(f"ringtap analyze syscalls --json --cgroup "
+                                 f"{BOX} -- bash work.sh").out)
+    assert [row["count"] for row in answer["syscalls"]
+            if row["name"] == "getppid"] == [7]
+
+
+def test_spellings_and_mistakes(t):
+    (t / "work.sh").write_text(
+        INSIDE + f"load getppid 5; inside {BOX}/inner load getppid 2")
+    with cgroups(t):
+        for name in (f"{BOX}/inner/", "/ringtap-box", "ringtap-box/inner",
+                     "0::/ringtap-box"):
+            assert t.record(f"--cgroup {name} -e sys_enter_getppid "
+                            "bash work.sh").events == 2, name
+        record = "ringtap record -e sched_switch --cgroup"
+        for name in "/no/such", "/etc", f"{BOX}/cgroup.procs":
+            t.refuses(f"{record} {name} true", 1, f"no cgroup '{name}'")
+        t.refuses(f"{record} {BOX} --no-module true", 2, "needs the module")
+        t.refuses(f"{record} {BOX} --cgroup {BOX}2 true", 2, "twice")
+        assert "was removed" in t.sh(
+            f"mkdir {BOX}/gone; {record} {BOX}/gone rmdir {BOX}/gone").err
