@@ -4,8 +4,8 @@ obj-m := ringtap.o
 
 # The headers with the most frequent events. These get inline probes too, which
 # are faster but much larger.
-common-headers := block filemap irq kmem net power sched signal syscalls task timer \
-	workqueue $(if $(CONFIG_X86),irq_vectors)
+common-headers := block filemap irq kmem net power sched signal syscalls task tcp \
+	timer workqueue $(if $(CONFIG_X86),irq_vectors)
 
 # The direct lane covers every header of include/trace/events that builds. For a
 # quicker build, set DIRECT_HEADERS to "common" or to other headers' names.

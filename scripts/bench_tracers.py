@@ -150,8 +150,10 @@ class Rig:
             totals = output_of(f"{TOP}/build/tools/dat-dump {out} | awk '$3 > "
                                "0 { lost += $3 } END { print NR, lost + 0 }'")
             run.events, run.lost = map(int, totals.split())
-            run.lost = max(run.lost, sum_of(r"\noverrun: (\d+)", output_of(
-                f"trace-cmd dump --options -i {out}")))
+            # `trace-cmd dump` fails on a file that has no events.
+            stats = run.events and output_of(
+                f"trace-cmd dump --options -i {out}")
+            run.lost = max(run.lost, sum_of(r"\noverrun: (\d+)", stats or ""))
             run.size = sum_of(r"(\d+) bytes in size", run.text)
         elif tracer == "perf":
             text = output_of(

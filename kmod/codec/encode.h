@@ -61,6 +61,11 @@ static __always_inline u8 *ringtap_put_text(u8 *out, const u8 *in, size_t limit)
 	return out + 1;
 }
 
+static __always_inline void ringtap_put_chunk(u8 *out, const u8 *in)
+{
+	__builtin_memcpy(out, in, RINGTAP_OVERRUN);
+}
+
 /*
  * Copies @size bytes in blocks of 16, so it may read and write up to
  * RINGTAP_OVERRUN extra bytes. @size must not be 0.
@@ -69,12 +74,19 @@ static __always_inline u8 *ringtap_put_chunks(u8 *out, const u8 *in, size_t size
 {
 	size_t i;
 
-	store_u64(out, load_u64(in));
-	store_u64(out + sizeof(u64), load_u64(in + sizeof(u64)));
-	for (i = RINGTAP_OVERRUN; unlikely(i < size); i += RINGTAP_OVERRUN) {
-		store_u64(out + i, load_u64(in + i));
-		store_u64(out + i + sizeof(u64), load_u64(in + i + sizeof(u64)));
-	}
+	ringtap_put_chunk(out, in);
+	if (likely(size <= RINGTAP_OVERRUN))
+		return out + size;
+	ringtap_put_chunk(out + RINGTAP_OVERRUN, in + RINGTAP_OVERRUN);
+	if (size <= 2 * RINGTAP_OVERRUN)
+		return out + size;
+	/* Most records end within the next two blocks, so those need no loop. */
+	ringtap_put_chunk(out + 2 * RINGTAP_OVERRUN, in + 2 * RINGTAP_OVERRUN);
+	ringtap_put_chunk(out + size - RINGTAP_OVERRUN,
+			  in + size - RINGTAP_OVERRUN);
+	for (i = 3 * RINGTAP_OVERRUN; unlikely(i + RINGTAP_OVERRUN < size);
+	     i += RINGTAP_OVERRUN)
+		ringtap_put_chunk(out + i, in + i);
 	return out + size;
 }
 
@@ -173,6 +185,9 @@ ringtap_put_fields_fast(u8 *out, const struct ringtap_plan *plan,
 	if (likely(plan->flat_size))
 		return ringtap_put_chunks(out, record + RECORD_HEAD_SIZE,
 					  plan->flat_size);
+	if (plan->has_only_tasks)
+		return ringtap_put_tasks(out, record + RECORD_HEAD_SIZE,
+					 plan->ops, plan->ops + plan->nr_ops);
 	if (!plan->empty_tail_size)
 		return ringtap_put_fixed_fields(out, plan, record);
 

@@ -145,6 +145,9 @@ bool ringtap_plan_check(struct ringtap_plan *plan)
 	plan->min_fixed_record = ~0u;
 	if (payload && is_fast_plan(plan) && payload <= 2 * plan->flat_size)
 		plan->min_fixed_record = plan->min_record;
+	plan->has_only_tasks = plan->min_fixed_record == plan->min_record &&
+			       plan->ops[0].kind == RINGTAP_OP_TASK &&
+			       plan->ops[0].offset == RECORD_HEAD_SIZE;
 
 	copies_all = ringtap_plan_match_copies(plan, RECORD_HEAD_SIZE,
 					       plan->flat_size, 0, 0);

@@ -30,6 +30,8 @@
  * @empty_tail_size: non-zero if the plan is one such copy and then a
  *         RINGTAP_OP_TAIL_ARRAY. It is the size of a record whose array is
  *         empty.
+ * @has_only_tasks: the fast path may be used, and the record's fields start
+ *         with a RINGTAP_OP_TASK. The plan is then that of a switch or a wake-up.
  * @has_variable: the size of some step's data depends on the record
  * @groups: passed to ringtap_find_group(); unused in the module
  * @ops: the steps
@@ -46,6 +48,7 @@ struct ringtap_plan {
 	u32 fixed_room;
 	u32 flat_size;
 	u32 empty_tail_size;
+	bool has_only_tasks;
 	bool has_variable;
 	struct thread_groups *groups;
 	struct ringtap_op ops[];

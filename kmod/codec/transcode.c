@@ -73,7 +73,7 @@ static bool put_record(struct ringtap_writer *writer,
 
 /*
  * The fast path, where the ring lane spends nearly all its time. It encodes
- * records as long as they are short, have a fixed size and are not from the
+ * records as long as they have a fixed size and are not from the
  * recorder, and leaves any other entry to put_record(). Each timestamp is a
  * small delta from the event just written, so every header is compact.
  */
@@ -88,19 +88,23 @@ static noinline void put_records_fast(struct ringtap_writer *writer,
 	 * An event is at most twice the size of its ring entry. Limiting the
 	 * input to half the free space therefore saves a space check per event.
 	 */
-	size_t fits = (writer->end - out) / 2, left = page->end - pos;
+	size_t fits = (writer->end - out) / 2, left = page->limit - pos;
+	u32 nr_events = 0, tags = 0;
 
 	if (fits < left)
 		left = fits;
-	if (time != writer->time || left <= RINGTAP_OVERRUN)
+	/* The first event's header must be compact after any delta. */
+	if ((time - writer->time) >> 31 || left <= RINGTAP_OVERRUN)
 		return;
 
 	/*
-	 * Stop RINGTAP_OVERRUN bytes early. The loop reads the next entry's
-	 * first word and common fields without a check, and the copies read
-	 * past a record.
+	 * Stop RINGTAP_OVERRUN bytes before the limit. The loop reads the next
+	 * entry's first word without a check, and the copies read past a
+	 * record.
 	 */
 	end = pos + left - RINGTAP_OVERRUN;
+	if (end > page->end)
+		end = page->end;
 	for (;;) {
 		const u8 *record = pos + sizeof(u32);
 		u32 word = load_u32(pos);
@@ -108,11 +112,20 @@ static noinline void put_records_fast(struct ringtap_writer *writer,
 		const struct ringtap_plan *plan;
 
 		/*
-		 * There is no test for a minimum size here: ringtap_fits_fast_path()
-		 * rejects a record that is shorter than the common fields.
+		 * There is no test for a minimum size here:
+		 * ringtap_fits_fast_path() rejects a record that is shorter than
+		 * the common fields.
 		 */
-		if (unlikely(size > RING_TYPE_MAX_DATA * sizeof(u32) ||
-			     record + size > end))
+		if (unlikely(size - 1 >= RING_TYPE_MAX_DATA * sizeof(u32))) {
+			if (size || record + sizeof(u32) > end)
+				break;
+			/* A long entry has its length in a second word. */
+			size = (size_t)load_u32(record) - sizeof(u32);
+			record += sizeof(u32);
+			if (size > (size_t)(end - record) || size % sizeof(u32))
+				break;
+		}
+		if (unlikely(record + size > end))
 			break;
 		plan = selection->plans[load_u16(record + RECORD_TYPE)];
 		if (unlikely(!plan || !ringtap_fits_fast_path(plan, size) ||
@@ -122,8 +135,8 @@ static noinline void put_records_fast(struct ringtap_writer *writer,
 
 		time += ring_entry_delta(word);
 		pos = record + size;
-		writer->nr_events++;
-		writer->tags |= plan->tags;
+		nr_events++;
+		tags |= plan->tags;
 
 		/*
 		 * Copy all common fields with one store. The event header then
@@ -137,9 +150,14 @@ static noinline void put_records_fast(struct ringtap_writer *writer,
 					      record);
 	}
 
+	if (!nr_events)
+		return;
 	page->pos = pos;
 	page->time = time;
+	page->nr_taken += nr_events;
 	writer->time = time;
+	writer->nr_events += nr_events;
+	writer->tags |= tags;
 	/*
 	 * The events must be visible before pos is, or a live reader could
 	 * consume incomplete events. Pairs with the acquire in
@@ -164,13 +182,11 @@ bool ringtap_transcode(struct ringtap_writer *writer, struct ringtap_page *page,
 		       const struct ringtap_selection *selection, u64 *next_time)
 {
 	for (;;) {
-		u32 nr_events = writer->nr_events;
 		struct ringtap_page ahead;
 		const u8 *record;
 		size_t size;
 
 		put_records_fast(writer, page, selection);
-		page->nr_taken += writer->nr_events - nr_events;
 
 		ahead = *page;
 		record = ringtap_page_next(&ahead, &size);

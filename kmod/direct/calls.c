@@ -42,8 +42,7 @@ int ringtap_calls_attach(struct ringtap_direct_event *event)
 
 	if (size && IS_ENABLED(CONFIG_HAVE_EFFICIENT_UNALIGNED_ACCESS)) {
 		event->in_place_size = size + sizeof(u32) - RECORD_HEAD_SIZE;
-		if (ringtap_event_allows_inline(event))
-			event->kind = PROBE_IN_PLACE;
+		ringtap_event_choose_inline(event);
 	}
 	if (!event->pid_filter)
 		return 0;

@@ -86,4 +86,13 @@ static __always_inline bool ringtap_clock_read_inline(u64 *time)
 
 #endif
 
+static __always_inline u64 ringtap_clock_read(void)
+{
+	u64 time;
+
+	return likely(ringtap_clock_read_inline(&time)) ?
+		       time :
+		       ktime_get_mono_fast_ns();
+}
+
 #endif /* RINGTAP_DIRECT_CLOCK_H */

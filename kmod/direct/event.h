@@ -90,12 +90,29 @@ migration_depth(const struct task_struct *task)
 #endif
 }
 
-/* Returns true if no setting of the recording needs the general probe. */
+/* Returns true if a probe for @event needs no function call. */
 static inline bool
-ringtap_event_allows_inline(const struct ringtap_direct_event *event)
+ringtap_event_is_plain(const struct ringtap_direct_event *event)
 {
-	return ringtap_clock_is_inline() && !event->clock && !event->flags &&
-	       !event->pid_filter && !event->context;
+	return ringtap_clock_is_inline() && !event->clock && !event->pid_filter;
+}
+
+/* Sets @event->kind, for a record that the plan's fast path can encode. */
+static inline void
+ringtap_event_choose_inline(struct ringtap_direct_event *event)
+{
+	if (event->flags || event->context)
+		return;
+	event->kind = event->in_place_size && ringtap_event_is_plain(event) ?
+			      PROBE_IN_PLACE :
+			      PROBE_FIXED;
+}
+
+static __always_inline u64
+ringtap_event_time(const struct ringtap_direct_event *event)
+{
+	return unlikely(event->clock) ? ring_buffer_time_stamp(event->clock) :
+					ringtap_clock_read();
 }
 
 /*
@@ -161,6 +178,13 @@ ringtap_event_is_outside(const struct ringtap_direct_event *event,
 	       !(other && ringtap_cgroup_has(event->cgroup, other));
 }
 
+static __always_inline bool
+ringtap_event_ignores_pid(const struct ringtap_direct_event *event)
+{
+	return unlikely(event->pid_filter) &&
+	       trace_event_ignore_this_pid(event->file);
+}
+
 /* Preemption must be disabled. */
 static __always_inline bool
 ringtap_event_ignores_task(const struct ringtap_direct_event *event,
@@ -168,8 +192,7 @@ ringtap_event_ignores_task(const struct ringtap_direct_event *event,
 {
 	return ringtap_event_is_hidden(event) ||
 	       ringtap_event_is_outside(event, other) ||
-	       (unlikely(event->pid_filter) &&
-		trace_event_ignore_this_pid(event->file));
+	       ringtap_event_ignores_pid(event);
 }
 
 #endif /* RINGTAP_DIRECT_EVENT_H */

@@ -59,9 +59,9 @@ static noinline void probe_function(unsigned long ip, unsigned long parent_ip,
 				    struct ftrace_regs *regs)
 {
 	if (!ringtap_calls_are_ignored(event_of(ops)))
-		RINGTAP_PROBE_RECORD(event_of(ops), NULL, struct function_record,
-				     FUNCTION_RECORD_SIZE,
-				     assign(entry, ip, parent_ip));
+		RINGTAP_PROBE_ANY(event_of(ops), struct function_record,
+				  FUNCTION_RECORD_SIZE,
+				  assign(entry, ip, parent_ip));
 }
 
 static noinline void retry_function(unsigned long ip, unsigned long parent_ip,

@@ -191,9 +191,9 @@
 	(DIRECT_INLINE_PROBE(class, tasks_, PROBE_TASKS, PARAMS(proto),         \
 			     PARAMS(args), PARAMS(tstruct), PARAMS(assign)))
 /* A class with dynamic arrays has offsets, and gets no inline probe. */
-#define DIRECT_INLINE_MEMBERS(class)                                   \
-	sizeof(struct offsets_##class) ? NULL : in_place_##class,      \
-		sizeof(struct offsets_##class) ? NULL : fixed_##class, \
+#define DIRECT_INLINE_MEMBERS(class)                                      \
+	sizeof(struct offsets_##class) ? NULL : fixed_##class,            \
+		sizeof(struct offsets_##class) ? NULL : in_place_##class, \
 		DIRECT_IF(DIRECT_HAS_TASKS_##class)(DIRECT_TASKS_MEMBER(class))
 #define DIRECT_TASKS_MEMBER(class)                                           \
 	sizeof(struct offsets_##class) ||                                    \

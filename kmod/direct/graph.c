@@ -6,7 +6,6 @@
  */
 #include <linux/ftrace.h>
 #include <linux/slab.h>
-#include <linux/trace_clock.h>
 
 #include "calls.h"
 #include "graph.h"
@@ -87,6 +86,9 @@ static __always_inline void assign_exit(struct exit_record *record,
 /*
  * Context: preemption is disabled. A result other than 0 tells fprobe not to
  * hook the return, so a call has either both of its events or neither.
+ *
+ * ftrace takes the times of a call from the local clock. Readers use only their
+ * difference, so the cheaper monotonic clock will do.
  */
 static int probe_entry(struct fprobe *fprobe, unsigned long ip,
 		       unsigned long return_ip, struct ftrace_regs *regs,
@@ -99,11 +101,9 @@ static int probe_entry(struct fprobe *fprobe, unsigned long ip,
 	    !this_cpu_read(event->cpus->enabled))
 		return 1;
 
-	if (!RINGTAP_PROBE_TRY_INLINE(event, PROBE_IN_PLACE, struct entry_record,
-				      assign_entry(entry, ip)))
-		RINGTAP_PROBE_RECORD(event, NULL, struct entry_record,
-				     ENTRY_RECORD_SIZE, assign_entry(entry, ip));
-	store_u64(calltime, trace_clock_local());
+	RINGTAP_PROBE_ANY(event, struct entry_record, ENTRY_RECORD_SIZE,
+			  assign_entry(entry, ip));
+	store_u64(calltime, ringtap_clock_read());
 	return 0;
 }
 
@@ -112,13 +112,10 @@ static void probe_exit(struct fprobe *fprobe, unsigned long ip,
 		       void *calltime)
 {
 	const struct ringtap_direct_event *event = hook_of(fprobe)->exit;
-	u64 called = load_u64(calltime), now = trace_clock_local();
+	u64 called = load_u64(calltime), now = ringtap_clock_read();
 
-	if (!RINGTAP_PROBE_TRY_INLINE(event, PROBE_IN_PLACE, struct exit_record,
-				      assign_exit(entry, ip, regs, called, now)))
-		RINGTAP_PROBE_RECORD(event, NULL, struct exit_record,
-				     sizeof(*entry),
-				     assign_exit(entry, ip, regs, called, now));
+	RINGTAP_PROBE_ANY(event, struct exit_record, sizeof(*entry),
+			  assign_exit(entry, ip, regs, called, now));
 }
 
 /*

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The inline probe, for the usual case of a frequent event. It calls no function
- * that returns to it, so it has few registers to save. It leaves every other
- * case to the general probe: a nested event, a full packet, a long time since
- * the last event, or a clock that cannot be read inline.
+ * The inline probes, for the usual case of a frequent event. They leave every other
+ * case to the general probe: a nested event, a full packet, or a long time since
+ * the last event. Those kinds that call no function have few registers to save.
  */
 #ifndef RINGTAP_DIRECT_INLINE_H
 #define RINGTAP_DIRECT_INLINE_H
@@ -48,6 +47,7 @@ enum ringtap_inline_result {
 static __always_inline enum ringtap_inline_result
 ringtap_inline_begin(struct ringtap_inline_call *call,
 		     const struct ringtap_direct_event *event,
+		     enum ringtap_probe_kind kind,
 		     const struct task_struct *other, size_t size)
 {
 	struct ringtap_writer *writer;
@@ -57,7 +57,8 @@ ringtap_inline_begin(struct ringtap_inline_call *call,
 	if (ringtap_event_is_hidden(event))
 		return INLINE_DONE;
 	raw_local_irq_save(call->irqflags);
-	if (ringtap_event_is_outside(event, other)) {
+	if (ringtap_event_is_outside(event, other) ||
+	    (kind == PROBE_FIXED && ringtap_event_ignores_pid(event))) {
 		raw_local_irq_restore(call->irqflags);
 		return INLINE_DONE;
 	}
@@ -78,7 +79,9 @@ ringtap_inline_begin(struct ringtap_inline_call *call,
 	 */
 	barrier();
 
-	if (unlikely(!ringtap_clock_read_inline(&time) ||
+	if (kind == PROBE_FIXED)
+		time = ringtap_event_time(event);
+	if (unlikely((kind != PROBE_FIXED && !ringtap_clock_read_inline(&time)) ||
 		     !ringtap_writer_is_compact(writer, time) ||
 		     !ringtap_writer_has_room(writer, INLINE_ROOM(size)))) {
 		call->dc->scratch->calls->irqflags = call->irqflags;
@@ -119,6 +122,13 @@ ringtap_inline_put_tasks(u8 *out, const struct ringtap_direct_event *event,
 				     &event->plan->ops[1]);
 }
 
+static __always_inline bool is_in_place(const struct ringtap_direct_event *event,
+					enum ringtap_probe_kind kind)
+{
+	return kind == PROBE_IN_PLACE ||
+	       (kind == PROBE_FIXED && event->in_place_size);
+}
+
 /*
  * Returns the memory for the record. In place, the record's header overlaps the
  * event header in the packet. That is safe, because TP_fast_assign() does not
@@ -126,9 +136,10 @@ ringtap_inline_put_tasks(u8 *out, const struct ringtap_direct_event *event,
  */
 static __always_inline void *
 ringtap_inline_record(const struct ringtap_inline_call *call,
+		      const struct ringtap_direct_event *event,
 		      enum ringtap_probe_kind kind, void *local)
 {
-	if (kind == PROBE_IN_PLACE)
+	if (is_in_place(event, kind))
 		return call->payload - RECORD_HEAD_SIZE;
 	return kind == PROBE_TASKS ? local : call->dc->scratch->calls->record;
 }
@@ -140,7 +151,7 @@ ringtap_inline_end(const struct ringtap_inline_call *call,
 {
 	u8 *out = call->payload;
 
-	if (kind == PROBE_IN_PLACE)
+	if (is_in_place(event, kind))
 		out += event->in_place_size;
 	else if (kind == PROBE_TASKS)
 		out = ringtap_inline_put_tasks(out, event, record, size);
@@ -158,39 +169,37 @@ ringtap_inline_end(const struct ringtap_inline_call *call,
  * __call needs its initialiser: without one, CONFIG_INIT_STACK_ALL_ZERO would
  * zero the structure on the stack.
  */
-#define RINGTAP_PROBE_INLINE(event, kind, other, type, assign...)          \
-	({                                                                 \
-		const struct ringtap_direct_event *__own = (event);        \
-		struct ringtap_inline_call __call = {};                    \
-		enum ringtap_inline_result __result =                      \
-			ringtap_inline_begin(&__call, __own, other,        \
-					     sizeof(type));                \
-		if (__result == INLINE_BEGUN) {                            \
-			u64 __local[INLINE_LOCAL_WORDS] = {};              \
-			type *entry = ringtap_inline_record(&__call, kind, \
-							    __local);      \
-			compat_finish_entry((u8 *)entry);                  \
-			assign;                                            \
-			ringtap_inline_end(&__call, __own, kind, entry,    \
-					   sizeof(type));                  \
-			__result = INLINE_DONE;                            \
-		}                                                          \
-		__result;                                                  \
+#define RINGTAP_PROBE_INLINE(event, kind, other, type, assign...)           \
+	({                                                                  \
+		const struct ringtap_direct_event *__own = (event);         \
+		struct ringtap_inline_call __call = {};                     \
+		enum ringtap_inline_result __result =                       \
+			ringtap_inline_begin(&__call, __own, kind, other,   \
+					     sizeof(type));                 \
+		if (__result == INLINE_BEGUN) {                             \
+			u64 __local[INLINE_LOCAL_WORDS] = {};               \
+			type *entry = ringtap_inline_record(&__call, __own, \
+							    kind, __local); \
+			compat_finish_entry((u8 *)entry);                   \
+			assign;                                             \
+			ringtap_inline_end(&__call, __own, kind, entry,     \
+					   sizeof(type));                   \
+			__result = INLINE_DONE;                             \
+		}                                                           \
+		__result;                                                   \
 	})
 
-/*
- * Tries an inline probe of @inline_kind, for a caller that makes other calls anyway. The
- * result is false if the general probe must run.
- */
-#define RINGTAP_PROBE_TRY_INLINE(event, inline_kind, type, assign...)       \
-	({                                                                  \
-		enum ringtap_inline_result __tried = INLINE_REFUSED;        \
-		if ((event)->kind == (inline_kind))                         \
-			__tried = RINGTAP_PROBE_INLINE(event, inline_kind,  \
-						       NULL, type, assign); \
-		if (__tried == INLINE_HELD)                                 \
-			ringtap_inline_release(event);                      \
-		__tried == INLINE_DONE;                                     \
-	})
+/* The body of a probe that picks its kind at run time, for an event of one task. */
+#define RINGTAP_PROBE_ANY(event, type, size, assign...)                        \
+	do {                                                                   \
+		enum ringtap_inline_result __tried = INLINE_REFUSED;           \
+		if (likely((event)->kind != PROBE_GENERAL))                    \
+			__tried = RINGTAP_PROBE_INLINE(event, PROBE_FIXED,     \
+						       NULL, type, assign);    \
+		if (__tried == INLINE_HELD)                                    \
+			ringtap_inline_release(event);                         \
+		if (__tried != INLINE_DONE)                                    \
+			RINGTAP_PROBE_RECORD(event, NULL, type, size, assign); \
+	} while (0)
 
 #endif /* RINGTAP_DIRECT_INLINE_H */

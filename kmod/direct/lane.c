@@ -127,10 +127,8 @@ static void init_event(struct ringtap_direct_event *event,
 	event->fast_room = direct->context ? INT_MAX : plan->fixed_room;
 	if (IS_ENABLED(CONFIG_HAVE_EFFICIENT_UNALIGNED_ACCESS))
 		event->in_place_size = plan->flat_size;
-	if (ringtap_event_allows_inline(event) &&
-	    plan->min_fixed_record <= DIRECT_MAX_RECORD)
-		event->kind = event->in_place_size ? PROBE_IN_PLACE :
-						     PROBE_FIXED;
+	if (plan->min_fixed_record <= DIRECT_MAX_RECORD)
+		ringtap_event_choose_inline(event);
 }
 
 /**

@@ -170,15 +170,6 @@ static noinline void submit_stack(struct ringtap_probe_call *call,
 	submit(call, stack, size);
 }
 
-static __always_inline void read_clock(struct ringtap_probe_call *call,
-				       const struct ringtap_direct_event *event)
-{
-	if (unlikely(event->clock))
-		call->time = ring_buffer_time_stamp(event->clock);
-	else if (unlikely(!ringtap_clock_read_inline(&call->time)))
-		call->time = ktime_get_mono_fast_ns();
-}
-
 /**
  * ringtap_probe_begin() - start a general probe
  * @event: the probe's data
@@ -223,7 +214,7 @@ void *ringtap_probe_begin(const struct ringtap_direct_event *event,
 	compat_finish_entry(call->record);
 	/* An event that its filter drops has no need of the time. */
 	if (!(event->flags & RINGTAP_EVENT_FILTER))
-		read_clock(call, event);
+		call->time = ringtap_event_time(event);
 	return call->record;
 }
 
@@ -290,7 +281,7 @@ void ringtap_probe_end(void *record, size_t size)
 	if (event->flags & RINGTAP_EVENT_FILTER) {
 		if (!passes_filter(call))
 			goto leave;
-		read_clock(call, event);
+		call->time = ringtap_event_time(event);
 	}
 	submit(call, event, size);
 	if (event->flags &

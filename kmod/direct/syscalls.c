@@ -106,13 +106,6 @@ static noinline void record_with_memory(const struct ringtap_direct_event *event
 						     fixed_size));
 }
 
-static noinline void record_general(const struct ringtap_direct_event *event,
-				    int nr, struct pt_regs *regs, bool exiting)
-{
-	RINGTAP_PROBE_RECORD(event, NULL, struct syscall_record, sizeof(*entry),
-			     assign_call(entry, nr, regs, exiting));
-}
-
 static __always_inline void
 record_call(const struct ringtap_syscall_table *table, struct pt_regs *regs,
 	    bool exiting)
@@ -137,11 +130,9 @@ record_call(const struct ringtap_syscall_table *table, struct pt_regs *regs,
 
 	if (!exiting && compat_user_mask(metadata(event)))
 		record_with_memory(event, nr, regs);
-	else if (!RINGTAP_PROBE_TRY_INLINE(event, PROBE_FIXED,
-					   struct syscall_record,
-					   assign_call(entry, nr, regs,
-						       exiting)))
-		record_general(event, nr, regs, exiting);
+	else
+		RINGTAP_PROBE_ANY(event, struct syscall_record, sizeof(*entry),
+				  assign_call(entry, nr, regs, exiting));
 }
 
 static void probe_enter(void *table, struct pt_regs *regs, long id)

@@ -11,15 +11,17 @@ struct trace_event_fields;
  * enum ringtap_probe_kind - the probes that an event can have
  * @PROBE_GENERAL: can record anything. The others are inline probes, which are
  *                 faster, and call this one for what they cannot do.
- * @PROBE_IN_PLACE: builds the record in the packet, as the event's payload
- * @PROBE_FIXED: builds the record in scratch memory, and then runs the plan
- * @PROBE_TASKS: knows the plan of a switch or a wake-up with LTTng's values
+ * @PROBE_FIXED: records any event that the plan's fast path can encode
+ * @PROBE_IN_PLACE: only for a record that has the layout of its payload. Like
+ *                  the next kind, it reads only the inline clock, has no pid
+ *                  filter, and so needs no function call.
+ * @PROBE_TASKS: only for a switch or a wake-up with LTTng's values
  * @NR_PROBE_KINDS: the first invalid kind
  */
 enum ringtap_probe_kind {
 	PROBE_GENERAL,
-	PROBE_IN_PLACE,
 	PROBE_FIXED,
+	PROBE_IN_PLACE,
 	PROBE_TASKS,
 	NR_PROBE_KINDS,
 };

@@ -69,17 +69,12 @@ static enum ringtap_refusal check(const struct ringtap_direct_event *event)
 	return RINGTAP_REFUSAL_NONE;
 }
 
-/*
- * Returns true if the PROBE_TASKS of @probe does what @plan says. The plan must
- * suit a PROBE_FIXED, so if it starts with a task, it has only tasks.
- */
-static bool has_only_tasks(const struct ringtap_plan *plan,
-			   const struct ringtap_probe *probe)
+static bool suits_tasks_probe(const struct ringtap_direct_event *event,
+			      const struct ringtap_probe *probe)
 {
-	return probe->functions[PROBE_TASKS] &&
-	       plan->ops[0].kind == RINGTAP_OP_TASK &&
-	       plan->ops[0].offset == RECORD_HEAD_SIZE &&
-	       plan->min_record == probe->fixed_size;
+	return probe->functions[PROBE_TASKS] && event->kind == PROBE_FIXED &&
+	       ringtap_event_is_plain(event) && event->plan->has_only_tasks &&
+	       event->plan->min_record == probe->fixed_size;
 }
 
 /*
@@ -92,7 +87,7 @@ static int attach(struct ringtap_direct_event *event)
 	const struct trace_event_call *call = event->file->event_call;
 	const struct ringtap_probe *probe = find_probe(call);
 
-	if (event->kind == PROBE_FIXED && has_only_tasks(event->plan, probe))
+	if (suits_tasks_probe(event, probe))
 		event->kind = PROBE_TASKS;
 	event->probe = probe->functions[event->kind] ?:
 			       probe->functions[PROBE_GENERAL];

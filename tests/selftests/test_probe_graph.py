@@ -22,15 +22,15 @@ def test_calls_equal_ftraces(t):
     assert ON_DIRECT_LANE in (t / "direct.log").read_text()
     assert len(run.direct) > 300 and max(depths(run.direct)) > 20
 
-    # Each tracer takes its own times. The ring lane's handlers run first.
+    # The ring lane's handlers run first, and their times are on another clock.
     ours, theirs = by_place(run.direct), by_place(run.ring)
     assert ours.keys() == theirs.keys()
     for place, events in ours.items():
         for our, their in zip(events, theirs[place], strict=True):
             assert_same_event(our, their, ["calltime", "rettime"])
             if "rettime" in our.fields:
-                assert (their["calltime"] <= our["calltime"] <=
-                        their["rettime"] <= our["rettime"])
+                assert our["calltime"] < our["rettime"] <= our.time
+                assert their.time <= our["rettime"]
 
 
 @since(6, 14)
