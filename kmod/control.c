@@ -97,11 +97,12 @@ static struct ringtap_plan *plan_from_user(const struct ringtap_event *event)
 		return ERR_PTR(-ENOMEM);
 
 	plan->id = event->id;
-	plan->flags = event->flags & ~REQUEST_FLAGS;
+	plan->flags = event->flags & ~(REQUEST_FLAGS | RINGTAP_EVENT_CGROUP);
 	plan->tags = event->tags;
 	plan->nr_ops = event->nr_ops;
 	if (!copy_from_user(plan->ops, u64_to_user_ptr(event->ops),
 			    flex_array_size(plan, ops, plan->nr_ops))) {
+		plan->has_cgroup = event->flags & RINGTAP_EVENT_CGROUP;
 		if (ringtap_plan_check(plan))
 			return plan;
 		err = -EINVAL;
@@ -127,8 +128,15 @@ static int add_event(struct ringtap_recording *rec, union request *request)
 
 	if (event->lane >= RINGTAP_NR_LANES || event->reserved ||
 	    !is_name(event->system) || !is_name(event->name) ||
-	    (event->flags & REQUEST_FLAGS && event->lane != RINGTAP_LANE_DIRECT))
+	    event->flags &
+		    (event->lane == RINGTAP_LANE_DIRECT ? RINGTAP_EVENT_CGROUP :
+							  REQUEST_FLAGS))
 		return -EINVAL;
+	err = event->flags & RINGTAP_EVENT_CGROUP ?
+		      ringtap_recording_log_cgroups(rec) :
+		      0;
+	if (err)
+		return err;
 	plan = plan_from_user(event);
 	if (IS_ERR(plan))
 		return PTR_ERR(plan);

@@ -87,7 +87,7 @@ static void copy_marker(struct trace_export *export, const void *record,
 	 */
 	size_t kept = min_t(size_t, size,
 			    compat_subbuf_size(buffer) - SUBBUF_OVERHEAD);
-	struct cgroup *cgroup = READ_ONCE(markers->filter->cgroup);
+	struct cgroup *cgroup = READ_ONCE(markers->watch->cgroup);
 	struct ring_buffer_event *event;
 	void *copy;
 
@@ -112,7 +112,7 @@ static void copy_marker(struct trace_export *export, const void *record,
 
 int ringtap_markers_register(struct ringtap_markers *markers,
 			     const struct ringtap_instance *instance,
-			     const struct ringtap_cgroup_filter *filter)
+			     const struct ringtap_cgroup_watch *watch)
 {
 	int err;
 
@@ -121,7 +121,7 @@ int ringtap_markers_register(struct ringtap_markers *markers,
 		return -ENOMEM;
 
 	markers->instance = instance;
-	markers->filter = filter;
+	markers->watch = watch;
 	markers->export.write = copy_marker;
 	markers->export.flags = TRACE_EXPORT_MARKER;
 	err = register_ftrace_export(&markers->export);

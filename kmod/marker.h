@@ -5,7 +5,7 @@
 #include <linux/types.h>
 #include <linux/trace.h>
 
-#include "cgroup_filter.h"
+#include "cgroup_watch.h"
 #include "instance.h"
 
 /**
@@ -24,19 +24,19 @@ struct ringtap_marker_write {
  * struct ringtap_markers - copies markers into a recording's instance
  * @export: the hook that is registered with ftrace
  * @instance: receives the copies; NULL if the hook is not registered
- * @filter: the markers of tasks outside its cgroup are not copied
+ * @watch: the markers of tasks outside its cgroup are not copied
  * @last: the last write() that each CPU has seen, to detect duplicates
  */
 struct ringtap_markers {
 	struct trace_export export;
 	const struct ringtap_instance *instance;
-	const struct ringtap_cgroup_filter *filter;
+	const struct ringtap_cgroup_watch *watch;
 	struct ringtap_marker_write __percpu *last;
 };
 
 int ringtap_markers_register(struct ringtap_markers *markers,
 			     const struct ringtap_instance *instance,
-			     const struct ringtap_cgroup_filter *filter);
+			     const struct ringtap_cgroup_watch *watch);
 void ringtap_markers_unregister(struct ringtap_markers *markers);
 void ringtap_markers_destroy(struct ringtap_markers *markers);
 

@@ -63,13 +63,20 @@ int ringtap_recording_set_up(struct ringtap_recording *rec,
 	err = ringtap_direct_init(&rec->direct, &rec->instance, setup, cpus);
 	if (err)
 		goto destroy_ring;
-	err = register_hooks(rec, setup->flags);
+	err = ringtap_cgroup_watch_init(&rec->cgroup, &rec->instance);
 	if (err)
 		goto destroy_direct;
+	rec->ring.events.selection->find_cgroup = ringtap_cgroup_watch_find;
+	rec->ring.events.selection->cgroups = &rec->cgroup;
+	err = register_hooks(rec, setup->flags);
+	if (err)
+		goto destroy_cgroup;
 
 	rec->is_set_up = true;
 	return 0;
 
+destroy_cgroup:
+	ringtap_cgroup_watch_destroy(&rec->cgroup);
 destroy_direct:
 	ringtap_direct_destroy(&rec->direct);
 destroy_ring:
@@ -110,7 +117,7 @@ static void free_recording(struct kref *ref)
 		ringtap_markers_destroy(&rec->markers);
 		ringtap_exits_destroy(&rec->exits);
 		ringtap_direct_destroy(&rec->direct);
-		ringtap_cgroup_filter_destroy(&rec->cgroup);
+		ringtap_cgroup_watch_destroy(&rec->cgroup);
 		ringtap_ring_destroy(&rec->ring);
 		ringtap_instance_put(&rec->instance);
 	}
@@ -151,10 +158,20 @@ int ringtap_recording_set_cgroup(struct ringtap_recording *rec,
 	if (!rec->cgroup.cgroup && (rec->has_direct_events || rec->running))
 		return -EBUSY;
 
-	err = ringtap_cgroup_filter_set(&rec->cgroup, &rec->instance, request);
+	err = ringtap_cgroup_watch_limit(&rec->cgroup, request);
 	rec->direct.cgroup = rec->cgroup.cgroup;
 	return err || !rec->running ? err :
-				      ringtap_cgroup_filter_start(&rec->cgroup);
+				      ringtap_cgroup_watch_start(&rec->cgroup);
+}
+
+/* Call this before adding an event with RINGTAP_EVENT_CGROUP. */
+int ringtap_recording_log_cgroups(struct ringtap_recording *rec)
+{
+	lockdep_assert_held(&rec->lock);
+	rec->cgroup.wants_log = true;
+	return rec->running && !rec->cgroup.has_log ?
+		       ringtap_cgroup_watch_start(&rec->cgroup) :
+		       0;
 }
 
 /*
@@ -169,12 +186,12 @@ int ringtap_recording_start(struct ringtap_recording *rec)
 	if (rec->running)
 		return -EALREADY;
 
-	err = ringtap_cgroup_filter_start(&rec->cgroup);
+	err = ringtap_cgroup_watch_start(&rec->cgroup);
 	if (err)
 		return err;
 	err = ringtap_direct_start(&rec->direct);
 	if (err) {
-		ringtap_cgroup_filter_stop(&rec->cgroup);
+		ringtap_cgroup_watch_stop(&rec->cgroup);
 		return err;
 	}
 	ringtap_ring_start(&rec->ring);
@@ -204,7 +221,7 @@ int ringtap_recording_stop(struct ringtap_recording *rec)
 	 */
 	synchronize_rcu();
 	ringtap_direct_end_packets(&rec->direct);
-	ringtap_cgroup_filter_stop(&rec->cgroup);
+	ringtap_cgroup_watch_stop(&rec->cgroup);
 	return 0;
 }
 

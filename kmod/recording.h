@@ -4,7 +4,7 @@
 
 #include <linux/kref.h>
 
-#include "cgroup_filter.h"
+#include "cgroup_watch.h"
 #include "direct/lane.h"
 #include "marker.h"
 #include "monitor.h"
@@ -21,7 +21,8 @@
  * @instance: the ftrace instance that the recording uses
  * @ring: the ring lane
  * @direct: the direct lane
- * @cgroup: the cgroup that the recording is limited to
+ * @cgroup: the cgroup that the recording is limited to, and the ring lane's means
+ *          to follow cgroups
  * @exits: the tasks that have exited during the recording
  * @markers: the hook that copies writes to trace_marker
  * @monitor: the CPU hotplug callback, the module notifiers and the polling work
@@ -36,7 +37,7 @@ struct ringtap_recording {
 	struct ringtap_instance instance;
 	struct ringtap_ring ring;
 	struct ringtap_direct direct;
-	struct ringtap_cgroup_filter cgroup;
+	struct ringtap_cgroup_watch cgroup;
 	struct ringtap_exits exits;
 	struct ringtap_markers markers;
 	struct ringtap_monitor monitor;
@@ -51,6 +52,7 @@ struct ringtap_lane *ringtap_recording_lane(struct ringtap_recording *rec,
 					    u32 id);
 int ringtap_recording_set_cgroup(struct ringtap_recording *rec,
 				 const struct ringtap_cgroup *request);
+int ringtap_recording_log_cgroups(struct ringtap_recording *rec);
 int ringtap_recording_start(struct ringtap_recording *rec);
 int ringtap_recording_stop(struct ringtap_recording *rec);
 void ringtap_recording_close(struct ringtap_recording *rec);

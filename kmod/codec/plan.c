@@ -143,7 +143,9 @@ bool ringtap_plan_check(struct ringtap_plan *plan)
 			   payload + RINGTAP_OVERRUN;
 	plan->flat_size = plan->min_record - RECORD_HEAD_SIZE;
 	plan->min_fixed_record = ~0u;
-	if (payload && is_fast_plan(plan) && payload <= 2 * plan->flat_size)
+	if (plan->has_cgroup)
+		plan->fixed_room += sizeof(u64);
+	else if (payload && is_fast_plan(plan) && payload <= 2 * plan->flat_size)
 		plan->min_fixed_record = plan->min_record;
 	plan->has_only_tasks = plan->min_fixed_record == plan->min_record &&
 			       plan->ops[0].kind == RINGTAP_OP_TASK &&
@@ -152,7 +154,7 @@ bool ringtap_plan_check(struct ringtap_plan *plan)
 	copies_all = ringtap_plan_match_copies(plan, RECORD_HEAD_SIZE,
 					       plan->flat_size, 0, 0);
 	plan->empty_tail_size = 0;
-	if (copies_all && plan->nr_ops == 2 &&
+	if (copies_all && !plan->has_cgroup && plan->nr_ops == 2 &&
 	    plan->ops[1].kind == RINGTAP_OP_TAIL_ARRAY &&
 	    plan->ops[1].offset == plan->min_record)
 		plan->empty_tail_size = plan->min_record;

@@ -33,6 +33,7 @@
  * @has_only_tasks: the fast path may be used, and the record's fields start
  *         with a RINGTAP_OP_TASK. The plan is then that of a switch or a wake-up.
  * @has_variable: the size of some step's data depends on the record
+ * @has_cgroup: the ring lane writes the id of a cgroup before the payload
  * @groups: passed to ringtap_find_group(); unused in the module
  * @ops: the steps
  *
@@ -50,6 +51,7 @@ struct ringtap_plan {
 	u32 empty_tail_size;
 	bool has_only_tasks;
 	bool has_variable;
+	bool has_cgroup;
 	struct thread_groups *groups;
 	struct ringtap_op ops[];
 };

@@ -66,6 +66,14 @@ static bool put_record(struct ringtap_writer *writer,
 
 	out = ringtap_writer_begin(writer, plan->id, &time);
 	out = ringtap_put_common(out, record);
+	if (plan->has_cgroup) {
+		store_u64(out,
+			  selection->find_cgroup(selection->cgroups,
+						 writer->next.cpu_id,
+						 load_u32(record + RECORD_TID),
+						 time));
+		out += sizeof(u64);
+	}
 	out = ringtap_put_fields(out, plan, record, size);
 	ringtap_writer_commit(writer, plan, out, time);
 	return true;

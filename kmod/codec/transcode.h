@@ -13,6 +13,9 @@
  * struct ringtap_selection - which records to keep, and their plans
  * @own_tids: the recorder's thread ids, for RINGTAP_EVENT_HIDE_OWN
  * @nr_own_tids: length of @own_tids
+ * @find_cgroup: returns the id of a thread's cgroup at a time; needed only for a
+ *               plan with @has_cgroup
+ * @cgroups: the first argument of @find_cgroup
  * @own_hints: a quick filter, indexed by the low bits of a thread id. If the
  *             entry is false, the id is not in @own_tids.
  * @plans: indexed by ftrace event type. A flat table is large, but has the
@@ -24,6 +27,8 @@
 struct ringtap_selection {
 	u32 *own_tids;
 	u32 nr_own_tids;
+	u64 (*find_cgroup)(void *cgroups, u32 cpu, u32 tid, u64 time);
+	void *cgroups;
 	bool own_hints[RINGTAP_OWN_HINTS];
 	struct ringtap_plan *plans[RINGTAP_NR_TYPES];
 };

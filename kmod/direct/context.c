@@ -14,7 +14,7 @@
 #include <linux/utsname.h>
 #include <net/net_namespace.h>
 
-#include "../cgroup_filter.h"
+#include "../cgroup_watch.h"
 #include "../codec/plan.h"
 #include "context.h"
 

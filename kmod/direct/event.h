@@ -5,7 +5,7 @@
 
 #include <linux/sched.h>
 
-#include "../cgroup_filter.h"
+#include "../cgroup_watch.h"
 #include "clock.h"
 #include "cpu.h"
 #include "table.h"

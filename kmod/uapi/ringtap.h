@@ -181,7 +181,7 @@ struct ringtap_op {
 #define RINGTAP_FEATURE_NOTICE_CLEARED _BITUL(5)
 /* The flags from RINGTAP_EVENT_FILTER to RINGTAP_EVENT_MODULES are supported. */
 #define RINGTAP_FEATURE_PROBE_FLAGS _BITUL(6)
-/* RINGTAP_IOC_CGROUP and RINGTAP_CONTEXT_CGROUP are supported. */
+/* The request, the context item and the event flag for cgroups are supported. */
 #define RINGTAP_FEATURE_CGROUP _BITUL(7)
 
 /**
@@ -270,6 +270,11 @@ struct ringtap_setup {
  * after the next RINGTAP_NOTICE_MODULE.
  */
 #define RINGTAP_EVENT_MODULES _BITUL(7)
+/*
+ * Ring lane only: add RINGTAP_CONTEXT_CGROUP to the event, as its only context
+ * field. The value is 0 if the module no longer knows it.
+ */
+#define RINGTAP_EVENT_CGROUP _BITUL(8)
 
 /**
  * enum ringtap_refusal - why the direct lane does not accept an event

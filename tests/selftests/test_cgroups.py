@@ -5,7 +5,6 @@ import json
 from collections import Counter
 from contextlib import contextmanager
 
-from kernels import since
 from readers import assert_same_events, load_run, read
 from recordings import BothLanes
 
@@ -103,19 +102,49 @@ def test_flight_recorder_restarts(t):
     assert [len(e.fields["data"].data) for e in read(t / "out.dat")] == [1, 5]
 
 
-@since(5, 18)
 def test_context_has_the_id(t):
+    """The recorder is stopped, so the tasks are gone when it reads the ring.
+
+    One task raises events before and after it moves. Two others take turns.
+    """
     (t / "work.sh").write_text(INSIDE + f"""
-        stat -c %i {ROOT} {BOX} {BOX}/inner; exec >/dev/null; load getppid 1
-        inside {BOX} load getppid 1; inside {BOX}/inner load getppid 1""")
+        stat -c %i {ROOT} {BOX} {BOX}/inner; exec >/dev/null; kill -STOP $PPID
+        (job sized 0; echo $BASHPID >{BOX}/cgroup.procs; job sized 1
+         exec load getppid 1 in1)
+        taskset -cp 1 $$; inside {BOX}/inner load pingpong 20 in2 &
+        load pingpong 20 in0; wait; kill -CONT $PPID""")
+    for lane in "auto", "ring":
+        with cgroups(t):
+            ids = list(map(int, t.record(
+                f"--lane {lane} --context cgroup -e sized -e sched_switch -e "
+                "sys_enter_getppid -f 'comm == \"in1\"' bash work.sh"
+            ).result.out.split()))
+        trace = read(t / "trace.ctf")
+        assert [e.context["cgroup"] for e in trace.named(
+            "sized", "sys_enter_getppid")] == [ids[0], ids[1], ids[1]]
+        seen = Counter((e["prev_comm"], e.context["cgroup"])
+                       for e in trace.named("sched_switch")
+                       if e["prev_comm"] in ("in0", "in2"))
+        assert seen.keys() == {("in0", ids[0]), ("in2", ids[2])}
+        assert min(seen.values()) >= 20
+        assert t.here("ringtap report trace.ctf").out.count("getppid") == 1
+
+
+def test_context_in_the_middle_of_a_switch(t):
+    """The old task calls switch_mm_irqs_off() after sched_switch."""
+    (t / "work.sh").write_text(INSIDE + f"""
+        stat -c %i {BOX}; taskset -cp 1 $$ >/dev/null
+        inside {BOX} load sleeps 20""")
     with cgroups(t):
-        ids = t.record("--context cgroup,pid -e sys_enter_getppid -f 'comm == "
-                       "\"load\"' bash work.sh").result.out.split()
-    trace = read(t / "trace.ctf")
-    assert [e.context for e in trace] == [
-        {"pid": e.tid, "cgroup": int(number)}
-        for e, number in zip(trace, ids, strict=True)]
-    assert t.here("ringtap report trace.ctf").out.count("getppid") == 3
+        out = t.record("--lane ring --context cgroup -p function -l "
+                       "'*switch_mm*' -l 'finish_task_switch*'"
+                       " bash work.sh").result.out
+    pid, begin, end = load_run(out)
+    calls = [e for e in read(t / "trace.ctf") if begin < e.time < end]
+    assert sum(e.tid == pid for e in calls) >= 20
+    for call in calls:
+        assert (call.context["cgroup"] == int(out.split()[0])) == (
+            call.tid == pid), call
 
 
 def test_analyze_a_container(t):

@@ -87,7 +87,7 @@ struct capture;
  *                 @hide, exclude it. Returns 0 or a negative errno. NULL
  *                 without the module.
  * @add_event: assigns a class to a lane, and logs nothing. @flags are
- *             RINGTAP_EVENT_* bits for the direct lane. Returns 0, -EEXIST if
+ *             RINGTAP_EVENT_* bits for that lane. Returns 0, -EEXIST if
  *             the lane has the class already, or another negative errno. The
  *             direct lane may also return an &enum ringtap_refusal.
  * @limit_ring: applies &capture_config.cgroup_fd to the ring lane too. NULL

@@ -39,7 +39,7 @@ static int add_event(struct capture *capture, const struct event_class *class,
 
 	if (lane != RINGTAP_LANE_DIRECT)
 		return device_add_event(capture->notification_fd, class, lane,
-					0);
+					flags);
 	/* A module that lacks one of these flags lacks them all. */
 	if (flags & ~RINGTAP_EVENT_ONLY_ASK && !(usual & RINGTAP_EVENT_MODULES))
 		return -EOPNOTSUPP;

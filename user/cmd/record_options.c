@@ -488,10 +488,14 @@ static int check_combination(const struct record_options *options)
 	if ((config->graph_functions.count || config->max_graph_depth) &&
 	    !streq(tracer, "function_graph"))
 		return fail("-g and --max-graph-depth need -p function_graph");
-	if (options->context && (options->no_module || options->ring_only))
+	if (options->context & ~RING_CONTEXT &&
+	    (options->no_module || options->ring_only))
 		return fail(
 			"--context needs the direct lane, which %s turns off",
 			options->no_module ? "--no-module" : "--lane ring");
+	if (options->context && options->no_module)
+		return fail(
+			"--context needs the module, which --no-module does not use");
 	if (options->cgroup &&
 	    (options->no_module || tracer_is_latency(tracer)))
 		return fail("--cgroup needs the module, which %s does not use",

@@ -68,6 +68,28 @@ static int add_direct(struct lanes *lanes, const struct event_class *class,
 	return request_direct(lanes, class, flags);
 }
 
+/*
+ * The cgroup is the only context item that the ring lane has. It costs something
+ * at each context switch, so markers alone do not get it. Stacks never have
+ * context, because both lanes share their classes.
+ */
+static int add_to_ring(struct lanes *lanes, struct event_class *class)
+{
+	u32 context = lanes->options->context & RING_CONTEXT;
+	int err;
+
+	if (streq(class->system, "ftrace") &&
+	    (strstr(class->name, "_stack") ||
+	     (!lanes->common_cause && !lanes->options->ftrace.tracer)))
+		context = 0;
+	err = lanes->capture->ops->add_event(
+		lanes->capture, class, RINGTAP_LANE_RING,
+		context ? RINGTAP_EVENT_CGROUP : 0);
+	if (!err)
+		class->context = context;
+	return err;
+}
+
 static void remember_direct(struct lanes *lanes,
 			    const struct event_class *class)
 {
@@ -102,8 +124,7 @@ int lane_add_event(struct lanes *lanes, const char *system, const char *name,
 	if (ret)
 		*why = ring_cause_of_refusal(ret);
 	if (why->text)
-		return lanes->capture->ops->add_event(lanes->capture, class, RINGTAP_LANE_RING, 0) ?:
-			       RINGTAP_LANE_RING;
+		return add_to_ring(lanes, class) ?: RINGTAP_LANE_RING;
 
 	class->context = lanes->options->context;
 	if (!streq(system, "ftrace"))

@@ -56,6 +56,9 @@ struct record_options {
 	bool busy_poll;
 };
 
+/* The items of --context that the ring lane has too. */
+#define RING_CONTEXT (1u << RINGTAP_CONTEXT_CGROUP)
+
 #define DEFAULT_NAME "default"
 #define DEFAULT_BUFFER_SIZE (2 * MIB)
 

@@ -132,7 +132,7 @@ static int check_context(const struct session *session)
 {
 	const struct lanes *lanes = &session->lanes;
 
-	if (!session->options->context)
+	if (!(session->options->context & ~RING_CONTEXT))
 		return 0;
 	if (!lanes_have_direct_buffers(lanes))
 		return fail(
@@ -234,8 +234,9 @@ int session_set_up(struct session *session)
 	if (lanes_use_direct(&session->lanes) &&
 	    !lanes_use_ring(&session->lanes))
 		ring_size /= MARKER_RING_DIVISOR;
+	/* The ring lane's log of cgroups is as large as the ring. */
 	if (memory_check(
-		    ring_size +
+		    (options->context & RING_CONTEXT ? 2 : 1) * ring_size +
 		    (has_direct ? session->capture->config.buffer_size : 0)) ||
 	    ftrace_prepare_tracer(ftrace, session->lanes.direct_functions))
 		return -1;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef RINGTAP_CGROUP_FILTER_H
-#define RINGTAP_CGROUP_FILTER_H
+#ifndef RINGTAP_CGROUP_WATCH_H
+#define RINGTAP_CGROUP_WATCH_H
 
 #include <linux/cgroup.h>
 
@@ -9,25 +9,33 @@
 struct ringtap_cgroup_cpu;
 
 /**
- * struct ringtap_cgroup_filter - limits a recording to the tasks of a cgroup
- * @cgroup: a reference on the cgroup; NULL if all tasks are recorded
- * @instance: the instance whose ring is limited
- * @cpus: the state of each CPU's ring; NULL unless the ring is to be limited
+ * struct ringtap_cgroup_watch - a recording's interest in cgroups
+ * @cgroup: a reference on the cgroup to record; NULL if all tasks are recorded
+ * @instance: the recording's instance
+ * @cpus: the state of each CPU's ring
+ * @limits_ring: the ring is to accept only the events of @cgroup
+ * @wants_log: the ring lane is to add the cgroup's id to some events
+ * @has_log: each CPU has its log for that
  * @is_running: the probes that follow the scheduler are registered
  */
-struct ringtap_cgroup_filter {
+struct ringtap_cgroup_watch {
 	struct cgroup *cgroup;
 	const struct ringtap_instance *instance;
 	struct ringtap_cgroup_cpu __percpu *cpus;
+	bool limits_ring;
+	bool wants_log;
+	bool has_log;
 	bool is_running;
 };
 
-int ringtap_cgroup_filter_set(struct ringtap_cgroup_filter *filter,
-			      const struct ringtap_instance *instance,
-			      const struct ringtap_cgroup *request);
-int ringtap_cgroup_filter_start(struct ringtap_cgroup_filter *filter);
-void ringtap_cgroup_filter_stop(struct ringtap_cgroup_filter *filter);
-void ringtap_cgroup_filter_destroy(struct ringtap_cgroup_filter *filter);
+int ringtap_cgroup_watch_init(struct ringtap_cgroup_watch *watch,
+			      const struct ringtap_instance *instance);
+int ringtap_cgroup_watch_limit(struct ringtap_cgroup_watch *watch,
+			       const struct ringtap_cgroup *request);
+int ringtap_cgroup_watch_start(struct ringtap_cgroup_watch *watch);
+void ringtap_cgroup_watch_stop(struct ringtap_cgroup_watch *watch);
+u64 ringtap_cgroup_watch_find(void *data, u32 cpu, u32 tid, u64 time);
+void ringtap_cgroup_watch_destroy(struct ringtap_cgroup_watch *watch);
 
 #ifdef CONFIG_CGROUPS
 
@@ -68,4 +76,4 @@ static inline u64 ringtap_cgroup_id(const struct task_struct *task)
 
 #endif
 
-#endif /* RINGTAP_CGROUP_FILTER_H */
+#endif /* RINGTAP_CGROUP_WATCH_H */
