@@ -114,31 +114,19 @@ static __always_inline u8 *ringtap_put_task(u8 *out, const u8 *in, size_t size)
 	return out + size - RINGTAP_COMM_SIZE;
 }
 
-/* Runs the last two steps of sched_switch: the step @state, and a task. */
-static __always_inline u8 *ringtap_put_next_task(u8 *out, const u8 *in,
-						 const struct ringtap_op *state)
+/* Runs the three steps of sched_switch: a task, the step @state, and a task. */
+static __always_inline u8 *ringtap_put_switch(u8 *out, const u8 *in,
+					      const struct ringtap_op *state)
 {
 	unsigned long value;
 
+	out = ringtap_put_task(out, in, RINGTAP_MIN_TASK_SIZE);
+	in += RINGTAP_MIN_TASK_SIZE;
 	__builtin_memcpy(&value, in, sizeof(value));
 	value = ringtap_state_to_lttng(value, state->base);
 	__builtin_memcpy(out, &value, sizeof(value));
 	return ringtap_put_task(out + sizeof(value), in + sizeof(value),
 				RINGTAP_MIN_TASK_SIZE);
-}
-
-/*
- * Runs the last steps of a plan. They must be either one task, or a task, its
- * state and a second task, as in sched_switch.
- */
-static __always_inline u8 *ringtap_put_tasks(u8 *out, const u8 *in,
-					     const struct ringtap_op *op,
-					     const struct ringtap_op *end)
-{
-	out = ringtap_put_task(out, in, op->size);
-	if (++op == end)
-		return out;
-	return ringtap_put_next_task(out, in + RINGTAP_MIN_TASK_SIZE, op);
 }
 
 /*
@@ -152,11 +140,19 @@ ringtap_put_fixed_fields(u8 *out, const struct ringtap_plan *plan,
 {
 	const struct ringtap_op *op = plan->ops, *end = op + plan->nr_ops;
 
+	/* Most plans have nothing but copies, with padding between them. */
+	while (likely(op->kind == RINGTAP_OP_COPY)) {
+		out = ringtap_put_chunks(out, record + op->offset, op->size);
+		if (++op == end)
+			return out;
+	}
 	do {
 		const u8 *in = record + op->offset;
 
 		if (op->kind == RINGTAP_OP_TASK)
-			return ringtap_put_tasks(out, in, op, end);
+			return op + 1 == end ?
+				       ringtap_put_task(out, in, op->size) :
+				       ringtap_put_switch(out, in, op + 1);
 		if (op->kind == RINGTAP_OP_COPY)
 			out = ringtap_put_chunks(out, in, op->size);
 		else
@@ -185,9 +181,12 @@ ringtap_put_fields_fast(u8 *out, const struct ringtap_plan *plan,
 	if (likely(plan->flat_size))
 		return ringtap_put_chunks(out, record + RECORD_HEAD_SIZE,
 					  plan->flat_size);
+	if (plan->has_only_tasks && plan->nr_ops == 1)
+		return ringtap_put_task(out, record + RECORD_HEAD_SIZE,
+					plan->ops[0].size);
 	if (plan->has_only_tasks)
-		return ringtap_put_tasks(out, record + RECORD_HEAD_SIZE,
-					 plan->ops, plan->ops + plan->nr_ops);
+		return ringtap_put_switch(out, record + RECORD_HEAD_SIZE,
+					  &plan->ops[1]);
 	if (!plan->empty_tail_size)
 		return ringtap_put_fixed_fields(out, plan, record);
 

@@ -7,14 +7,16 @@
 
 #include <linux/sock_diag.h>
 
-u64 ringtap_sock_cookie(struct sock *sk)
+static noinline u64 make_cookie(struct sock *sk)
 {
-	u64 cookie = atomic64_read(&sk->sk_cookie);
 	u32 halves[2];
 
-	if (likely(cookie))
-		return cookie;
 	/* This call gives the socket a cookie, if it has none yet. */
 	sock_diag_save_cookie(sk, halves);
 	return atomic64_read(&sk->sk_cookie);
+}
+
+u64 ringtap_sock_cookie(struct sock *sk)
+{
+	return atomic64_read(&sk->sk_cookie) ?: make_cookie(sk);
 }

@@ -35,6 +35,12 @@ struct ringtap_probe_call {
 	u8 record[DIRECT_MAX_RECORD + DIRECT_SLACK] __aligned(8);
 };
 
+static __always_inline struct ringtap_probe_call *
+ringtap_probe_call_of(void *record)
+{
+	return container_of(record, struct ringtap_probe_call, record);
+}
+
 struct ringtap_direct_scratch {
 	struct ringtap_probe_call calls[DIRECT_MAX_DEPTH];
 	u8 backlog[DIRECT_BACKLOG_SIZE + RINGTAP_OVERRUN] __aligned(8);

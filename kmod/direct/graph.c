@@ -84,11 +84,34 @@ static __always_inline void assign_exit(struct exit_record *record,
 }
 
 /*
- * Context: preemption is disabled. A result other than 0 tells fprobe not to
- * hook the return, so a call has either both of its events or neither.
- *
  * ftrace takes the times of a call from the local clock. Readers use only their
- * difference, so the cheaper monotonic clock will do.
+ * difference, so the event's timestamp will do, if it is in nanoseconds.
+ */
+static __always_inline u64 call_time(const struct ringtap_direct_event *event,
+				     u64 timestamp)
+{
+	return unlikely(event->clock) ? ringtap_clock_read() : timestamp;
+}
+
+/* Returns false if the call is not to be recorded. */
+static noinline bool record_entry(const struct ringtap_direct_event *event,
+				  unsigned long ip, void *calltime)
+{
+	u64 called = 0;
+
+	if (ringtap_calls_are_ignored(event))
+		return false;
+	RINGTAP_PROBE_ANY(event, struct entry_record, ENTRY_RECORD_SIZE,
+			  assign_entry(entry, ip),
+			  called = call_time(event, now));
+	store_u64(calltime, called);
+	return called;
+}
+
+/*
+ * A result other than 0 tells fprobe not to hook the return, so a call has either
+ * both of its events or neither. The recorder makes many calls, so it is tested
+ * for first.
  */
 static int probe_entry(struct fprobe *fprobe, unsigned long ip,
 		       unsigned long return_ip, struct ftrace_regs *regs,
@@ -96,15 +119,8 @@ static int probe_entry(struct fprobe *fprobe, unsigned long ip,
 {
 	const struct ringtap_direct_event *event = hook_of(fprobe)->entry;
 
-	if (ringtap_event_ignores_task(event, NULL) ||
-	    ringtap_calls_are_ignored(event) ||
-	    !this_cpu_read(event->cpus->enabled))
-		return 1;
-
-	RINGTAP_PROBE_ANY(event, struct entry_record, ENTRY_RECORD_SIZE,
-			  assign_entry(entry, ip));
-	store_u64(calltime, ringtap_clock_read());
-	return 0;
+	return ringtap_event_is_hidden(event) ||
+	       !record_entry(event, ip, calltime);
 }
 
 static void probe_exit(struct fprobe *fprobe, unsigned long ip,
@@ -112,10 +128,10 @@ static void probe_exit(struct fprobe *fprobe, unsigned long ip,
 		       void *calltime)
 {
 	const struct ringtap_direct_event *event = hook_of(fprobe)->exit;
-	u64 called = load_u64(calltime), now = ringtap_clock_read();
 
 	RINGTAP_PROBE_ANY(event, struct exit_record, sizeof(*entry),
-			  assign_exit(entry, ip, regs, called, now));
+			  assign_exit(entry, ip, regs, load_u64(calltime),
+				      call_time(event, now)));
 }
 
 /*

@@ -25,11 +25,13 @@
  * struct ringtap_inline_call - the state of an inline probe, kept in registers
  * @dc: this CPU's state
  * @irqflags: the interrupt flags to restore
+ * @time: timestamp of the event
  * @payload: where the event's payload starts in the packet
  */
 struct ringtap_inline_call {
 	struct ringtap_direct_cpu *dc;
 	unsigned long irqflags;
+	u64 time;
 	u8 *payload;
 };
 
@@ -91,6 +93,7 @@ ringtap_inline_begin(struct ringtap_inline_call *call,
 	out = ringtap_writer_begin_compact(writer, event->id, time);
 	ringtap_writer_count(writer, event->tags, time);
 	ringtap_event_put_common(out, event, call->irqflags);
+	call->time = time;
 	call->payload = out + RINGTAP_COMMON_SIZE;
 	return INLINE_BEGUN;
 }
@@ -117,9 +120,7 @@ ringtap_inline_put_tasks(u8 *out, const struct ringtap_direct_event *event,
 	size -= RECORD_HEAD_SIZE;
 	if (size <= RINGTAP_MAX_TASK_SIZE)
 		return ringtap_put_task(out, in, size);
-	out = ringtap_put_task(out, in, RINGTAP_MIN_TASK_SIZE);
-	return ringtap_put_next_task(out, in + RINGTAP_MIN_TASK_SIZE,
-				     &event->plan->ops[1]);
+	return ringtap_put_switch(out, in, &event->plan->ops[1]);
 }
 
 static __always_inline bool is_in_place(const struct ringtap_direct_event *event,
@@ -189,17 +190,26 @@ ringtap_inline_end(const struct ringtap_inline_call *call,
 		__result;                                                   \
 	})
 
-/* The body of a probe that picks its kind at run time, for an event of one task. */
-#define RINGTAP_PROBE_ANY(event, type, size, assign...)                        \
-	do {                                                                   \
-		enum ringtap_inline_result __tried = INLINE_REFUSED;           \
-		if (likely((event)->kind != PROBE_GENERAL))                    \
-			__tried = RINGTAP_PROBE_INLINE(event, PROBE_FIXED,     \
-						       NULL, type, assign);    \
-		if (__tried == INLINE_HELD)                                    \
-			ringtap_inline_release(event);                         \
-		if (__tried != INLINE_DONE)                                    \
-			RINGTAP_PROBE_RECORD(event, NULL, type, size, assign); \
+/*
+ * The body of a probe that picks its kind at run time, for an event of one task.
+ * The statements in @assign may use `now`, which is the event's timestamp.
+ */
+#define RINGTAP_PROBE_ANY(event, type, size, assign...)                         \
+	do {                                                                    \
+		enum ringtap_inline_result __tried = INLINE_REFUSED;            \
+		u64 __maybe_unused now;                                         \
+		if (likely((event)->kind != PROBE_GENERAL))                     \
+			__tried = RINGTAP_PROBE_INLINE(event, PROBE_FIXED,      \
+						       NULL, type,              \
+						       now = __call.time,       \
+						       assign);                 \
+		if (__tried == INLINE_HELD)                                     \
+			ringtap_inline_release(event);                          \
+		if (__tried != INLINE_DONE)                                     \
+			RINGTAP_PROBE_RECORD(event, NULL, type, size,           \
+					     now = ringtap_probe_call_of(entry) \
+							   ->time,              \
+					     assign);                           \
 	} while (0)
 
 #endif /* RINGTAP_DIRECT_INLINE_H */

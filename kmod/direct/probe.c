@@ -270,8 +270,7 @@ static noinline void count_oversize(struct ringtap_probe_call *call)
  */
 void ringtap_probe_end(void *record, size_t size)
 {
-	struct ringtap_probe_call *call =
-		container_of(record, struct ringtap_probe_call, record);
+	struct ringtap_probe_call *call = ringtap_probe_call_of(record);
 	const struct ringtap_direct_event *event = call->event;
 
 	if (unlikely(size > DIRECT_MAX_RECORD)) {

@@ -22,15 +22,18 @@ def test_calls_equal_ftraces(t):
     assert ON_DIRECT_LANE in (t / "direct.log").read_text()
     assert len(run.direct) > 300 and max(depths(run.direct)) > 20
 
-    # The ring lane's handlers run first, and their times are on another clock.
+    # ftrace takes the times of a call from another clock.
     ours, theirs = by_place(run.direct), by_place(run.ring)
     assert ours.keys() == theirs.keys()
     for place, events in ours.items():
         for our, their in zip(events, theirs[place], strict=True):
             assert_same_event(our, their, ["calltime", "rettime"])
-            if "rettime" in our.fields:
-                assert our["calltime"] < our["rettime"] <= our.time
-                assert their.time <= our["rettime"]
+
+    entries = {(e.tid, e["func"], e.time)
+               for e in read(t / "direct.dat").named("funcgraph_entry")}
+    for leaving in run.direct.named("funcgraph_exit"):
+        assert (leaving.tid, leaving["func"], leaving["calltime"]) in entries
+        assert leaving["rettime"] == leaving.time
 
 
 @since(6, 14)
