@@ -20,7 +20,7 @@ ifneq ($(wildcard $(srctree)/include/trace/stages),)
 direct := $(addprefix direct/, \
 	lane.o function.o graph.o calls.o stacks.o syscalls.o user_memory.o \
 	tracepoints.o $(direct-headers:%=events-%.o) probe.o \
-	context.o preemption.o $(if $(CONFIG_X86_64),clock.o) $(if $(CONFIG_NET),cookie.o))
+	context.o preemption.o $(if $(CONFIG_X86_64),clock.o))
 else
 direct := direct/stub.o
 endif

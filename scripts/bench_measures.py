@@ -15,6 +15,8 @@ BUFFER_KIB = 2048
 KEEP_UP = {"trace-cmd": "-r 1"}
 # Perfetto reads its buffers on a timer, and loses events if they are smaller.
 PERFETTO_KIB = 8192
+# QEMU runs one CPU at a time, so a reader may have to wait for its turn.
+FOUR_CPUS_KIB = 12288
 GETPPID = "load getppid 200000"
 GETPPID_EVENTS = 400000
 # SCHED_BATCH (`chrt -b`) disables preemption on wake-up. Each round then does
@@ -74,7 +76,8 @@ def baseline(rig: Rig, workload: str) -> float:
 
 
 def add_cost(row: Row, rig: Rig, tracer: str, kind: str, workload: str,
-             least: int, options: str = "", dropped: int = 0) -> Optional[Run]:
+             least: int, options: str = "", dropped: int = 0,
+             kib: int = 0) -> Optional[Run]:
     """Measures a tracer's cost per event, and stores it in `row`.
 
     Returns the last run, or None if the tracer cannot record this `kind`. A
@@ -84,7 +87,7 @@ def add_cost(row: Row, rig: Rig, tracer: str, kind: str, workload: str,
     """
     untraced, costs, totals, run = baseline(rig, workload), [], [], None
     for _ in range(rig.repeats):
-        run = rig.record(tracer, kind, workload, buffer_kib(tracer),
+        run = rig.record(tracer, kind, workload, kib or buffer_kib(tracer),
                          f"{KEEP_UP.get(tracer, '')} {options}")
         if not run:
             return None
@@ -231,7 +234,8 @@ def cpus(rig: Rig) -> list[Row]:
             rows.append(Row(f"Cost per event, {busy} of 4 CPUs busy"))
             for tracer in set(four.tracers) & set(rig.tracers):
                 add_cost(rows[-1], four, tracer, "syscalls",
-                         f"bash work {busy}", busy * GETPPID_EVENTS)
+                         f"bash work {busy}", busy * GETPPID_EVENTS,
+                         kib=FOUR_CPUS_KIB)
     rows[1].limit = round(rows[0].values["ringtap"] * 1.05)
     return rows
 

@@ -164,6 +164,16 @@ int ringtap_graph_add(struct ringtap_direct *direct, unsigned long *addresses,
 	return err;
 }
 
+/*
+ * Each hook makes ftrace free a table of functions in an RCU callback. Wait for
+ * those, or the trace would start with a great many calls of kfree().
+ */
+void ringtap_graph_start(struct ringtap_direct *direct)
+{
+	if (direct->graph)
+		rcu_barrier();
+}
+
 /* Removes all hooks, and waits until their probes have returned. */
 void ringtap_graph_stop(struct ringtap_direct *direct)
 {
@@ -290,6 +300,10 @@ int ringtap_graph_add(struct ringtap_direct *direct, unsigned long *addresses,
 		      u32 count)
 {
 	return -EOPNOTSUPP;
+}
+
+void ringtap_graph_start(struct ringtap_direct *direct)
+{
 }
 
 void ringtap_graph_stop(struct ringtap_direct *direct)

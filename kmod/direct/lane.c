@@ -201,6 +201,7 @@ int ringtap_direct_start(struct ringtap_direct *direct)
 		if (dc->selected && !dc->scratch)
 			return -ENOMEM;
 	}
+	ringtap_graph_start(direct);
 	err = ringtap_function_start(direct);
 	if (err)
 		return err;

@@ -58,7 +58,7 @@ _ringtap_argument() {
 	INSTANCE) _ringtap_offer "top $(ls /sys/kernel/tracing/instances 2>/dev/null)" ;;
 	PID*) _pids ;;
 	USER) mapfile -t COMPREPLY < <(compgen -u -- "$cur") ;;
-	DIR) _filedir -d ;;
+	DIR | PATH) _filedir -d ;;
 	TASK) _ringtap_offer_lines < <(ps -e -o comm=) ;;
 	ARCH) _ringtap_offer "x86_64 i686 aarch64 armv7l ppc64le riscv64 s390x" ;;
 	IN | OUT | TRACE) _filedir ;;

@@ -8,7 +8,7 @@ from guest import KERNELS, TOP
 # Tests of the direct lane's probes, which depend on the architecture and on
 # the preemption model.
 PROBES = ("counts.tiny_direct", "lanes.every_direct", "lanes.function_tracer",
-          "lanes.no_event_loses")
+          "lanes.no_event_loses", "filters.each_", "probe_stacks.kernel_")
 # Tests of the features that kmod/compat/ and the program implement differently
 # on older kernels.
 DIFFERENCES = ("counts.tiny_", "lanes.no_event_loses", "released.",
@@ -17,7 +17,10 @@ DIFFERENCES = ("counts.tiny_", "lanes.no_event_loses", "released.",
                "leftovers.reset", "probes.function_hooks",
                "unseen.large_events", "unseen.trace_printk",
                "unseen.clearing_the_top", "user_stacks.programs",
-               "analyze.long_softirq")
+               "analyze.long_softirq", "filters.each_", "probe_stacks.kernel_",
+               "probe_stacks.user_", "probe_clock.", "probe_graph.old_",
+               "lanes.events_of_a_module", "cgroups.tasks_inside",
+               "cgroups.context_has")
 
 # The tests to run on each kernel. The first key that matches the end of the
 # kernel's name applies.
@@ -29,9 +32,11 @@ CHOICES = {
               "flight.survives", "interference.changing_the_page",
               "interference.snapshots", "lanes.no_event_loses", "latency.",
               "lifecycle.module_checks", "safety.", "user_memory.",
-              "watchdogs."),
+              "watchdogs.", "filters.filter_", "probe_graph.follows",
+              "lanes.events_of_a_module", "cgroups.task", "cgroups.context_"),
     "newest-rt": PROBES + ("counts.", "safety.", "latency.", "user_memory.",
-                           "analyze.real_time_hog", "analyze.long_"),
+                           "analyze.real_time_hog", "analyze.long_",
+                           "cgroups.", "probe_"),
     "6.12-rt": PROBES + ("counts.direct_probes", "faults.killed",
                          "flight.cyclictest", "safety.cpu_goes",
                          "safety.jumbled", "safety.load_record"),
@@ -49,7 +54,8 @@ CHOICES = {
     # Linux 5.10 supports only the ring lane.
     "5.10": ("counts.every_field", "counts.tiny_ring", "lanes.old_kernel",
              "user_stacks.programs", "late_task.by_name",
-             "analyze.long_softirq"),
+             "analyze.long_softirq", "cgroups.context_has",
+             "cgroups.task_joins"),
 }
 
 
