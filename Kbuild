@@ -15,11 +15,11 @@ DIRECT_HEADERS ?= common $(all-headers)
 direct-headers := $(sort $(patsubst common,$(common-headers),$(DIRECT_HEADERS)))
 
 ifneq ($(wildcard $(srctree)/include/trace/stages),)
-# The events-*.o objects must be linked between tracepoints.o and probe.o: see
+# The events-*.o objects must be linked between tracepoints.o and general.o: see
 # RINGTAP_PROBE_SECTION.
 direct := $(addprefix direct/, \
 	lane.o function.o graph.o calls.o stacks.o syscalls.o user_memory.o \
-	tracepoints.o $(direct-headers:%=events-%.o) probe.o \
+	tracepoints.o $(direct-headers:%=events-%.o) general.o \
 	context.o preemption.o $(if $(CONFIG_X86_64),clock.o))
 else
 direct := direct/stub.o

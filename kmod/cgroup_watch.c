@@ -144,12 +144,14 @@ static void after_move(void *data, struct cgroup *target, const char *path,
 	rcu_read_unlock();
 }
 
-static const struct hook {
+struct hook {
 	const char *system;
 	const char *name;
 	void *probe;
 	int priority;
-} hooks[] = {
+};
+
+static const struct hook hooks[] = {
 	{ "sched", "sched_switch", after_switch, INT_MIN },
 	{ "sched", "sched_waking", after_wakeup, INT_MIN },
 	{ "sched", "sched_wakeup", after_wakeup, INT_MIN },

@@ -22,8 +22,8 @@ BOOT_SECONDS = 400
 # Boot options that speed up the tests. With norandmaps, a program always has
 # the same addresses, so QEMU can reuse its translated code. Expedited RCU
 # grace periods also help to expose a probe that still runs after its data is
-# freed. The inline probes need the TSC, which the kernel would give up when the
-# host stalls the guest.
+# freed. The inline probes need the TSC, which the kernel would give up when
+# the host stalls the guest.
 FOR_TESTS = ("norandmaps rcupdate.rcu_expedited=1 hardened_usercopy=off "
              "audit=0 psi=0 lsm=lockdown damon_stat.enabled=0 tsc=reliable")
 

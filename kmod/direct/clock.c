@@ -51,9 +51,11 @@ static int copy_timekeeper(struct notifier_block *block, unsigned long was_set,
 static int follow_suspend(struct notifier_block *block, unsigned long stage,
 			  void *unused)
 {
-	WRITE_ONCE(is_suspending, stage == PM_SUSPEND_PREPARE ||
-					  stage == PM_HIBERNATION_PREPARE ||
-					  stage == PM_RESTORE_PREPARE);
+	bool begins = stage == PM_SUSPEND_PREPARE ||
+		      stage == PM_HIBERNATION_PREPARE ||
+		      stage == PM_RESTORE_PREPARE;
+
+	WRITE_ONCE(is_suspending, begins);
 	return NOTIFY_OK;
 }
 

@@ -71,13 +71,12 @@ u8 *ringtap_put_context(u8 *out, u32 items)
 	for (; items; items &= items - 1) {
 		enum ringtap_context_item item = __ffs(items);
 
-		if (item == RINGTAP_CONTEXT_COMM) {
+		if (item == RINGTAP_CONTEXT_COMM)
 			memcpy(out, current->comm, RINGTAP_COMM_SIZE);
-		} else if (item == RINGTAP_CONTEXT_CGROUP) {
+		else if (item == RINGTAP_CONTEXT_CGROUP)
 			store_u64(out, ringtap_cgroup_id(current));
-		} else {
+		else
 			store_u32(out, context_value(item));
-		}
 		out += ringtap_context_item_size(item);
 	}
 	return out;

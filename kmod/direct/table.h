@@ -47,7 +47,7 @@ struct ringtap_probe {
 /*
  * The linker collects all struct ringtap_probe in this section into one array,
  * in the order of the objects in Kbuild. tracepoints.o has the entry that marks
- * the start, and probe.o has the entry that marks the end.
+ * the start, and general.o has the entry that marks the end.
  */
 #define RINGTAP_PROBE_SECTION \
 	__used __section(".ringtap_probes") __aligned(sizeof(void *))

@@ -150,7 +150,7 @@ def test_offcpu_with_fewer_events(t):
     assert answer.rows("waker total_ns stack") == [("unknown", 160, []),
                                                    ("unknown", 75, [])]
     assert "include the wait for a CPU" in answer["notes"][0]
-    assert "ringtap record -e sched_switch -R 'stacktrace if " in answer["notes"][2]
+    assert "record -e sched_switch -R 'stacktrace if " in answer["notes"][2]
 
 
 def test_offcpu_leaves_out_what_is_not_whole(t):

@@ -73,7 +73,7 @@ def test_functions_and_cpu_masks(t):
 
 
 def test_filter_and_stack_in_nested_probes(t):
-    """The filter keeps the NMIs' odd numbers, and every 256th of the task's."""
+    """The filter keeps odd numbers in NMIs, and every 256th in the task."""
     summary = t.record(
         "-e sched_kthread_stop_ret -f '(ret & 0x30000000 && ret & 1) || "
         "!(ret & 0x300000ff)' -T -b 16M -o out.dat "

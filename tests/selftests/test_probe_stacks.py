@@ -67,7 +67,7 @@ def test_stack_starts_at_the_tracepoint(t):
 
 
 def test_stacks_have_no_context(t):
-    """A stack on the ring lane has the same class as one on the direct lane."""
+    """The stacks of both lanes have the same event class."""
     t.record("-T --context pid -e sized -e sys_enter_getppid -F "
              "bash -c 'job sized 1; exec load getppid 1'")
     trace = read(t / "trace.ctf")

@@ -250,7 +250,8 @@ static void run_tcp(long count)
 /* Sets the rate of the system's clock, as NTP does. The usual value is 10000. */
 static void run_tick(long microseconds)
 {
-	must(adjtimex(&(struct timex){ .modes = ADJ_TICK, .tick = microseconds }) >= 0,
+	must(adjtimex(&(struct timex){ .modes = ADJ_TICK,
+				       .tick = microseconds }) >= 0,
 	     "adjtimex");
 }
 
@@ -258,12 +259,19 @@ static const struct job {
 	const char *name;
 	void (*run)(long count);
 } jobs[] = {
-	{ "getppid", run_getppid },   { "pingpong", run_pingpong },
-	{ "children", run_children }, { "sleeps", run_sleeps },
-	{ "threads", run_threads },   { "probed", run_probed },
-	{ "mixed", run_mixed },	      { "hopping", run_hopping },
-	{ "failures", run_failures }, { "churn", run_churn },
-	{ "tcp", run_tcp }, { "tick", run_tick },	      {},
+	{ "getppid", run_getppid },
+	{ "pingpong", run_pingpong },
+	{ "children", run_children },
+	{ "sleeps", run_sleeps },
+	{ "threads", run_threads },
+	{ "probed", run_probed },
+	{ "mixed", run_mixed },
+	{ "hopping", run_hopping },
+	{ "failures", run_failures },
+	{ "churn", run_churn },
+	{ "tcp", run_tcp },
+	{ "tick", run_tick },
+	{},
 };
 
 /* Runs a job, and prints the pid and the job's start and end times. */

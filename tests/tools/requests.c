@@ -120,7 +120,8 @@ static void check_probe_flags(void)
 	ASK(EINVAL, ADD_GRAPH, ringtap_graph_functions, .count = 0);
 	ASK(EINVAL, ADD_GRAPH, ringtap_graph_functions,
 	    .count = RINGTAP_MAX_GRAPH_FUNCTIONS + 1);
-	ASK(EFAULT, ADD_GRAPH, ringtap_graph_functions, .count = 1, .addresses = 8);
+	ASK(EFAULT, ADD_GRAPH, ringtap_graph_functions, .count = 1,
+	    .addresses = 8);
 	ASK(EINVAL, CGROUP, ringtap_cgroup, .fd = root, .flags = 2);
 	/* The direct lane has an event already, which would not be limited. */
 	ASK(EBUSY, CGROUP, ringtap_cgroup, .fd = root);
