@@ -66,8 +66,12 @@ $(obj)/kmod/compat/features.h: $(addprefix $(obj)/,$(features)) FORCE
 
 $(addprefix $(obj)/,$(ringtap-y)): $(obj)/kmod/compat/features.h
 
+# An architecture keeps the headers of its own events in asm/trace.
+arch-headers := $(srctree)/arch/$(SRCARCH)/include/asm/trace
+header_folder = $(if $(wildcard $(arch-headers)/$*.h),asm/trace,trace/events)
+
 quiet_cmd_choose_classes = GEN     $@
-      cmd_choose_classes = $(CONFIG_SHELL) $< $@ $* \
+      cmd_choose_classes = $(CONFIG_SHELL) $< $@ $(header_folder)/$*.h \
 	$(if $(filter $*,$(common-headers)),common,other) $(symvers) $(OBJDUMP) $(trial_cc)
 
 # Debug information for the kernel's own event code would double the build time.

@@ -130,16 +130,13 @@ static void after_move(void *data, struct cgroup *target, const char *path,
 	struct task_struct *thread;
 
 	rcu_read_lock();
-	for_each_thread(task, thread)
-	{
+	for_each_thread(task, thread) {
 		int cpu = task_cpu(thread);
+		struct ringtap_cgroup_cpu *state = per_cpu_ptr(watch->cpus, cpu);
 
 		if ((whole_process || thread == task) &&
 		    READ_ONCE(thread->on_rq))
-			smp_call_function_single_async(cpu,
-						       &per_cpu_ptr(watch->cpus,
-								    cpu)
-								->call);
+			smp_call_function_single_async(cpu, &state->call);
 	}
 	rcu_read_unlock();
 }

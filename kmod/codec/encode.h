@@ -72,20 +72,19 @@ static __always_inline void ringtap_put_chunk(u8 *out, const u8 *in)
  */
 static __always_inline u8 *ringtap_put_chunks(u8 *out, const u8 *in, size_t size)
 {
+	const size_t chunk = RINGTAP_OVERRUN;
 	size_t i;
 
 	ringtap_put_chunk(out, in);
-	if (likely(size <= RINGTAP_OVERRUN))
+	if (likely(size <= chunk))
 		return out + size;
-	ringtap_put_chunk(out + RINGTAP_OVERRUN, in + RINGTAP_OVERRUN);
-	if (size <= 2 * RINGTAP_OVERRUN)
+	ringtap_put_chunk(out + chunk, in + chunk);
+	if (size <= 2 * chunk)
 		return out + size;
 	/* Most records end within the next two blocks, so those need no loop. */
-	ringtap_put_chunk(out + 2 * RINGTAP_OVERRUN, in + 2 * RINGTAP_OVERRUN);
-	ringtap_put_chunk(out + size - RINGTAP_OVERRUN,
-			  in + size - RINGTAP_OVERRUN);
-	for (i = 3 * RINGTAP_OVERRUN; unlikely(i + RINGTAP_OVERRUN < size);
-	     i += RINGTAP_OVERRUN)
+	ringtap_put_chunk(out + 2 * chunk, in + 2 * chunk);
+	ringtap_put_chunk(out + size - chunk, in + size - chunk);
+	for (i = 3 * chunk; unlikely(i + chunk < size); i += chunk)
 		ringtap_put_chunk(out + i, in + i);
 	return out + size;
 }

@@ -6,8 +6,8 @@
 #ifndef RINGTAP_DIRECT_CLOCK_H
 #define RINGTAP_DIRECT_CLOCK_H
 
+#include <linux/ktime.h>
 #include <linux/seqlock.h>
-#include <linux/timekeeping.h>
 
 #ifdef CONFIG_X86_64
 

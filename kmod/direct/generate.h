@@ -5,13 +5,6 @@
  * stages that generate ftrace's probes. Since ringtap describes no event
  * itself, the probes always match the kernel that they are built for.
  */
-#include <linux/types.h>
-
-/* This must come before the kernel declares the function; see cookie.h. */
-struct sock;
-static __always_inline u64 ringtap_sock_cookie(struct sock *sk);
-#define __sock_gen_cookie ringtap_sock_cookie
-
 #include <linux/tracepoint.h>
 
 #include "probe.h"
@@ -35,9 +28,6 @@ static __always_inline u64 ringtap_sock_cookie(struct sock *sk);
 #define CREATE_TRACE_POINTS
 #include DIRECT_HEADER
 #undef CREATE_TRACE_POINTS
-#ifdef __SOCK_DIAG_H__
-#include "cookie.h"
-#endif
 #define TRACE_HEADER_MULTI_READ
 
 /* Reduce all event macros to DECLARE_EVENT_CLASS() and DEFINE_EVENT(). */
