@@ -70,8 +70,11 @@ void ringtap_cgroup_log_add(struct ringtap_cgroup_log *log,
 	unsigned long nr_events = count_events(buffer, smp_processor_id());
 
 	change.time = compat_time_stamp(buffer);
-	/* No record can need the last change if no event has followed it. */
-	if (log->head && nr_events == log->nr_events) {
+	/*
+	 * No record can need the last change if no event has followed it. That
+	 * is certain only at a switch, when no event can be half written.
+	 */
+	if (log->head && change.prev_tid >= 0 && nr_events == log->nr_events) {
 		*change_at(log, log->head - 1) = change;
 		return;
 	}
@@ -97,7 +100,10 @@ void ringtap_cgroup_log_add(struct ringtap_cgroup_log *log,
  */
 u64 ringtap_cgroup_log_find(struct ringtap_cgroup_log *log, pid_t tid, u64 time)
 {
-	/* Pairs with the release in ringtap_cgroup_log_add(), which has the hazard. */
+	/*
+	 * The loads from the entries must not pass this load, or they could
+	 * return old ones. Pairs with the release in ringtap_cgroup_log_add().
+	 */
 	unsigned long head = smp_load_acquire(&log->head);
 	struct ringtap_cgroup_change change;
 
@@ -110,7 +116,11 @@ u64 ringtap_cgroup_log_find(struct ringtap_cgroup_log *log, pid_t tid, u64 time)
 		log->cursor++;
 	change = *change_at(log, log->cursor);
 
-	/* Pairs with the smp_wmb() in ringtap_cgroup_log_add(), likewise. */
+	/*
+	 * The entry must be read before the head is read again, or a torn entry
+	 * could pass the test. Pairs with the smp_wmb() in
+	 * ringtap_cgroup_log_add().
+	 */
 	smp_rmb();
 	if (READ_ONCE(log->head) - log->cursor >= log->size ||
 	    change.time > time)

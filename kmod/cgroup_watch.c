@@ -102,8 +102,15 @@ static void before_switch(void *watch, COMPAT_SWITCH_PARAMETERS)
 	allow_task(watch, next);
 }
 
-static void after_switch(void *watch, COMPAT_SWITCH_PARAMETERS)
+static void after_switch(void *data, COMPAT_SWITCH_PARAMETERS)
 {
+	struct ringtap_cgroup_watch *watch = data;
+	struct ringtap_cgroup_cpu *state = this_cpu_ptr(watch->cpus);
+
+	/* An ftrace snapshot has swapped the buffers, so disable the new one. */
+	if (state->disabled &&
+	    state->disabled != ringtap_instance_buffer(watch->instance))
+		set_ring(watch, smp_processor_id(), true);
 	follow_task(watch, next);
 	log_task(watch, next);
 }
@@ -182,6 +189,10 @@ static int set_hook(struct ringtap_cgroup_watch *watch, const struct hook *hook,
 		    tracepoint_probe_unregister(tracepoint, hook->probe, watch);
 }
 
+static void do_nothing(void *unused)
+{
+}
+
 static void remove_hooks(struct ringtap_cgroup_watch *watch, size_t count)
 {
 	unsigned int cpu;
@@ -189,8 +200,12 @@ static void remove_hooks(struct ringtap_cgroup_watch *watch, size_t count)
 	while (count--)
 		set_hook(watch, &hooks[count], false);
 	tracepoint_synchronize_unregister();
-	/* A CPU runs its calls in order, so none is pending after this one. */
-	on_each_cpu(follow_current, watch, true);
+	/*
+	 * Wait for the calls of after_move(). A CPU runs those right after the
+	 * first of these calls, and so before the second.
+	 */
+	on_each_cpu(do_nothing, NULL, true);
+	on_each_cpu(do_nothing, NULL, true);
 	for_each_possible_cpu(cpu)
 		set_ring(watch, cpu, true);
 }
@@ -198,20 +213,23 @@ static void remove_hooks(struct ringtap_cgroup_watch *watch, size_t count)
 static int allocate_logs(struct ringtap_cgroup_watch *watch)
 {
 	struct trace_buffer *buffer = ringtap_instance_buffer(watch->instance);
-	size_t size = ring_buffer_size(buffer, raw_smp_processor_id());
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu) {
 		struct ringtap_cgroup_log *log =
 			&per_cpu_ptr(watch->cpus, cpu)->log;
 
-		/* A CPU that is plugged in later gets the smallest log. */
+		/* A CPU that has no ring yet gets the smallest log. */
 		if (!log->changes &&
-		    ringtap_cgroup_log_allocate(log, cpu_present(cpu) ? size : 0,
+		    ringtap_cgroup_log_allocate(log,
+						ring_buffer_size(buffer, cpu),
 						cpu))
 			return -ENOMEM;
 	}
-	/* Pairs with the acquire in log_task(), which has the hazard. */
+	/*
+	 * The logs must be visible before the flag is, or a probe could write
+	 * to a log without memory. Pairs with the acquire in log_task().
+	 */
 	smp_store_release(&watch->has_log, true);
 	return 0;
 }

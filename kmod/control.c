@@ -44,11 +44,15 @@ static int get_version(struct ringtap_recording *rec, union request *request)
 {
 	request->version.abi = RINGTAP_ABI_VERSION;
 	request->version.nr_cpus = nr_cpu_ids;
-	request->version.features =
-		RINGTAP_FEATURE_SAY_WHY | RINGTAP_FEATURE_USER_BYTES |
-		RINGTAP_FEATURE_FRESH_COUNTS | RINGTAP_FEATURE_HOLD_MODULES |
-		RINGTAP_FEATURE_NOTICE_CLEARED | RINGTAP_FEATURE_PROBE_FLAGS |
-		RINGTAP_FEATURE_CGROUP;
+	request->version.features = RINGTAP_FEATURE_SAY_WHY |
+				    RINGTAP_FEATURE_USER_BYTES |
+				    RINGTAP_FEATURE_FRESH_COUNTS |
+				    RINGTAP_FEATURE_HOLD_MODULES |
+				    RINGTAP_FEATURE_NOTICE_CLEARED;
+	if (ringtap_direct_has_probes())
+		request->version.features |= RINGTAP_FEATURE_PROBE_FLAGS;
+	if (IS_ENABLED(CONFIG_CGROUPS))
+		request->version.features |= RINGTAP_FEATURE_CGROUP;
 	/*
 	 * marker.c needs the task's write counter to detect duplicate markers.
 	 */
@@ -150,7 +154,8 @@ static int add_event(struct ringtap_recording *rec, union request *request)
 	else
 		err = ringtap_direct_add_event(&rec->direct, event, plan);
 	mutex_unlock(&rec->monitor.module_lock);
-	rec->has_direct_events |= !err && event->lane == RINGTAP_LANE_DIRECT;
+	rec->has_direct_events |= !err && !only_ask &&
+				  event->lane == RINGTAP_LANE_DIRECT;
 	if (err || only_ask)
 		kfree(plan);
 	return err > 0 && !(event->flags & RINGTAP_EVENT_SAY_WHY) ?

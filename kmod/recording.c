@@ -169,7 +169,7 @@ int ringtap_recording_log_cgroups(struct ringtap_recording *rec)
 {
 	lockdep_assert_held(&rec->lock);
 	rec->cgroup.wants_log = true;
-	return rec->running && !rec->cgroup.has_log ?
+	return rec->running && !(rec->cgroup.has_log && rec->cgroup.is_running) ?
 		       ringtap_cgroup_watch_start(&rec->cgroup) :
 		       0;
 }

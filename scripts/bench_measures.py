@@ -2,6 +2,7 @@
 """The benchmark's measurements, and the targets that ringtap must meet."""
 
 import re
+import sys
 from dataclasses import dataclass, field
 from functools import cache
 from statistics import median
@@ -24,7 +25,8 @@ GETPPID_EVENTS = 400000
 ROUNDS = "chrt -b 0 taskset -c 0 load pingpong"
 PINGPONG = f"{ROUNDS} 50000"
 CHURN_FOLDER = "/run/ringtap-bench-churn"
-EMPTY_CGROUP = "/sys/fs/cgroup/ringtap-bench"
+CGROUPS = "/run/ringtap-bench-cgroups"
+RING_SHARE = 1.05
 MISSING = float("nan")
 
 
@@ -113,7 +115,7 @@ def compare(rig: Rig, title: str, kind: str, workload: str, least: int,
             size.values[tracer] = run.size / run.events
             count.values[tracer] = run.events
 
-    ring = Row("  cost with --lane ring", {"trace-cmd": 1.05})
+    ring = Row("  cost with --lane ring", {"trace-cmd": RING_SHARE})
     add_cost(ring, rig, "ringtap", kind, workload, least, "--lane ring",
              dropped)
     if "trace-cmd" in cost.values:
@@ -137,8 +139,8 @@ def compare_calls(rig: Rig, title: str, kind: str, rounds: int, share: float,
                   events_per_call: int) -> list[Row]:
     """Adds the cost for each of the workload's own calls to compare().
 
-    trace-cmd also records the calls of its reader. ringtap does not, so its
-    events give the number of the workload's calls.
+    Without -F, trace-cmd also records the calls of its reader. ringtap never
+    does, so its events give the number of the workload's calls.
     """
     rows = compare(rig, title, kind, f"{ROUNDS} {rounds}", 500000,
                    {"trace-cmd": share})
@@ -156,7 +158,11 @@ def function(rig: Rig) -> list[Row]:
 
 
 def graph(rig: Rig) -> list[Row]:
-    return compare_calls(rig, "-p function_graph", "graph", 1500, 0.75, 2)
+    """The direct lane's target applies only where the kernel allows it."""
+    said = rig.sh(f"ringtap record -p function_graph -l vfs_read -o {OUT} "
+                  f"true; rm -r {OUT}")
+    share = 0.75 if "tracer on the direct lane" in said else RING_SHARE
+    return compare_calls(rig, "-p function_graph", "graph", 1500, share, 2)
 
 
 def filters(rig: Rig) -> list[Row]:
@@ -192,24 +198,23 @@ def cgroup(rig: Rig) -> list[Row]:
 
     trace-cmd has no such option, so it is told to trace only an idle task.
     """
-    rows = []
-    rig.sh(f"""
-        [ -e /sys/fs/cgroup/cgroup.procs ] ||
-            mount -t cgroup2 cgroup2 /sys/fs/cgroup
-        mkdir {EMPTY_CGROUP}""")
-    for title, kind, workload, events in (
-            ("getppid loop", "syscalls", GETPPID, GETPPID_EVENTS),
-            ("ping-pong", "sched", PINGPONG, 300000)):
-        direct = Row(f"Cost outside --cgroup, {title}")
-        ring = Row("  cost with --lane ring")
-        for row, lane in (direct, "auto"), (ring, "ring"):
-            add_cost(row, rig, "ringtap", kind, workload, 0,
-                     f"--cgroup {EMPTY_CGROUP} --lane {lane}", events)
-        if "trace-cmd" in rig.tracers:
-            add_cost(direct, rig, "trace-cmd", kind, workload, 0, "-P 2",
-                     events)
-        rows += [direct, ring]
-    rig.sh(f"rmdir {EMPTY_CGROUP}")
+    rows, empty = [], f"{CGROUPS}/ringtap-bench"
+    rig.sh(f"mkdir {CGROUPS}; mount -t cgroup2 none {CGROUPS}; mkdir {empty}")
+    try:
+        for title, kind, workload, events in (
+                ("getppid loop", "syscalls", GETPPID, GETPPID_EVENTS),
+                ("ping-pong", "sched", PINGPONG, 300000)):
+            direct = Row(f"Cost outside --cgroup, {title}", {"trace-cmd": 1})
+            ring = Row("  cost with --lane ring")
+            for row, lane in (direct, "auto"), (ring, "ring"):
+                add_cost(row, rig, "ringtap", kind, workload, 0,
+                         f"--cgroup {empty} --lane {lane}", events)
+            if "trace-cmd" in rig.tracers:
+                add_cost(direct, rig, "trace-cmd", kind, workload, 0, "-P 2",
+                         events)
+            rows += [direct, ring]
+    finally:
+        rig.sh(f"rmdir {empty}; umount {CGROUPS}; rmdir {CGROUPS}")
     return rows
 
 
@@ -219,6 +224,7 @@ def cpus(rig: Rig) -> list[Row]:
     The guest's clock counts the instructions of all its CPUs together.
     """
     if not rig.guest or rig.repeats > 1:
+        print("cpus: not run, as it counts instructions", file=sys.stderr)
         return []
     rows = []
     (rig.folder / "four").mkdir()

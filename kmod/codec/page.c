@@ -39,7 +39,7 @@ bool ringtap_page_load(struct ringtap_page *page, const void *data, size_t size,
 	 * Round down to 32-bit words, so that pos != end means a word is left.
 	 */
 	page->end = page->pos + (used & ~(sizeof(u32) - 1));
-	page->limit = (const u8 *)data + size;
+	page->spare = (const u8 *)data + size - page->end;
 	page->missed = commit & RING_COMMIT_MISSED;
 	if (page->missed && commit & RING_COMMIT_COUNTED &&
 	    used + long_size <= size - header_size)

@@ -24,7 +24,7 @@
  * struct ringtap_page - a read position in a ring buffer page
  * @pos: the next entry
  * @end: end of the entries
- * @limit: end of the memory that may be read
+ * @spare: how many bytes after @end may be read too
  * @time: timestamp of the entry before @pos
  * @missed: events were overwritten just before this page
  * @nr_missed: number of those events; 0 if the page had no room to store it
@@ -34,7 +34,7 @@
 struct ringtap_page {
 	const u8 *pos;
 	const u8 *end;
-	const u8 *limit;
+	size_t spare;
 	u64 time;
 	bool missed;
 	u64 nr_missed;

@@ -96,7 +96,8 @@ static noinline void put_records_fast(struct ringtap_writer *writer,
 	 * An event is at most twice the size of its ring entry. Limiting the
 	 * input to half the free space therefore saves a space check per event.
 	 */
-	size_t fits = (writer->end - out) / 2, left = page->limit - pos;
+	size_t fits = (writer->end - out) / 2,
+	       left = page->end - pos + page->spare;
 	u32 nr_events = 0, tags = 0;
 
 	if (fits < left)
@@ -106,7 +107,7 @@ static noinline void put_records_fast(struct ringtap_writer *writer,
 		return;
 
 	/*
-	 * Stop RINGTAP_OVERRUN bytes before the limit. The loop reads the next
+	 * Stop RINGTAP_OVERRUN bytes before the end of the memory. The loop reads the next
 	 * entry's first word without a check, and the copies read past a
 	 * record.
 	 */

@@ -21,8 +21,10 @@ void ringtap_calls_detach(struct ringtap_direct_event *event);
 static __always_inline bool
 is_called_by_probe(const struct ringtap_direct_event *event)
 {
-	long depth = DIRECT_DEPTH(this_cpu_read(event->cpus->state.a.counter));
+	long __percpu *state = (long __percpu *)&event->cpus->state;
+	long depth = DIRECT_DEPTH(this_cpu_read(*state));
 
+	BUILD_BUG_ON(sizeof(local_t) != sizeof(long));
 	return unlikely(depth) && (!in_nmi() || depth > 1);
 }
 

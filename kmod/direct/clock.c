@@ -36,7 +36,7 @@ static int copy_timekeeper(struct notifier_block *block, unsigned long was_set,
 		clock->base = ktime_to_ns(mono->base) +
 			      (mono->xtime_nsec >> mono->shift);
 		clock->fraction = (u32)(mono->xtime_nsec << scale);
-		/* This is about a second. A longer time would overflow. */
+		/* With a larger delta, the product could overflow. */
 		clock->max_delta = S64_MAX >> fls64(clock->mult);
 	}
 	raw_write_seqcount_end(&clock->seq);

@@ -90,9 +90,11 @@ static __always_inline u64 ringtap_clock_read(void)
 {
 	u64 time;
 
-	return likely(ringtap_clock_read_inline(&time)) ?
-		       time :
-		       ktime_get_mono_fast_ns();
+	/* Reading the TSC is slow, so do not try it if it is of no use. */
+	if (likely(ringtap_clock_is_inline() &&
+		   ringtap_clock_read_inline(&time)))
+		return time;
+	return ktime_get_mono_fast_ns();
 }
 
 #endif /* RINGTAP_DIRECT_CLOCK_H */

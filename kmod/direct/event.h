@@ -90,7 +90,7 @@ migration_depth(const struct task_struct *task)
 #endif
 }
 
-/* Returns true if a probe for @event needs no function call. */
+/* Returns true if @event needs neither the pid filter nor any other clock. */
 static inline bool
 ringtap_event_is_plain(const struct ringtap_direct_event *event)
 {

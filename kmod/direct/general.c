@@ -219,13 +219,15 @@ void *ringtap_probe_begin(const struct ringtap_direct_event *event,
 }
 
 /*
- * ftrace frees a filter only after the probes of all tracepoints have returned,
- * so no further lock is needed.
+ * ftrace clears the flag or replaces the filter, and waits for all running probes
+ * before it frees the old filter. So no lock is needed.
  */
 static __always_inline bool passes_filter(struct ringtap_probe_call *call)
 {
 	const struct trace_event_file *file = call->event->file;
 
+	if (unlikely(!(READ_ONCE(file->flags) & EVENT_FILE_FL_FILTERED)))
+		return true;
 	store_u16(call->record + RECORD_TYPE, file->event_call->event.type);
 	return filter_match_preds(rcu_dereference_raw(file->filter),
 				  call->record);

@@ -109,9 +109,9 @@ static noinline bool record_entry(const struct ringtap_direct_event *event,
 }
 
 /*
- * A result other than 0 tells fprobe not to hook the return, so a call has either
- * both of its events or neither. The recorder makes many calls, so it is tested
- * for first.
+ * A result other than 0 tells fprobe not to hook the return, so a call that is
+ * left out has no exit event either. The recorder makes many calls, so it is
+ * tested for first.
  */
 static int probe_entry(struct fprobe *fprobe, unsigned long ip,
 		       unsigned long return_ip, struct ftrace_regs *regs,

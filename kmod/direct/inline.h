@@ -42,7 +42,7 @@ enum ringtap_inline_result {
 	INLINE_DONE,
 	/* The caller must run the general probe. */
 	INLINE_REFUSED,
-	/* The same, but it must call ringtap_inline_release() first. */
+	/* The caller must call ringtap_inline_release(), and then that probe. */
 	INLINE_HELD,
 };
 
@@ -99,8 +99,8 @@ ringtap_inline_begin(struct ringtap_inline_call *call,
 }
 
 /*
- * Gives up the stream after INLINE_HELD. This may have to encode a backlog. So
- * if it were part of the inline probe, that would have to save its arguments.
+ * Gives up the stream after INLINE_HELD. This may call a function, so it is kept
+ * out of the inline probe, which then need not save its arguments.
  */
 static __always_inline void
 ringtap_inline_release(const struct ringtap_direct_event *event)

@@ -251,6 +251,11 @@ void __init ringtap_direct_global_init(void)
 	ringtap_preemption_detect();
 }
 
+bool ringtap_direct_has_probes(void)
+{
+	return true;
+}
+
 int ringtap_direct_init(struct ringtap_direct *direct,
 			const struct ringtap_instance *instance,
 			const struct ringtap_setup *setup,

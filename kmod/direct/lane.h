@@ -5,6 +5,7 @@
 #include "state.h"
 
 void ringtap_direct_global_init(void);
+bool ringtap_direct_has_probes(void);
 int ringtap_direct_init(struct ringtap_direct *direct,
 			const struct ringtap_instance *instance,
 			const struct ringtap_setup *setup,

@@ -45,6 +45,11 @@ void __init ringtap_direct_global_init(void)
 {
 }
 
+bool ringtap_direct_has_probes(void)
+{
+	return false;
+}
+
 int ringtap_direct_start(struct ringtap_direct *direct)
 {
 	return 0;

@@ -13,8 +13,8 @@ struct trace_event_fields;
  *                 faster, and call this one for what they cannot do.
  * @PROBE_FIXED: records any event that the plan's fast path can encode
  * @PROBE_IN_PLACE: only for a record that has the layout of its payload. Like
- *                  the next kind, it reads only the inline clock, has no pid
- *                  filter, and so needs no function call.
+ *                  the next kind, it reads only the inline clock and has no pid
+ *                  filter, so on x86-64 it calls no function.
  * @PROBE_TASKS: only for a switch or a wake-up with LTTng's values
  * @NR_PROBE_KINDS: the first invalid kind
  */

@@ -12,10 +12,13 @@ static const struct ringtap_probe *
 find_probe(const struct trace_event_call *call)
 {
 	const struct ringtap_probe *probe = &probes_start;
-	const struct module *mod = call->module;
+	const struct module *mod;
 
-	if (!(call->flags & TRACE_EVENT_FL_TRACEPOINT))
+	/* A dynamic event can have a tracepoint too, but has no module. */
+	if (!(call->flags & TRACE_EVENT_FL_TRACEPOINT) ||
+	    call->flags & TRACE_EVENT_FL_DYNAMIC)
 		return NULL;
+	mod = call->module;
 	/*
 	 * A module from outside the kernel's tree may have a copy of a header,
 	 * with the same fields but other arguments.

@@ -265,9 +265,10 @@ struct ringtap_setup {
 /* Take the kernel stack only if the event passes its filter in the instance. */
 #define RINGTAP_EVENT_FILTER_STACK _BITUL(6)
 /*
- * Accept an event of a loadable module, also while the recording runs. The lane
- * drops the event when its module is unloaded, so the caller must add it again
- * after the next RINGTAP_NOTICE_MODULE.
+ * Accept an event of a loadable module. The lane drops the event when its module
+ * is unloaded, so the caller must add it again after the next
+ * RINGTAP_NOTICE_MODULE. If the lane has buffers, this flag also lets it accept
+ * any event except ftrace:function while the recording runs.
  */
 #define RINGTAP_EVENT_MODULES _BITUL(7)
 /*

@@ -23,7 +23,7 @@ def cgroups(t):
 
 
 def runs_of(run):
-    return [load_run(line)[0] for line in run.result.out.splitlines()
+    return [load_run(line) for line in run.result.out.splitlines()
             if line.startswith("load ")][1:-1]
 
 
@@ -38,14 +38,19 @@ def test_tasks_inside_on_both_lanes(t):
             rmdir {BOX}/late
             inside {BOX} taskset -c 1 load sleeps 6; load sleeps 7""",
             others=True)
-    pids = runs_of(run)
+    pids = [pid for pid, *_ in runs_of(run)]
     inside, sleeper = {pids[1], pids[2], pids[4], pids[5]}, pids[5]
-    assert_same_events(run.direct, run.ring)
-    calls = Counter(e.tid for e in run.direct.named("sys_enter_getppid"))
-    assert [calls[pid] for pid in pids[:5]] == [0, 2, 3, 0, 5]
+    # The ring lane learns of a move only when the move has ended.
+    spans = [span for pid, *span in runs_of(run) if pid in inside]
+    assert_same_events(*([e for e in trace if any(
+        begin < e.time < end for begin, end in spans)]
+        for trace in (run.direct, run.ring)))
+    for trace in run.direct, run.ring:
+        calls = Counter(e.tid for e in trace.named("sys_enter_getppid"))
+        assert [calls[pid] for pid in pids[:5]] == [0, 2, 3, 0, 5]
 
     # An event is recorded if either of its tasks is inside.
-    for event in run.direct:
+    for event in run.direct + run.ring:
         assert inside & {event.tid, *(event[name] for name in (
             "next_pid", "pid") if name in event.fields)}, event
     for name, field in ("sched_switch", "next_pid"), ("sched_wakeup", "pid"):
@@ -170,5 +175,7 @@ def test_spellings_and_mistakes(t):
             t.refuses(f"{record} {name} true", 1, f"no cgroup '{name}'")
         t.refuses(f"{record} {BOX} --no-module true", 2, "needs the module")
         t.refuses(f"{record} {BOX} --cgroup {BOX}2 true", 2, "twice")
+        t.refuses("ringtap record --context cgroup -p wakeup -o x.dat true", 2,
+                  "needs the module")
         assert "was removed" in t.sh(
             f"mkdir {BOX}/gone; {record} {BOX}/gone rmdir {BOX}/gone").err

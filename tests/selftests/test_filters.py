@@ -4,7 +4,7 @@
 import shlex
 
 from kernels import since, with_symbols
-from readers import assert_same_events, read
+from readers import assert_same_events, load_run, read
 from recordings import BothLanes
 
 WORKLOAD = """
@@ -95,8 +95,12 @@ def test_filter_may_change_while_it_is_used(t):
         taskset -c 1 load getppid 30000 >/dev/null &
         while kill -0 $! 2>/dev/null; do
             echo 'id == 9999' >$filter; echo 'id > 9998' >$filter
+            echo 0 >${filter%/*/*}/filter
         done
-        echo 'id == 110 && comm == "last"' >$filter; load getppid 4 last""")
-    summary = t.record("-B x -e raw_syscalls:sys_enter -f 'id == 9999' "
-                       "bash work.sh")
-    assert (summary.direct, summary.events) == (1, 4)
+        echo 'id == 110 && comm == "last"' >$filter; load getppid 0
+        load getppid 4 last; load getppid 4""")
+    summary = t.record("-B x -e raw_syscalls:sys_enter -f 'id == 9999' -b 8M "
+                       "-o out.dat bash work.sh")
+    begin = load_run(summary.result.out)[1]
+    assert sum(e.time > begin for e in read(t / "out.dat")) == 4
+    assert summary.direct == 1

@@ -90,6 +90,18 @@ def test_events_of_a_module_that_comes_and_goes(t):
     assert (summary.direct, summary.events) == (1, len(run.direct) // 2)
 
 
+def test_late_events_on_the_ring_lane(t):
+    t.sh("rmmod ringtap_test")
+    said = t.record(
+        "-i -e ringtap_test:sized --user-stacks --context pid -e "
+        "sched_process_exit -e workqueue_queue_work "
+        "insmod $MODULES/tests/ringtap_test.ko").result.err
+    assert "a new module's events lack it" in said
+    assert "get user stacks too: workqueue:workqueue_queue_work" in said
+    assert int(t.record("-i -e no_such -e sched_switch -b 1M -B x cat "
+                        "$T/instances/x/buffer_size_kb").result.out) >= 1024
+
+
 def test_summary_says_why_the_ring_lane_is_taken(t):
     def notes(options):
         return ring_notes(t.record(f"{options} -o /run/out true; "
@@ -99,11 +111,16 @@ def test_summary_says_why_the_ring_lane_is_taken(t):
     assert notes("-e sched_switch -f 'prev_pid < 0' -e irq_handler_exit -R "
                  "stacktrace:1 -e workqueue -e sized -e sched_waking -R "
                  "stacktrace -e sched_wakeup -f 'pid < 0' -R stacktrace") == {
-        "only ftrace can fire this trigger": {"irq:irq_handler_exit",
-                                              "sched:sched_wakeup"},
+        "only ftrace can fire this trigger": {"irq:irq_handler_exit"},
+        "only ftrace can combine a trigger with a filter or -T":
+        {"sched:sched_wakeup"},
         "the probe does not build for this kernel":
         {"workqueue:workqueue_queue_work"},
         "the module has no probe": {"ringtap_test:sized"}}
+    assert notes("-T -e sized -e workqueue_queue_work") == {
+        "the module has no probe": {"ringtap_test:sized"},
+        "the probe does not build for this kernel":
+        {"workqueue:workqueue_queue_work"}}
     assert notes("--lane ring -e raw_syscalls -e 'softirq_*' -e sized") == {
         "--lane ring asks for it":
         {"2 of raw_syscalls", "3 of irq", "ringtap_test:sized"}}

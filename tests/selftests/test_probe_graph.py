@@ -53,7 +53,7 @@ def test_follows_tasks_modules_and_restarts(t):
 
 
 @since(6, 14)
-def test_calls_that_nest_too_deeply_are_reported(t):
+def test_calls_that_nest_too_deeply_show_as_overrun(t):
     summary = t.record(f"{DESCEND} -o out.dat bash -c 'job stack 100'")
     trace = read(t / "out.dat")
     omitted = max(e["overrun"] for e in trace.named("funcgraph_exit"))
@@ -66,6 +66,10 @@ def test_what_needs_ftraces_tracer(t):
     assert "ftrace's own tracer" in t.record(
         f"{DESCEND} --max-graph-depth 2 bash -c 'job stack 5'").result.err
     assert depths(read(t / "trace.ctf")) == [0, 1]
+    t.sh("echo 9000000 >$T/tracing_thresh")
+    summary = t.record(f"{DESCEND} bash -c 'job stack 5'; "
+                       "echo 0 >$T/tracing_thresh")
+    assert "tracing_thresh" in summary.result.err and not summary.events
     t.refuses(f"ringtap record {DESCEND} -l no_such_fn -o x true", 1,
               "no function matches 'no_such_fn'")
 

@@ -66,6 +66,13 @@ def test_stack_starts_at_the_tracepoint(t):
                                                    "__traceiter_sched_switch"}
 
 
+def test_last_option_wins(t):
+    for options, count in (("-O stacktrace -O nostacktrace", 2),
+                           ("-O nostacktrace -O stacktrace", 4)):
+        summary = t.record(f"{options} -e sys_enter_getppid -F load getppid 2")
+        assert (summary.direct, summary.events) == (1, count)
+
+
 def test_stacks_have_no_context(t):
     """The stacks of both lanes have the same event class."""
     t.record("-T --context pid -e sized -e sys_enter_getppid -F "

@@ -136,6 +136,8 @@ struct capture_ops {
  * @ops: the operations of the implementation
  * @config: the parameters
  * @is_module: the capture uses the module
+ * @has_probe_flags: the direct lane has filters and stacks, and takes the events
+ *                   of modules
  * @repeats_markers: a marker is recorded once for each instance that receives
  *                   it
  * @notification_fd: the module's device, which polls readable when there are
@@ -148,6 +150,7 @@ struct capture {
 	const struct capture_ops *ops;
 	struct capture_config config;
 	bool is_module;
+	bool has_probe_flags;
 	bool repeats_markers;
 	int notification_fd;
 	u64 buffer_size;

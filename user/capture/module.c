@@ -13,6 +13,11 @@
 
 #define LARGE_PACKET (256 * KIB)
 #define PACKETS_PER_BUFFER 8
+/*
+ * For this many functions, the kernel needs 512 KiB of contiguous memory. Smaller
+ * requests need less, but each one patches the kernel's code.
+ */
+#define GRAPH_BATCH 16000
 
 struct module_capture {
 	struct capture capture;
@@ -40,11 +45,12 @@ static int add_event(struct capture *capture, const struct event_class *class,
 	if (lane != RINGTAP_LANE_DIRECT)
 		return device_add_event(capture->notification_fd, class, lane,
 					flags);
-	/* A module that lacks one of these flags lacks them all. */
-	if (flags & ~RINGTAP_EVENT_ONLY_ASK && !(usual & RINGTAP_EVENT_MODULES))
-		return -EOPNOTSUPP;
-	return device_add_event(capture->notification_fd, class, lane,
-				usual | flags);
+	if (capture->has_probe_flags || !(flags & ~RINGTAP_EVENT_ONLY_ASK))
+		return device_add_event(capture->notification_fd, class, lane,
+					usual | flags);
+	/* Another cause would be more useful to know than the module's age. */
+	return device_add_event(capture->notification_fd, class, lane, usual | RINGTAP_EVENT_ONLY_ASK) ?:
+		       -ENOSYS;
 }
 
 static int set_cgroup(struct capture *capture, u32 flags)
@@ -63,22 +69,27 @@ static int limit_ring(struct capture *capture)
 static int add_graph(struct capture *capture, const u64 *addresses,
 		     size_t count)
 {
-	size_t done;
-	int err = 0;
+	size_t batch = GRAPH_BATCH;
 
-	for (done = 0; done < count && !err;
-	     done += RINGTAP_MAX_GRAPH_FUNCTIONS) {
+	while (count) {
 		struct ringtap_graph_functions graph = {
-			.count = min_u64(count - done,
-					 RINGTAP_MAX_GRAPH_FUNCTIONS),
-			.addresses = (uintptr_t)(addresses + done),
+			.count = min_u64(count, batch),
+			.addresses = (uintptr_t)addresses,
 		};
+		int err = request(capture, RINGTAP_IOC_ADD_GRAPH, &graph);
 
-		err = request(capture, RINGTAP_IOC_ADD_GRAPH, &graph);
+		if (err == -ENOMEM && batch > GRAPH_BATCH / 16) {
+			batch /= 2;
+			continue;
+		}
+		if (err)
+			return fail(
+				"the module cannot hook the functions: %s; --lane ring uses ftrace's own tracer",
+				strerror(-err));
+		addresses += graph.count;
+		count -= graph.count;
 	}
-	return err ? fail("the module cannot hook the functions: %s; --lane ring uses ftrace's own tracer",
-			  strerror(-err)) :
-		     0;
+	return 0;
 }
 
 static int add_functions(struct capture *capture, const char *pattern,
@@ -346,6 +357,8 @@ struct capture *module_capture_open(int device_fd,
 	if (!set_up(&module->capture, &setup)) {
 		module->direct_flags = device_prepare_direct(device_fd,
 							     &ftrace->instance);
+		module->capture.has_probe_flags = module->direct_flags &
+						  RINGTAP_EVENT_MODULES;
 		return &module->capture;
 	}
 	close_capture(&module->capture);

@@ -34,6 +34,8 @@ static const struct explanation {
 	  "the module cannot take such a stack on this machine", NULL },
 	{ RINGTAP_REFUSAL_NO_FPROBE,
 	  "the module needs the fprobes of Linux 6.14 for it", NULL },
+	{ -ENOSYS, "the loaded module is too old for filters and stacks",
+	  RELOAD },
 	{ -EBUSY, "the loaded module takes no events after the start", RELOAD },
 	{ -EOPNOTSUPP, "the loaded module refuses, and is too old to say why",
 	  RELOAD },

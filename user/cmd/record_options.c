@@ -493,12 +493,10 @@ static int check_combination(const struct record_options *options)
 		return fail(
 			"--context needs the direct lane, which %s turns off",
 			options->no_module ? "--no-module" : "--lane ring");
-	if (options->context && options->no_module)
-		return fail(
-			"--context needs the module, which --no-module does not use");
-	if (options->cgroup &&
+	if ((options->cgroup || options->context) &&
 	    (options->no_module || tracer_is_latency(tracer)))
-		return fail("--cgroup needs the module, which %s does not use",
+		return fail("%s needs the module, which %s does not use",
+			    options->cgroup ? "--cgroup" : "--context",
 			    options->no_module ? "--no-module" :
 						 "a latency tracer");
 	return config->user_stacks ? check_user_stacks(options) : 0;

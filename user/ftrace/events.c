@@ -93,15 +93,17 @@ const char *stack_trigger_condition(const char *trigger)
 	return *trigger && *trigger != '0' ? trigger : NULL;
 }
 
-/* The direct lane finds the condition in the event's filter, which is free. */
-static int set_stack_condition(const struct instance *instance,
-			       const struct selected_event *event,
-			       const char *trigger)
+/*
+ * The direct lane finds the condition of a stack in the event's filter, which is
+ * otherwise unused. Returns 0 or a negative errno. "0" removes the condition.
+ */
+int event_set_stack_condition(const struct instance *instance,
+			      const struct selected_event *event,
+			      const char *condition)
 {
-	const char *condition = stack_trigger_condition(trigger);
 	char *file __autofree = event_file(event, "filter");
 
-	return *condition ? instance_try_set(instance, file, condition) : 0;
+	return instance_try_set(instance, file, condition);
 }
 
 static int set_trigger(const struct instance *instance,
@@ -116,11 +118,8 @@ static int set_trigger(const struct instance *instance,
 		return fail(
 			"'%s' removes a trigger, and a new instance has none",
 			trigger);
-	if (event->is_direct)
-		err = set_stack_condition(instance, event, trigger);
-	else
-		err = instance_append(instance, file, trigger,
-				      *trigger == '!' ? NULL : removal);
+	err = instance_append(instance, file, trigger,
+			      *trigger == '!' ? NULL : removal);
 	reason = err ? explain(instance, trigger, err) : NULL;
 	return err ? fail("the kernel refuses the trigger '%s' for %s:%s: %s",
 			  trigger, event->system, event->name, reason) :
@@ -136,7 +135,7 @@ static int set_trigger_on_events(const struct instance *instance,
 
 	vec_for_each(event, selection)
 		vec_for_each(own, &event->triggers)
-			if (*own == trigger &&
+			if (*own == trigger && !event->is_direct &&
 			    set_trigger(instance, event, trigger))
 				return -1;
 	return 0;
@@ -214,10 +213,13 @@ static bool has_option(const struct instance *instance,
 {
 	char *file __autofree = xasprintf("options/%s", option);
 	char *opposite __autofree = xasprintf("no%s", option);
+	bool is_on = instance_setting_is(instance, file, "1");
+	char **given;
 
-	return strings_have(&config->options, option) ||
-	       (!strings_have(&config->options, opposite) &&
-		instance_setting_is(instance, file, "1"));
+	vec_for_each(given, &config->options)
+		if (streq(*given, option) || streq(*given, opposite))
+			is_on = streq(*given, option);
+	return is_on;
 }
 
 /*

@@ -19,6 +19,9 @@ bool event_has_triggers(const struct instance *instance,
 bool event_has_filter(const struct instance *instance,
 		      const struct selected_event *event);
 const char *stack_trigger_condition(const char *trigger);
+int event_set_stack_condition(const struct instance *instance,
+			      const struct selected_event *event,
+			      const char *condition);
 u32 stacks_for_all(const struct instance *instance,
 		   const struct ftrace_config *config);
 const char *why_ring_for_all(const struct instance *instance,

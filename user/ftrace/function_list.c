@@ -16,8 +16,11 @@ bool function_list_is_supported(void)
 	return instance_has(top_instance(), LIST_FILE);
 }
 
-/* A module that is being unloaded is left out, so its next load counts as new. */
-static void list_owners(struct strings *owners)
+/*
+ * Lists the modules in @owners, and those that are still loading in @loading too.
+ * One that is being unloaded is left out, so its next load counts as new.
+ */
+static void list_owners(struct strings *owners, struct strings *loading)
 {
 	struct buf text __autobuf = {};
 	struct strings lines = {};
@@ -26,9 +29,14 @@ static void list_owners(struct strings *owners)
 	strings_add(owners, "");
 	read_file_at(AT_FDCWD, "/proc/modules", &text);
 	strings_split(&lines, buf_text(&text), "\n");
-	vec_for_each(line, &lines)
+	vec_for_each(line, &lines) {
+		char *name __autofree = xstrndup(*line, strcspn(*line, " "));
+
+		if (strstr(*line, " Loading "))
+			strings_add(loading, name);
 		if (!strstr(*line, " Unloading "))
-			vec_push(owners, xstrndup(*line, strcspn(*line, " ")));
+			strings_add(owners, name);
+	}
 	strings_free(&lines);
 }
 
@@ -59,7 +67,7 @@ static int read_functions(struct function_list *list,
 		return -1;
 	for (rest = text.data; (line = strsep(&rest, "\n"));) {
 		u64 address = strtoull(strsep(&line, " "), NULL, 16);
-		const char *name = strsep(&line, " ");
+		const char *name = strsep(&line, " "), *owner;
 		bool is_shown, is_hidden;
 
 		if (!name || starts_with(name, INVALID_FUNCTION))
@@ -69,8 +77,12 @@ static int read_functions(struct function_list *list,
 				  used + nr_shown);
 		if (line)
 			strsep(&line, "[");
-		if (is_shown && !is_hidden &&
-		    strings_have(owners, strsep(&line, "]") ?: ""))
+		owner = strsep(&line, "]") ?: "";
+		if (!strings_have(owners, owner))
+			continue;
+		if (!strings_have(&list->owners, owner))
+			strings_add(&list->owners, owner);
+		if (is_shown && !is_hidden)
 			vec_push(&list->addresses, address);
 	}
 	*has_unused_pattern = memchr(used, false, nr_patterns);
@@ -86,21 +98,30 @@ int function_list_update(struct function_list *list,
 			 const struct ftrace_config *config,
 			 bool *has_unused_pattern)
 {
-	struct strings owners = {}, added = {};
+	struct strings owners = {}, loading = {}, added = {},
+		       known = list->owners;
 	char **owner;
 	int err = 0;
 
-	list_owners(&owners);
-	vec_for_each(owner, &owners)
-		if (!strings_have(&list->owners, *owner))
+	list_owners(&owners, &loading);
+	list->owners = (struct strings){};
+	vec_for_each(owner, &owners) {
+		bool is_known = strings_have(&known, *owner);
+
+		if (!is_known)
 			strings_add(&added, *owner);
-	strings_free(&list->owners);
-	list->owners = owners;
+		/* ftrace may not list the functions of a loading module yet. */
+		if (is_known || !strings_have(&loading, *owner))
+			strings_add(&list->owners, *owner);
+	}
 
 	list->addresses.count = 0;
 	if (added.count)
 		err = read_functions(list, config, &added, has_unused_pattern);
+	strings_free(&owners);
+	strings_free(&loading);
 	strings_free(&added);
+	strings_free(&known);
 	return err;
 }
 

@@ -98,6 +98,9 @@ const char *tracer_why_ring(const struct ftrace_config *config)
 		return "only ftrace can add stack traces to functions";
 	if (config->graph_functions.count || config->max_graph_depth)
 		return "-g and --max-graph-depth are for ftrace's own tracer";
+	if (streq(config->tracer, "function_graph") &&
+	    !instance_setting_is(top_instance(), "tracing_thresh", "0"))
+		return "tracing_thresh is set, which is for ftrace's own tracer";
 	if (config->instance)
 		return "-B names an instance";
 	if (config->options.count || config->no_function_trace)

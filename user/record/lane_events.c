@@ -52,8 +52,13 @@ static int add_direct(struct lanes *lanes, const struct event_class *class,
 		      u32 flags)
 {
 	u32 missing = flags & STACK_FLAGS & ~lanes->direct_stacks;
+	int refusal = missing ? request_direct(lanes, class,
+					       RINGTAP_EVENT_ONLY_ASK) :
+				0;
 
-	if (missing && !request_direct(lanes, class, RINGTAP_EVENT_ONLY_ASK)) {
+	if (refusal)
+		return refusal;
+	if (missing && lanes->capture->has_probe_flags) {
 		/*
 		 * Only the user stack can be refused on a kernel that has it.
 		 * Add no kernel stack then: the lane would need buffers for it.

@@ -55,17 +55,38 @@ static const char *why_ring(const struct lanes *lanes,
 	if (!event->triggers.count)
 		return NULL;
 
+	condition = stack_trigger_condition(event->triggers.items[0]);
+	if (!condition || event->triggers.count > 1)
+		return "only ftrace can fire this trigger";
 	/*
 	 * A trigger fires even for an event that its filter drops, and its
 	 * stack comes in addition to that of -T.
 	 */
-	condition = stack_trigger_condition(event->triggers.items[0]);
-	if (!condition || event->triggers.count > 1 ||
-	    *flags & (RINGTAP_EVENT_FILTER | RINGTAP_EVENT_KERNEL_STACK))
-		return "only ftrace can fire this trigger";
+	if (*flags & (RINGTAP_EVENT_FILTER | RINGTAP_EVENT_KERNEL_STACK))
+		return "only ftrace can combine a trigger with a filter or -T";
 	*flags |= RINGTAP_EVENT_KERNEL_STACK |
 		  (*condition ? RINGTAP_EVENT_FILTER_STACK : 0);
 	return NULL;
+}
+
+/* Like lane_add_event(), but also sets the condition of a stack. */
+static int add_event(struct lanes *lanes, const struct selected_event *event,
+		     u32 flags, struct ring_cause *why)
+{
+	const struct instance *instance = &lanes->ftrace->instance;
+	bool has_condition = flags & RINGTAP_EVENT_FILTER_STACK;
+	int lane;
+
+	/* On the ring lane, setting the trigger then reports the mistake. */
+	if (has_condition &&
+	    event_set_stack_condition(
+		    instance, event,
+		    stack_trigger_condition(event->triggers.items[0])))
+		why->text = "the kernel refuses the trigger's condition";
+	lane = lane_add_event(lanes, event->system, event->name, flags, why);
+	if (has_condition && lane != RINGTAP_LANE_DIRECT)
+		event_set_stack_condition(instance, event, "0");
+	return lane;
 }
 
 /*
@@ -85,8 +106,7 @@ static void add_selection(struct lanes *lanes, struct selection *selection,
 		if (!event->enabled && !event->may_appear)
 			continue;
 		why.text = common_cause ?: why_ring(lanes, event, &flags);
-		lane = lane_add_event(lanes, event->system, event->name, flags,
-				      &why);
+		lane = add_event(lanes, event, flags, &why);
 		/*
 		 * The schema's tags affect the names of other events, so an
 		 * event that is declared but not enabled must not add any.
@@ -107,33 +127,37 @@ static void add_selection(struct lanes *lanes, struct selection *selection,
  * ftrace adds user stacks to all the events of an instance or to none. Call this
  * after add_selection(), when only the ring lane's events are enabled.
  */
-static int set_ring_user_stacks(const struct lanes *lanes,
+static int set_ring_user_stacks(struct lanes *lanes,
 				const struct selection *selection)
 {
 	const struct ftrace_config *config = &lanes->options->ftrace;
 	struct ring_cause extra = {
 		"ftrace adds them to every event on the ring lane"
 	};
-	bool is_needed = config->user_stacks_for_all;
 	const struct selected_event *event;
 	char *text __autofree = NULL;
 
-	vec_for_each(event, selection)
-		is_needed |= event->has_user_stacks && !event->is_direct;
-	if (!is_needed)
+	if (!config->user_stacks)
 		return 0;
-
-	vec_for_each(event, selection)
+	lanes->ring_has_user_stacks |= config->user_stacks_for_all;
+	vec_for_each(event, selection) {
+		lanes->ring_has_user_stacks |= event->has_user_stacks &&
+					       !event->is_direct;
 		if (event->enabled && !event->has_user_stacks &&
 		    !config->user_stacks_for_all)
-			vec_push(&extra.events,
+			vec_push(&lanes->ring_without_user_stacks,
 				 xasprintf("%s:%s", event->system,
 					   event->name));
+	}
+	if (!lanes->ring_has_user_stacks)
+		return 0;
+
+	extra.events = lanes->ring_without_user_stacks;
 	text = ring_cause_describe(&extra, MAX_EVENTS_NAMED);
 	if (extra.events.count)
 		warning("events after --user-stacks get user stacks too: %s",
 			text);
-	strings_free(&extra.events);
+	strings_free(&lanes->ring_without_user_stacks);
 	return user_stacks_enable(&lanes->ftrace->instance);
 }
 
@@ -238,8 +262,8 @@ static int read_selection(struct lanes *lanes, struct selection *selection,
 		err = check_requests(&config->requests, &catalog);
 	if (!err)
 		select_events(config, &catalog, selection);
-	if (!err && is_first && !lanes->common_cause)
-		lanes->awaits_direct = requests_await_events(&config->requests,
+	if (!err && is_first)
+		lanes->awaits_events = requests_await_events(&config->requests,
 							     &catalog);
 	if (!err && is_first)
 		selection_check_exclusions(config, &catalog, selection);
@@ -269,6 +293,8 @@ int lanes_assign(struct lanes *lanes)
 	int err;
 
 	lanes->common_cause = find_common_cause(lanes);
+	lanes->has_late_direct = !lanes->common_cause &&
+				 lanes->capture->has_probe_flags;
 	lanes->stacks_for_all = stacks_for_all(instance, config);
 	err = read_selection(lanes, &selection, true) ?:
 		      lane_tracer_assign(lanes)	      ?:
@@ -296,6 +322,7 @@ int lanes_assign_new(struct lanes *lanes, int (*declare)(void *context),
 	size_t nr_classes = lanes->trace->schema.classes.count;
 	struct selection selection = {};
 	const char *cause = lanes->common_cause;
+	size_t nr_ring = lanes->nr_ring;
 	struct strings recorded = {};
 	struct selected_event *event;
 	int err = read_selection(lanes, &selection, false);
@@ -312,6 +339,8 @@ int lanes_assign_new(struct lanes *lanes, int (*declare)(void *context),
 	if (set_filters(lanes, &selection))
 		selection_free(&selection);
 	add_selection(lanes, &selection, cause);
+	if (lanes->nr_ring > nr_ring && lanes->options->context & ~RING_CONTEXT)
+		warning("--context needs the direct lane, so some of a new module's events lack it");
 
 	/*
 	 * Do not add a trigger twice. An event that is selected only for its
@@ -335,6 +364,7 @@ int lanes_assign_new(struct lanes *lanes, int (*declare)(void *context),
 void lanes_free(struct lanes *lanes)
 {
 	free(lanes->direct.items);
+	strings_free(&lanes->ring_without_user_stacks);
 	function_list_free(&lanes->graph_functions);
 	ring_causes_free(&lanes->causes);
 }

@@ -19,10 +19,14 @@
  *                    tracer
  * @direct_graph: it does so for function_graph
  * @graph_functions: the functions that it is to hook for function_graph
- * @awaits_direct: events that do not exist yet may take the direct lane
+ * @awaits_events: a request matches no event yet
+ * @has_late_direct: the direct lane could take such events when they come
  * @common_cause: why every event takes the ring lane, or NULL
  * @stacks_for_all: RINGTAP_EVENT_* bits of the stacks that every event gets
  * @direct_stacks: those bits for the stacks that the direct lane can take
+ * @ring_has_user_stacks: an event on the ring lane needs user stacks
+ * @ring_without_user_stacks: "system:event" for the events on that lane that do
+ *         not, until a warning has named them
  * @nr_ring: the number of classes on the ring lane, without the "ftrace" system
  * @causes: why those classes, and the tracer, are on the ring lane
  */
@@ -35,10 +39,13 @@ struct lanes {
 	bool direct_functions;
 	bool direct_graph;
 	struct function_list graph_functions;
-	bool awaits_direct;
+	bool awaits_events;
+	bool has_late_direct;
 	const char *common_cause;
 	u32 stacks_for_all;
 	u32 direct_stacks;
+	bool ring_has_user_stacks;
+	struct strings ring_without_user_stacks;
 	size_t nr_ring;
 	struct ring_causes causes;
 };
@@ -50,7 +57,8 @@ static inline bool lanes_use_direct(const struct lanes *lanes)
 
 static inline bool lanes_have_direct_buffers(const struct lanes *lanes)
 {
-	return lanes_use_direct(lanes) || lanes->awaits_direct;
+	return lanes_use_direct(lanes) ||
+	       (lanes->awaits_events && lanes->has_late_direct);
 }
 
 /* Markers always use the ring lane, and do not count here. */

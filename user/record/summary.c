@@ -52,7 +52,7 @@ static const char *loss_advice(const struct tally *tally)
 	if (!tally->unencodable)
 		return "a larger -b would help";
 	if (tally->unencodable > tally->lost[RINGTAP_LANE_RING])
-		return "some were too large for the direct lane, or were calls that nest too deeply; on Linux 7.3, --lane ring records large events";
+		return "some were too large for the direct lane, even to be filtered, or were calls that nest too deeply for it; on Linux 7.3, try --lane ring";
 	return "some were of a kind that was not selected, which -a records";
 }
 

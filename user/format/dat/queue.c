@@ -69,6 +69,7 @@ static void copy_pages(struct dat_queue *queue)
 			item->start.end - item->start.pos);
 		item->start.pos = (const u8 *)item->copy.data;
 		item->start.end = item->start.pos + item->copy.size;
+		item->start.spare = 0;
 		item->is_borrowed = false;
 	}
 }
