@@ -74,7 +74,7 @@ quiet_cmd_choose_classes = GEN     $@
       cmd_choose_classes = $(CONFIG_SHELL) $< $@ $(header_folder)/$*.h \
 	$(if $(filter $*,$(common-headers)),common,other) $(symvers) $(OBJDUMP) $(trial_cc)
 
-# Debug information for the kernel's own event code would double the build time.
+# Debug information for so much of the kernel's own code would slow the build down.
 $(foreach header,$(filter-out $(common-headers),$(direct-headers)), \
 	$(eval CFLAGS_kmod/direct/events-$(header).o := -g0))
 

@@ -190,26 +190,30 @@ ringtap_inline_end(const struct ringtap_inline_call *call,
 		__result;                                                   \
 	})
 
+static __always_inline u64 general_time(void *record)
+{
+	return ringtap_probe_call_of(record)->time;
+}
+
 /*
  * The body of a probe that picks its kind at run time, for an event of one task.
  * The statements in @assign may use `now`, which is the event's timestamp.
  */
-#define RINGTAP_PROBE_ANY(event, type, size, assign...)                         \
-	do {                                                                    \
-		enum ringtap_inline_result __tried = INLINE_REFUSED;            \
-		u64 __maybe_unused now;                                         \
-		if (likely((event)->kind != PROBE_GENERAL))                     \
-			__tried = RINGTAP_PROBE_INLINE(event, PROBE_FIXED,      \
-						       NULL, type,              \
-						       now = __call.time,       \
-						       assign);                 \
-		if (__tried == INLINE_HELD)                                     \
-			ringtap_inline_release(event);                          \
-		if (__tried != INLINE_DONE)                                     \
-			RINGTAP_PROBE_RECORD(event, NULL, type, size,           \
-					     now = ringtap_probe_call_of(entry) \
-							   ->time,              \
-					     assign);                           \
+#define RINGTAP_PROBE_ANY(event, type, size, assign...)                    \
+	do {                                                               \
+		enum ringtap_inline_result __tried = INLINE_REFUSED;       \
+		u64 __maybe_unused now;                                    \
+		if (likely((event)->kind != PROBE_GENERAL))                \
+			__tried = RINGTAP_PROBE_INLINE(event, PROBE_FIXED, \
+						       NULL, type,         \
+						       now = __call.time,  \
+						       assign);            \
+		if (__tried == INLINE_HELD)                                \
+			ringtap_inline_release(event);                     \
+		if (__tried != INLINE_DONE)                                \
+			RINGTAP_PROBE_RECORD(event, NULL, type, size,      \
+					     now = general_time(entry),    \
+					     assign);                      \
 	} while (0)
 
 #endif /* RINGTAP_DIRECT_INLINE_H */

@@ -383,8 +383,9 @@ def test_a_trace_without_the_events(t):
     s.save(t)
     s.save(t, "bare.dat", Kernel(without=["sched_switch"]))
     for question, option in zip(QUESTIONS, [
-            "sched_wakeup*", "stacktrace", "raw_syscalls", "function_graph",
-            "block_rq_issue", "irq_handler_*", "sched_switch"]):
+            "sched_wakeup*", "stacktrace if prev_state & 255", "raw_syscalls",
+            "function_graph", "block_rq_issue", "irq_handler_*",
+            "sched_switch"]):
         message = t.refuses(f"{RINGTAP} analyze {question} in.dat", 1,
                             "in.dat has no")
         line = shlex.split(message.splitlines()[-1])

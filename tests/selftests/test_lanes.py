@@ -78,7 +78,7 @@ def test_events_of_a_module_that_comes_and_goes(t):
     cycle = "modprobe scsi_debug; modprobe -r scsi_debug\n"
     run = BothLanes(t, "-i -e scsi_dispatch_cmd_start -f 'opcode == 0x12'",
                     cycle * 2 + "test ! -e /sys/module/scsi_mod", others=True)
-    assert (run.summary.direct, run.summary.ring) == (1, 0)
+    assert run.summary.direct and not run.summary.ring
     assert_same_events(run.direct, run.ring)
     assert len(run.direct) >= 4 and len(run.direct) % 2 == 0
 
@@ -87,7 +87,7 @@ def test_events_of_a_module_that_comes_and_goes(t):
     (t / "work.sh").write_text(f"modprobe -r scsi_mod; {cycle}")
     summary = t.record("-e scsi_dispatch_cmd_start -f 'opcode == 0x12' "
                        "bash -e work.sh")
-    assert (summary.direct, summary.events) == (1, len(run.direct) // 2)
+    assert (summary.ring, summary.events) == (0, len(run.direct) // 2)
 
 
 def test_late_events_on_the_ring_lane(t):

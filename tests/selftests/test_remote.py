@@ -117,7 +117,7 @@ def test_two_senders_merge_by_time(t):
     """The senders' events interleave, so a wrong merge order is visible."""
     with_relayd(t, f"""
         unshare -u bash -c 'echo other >/proc/sys/kernel/hostname
-            exec ringtap record -o '$net' -e {EVENT} -f "ret >= 0"' \\
+            exec ringtap record -o '$net' -e {EVENT} --lane ring' \\
             2>ring.log &
         other=$!
         wait_for grep -q 'press Ctrl-C' ring.log

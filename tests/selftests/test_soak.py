@@ -10,10 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 from kernels import long_form, only_if
 
 CPUS = 3
-# The filter accepts every event. It only forces the second event onto the ring
-# lane.
+# The trigger never fires. It only forces the second event onto the ring lane.
 EVENTS = ("-e sys_enter_ioprio_get -e sys_enter_timer_getoverrun "
-          "-f 'common_pid > 0'")
+          "-R 'stacktrace:1 if common_pid < 0'")
 HOTPLUG = ("flock /run/soak/{cpu} sh -c 'echo $((! $(cat $0))) >$0' "
            "/sys/devices/system/cpu/cpu{cpu}/online")
 # The disturbances. In each, {go} lets soak-emit continue up to the event count

@@ -144,7 +144,10 @@ def test_stacks_of_events(t):
     deep, shallow = stacks(run.peer)[-2:]
     assert len(shallow) < 8 and len(deep) > 20
     for trace in run.traces.values():
-        assert stacks(trace)[-2:] == [deep, shallow]
+        # The direct lane's stack lacks the frames of ftrace's own code.
+        ours = stacks(trace)[-2:]
+        assert ours[0] == deep and len(ours[1]) > 2
+        assert ours[1][1:] == shallow[1 - len(ours[1]):]
     assert [len(e["caller"]) - e["size"] for e in
             run.traces["auto.ctf"].named("kernel_stack")[-2:]] == [0, 0]
 

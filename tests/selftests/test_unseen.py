@@ -105,7 +105,8 @@ def test_large_events_of_tracepoints_are_counted(t):
 
     `-b 32` keeps the ring's pages small.
     """
-    options = "-e sched_prepare_exec -f 'filename ~ \"*true\"' -b 32"
+    options = ("-e sched_prepare_exec -f 'filename ~ \"*true\"' -b 32 "
+               "--lane ring")
     work = "long=/bin$(printf /.%.0s {1..1100})/true; $long; /bin/true; $long"
     for summary, trace in strictly(t, f"{options} bash -c '{work}'", 3):
         assert [event["filename"] for event in trace] == ["/bin/true"]
