@@ -254,7 +254,12 @@ static __always_inline void add_stacks(struct ringtap_probe_call *call)
 			     ringtap_save_user_stack(call->record));
 }
 
-static noinline void count_oversize(struct ringtap_probe_call *call)
+static __always_inline void leave(struct ringtap_probe_call *call)
+{
+	ringtap_probe_leave(call->dc, call->is_owner, call->irqflags);
+}
+
+static noinline void end_oversize(struct ringtap_probe_call *call)
 {
 	if (call->is_owner) {
 		call->dc->stream.writer.lost++;
@@ -262,6 +267,27 @@ static noinline void count_oversize(struct ringtap_probe_call *call)
 	} else {
 		local_inc(&call->dc->nested_lost);
 	}
+	leave(call);
+}
+
+static noinline void end_recorded(struct ringtap_probe_call *call, size_t size)
+{
+	submit(call, call->event, size);
+	if (call->event->flags &
+	    (RINGTAP_EVENT_KERNEL_STACK | RINGTAP_EVENT_USER_STACK))
+		add_stacks(call);
+	leave(call);
+}
+
+/* This is apart from end_recorded(), so that a dropped event saves fewer registers. */
+static noinline void end_filtered(struct ringtap_probe_call *call, size_t size)
+{
+	if (!passes_filter(call)) {
+		leave(call);
+		return;
+	}
+	call->time = ringtap_event_time(call->event);
+	end_recorded(call, size);
 }
 
 /**
@@ -273,21 +299,11 @@ static noinline void count_oversize(struct ringtap_probe_call *call)
 void ringtap_probe_end(void *record, size_t size)
 {
 	struct ringtap_probe_call *call = ringtap_probe_call_of(record);
-	const struct ringtap_direct_event *event = call->event;
 
-	if (unlikely(size > DIRECT_MAX_RECORD)) {
-		count_oversize(call);
-		goto leave;
-	}
-	if (event->flags & RINGTAP_EVENT_FILTER) {
-		if (!passes_filter(call))
-			goto leave;
-		call->time = ringtap_event_time(event);
-	}
-	submit(call, event, size);
-	if (event->flags &
-	    (RINGTAP_EVENT_KERNEL_STACK | RINGTAP_EVENT_USER_STACK))
-		add_stacks(call);
-leave:
-	ringtap_probe_leave(call->dc, call->is_owner, call->irqflags);
+	if (unlikely(size > DIRECT_MAX_RECORD))
+		end_oversize(call);
+	else if (call->event->flags & RINGTAP_EVENT_FILTER)
+		end_filtered(call, size);
+	else
+		end_recorded(call, size);
 }
