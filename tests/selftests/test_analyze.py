@@ -328,7 +328,9 @@ def calls_of(path, is_selected=lambda chain: True):
             begin, end = (int(re.search(rf"{key}=(\w+)", line)[1], 16)
                           for key in ("calltime", "rettime"))
             sums[name] += Sum.of([end - begin])
-            own[name] += end - begin - in_callees
+            # ftrace reads `rettime` before it writes the exit. An interrupt
+            # in between looks like a callee, but is not part of the time.
+            own[name] += max(end - begin - in_callees, 0)
             in_callees = end - begin
         if stack:
             stack[-1][1] += in_callees
@@ -367,8 +369,10 @@ def test_functions(t):
                         *calls_of(t / "out.dat", is_selected))
 
     tree = ask(t, "functions", f"-g {top} out.dat")
-    total = tree.row(name=top)["total_ns"]
+    _, own = calls_of(t / "out.dat", lambda chain: top in chain)
+    total = sum(own.values())
     assert sum(row["self_ns"] for row in tree) == total
+    assert total >= tree.row(name=top)["total_ns"]
     text = t.here(f"ringtap analyze functions --folded -g {top} out.dat").out
     folded = dict(line.rsplit(" ", 1) for line in text.splitlines())
     assert sum(map(int, folded.values())) == total
