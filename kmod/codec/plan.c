@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Validates a plan once, so that the encoder need not do so for each record. */
+#include "page.h"
 #include "plan.h"
 
 static bool is_element_size(u32 size)
@@ -108,6 +109,21 @@ static bool is_fast_plan(const struct ringtap_plan *plan)
 		     RINGTAP_MIN_TASK_SIZE);
 }
 
+/* Lets the ring lane test an entry's type and its size with one comparison. */
+static void find_short_sizes(struct ringtap_plan *plan)
+{
+	u32 words = (plan->min_record + sizeof(u32) - 1) / sizeof(u32);
+
+	plan->min_short_words = words;
+	plan->nr_short_sizes = 0;
+	if (words > RING_TYPE_MAX_DATA)
+		return;
+	if (plan->min_fixed_record == plan->min_record)
+		plan->nr_short_sizes = RING_TYPE_MAX_DATA - words + 1;
+	else if (plan->empty_tail_size == words * sizeof(u32))
+		plan->nr_short_sizes = 1;
+}
+
 /**
  * ringtap_plan_check() - validate a plan, and compute its size limits
  * @plan: a plan from user space or from a file, which is not trusted
@@ -160,6 +176,7 @@ bool ringtap_plan_check(struct ringtap_plan *plan)
 		plan->empty_tail_size = plan->min_record;
 	if (!copies_all || plan->nr_ops != 1)
 		plan->flat_size = 0;
+	find_short_sizes(plan);
 	return plan->fixed_room <= RINGTAP_MAX_FIXED_OUTPUT;
 }
 

@@ -30,6 +30,9 @@
  * @empty_tail_size: non-zero if the plan is one such copy and then a
  *         RINGTAP_OP_TAIL_ARRAY. It is the size of a record whose array is
  *         empty.
+ * @min_short_words: the size of the shortest record that suits the fast path, in
+ *         words of 32 bits, as a short ring entry gives it
+ * @nr_short_sizes: how many sizes of short entries, from that one on, suit it
  * @has_only_tasks: the fast path may be used, and the record's fields start
  *         with a RINGTAP_OP_TASK. The plan is then that of a switch or a wake-up.
  * @has_variable: the size of some step's data depends on the record
@@ -47,8 +50,10 @@ struct ringtap_plan {
 	u32 min_record;
 	u32 min_fixed_record;
 	u32 fixed_room;
-	u32 flat_size;
+	size_t flat_size;
 	u32 empty_tail_size;
+	u32 min_short_words;
+	u32 nr_short_sizes;
 	bool has_only_tasks;
 	bool has_variable;
 	bool has_cgroup;

@@ -79,6 +79,35 @@ static bool put_record(struct ringtap_writer *writer,
 	return true;
 }
 
+static __always_inline const struct ringtap_plan *
+plan_of(const struct ringtap_selection *selection, const u8 *record)
+{
+	return selection->plans[load_u16(record + RECORD_TYPE)];
+}
+
+/*
+ * Checks an entry of the type @words that is not one of its plan's short sizes.
+ * If it is a long record that suits the fast path, moves *@record to its start
+ * and returns its end. Otherwise returns NULL.
+ */
+static __always_inline const u8 *
+find_other_record(const struct ringtap_selection *selection, const u8 **record,
+		  u32 words, const u8 *end)
+{
+	const struct ringtap_plan *plan;
+	size_t size;
+
+	if (words != RING_TYPE_LONG_DATA || *record + sizeof(u32) > end)
+		return NULL;
+	size = (size_t)load_u32(*record) - sizeof(u32);
+	*record += sizeof(u32);
+	if (size > (size_t)(end - *record) || size % sizeof(u32))
+		return NULL;
+	plan = plan_of(selection, *record);
+	return plan && ringtap_fits_fast_path(plan, size) ? *record + size :
+							    NULL;
+}
+
 /*
  * The fast path, where the ring lane spends nearly all its time. It encodes
  * records as long as they have a fixed size and are not from the
@@ -108,42 +137,33 @@ static noinline void put_records_fast(struct ringtap_writer *writer,
 
 	/*
 	 * Stop RINGTAP_OVERRUN bytes before the end of the memory. The loop reads the next
-	 * entry's first word without a check, and the copies read past a
+	 * entry's first word and type without a check, and the copies read past a
 	 * record.
 	 */
 	end = pos + left - RINGTAP_OVERRUN;
 	if (end > page->end)
 		end = page->end;
 	for (;;) {
-		const u8 *record = pos + sizeof(u32);
-		u32 word = load_u32(pos);
-		size_t size = ring_entry_type(word) * sizeof(u32);
-		const struct ringtap_plan *plan;
+		const u8 *record = pos + sizeof(u32), *next;
+		u32 word = load_u32(pos), words = ring_entry_type(word);
+		const struct ringtap_plan *plan = plan_of(selection, record);
 
-		/*
-		 * There is no test for a minimum size here:
-		 * ringtap_fits_fast_path() rejects a record that is shorter than
-		 * the common fields.
-		 */
-		if (unlikely(size - 1 >= RING_TYPE_MAX_DATA * sizeof(u32))) {
-			if (size || record + sizeof(u32) > end)
+		if (likely(plan && words - plan->min_short_words <
+					   plan->nr_short_sizes)) {
+			next = record + words * sizeof(u32);
+		} else {
+			next = find_other_record(selection, &record, words, end);
+			if (!next)
 				break;
-			/* A long entry has its length in a second word. */
-			size = (size_t)load_u32(record) - sizeof(u32);
-			record += sizeof(u32);
-			if (size > (size_t)(end - record) || size % sizeof(u32))
-				break;
+			plan = plan_of(selection, record);
 		}
-		if (unlikely(record + size > end))
-			break;
-		plan = selection->plans[load_u16(record + RECORD_TYPE)];
-		if (unlikely(!plan || !ringtap_fits_fast_path(plan, size) ||
+		if (unlikely(next > end ||
 			     may_be_own(selection,
 					load_u32(record + RECORD_TID))))
 			break;
 
 		time += ring_entry_delta(word);
-		pos = record + size;
+		pos = next;
 		nr_events++;
 		tags |= plan->tags;
 

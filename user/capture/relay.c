@@ -313,8 +313,11 @@ static int open_stream(struct relay_tap *relay, struct relay_stream *stream,
 				    RINGTAP_IOC_OPEN_STREAM, &stream->id));
 	if (stream->fd < 0)
 		return -errno;
-	map = mmap(NULL, map_size(stream), PROT_READ, MAP_SHARED, stream->fd,
-		   0);
+	/* Page faults would slow a reader down in its first burst of events. */
+	map = mmap(NULL, map_size(stream), PROT_READ,
+		   MAP_SHARED |
+			   (capture->config.keeps_newest ? 0 : MAP_POPULATE),
+		   stream->fd, 0);
 	if (map == MAP_FAILED)
 		return -errno;
 	stream->map = map;
