@@ -93,19 +93,19 @@ static __always_inline u64 call_time(const struct ringtap_direct_event *event,
 	return unlikely(event->clock) ? ringtap_clock_read() : timestamp;
 }
 
-/* Returns false if the call is not to be recorded. */
-static noinline bool record_entry(const struct ringtap_direct_event *event,
-				  unsigned long ip, void *calltime)
+/* Returns the result for fprobe. */
+static noinline int record_entry(const struct ringtap_direct_event *event,
+				 unsigned long ip, void *calltime)
 {
 	u64 called = 0;
 
 	if (ringtap_calls_are_ignored(event))
-		return false;
+		return 1;
 	RINGTAP_PROBE_ANY(event, struct entry_record, ENTRY_RECORD_SIZE,
 			  assign_entry(entry, ip),
 			  called = call_time(event, now));
 	store_u64(calltime, called);
-	return called;
+	return !called;
 }
 
 /*
@@ -119,8 +119,20 @@ static int probe_entry(struct fprobe *fprobe, unsigned long ip,
 {
 	const struct ringtap_direct_event *event = hook_of(fprobe)->entry;
 
-	return ringtap_event_is_hidden(event) ||
-	       !record_entry(event, ip, calltime);
+	return ringtap_event_is_hidden(event) ?
+		       1 :
+		       record_entry(event, ip, calltime);
+}
+
+static noinline void record_exit(const struct ringtap_direct_event *event,
+				 unsigned long ip, struct ftrace_regs *regs,
+				 u64 called, enum ringtap_inline_result tried)
+{
+	if (tried == INLINE_HELD)
+		ringtap_inline_release(event);
+	RINGTAP_PROBE_ANY(event, struct exit_record, sizeof(*entry),
+			  assign_exit(entry, ip, regs, called,
+				      call_time(event, now)));
 }
 
 static void probe_exit(struct fprobe *fprobe, unsigned long ip,
@@ -128,10 +140,16 @@ static void probe_exit(struct fprobe *fprobe, unsigned long ip,
 		       void *calltime)
 {
 	const struct ringtap_direct_event *event = hook_of(fprobe)->exit;
+	enum ringtap_inline_result tried = INLINE_REFUSED;
+	u64 called = load_u64(calltime);
 
-	RINGTAP_PROBE_ANY(event, struct exit_record, sizeof(*entry),
-			  assign_exit(entry, ip, regs, load_u64(calltime),
-				      call_time(event, now)));
+	if (likely(event->kind == PROBE_IN_PLACE))
+		tried = RINGTAP_PROBE_INLINE(event, PROBE_IN_PLACE, NULL,
+					     struct exit_record,
+					     assign_exit(entry, ip, regs,
+							 called, __call.time));
+	if (tried != INLINE_DONE)
+		record_exit(event, ip, regs, called, tried);
 }
 
 /*
@@ -270,6 +288,7 @@ static int attach_exit(struct ringtap_direct_event *event)
 	event->hidden_tgid = -1;
 	event->pid_filter = false;
 	event->cgroup = NULL;
+	ringtap_event_choose_inline(event);
 	if (!err)
 		event->direct->graph->exit = event;
 	return err;

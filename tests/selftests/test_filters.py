@@ -42,7 +42,7 @@ ROUNDS = [{
     "sched_process_exec": 'filename != "/usr/bin/cat"',
     "sys_exit_chdir": "ret == -2 || ret == 0",
     "raw_syscalls:sys_enter": "common_pid & 1",
-    "raw_syscalls:sys_exit": "common_type > 0 && id == 3",
+    "raw_syscalls:sys_exit": "common_type > 0 && id < 60",
     "kmalloc": "common_preempt_count == 0 && bytes_req < 64",
     "kfree": "ptr == 0",
 }]

@@ -36,9 +36,9 @@ def assert_same_stacks(run):
 
 
 def test_kernel_stacks_in_every_context(t):
-    run = BothLanes(
-        t, "-T -e sched_kthread_stop_ret -e sys_enter_getppid -e task_rename",
-        "job direct 20 1; load getppid 3 renamed")
+    """A softirq may run in another task, so all tasks are compared."""
+    run = BothLanes(t, "-T -e sched_kthread_stop_ret -e sys_enter_getppid",
+                    "job direct 20 1; load getppid 3", others=True)
     stacks = assert_same_stacks(run)
     assert len(stacks) * 2 == len(run.direct)
     assert {e.level for e in stacks} == {0, 1, 2}
