@@ -49,7 +49,8 @@ def test_from_the_packages(t):
     t.here("apt-get download -qq -o APT::Sandbox::User=$(id -un) dkms "
            f"lsb-release; cp {TOP}/build/deb/ringtap{{,-dkms}}_*.deb .")
     give_headers(t)
-    patiently(t, "dpkg -i --no-triggers *.deb")
+    # All the event headers would take hours under emulation.
+    patiently(t, "DIRECT_HEADERS=sched dpkg -i --no-triggers *.deb")
     assert "DKMS" in t.sh("modinfo -F signer ringtap").out
     use_it(t)
     t.sh("dpkg -L ringtap | grep -q man1/ringtap-record.1")
