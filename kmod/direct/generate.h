@@ -140,6 +140,19 @@
 	DIRECT_SECOND_OF(DIRECT_TASK_OF_##class, NULL, 0)
 
 /*
+ * Some events leave a field unset, which would then hold bytes of an earlier
+ * record. The common headers are spared this cost: the tests compare their
+ * events with ftrace's.
+ */
+#ifdef DIRECT_INLINE
+#define DIRECT_CLEAR(entry)
+#else
+#define DIRECT_CLEAR(entry)                                   \
+	memset((u8 *)(entry) + sizeof(struct trace_entry), 0, \
+	       sizeof(*(entry)) - sizeof(struct trace_entry))
+#endif
+
+/*
  * Pass 5: the probes. Their variables start with underscores, so that they
  * cannot clash with the parameters in @proto.
  */
@@ -154,8 +167,8 @@
 			struct record_##class,                                  \
 			sizeof(*entry) +                                        \
 				measure_##class(&__data_offsets, args),         \
-			tstruct;                                                \
-			{ assign; });                                           \
+			DIRECT_CLEAR(entry);                                    \
+			tstruct; { assign; });                                  \
 	}                                                                       \
 	DIRECT_INLINE_PROBES(class, PARAMS(proto), PARAMS(args),                \
 			     PARAMS(tstruct), PARAMS(assign))

@@ -90,6 +90,15 @@ def test_events_of_a_module_that_comes_and_goes(t):
     assert (summary.ring, summary.events) == (0, len(run.direct) // 2)
 
 
+def test_fields_that_the_kernel_leaves_unset_are_zero(t):
+    """The route has no gateway. Each call's record fills the memory before."""
+    summary = t.record("-e fib_table_lookup -e raw_syscalls:sys_enter -f "
+                       "'id < 0' -F taskset -c 1 load tcp 1")
+    lookups = read(t / "trace.ctf").named("fib_table_lookup")
+    assert lookups and not summary.ring
+    assert not any(byte for e in lookups for byte in e["gw4"] + e["gw6"])
+
+
 def test_late_events_on_the_ring_lane(t):
     t.sh("rmmod ringtap_test")
     said = t.record(
