@@ -136,6 +136,7 @@ def test_cpu_and_task(t):
         trace = s.save(t)
         assert total(trace.ask(f"{question} --cpu 1,5")) == 2
         assert "has no CPU 5" in trace.messages
+        assert total(trace.ask(f"{question} --c 1")) == 2
         if question != "irq":
             assert total(trace.ask(f"{question} --task 7")) == 3
             assert total(trace.ask(

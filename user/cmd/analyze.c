@@ -350,11 +350,16 @@ static int run(const struct command *command, int argc, char **argv)
 	return status;
 }
 
+static const struct cli_option abbreviations_table[] = {
+	{ OPT_CPU, "c", "LIST", "" }, {}
+};
+
 const struct command analyze_command = {
 	.name = "analyze",
 	.synopsis = "QUESTION [OPTIONS] [TRACE... | -- COMMAND...]",
 	.summary = "Answer a question, such as why a task ran late",
 	.options = { options_table },
 	.print_choices = print_questions,
+	.abbreviations = abbreviations_table,
 	.run = run,
 };

@@ -249,6 +249,7 @@ int read_options(const struct command *command, int argc, char **argv,
 	tables.nr_full_names = tables.names.count;
 	for (i = 0; i < tables.nr_full_names; i++)
 		add_abbreviations(&tables, tables.names.items[i]);
+	add_to_tables(&tables, command->abbreviations);
 	vec_push(&tables.names, (struct option){});
 
 	for (optind = 0; !ret;) {

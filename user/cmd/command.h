@@ -36,6 +36,8 @@ struct cli_option {
  * @options: the command's option tables
  * @refused: the trace-cmd options that the command does not support. Their help
  *           text names the alternative.
+ * @abbreviations: short forms that a newer option would make ambiguous. They
+ *                 keep their meaning, and --help does not list them.
  * @takes_command: option parsing stops at the first argument that is not an
  *                 option
  * @print_choices: optional; adds to --help, before the options
@@ -47,6 +49,7 @@ struct command {
 	const char *summary;
 	const struct cli_option *options[MAX_OPTION_TABLES];
 	const struct cli_option *refused;
+	const struct cli_option *abbreviations;
 	bool takes_command;
 	void (*print_choices)(void);
 	int (*run)(const struct command *command, int argc, char **argv);
