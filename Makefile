@@ -19,16 +19,34 @@ PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-libraries := libtracefs libtraceevent zlib libzstd json-c libseccomp libdw libelf
+# ringtap builds without these libraries, and then refuses what needs them. A
+# library is left out if it is not installed, or if WITHOUT names it.
+optional := babeltrace2 libdw libprotobuf-c
+WITHOUT ?=
+$(if $(filter-out $(optional),$(WITHOUT)),$(error WITHOUT takes some of these names: $(optional)))
+without := $(sort $(WITHOUT) $(foreach name,$(optional),$(shell $(PKG_CONFIG) --exists $(name) || echo $(name))))
+
+# user/without/NAME.c replaces the sources that need the library NAME.
+need_babeltrace2 := $(filter-out %/recognize.c,$(wildcard user/format/babeltrace/*.c))
+need_libdw := user/model/elf_file.c
+need_libprotobuf-c := $(filter-out %/recognize.c,$(wildcard user/format/perfetto/*.c)) \
+	build/generated/perfetto.pb-c.c
+
+# The codec is built into both the module and the program.
+all_sources := $(filter-out user/without/%,$(wildcard user/*.c user/*/*.c user/*/*/*.c kmod/codec/*.c)) \
+	build/generated/perfetto.pb-c.c
+sources_without = $(filter-out $(foreach name,$1,$(need_$(name))),$(all_sources)) $(1:%=user/without/%.c)
+sources := $(call sources_without,$(without))
+
+required := libtracefs libtraceevent zlib libzstd json-c libseccomp
+libraries := $(required) $(patsubst libdw,libdw libelf,$(filter-out $(without),$(optional)))
 warnings := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wdeclaration-after-statement \
 	-Wno-unused-parameter -Wno-missing-field-initializers
 compile_flags = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread -Iuser -iquote kmod \
-	$(warnings) $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(libraries) 2>/dev/null))
+	-isystem build/generated $(warnings) $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(libraries) 2>/dev/null))
 link_flags = -pthread $(shell $(PKG_CONFIG) --libs $(libraries))
 sanitizers := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
-# The codec is built into both the module and the program.
-sources := $(wildcard user/*.c user/*/*.c user/*/*/*.c kmod/codec/*.c)
 unit_sources := $(filter-out user/main.c,$(sources)) $(wildcard tests/unit/*.c)
 test_tools := $(patsubst tests/tools/%.c,build/tools/%,$(wildcard tests/tools/*.c))
 stack_tools := $(addprefix build/tools/,stacks stacks-fixed stacks.so)
@@ -37,8 +55,21 @@ test_tools += $(stack_tools)
 .PHONY: all
 all: ringtap ringtap.ko
 
-ringtap: $(sources:%.c=build/user/%.o)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(link_flags)
+ringtap: $(sources:%.c=build/user/%.o) build/without
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(link_flags)
+	$(if $(without),@echo "ringtap is built without $(without); see Documentation/install.rst" >&2)
+
+# This file changes when the list does, so that the program is linked again.
+build/without: FORCE
+	@mkdir -p $(@D)
+	@echo $(without) | cmp -s - $@ || echo $(without) >$@
+
+build/generated/%.pb-c.c build/generated/%.pb-c.h: user/format/perfetto/%.proto
+	@mkdir -p $(@D)
+	protoc-c -I$(<D) --c_out=$(@D) $<
+
+$(foreach kind,user sanitized arm64 fuzz,$(need_libprotobuf-c:%.c=build/$(kind)/%.o)): \
+	build/generated/perfetto.pb-c.h
 
 build/user/%.o: %.c | have-libraries
 	@mkdir -p $(@D)
@@ -50,8 +81,8 @@ ringtap.ko: FORCE
 
 .PHONY: have-libraries
 have-libraries:
-	@$(PKG_CONFIG) --exists $(libraries) || { \
-		echo "ringtap needs $(libraries). On Debian: scripts/install-deps build" >&2; exit 1; }
+	@$(PKG_CONFIG) --exists $(required) || { \
+		echo "ringtap needs $(required). On Debian: scripts/install-deps build" >&2; exit 1; }
 
 # Tests
 
@@ -66,6 +97,9 @@ build/unit-tests: $(unit_sources:%.c=build/sanitized/%.o)
 
 build/ringtap-sanitized: $(sources:%.c=build/sanitized/%.o)
 	$(CC) $(sanitizers) -o $@ $^ $(link_flags)
+
+build/ringtap-minimal: $(patsubst %.c,build/user/%.o,$(call sources_without,$(optional)))
+	$(CC) -o $@ $^ -pthread $(shell $(PKG_CONFIG) --libs $(required))
 
 build/tools/dat-dump: tool_flags = $(shell $(PKG_CONFIG) --cflags --libs libtracecmd)
 build/tools/zeroed-malloc: tool_flags = -shared -fPIC
@@ -127,7 +161,7 @@ build/released/ringtap:
 	+$(MAKE) -C $(@D) CFLAGS=-O0 ringtap
 
 .PHONY: test-programs
-test-programs: ringtap build/unit-tests build/ringtap-sanitized $(test_tools)
+test-programs: ringtap build/unit-tests build/ringtap-sanitized build/ringtap-minimal $(test_tools)
 
 # Builds or fetches the other programs that the tests use: the last release of
 # ringtap, Debian sid's trace readers and the LTTng analyses.
@@ -187,7 +221,7 @@ lint:
 	@env -u MAKEFLAGS -u MAKELEVEL scripts/lint $(KERNELS)
 
 .PHONY: print-compile-flags
-print-compile-flags:
+print-compile-flags: build/generated/perfetto.pb-c.h
 	@echo $(compile_flags)
 
 # Keeps build/kernels, so that the kernels need not be downloaded again.

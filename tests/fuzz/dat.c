@@ -32,7 +32,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 
 	fd = create_private_file(AT_FDCWD, out);
-	REQUIRE(!dat_write(input, fd, out, &written));
+	REQUIRE(!dat_write(input, fd, out, &(struct write_options){},
+			   &written));
 	input->close(input);
 	REQUIRE(fuzz_count_events(dat_open(out, &(struct input_options){})) ==
 		(long long)written.events);

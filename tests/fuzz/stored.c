@@ -54,7 +54,8 @@ static long long count_copy(const char *folder)
 	REQUIRE(whole);
 	options.style = whole->trace.schema.style;
 	part = slice_open(whole, &options);
-	REQUIRE(part && !ctf_write(part, fd, out, &written));
+	REQUIRE(part &&
+		!ctf_write(part, fd, out, &(struct write_options){}, &written));
 	part->close(part);
 	whole->close(whole);
 	REQUIRE(fuzz_count_events(ctf_open(out, &(struct input_options){})) ==

@@ -304,7 +304,9 @@ TEST(latency_report_opens_in_trace_cmd)
 		 "# tracer: wakeup\n# latency: 12 us\n");
 	input = open_trace(store_one_of_each(&trace, "trace"),
 			   &(struct input_options){});
-	CHECK(input && !dat_write(input, fd, "out.dat", &(struct written){}));
+	CHECK(input &&
+	      !dat_write(input, fd, "out.dat", &(struct write_options){},
+			 &(struct written){}));
 	CHECK_HAS(unit_shell("trace-cmd report -i %s", unit_path("out.dat")),
 		  "# tracer: wakeup\n# latency: 12 us\n");
 	input->close(input);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/ctf_options.h"
+#include "cmd/format_options.h"
 #include "cmd/unused_options.h"
 #include "cmd/values.h"
 #include "convert/convert.h"
@@ -11,9 +12,7 @@
 #include "util/path.h"
 
 enum {
-	OPT_FORMAT = FIRST_LONG_OPTION,
-	OPT_FILE_VERSION,
-	OPT_BYTE_ORDER,
+	OPT_BYTE_ORDER = FIRST_LONG_OPTION,
 	OPT_SALVAGE,
 	OPT_FROM,
 	OPT_TO,
@@ -25,9 +24,6 @@ static const struct cli_option options_table[] = {
 	{ 'i', "input", "IN", "a trace.dat, a CTF trace, or - for a stream" },
 	{ 'o', "output", "OUT",
 	  "its suffix, such as .dat, sets the format; else CTF" },
-	{ OPT_FORMAT, "format", FORMAT_ARGUMENT,
-	  "the output format, regardless of the name of OUT" },
-	{ OPT_FILE_VERSION, "file-version", "6", "the same as --format dat" },
 	{ OPT_BYTE_ORDER, "byte-order", "big|little",
 	  "byte order of a trace.dat; by default, the input's" },
 	{ OPT_SALVAGE, "salvage", NULL,
@@ -56,18 +52,17 @@ static int take_option(void *context, int id, char *text)
 {
 	struct convert_options *options = context;
 
+	if (id == OPT_FILE_VERSION)
+		options->format = options->format ?: format_by_name("dat");
+	if (id >= FIRST_FORMAT_OPTION)
+		return format_option_take(&options->format, &options->write, id,
+					  text);
+
 	switch (id) {
 	case 'i':
 		return take_path(&options->in, "input", text);
 	case 'o':
 		return take_path(&options->out, "output", text);
-	case OPT_FORMAT:
-		return parse_output_format("--format", text, &options->format);
-	case OPT_FILE_VERSION:
-		options->format = options->format ?: format_by_name("dat");
-		if (!streq(text, "6"))
-			return fail("ringtap writes only file version 6");
-		return 0;
 	case OPT_BYTE_ORDER:
 		options->byte_order = text;
 		if (!streq(text, "big") && !streq(text, "little"))
@@ -160,7 +155,8 @@ static int run_with(struct convert_options *options)
 	struct destination dest;
 	int status = EXIT_FAILURE;
 
-	if (destination_choose(&dest, options->out, options->format))
+	if (destination_choose(&dest, options->out, options->format,
+			       &options->write))
 		return EXIT_USAGE;
 	interrupt_catch();
 	if (check_output(options, &dest))
@@ -191,6 +187,6 @@ const struct command convert_command = {
 	.name = "convert",
 	.synopsis = "[OPTIONS] IN OUT",
 	.summary = "Convert a trace to another format, or extract a part of it",
-	.options = { options_table, ctf_option_table },
+	.options = { options_table, format_option_table, ctf_option_table },
 	.run = run,
 };

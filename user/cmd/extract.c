@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `ringtap snapshot` and `extract`: write out the events held in memory. */
 #include "cmd/command.h"
+#include "cmd/format_options.h"
 #include "cmd/output_options.h"
 #include "cmd/unused_options.h"
 #include "daemon/client.h"
@@ -165,7 +166,8 @@ static int choose_output(struct extraction *job, struct target *target)
 	if (target_kind_of(options->output) == TARGET_COLLECTOR)
 		return fail(
 			"only `record` and `start` send to a collector; write this to a file or a directory");
-	if (target_choose(target, options->output, options->format))
+	if (target_choose(target, options->output, options->format,
+			  &options->write))
 		return -1;
 	options->format = target->dest.format;
 	warn_of_unused_for_format(options->format, false);
@@ -238,8 +240,9 @@ static int run_snapshot(const struct command *command, int argc, char **argv)
 		status = fail(
 			"-s saves a snapshot and -f drops it; give one of them");
 	if (!status && in_memory)
-		warn_if_given("--format --file-version --compression --temp",
-			      "with -s, -r or -f, which write nothing");
+		warn_if_given(
+			"--format --file-version --compression --all-symbols --ctf-version --temp",
+			"with -s, -r or -f, which write nothing");
 	if (!status && !in_memory)
 		status = choose_output(&job, &target);
 
@@ -257,7 +260,7 @@ const struct command snapshot_command = {
 	.name = "snapshot",
 	.synopsis = "[OPTIONS]",
 	.summary = "Write what a flight recorder holds, and keep it running",
-	.options = { output_option_table, snapshot_table },
+	.options = { output_option_table, format_option_table, snapshot_table },
 	.refused = control_refused_table,
 	.run = run_snapshot,
 };
@@ -267,7 +270,7 @@ const struct command extract_command = {
 	.synopsis = "[OPTIONS]",
 	.summary =
 		"Write what a flight recorder holds and end it, or drain ftrace",
-	.options = { output_option_table, extract_table },
+	.options = { output_option_table, format_option_table, extract_table },
 	.refused = refused_table,
 	.run = run_extract,
 };

@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "cmd/ctf_options.h"
+#include "cmd/format_options.h"
 #include "cmd/output_options.h"
 #include "cmd/values.h"
 #include "daemon/registry.h"
@@ -13,10 +14,7 @@
 #define SHORTEST_PERIOD (10 * NS_PER_MS)
 
 enum {
-	OPT_FORMAT = FIRST_OUTPUT_OPTION,
-	OPT_FILE_VERSION,
-	OPT_COMPRESSION,
-	OPT_TEMP,
+	OPT_TEMP = FIRST_OUTPUT_OPTION,
 	OPT_ROTATE_SIZE,
 	OPT_ROTATE_TIME,
 	OPT_KEEP,
@@ -37,11 +35,6 @@ const struct cli_option output_option_table[] = {
 	{ .help = "Output" },
 	{ 'o', "output", "OUT",
 	  "a suffix such as .dat sets the format; else CTF; or -" },
-	{ OPT_FORMAT, "format", FORMAT_ARGUMENT,
-	  "the output format, regardless of the name of OUT" },
-	{ OPT_FILE_VERSION, "file-version", "6", "the version of trace.dat" },
-	{ OPT_COMPRESSION, "compression", "none",
-	  "accepted for trace-cmd; ringtap does not compress" },
 	{ OPT_TEMP, "temp", "DIR", "the directory for temporary files" },
 	{ OPT_NAME, "name", "NAME",
 	  "the recording's name, for a daemon or a collector" },
@@ -189,6 +182,9 @@ static int take_flush_period(struct record_options *options, const char *text)
 
 int output_option_take(struct record_options *options, int id, const char *text)
 {
+	if (id >= FIRST_FORMAT_OPTION)
+		return format_option_take(&options->format, &options->write, id,
+					  text);
 	if (id >= FIRST_CTF_OPTION)
 		return ctf_option_take(&options->style, id, text);
 
@@ -196,16 +192,6 @@ int output_option_take(struct record_options *options, int id, const char *text)
 	case 'o':
 		options->output = text;
 		return 0;
-	case OPT_FORMAT:
-		return parse_output_format("--format", text, &options->format);
-	case OPT_FILE_VERSION:
-		return streq(text, "6") ?
-			       0 :
-			       fail("ringtap writes version 6 only; `trace-cmd convert` can produce other versions from it");
-	case OPT_COMPRESSION:
-		return streq(text, "none") || streq(text, "any") ?
-			       0 :
-			       fail("ringtap does not compress; `trace-cmd convert` can, afterwards");
 	case OPT_TEMP:
 		options->temp_dir = text;
 		return 0;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `ringtap record`: records in the foreground. */
 #include "cmd/ctf_options.h"
+#include "cmd/format_options.h"
 #include "cmd/output_options.h"
 #include "cmd/record.h"
 #include "cmd/record_options.h"
@@ -57,7 +58,8 @@ int record_run(int argc, char **argv, bool is_temporary, s32 *command_pid)
 	int status = record_options_read(&record_command, argc, argv, &options);
 
 	status = status ?:
-			  target_choose(&target, options.output, options.format);
+			  target_choose(&target, options.output, options.format,
+					&options.write);
 	status = status ?: check_options(&options, target.dest.format);
 	if (status) {
 		status = status_of_bad_options(status);
@@ -85,8 +87,9 @@ const struct command record_command = {
 	.name = "record",
 	.synopsis = "[OPTIONS] [--] [COMMAND...]",
 	.summary = "Record the kernel to a CTF trace or a trace.dat",
-	.options = { output_option_table, long_recording_option_table,
-		     ctf_option_table, record_option_table },
+	.options = { output_option_table, format_option_table,
+		     long_recording_option_table, ctf_option_table,
+		     record_option_table },
 	.refused = record_refused_table,
 	.takes_command = true,
 	.run = run,

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/ctf_options.h"
+#include "cmd/format_options.h"
 #include "cmd/output_options.h"
 #include "cmd/record_options.h"
 #include "cmd/unused_options.h"
@@ -35,7 +36,8 @@ static int choose_snapshot_format(struct record_options *options)
 	options->snapshot_dir = options->snapshot_dir ?: DEFAULT_SNAPSHOT_DIR;
 	options->format = options->format ?:
 					    format_with(needed_feature(options));
-	return default_output_format(&options->format);
+	return default_output_format(&options->format) ?:
+		       options->format->check(&options->write);
 }
 
 static int choose_output(struct record_options *options, struct target *target,
@@ -49,7 +51,8 @@ static int choose_output(struct record_options *options, struct target *target,
 		make_absolute(&options->output, paths);
 	if (options->is_flight ?
 		    choose_snapshot_format(options) :
-		    target_choose(target, options->output, options->format))
+		    target_choose(target, options->output, options->format,
+				  &options->write))
 		return -1;
 
 	if (!options->is_flight)
@@ -101,8 +104,8 @@ const struct command start_command = {
 	.synopsis = "[OPTIONS] [--] [COMMAND...]",
 	.summary = "Record in the background, to an output or in memory",
 	.options = { daemon_option_table, output_option_table,
-		     long_recording_option_table, ctf_option_table,
-		     record_option_table },
+		     format_option_table, long_recording_option_table,
+		     ctf_option_table, record_option_table },
 	.refused = record_refused_table,
 	.takes_command = true,
 	.run = run,

@@ -12,8 +12,9 @@ void warn_of_unused_for_format(const struct format *format, bool is_flight)
 
 	if (format && format != ctf_format) {
 		reason = xasprintf("on %s; it is for CTF", format->title);
-		warn_if_given("--names --symbols --packetize-metadata --index",
-			      reason);
+		warn_if_given(
+			"--names --symbols --packetize-metadata --index --ctf-version",
+			reason);
 		return;
 	}
 	warn_if_given(

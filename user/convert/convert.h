@@ -11,6 +11,7 @@
  * @in: the input's path, or "-"
  * @out: the output's path
  * @format: the output's format, or NULL if none was given
+ * @write: the variant of that format
  * @byte_order: "big", "little", or NULL for the input's byte order
  * @salvage: skip damaged parts of the input
  * @has_style: an option has set the style in @slice
@@ -25,6 +26,7 @@ struct convert_options {
 	const char *in;
 	const char *out;
 	const struct format *format;
+	struct write_options write;
 	const char *byte_order;
 	bool salvage;
 	bool has_style;

@@ -2,6 +2,7 @@
 /* Converts a trace that is on disk. */
 #include "convert/convert.h"
 #include "convert/task_scan.h"
+#include "format/ctf/style.h"
 #include "format/format.h"
 #include "util/interrupt.h"
 #include "util/log.h"
@@ -91,6 +92,8 @@ static void inherit_style(struct convert_options *options,
 	style->symbols |= old->symbols;
 	style->packetize |= old->packetize;
 	style->index |= old->index;
+	if (!options->write.ctf_version)
+		style->is_version_2 = old->is_version_2;
 }
 
 int convert_stored(const char *path, struct convert_options *options,
@@ -112,6 +115,7 @@ int convert_stored(const char *path, struct convert_options *options,
 
 	if (!from)
 		return -1;
+	ctf_style_set_variant(&options->slice.style, &options->write);
 	if (to_ctf && !needs_slice)
 		read_options.style = options->slice.style;
 	source = open_trace(path, &read_options);

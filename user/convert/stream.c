@@ -27,7 +27,8 @@ int convert_stream(struct convert_options *options, struct destination *dest)
 	int err = -1;
 
 	if (dest->format == ctf_format && !slice_is_wanted(&options->slice) &&
-	    !options->has_style) {
+	    !options->has_style && !options->write.ctf_version &&
+	    !options->write.compression) {
 		result = receive(dest);
 		if (result == RECEIVED_NOTHING || destination_install(dest))
 			return -1;
@@ -38,7 +39,8 @@ int convert_stream(struct convert_options *options, struct destination *dest)
 		return result == RECEIVED_ALL ? 0 : -1;
 	}
 
-	if (destination_choose(&spool, name, ctf_format))
+	if (destination_choose(&spool, name, ctf_format,
+			       &(struct write_options){}))
 		return -1;
 	result = destination_prepare(&spool, NULL) ? RECEIVED_NOTHING :
 						     receive(&spool);

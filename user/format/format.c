@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <strings.h>
 #include <sys/stat.h>
 
+#include "format/babeltrace/reader.h"
+#include "format/babeltrace/recognize.h"
 #include "format/ctf/reader.h"
 #include "format/ctf/recognize.h"
 #include "format/ctf/repair.h"
@@ -10,6 +13,10 @@
 #include "format/dat/repair.h"
 #include "format/dat/writer.h"
 #include "format/format.h"
+#include "format/json/recognize.h"
+#include "format/json/writer.h"
+#include "format/perfetto/recognize.h"
+#include "format/perfetto/writer.h"
 #include "transport/ctf_files.h"
 #include "util/dir.h"
 #include "util/file_limit.h"
@@ -26,6 +33,7 @@ static const struct format formats[] = {
 		.features = FORMAT_HAS_CONTEXT,
 		.recognize = ctf_recognize,
 		.open = ctf_open,
+		.check = ctf_check,
 		.write = ctf_write,
 		.repair = ctf_repair,
 	},
@@ -37,8 +45,33 @@ static const struct format formats[] = {
 		.features = FORMAT_HAS_LATENCY_REPORT | FORMAT_HAS_BYTE_ORDER,
 		.recognize = dat_recognize,
 		.open = dat_open,
+		.check = dat_check,
 		.write = dat_write,
 		.repair = dat_repair,
+	},
+	{
+		.name = "perfetto",
+		.title = "a Perfetto trace",
+		.suffixes = { ".pftrace", ".perfetto-trace" },
+		.viewer = "https://ui.perfetto.dev, which opens",
+		.recognize = perfetto_recognize,
+		.check = perfetto_check,
+		.write = perfetto_write,
+	},
+	{
+		.name = "json",
+		.title = "a file of JSON lines",
+		.suffixes = { ".jsonl" },
+		.viewer = "jq .",
+		.features = FORMAT_HAS_CONTEXT,
+		.recognize = json_recognize,
+		.check = json_check,
+		.write = json_write,
+	},
+	{
+		.title = "another tracer's CTF",
+		.recognize = babeltrace_recognize,
+		.open = babeltrace_open,
 	},
 };
 
@@ -58,7 +91,7 @@ const struct format *format_by_name(const char *name)
 	const struct format *format;
 
 	for_each_format(format)
-		if (streq(format->name, name))
+		if (format->write && !strcasecmp(format->name, name))
 			return format;
 	return NULL;
 }
@@ -111,14 +144,17 @@ const struct format *format_with(enum format_feature feature)
 char *format_list_names(const char *separator, const char *last_separator)
 {
 	struct buf list = {};
-	size_t i;
+	const struct format *format, *last = ctf_format;
 
-	for (i = 0; i < ARRAY_SIZE(formats); i++) {
-		if (i)
-			buf_puts(&list, i + 1 < ARRAY_SIZE(formats) ?
-						separator :
-						last_separator);
-		buf_puts(&list, formats[i].name);
+	for_each_format(format)
+		last = format->write ? format : last;
+	for_each_format(format) {
+		if (!format->write)
+			continue;
+		if (list.size)
+			buf_puts(&list,
+				 format == last ? last_separator : separator);
+		buf_puts(&list, format->name);
 	}
 	return list.data;
 }
@@ -221,7 +257,9 @@ char *newest_default_trace(void)
 	u64 newest_time = 0;
 
 	for_each_format(format) {
-		u64 time = format->open ? modification_time(format) : 0;
+		u64 time = format->open && format->write ?
+				   modification_time(format) :
+				   0;
 
 		if (time > newest_time) {
 			newest = format;

@@ -8,6 +8,7 @@
 
 #include "model/input.h"
 #include "model/repair.h"
+#include "model/write_options.h"
 
 #define MAX_SUFFIXES 4
 
@@ -34,13 +35,16 @@ enum format_feature {
  *             header decides. ringtap replaces an earlier output only if this
  *             is true for some format.
  * @open: Opens a trace for reading, or returns NULL.
+ * @check: Fails if the format cannot be written with these options, or by this
+ *         build. It is called before a recording starts.
  * @write: Writes all of @input to @fd, an empty file, and adds the totals to
  *         @written. Messages call the output @label. The caller closes the
  *         file, and removes it after a failure.
  * @repair: Repairs a damaged trace.
  *
- * Only @features, @open and @repair may be left out. The functions that can fail
- * print the cause, and return -1 or NULL.
+ * A format that is only read has just @title, @recognize and @open. Otherwise, only
+ * @features, @open and @repair may be left out. The functions that can fail print
+ * the cause, and return -1 or NULL.
  *
  * CTF is the only format that is a directory, and the only one that is written
  * during a recording. Any other format is a single file, and is converted from
@@ -55,7 +59,9 @@ struct format {
 	bool (*recognize)(const char *path);
 	struct input *(*open)(const char *path,
 			      const struct input_options *options);
+	int (*check)(const struct write_options *options);
 	int (*write)(struct input *input, int fd, const char *label,
+		     const struct write_options *options,
 		     struct written *written);
 	int (*repair)(const char *path, struct repair_job *job);
 };

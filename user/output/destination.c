@@ -56,12 +56,15 @@ int default_output_format(const struct format **format)
  * Failure is a usage error.
  */
 int destination_choose(struct destination *dest, const char *path,
-		       const struct format *format)
+		       const struct format *format,
+		       const struct write_options *options)
 {
 	char *default_path __autofree = NULL;
 	size_t length;
 
-	*dest = (struct destination){ .work_fd = -1, .file_fd = -1 };
+	*dest = (struct destination){ .options = *options,
+				      .work_fd = -1,
+				      .file_fd = -1 };
 	if (!path && default_output_format(&format))
 		return -1;
 	if (!path && format == ctf_format && !access("trace.dat", F_OK))
@@ -82,7 +85,7 @@ int destination_choose(struct destination *dest, const char *path,
 		length--;
 	dest->path = xstrndup(path, length);
 	dest->format = format ?: format_by_suffix(basename(dest->path));
-	return 0;
+	return dest->format->check(options);
 }
 
 static bool is_being_written(const char *path)
@@ -217,7 +220,8 @@ int destination_write(const struct destination *dest, struct input *input,
 {
 	int fd = dest->format == ctf_format ? dest->work_fd : dest->file_fd;
 
-	return dest->format->write(input, fd, dest->path, written);
+	return dest->format->write(input, fd, dest->path, &dest->options,
+				   written);
 }
 
 /*

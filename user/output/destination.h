@@ -16,6 +16,7 @@ enum target_kind {
  * struct destination - an output trace on disk
  * @path: the final path
  * @format: the output format
+ * @options: the variant of that format
  * @work_path: the directory in which CTF is written. For CTF output,
  *             destination_install() renames it to @path. For other formats, it
  *             holds temporary data.
@@ -28,6 +29,7 @@ enum target_kind {
 struct destination {
 	char *path;
 	const struct format *format;
+	struct write_options options;
 	char *work_path;
 	int work_fd;
 	bool in_place;
@@ -40,7 +42,8 @@ int parse_output_format(const char *origin, const char *text,
 			const struct format **format);
 int default_output_format(const struct format **format);
 int destination_choose(struct destination *dest, const char *path,
-		       const struct format *format);
+		       const struct format *format,
+		       const struct write_options *options);
 int destination_prepare(struct destination *dest, const char *temp_dir);
 int destination_make_room(const struct destination *dest);
 int destination_write(const struct destination *dest, struct input *input,

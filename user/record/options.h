@@ -22,6 +22,7 @@ struct record_options {
 	const char *output;
 	bool is_temporary;
 	const struct format *format;
+	struct write_options write;
 	struct ctf_style style;
 	const char *temp_dir;
 	u64 max_cpu_size;

@@ -2,6 +2,7 @@
 #include <time.h>
 
 #include "capture/device.h"
+#include "format/ctf/style.h"
 #include "ftrace/clock.h"
 #include "ftrace/mount.h"
 #include "ftrace/oversize.h"
@@ -43,8 +44,11 @@ int session_init(struct session *session, struct record_options *options)
 	 * The style applies only to CTF. A flight recorder has no format yet,
 	 * and may write CTF later.
 	 */
-	if (!options->format || options->format == ctf_format)
+	if (!options->format || options->format == ctf_format) {
 		session->trace.schema.style = options->style;
+		ctf_style_set_variant(&session->trace.schema.style,
+				      &options->write);
+	}
 
 	if (tracefs_check_access() ||
 	    (options->ftrace.tracer && tracer_check(options->ftrace.tracer)))

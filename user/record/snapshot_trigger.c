@@ -84,7 +84,7 @@ static int write_snapshot(struct snapshot_trigger *trigger)
 
 	series_make_room(&trigger->snapshots,
 			 history_measure(&trigger->flight->history).bytes);
-	err = target_choose(&target, path, options->format) ||
+	err = target_choose(&target, path, options->format, &options->write) ||
 	      target_prepare(&target, options->temp_dir) ||
 	      snapshot_write(trigger->flight, false,
 			     target_open_store(&target, NULL, 0), &figures) ||

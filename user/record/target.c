@@ -9,12 +9,14 @@
 
 /* @output and @format may be NULL. Failure is a usage error. */
 int target_choose(struct target *target, const char *output,
-		  const struct format *format)
+		  const struct format *format,
+		  const struct write_options *options)
 {
 	*target = (struct target)NO_TARGET;
 	target->kind = target_kind_of(output);
 	if (target->kind == TARGET_DISK) {
-		int err = destination_choose(&target->dest, output, format);
+		int err = destination_choose(&target->dest, output, format,
+					     options);
 
 		target->label = target->dest.path;
 		return err;
@@ -25,6 +27,9 @@ int target_choose(struct target *target, const char *output,
 			"-o %s carries CTF; `ringtap convert` can turn it into %s at the receiving end",
 			output, format->title);
 	target->dest.format = ctf_format;
+	target->dest.options = *options;
+	if (ctf_format->check(options))
+		return -1;
 	if (target->kind == TARGET_COLLECTOR) {
 		target->label = output;
 		return relayd_check_url(output);

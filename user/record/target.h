@@ -28,7 +28,8 @@ struct target {
 	}
 
 int target_choose(struct target *target, const char *output,
-		  const struct format *format);
+		  const struct format *format,
+		  const struct write_options *options);
 int target_prepare(struct target *target, const char *temp_dir);
 struct store *target_open_store(struct target *target, const char *name,
 				u64 live_ns);

@@ -12,6 +12,8 @@
  * @symbols: add the symbol of each address, and the text of trace_printk()
  * @packetize: store the metadata in packets
  * @index: write an index file for each stream
+ * @is_version_2: the metadata is that of CTF 2, and not of CTF 1.8
+ * @is_compressed: the streams are compressed with zstd
  *
  * Only @rename and @symbols change the bytes of events. A zeroed style changes
  * nothing. All formats other than CTF use a zeroed style.
@@ -21,6 +23,8 @@ struct ctf_style {
 	bool symbols;
 	bool packetize;
 	bool index;
+	bool is_version_2;
+	bool is_compressed;
 };
 
 #endif /* RINGTAP_SCHEMA_STYLE_H */

@@ -33,3 +33,11 @@ bool ctf_style_parse(struct ctf_style *style, const char *info)
 	};
 	return ctf_style_set_names(style, names);
 }
+
+void ctf_style_set_variant(struct ctf_style *style,
+			   const struct write_options *options)
+{
+	if (options->ctf_version)
+		style->is_version_2 = options->ctf_version == 2;
+	style->is_compressed = options->compression == COMPRESSION_ZSTD;
+}

@@ -4,6 +4,7 @@
 #define RINGTAP_FORMAT_CTF_STYLE_H
 
 #include "format/ctf/lttng.h"
+#include "model/write_options.h"
 #include "schema/style.h"
 #include "util/buf.h"
 
@@ -15,6 +16,8 @@ static inline bool has_lttng_names(const struct ctf_style *style)
 }
 
 bool ctf_style_set_names(struct ctf_style *style, const char *text);
+void ctf_style_set_variant(struct ctf_style *style,
+			   const struct write_options *options);
 void ctf_style_print(const struct ctf_style *style, struct buf *info);
 bool ctf_style_parse(struct ctf_style *style, const char *info);
 

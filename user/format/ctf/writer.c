@@ -180,7 +180,7 @@ static int copy_other_instances(struct copy *copy, int dir_fd)
  * @written: receives the totals
  */
 int ctf_write(struct input *input, int dir_fd, const char *label,
-	      struct written *written)
+	      const struct write_options *options, struct written *written)
 {
 	struct copy copy = { input, label, written };
 	int err = 0;
@@ -197,4 +197,9 @@ int ctf_write(struct input *input, int dir_fd, const char *label,
 	free(copy.streams.items);
 	progress_end();
 	return err;
+}
+
+int ctf_check(const struct write_options *options)
+{
+	return 0;
 }

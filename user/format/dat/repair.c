@@ -75,7 +75,9 @@ static int rewrite(struct input *input, const char *path)
 
 	if (fd < 0)
 		return fail_with(fd, "cannot write %s", temporary);
-	err = dat_write(input, fd, path, &written);
+	err = dat_write(input, fd, path,
+			&(struct write_options){ .all_symbols = true },
+			&written);
 	if (!err && fsync(fd))
 		err = fail_with(errno, "cannot write %s", path);
 	err = err ?: replace(path, temporary, written.events);

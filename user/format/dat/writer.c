@@ -217,7 +217,7 @@ static int write_file(struct dat_writer *writer)
 
 /* @fd must be an empty file. @label is its name in messages. */
 int dat_write(struct input *input, int fd, const char *label,
-	      struct written *written)
+	      const struct write_options *options, struct written *written)
 {
 	const struct trace *trace = &input->trace;
 	struct dat_writer writer = {
@@ -246,4 +246,9 @@ int dat_write(struct input *input, int fd, const char *label,
 		warning("%u CPUs have a loss with no event after it in %s; `ringtap info` shows it, and trace-cmd does not",
 			writer.nr_trailing_losses, label);
 	return err;
+}
+
+int dat_check(const struct write_options *options)
+{
+	return 0;
 }

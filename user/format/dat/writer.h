@@ -4,8 +4,10 @@
 #define RINGTAP_FORMAT_DAT_WRITER_H
 
 #include "model/input.h"
+#include "model/write_options.h"
 
+int dat_check(const struct write_options *options);
 int dat_write(struct input *input, int fd, const char *label,
-	      struct written *written);
+	      const struct write_options *options, struct written *written);
 
 #endif /* RINGTAP_FORMAT_DAT_WRITER_H */

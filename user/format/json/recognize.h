@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RINGTAP_FORMAT_JSON_RECOGNIZE_H
+#define RINGTAP_FORMAT_JSON_RECOGNIZE_H
+
+#include <stdbool.h>
+
+bool json_recognize(const char *path);
+
+#endif /* RINGTAP_FORMAT_JSON_RECOGNIZE_H */

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RINGTAP_FORMAT_JSON_WRITER_H
+#define RINGTAP_FORMAT_JSON_WRITER_H
+
+#include "model/input.h"
+#include "model/write_options.h"
+
+int json_check(const struct write_options *options);
+int json_write(struct input *input, int fd, const char *label,
+	       const struct write_options *options, struct written *written);
+
+#endif /* RINGTAP_FORMAT_JSON_WRITER_H */
