@@ -300,30 +300,24 @@ int read_only_options(const struct command *command, int argc, char **argv,
 	return first < 0 ? first : 0;
 }
 
-/* Sets *@path to @text. Fails if a trace has been given already. */
-int take_trace(const struct command *command, const char **path,
-	       const char *text)
-{
-	if (*path)
-		return fail("%s takes one trace, and was given %s and %s",
-			    command->name, *path, text);
-	*path = text;
-	return 0;
-}
-
 /*
- * Like read_options(), but passes the other arguments to take_trace(). Returns
- * 0, -1 or OPTIONS_DONE.
+ * Like read_options(), but adds the other arguments to @traces. If it is still
+ * empty then, it gets the default trace. Returns 0, -1 or OPTIONS_DONE.
  */
-int read_options_and_trace(const struct command *command, int argc, char **argv,
-			   int (*take)(void *settings, int id, char *argument),
-			   void *settings, const char **path)
+int read_options_and_traces(const struct command *command, int argc,
+			    char **argv,
+			    int (*take)(void *settings, int id, char *argument),
+			    void *settings, struct strings *traces)
 {
 	int at = read_options(command, argc, argv, take, settings);
 
-	while (at >= 0 && at < argc)
-		at = take_trace(command, path, argv[at]) ?: at + 1;
-	return at < 0 ? at : 0;
+	if (at < 0)
+		return at;
+	while (at < argc)
+		strings_add(traces, argv[at++]);
+	if (!traces->count)
+		vec_push(traces, newest_default_trace());
+	return 0;
 }
 
 int status_of_bad_options(int ret)

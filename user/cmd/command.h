@@ -83,15 +83,14 @@ int read_options(const struct command *command, int argc, char **argv,
 int read_only_options(const struct command *command, int argc, char **argv,
 		      int (*take)(void *settings, int id, char *argument),
 		      void *settings);
-int read_options_and_trace(const struct command *command, int argc, char **argv,
-			   int (*take)(void *settings, int id, char *argument),
-			   void *settings, const char **path);
+int read_options_and_traces(const struct command *command, int argc,
+			    char **argv,
+			    int (*take)(void *settings, int id, char *argument),
+			    void *settings, struct strings *traces);
 bool is_given(const char *option);
 void warn_if_given(const char *options, const char *reason);
 void warn_unless_followed(const char *option, const char *follower);
 int status_of_bad_options(int ret);
-int take_trace(const struct command *command, const char **path,
-	       const char *text);
 
 /* --name and -q, for the commands that control a background recording. */
 #define OPT_RECORDING_NAME FIRST_LONG_OPTION

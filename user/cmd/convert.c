@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* `ringtap convert`: converts a trace, or a part of it, to CTF or trace.dat. */
+/* `ringtap convert`: converts traces, or a part of them, to any format. */
 #include <unistd.h>
 
 #include "cmd/ctf_options.h"
@@ -21,7 +21,8 @@ enum {
 
 static const struct cli_option options_table[] = {
 	{ .help = "Input and output" },
-	{ 'i', "input", "IN", "a trace.dat, a CTF trace, or - for a stream" },
+	{ 'i', "input", "IN",
+	  "a trace, or - for a stream; several are merged" },
 	{ 'o', "output", "OUT",
 	  "its suffix, such as .dat, sets the format; else CTF" },
 	{ OPT_BYTE_ORDER, "byte-order", "big|little",
@@ -39,12 +40,13 @@ static const struct cli_option options_table[] = {
 	{},
 };
 
-static int take_path(const char **path, const char *what, const char *text)
+static int take_output(struct convert_options *options, const char *text)
 {
-	if (*path)
-		return fail("convert takes one %s, and was given %s and %s",
-			    what, *path, text);
-	*path = text;
+	if (options->out)
+		return fail(
+			"convert takes one output, and was given %s and %s; to merge several inputs, name the output with -o",
+			options->out, text);
+	options->out = text;
 	return 0;
 }
 
@@ -60,9 +62,10 @@ static int take_option(void *context, int id, char *text)
 
 	switch (id) {
 	case 'i':
-		return take_path(&options->in, "input", text);
+		strings_add(&options->in.arguments, text);
+		return 0;
 	case 'o':
-		return take_path(&options->out, "output", text);
+		return take_output(options, text);
 	case OPT_BYTE_ORDER:
 		options->byte_order = text;
 		if (!streq(text, "big") && !streq(text, "little"))
@@ -105,17 +108,22 @@ static int take_option(void *context, int id, char *text)
 static int read_arguments(int argc, char **argv,
 			  struct convert_options *options)
 {
+	struct strings *inputs = &options->in.arguments;
 	int at = read_options(&convert_command, argc, argv, take_option,
 			      options);
 
 	if (at < 0)
 		return at;
-	if (at < argc && !options->in)
-		options->in = argv[at++];
+	/* Without -o, only one input may be bare: a forgotten output must not replace one. */
+	while (at < argc && (!inputs->count || options->out))
+		strings_add(inputs, argv[at++]);
 	for (; at < argc; at++)
-		if (take_path(&options->out, "output", argv[at]))
+		if (take_output(options, argv[at]))
 			return -1;
-	if (!options->in || !options->out)
+	if (inputs->count > 1 && converts_stream(options))
+		return fail(
+			"a stream cannot be merged; convert it by itself first");
+	if (!inputs->count || !options->out)
 		return fail(
 			"convert needs an input and an output: ringtap convert IN OUT");
 	if (target_kind_of(options->out) != TARGET_DISK)
@@ -125,28 +133,36 @@ static int read_arguments(int argc, char **argv,
 	return 0;
 }
 
+static int check_overlap(const char *in, const char *out)
+{
+	char *old __autofree = xasprintf("%s.old", out);
+
+	if (paths_overlap(in, out))
+		return fail(
+			"the output %s would change the input %s; choose another",
+			out, in);
+	if (!access(out, F_OK) && paths_overlap(in, old))
+		return fail(
+			"keeping the earlier %s would replace the input %s; choose another output",
+			out, in);
+	return 0;
+}
+
 static int check_output(const struct convert_options *options,
 			const struct destination *dest)
 {
-	char *old __autofree = xasprintf("%s.old", dest->path);
+	char **in;
 
 	if (options->byte_order &&
 	    !(dest->format->features & FORMAT_HAS_BYTE_ORDER))
 		return fail(
-			"--byte-order is for a trace.dat; %s uses this machine's byte order",
+			"--byte-order is for a trace.dat, and the output is %s",
 			dest->format->title);
 	warn_of_unused_for_format(dest->format, false);
 	warn_unless_followed("-v", "-e");
-	if (streq(options->in, "-"))
-		return 0;
-	if (paths_overlap(options->in, dest->path))
-		return fail(
-			"the output %s would change the input %s; choose another",
-			dest->path, options->in);
-	if (!access(dest->path, F_OK) && paths_overlap(options->in, old))
-		return fail(
-			"keeping the earlier %s would replace the input %s; choose another output",
-			dest->path, options->in);
+	vec_for_each(in, &options->in.arguments)
+		if (!converts_stream(options) && check_overlap(*in, dest->path))
+			return -1;
 	return 0;
 }
 
@@ -158,14 +174,15 @@ static int run_with(struct convert_options *options)
 	if (destination_choose(&dest, options->out, options->format,
 			       &options->write))
 		return EXIT_USAGE;
+	options->in.output = dest.format;
 	interrupt_catch();
 	if (check_output(options, &dest))
 		status = EXIT_USAGE;
 	else if (destination_prepare(&dest, NULL))
 		status = EXIT_FAILURE;
-	else if (streq(options->in, "-") ?
+	else if (converts_stream(options) ?
 			 !convert_stream(options, &dest) :
-			 !convert_stored(options->in, options, &dest))
+			 !convert_stored(&options->in, options, &dest))
 		status = EXIT_SUCCESS;
 	destination_close(&dest);
 	interrupt_deliver();
@@ -178,15 +195,21 @@ static int run(const struct command *command, int argc, char **argv)
 	int err = read_arguments(argc, argv, &options);
 	int status = err ? status_of_bad_options(err) : run_with(&options);
 
+	strings_free(&options.in.arguments);
 	strings_free(&options.wanted);
 	strings_free(&options.unwanted);
 	return status;
 }
 
+static const struct cli_option abbreviations_table[] = {
+	{ OPT_CPU, "c", "LIST", "" }, {}
+};
+
 const struct command convert_command = {
 	.name = "convert",
-	.synopsis = "[OPTIONS] IN OUT",
+	.synopsis = "[OPTIONS] IN OUT | -o OUT IN...",
 	.summary = "Convert a trace to another format, or extract a part of it",
 	.options = { options_table, format_option_table, ctf_option_table },
+	.abbreviations = abbreviations_table,
 	.run = run,
 };

@@ -5,7 +5,7 @@
 #include "analysis/info/overview.h"
 #include "cmd/command.h"
 #include "cmd/values.h"
-#include "format/format.h"
+#include "merge/merge.h"
 #include "util/log.h"
 
 enum {
@@ -25,7 +25,7 @@ static const struct cli_option options_table[] = {
 };
 
 struct info_options {
-	const char *path;
+	struct trace_list traces;
 	struct input_options input;
 	bool json;
 	u64 top;
@@ -36,7 +36,7 @@ static int take_option(void *context, int id, char *text)
 	struct info_options *options = context;
 
 	if (id == 'i')
-		return take_trace(&info_command, &options->path, text);
+		strings_add(&options->traces.arguments, text);
 	if (id == OPT_TOP)
 		return top_argument(text, &options->top);
 	options->json |= id == OPT_JSON;
@@ -44,9 +44,10 @@ static int take_option(void *context, int id, char *text)
 	return 0;
 }
 
-static int print_overview(const char *path, const struct info_options *options)
+static int print_overview(const struct info_options *options)
 {
-	struct input *input = open_trace(path, &options->input);
+	char *path __autofree = trace_list_label(&options->traces);
+	struct input *input = open_traces(&options->traces, &options->input);
 	struct trace_stats stats;
 	const struct overview overview = { path, input, &stats, options->top };
 	struct buf text __autobuf = {};
@@ -73,24 +74,24 @@ static int run(const struct command *command, int argc, char **argv)
 {
 	struct info_options options = { .input.work = "reading",
 					.top = DEFAULT_TOP };
-	int err = read_options_and_trace(command, argc, argv, take_option,
-					 &options, &options.path);
-	char *default_path __autofree = NULL;
+	int status = read_options_and_traces(command, argc, argv, take_option,
+					     &options,
+					     &options.traces.arguments);
 
-	if (err)
-		return status_of_bad_options(err);
-	if (options.json)
+	if (!status && options.json)
 		warn_if_given("--top",
 			      "with --json; it limits only the tables of text");
-	default_path = options.path ? NULL : newest_default_trace();
-	return print_overview(options.path ?: default_path, &options) ?
-		       EXIT_FAILURE :
-		       EXIT_SUCCESS;
+	if (status)
+		status = status_of_bad_options(status);
+	else if (print_overview(&options))
+		status = EXIT_FAILURE;
+	strings_free(&options.traces.arguments);
+	return status;
 }
 
 const struct command info_command = {
 	.name = "info",
-	.synopsis = "[OPTIONS] [TRACE]",
+	.synopsis = "[OPTIONS] [TRACE...]",
 	.summary =
 		"Summarize a trace: its CPUs, events, tasks, losses and rate",
 	.options = { options_table },

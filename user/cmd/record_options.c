@@ -13,7 +13,7 @@
 #define WHITESPACE " \t\n"
 
 enum {
-	OPT_KPROBE = FIRST_LONG_OPTION,
+	OPT_KPROBE = OPT_STREAM_JSON + 1,
 	OPT_UPROBE,
 	OPT_USER_STACKS,
 	OPT_CONTEXT,
@@ -415,6 +415,9 @@ static int take_option(void *context, int id, char *text)
 	case OPT_DURATION:
 		return duration_argument("--duration", text, 1,
 					 &options->duration);
+	case OPT_STREAM_JSON:
+		options->json = true;
+		return 0;
 	case OPT_DATE:
 		options->show_date = true;
 		return 0;

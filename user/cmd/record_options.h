@@ -6,6 +6,9 @@
 #include "cmd/command.h"
 #include "record/options.h"
 
+/* record_options_read() takes this option, which only `stream` has in its tables. */
+#define OPT_STREAM_JSON FIRST_LONG_OPTION
+
 extern const struct cli_option record_option_table[];
 extern const struct cli_option record_refused_table[];
 

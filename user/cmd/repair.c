@@ -24,9 +24,18 @@ static const struct cli_option options_table[] = {
 	{},
 };
 
+static int take_trace(const char **path, const char *text)
+{
+	if (*path)
+		return fail("repair takes one trace, and was given %s and %s",
+			    *path, text);
+	*path = text;
+	return 0;
+}
+
 static int take_option(void *path, int id, char *text)
 {
-	return take_trace(&repair_command, path, text);
+	return take_trace(path, text);
 }
 
 static bool is_of_this_boot(const struct trace *trace)
@@ -63,9 +72,11 @@ static int run(const struct command *command, int argc, char **argv)
 {
 	struct repair_job job = { .add_symbols = add_symbols };
 	const char *path = NULL;
-	int err = read_options_and_trace(command, argc, argv, take_option,
-					 &path, &path);
+	int at = read_options(command, argc, argv, take_option, &path);
+	int err = at < 0 ? at : 0;
 
+	while (!err && at < argc)
+		err = take_trace(&path, argv[at++]);
 	if (!err && !path)
 		err = fail("repair needs a trace: ringtap repair TRACE");
 	if (err)

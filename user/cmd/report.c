@@ -5,7 +5,7 @@
 #include "cmd/command.h"
 #include "cmd/values.h"
 #include "convert/slice.h"
-#include "format/format.h"
+#include "merge/merge.h"
 #include "report/printer.h"
 #include "util/log.h"
 
@@ -14,6 +14,7 @@ enum {
 	OPT_FROM,
 	OPT_TO,
 	OPT_SALVAGE,
+	OPT_JSON,
 };
 
 static const struct cli_option options_table[] = {
@@ -24,6 +25,7 @@ static const struct cli_option options_table[] = {
 	{ 'l', NULL, NULL, "show the interrupt and preemption state" },
 	{ 'R', NULL, NULL,
 	  "show raw fields, without the event's print format" },
+	{ OPT_JSON, "json", NULL, "print each event as a line of JSON" },
 	{ OPT_CPU, "cpu", "LIST", "only these CPUs, such as 0,2-3" },
 	{ OPT_FROM, "from", "TIME",
 	  "start at this time, or at +TIME after the first event" },
@@ -36,7 +38,7 @@ static const struct cli_option options_table[] = {
 };
 
 struct report_options {
-	const char *path;
+	struct trace_list traces;
 	struct input_options input;
 	struct text_options text;
 	struct time_range range;
@@ -50,7 +52,7 @@ static int take_option(void *context, int id, char *text)
 	struct report_options *options = context;
 
 	if (id == 'i')
-		return take_trace(&report_command, &options->path, text);
+		strings_add(&options->traces.arguments, text);
 	if (id == OPT_CPU && cpus_argument("--cpu", text, &options->cpus))
 		return -1;
 	if (id == OPT_FROM)
@@ -67,6 +69,7 @@ static int take_option(void *context, int id, char *text)
 	options->text.nanoseconds |= id == 't';
 	options->text.latency |= id == 'l';
 	options->text.raw |= id == 'R';
+	options->text.json |= id == OPT_JSON;
 	return 0;
 }
 
@@ -76,6 +79,9 @@ static void warn_of_unused(const struct trace *trace,
 	u32 absent_cpu = cpus_next(&options->cpus, trace->nr_cpus);
 
 	warn_unless_followed("-v", "-F");
+	if (options->text.json)
+		warn_if_given("-t -l -R",
+			      "with --json, which always has that detail");
 	if (trace->texts[TEXT_LATENCY].size)
 		warn_if_given("-t -R -F --cpu --from --to",
 			      "on the text report of a latency tracer");
@@ -84,13 +90,10 @@ static void warn_of_unused(const struct trace *trace,
 			trace->nr_cpus);
 }
 
-static int print_input(struct input *input,
+static int print_input(struct input *input, const struct buf *head,
 		       const struct report_options *options)
 {
 	const struct trace *trace = &input->trace;
-	char *head __autofree =
-		xasprintf("cpus=%u\n%s", trace->nr_cpus,
-			  buf_text(&trace->texts[TEXT_LATENCY]));
 	struct event_reader reader = {};
 	struct packet_source **stream;
 	struct text_printer *printer;
@@ -103,8 +106,8 @@ static int print_input(struct input *input,
 			event_reader_add_stream(&reader, trace, *stream);
 
 	printer = text_open(trace, &reader, &options->text);
-	if (printer)
-		text_add(printer, head, strlen(head));
+	if (printer && !options->text.json)
+		text_add(printer, head->data, strlen(head->data));
 	ret = printer ? text_print(printer, END_OF_TRACE) : -1;
 	text_close(printer);
 	event_reader_free(&reader);
@@ -117,15 +120,26 @@ static int print_range(struct input *input,
 	const struct slice_options slice = {
 		.range = options->range, .style = input->trace.schema.style
 	};
+	const struct buf *latency = &input->trace.texts[TEXT_LATENCY];
+	struct buf head __autobuf = {};
 	struct input *part;
 	int status;
 
+	if (latency->size && options->text.json) {
+		log_error(
+			0,
+			"%s holds the text report of a latency tracer, and no events; leave out --json",
+			options->traces.arguments.items[0]);
+		return EXIT_FAILURE;
+	}
+	print_cpu_counts(input, &head);
+	buf_puts(&head, buf_text(latency));
 	if (!slice_is_wanted(&slice))
-		return print_input(input, options);
+		return print_input(input, &head, options);
 	part = slice_open(input, &slice);
 	if (!part)
 		return EXIT_FAILURE;
-	status = print_input(part, options);
+	status = print_input(part, &head, options);
 	part->close(part);
 	return status;
 }
@@ -133,22 +147,21 @@ static int print_range(struct input *input,
 static int run(const struct command *command, int argc, char **argv)
 {
 	struct report_options options = {};
-	int status = read_options_and_trace(command, argc, argv, take_option,
-					    &options, &options.path);
-	char *default_path __autofree = NULL;
+	int status = read_options_and_traces(command, argc, argv, take_option,
+					     &options,
+					     &options.traces.arguments);
 	struct input *input;
 
 	if (status) {
 		status = status_of_bad_options(status);
 	} else {
 		signal(SIGPIPE, SIG_IGN);
-		default_path = options.path ? NULL : newest_default_trace();
-		input = open_trace(options.path ?: default_path,
-				   &options.input);
+		input = open_traces(&options.traces, &options.input);
 		status = input ? print_range(input, &options) : EXIT_FAILURE;
 		if (input)
 			input->close(input);
 	}
+	strings_free(&options.traces.arguments);
 	filters_free(&options.text.wanted);
 	filters_free(&options.text.unwanted);
 	return status;
@@ -156,8 +169,8 @@ static int run(const struct command *command, int argc, char **argv)
 
 const struct command report_command = {
 	.name = "report",
-	.synopsis = "[OPTIONS] [TRACE]",
-	.summary = "Print a CTF trace or a trace.dat as text",
+	.synopsis = "[OPTIONS] [TRACE...]",
+	.summary = "Print traces as text or as JSON",
 	.options = { options_table },
 	.run = run,
 };

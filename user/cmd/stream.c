@@ -18,6 +18,12 @@
  */
 #define ROUND_NS (100 * NS_PER_MS)
 
+static const struct cli_option options_table[] = {
+	{ .help = "Output" },
+	{ OPT_STREAM_JSON, "json", NULL, "print each event as a line of JSON" },
+	{},
+};
+
 struct live_view {
 	struct session_output output;
 	struct session session;
@@ -108,9 +114,10 @@ static int stream(struct live_view *view)
 	int err, ret;
 
 	packet_queue_init(&view->queue, &session->trace, &session->names);
-	view->text_options = (struct text_options){
-		.should_stop = should_stop_waiting, .bytes = &view->totals.bytes
-	};
+	view->text_options =
+		(struct text_options){ .json = session->options->json,
+				       .should_stop = should_stop_waiting,
+				       .bytes = &view->totals.bytes };
 	view->output = (struct session_output){
 		.sink = &view->queue.sink,
 		.declare = open_printer,
@@ -147,9 +154,9 @@ static int stream(struct live_view *view)
 
 static int check_options(const struct record_options *options)
 {
-	if (options->context)
+	if (options->context && !options->json)
 		return fail(
-			"--context adds to CTF events, so it needs `ringtap record`");
+			"the text has no place for --context; add --json, or use `ringtap record`");
 	if (tracer_is_latency(options->ftrace.tracer))
 		return fail(
 			"the %s tracer reports only at the end; use `ringtap record -o trace.dat`",
@@ -184,7 +191,7 @@ const struct command stream_command = {
 	.name = "stream",
 	.synopsis = "[OPTIONS] [--] [COMMAND...]",
 	.summary = "Print the kernel's events as they happen",
-	.options = { record_option_table },
+	.options = { options_table, record_option_table },
 	.refused = record_refused_table,
 	.takes_command = true,
 	.run = run,

@@ -4,11 +4,12 @@
 #define RINGTAP_CONVERT_CONVERT_H
 
 #include "convert/slice.h"
+#include "merge/merge.h"
 #include "output/destination.h"
 
 /**
  * struct convert_options - the options of `ringtap convert`
- * @in: the input's path, or "-"
+ * @in: the inputs, or "-" alone
  * @out: the output's path
  * @format: the output's format, or NULL if none was given
  * @write: the variant of that format
@@ -23,7 +24,7 @@
  * @slice: the part to keep
  */
 struct convert_options {
-	const char *in;
+	struct trace_list in;
 	const char *out;
 	const struct format *format;
 	struct write_options write;
@@ -38,14 +39,19 @@ struct convert_options {
 	struct slice_options slice;
 };
 
+static inline bool converts_stream(const struct convert_options *options)
+{
+	return strings_have(&options->in.arguments, "-");
+}
+
 bool convert_wants(const struct slice_options *slice,
 		   const struct event_class *class);
 int convert_check_input(const struct convert_options *options,
 			const struct trace *trace, const struct format *format);
 
 /* The caller must prepare @dest. These functions write and install it. */
-int convert_stored(const char *path, struct convert_options *options,
-		   struct destination *dest);
+int convert_stored(const struct trace_list *traces,
+		   struct convert_options *options, struct destination *dest);
 int convert_stream(struct convert_options *options, struct destination *dest);
 
 #endif /* RINGTAP_CONVERT_CONVERT_H */

@@ -50,8 +50,9 @@ static int check_patterns(const struct strings *patterns, const char *label,
 int convert_check_input(const struct convert_options *options,
 			const struct trace *trace, const struct format *format)
 {
-	const char *label = streq(options->in, "-") ? "the stream" :
-						      options->in;
+	char *label __autofree = converts_stream(options) ?
+					 xstrdup("the stream") :
+					 trace_list_label(&options->in);
 	bool can_hold_report = format->features & FORMAT_HAS_LATENCY_REPORT;
 	char *purpose __autofree = xasprintf("convert to %s", format->title);
 	u32 first_cpu = cpus_next(&options->cpus, 0);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Converts a trace that is on disk. */
+/* Converts traces that are on disk. */
 #include "convert/convert.h"
 #include "convert/task_scan.h"
 #include "format/ctf/style.h"
@@ -56,7 +56,8 @@ static bool has_fork_events(const struct schema *schema)
  * LTTng's names need a state dump and thread group ids. ftrace records neither,
  * so derive them from the events, in a separate pass over the trace.
  */
-static int find_tasks(const char *path, const struct convert_options *options,
+static int find_tasks(const struct trace_list *traces,
+		      const struct convert_options *options,
 		      struct trace *trace, u64 start)
 {
 	const struct input_options read_options = {
@@ -69,7 +70,7 @@ static int find_tasks(const char *path, const struct convert_options *options,
 
 	if (!start && !has_fork_events(&trace->schema))
 		return task_scan(&(struct input){}, trace, 0);
-	first_pass = open_trace(path, &read_options);
+	first_pass = open_traces(traces, &read_options);
 	if (!first_pass)
 		return -1;
 	err = task_scan(first_pass, trace, start);
@@ -96,13 +97,13 @@ static void inherit_style(struct convert_options *options,
 		style->is_version_2 = old->is_version_2;
 }
 
-int convert_stored(const char *path, struct convert_options *options,
-		   struct destination *dest)
+int convert_stored(const struct trace_list *traces,
+		   struct convert_options *options, struct destination *dest)
 {
 	struct input_options read_options = { .salvage = options->salvage,
 					      .work = "converting" };
-	const struct format *from = format_of_trace(path);
-	bool to_ctf = dest->format == ctf_format, from_ctf = from == ctf_format;
+	bool to_ctf = dest->format == ctf_format,
+	     from_ctf = traces_are_all_ctf(traces);
 	/*
 	 * From CTF to CTF, a slice is needed even if every event is kept: it
 	 * checks and counts the events, and applies the new style.
@@ -113,12 +114,10 @@ int convert_stored(const char *path, struct convert_options *options,
 	struct written written = {};
 	int err;
 
-	if (!from)
-		return -1;
 	ctf_style_set_variant(&options->slice.style, &options->write);
 	if (to_ctf && !needs_slice)
 		read_options.style = options->slice.style;
-	source = open_trace(path, &read_options);
+	source = open_traces(traces, &read_options);
 	if (!source)
 		return -1;
 	if (!to_ctf)
@@ -133,7 +132,7 @@ int convert_stored(const char *path, struct convert_options *options,
 	if (!err && input && to_ctf && options->slice.style.rename &&
 	    (options->slice.range.from || !from_ctf ||
 	     !source->trace.schema.style.rename))
-		err = find_tasks(path, options, &input->trace,
+		err = find_tasks(traces, options, &input->trace,
 				 part ? slice_start(part) : 0);
 	err = err || !input || write_output(input, options, dest, &written);
 	if (part)

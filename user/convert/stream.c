@@ -45,7 +45,9 @@ int convert_stream(struct convert_options *options, struct destination *dest)
 	result = destination_prepare(&spool, NULL) ? RECEIVED_NOTHING :
 						     receive(&spool);
 	if (result != RECEIVED_NOTHING)
-		err = convert_stored(spool.work_path, options, dest);
+		err = convert_stored(
+			&(struct trace_list){ { &spool.work_path, 1 } },
+			options, dest);
 	/* Standard input cannot be read again, so keep what was received. */
 	if (result != RECEIVED_NOTHING && err) {
 		kept = destination_keep_work(&spool);

@@ -20,6 +20,8 @@ enum format_feature {
 	FORMAT_HAS_LATENCY_REPORT = 1 << 1,
 	/* It can be written in either byte order; see &trace.is_foreign. */
 	FORMAT_HAS_BYTE_ORDER = 1 << 2,
+	/* Each event names its input, and has the task names and symbols of that input. */
+	FORMAT_KEEPS_INPUTS_APART = 1 << 3,
 };
 
 /**

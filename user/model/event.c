@@ -60,7 +60,7 @@ static u64 resolve(const struct event *event, const struct field *field,
 {
 	if (!field || !field->is_address)
 		return address;
-	return moves_resolve(&event->trace->texts[TEXT_MOVES], address,
+	return moves_resolve(&event->machine->texts[TEXT_MOVES], address,
 			     field->width, event->ticks);
 }
 

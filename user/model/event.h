@@ -14,6 +14,7 @@ struct task_names;
  * @class: the kind of event, or NULL if this item is a loss
  * @class_id: the id of @class
  * @trace: the trace that contains it
+ * @machine: the result of trace_machine_of(), which has the symbols
  * @instance: the ftrace instance; see &packet_source.instance
  * @cpu: the CPU on which it happened
  * @ticks: its timestamp, in the units of the trace's clock. A loss has the
@@ -32,6 +33,7 @@ struct event {
 	const struct event_class *class;
 	u32 class_id;
 	const struct trace *trace;
+	const struct trace *machine;
 	u32 instance;
 	u32 cpu;
 	u64 ticks;

@@ -6,13 +6,15 @@
 #include "util/log.h"
 
 /**
- * struct trace_lookup - the tables that all events of one trace share
+ * struct trace_lookup - the tables that all events of one trace and machine share
  * @trace: the trace
+ * @machine: see &event.machine
  * @fields: the cache of field lookups for its classes
  * @task_names: the thread names that are stored in the trace
  */
 struct trace_lookup {
 	const struct trace *trace;
+	const struct trace *machine;
 	struct field_cache fields;
 	struct task_names task_names;
 };
@@ -264,6 +266,7 @@ static const struct event *describe_loss(struct event_reader *reader,
 
 	reader->loss = (struct event){
 		.trace = next->trace,
+		.machine = next->machine,
 		.instance = next->instance,
 		.cpu = next->cpu,
 		.ticks = next->class ? next->ticks : END_OF_TRACE,
@@ -358,7 +361,7 @@ const struct event *event_reader_peek(struct event_reader *reader)
 void event_reader_take_record(struct event_reader *reader, struct buf *record)
 {
 	struct event *event = &reader->heap[0]->event;
-	const struct buf *moves = &event->trace->texts[TEXT_MOVES];
+	const struct buf *moves = &event->machine->texts[TEXT_MOVES];
 	struct buf spare = *record;
 
 	*record = event->record;
@@ -368,30 +371,33 @@ void event_reader_take_record(struct event_reader *reader, struct buf *record)
 }
 
 static struct trace_lookup *find_trace(struct event_reader *reader,
-				       const struct trace *trace)
+				       const struct trace *trace, u32 instance)
 {
+	const struct trace *machine = trace_machine_of(trace, instance);
 	struct trace_lookup **known, *lookup;
 
 	vec_for_each(known, &reader->traces)
-		if ((*known)->trace == trace)
+		if ((*known)->trace == trace && (*known)->machine == machine)
 			return *known;
 	lookup = xzalloc(sizeof(*lookup));
 	lookup->trace = trace;
+	lookup->machine = machine;
 	field_cache_init(&lookup->fields, &reader->queries);
 	if (!reader->task_names)
 		task_names_parse(&lookup->task_names,
-				 buf_text(&trace->texts[TEXT_CMDLINES]));
+				 buf_text(&machine->texts[TEXT_CMDLINES]));
 	vec_push(&reader->traces, lookup);
 	return lookup;
 }
 
 static struct event_stream *new_stream(struct event_reader *reader,
-				       const struct trace *trace)
+				       const struct trace *trace, u32 instance)
 {
-	struct trace_lookup *lookup = find_trace(reader, trace);
+	struct trace_lookup *lookup = find_trace(reader, trace, instance);
 	struct event_stream *stream = xzalloc(sizeof(*stream));
 
 	stream->event.trace = trace;
+	stream->event.machine = lookup->machine;
 	stream->event.field_cache = &lookup->fields;
 	stream->event.task_names = reader->task_names ?: &lookup->task_names;
 	stream->index = reader->streams.count;
@@ -411,7 +417,8 @@ void event_reader_add_stream(struct event_reader *reader,
 			     const struct trace *trace,
 			     struct packet_source *source)
 {
-	struct event_stream *stream = new_stream(reader, trace);
+	struct event_stream *stream = new_stream(reader, trace,
+						 source->instance);
 
 	stream->source = source;
 	if (reader->is_selected)
@@ -444,9 +451,9 @@ void event_reader_set_packet(struct event_reader *reader,
 			     const struct trace *trace, u32 instance,
 			     const struct packet *packet)
 {
-	struct event_stream *stream = reader->streams.count ?
-					      reader->streams.items[0] :
-					      new_stream(reader, trace);
+	struct event_stream *stream =
+		reader->streams.count ? reader->streams.items[0] :
+					new_stream(reader, trace, instance);
 
 	stream->rest = *packet;
 	stream->event.class = NULL;

@@ -98,6 +98,16 @@ bool trace_instance_name_is_valid(const char *name)
 	       !strpbrk(name, "/\n") && strlen(name) <= NAME_MAX;
 }
 
+bool trace_has_instance(const struct trace *trace, const char *name)
+{
+	const struct trace_instance *instance;
+
+	vec_for_each(instance, &trace->instances)
+		if (streq(instance->name, name))
+			return true;
+	return false;
+}
+
 void trace_free(struct trace *trace)
 {
 	size_t i;

@@ -60,13 +60,18 @@ struct trace_clock {
 	char uuid[37];
 };
 
-/*
- * An ftrace instance other than the top one. Its name is a valid directory
- * name.
+/**
+ * struct trace_instance - an ftrace instance other than the top one
+ * @name: a valid directory name
+ * @clock: its clock
+ * @machine: In a trace that merges several machines or boots, the one that this
+ *           instance is from. Its texts, word size and number of CPUs apply to the
+ *           instance's events, and it has no classes. Otherwise NULL.
  */
 struct trace_instance {
 	char *name;
 	struct trace_clock clock;
+	const struct trace *machine;
 };
 
 /**
@@ -79,8 +84,7 @@ struct trace_instance {
  * @long_size: sizeof(long) in the traced kernel
  * @is_foreign: its trace.dat form has the opposite of the native byte order
  * @ends_early: the recorder stopped before it completed the trace
- * @instances: The instances other than the top one. Only a trace.dat, or CTF
- *             that was converted from one, has any.
+ * @instances: The instances other than the top one. A recording has none.
  * @schema: its event classes
  * @texts: indexed by &enum trace_text
  */
@@ -106,6 +110,7 @@ int trace_read_page_header(struct trace *trace);
 void trace_complete_page_header(struct trace *trace);
 u64 trace_clock_to_ns(const struct trace_clock *clock, u64 ticks);
 bool trace_instance_name_is_valid(const char *name);
+bool trace_has_instance(const struct trace *trace, const char *name);
 void trace_free(struct trace *trace);
 
 /* Returns the time that `report` prints, in nanoseconds or in ticks. */
@@ -127,6 +132,14 @@ static inline const struct trace_clock *trace_clock_of(
 {
 	return instance ? &trace->instances.items[instance - 1].clock :
 			  &trace->clock;
+}
+
+/* Returns the description that has the task names and symbols of @instance. */
+static inline const struct trace *trace_machine_of(const struct trace *trace,
+						   u32 instance)
+{
+	return (instance ? trace->instances.items[instance - 1].machine : NULL) ?:
+		       trace;
 }
 
 #endif /* RINGTAP_MODEL_TRACE_H */

@@ -19,9 +19,9 @@ int check_format(unsigned int feature, const struct format *format)
 	unsigned int missing = format ? feature & ~format->features : 0;
 
 	if (missing & FORMAT_HAS_CONTEXT)
-		return fail("--context needs %s: %s cannot store it",
-			    format_with(FORMAT_HAS_CONTEXT)->title,
-			    format->title);
+		return fail(
+			"--context needs CTF or JSON lines: %s cannot store it",
+			format->title);
 	if (missing & FORMAT_HAS_LATENCY_REPORT)
 		return fail(
 			"a latency tracer reports as text, which only a trace.dat can hold; use -o trace.dat");

@@ -45,6 +45,7 @@ struct record_options {
 	u64 snapshot_interval;
 	u64 snapshot_limit;
 	bool show_date;
+	bool json;
 	bool fail_on_loss;
 
 	bool ring_only;

@@ -4,6 +4,7 @@
 
 #include "model/swap.h"
 #include "report/graph.h"
+#include "report/json_line.h"
 #include "report/print_format.h"
 #include "report/printer.h"
 #include "report/user_stack.h"
@@ -24,7 +25,11 @@ struct text_printer {
 	const struct trace *trace;
 	struct event_reader *reader;
 	struct graph_keys graph;
-	struct user_symbols *user_symbols;
+	struct machine_symbols_list symbols;
+	/* The machine of the current event, if the trace has several. */
+	const struct trace *machine;
+	/* NULL unless the output is JSON. */
+	struct json_lines *json;
 	const struct text_options *options;
 	struct tep_handle *tep;
 	struct tep_plugin_list *plugins;
@@ -140,14 +145,15 @@ static unsigned int context_of(const struct tep_record *record)
 
 /*
  * Passes the name of the event's task to libtraceevent. This is done for each
- * event, because names change during a live trace.
+ * event, because names change during a live trace, and differ between machines.
  */
 static void update_task_name(const struct text_printer *printer,
 			     const struct event *event,
 			     struct tep_record *record)
 {
 	int tid = tep_data_pid(printer->tep, record);
-	const char *name = event_task_name(event, tid);
+	const char *name = printer->machine ? event_task_label(event, tid) :
+					      event_task_name(event, tid);
 
 	if (name && !streq(name, tep_data_comm_from_pid(printer->tep, tid)))
 		tep_override_comm(printer->tep, name, tid);
@@ -230,12 +236,56 @@ static void print_loss(struct text_printer *printer, const struct event *event)
 
 /* Returns the field with the frames if the event is a user stack to be named. */
 static struct tep_format_field *frames_to_name(
-	const struct text_printer *printer, struct tep_event *format)
+	const struct text_printer *printer, const struct event *event,
+	struct tep_event *format)
 {
 	if (!format || printer->options->raw ||
-	    !printer->trace->texts[TEXT_MAPPINGS].size)
+	    !event->machine->texts[TEXT_MAPPINGS].size)
 		return NULL;
 	return user_stack_frames(format);
+}
+
+/* libtraceevent calls this in place of its own search for a function. */
+static char *find_function(void *context, unsigned long long *address,
+			   char **module)
+{
+	struct text_printer *printer = context;
+	struct tep_handle *tep = kernel_symbols_load(
+		&machine_symbols_find(&printer->symbols, printer->machine)
+			 ->kernel);
+	const char *name = tep_find_function(tep, *address);
+
+	*address = tep_find_function_address(tep, *address);
+	return (char *)name;
+}
+
+/* Makes libtraceevent use the symbols and the word size of @machine. */
+static void select_machine(struct text_printer *printer,
+			   const struct trace *machine)
+{
+	if (!printer->machine)
+		tep_set_function_resolver(printer->tep, find_function, printer);
+	printer->machine = machine;
+	tep_set_long_size(printer->tep, (int)machine->long_size);
+}
+
+/* The line is made first, because the filters take the event's record away. */
+static void print_json(struct text_printer *printer, const struct event *event)
+{
+	const struct event_class *class = event->class;
+	size_t start = printer->output.size;
+	struct tep_record record;
+	struct tep_event *format;
+
+	json_lines_print(printer->json, event, &printer->output);
+	if (!printer->tep || !class)
+		return;
+	format = take_record(printer, event, &record);
+	tep_guard_enter(class);
+	if (format)
+		update_task_name(printer, event, &record);
+	if (!passes_filters(printer, class, format, &record))
+		buf_resize(&printer->output, start);
 }
 
 /* For a leaf call in a function graph, this also consumes the next event. */
@@ -261,7 +311,7 @@ static void print_event(struct text_printer *printer, const struct event *event)
 	trace_seq_reset(line);
 	if (format)
 		print_head(printer, class->name, instance, &record);
-	frames = frames_to_name(printer, format);
+	frames = frames_to_name(printer, event, format);
 	/*
 	 * A graph reads ahead, and a user stack reads files. A fault there is
 	 * not libtraceevent's.
@@ -280,8 +330,12 @@ static void print_event(struct text_printer *printer, const struct event *event)
 		graph_print(line, printer->tep, &printer->graph,
 			    printer->reader, &call);
 	else if (frames)
-		user_stack_print(line, printer->user_symbols, frames, &record,
-				 event->ticks, printer->trace->long_size);
+		user_stack_print(line,
+				 machine_symbols_find(&printer->symbols,
+						      event->machine)
+					 ->user,
+				 frames, &record, event->ticks,
+				 event->machine->long_size);
 	else
 		tep_print_event(printer->tep, line, &record, "%s",
 				printer->options->raw ? TEP_PRINT_INFO_RAW :
@@ -311,7 +365,11 @@ int text_print(struct text_printer *printer, u64 until)
 	event_reader_refill(reader);
 	while ((event = event_reader_peek(reader)) && event->ticks <= until) {
 		event = event_reader_next(reader);
-		if (event_is_loss(event))
+		if (event->machine != event->trace && printer->tep)
+			select_machine(printer, event->machine);
+		if (printer->json)
+			print_json(printer, event);
+		else if (event_is_loss(event))
 			print_loss(printer, event);
 		else
 			print_event(printer, event);
@@ -373,10 +431,14 @@ struct text_printer *text_open(const struct trace *trace,
 	printer->trace = trace;
 	printer->reader = reader;
 	graph_keys_init(&printer->graph, reader);
-	printer->user_symbols = user_symbols_open(trace);
 	printer->options = options;
 	printer->is_terminal = isatty(STDOUT_FILENO);
 	trace_seq_init(&printer->line);
+	tep_guard_install(&printer->output, &printer->written);
+	if (options->json)
+		printer->json = json_lines_open(&printer->symbols);
+	if (options->json && !options->wanted.count && !options->unwanted.count)
+		return printer;
 	printer->tep = tep_alloc();
 	if (!printer->tep) {
 		log_error(ENOMEM, "cannot start libtraceevent");
@@ -388,7 +450,6 @@ struct text_printer *text_open(const struct trace *trace,
 	printer->plugins = tep_load_plugins(printer->tep);
 	if (options->nanoseconds)
 		tep_set_flag(printer->tep, TEP_NSEC_OUTPUT);
-	tep_guard_install(&printer->output, &printer->written);
 	describe_trace(printer->tep, trace);
 
 	if (filters_bind(&options->wanted, printer->tep) ||
@@ -402,7 +463,8 @@ struct text_printer *text_open(const struct trace *trace,
 /* Call this after the mappings of a live trace have changed. */
 void text_refresh_mappings(struct text_printer *printer)
 {
-	user_symbols_refresh(printer->user_symbols);
+	user_symbols_refresh(
+		machine_symbols_find(&printer->symbols, printer->trace)->user);
 }
 
 void text_close(struct text_printer *printer)
@@ -412,7 +474,8 @@ void text_close(struct text_printer *printer)
 	tep_unload_plugins(printer->plugins, printer->tep);
 	tep_free(printer->tep);
 	trace_seq_destroy(&printer->line);
-	user_symbols_close(printer->user_symbols);
+	json_lines_close(printer->json);
+	machine_symbols_free(&printer->symbols);
 	swapper_close(printer->swapper);
 	buf_free(&printer->record);
 	buf_free(&printer->output);

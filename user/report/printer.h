@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Prints events to standard output as `trace-cmd report` does. */
+/* Prints events to standard output as `trace-cmd report` does, or as JSON. */
 #ifndef RINGTAP_REPORT_PRINTER_H
 #define RINGTAP_REPORT_PRINTER_H
 
@@ -11,6 +11,7 @@ struct text_options {
 	bool nanoseconds;
 	bool latency;
 	bool raw;
+	bool json;
 	struct filters wanted;
 	struct filters unwanted;
 	/*

@@ -326,6 +326,7 @@ struct event_class *event_class_parse(const char *system, const char *format,
 	class->name = xstrndup(format + strlen("name: "),
 			       id_line - format - strlen("name: "));
 	class->type = type;
+	class->long_size = long_size;
 	class->plan = xzalloc(sizeof(*class->plan));
 	buf_puts(&class->format, format);
 
@@ -340,6 +341,20 @@ struct event_class *event_class_parse(const char *system, const char *format,
 	if (event_class_is(class, "ftrace", "bprint") ||
 	    event_class_is(class, "ftrace", "bputs"))
 		class->plan->tags |= TAG_MESSAGE;
+	return class;
+}
+
+/*
+ * Returns a copy of @old that has no style, or NULL. Its plan is derived again from
+ * the format, so that it matches the metadata that this version of ringtap writes.
+ */
+struct event_class *event_class_copy(const struct event_class *old)
+{
+	struct event_class *class = event_class_parse(
+		old->system, old->format.data, old->long_size);
+
+	if (class)
+		class->context = old->context;
 	return class;
 }
 

@@ -28,6 +28,7 @@
  * @ctf_name: the name that &ctf_style.rename gave it, or NULL
  * @format: the text of its format file, with @plan->id as the ID
  * @type: the id that ftrace puts in its records; may differ from @plan->id
+ * @long_size: sizeof(long) in the kernel that it is from
  * @context: RINGTAP_CONTEXT_* bits for the items that precede the payload
  * @fields: the fields of its payload
  * @plan: encodes the payload, and decodes it when run backwards
@@ -39,6 +40,7 @@ struct event_class {
 	char *ctf_name;
 	struct buf format;
 	u16 type;
+	u32 long_size;
 	u32 context;
 	VEC(struct field) fields;
 	struct ringtap_plan *plan;
@@ -47,6 +49,7 @@ struct event_class {
 
 struct event_class *event_class_parse(const char *system, const char *format,
 				      unsigned int long_size);
+struct event_class *event_class_copy(const struct event_class *old);
 bool event_class_set_ops(struct event_class *class,
 			 const struct ringtap_op *ops, size_t count);
 void event_class_update_plan(struct event_class *class);

@@ -22,6 +22,7 @@
 
 static const int fault_signals[] = { SIGSEGV, SIGBUS, SIGFPE };
 static struct sigaction old_actions[ARRAY_SIZE(fault_signals)];
+static const struct buf no_output;
 static const struct buf *pending_output;
 static const size_t *pending_written;
 static __thread const struct event_class *volatile guarded_class;
@@ -105,7 +106,7 @@ static void handle_fault(int number)
 /*
  * Installs the fault handlers and the time limit. @output is the caller's
  * buffer for standard output, and *@written is the number of its bytes already
- * written. After a fault, the handler writes the rest.
+ * written. After a fault, the handler writes the rest. Both may be NULL.
  */
 void tep_guard_install(const struct buf *output, const size_t *written)
 {
@@ -126,8 +127,8 @@ void tep_guard_install(const struct buf *output, const size_t *written)
 			sigaction(fault_signals[i], &action, &old_actions[i]);
 		start_cpu_timer();
 	}
-	pending_output = output;
-	pending_written = written;
+	pending_output = output ?: &no_output;
+	pending_written = written ?: &no_output.size;
 }
 
 void tep_guard_enter(const struct event_class *class)
@@ -144,8 +145,6 @@ void tep_guard_leave(void)
 static _Noreturn void run_child(pid_t parent, int (*work)(void *context),
 				void *context, int *result)
 {
-	static const struct buf no_output;
-
 	/*
 	 * The child inherits the recorder's locks and its open device, so the
 	 * child must not outlive the recorder, which may have died already.
@@ -153,7 +152,7 @@ static _Noreturn void run_child(pid_t parent, int (*work)(void *context),
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (getppid() != parent)
 		_exit(EXIT_FAILURE);
-	tep_guard_install(&no_output, &no_output.size);
+	tep_guard_install(NULL, NULL);
 	*result = work(context);
 	_exit(EXIT_SUCCESS);
 }

@@ -29,9 +29,12 @@ void buf_resize(struct buf *buf, size_t size)
 
 void buf_add(struct buf *buf, const void *data, size_t size)
 {
+	char *end = buf_reserve(buf, size);
+
 	if (size)
-		memcpy(buf_reserve(buf, size), data, size);
-	buf_resize(buf, buf->size + size);
+		memcpy(end, data, size);
+	end[size] = '\0';
+	buf->size += size;
 }
 
 void buf_puts(struct buf *buf, const char *text)
@@ -54,6 +57,19 @@ void buf_printf(struct buf *buf, const char *format, ...)
 	}
 	va_end(args_copy);
 	va_end(args);
+}
+
+/* Appends @value in decimal, several times as fast as buf_printf() would. */
+void buf_add_number(struct buf *buf, u64 value)
+{
+	char digits[sizeof("18446744073709551615")];
+	char *end = digits + sizeof(digits), *at = end;
+
+	do {
+		*--at = (char)('0' + value % 10);
+		value /= 10;
+	} while (value);
+	buf_add(buf, at, end - at);
 }
 
 /* Appends two lower-case digits for each byte. */

@@ -20,6 +20,7 @@ void buf_resize(struct buf *buf, size_t size);
 void buf_add(struct buf *buf, const void *data, size_t size);
 void buf_puts(struct buf *buf, const char *text);
 void buf_printf(struct buf *buf, const char *format, ...) __printf(2, 3);
+void buf_add_number(struct buf *buf, u64 value);
 void buf_add_hex(struct buf *buf, const u8 *bytes, size_t size);
 void buf_add_visible(struct buf *buf, const char *text, size_t size,
 		     const char *allowed_controls);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
-#include "util/buf.h"
 #include "util/json.h"
 
 struct json_object *json_new_object(void)
@@ -104,6 +103,28 @@ static void serialize(struct buf *out, struct json_object *object, int flags)
 
 	buf_add_visible_json(out, check_allocation((void *)json));
 	json_object_put(object);
+}
+
+/* Appends any @size bytes as a JSON string. Most need no escape, and are copied. */
+void json_put_string(struct buf *out, const char *text, size_t size)
+{
+	char *quoted;
+	size_t i;
+
+	for (i = 0; i < size; i++) {
+		if (text[i] < ' ' || text[i] > '~' || text[i] == '"' ||
+		    text[i] == '\\') {
+			serialize(out,
+				  check_allocation(json_object_new_string_len(
+					  text, (int)size)),
+				  JSON_C_TO_STRING_PLAIN);
+			return;
+		}
+	}
+	quoted = buf_reserve(out, size + 2);
+	quoted[0] = quoted[size + 1] = '"';
+	memcpy(quoted + 1, text, size);
+	buf_resize(out, out->size + size + 2);
 }
 
 /* Prints @object to standard output, and frees it. */

@@ -5,7 +5,7 @@
 
 #include <json_object.h>
 
-#include "util/mem.h"
+#include "util/buf.h"
 
 struct json_object *json_new_object(void);
 
@@ -25,6 +25,7 @@ struct json_object *json_append_object(struct json_object *array);
 void json_append_u64(struct json_object *array, u64 value);
 void json_append_text(struct json_object *array, const char *text);
 
+void json_put_string(struct buf *out, const char *text, size_t size);
 void json_print(struct json_object *object);
 void json_print_with_list(struct json_object *object, const char *key,
 			  size_t count,

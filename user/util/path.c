@@ -53,3 +53,11 @@ bool paths_overlap(const char *a_path, const char *b_path)
 	return length && !strncmp(a, b, length) && strchr("/", a[length]) &&
 	       strchr("/", b[length]);
 }
+
+/* Returns the last component of @path, whatever slashes follow. The caller frees it. */
+char *path_last_name(const char *path)
+{
+	char *copy __autofree = xstrdup(path);
+
+	return xstrdup(basename(copy));
+}

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdint.h>
+
 #include "analysis/info/trace_stats.h"
 #include "util/map.h"
 #include "util/sort.h"
@@ -10,8 +12,9 @@
  * @stats: receives the result
  * @trace: the trace that is being read
  * @by_class: the number of events for each class id
- * @tasks: a &struct event_count for each thread, by its id
+ * @tasks: a &struct event_count for each thread, by its machine and id
  * @recent: a cache of entries in @tasks, indexed by the low bits of the tid
+ * @recent_machine: the machine of the entries in @recent
  */
 struct counter {
 	struct trace_stats *stats;
@@ -19,6 +22,7 @@ struct counter {
 	u64 by_class[RINGTAP_EXTENDED_ID];
 	struct map tasks;
 	struct event_count *recent[NR_RECENT_TASKS];
+	const struct trace *recent_machine;
 };
 
 static int by_id(const void *left, const void *right)
@@ -40,14 +44,18 @@ static void count_task(struct counter *counter, const struct event *event)
 	s32 tid = event_tid(event);
 	struct event_count **recent =
 		&counter->recent[(u32)tid % NR_RECENT_TASKS];
+	const uintptr_t key[] = { (uintptr_t)event->machine, tid };
 
+	if (event->machine != counter->recent_machine)
+		memset(counter->recent, 0, sizeof(counter->recent));
+	counter->recent_machine = event->machine;
 	if (!*recent || (*recent)->id != tid)
-		*recent = map_find(&counter->tasks, &tid, sizeof(tid));
+		*recent = map_find(&counter->tasks, key, sizeof(key));
 	if (!*recent) {
 		*recent = xzalloc(sizeof(**recent));
 		(*recent)->id = tid;
 		(*recent)->task_name = event_task_label(event, tid);
-		map_add(&counter->tasks, &tid, sizeof(tid), *recent);
+		map_add(&counter->tasks, key, sizeof(key), *recent);
 	}
 	(*recent)->events++;
 }

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "merge/instances.h"
+#include "util/log.h"
+#include "util/path.h"
+#include "util/sort.h"
+
+static bool share_a_class(const struct part_stream *a,
+			  const struct part_stream *b)
+{
+	const u16 *left, *right;
+
+	vec_for_each(left, &a->class_ids)
+		vec_for_each(right, &b->class_ids)
+			if (*left == *right)
+				return true;
+	return false;
+}
+
+/*
+ * Returns true if both have the same kind of event on one CPU at one time, as two
+ * recordings that ran together do. In one instance, an event could then be there
+ * twice. Two chunks overlap too, but each of their streams is cut at one point.
+ */
+static bool clash(const struct part_instance *a, const struct part_instance *b)
+{
+	const struct part_stream *left, *right;
+
+	if (a->last < b->first || b->last < a->first)
+		return false;
+	vec_for_each(left, &a->streams)
+		vec_for_each(right, &b->streams)
+			if (left->cpu == right->cpu &&
+			    left->first <= right->last &&
+			    right->first <= left->last &&
+			    share_a_class(left, right))
+				return true;
+	return false;
+}
+
+static bool is_apart(const struct merge *merge)
+{
+	return keeps_inputs_apart(merge) && merge->arguments.count > 1;
+}
+
+/* Returns true if @instance can join the merged instance of @other, which comes before it. */
+static bool can_join(const struct merge *merge,
+		     const struct part_instance *instance,
+		     const struct part_instance *other)
+{
+	const struct part_instance *member;
+
+	if (other->machine != instance->machine ||
+	    !streq(other->name, instance->name) ||
+	    (is_apart(merge) &&
+	     other->part->argument != instance->part->argument))
+		return false;
+	for (member = merge->instances.items; member < instance; member++)
+		if (member->merged_instance == other->merged_instance &&
+		    clash(member, instance))
+			return false;
+	return true;
+}
+
+/* Returns @wanted, with a number if it is in use. The caller frees the result. */
+static char *make_name(const struct trace *trace, const char *wanted)
+{
+	const char *stem = trace_instance_name_is_valid(wanted) &&
+					   strlen(wanted) < NAME_MAX - 8 ?
+				   wanted :
+				   "trace";
+	char *name = xstrdup(stem);
+	unsigned int number;
+
+	for (number = 2; trace_has_instance(trace, name); number++) {
+		free(name);
+		name = xasprintf("%s-%u", stem, number);
+	}
+	return name;
+}
+
+/* As in trace-cmd, an instance keeps its name, and a top one is named after its input. */
+static u32 add_instance(struct merge *merge,
+			const struct part_instance *instance,
+			bool is_first_of_argument)
+{
+	struct trace *trace = &merge->input.trace;
+	char *own_name __autofree = path_last_name(instance->part->path);
+	const char *name =
+		is_first_of_argument ?
+			merge->arguments.items[instance->part->argument].name :
+			own_name;
+	struct trace_instance added = {
+		make_name(trace, *instance->name ? instance->name : name),
+		trace->clock,
+		merge->machines.count > 1 ? &instance->machine->trace : NULL
+	};
+
+	vec_push(&trace->instances, added);
+	return trace->instances.count;
+}
+
+static void place(struct merge *merge, struct part_instance *instance)
+{
+	bool has_top = is_apart(merge) || merge->machines.count > 1;
+	bool is_first_of_argument = merge->arguments.count > 1;
+	const struct part_instance *other;
+
+	for (other = instance; other-- != merge->instances.items;) {
+		if (can_join(merge, instance, other)) {
+			instance->merged_instance = other->merged_instance;
+			return;
+		}
+		has_top |= !other->merged_instance;
+		is_first_of_argument &= *other->name ||
+					other->part->argument !=
+						instance->part->argument;
+	}
+	if (has_top || *instance->name)
+		instance->merged_instance = add_instance(merge, instance,
+							 is_first_of_argument);
+}
+
+/* Sets &part_instance.merged_instance, and adds the instances to the merged trace. */
+int merge_choose_instances(struct merge *merge)
+{
+	struct part_instance *instance;
+
+	vec_for_each(instance, &merge->instances) {
+		place(merge, instance);
+		if (merge->input.trace.instances.count > MAX_INSTANCES)
+			return fail(
+				"the merged trace would have more than %u instances",
+				MAX_INSTANCES);
+	}
+	return 0;
+}

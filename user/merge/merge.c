@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+
+#include "format/ctf/reader.h"
+#include "merge/clocks.h"
+#include "merge/instances.h"
+#include "merge/merge.h"
+#include "merge/part.h"
+#include "merge/scan.h"
+#include "merge/streams.h"
+#include "merge/texts.h"
+#include "util/path.h"
+
+static void free_instance(struct part_instance *instance)
+{
+	struct part_stream *stream;
+
+	vec_for_each(stream, &instance->streams)
+		free(stream->class_ids.items);
+	free(instance->streams.items);
+	free(instance->name);
+}
+
+static void close_merge(struct input *input)
+{
+	struct merge *merge = container_of(input, struct merge, input);
+	struct part_instance *instance;
+	struct argument *argument;
+	struct machine **machine;
+	struct part *part;
+
+	merge_free_streams(merge);
+	vec_for_each(instance, &merge->instances)
+		free_instance(instance);
+	vec_for_each(machine, &merge->machines) {
+		trace_free(&(*machine)->trace);
+		free(*machine);
+	}
+	vec_for_each(part, &merge->parts) {
+		part_close(merge, part);
+		free(part->path);
+	}
+	vec_for_each(argument, &merge->arguments)
+		free(argument->name);
+	free(merge->instances.items);
+	free(merge->machines.items);
+	free(merge->parts.items);
+	free(merge->arguments.items);
+	trace_free(&input->trace);
+	free(merge);
+}
+
+static void add_argument(struct merge *merge, const char *text)
+{
+	struct strings paths = {};
+	char **path;
+
+	format_add_traces(&paths, text);
+	vec_for_each(path, &paths)
+		vec_push(&merge->parts,
+			 (struct part){ *path, merge->arguments.count });
+	free(paths.items);
+	vec_push(&merge->arguments, (struct argument){ path_last_name(text) });
+}
+
+static int join_parts(struct merge *merge)
+{
+	if (merge_choose_clock(merge) || merge_describe(merge) ||
+	    merge_choose_instances(merge))
+		return -1;
+	merge_add_streams(merge);
+	snprintf(merge->input.format, sizeof(merge->input.format),
+		 "%zu traces, merged", merge->parts.count);
+	return 0;
+}
+
+/* Opens the traces of @list as one. Returns NULL after a message. */
+struct input *open_traces(const struct trace_list *list,
+			  const struct input_options *options)
+{
+	struct merge *merge = xzalloc(sizeof(*merge));
+	struct input *result = NULL;
+	char **argument;
+	int err = 0;
+
+	*merge = (struct merge){ { .options = *options, .close = close_merge },
+				 list->output };
+	trace_init(&merge->input.trace);
+	merge->input.trace.schema.style = options->style;
+	vec_for_each(argument, &list->arguments)
+		add_argument(merge, *argument);
+	if (merge->parts.count > 1)
+		err = merge_scan(merge);
+	/* If all traces are empty, the first stands for them. */
+	if (!err && !merge->machines.count)
+		result = open_trace(merge->parts.items[0].path, options);
+	else if (!err && !join_parts(merge))
+		return &merge->input;
+	close_merge(&merge->input);
+	return result;
+}
+
+/* Returns true if @list has only ringtap's own CTF, which has a style to keep. */
+bool traces_are_all_ctf(const struct trace_list *list)
+{
+	struct strings paths = {};
+	bool are_ctf = true;
+	char **path;
+
+	vec_for_each(path, &list->arguments)
+		format_add_traces(&paths, *path);
+	vec_for_each(path, &paths)
+		are_ctf &= ctf_is_trace(*path);
+	strings_free(&paths);
+	return are_ctf;
+}
+
+/* Returns the arguments as one text, for messages. The caller frees it. */
+char *trace_list_label(const struct trace_list *list)
+{
+	struct buf label = {};
+	char **argument;
+
+	vec_for_each(argument, &list->arguments)
+		buf_printf(&label, "%s%s", label.data ? " + " : "", *argument);
+	return label.data;
+}
+
+/* Adds the first lines of a report: one for each argument, as in trace-cmd. */
+void print_cpu_counts(const struct input *input, struct buf *out)
+{
+	const struct merge *merge = container_of(input, const struct merge,
+						 input);
+	const struct argument *argument;
+	size_t width = 0;
+
+	if (input->close != close_merge || merge->arguments.count == 1) {
+		buf_printf(out, "cpus=%u\n", input->trace.nr_cpus);
+		return;
+	}
+	vec_for_each(argument, &merge->arguments)
+		width = max_u64(width, strlen(argument->name));
+	vec_for_each(argument, &merge->arguments)
+		buf_printf(out, "%*s: cpus=%u\n", (int)width, argument->name,
+			   argument->nr_cpus);
+}

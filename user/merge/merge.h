@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Opens several stored traces as one input, merged by time.
+ * Documentation/merging.rst has the rules.
+ */
+#ifndef RINGTAP_MERGE_MERGE_H
+#define RINGTAP_MERGE_MERGE_H
+
+#include "format/format.h"
+
+/**
+ * struct trace_list - the traces that a command is to read
+ * @arguments: what the user has named: traces, or folders of traces
+ * @output: The format that they are converted to. It is NULL if they are only
+ *          printed, which has the effect of FORMAT_KEEPS_INPUTS_APART.
+ */
+struct trace_list {
+	struct strings arguments;
+	const struct format *output;
+};
+
+struct input *open_traces(const struct trace_list *list,
+			  const struct input_options *options);
+bool traces_are_all_ctf(const struct trace_list *list);
+char *trace_list_label(const struct trace_list *list);
+void print_cpu_counts(const struct input *input, struct buf *out);
+
+#endif /* RINGTAP_MERGE_MERGE_H */

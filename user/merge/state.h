@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The structures that the files of merge/ share. */
+#ifndef RINGTAP_MERGE_STATE_H
+#define RINGTAP_MERGE_STATE_H
+
+#include "format/format.h"
+
+/* A class of a part, as the merged trace has it. */
+struct merged_class {
+	const struct event_class *class;
+	bool is_alike;
+};
+
+/**
+ * struct part - one of the traces
+ * @path: its path
+ * @argument: the index of the argument that names it or its folder
+ * @input: the trace while it is open, and otherwise NULL
+ * @classes: while it is open, indexed by its own class ids, and filled on demand
+ * @users: the number of its streams that are being read
+ */
+struct part {
+	char *path;
+	size_t argument;
+	struct input *input;
+	struct merged_class *classes;
+	size_t users;
+};
+
+/**
+ * struct machine - one clock in one boot of a machine
+ * @trace: the clock, and the texts of all its parts; it has no classes
+ * @part: its first part, for messages
+ * @trace_id: the id by which a guest's trace.dat refers to it, or 0
+ * @host_id: for a guest whose times are on its host's clock, the host's @trace_id
+ * @earliest: the time of the first event in its earliest part
+ * @latest: the same for its latest part
+ * @is_converted: its timestamps are converted to nanoseconds, and @shift is added
+ * @shift: see @is_converted
+ */
+struct machine {
+	struct trace trace;
+	const struct part *part;
+	u64 trace_id;
+	u64 host_id;
+	u64 earliest;
+	u64 latest;
+	bool is_converted;
+	u64 shift;
+};
+
+/**
+ * struct part_stream - a stream of a part that has an event or a loss
+ * @part: the part
+ * @index: its position in the part's &input.streams
+ * @cpu: its CPU
+ * @size: its size in bytes
+ * @first: the timestamp of its first event, or of its end if it has none
+ * @last: the timestamp of its last event
+ * @class_ids: the merged ids of the classes that have events in it
+ */
+struct part_stream {
+	struct part *part;
+	size_t index;
+	u32 cpu;
+	u64 size;
+	u64 first;
+	u64 last;
+	VEC(u16) class_ids;
+};
+
+/**
+ * struct part_instance - an ftrace instance of a part
+ * @part: the part
+ * @name: the instance's name; empty for the top one
+ * @machine: its machine and clock
+ * @first: the earliest &part_stream.first
+ * @last: the latest &part_stream.last
+ * @streams: at least one
+ * @merged_instance: its instance in the merged trace; see &packet_source.instance
+ */
+struct part_instance {
+	const struct part *part;
+	char *name;
+	struct machine *machine;
+	u64 first;
+	u64 last;
+	VEC(struct part_stream) streams;
+	u32 merged_instance;
+};
+
+/* An argument's last path component, and the most CPUs that one of its parts has. */
+struct argument {
+	char *name;
+	u32 nr_cpus;
+};
+
+/**
+ * struct merge - several traces that are read as one
+ * @input: the merged trace
+ * @output: see &trace_list.output
+ * @arguments: one for each of &trace_list.arguments
+ * @parts: the traces; the array does not move once a part has been opened
+ * @machines: in the order in which they were found
+ * @instances: the instances of all parts
+ * @nr_open: the number of parts that are open
+ */
+struct merge {
+	struct input input;
+	const struct format *output;
+	VEC(struct argument) arguments;
+	VEC(struct part) parts;
+	VEC(struct machine *) machines;
+	VEC(struct part_instance) instances;
+	size_t nr_open;
+};
+
+static inline bool keeps_inputs_apart(const struct merge *merge)
+{
+	return !merge->output ||
+	       merge->output->features & FORMAT_KEEPS_INPUTS_APART;
+}
+
+/* Converts a timestamp of @machine to the clock of the merged trace. */
+static inline u64 merged_ticks(const struct machine *machine, u64 ticks)
+{
+	if (likely(!machine->is_converted))
+		return ticks;
+	return trace_clock_to_ns(&machine->trace.clock, ticks) + machine->shift;
+}
+
+#endif /* RINGTAP_MERGE_STATE_H */
