@@ -1,7 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Tests of usage errors, which ringtap reports before it uses the kernel."""
 
-RINGTAP = "ringtap-sanitized"
+# If a line below becomes valid, it must not go on to trace this machine. So
+# the program cannot see tracefs, and has no right to mount it.
+RINGTAP = ("bwrap --unshare-user --dev-bind / / --tmpfs /sys --tmpfs /run "
+           "ringtap-sanitized")
 
 
 def test_wrong_calls_name_their_cause(t):
@@ -20,8 +23,8 @@ def test_wrong_calls_name_their_cause(t):
             ("record -e x -b 0", "-b"),
             ("record -e x --duration soon", "'soon'"),
             ("record -e x --lane fast", "auto or ring"),
-            ("record -e x --format json", "ctf or dat"),
-            ("record -e x --file-version 7", "version 6"),
+            ("record -e x --format xml", "ctf, dat, perfetto or json"),
+            ("record -e x --file-version 8", "6 or 7"),
             ("record -e x -M 0-3", "hex mask"),
             ("record -e x -P 1,two", "'two'"),
             ("record -e x --context pdi", "'pdi'", "pid_ns"),
@@ -70,7 +73,7 @@ def test_wrong_calls_name_their_cause(t):
             ("snapshot -s -f", "-s saves", "-f drops"),
             ("convert -e '' a b", "-e is empty"),
             ("stream -e x -o out", "no option -o"),
-            ("report a b", "one trace"),
+            ("repair a b", "one trace"),
             ("report --cpu x", "--cpu"),
             ("$'\\e[2J'", r"'\x1b[2J'")):
         t.refuses(f"{RINGTAP} {arguments}", 2, *words)
