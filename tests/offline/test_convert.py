@@ -353,7 +353,7 @@ def test_wrong_calls_change_nothing(t):
             ("in.dat.old in.dat", 2, "would replace the input"),
             ("in.dat x --from soon", 2, "--from takes a time"),
             ("in.dat x --byte-order big", 2, "is for a trace.dat"),
-            ("in.dat x.dat --file-version 7", 2, "only file version 6"),
+            ("in.dat x.dat --file-version 8", 2, "6 or 7"),
             ("in.dat x --from 9 --to 8", 1, "is after --to"),
             ("in.dat x -e tock", 1, "no event that matches 'tock'"),
             ("in.dat x --cpu 3", 1, "has no CPU 3"),

@@ -464,7 +464,7 @@ def test_repair_takes_chunks_and_spares_a_live_one(t):
     t.sh("mkdir all; for n in 1 2 3; do cp -r in.ctf all/chunk-$n; "
          "truncate -s -99 all/chunk-$n/kernel/ring_0; done")
     for command in "info all", "report all", "convert all x.dat":
-        t.refuses(f"{RINGTAP} {command}", 1, "3 traces", "all/chunk-3")
+        t.refuses(f"{RINGTAP} {command}", 1, "all/chunk-1", "ringtap repair")
 
     live = os.open(t / "all/chunk-2/kernel", os.O_RDONLY)
     fcntl.flock(live, fcntl.LOCK_EX)

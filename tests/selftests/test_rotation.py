@@ -27,6 +27,14 @@ def read_all(t, name):
     return events, lost
 
 
+def assert_merges_to(t, name, events, lost):
+    t.here(f"ringtap convert {name} merged.dat")
+    merged = read(t / "merged.dat")
+    assert sorted((e.time, e.cpu, e.name) for e in merged) == sorted(
+        (e.time, e.cpu, e.name) for e in events)
+    assert (merged.lost, merged.gaps) == (lost, 0)
+
+
 def test_by_size_time_and_demand(t):
     for lane in LANES:
         start = f"ringtap start --lane {lane} {NUMBERED} -b 1M"
@@ -49,6 +57,7 @@ def test_by_size_time_and_demand(t):
             assert numbers(events, 0) == jobs_of(20), name
             assert numbers(events, 1) == jobs_of(2500) and not lost, name
             assert t.summary(f"{name}.log").events == len(events)
+            assert_merges_to(t, name, events, lost)
         assert len(read_ctf(t / "time")) == len(events)
         first, *others = chunks_of(t, "demand")
         assert numbers(read(first)) == jobs_of(20) and len(others) == 2
@@ -71,6 +80,7 @@ def test_losses_add_up_and_tasks_keep_names(t):
         summary = parse_summary(done)
         events, lost = read_all(t, lane)
         assert (len(events), lost) == (summary.events, summary.lost_by_cpu)
+        assert_merges_to(t, lane, events, lost)
         status = recordings(t, "status.json")["default"]
         assert (status["events"], status["lost"], status["chunks"]) == (
             summary.events, summary.lost, 3)

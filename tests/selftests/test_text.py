@@ -3,6 +3,7 @@
 
 import re
 
+from jsonl import assert_same_as_dat, parse, read_jsonl
 from kernels import long_form, with_symbols
 from readers import load_run, report
 
@@ -75,6 +76,29 @@ def test_stream_prints_while_it_runs(t):
                 touch seen' >live
             rm seen""")
         assert len((t / "live").read_text().splitlines()) == 4
+
+
+@with_symbols
+def test_json_lines_from_each_command(t):
+    work = "bash -c 'job numbered 3; load pingpong 5'"
+    t.sh(f"""ringtap start -b 1M {EVENTS}; {work}; ringtap stop
+             ringtap snapshot -o snapshot.jsonl; ringtap extract -o out.dat
+             ringtap record -e sized -R stacktrace -o out.jsonl \\
+                 bash -c 'job sized 1'
+             ringtap stream --json --context pid -e sched_switch -p function \\
+                 -l vfs_read {work} >live""")
+    assert_same_as_dat(read_jsonl(t / "snapshot.jsonl"), t / "out.dat")
+    stacks = [line["symbols"]["caller"] for line in read_jsonl(t / "out.jsonl")
+              if line["event"] == "ftrace:kernel_stack"]
+    assert stacks and all("vfs_write" in stack for stack in stacks), stacks
+
+    live = parse((t / "live").read_text())
+    assert [line["time_ns"] for line in live] == sorted(
+        line["time_ns"] for line in live)
+    assert {line["symbols"]["ip"] for line in live
+            if line["event"] == "ftrace:function"} == {"vfs_read"}
+    assert sum(line["context"]["pid"] == line["fields"]["prev_pid"] > 0
+               for line in live if "prev_pid" in line["fields"]) >= 10
 
 
 def test_pipe_to_head_ends_quietly(t):

@@ -172,8 +172,10 @@ static int run_with(struct convert_options *options)
 	int status = EXIT_FAILURE;
 
 	if (destination_choose(&dest, options->out, options->format,
-			       &options->write))
+			       &options->write)) {
+		destination_close(&dest);
 		return EXIT_USAGE;
+	}
 	options->in.output = dest.format;
 	interrupt_catch();
 	if (check_output(options, &dest))

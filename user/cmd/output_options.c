@@ -255,7 +255,7 @@ int output_options_check(const struct record_options *options,
 	if ((rotates || options->keep_count) &&
 	    (!is_on_disk || format != ctf_format))
 		return fail(
-			"chunks need a CTF directory for an output; `ringtap convert` can convert each chunk to a trace.dat");
+			"chunks need a CTF directory for an output; `ringtap convert` can convert the chunks afterwards");
 	if (options->max_cpu_size && !is_on_disk)
 		return fail(
 			"-m cannot remove events that were already sent to %s",

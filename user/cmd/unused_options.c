@@ -10,18 +10,28 @@ void warn_of_unused_for_format(const struct format *format, bool is_flight)
 {
 	char *reason __autofree = NULL;
 
-	if (format && format != ctf_format) {
-		reason = xasprintf("on %s; it is for CTF", format->title);
+	if (!format) {
 		warn_if_given(
-			"--names --symbols --packetize-metadata --index --ctf-version",
-			reason);
+			"--file-version --all-symbols",
+			"on a flight recorder; give it to `ringtap snapshot` or `ringtap extract`");
 		return;
 	}
-	warn_if_given(
-		is_flight ? "--file-version" : "--temp --file-version",
-		format ?
-			"on CTF; for a trace.dat, name the output *.dat or give --format dat" :
-			"on a flight recorder; give it to `ringtap snapshot` or `ringtap extract`");
+	if (format != format_by_name("dat")) {
+		reason = xasprintf(
+			"on %s; for a trace.dat, name the output *.dat or give --format dat",
+			format->title);
+		warn_if_given("--file-version --all-symbols", reason);
+	}
+	if (format != ctf_format) {
+		char *for_ctf __autofree = xasprintf("on %s; it is for CTF",
+						     format->title);
+
+		warn_if_given(
+			"--names --symbols --packetize-metadata --index --ctf-version",
+			for_ctf);
+	} else if (!is_flight) {
+		warn_if_given("--temp", reason);
+	}
 }
 
 static void warn_of_unused_for_tracer(const struct ftrace_config *config)

@@ -111,7 +111,8 @@ static const struct format *find_suffix(const char *text, size_t length)
 
 /*
  * The last suffix in the name that belongs to a file format decides, so that
- * trace.dat.1 is a trace.dat. A name with no such suffix is CTF.
+ * trace.dat.1 is a trace.dat. A name with no such suffix is CTF, and so is one that
+ * ends in .ctf. For scripts of the first release, trace.dat.ctf is an exception.
  */
 const struct format *format_by_suffix(const char *file_name)
 {
@@ -120,6 +121,9 @@ const struct format *format_by_suffix(const char *file_name)
 
 	for (dot = strchr(file_name, '.'); dot; dot = strchr(dot + 1, '.'))
 		found = find_suffix(dot, 1 + strcspn(dot + 1, ".")) ?: found;
+	if (found != ctf_format && found != format_by_name("dat") &&
+	    streq(strrchr(file_name, '.'), ctf_format->suffixes[0]))
+		return ctf_format;
 	return found;
 }
 

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "output/destination.h"
+#include "output/name_check.h"
 #include "output/path_kind.h"
 #include "transport/ctf_files.h"
 #include "transport/relayd/url.h"
@@ -53,7 +54,7 @@ int default_output_format(const struct format **format)
 
 /*
  * Initializes @dest. @path and @format may be NULL, which selects a default.
- * Failure is a usage error.
+ * Failure is a usage error. Call destination_close() in either case.
  */
 int destination_choose(struct destination *dest, const char *path,
 		       const struct format *format,
@@ -85,6 +86,8 @@ int destination_choose(struct destination *dest, const char *path,
 		length--;
 	dest->path = xstrndup(path, length);
 	dest->format = format ?: format_by_suffix(basename(dest->path));
+	if (!format)
+		warn_of_misleading_name(dest->path, dest->format);
 	return dest->format->check(options);
 }
 
