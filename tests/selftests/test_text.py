@@ -3,6 +3,7 @@
 
 import re
 
+from guest import TOP
 from jsonl import assert_same_as_dat, parse, read_jsonl
 from kernels import long_form, with_symbols
 from readers import load_run, report
@@ -99,6 +100,20 @@ def test_json_lines_from_each_command(t):
             if line["event"] == "ftrace:function"} == {"vfs_read"}
     assert sum(line["context"]["pid"] == line["fields"]["prev_pid"] > 0
                for line in live if "prev_pid" in line["fields"]) >= 10
+
+
+def test_a_build_without_the_optional_libraries_records(t):
+    minimal = TOP / "build/ringtap-minimal"
+    t.record("-e sized -O userstacktrace -o out.dat bash -c 'job sized 1'",
+             program=minimal)
+    text = "\n".join(report(t / "out.dat"))
+    assert "sized:" in text and "user_stack:" in text
+    for options, status, library in (
+            ("-e sized -o out.pftrace", 2, "protobuf-c"),
+            ("-e sized --user-stacks", 2, "libdw"),
+            ("--uprobe 'p:x /bin/bash:main'", 1, "libdw")):
+        t.refuses(f"{minimal} record {options} true", status,
+                  f"built without {library}")
 
 
 def test_pipe_to_head_ends_quietly(t):

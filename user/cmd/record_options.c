@@ -6,6 +6,7 @@
 #include "cmd/values.h"
 #include "ftrace/functions.h"
 #include "ftrace/tracer.h"
+#include "model/elf_file.h"
 #include "schema/context.h"
 #include "util/log.h"
 #include "util/units.h"
@@ -454,6 +455,11 @@ static int check_user_stacks(const struct record_options *options)
 {
 	const struct ftrace_config *config = &options->ftrace;
 
+	/* Without the programs' build ids, no frame could ever be named. */
+	if (elf_file_check_build())
+		return fail(
+			"--user-stacks cannot work: %s; -O userstacktrace records the bare addresses",
+			elf_file_check_build());
 	/* A snapshot trigger adds events of its own later. */
 	if (!config->requests.count && !has_snapshot_trigger(options) &&
 	    (config->tracer || !config->instance))

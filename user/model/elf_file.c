@@ -18,6 +18,11 @@ struct segments {
 	size_t count;
 };
 
+const char *elf_file_check_build(void)
+{
+	return NULL;
+}
+
 /*
  * Opens @path, which may come from an untrusted trace. Opening a device can have
  * side effects, so the type is checked first. A file of /proc or tracefs can

@@ -31,6 +31,8 @@ struct elf_functions {
 	size_t count;
 };
 
+/* Fails in a build without libdw, as all the functions below then do. */
+const char *elf_file_check_build(void);
 const char *elf_file_open(const char *path, int *fd);
 const char *elf_file_read_build_id(int fd, struct buf *hex);
 const char *elf_file_read_functions(int fd, struct elf_functions *functions);

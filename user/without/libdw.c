@@ -4,6 +4,11 @@
 
 #define MISSING "this ringtap was built without libdw, which reads programs"
 
+const char *elf_file_check_build(void)
+{
+	return MISSING;
+}
+
 const char *elf_file_open(const char *path, int *fd)
 {
 	*fd = -1;
