@@ -15,6 +15,7 @@ from guest import TOP
 
 EVENTS = 5_000_000
 RUNS = 3
+CHUNKS = 6
 PAGE = 4096
 RINGTAP = TOP / "ringtap"
 
@@ -76,41 +77,75 @@ def remove(path: Path) -> None:
     path.unlink(missing_ok=True)
 
 
-def conversion(source: Path, out: Path, events: int,
+def count_events(out: Path, messages: Path) -> int:
+    """Counts an output's events. For Perfetto, only the summary has them."""
+    if out.suffix == ".jsonl":
+        return int(output_of(f"wc -l <{out}"))
+    if out.suffix == ".pftrace":
+        return int(re.findall(r"wrote (\d+)", messages.read_text())[0])
+    return info(out, "events")
+
+
+def conversion(source: object, out: Path, events: int,
                runs: int) -> tuple[float, float]:
-    costs = []
+    """`source` has the inputs, and may have options."""
+    messages, costs = out.with_name("messages"), []
     for _ in range(runs):
         remove(out)
-        costs.append(cost(RINGTAP, "convert -q", source, out))
-    if info(out, "events") != events:
+        costs.append(cost(RINGTAP, "convert -o", out, source, "2>", messages))
+    if count_events(out, messages) != events:
         raise RuntimeError(f"{out} does not have {events} events")
     return min(costs)
 
 
+def split(dat: Path, chunks: Path, count: int) -> None:
+    """Cuts a trace into a folder of chunks of equal duration."""
+    first, step = info(dat, "first"), info(dat, "duration") // count + 1
+    remove(chunks)
+    chunks.mkdir()
+    for n in range(count):
+        begin = first + n * step
+        output_of(f"{RINGTAP} convert -q --from {begin}ns "
+                  f"--to {begin + step - 1}ns {dat} {chunks}/chunk-{n}")
+
+
 def convert(folder: Path) -> list[Row]:
-    ctf, back, seven = (folder / name
-                        for name in ("out.ctf", "back.dat", "seven.dat"))
+    ctf, seven, chunks = folder / "in.ctf", folder / "7.dat", folder / "chunks"
     dat, events = make_input(folder, EVENTS)
     # Use a user namespace, because as real root, `trace-cmd convert` would
     # mount the host's tracefs.
     output_of(f"unshare -r trace-cmd convert -i {dat} -o {seven} "
               "--file-version 7 --compression zstd")
+    split(dat, chunks, CHUNKS)
     peer = min(cost("trace-cmd report -i", dat)[0] for _ in range(RUNS))
-    ways = {"dat to CTF": (dat, ctf), "CTF to dat": (ctf, back)}
-    short = {title: conversion(*paths, events, RUNS) for title, paths in
-             {"zstd dat to CTF": (seven, ctf), **ways}.items()}
+    # Each way has its source, its output, and the most CPU time that it may
+    # take, as a share of the peer's.
+    ways = {"dat to CTF": (dat, ctf.name, 0.1),
+            "CTF to dat": (ctf, "out.dat", 0.1),
+            "dat to zstd dat": (f"--compression zstd {dat}", "out.dat", 0.5),
+            "dat to zlib dat": (f"--compression zlib {dat}", "out.dat", 0.5),
+            "dat to CTF 2": (f"--ctf-version 2 {dat}", "out.ctf", 0.5),
+            "dat to zstd CTF": (f"--compression zstd {dat}", "out.ctf", 0.5),
+            "dat to Perfetto": (dat, "out.pftrace", 0.5),
+            "dat to JSON": (dat, "out.jsonl", 1.0),
+            "chunks to dat": (chunks, "out.dat", 0.5)}
 
     rows = [Row("Events", {}, {"ringtap": events, "trace-cmd": events})]
-    rows += [Row(f"CPU time, {title} (s)", {"trace-cmd": 0.1},
-                 {"ringtap": seconds, "trace-cmd": peer}, digits=2)
-             for title, (seconds, _) in short.items()]
+    peaks = {}
+    for title, (source, out, share) in {
+            "zstd dat to CTF": (seven, "out.ctf", 0.1), **ways}.items():
+        seconds, peaks[title] = conversion(source, folder / out, events, RUNS)
+        rows.append(Row(f"CPU time, {title} (s)", {"trace-cmd": share},
+                        {"ringtap": seconds, "trace-cmd": peer}, digits=2))
+
     events = make_input(folder, 10 * EVENTS)[1]
-    for title, paths in ways.items():
-        mib = short[title][1]
-        rows += [Row(f"Peak memory, {title} (MiB)", {}, {"ringtap": mib},
-                     digits=1),
-                 Row("  at ten times the size", {},
-                     {"ringtap": conversion(*paths, events, 1)[1]},
-                     limit=round(mib + 2, 1), digits=1)]
-        remove(paths[0])
+    split(dat, chunks, 10 * CHUNKS)
+    for title, (source, out, _) in ways.items():
+        mib = conversion(source, folder / out, events, 1)[1]
+        rows += [Row(f"Peak memory, {title} (MiB)", {},
+                     {"ringtap": peaks[title]}, digits=1),
+                 Row("  at ten times the size", {}, {"ringtap": mib},
+                     limit=round(peaks[title] + 2, 1), digits=1)]
+        if out != ctf.name:
+            remove(folder / out)
     return rows

@@ -16,7 +16,7 @@ def test_it_needs_none_of_them(t):
     plan = t.sh(f"make -n -B -C {TOP} ringtap "
                 "WITHOUT='babeltrace2 libdw libprotobuf-c'").out
     assert "user/without/libdw.c" in plan
-    for word in "protoc", "-lbabeltrace2", "-ldw", "elf_file.c", "-lprotobuf":
+    for word in "protoc-c", "-lbabeltrace", "-ldw", "elf_file.c", "-lprotobuf":
         assert word not in plan
 
 
