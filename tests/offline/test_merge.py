@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Tests several inputs, with `trace-cmd report -i -i` and babeltrace2."""
 
+import json
 import re
 
 import datfile
@@ -197,3 +198,19 @@ def test_empty_and_damaged_inputs(t):
     assert message.count("warning") == 1 and alone["events"] >= 100
     assert (info(t, "out")["events"], info(t, "out")["gaps"]) == (
         200 + alone["events"], 1)
+
+
+def test_analyze_merges_traces_that_cover_the_same_time(t):
+    unpack(t)
+
+    def answer(traces):
+        return json.loads(t.sh(f"{RINGTAP} analyze latency --json {traces}"
+                               ).out.replace(traces, "TRACE"))
+
+    whole = answer("v6.dat")
+    assert any(cause["kind"] == "irq" for task in whole["tasks"]
+               for cause in task["worst"]["causes"])
+    for one, other in ("--cpu 0", "--cpu 1"), ("-e irq", "-v -e irq"):
+        t.sh(f"ringtap convert {one} v6.dat a.dat; "
+             f"ringtap convert {other} v6.dat b.ctf")
+        assert answer("a.dat b.ctf") == whole

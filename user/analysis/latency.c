@@ -12,6 +12,7 @@
 /**
  * struct moment - where to look for a wait
  * @path: the trace, or NULL if it is not kept
+ * @merged_paths: see &query.merged_paths
  * @begin: the time of the wake-up
  * @waker_cpu: the CPU of that event
  * @first_cpu: the CPU that the task was queued on
@@ -19,6 +20,7 @@
  */
 struct moment {
 	const char *path;
+	const struct strings *merged_paths;
 	u64 begin;
 	u32 waker_cpu;
 	u32 first_cpu;
@@ -252,6 +254,7 @@ static void keep_worst(struct latency *latency, struct waiting_task *waiter,
 	row->worst.cpu = cpu;
 	row->worst.path = scan->query->is_temporary ? NULL :
 						      scan->current->path;
+	row->worst.merged_paths = scan->query->merged_paths;
 }
 
 static void add_cut(struct latency *latency, const struct waiting_task *waiter)
@@ -454,6 +457,7 @@ static char *report_line(const struct latency_row *row)
 	const struct moment *worst = &row->worst;
 	u64 end = worst->begin + row->row.durations.max;
 	struct buf line = {};
+	size_t i;
 
 	buf_printf(&line, "ringtap report -t --cpu %u", worst->cpu);
 	if (worst->first_cpu != worst->cpu)
@@ -464,7 +468,10 @@ static char *report_line(const struct latency_row *row)
 	buf_printf(&line, " --from %llu.%09llu --to %llu.%09llu",
 		   worst->begin / NS_PER_S, worst->begin % NS_PER_S,
 		   end / NS_PER_S, end % NS_PER_S);
-	buf_add_shell_path(&line, worst->path);
+	if (!worst->merged_paths)
+		buf_add_shell_path(&line, worst->path);
+	for (i = 0; worst->merged_paths && i < worst->merged_paths->count; i++)
+		buf_add_shell_path(&line, worst->merged_paths->items[i]);
 	return line.data;
 }
 

@@ -10,6 +10,7 @@
 #include "cmd/values.h"
 #include "format/format.h"
 #include "output/destination.h"
+#include "merge/merge.h"
 #include "util/log.h"
 
 /* The options that are of use only with a recording. */
@@ -86,6 +87,9 @@ struct analyze_options {
 	struct live_options live;
 };
 
+/* The traces as the user has named them. */
+static struct trace_list named_traces;
+
 static void print_questions(void)
 {
 	const struct question *const *question;
@@ -93,6 +97,12 @@ static void print_questions(void)
 	puts("\nQuestions:");
 	for (question = questions; *question; question++)
 		printf("  %-10s %s\n", (*question)->name, (*question)->summary);
+}
+
+static void add_trace(struct query *query, const char *text)
+{
+	strings_add(&named_traces.arguments, text);
+	format_add_traces(&query->paths, text);
 }
 
 static int take_form(struct query *query, enum answer_form form)
@@ -156,7 +166,7 @@ static int take_option(void *context, int id, char *text)
 		log_set_quiet(true);
 		return 0;
 	case 'i':
-		format_add_traces(&query->paths, text);
+		add_trace(query, text);
 		return 0;
 	case OPT_ARCH:
 		query->architecture = text;
@@ -313,7 +323,7 @@ static int read_arguments(int argc, char **argv,
 	if (find_question(options, at < end ? argv[at] : NULL))
 		return -1;
 	while (++at < end)
-		format_add_traces(&options->query.paths, argv[at]);
+		add_trace(&options->query, argv[at]);
 	if (!options->query.top && options->query.form == FORM_TEXT)
 		options->query.top = DEFAULT_TOP;
 	return check_options(options);
@@ -326,6 +336,30 @@ static void forget_functions(struct query *query)
 	strings_free(&query->graph_functions);
 }
 
+static struct input *open_merged(const char *label,
+				 const struct input_options *options)
+{
+	return open_traces(&named_traces, options);
+}
+
+/* Traces are read one after the other, unless they cover the same time. */
+static int ask_stored(const struct question *question, struct query *query)
+{
+	int ret;
+
+	named_traces.output = ctf_format;
+	ret = named_traces.arguments.count > 1 ?
+		      traces_complement_each_other(&named_traces,
+						   query->salvage) :
+		      0;
+	if (ret <= 0)
+		return ret ?: question_ask(question, query, open_trace);
+	strings_free(&query->paths);
+	vec_push(&query->paths, trace_list_label(&named_traces));
+	query->merged_paths = &named_traces.arguments;
+	return question_ask(question, query, open_merged);
+}
+
 static int run(const struct command *command, int argc, char **argv)
 {
 	struct analyze_options options = { .query.tasks = &options.tasks };
@@ -335,15 +369,15 @@ static int run(const struct command *command, int argc, char **argv)
 	if (status) {
 		status = status_of_bad_options(status);
 	} else if (query->paths.count) {
-		status = question_ask(options.question, query, open_trace) ?
-				 EXIT_FAILURE :
-				 EXIT_SUCCESS;
+		status = ask_stored(options.question, query) ? EXIT_FAILURE :
+							       EXIT_SUCCESS;
 	} else {
 		/* The kernel selects the functions, and knows more kinds of pattern. */
 		forget_functions(query);
 		status = analyze_live(options.question, query, &options.live);
 	}
 	forget_functions(query);
+	strings_free(&named_traces.arguments);
 	strings_free(&query->paths);
 	task_choice_free(&options.tasks);
 	strings_free(&options.live.passed_on);

@@ -2,18 +2,23 @@
 #include "merge/instances.h"
 #include "util/log.h"
 #include "util/path.h"
-#include "util/sort.h"
 
-static bool share_a_class(const struct part_stream *a,
-			  const struct part_stream *b)
+static size_t count_shared_classes(const struct part_stream *a,
+				   const struct part_stream *b)
 {
 	const u16 *left, *right;
+	size_t count = 0;
 
 	vec_for_each(left, &a->class_ids)
 		vec_for_each(right, &b->class_ids)
-			if (*left == *right)
-				return true;
-	return false;
+			count += a->cpu == b->cpu && *left == *right;
+	return count;
+}
+
+static bool overlap(const struct part_instance *a,
+		    const struct part_instance *b)
+{
+	return a->first <= b->last && b->first <= a->last;
 }
 
 /*
@@ -25,14 +30,49 @@ static bool clash(const struct part_instance *a, const struct part_instance *b)
 {
 	const struct part_stream *left, *right;
 
-	if (a->last < b->first || b->last < a->first)
+	if (!overlap(a, b))
 		return false;
 	vec_for_each(left, &a->streams)
 		vec_for_each(right, &b->streams)
-			if (left->cpu == right->cpu &&
-			    left->first <= right->last &&
+			if (left->first <= right->last &&
 			    right->first <= left->last &&
-			    share_a_class(left, right))
+			    count_shared_classes(left, right))
+				return true;
+	return false;
+}
+
+static size_t count_classes(const struct part_instance *instance)
+{
+	const struct part_stream *stream;
+	size_t count = 0;
+
+	vec_for_each(stream, &instance->streams)
+		count += stream->class_ids.count;
+	return count;
+}
+
+/* Any two recordings may share a few kinds of event, such as markers. */
+static bool have_other_events(const struct part_instance *a,
+			      const struct part_instance *b)
+{
+	const struct part_stream *left, *right;
+	size_t shared = 0;
+
+	vec_for_each(left, &a->streams)
+		vec_for_each(right, &b->streams)
+			shared += count_shared_classes(left, right);
+	return 2 * shared <= min_u64(count_classes(a), count_classes(b));
+}
+
+/* See traces_complement_each_other(). */
+bool merge_has_complementary_parts(const struct merge *merge)
+{
+	const struct part_instance *a, *b;
+
+	vec_for_each(a, &merge->instances)
+		for (b = merge->instances.items; b < a; b++)
+			if (a->part != b->part && overlap(a, b) &&
+			    have_other_events(a, b))
 				return true;
 	return false;
 }

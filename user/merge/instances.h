@@ -6,5 +6,6 @@
 #include "merge/state.h"
 
 int merge_choose_instances(struct merge *merge);
+bool merge_has_complementary_parts(const struct merge *merge);
 
 #endif /* RINGTAP_MERGE_INSTANCES_H */

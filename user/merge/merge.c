@@ -74,14 +74,11 @@ static int join_parts(struct merge *merge)
 	return 0;
 }
 
-/* Opens the traces of @list as one. Returns NULL after a message. */
-struct input *open_traces(const struct trace_list *list,
-			  const struct input_options *options)
+static struct merge *new_merge(const struct trace_list *list,
+			       const struct input_options *options)
 {
 	struct merge *merge = xzalloc(sizeof(*merge));
-	struct input *result = NULL;
 	char **argument;
-	int err = 0;
 
 	*merge = (struct merge){ { .options = *options, .close = close_merge },
 				 list->output };
@@ -89,8 +86,17 @@ struct input *open_traces(const struct trace_list *list,
 	merge->input.trace.schema.style = options->style;
 	vec_for_each(argument, &list->arguments)
 		add_argument(merge, *argument);
-	if (merge->parts.count > 1)
-		err = merge_scan(merge);
+	return merge;
+}
+
+/* Opens the traces of @list as one. Returns NULL after a message. */
+struct input *open_traces(const struct trace_list *list,
+			  const struct input_options *options)
+{
+	struct merge *merge = new_merge(list, options);
+	int err = merge->parts.count > 1 ? merge_scan(merge) : 0;
+	struct input *result = NULL;
+
 	/* If all traces are empty, the first stands for them. */
 	if (!err && !merge->machines.count)
 		result = open_trace(merge->parts.items[0].path, options);
@@ -98,6 +104,25 @@ struct input *open_traces(const struct trace_list *list,
 		return &merge->input;
 	close_merge(&merge->input);
 	return result;
+}
+
+/*
+ * Tells whether some traces of one boot cover the same time with different events,
+ * as those of the kernel and of a program do. Chunks and snapshots do not. Returns
+ * 1 or 0, or -1 after a message.
+ */
+int traces_complement_each_other(const struct trace_list *list, bool salvage)
+{
+	const struct input_options options = { .salvage = salvage,
+					       .is_silent = true,
+					       .work = "reading" };
+	struct merge *merge = new_merge(list, &options);
+	int ret = merge_scan(merge) ?:
+				      merge->machines.count == 1 &&
+				  merge_has_complementary_parts(merge);
+
+	close_merge(&merge->input);
+	return ret;
 }
 
 /* Returns true if @list has only ringtap's own CTF, which has a style to keep. */

@@ -21,6 +21,7 @@ struct trace_list {
 
 struct input *open_traces(const struct trace_list *list,
 			  const struct input_options *options);
+int traces_complement_each_other(const struct trace_list *list, bool salvage);
 bool traces_are_all_ctf(const struct trace_list *list);
 char *trace_list_label(const struct trace_list *list);
 void print_cpu_counts(const struct input *input, struct buf *out);

@@ -15,6 +15,7 @@ enum answer_form {
 /**
  * struct query - what the user asked for
  * @paths: the traces
+ * @merged_paths: if @paths is only a name for several merged traces, their paths
  * @is_live: the trace was recorded for this question, so it lacks no events
  * @is_temporary: the trace is removed after the answer
  * @salvage: skip damaged parts of the traces
@@ -32,6 +33,7 @@ enum answer_form {
  */
 struct query {
 	struct strings paths;
+	const struct strings *merged_paths;
 	bool is_live;
 	bool is_temporary;
 	bool salvage;
