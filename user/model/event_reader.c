@@ -489,6 +489,25 @@ struct field_key event_reader_key(struct event_reader *reader,
 }
 
 /*
+ * Returns true if @instance has events on @cpu, which may be ANY_CPU, from the
+ * last item on. Take or peek at an item before calling this.
+ */
+bool event_reader_has_more(const struct event_reader *reader, u32 instance,
+			   u32 cpu)
+{
+	size_t i;
+
+	for (i = 0; i < reader->heap_size; i++) {
+		const struct event *event = &reader->heap[i]->event;
+
+		if (event->instance == instance &&
+		    (cpu == ANY_CPU || event->cpu == cpu))
+			return true;
+	}
+	return false;
+}
+
+/*
  * Returns the timestamp at which the last stream ends. Read all items before
  * calling this.
  */
