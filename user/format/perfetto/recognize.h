@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* The first packet has this as the name of the program that wrote the file. */
+#define PERFETTO_WRITER "ringtap"
+
 bool perfetto_recognize(const char *path);
 
 #endif /* RINGTAP_FORMAT_PERFETTO_RECOGNIZE_H */

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Perfetto has one set of tracks for a machine. If two instances drew the same
+ * kind of event on them, their slices would end or enclose each other's. So one
+ * instance owns the tracks, until it has no more events. Then the next one can go
+ * on, as the chunks of a rotation do.
+ */
+#ifndef RINGTAP_FORMAT_PERFETTO_OWNERS_H
+#define RINGTAP_FORMAT_PERFETTO_OWNERS_H
+
+#include "model/event_reader.h"
+
+/**
+ * struct owners - the owners of one kind of track; zero the struct at first
+ * @by_cpu: for each CPU, the instance that draws there
+ * @is_refused: for each instance, whether an event of it was not drawn
+ */
+struct owners {
+	u32 *by_cpu;
+	bool *is_refused;
+};
+
+bool owners_allow(struct owners *owners, const struct event_reader *reader,
+		  const struct event *event);
+void owners_free(struct owners *owners);
+
+#endif /* RINGTAP_FORMAT_PERFETTO_OWNERS_H */
