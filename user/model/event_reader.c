@@ -488,22 +488,14 @@ struct field_key event_reader_key(struct event_reader *reader,
 						     field) };
 }
 
-/*
- * Returns true if @instance has events on @cpu, which may be ANY_CPU, from the
- * last item on. Take or peek at an item before calling this.
- */
-bool event_reader_has_more(const struct event_reader *reader, u32 instance,
-			   u32 cpu)
+/* Returns true if @instance has events from the last item that was returned on. */
+bool event_reader_has_more(const struct event_reader *reader, u32 instance)
 {
 	size_t i;
 
-	for (i = 0; i < reader->heap_size; i++) {
-		const struct event *event = &reader->heap[i]->event;
-
-		if (event->instance == instance &&
-		    (cpu == ANY_CPU || event->cpu == cpu))
+	for (i = 0; i < reader->heap_size; i++)
+		if (reader->heap[i]->event.instance == instance)
 			return true;
-	}
 	return false;
 }
 

@@ -26,8 +26,6 @@
 #include "model/field_cache.h"
 #include "model/input.h"
 
-#define ANY_CPU (~0u)
-
 struct event_stream;
 struct trace_lookup;
 
@@ -93,8 +91,7 @@ struct field_key event_reader_key(struct event_reader *reader,
 const struct event *event_reader_next(struct event_reader *reader);
 const struct event *event_reader_peek(struct event_reader *reader);
 void event_reader_take_record(struct event_reader *reader, struct buf *record);
-bool event_reader_has_more(const struct event_reader *reader, u32 instance,
-			   u32 cpu);
+bool event_reader_has_more(const struct event_reader *reader, u32 instance);
 u64 event_reader_end_ticks(const struct event_reader *reader);
 void event_reader_span(const struct event_reader *reader, u64 *first,
 		       u64 *last);
