@@ -15,19 +15,45 @@ const struct field_access *event_look_up(const struct event *event,
 	return &event->fields->items[key.index];
 }
 
-u64 event_read_number(const struct event *event, const struct field *field)
+/* Finds the bytes of any field. Returns their number, or 0 if the record has none. */
+size_t event_field_data(const struct event *event, const struct field *field,
+			const char **data)
+{
+	const struct buf *record = &event->record;
+	size_t start = field->op.offset, end = start + field->width;
+
+	*data = record->data;
+	if (field->form == FIELD_INTEGER ?
+		    end > record->size :
+		    !field_locate(field, record->data, record->size, &start,
+				  &end))
+		return 0;
+	*data += start;
+	return end - start;
+}
+
+/* Returns the integer, or the element, at @data. If it is signed, cast it to s64. */
+u64 field_load(const struct field *field, const char *data)
 {
 	u8 bytes[sizeof(u64)];
 	u64 value;
 
-	if (!field || field->form != FIELD_INTEGER ||
-	    field->op.offset + field->width > event->record.size)
-		return 0;
-	memcpy(bytes, event->record.data + field->op.offset, field->width);
-	if (field_is_swapped(field))
-		swap_bytes(bytes, field->width);
-	value = load_number(bytes, field->width);
+	if (unlikely(field_is_swapped(field))) {
+		swap_bytes(memcpy(bytes, data, field->width), field->width);
+		data = (const char *)bytes;
+	}
+	value = load_number(data, field->width);
 	return field->is_signed ? (u64)sign_extend(value, field->width) : value;
+}
+
+u64 event_read_number(const struct event *event, const struct field *field)
+{
+	const char *data;
+
+	if (!field || field->form != FIELD_INTEGER ||
+	    !event_field_data(event, field, &data))
+		return 0;
+	return field_load(field, data);
 }
 
 const char *event_read_characters(const struct event *event,

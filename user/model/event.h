@@ -143,6 +143,9 @@ static __always_inline const char *event_characters(const struct event *event,
 	return event->record.data + access->comm_end - RINGTAP_COMM_SIZE;
 }
 
+size_t event_field_data(const struct event *event, const struct field *field,
+			const char **data);
+u64 field_load(const struct field *field, const char *data);
 const char *event_task_name(const struct event *event, s32 tid);
 const char *event_task_label(const struct event *event, s32 tid);
 u64 event_address(const struct event *event, struct field_key key);

@@ -75,45 +75,21 @@ static void take_key(const char **keys, struct buf *out)
 static void add_element(struct buf *out, const struct field *field,
 			const char *data)
 {
-	u8 bytes[sizeof(u64)];
-	u64 value;
+	u64 value = field_load(field, data);
 
-	if (unlikely(field_is_swapped(field))) {
-		swap_bytes(memcpy(bytes, data, field->width), field->width);
-		data = (const char *)bytes;
-	}
-	value = load_number(data, field->width);
-	if (field->is_signed && sign_extend(value, field->width) < 0) {
+	if (field->is_signed && (s64)value < 0) {
 		add_literal(out, "-");
-		value = -(u64)sign_extend(value, field->width);
+		value = -value;
 	}
 	buf_add_number(out, value);
-}
-
-/* Sets the offsets of the field's data. They are equal if the record has none. */
-static void locate(const struct event *event, const struct field *field,
-		   size_t *start, size_t *end)
-{
-	const struct buf *record = &event->record;
-
-	if (field->form == FIELD_INTEGER) {
-		*start = field->op.offset;
-		*end = *start + field->width;
-	} else if (!field_locate(field, record->data, record->size, start,
-				 end)) {
-		*end = record->size + 1;
-	}
-	if (*end > record->size)
-		*start = *end = 0;
 }
 
 static void add_value(struct buf *out, const struct event *event,
 		      const struct field *field)
 {
-	const char *data = event->record.data;
-	size_t at, end;
+	const char *data;
+	size_t at = 0, end = event_field_data(event, field, &data);
 
-	locate(event, field, &at, &end);
 	if (field->form == FIELD_STRING) {
 		json_put_string(out, data + at, strnlen(data + at, end - at));
 	} else if (field->is_characters) {
@@ -191,10 +167,9 @@ static void add_names(struct machine_symbols *symbols,
 		      const struct event *event, const struct field *field,
 		      struct buf *out)
 {
-	const char *data = event->record.data;
-	size_t start, at, end;
+	const char *data;
+	size_t at, end = event_field_data(event, field, &data);
 
-	locate(event, field, &start, &end);
 	add_key(out, field->name);
 	if (field->form == FIELD_INTEGER) {
 		add_string(out,
@@ -203,12 +178,12 @@ static void add_names(struct machine_symbols *symbols,
 		return;
 	}
 	add_literal(out, "[");
-	for (at = start; at + field->width <= end; at += field->width) {
+	for (at = 0; at + field->width <= end; at += field->width) {
 		u64 address = load_number(data + at, field->width);
 
 		if (!address || sign_extend(address, field->width) == -1)
 			break;
-		add_string(out, find_name(symbols, event, address, at > start));
+		add_string(out, find_name(symbols, event, address, at > 0));
 		add_literal(out, ",");
 	}
 	end_list(out, ']');
