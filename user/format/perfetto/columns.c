@@ -19,48 +19,14 @@ enum column_kind column_kind_of(const struct event_class *class,
 		       COLUMN_LIST;
 }
 
-/* Returns the size of the field's data, which is 0 if the record has none. */
-static size_t locate(const struct event *event, const struct field *field,
-		     const char **data)
-{
-	const struct buf *record = &event->record;
-	size_t start, end;
-
-	*data = record->data;
-	if (field->form == FIELD_INTEGER) {
-		start = field->op.offset;
-		end = start + field->width;
-	} else if (!field_locate(field, record->data, record->size, &start,
-				 &end)) {
-		return 0;
-	}
-	if (end > record->size)
-		return 0;
-	*data += start;
-	return end - start;
-}
-
-static u64 load_element(const struct field *field, const char *data)
-{
-	u8 bytes[sizeof(u64)];
-	u64 value;
-
-	if (unlikely(field_is_swapped(field))) {
-		swap_bytes(memcpy(bytes, data, field->width), field->width);
-		data = (const char *)bytes;
-	}
-	value = load_number(data, field->width);
-	return field->is_signed ? (u64)sign_extend(value, field->width) : value;
-}
-
 static u64 read_element(const struct event *event, const struct field *field,
 			size_t index)
 {
 	const char *data;
 
-	if ((index + 1) * field->width > locate(event, field, &data))
+	if ((index + 1) * field->width > event_field_data(event, field, &data))
 		return 0;
-	return load_element(field, data + index * field->width);
+	return field_load(field, data + index * field->width);
 }
 
 static u64 read_number(const struct column *column, const struct place *place)
@@ -97,7 +63,7 @@ static void add_list(struct buf *out, const struct field *field,
 	size_t at;
 
 	for (at = 0; at + field->width <= size; at += field->width) {
-		u64 value = load_element(field, data + at);
+		u64 value = field_load(field, data + at);
 
 		if (at)
 			buf_puts(out, " ");
@@ -176,7 +142,7 @@ static void read_text(struct column *column, const struct place *place)
 		add_text(out, data, strlen(data));
 		return;
 	}
-	size = locate(place->event, column->field, &data);
+	size = event_field_data(place->event, column->field, &data);
 	if (column->kind == COLUMN_TEXT)
 		add_text(out, data, size);
 	else if (column->kind == COLUMN_LIST)

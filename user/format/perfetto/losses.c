@@ -74,7 +74,7 @@ void losses_add(const struct place *place)
 }
 
 /* Perfetto shows the difference between two counts, as ftrace_cpu_overrun_delta. */
-void losses_add_total(const struct machine *machine,
+void losses_add_total(const struct perfetto_machine *machine,
 		      const struct machine_cpu *cpu)
 {
 	Pf__Statistics__Cpu count = PF__STATISTICS__CPU__INIT;

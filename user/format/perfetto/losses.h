@@ -6,7 +6,7 @@
 #include "format/perfetto/machine.h"
 
 void losses_add(const struct place *place);
-void losses_add_total(const struct machine *machine,
+void losses_add_total(const struct perfetto_machine *machine,
 		      const struct machine_cpu *cpu);
 
 #endif /* RINGTAP_FORMAT_PERFETTO_LOSSES_H */

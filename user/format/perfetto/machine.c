@@ -51,7 +51,7 @@ static u32 find_old_preempted(const Pf__Uname *uname)
 }
 
 /* Writes the kernel's version and architecture, by which Perfetto reads events. */
-void machine_describe(struct machine *machine)
+void machine_describe(struct perfetto_machine *machine)
 {
 	const struct buf *text = &machine->trace->texts[TEXT_UNAME];
 	char *line __autofree = visible_name(buf_text(text), text->size);
@@ -83,7 +83,7 @@ void machine_describe(struct machine *machine)
 }
 
 /* @number must be below PERFETTO_MAX_CPUS. */
-struct machine_cpu *machine_cpu(struct machine *machine, u32 number)
+struct machine_cpu *machine_cpu(struct perfetto_machine *machine, u32 number)
 {
 	struct machine_cpu **cpu = &machine->cpus[number];
 
@@ -94,12 +94,14 @@ struct machine_cpu *machine_cpu(struct machine *machine, u32 number)
 	return *cpu;
 }
 
-void machine_add_packet(const struct machine *machine, Pf__Packet *packet)
+void machine_add_packet(const struct perfetto_machine *machine,
+			Pf__Packet *packet)
 {
 	packet_file_add(machine->file, machine->id, packet);
 }
 
-void machine_end_bundle(const struct machine *machine, struct machine_cpu *cpu)
+void machine_end_bundle(const struct perfetto_machine *machine,
+			struct machine_cpu *cpu)
 {
 	Pf__Packet packet = PF__PACKET__INIT;
 	Pf__Bundle last_part = PF__BUNDLE__INIT;
@@ -115,7 +117,7 @@ void machine_end_bundle(const struct machine *machine, struct machine_cpu *cpu)
 	buf_resize(&cpu->bundle, 0);
 }
 
-void machine_add_to_bundle(const struct machine *machine,
+void machine_add_to_bundle(const struct perfetto_machine *machine,
 			   struct machine_cpu *cpu, const Pf__Bundle *part)
 {
 	message_append(&cpu->bundle, &part->base);
@@ -135,7 +137,7 @@ void machine_add_event(const struct place *place, Pf__Event *event)
 }
 
 /* Writes the symbol if it is new. @address must have had the moves applied. */
-u64 machine_symbol_id(struct machine *machine, u64 address)
+u64 machine_symbol_id(struct perfetto_machine *machine, u64 address)
 {
 	Pf__Symbols__Symbol symbol = PF__SYMBOLS__SYMBOL__INIT;
 	Pf__Symbols symbols = PF__SYMBOLS__INIT;
@@ -156,7 +158,7 @@ u64 machine_symbol_id(struct machine *machine, u64 address)
 	return *id;
 }
 
-void machine_free(struct machine *machine)
+void machine_free(struct perfetto_machine *machine)
 {
 	size_t i;
 

@@ -32,7 +32,7 @@ struct machine_cpu {
 };
 
 /**
- * struct machine - one machine, or one boot of it
+ * struct perfetto_machine - one machine, or one boot of it
  * @id: its number in the output; the first machine is 0
  * @trace: has its texts; see &event.machine
  * @file: the output
@@ -46,7 +46,7 @@ struct machine_cpu {
  * @tasks: belongs to tasks.c
  * @cpus: indexed by number; NULL for a CPU that has had no event
  */
-struct machine {
+struct perfetto_machine {
 	u32 id;
 	const struct trace *trace;
 	struct packet_file *file;
@@ -63,20 +63,22 @@ struct machine {
 /* An event on its way to the output. @time is its event_time(). */
 struct place {
 	const struct event *event;
-	struct machine *machine;
+	struct perfetto_machine *machine;
 	struct machine_cpu *cpu;
 	u64 time;
 };
 
-void machine_describe(struct machine *machine);
-struct machine_cpu *machine_cpu(struct machine *machine, u32 number);
-void machine_add_packet(const struct machine *machine, Pf__Packet *packet);
-void machine_add_to_bundle(const struct machine *machine,
+void machine_describe(struct perfetto_machine *machine);
+struct machine_cpu *machine_cpu(struct perfetto_machine *machine, u32 number);
+void machine_add_packet(const struct perfetto_machine *machine,
+			Pf__Packet *packet);
+void machine_add_to_bundle(const struct perfetto_machine *machine,
 			   struct machine_cpu *cpu, const Pf__Bundle *part);
 void machine_add_event(const struct place *place, Pf__Event *event);
-void machine_end_bundle(const struct machine *machine, struct machine_cpu *cpu);
-u64 machine_symbol_id(struct machine *machine, u64 address);
-void machine_free(struct machine *machine);
+void machine_end_bundle(const struct perfetto_machine *machine,
+			struct machine_cpu *cpu);
+u64 machine_symbol_id(struct perfetto_machine *machine, u64 address);
+void machine_free(struct perfetto_machine *machine);
 
 char *visible_name(const char *text, size_t size);
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "format/perfetto/machine.h"
 #include "format/perfetto/owners.h"
 #include "util/log.h"
 
@@ -13,13 +12,12 @@ static char *name_instance(const struct trace *trace, u32 instance)
 	return name.data;
 }
 
-static void refuse(struct owners *owners, const struct event *event, u32 owner)
+static void warn_of_clash(const struct event *event, u32 owner)
 {
 	char *first __autofree = name_instance(event->trace, owner);
 	char *second __autofree = name_instance(event->trace, event->instance);
 
-	owners->is_refused[event->instance] = true;
-	warning("%s and %s both have events such as %s; Perfetto draws the first one's, and only lists the other's",
+	warning("%s and %s both have events such as %s; while they overlap, Perfetto draws those of the first, and only lists the others",
 		first, second, event->class->name);
 }
 
@@ -27,33 +25,22 @@ static void refuse(struct owners *owners, const struct event *event, u32 owner)
 bool owners_allow(struct owners *owners, const struct event_reader *reader,
 		  const struct event *event)
 {
-	size_t nr_instances = event->trace->instances.count + 1, i;
-	bool is_refused;
-	u32 *owner;
-
-	if (!owners->by_cpu) {
-		owners->by_cpu = xzalloc(PERFETTO_MAX_CPUS * sizeof(u32));
-		owners->is_refused = xzalloc(nr_instances * sizeof(bool));
-		for (i = 0; i < PERFETTO_MAX_CPUS; i++)
-			owners->by_cpu[i] = event->instance;
+	if (!owners->is_refused) {
+		owners->is_refused = xzalloc(event->trace->instances.count + 1);
+		owners->current = event->instance;
 	}
-	owner = &owners->by_cpu[event->cpu];
-	if (*owner == event->instance)
-		return true;
-	/* Two chunks overlap a little, but not on the same CPU. */
-	is_refused = owners->is_refused[event->instance];
-	if (!event_reader_has_more(reader, *owner,
-				   is_refused ? ANY_CPU : event->cpu)) {
-		*owner = event->instance;
+	if (owners->current == event->instance ||
+	    !event_reader_has_more(reader, owners->current)) {
+		owners->current = event->instance;
 		return true;
 	}
-	if (!is_refused)
-		refuse(owners, event, *owner);
+	if (!owners->is_refused[event->instance])
+		warn_of_clash(event, owners->current);
+	owners->is_refused[event->instance] = true;
 	return false;
 }
 
 void owners_free(struct owners *owners)
 {
-	free(owners->by_cpu);
 	free(owners->is_refused);
 }

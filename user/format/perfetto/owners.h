@@ -2,8 +2,7 @@
 /*
  * Perfetto has one set of tracks for a machine. If two instances drew the same
  * kind of event on them, their slices would end or enclose each other's. So one
- * instance owns the tracks, until it has no more events. Then the next one can go
- * on, as the chunks of a rotation do.
+ * instance owns the tracks until it has no more events, and then another can go on.
  */
 #ifndef RINGTAP_FORMAT_PERFETTO_OWNERS_H
 #define RINGTAP_FORMAT_PERFETTO_OWNERS_H
@@ -11,12 +10,13 @@
 #include "model/event_reader.h"
 
 /**
- * struct owners - the owners of one kind of track; zero the struct at first
- * @by_cpu: for each CPU, the instance that draws there
- * @is_refused: for each instance, whether an event of it was not drawn
+ * struct owners - who draws one kind of event; zero the struct at first
+ * @current: the instance that draws it now
+ * @is_refused: for each instance, whether an event of it was not drawn; NULL before
+ *              the first event
  */
 struct owners {
-	u32 *by_cpu;
+	u32 current;
 	bool *is_refused;
 };
 

@@ -97,7 +97,7 @@ static void describe_wakings(Pf__Compact *compact, struct sched_cpu *sched)
 }
 
 /* Perfetto reads only one Compact in a bundle, so this ends the bundle. */
-static void write_compact(const struct machine *machine,
+static void write_compact(const struct perfetto_machine *machine,
 			  struct machine_cpu *cpu)
 {
 	Pf__Compact compact = PF__COMPACT__INIT;
@@ -271,7 +271,7 @@ void sched_add_waking(const struct sched_keys *keys,
 	add_compact(place, &sched->wakings, woken);
 }
 
-void sched_end(const struct machine *machine, struct machine_cpu *cpu)
+void sched_end(const struct perfetto_machine *machine, struct machine_cpu *cpu)
 {
 	if (cpu->sched)
 		write_compact(machine, cpu);

@@ -25,6 +25,6 @@ void sched_add_switch(const struct sched_keys *keys,
 void sched_add_waking(const struct sched_keys *keys,
 		      struct payload_encoder *full, const struct place *place);
 /* Call this at a loss, and at the end. It frees &machine_cpu.sched. */
-void sched_end(const struct machine *machine, struct machine_cpu *cpu);
+void sched_end(const struct perfetto_machine *machine, struct machine_cpu *cpu);
 
 #endif /* RINGTAP_FORMAT_PERFETTO_SCHED_H */

@@ -2,7 +2,7 @@
 #include "format/perfetto/tasks.h"
 #include "model/state.h"
 
-static struct task *find_or_add(struct machine *machine, s32 tid)
+static struct task *find_or_add(struct perfetto_machine *machine, s32 tid)
 {
 	struct task *task = map_find(&machine->tasks, &tid, sizeof(tid));
 
@@ -20,7 +20,7 @@ static void keep_name(struct task *task, const char *name, size_t length)
 	task->name[length] = '\0';
 }
 
-void tasks_read_state(struct machine *machine)
+void tasks_read_state(struct perfetto_machine *machine)
 {
 	struct strings lines = {};
 	struct ringtap_task dumped;

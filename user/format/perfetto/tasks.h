@@ -39,7 +39,7 @@ struct task {
 	struct open_call call;
 };
 
-void tasks_read_state(struct machine *machine);
+void tasks_read_state(struct perfetto_machine *machine);
 struct task *tasks_find(const struct place *place, s32 tid);
 void tasks_set_name(const struct place *place, struct task *task,
 		    const char *name, size_t size);

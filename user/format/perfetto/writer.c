@@ -9,7 +9,7 @@
 #include "util/log.h"
 
 struct machine_output {
-	struct machine *machine;
+	struct perfetto_machine *machine;
 	struct machine_events *events;
 };
 
@@ -88,7 +88,7 @@ static void write_clocks(struct packet_file *file, const struct trace *trace)
 static u32 find_output(struct perfetto_writer *writer,
 		       const struct trace *trace)
 {
-	struct machine *machine;
+	struct perfetto_machine *machine;
 	u32 i;
 
 	for (i = 0; i < writer->outputs.count; i++)
@@ -107,17 +107,21 @@ static u32 find_output(struct perfetto_writer *writer,
 	return i;
 }
 
+/* A merged trace of several machines has no events in its top instance. */
 static void add_machines(struct perfetto_writer *writer,
-			 const struct trace *trace)
+			 const struct input *input)
 {
+	const struct trace *trace = &input->trace;
+	struct packet_source **stream;
 	bool has_ticks = false;
-	u32 i;
 
 	writer->output_of = xzalloc((trace->instances.count + 1) * sizeof(u32));
-	for (i = 0; i <= trace->instances.count; i++) {
-		writer->output_of[i] = find_output(writer,
-						   trace_machine_of(trace, i));
-		has_ticks |= !trace_clock_of(trace, i)->frequency;
+	vec_for_each(stream, &input->streams) {
+		u32 instance = (*stream)->instance;
+
+		writer->output_of[instance] =
+			find_output(writer, trace_machine_of(trace, instance));
+		has_ticks |= !trace_clock_of(trace, instance)->frequency;
 	}
 	if (has_ticks)
 		warning("the trace's clock does not count nanoseconds, but Perfetto will show each of its ticks as one");
@@ -150,7 +154,7 @@ static int write_item(struct perfetto_writer *writer, const struct event *event)
 
 static void end_output(const struct machine_output *output)
 {
-	struct machine *machine = output->machine;
+	struct perfetto_machine *machine = output->machine;
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(machine->cpus); i++) {
@@ -166,6 +170,7 @@ static void end_output(const struct machine_output *output)
 	machine_free(machine);
 }
 
+/* Perfetto reads each kind of compression. */
 int perfetto_check(const struct write_options *options)
 {
 	return 0;
@@ -190,7 +195,7 @@ int perfetto_write(struct input *input, int fd, const char *label,
 	writer.file.compression = options->compression;
 	write_clocks(&writer.file, trace);
 	event_reader_add_input(&writer.reader, input);
-	add_machines(&writer, trace);
+	add_machines(&writer, input);
 	while (!err && !writer.file.error &&
 	       (event = event_reader_next(&writer.reader)))
 		err = write_item(&writer, event);
