@@ -152,6 +152,8 @@ static u32 declare(const struct layout *layout, const struct place *place)
 	declaration.system = visible_copy(layout->class->system);
 	part.declaration = &declaration;
 	machine_add_to_bundle(place->machine, place->cpu, &part);
+	/* It must be in the file before another CPU's bundle uses it. */
+	machine_end_bundle(place->machine, place->cpu);
 
 	for (i = 0; i < layout->columns.count; i++)
 		free(fields[i].name);

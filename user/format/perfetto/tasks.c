@@ -118,7 +118,7 @@ void tasks_set_name(const struct place *place, struct task *task,
 {
 	size_t length = strnlen(name, min_u64(size, sizeof(task->name) - 1));
 
-	if (task->tid <= 0 ||
+	if (task->tid <= 0 || !length ||
 	    (!task->name[length] && !memcmp(task->name, name, length)))
 		return;
 	keep_name(task, name, length);
