@@ -7,13 +7,13 @@ from collections import Counter
 from datfile import DATE, TSC2NSEC, UNAME, Machine
 from guest import TOP
 from pftrace import (BOOTTIME, MONOTONIC, REALTIME, assert_has_events,
-                     read_machines, read_pftrace)
+                     read_machines)
 from readers import read_dat
 from roundtrip import RINGTAP
 from scenario import (CLONE_THREAD, HARDIRQ, START, Kernel, Scenario, address,
                       encode)
 
-PRINT, MANY, POWER, VECTOR, OPEN = 5, 500, 501, 504, 506
+PRINT, MANY, POWER, VECTOR, OPEN, WORK = 5, 500, 501, 504, 506, 507
 
 
 class Extended(Kernel):
@@ -40,6 +40,9 @@ class Extended(Kernel):
             add("irq_vectors", f"reschedule_{edge}", id, numbers("vector"))
         add("syscalls", "sys_enter_open", OPEN,
             numbers("__syscall_nr", "flags", "mode"))
+        for id, edge in enumerate(("start", "end"), WORK):
+            add("workqueue", f"workqueue_execute_{edge}", id,
+                numbers("work", "function"))
         return systems
 
 
@@ -239,14 +242,15 @@ def test_markers(t):
         "C|5|n|1.5", "B|x|y", "\n"]
 
 
-def test_power_vectors_and_fields_that_perfetto_has_no_room_for(t):
+def test_other_drawn_events_and_the_fields_that_do_not_fit(t):
     kernel = Extended()
     trace = convert_records(t, kernel, [
         kernel.record(id, kernel.pack(f"{len(values)}I", *values))
         for id, *values in [
             (POWER, 2**32 - 1, 1), (POWER + 1, 800000, 2),
             (POWER + 2, 1, 2, 3, 0), (POWER + 2, 1, 2, 3, 4),
-            (VECTOR, 253), (VECTOR + 1, 253), (OPEN, 2, 64, 420)]])
+            (VECTOR, 253), (VECTOR + 1, 253), (OPEN, 2, 64, 420),
+            (WORK, 9, address("b")), (WORK + 1, 9, address("b"))]])
     limits = "cpu_frequency_limits", "known", dict(min_freq=1, max_freq=2,
                                                    cpu_id=3)
     assert [(e.name, e.form, e.fields) for e in trace.events] == [
@@ -260,7 +264,9 @@ def test_power_vectors_and_fields_that_perfetto_has_no_room_for(t):
         ("reschedule_exit", "listed", dict(vector=253)),
         ("sys_enter", "known", dict(id=2, args=[64, 420])),
         ("sys_enter_open", "listed",
-         {"__syscall_nr": 2, "flags": 64, "mode": 420})]
+         {"__syscall_nr": 2, "flags": 64, "mode": 420}),
+        ("workqueue_execute_start", "known", dict(work=9, function="b")),
+        ("workqueue_execute_end", "known", dict(work=9, function="b"))]
 
 
 def test_other_events_have_all_their_fields(t):

@@ -67,14 +67,14 @@ static void add_list(struct buf *out, const struct field *field,
 
 		if (at)
 			buf_puts(out, " ");
-		if (field->is_hex && field->width == 1)
+		if (field->is_signed)
+			buf_printf(out, "%lld", (s64)value);
+		else if (!field->is_hex)
+			buf_add_number(out, value);
+		else if (field->width == 1)
 			buf_add_hex(out, (const u8 *)data + at, 1);
-		else if (field->is_hex)
-			buf_printf(out, "%#llx",
-				   value & ~0ull >> (64 - 8 * field->width));
 		else
-			buf_printf(out, field->is_signed ? "%lld" : "%llu",
-				   value);
+			buf_printf(out, "%#llx", value);
 	}
 }
 

@@ -38,6 +38,16 @@ struct handler {
 	struct task_states states;
 };
 
+/**
+ * struct machine_events - the state for the events of one machine
+ * @reader: the reader that they come from
+ * @sched: the fields of switches and wake-ups
+ * @pid: the thread that is created or freed
+ * @has_wakings: there has been a sched_waking
+ * @has_calls: there has been a system call
+ * @owners: indexed by &enum track_kind
+ * @handlers: indexed by class id; NULL for a class that has had no event
+ */
 struct machine_events {
 	const struct event_reader *reader;
 	struct sched_keys sched;

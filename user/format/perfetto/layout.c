@@ -85,7 +85,7 @@ bool layout_call(struct layout *layout, const struct event_class *class,
 {
 	const ProtobufCFieldDescriptor *wanted =
 		start_known(layout, class, payload)->fields;
-	/* Before Linux 4.6 the name was "nr". */
+	/* Old kernels call the field "nr". */
 	const struct field *number = find_integer(class, "__syscall_nr") ?:
 					     find_integer(class, "nr");
 	const struct field *field;

@@ -3,6 +3,7 @@
 #include "format/perfetto/tasks.h"
 
 #define MAX_COMPACT 2048
+#define NR_FULL_AFTER_TIE 1000
 /* The index of prev_state among the values of a switch. */
 #define STATE_COLUMN 3
 
@@ -150,10 +151,9 @@ static struct thread read_thread(const struct place *place,
 	struct thread thread = { event_int(place->event, tid),
 				 event_int(place->event, prio) };
 
-	thread.name = event_characters(place->event, name, &thread.name_size);
-	if (!thread.name)
-		thread = (struct thread){ thread.tid, thread.prio, "" };
-	else if (thread.tid)
+	thread.name = event_characters(place->event, name, &thread.name_size) ?:
+			      "";
+	if (thread.tid)
 		tasks_set_name(place, tasks_find(place, thread.tid),
 			       thread.name, thread.name_size);
 	return thread;
@@ -187,7 +187,7 @@ static bool can_be_compact(const struct place *place, s32 tid)
 	if (unlikely(!sched))
 		sched = place->cpu->sched = xzalloc(sizeof(*sched));
 	else if (unlikely(place->time <= sched->time))
-		sched->nr_full = 1000;
+		sched->nr_full = NR_FULL_AFTER_TIE;
 	sched->time = place->time;
 	if (unlikely(sched->nr_full)) {
 		sched->nr_full--;
@@ -197,8 +197,9 @@ static bool can_be_compact(const struct place *place, s32 tid)
 }
 
 /*
- * Perfetto reads prev_state by the kernel's version, and knows no kernel before
- * 4.2. Returns the value for which it shows the letters that the kernel prints.
+ * Perfetto reads prev_state by the kernel's version, and guesses where that is
+ * missing or before 4.2. Returns the value for which it shows the letters that
+ * the kernel prints. If the format does not tell those, the value stays.
  */
 static u64 translate_state(const struct task_states *states, u32 old_preempted,
 			   u64 state)
@@ -208,8 +209,10 @@ static u64 translate_state(const struct task_states *states, u32 old_preempted,
 
 	if (states->sleeping == ~0ull)
 		return state;
+	if (!state)
+		return 0;
 	if (!left)
-		return state ? old_preempted ?: 0x100 : 0;
+		return old_preempted ?: 0x100;
 	for (; left; left &= left - 1) {
 		char letter = task_states_letter(states, left);
 		const char *found = strchr(letters, letter);

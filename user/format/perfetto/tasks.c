@@ -126,8 +126,8 @@ void tasks_set_name(const struct place *place, struct task *task,
 }
 
 /*
- * Call this for task_newtask, from which Perfetto learns the new thread's process.
- * What is known about @tid may be about an earlier thread.
+ * Call this when a thread is created or freed, because its id can be used again.
+ * Perfetto learns a new thread's process from task_newtask.
  */
 void tasks_restart(const struct place *place, s32 tid)
 {
