@@ -81,6 +81,16 @@ struct json_object *json_append_object(struct json_object *array)
 	return append(array, json_object_new_object());
 }
 
+struct json_object *json_append_array(struct json_object *array)
+{
+	return append(array, json_object_new_array());
+}
+
+void json_append_s64(struct json_object *array, s64 value)
+{
+	append(array, json_object_new_int64(value));
+}
+
 void json_append_u64(struct json_object *array, u64 value)
 {
 	append(array, json_object_new_uint64(value));

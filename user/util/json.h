@@ -22,6 +22,8 @@ struct json_object *json_add_object(struct json_object *object,
 				    const char *key);
 struct json_object *json_add_array(struct json_object *object, const char *key);
 struct json_object *json_append_object(struct json_object *array);
+struct json_object *json_append_array(struct json_object *array);
+void json_append_s64(struct json_object *array, s64 value);
 void json_append_u64(struct json_object *array, u64 value);
 void json_append_text(struct json_object *array, const char *text);
 
