@@ -8,12 +8,12 @@
 #include <fnmatch.h>
 #include <sys/file.h>
 
+#include "format/ctf/outline.h"
 #include "format/ctf/reader.h"
 #include "format/ctf/repair.h"
 #include "format/ctf/repair_streams.h"
 #include "format/ctf/side_data.h"
 #include "format/ctf/sink.h"
-#include "transport/metadata_packet.h"
 #include "util/dir.h"
 #include "util/interrupt.h"
 #include "util/io.h"
@@ -38,26 +38,15 @@ static void remove_temporary_files(struct repair *repair, const char *folder)
 	strings_free(&names);
 }
 
-/*
- * Checks only the outline of the metadata. The text cannot be compared with
- * tsdl_print()'s, because another version of ringtap may have written it.
- */
 static bool metadata_is_complete(const struct repair *repair)
 {
-	struct buf text __autobuf = {};
-	size_t nr_events = 0;
-	const char *at;
+	const struct schema *schema = &repair->trace.schema;
+	struct metadata_outline outline = outline_read(repair->domain_fd,
+						       &schema->style);
 
-	if (read_file_at(repair->domain_fd, CTF_METADATA_FILE, &text) ||
-	    !metadata_unpack(&text) ||
-	    !starts_with(buf_text(&text), "/* CTF 1.8") ||
-	    strlen(text.data) != text.size ||
-	    !strstr(text.data, "\nstream {") ||
-	    !streq(text.data + text.size - strlen("\n};\n"), "\n};\n"))
-		return false;
-	for (at = text.data; (at = strstr(at, "\nevent {")); at++)
-		nr_events++;
-	return nr_events >= repair->trace.schema.classes.count;
+	free(outline.ids.items);
+	return outline.is_whole && outline.has_stream &&
+	       outline.ids.count >= schema->classes.count;
 }
 
 /*
@@ -67,23 +56,15 @@ static bool metadata_is_complete(const struct repair *repair)
 static int check_classes(const struct repair *repair)
 {
 	const struct schema *schema = &repair->trace.schema;
-	struct buf text __autobuf = {};
-	bool is_complete = true;
-	const char *at;
+	struct metadata_outline outline = outline_read(repair->domain_fd,
+						       &schema->style);
+	bool is_complete = outline.has_stream || schema->classes.count;
+	const u64 *id;
 
-	if (read_file_at(repair->domain_fd, CTF_METADATA_FILE, &text) ||
-	    !metadata_unpack(&text) || !strstr(buf_text(&text), "\nstream {"))
-		is_complete = schema->classes.count;
-	for (at = buf_text(&text); (at = strstr(at, "\nevent {")) &&
-				   (at = strstr(at, "\n\tid = "));) {
-		char *end;
-		u64 id = strtoull(at + strlen("\n\tid = "), &end, 10);
-
-		/* The state dump's ids are higher, and have no class. */
-		if (*end == ';' && id < RINGTAP_EXTENDED_ID &&
-		    !schema_find(schema, id))
+	vec_for_each(id, &outline.ids)
+		if (!schema_find(schema, *id))
 			is_complete = false;
-	}
+	free(outline.ids.items);
 	return is_complete ?
 		       0 :
 		       fail("%s/%s/events is incomplete, so the streams cannot be checked, and are left as they are",

@@ -10,7 +10,11 @@
 #include "util/io.h"
 #include "util/log.h"
 
-#define SIDE_DATA_VERSION 1
+/*
+ * Version 2 adds CTF 2 and compressed streams. Other traces keep version 1, so
+ * that an older ringtap can read them.
+ */
+#define SIDE_DATA_VERSION 2
 
 static const char *const text_files[NR_TRACE_TEXTS] = {
 	[TEXT_UNAME] = "uname",
@@ -29,11 +33,14 @@ static const char *const text_files[NR_TRACE_TEXTS] = {
 
 static void print_info(struct buf *out, const struct trace *trace)
 {
+	const struct ctf_style *style = &trace->schema.style;
+	int version = style->is_version_2 || style->is_compressed ? 2 : 1;
+
 	buf_printf(
 		out,
 		"version %d\nbig_endian %d\ncpus %u\npage_size %u\nbegin %llu\n",
-		SIDE_DATA_VERSION, RINGTAP_BIG_ENDIAN, trace->nr_cpus,
-		trace->page_size, trace->begin);
+		version, RINGTAP_BIG_ENDIAN, trace->nr_cpus, trace->page_size,
+		trace->begin);
 	buf_printf(out,
 		   "clock %s\nfrequency %llu\nepoch_ns %llu\nshow_date %d\n",
 		   trace->clock.name, trace->clock.frequency,
@@ -46,7 +53,7 @@ static void print_info(struct buf *out, const struct trace *trace)
 		buf_printf(out, "clock_uuid %s\n", trace->clock.uuid);
 	if (trace->ends_early)
 		buf_puts(out, SIDE_DATA_ENDS_EARLY);
-	ctf_style_print(&trace->schema.style, out);
+	ctf_style_print(style, out);
 }
 
 /*

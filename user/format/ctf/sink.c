@@ -3,10 +3,12 @@
 #include <fcntl.h>
 #include <sys/sendfile.h>
 
+#include "format/ctf/ctf2.h"
 #include "format/ctf/index.h"
 #include "format/ctf/side_data.h"
 #include "format/ctf/sink.h"
 #include "format/ctf/statedump.h"
+#include "format/ctf/style.h"
 #include "format/ctf/symbols.h"
 #include "format/ctf/tsdl.h"
 #include "util/io.h"
@@ -253,7 +255,10 @@ int ctf_sink_declare(struct ctf_sink *ctf)
 	struct buf metadata __autobuf = {};
 	int err;
 
-	tsdl_print(&metadata, ctf->trace);
+	if (ctf->trace->schema.style.is_version_2)
+		ctf2_print(&metadata, ctf->trace);
+	else
+		tsdl_print(&metadata, ctf->trace);
 	if (ctf->trace->schema.style.packetize)
 		tsdl_packetize(&metadata, ctf->trace);
 	err = side_data_write_schema(ctf->store, ctf->trace) ?:
@@ -277,7 +282,7 @@ int ctf_sink_describe(struct ctf_sink *ctf)
 
 /*
  * Takes ownership of @store. If @store is NULL because it could not be opened,
- * this returns -1.
+ * this returns -1. Call ctf_sink_close() later, even after a failure.
  */
 int ctf_sink_open(struct ctf_sink *ctf, struct store *store,
 		  const struct trace *trace)
@@ -295,7 +300,7 @@ int ctf_sink_open(struct ctf_sink *ctf, struct store *store,
 			store->label);
 	if (statedump_is_wanted(trace))
 		ctf->state = xstrdup(buf_text(&trace->texts[TEXT_STATE]));
-	return 0;
+	return ctf_style_check(&trace->schema.style);
 }
 
 /*

@@ -24,37 +24,42 @@ enum status {
 	STATUS_DEAD = 7,
 };
 
-#define TASK_FIELDS                                      \
-	"\t\ts32 _tid;\n\t\ts32 _pid;\n\t\ts32 _ppid;\n" \
-	"\t\tstring _name;\n\t\ts32 _status;\n"
+static struct ctf_member task_fields[] = {
+	{ "tid", 32, .is_signed = true },
+	{ "pid", 32, .is_signed = true },
+	{ "ppid", 32, .is_signed = true },
+	{ "name", .form = FIELD_STRING },
+	{ "status", 32, .is_signed = true },
+	{ "prio", 32, .is_signed = true },
+	{ "cpu", 32 },
+};
 
-bool statedump_is_wanted(const struct trace *trace)
-{
-	return has_lttng_names(&trace->schema.style);
-}
+static struct ctf_member disk_fields[] = {
+	{ "dev", 32 },
+	{ "diskname", .form = FIELD_STRING },
+};
 
-static void declare(struct buf *tsdl, const char *name, u32 id,
-		    const char *fields)
-{
-	buf_printf(
-		tsdl,
-		"\nevent {\n\tname = \"lttng_statedump_%s\";\n\tid = %u;\n\tstream_id = 0;\n"
-		"\tfields := struct {\n%s\t};\n};\n",
-		name, id, fields);
-}
+static struct ctf_member loss_fields[] = { { "count", 64 } };
 
 /*
  * Analyses treat a missing field as unknown, but trust any value. So a task
  * whose priority and CPU are unknown has a second event without those fields.
  */
-void statedump_declare(struct buf *tsdl)
+const struct ctf_event statedump_events[NR_STATE_EVENTS] = {
+	{ "lttng_statedump_process_state", STATE_EVENT_TASK,
+	  CTF_STRUCTURE(task_fields) },
+	{ "lttng_statedump_process_state",
+	  STATE_EVENT_NAMED_TASK,
+	  { task_fields, ARRAY_SIZE(task_fields) - 2 } },
+	{ "lttng_statedump_block_device", STATE_EVENT_DISK,
+	  CTF_STRUCTURE(disk_fields) },
+	{ "lttng_statedump_lost_events", STATE_EVENT_LOSS,
+	  CTF_STRUCTURE(loss_fields) },
+};
+
+bool statedump_is_wanted(const struct trace *trace)
 {
-	declare(tsdl, "process_state", STATE_EVENT_TASK,
-		TASK_FIELDS "\t\ts32 _prio;\n\t\tu32 _cpu;\n");
-	declare(tsdl, "process_state", STATE_EVENT_NAMED_TASK, TASK_FIELDS);
-	declare(tsdl, "block_device", STATE_EVENT_DISK,
-		"\t\tu32 _dev;\n\t\tstring _diskname;\n");
-	declare(tsdl, "lost_events", STATE_EVENT_LOSS, "\t\tu64 _count;\n");
+	return has_lttng_names(&trace->schema.style);
 }
 
 static void add_u32(struct buf *events, u32 value)

@@ -6,10 +6,13 @@
 #ifndef RINGTAP_FORMAT_CTF_STATEDUMP_H
 #define RINGTAP_FORMAT_CTF_STATEDUMP_H
 
-#include "model/trace.h"
+#include "format/ctf/declaration.h"
+
+#define NR_STATE_EVENTS 4
+
+extern const struct ctf_event statedump_events[NR_STATE_EVENTS];
 
 bool statedump_is_wanted(const struct trace *trace);
-void statedump_declare(struct buf *tsdl);
 void statedump_encode_loss(struct buf *events, u64 count, u64 time);
 bool statedump_is_loss(const u8 *events, size_t size);
 u32 statedump_encode(struct buf *events, const char *state, u64 time);

@@ -18,6 +18,7 @@ static inline bool has_lttng_names(const struct ctf_style *style)
 bool ctf_style_set_names(struct ctf_style *style, const char *text);
 void ctf_style_set_variant(struct ctf_style *style,
 			   const struct write_options *options);
+int ctf_style_check(const struct ctf_style *style);
 void ctf_style_print(const struct ctf_style *style, struct buf *info);
 bool ctf_style_parse(struct ctf_style *style, const char *info);
 

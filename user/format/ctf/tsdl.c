@@ -1,25 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Writes the metadata of a CTF 1.8 trace. */
-#include <ctype.h>
-#include <stdint.h>
-#include <stdio.h>
-
-#include "format/ctf/statedump.h"
-#include "format/ctf/style.h"
+#include "format/ctf/declared_events.h"
 #include "format/ctf/tsdl.h"
-#include "schema/context.h"
-#include "schema/labels.h"
 #include "transport/metadata_packet.h"
-#include "util/units.h"
-#include "version.h"
 
-#define NO_LABEL "(other)"
-/*
- * Trace Compass shows only an enumeration's label, and not its value. So
- * unnamed values from 0 to below this limit get a label that contains the
- * number.
- */
-#define NR_NUMBERED 64
+/* Readers strip this from a name. It keeps the name from being a keyword. */
+#define NAME_PREFIX "_"
 #define METADATA_PACKET_SIZE (4 * KIB)
 
 static const char aliases[] =
@@ -36,33 +22,6 @@ static const char aliases[] =
 	"typealias integer { size = 32; align = 8; signed = false; base = 16; } := x32;\n"
 	"typealias integer { size = 64; align = 8; signed = false; base = 16; } := x64;\n"
 	"typealias integer { size = 8; align = 8; signed = false; encoding = UTF8; } := txt8;\n";
-
-/* This must match struct ringtap_packet_header and ringtap_writer_begin(). */
-static const char stream_block[] =
-	"\nstream {\n"
-	"\tid = 0;\n"
-	"\tpacket.context := struct {\n"
-	"\t\tts64 timestamp_begin;\n"
-	"\t\tts64 timestamp_end;\n"
-	"\t\tu64 content_size;\n"
-	"\t\tu64 packet_size;\n"
-	"\t\tu64 packet_seq_num;\n"
-	"\t\tu64 events_discarded;\n"
-	"\t\tu32 cpu_id;\n"
-	"\t};\n"
-	"\tevent.header := struct {\n"
-	"\t\tenum : u16 { compact = 0 ... 65534, extended = 65535 } id;\n"
-	"\t\tvariant <id> {\n"
-	"\t\t\tstruct { ts32 timestamp; } compact;\n"
-	"\t\t\tstruct { u32 id; ts64 timestamp; } extended;\n"
-	"\t\t} v;\n"
-	"\t} align(8);\n"
-	"\tevent.context := struct {\n"
-	"\t\tx8 _flags;\n"
-	"\t\tu8 _preempt_count;\n"
-	"\t\ts32 _tid;\n"
-	"\t};\n"
-	"};\n";
 
 static void print_literal(struct buf *out, const char *text)
 {
@@ -86,6 +45,82 @@ static void print_string(struct buf *out, const char *key, const char *text)
 	buf_puts(out, ";\n");
 }
 
+static void print_integer_type(struct buf *out, const struct ctf_member *member)
+{
+	static const char *const orders[] = {
+		[ORDER_OF_TRACE] = "",
+		[ORDER_BIG] = "byte_order = network; ",
+		[ORDER_LITTLE] = "byte_order = le; ",
+	};
+	const char *alias = member->is_text   ? "txt" :
+			    member->is_time   ? "ts" :
+			    member->is_signed ? "s" :
+			    member->is_hex    ? "x" :
+						"u";
+
+	if (member->is_text || (member->order == ORDER_OF_TRACE &&
+				!(member->is_signed && member->is_hex)))
+		buf_printf(out, "%s%u", alias, member->bits);
+	else
+		buf_printf(
+			out,
+			"integer { size = %u; align = 8; signed = %s; base = %d; %s}",
+			member->bits, member->is_signed ? "true" : "false",
+			member->is_hex ? 16 : 10, orders[member->order]);
+}
+
+static void print_enumeration(struct buf *out, const struct ctf_member *member)
+{
+	const struct ctf_range *range;
+
+	buf_puts(out, "enum : ");
+	print_integer_type(out, member);
+	buf_puts(out, " {\n");
+	vec_for_each(range, &member->ranges) {
+		buf_puts(out, "\t\t\t");
+		print_literal(out, range->label);
+		buf_printf(out, " = %lld", range->first);
+		if (range->last != range->first)
+			buf_printf(out, " ... %lld", range->last);
+		buf_puts(out, ",\n");
+	}
+	buf_puts(out, "\t\t}");
+}
+
+static void print_member(struct buf *out, const struct ctf_member *member,
+			 const char *prefix)
+{
+	if (member->form == FIELD_STRING)
+		buf_puts(out, "string");
+	else if (member->ranges.count)
+		print_enumeration(out, member);
+	else
+		print_integer_type(out, member);
+	buf_printf(out, " %s%s", prefix, member->name);
+
+	if (member->form == FIELD_SEQUENCE)
+		buf_printf(out, "[%s%s]", prefix, member->length);
+	else if (member->form == FIELD_ARRAY)
+		buf_printf(out, "[%u]", member->count);
+	buf_puts(out, ";");
+}
+
+/* @prefix precedes the name of each member. */
+static void print_structure(struct buf *out, const char *key,
+			    const struct ctf_structure *structure,
+			    const char *prefix)
+{
+	const struct ctf_member *member;
+
+	buf_printf(out, "\t%s := struct {\n", key);
+	vec_for_each(member, structure) {
+		buf_puts(out, "\t\t");
+		print_member(out, member, prefix);
+		buf_puts(out, "\n");
+	}
+	buf_puts(out, "\t};\n");
+}
+
 static void print_trace(struct buf *out, const struct trace *trace)
 {
 	buf_printf(
@@ -93,309 +128,101 @@ static void print_trace(struct buf *out, const struct trace *trace)
 		"\ntrace {\n\tmajor = 1;\n\tminor = 8;\n\tbyte_order = %s;\n\tuuid = \"",
 		RINGTAP_BIG_ENDIAN ? "be" : "le");
 	print_uuid(out, trace->uuid, "-");
-	buf_puts(out, "\";\n"
-		      "\tpacket.header := struct {\n"
-		      "\t\tu32 magic;\n"
-		      "\t\tu8 uuid[16];\n"
-		      "\t\tu32 stream_id;\n"
-		      "\t\tu64 stream_instance_id;\n"
-		      "\t};\n"
-		      "};\n");
-}
-
-/*
- * @uname is "sysname nodename release machine". The nodename may contain
- * spaces.
- */
-static void print_uname(struct buf *out, const char *uname)
-{
-	char *sysname __autofree = xstrdup(uname);
-	char *host = strchr(sysname, ' '), *machine = strrchr(sysname, ' '),
-	     *release;
-
-	if (host == machine)
-		return;
-	*machine++ = '\0';
-	release = strrchr(sysname, ' ');
-	if (release == host)
-		return;
-	*release++ = '\0';
-	*host++ = '\0';
-
-	print_string(out, "hostname", host);
-	print_string(out, "sysname", sysname);
-	print_string(out, "kernel_release", release);
-	print_string(out, "machine", machine);
+	buf_puts(out, "\";\n");
+	print_structure(out, "packet.header", &ctf_packet_header, "");
+	buf_puts(out, "};\n");
 }
 
 static void print_env(struct buf *out, const struct trace *trace)
 {
+	struct ctf_environment environment = declare_environment(trace);
+	const struct ctf_setting *setting;
+
 	buf_puts(out, "\nenv {\n");
-	print_string(out, "domain", "kernel");
-	print_uname(out, buf_text(&trace->texts[TEXT_UNAME]));
-	print_string(out, "tracer_name", "ringtap");
-	/*
-	 * lttng-analyses requires a tracer version, and shifts priorities for
-	 * any version before 2.7.1.
-	 */
-	if (has_lttng_names(&trace->schema.style))
-		buf_puts(
-			out,
-			"\ttracer_major = 2;\n\ttracer_minor = 7;\n\ttracer_patchlevel = 1;\n");
-	print_string(out, "ringtap_version", RINGTAP_VERSION);
-	print_string(out, "trace_clock", trace->clock.name);
+	vec_for_each(setting, &environment) {
+		if (setting->text)
+			print_string(out, setting->key, setting->text);
+		else
+			buf_printf(out, "\t%s = %u;\n", setting->key,
+				   setting->number);
+	}
 	buf_puts(out, "};\n");
+	ctf_environment_free(&environment);
 }
 
-static void make_identifier(char *text)
+static void print_clock(struct buf *out, const struct ctf_clock *clock)
 {
-	for (; *text; text++)
-		if (!isalnum((u8)*text))
-			*text = '_';
-}
-
-static void print_clock(struct buf *out, const struct trace_clock *clock)
-{
-	/*
-	 * "monotonic" is LTTng's name for CLOCK_MONOTONIC. Readers use the name
-	 * to align traces.
-	 */
-	char *name __autofree = streq(clock->name, "mono") ?
-					xstrdup("monotonic") :
-					xasprintf("ftrace_%s", clock->name);
-	u64 frequency = clock->frequency ?: NS_PER_S;
-	u64 fraction = clock->epoch_ns % NS_PER_S;
 	unsigned int bits;
 
-	make_identifier(name);
-	buf_printf(out, "\nclock {\n\tname = %s;\n", name);
-	if (*clock->uuid)
+	buf_printf(out, "\nclock {\n\tname = %s;\n", clock->name);
+	if (clock->uuid)
 		print_string(out, "uuid", clock->uuid);
-	if (!clock->frequency)
-		print_string(
-			out, "description",
-			"Counts and does not measure time: a nanosecond stands for a tick");
+	if (clock->description)
+		print_string(out, "description", clock->description);
 	buf_printf(
 		out,
 		"\tfreq = %llu;\n\toffset_s = %llu;\n\toffset = %llu;\n\tabsolute = %s;\n};\n\n",
-		frequency, clock->epoch_ns / NS_PER_S,
-		fraction * frequency / NS_PER_S,
-		clock->epoch_ns ? "true" : "false");
+		clock->frequency, clock->offset_seconds, clock->offset_ticks,
+		clock->is_absolute ? "true" : "false");
 	for (bits = 32; bits <= 64; bits *= 2)
 		buf_printf(
 			out,
 			"typealias integer { size = %u; align = 8; signed = false; map = clock.%s.value; } := ts%u;\n",
-			bits, name, bits);
+			bits, clock->name, bits);
 }
 
-/*
- * Returns a unique field name, which @taken owns.
- *
- * Each name starts with an underscore, so that it cannot be a keyword, and
- * readers strip that underscore. Readers reject the trace, or abort, if two
- * names are equal or differ only by one leading underscore.
- */
-static const char *reserve_name(struct strings *taken, const char *suffix,
-				const char *wanted)
+static void print_option(struct buf *out, const char *name,
+			 const struct ctf_structure *structure)
 {
-	char *base __autofree = xasprintf("%s%s%s", *suffix ? "_" : "", wanted,
-					  suffix);
-	unsigned int copy = 1;
-	char *name;
+	const struct ctf_member *member;
 
-	make_identifier(base);
-	name = xasprintf("_%s", base);
-	for (;;) {
-		char *longer __autofree = xasprintf("_%s", name);
-
-		if (!strings_have(taken, name) &&
-		    !strings_have(taken, name + 1) &&
-		    !strings_have(taken, longer) && !streq(name, "_Bool") &&
-		    !streq(name, "_Complex") && !streq(name, "_Imaginary"))
-			break;
-		free(name);
-		name = xasprintf("_%s_%u", base, ++copy);
+	buf_puts(out, "\t\t\tstruct { ");
+	vec_for_each(member, structure) {
+		print_member(out, member, "");
+		buf_puts(out, " ");
 	}
-	vec_push(taken, name);
-	return name;
+	buf_printf(out, "} %s;\n", name);
 }
 
-static void print_integer_type(struct buf *out, const struct field *field)
+static void print_stream(struct buf *out)
 {
-	unsigned int bits = field->width * 8;
-
-	if (field->is_characters)
-		buf_puts(out, "txt8");
-	else if (field->only_label)
-		buf_printf(
-			out,
-			"integer { size = %u; align = 8; signed = %s; base = 16; }",
-			bits, field->is_signed ? "true" : "false");
-	else if (field->order == ORDER_OF_TRACE || bits == 8)
-		buf_printf(out, "%c%u",
-			   field->is_signed ? 's' :
-			   field->is_hex    ? 'x' :
-					      'u',
-			   bits);
-	else
-		buf_printf(
-			out,
-			"integer { size = %u; align = 8; signed = %s; base = %d; byte_order = %s; }",
-			bits, field->is_signed ? "true" : "false",
-			field->is_hex ? 16 : 10,
-			field->order == ORDER_BIG ? "network" : "le");
+	buf_puts(out, "\nstream {\n\tid = 0;\n");
+	print_structure(out, "packet.context", &ctf_packet_context, "");
+	buf_printf(out,
+		   "\tevent.header := struct {\n"
+		   "\t\tenum : u16 { compact = 0 ... %u, extended = %u } id;\n"
+		   "\t\tvariant <id> {\n",
+		   RINGTAP_EXTENDED_ID - 1, RINGTAP_EXTENDED_ID);
+	print_option(out, "compact", &ctf_compact_header);
+	print_option(out, "extended", &ctf_extended_header);
+	buf_puts(out, "\t\t} v;\n\t} align(8);\n");
+	print_structure(out, "event.context", &ctf_common_context, NAME_PREFIX);
+	buf_puts(out, "};\n");
 }
 
-static void print_mapping(struct buf *out, const struct field *field,
-			  const char *name, u64 first, u64 last)
+static void print_event(struct buf *out, const struct ctf_event *event)
 {
-	buf_puts(out, "\t\t\t");
-	print_literal(out, name);
-	buf_printf(out, field->is_signed ? " = %lld" : " = %llu", first);
-	if (last != first)
-		buf_printf(out, field->is_signed ? " ... %lld" : " ... %llu",
-			   last);
-	buf_puts(out, ",\n");
-}
-
-static void print_unnamed(struct buf *out, const struct field *field,
-			  int64_t first, int64_t last)
-{
-	char name[32];
-
-	if (field->only_label) {
-		print_mapping(out, field, field->only_label, first, last);
-		return;
-	}
-	if (first < 0) {
-		print_mapping(out, field, NO_LABEL, first,
-			      last < 0 ? last : -1);
-		first = 0;
-	}
-	for (; first <= last && first < NR_NUMBERED; first++) {
-		snprintf(name, sizeof(name), NO_LABEL " %d", (int)first);
-		print_mapping(out, field, name, first, first);
-	}
-	if (first <= last)
-		print_mapping(out, field, NO_LABEL, first, last);
-}
-
-/*
- * Every value gets a label, because babeltrace 1.5 warns about each value that
- * has none.
- */
-static void print_enumeration(struct buf *out, const struct field *field)
-{
-	const struct label *label;
-	u64 next, highest;
-
-	buf_puts(out, "enum : ");
-	print_integer_type(out, field);
-	buf_puts(out, " {\n");
-	labels_range(field, &next, &highest);
-	vec_for_each(label, &field->labels) {
-		if (label->value != next)
-			print_unnamed(out, field, (int64_t)next,
-				      (int64_t)label->value - 1);
-		print_mapping(out, field, label->name, label->value,
-			      label->value);
-		next = label->value + 1;
-	}
-	if (next - 1 != highest)
-		print_unnamed(out, field, (int64_t)next, (int64_t)highest);
-	buf_puts(out, "\t\t}");
-}
-
-static void print_field(struct buf *out, const struct field *field,
-			const char *name, struct strings *taken)
-{
-	const char *length = NULL;
-
-	if (field->form == FIELD_SEQUENCE) {
-		length = reserve_name(taken, "_length", field_ctf_name(field));
-		buf_printf(out, "\t\tu32 %s;\n", length);
-	}
-
-	buf_puts(out, "\t\t");
-	if (field->form == FIELD_STRING)
-		buf_puts(out, "string");
-	else if (field->labels.count || field->only_label)
-		print_enumeration(out, field);
-	else
-		print_integer_type(out, field);
-	buf_printf(out, " %s", name);
-
-	if (length)
-		buf_printf(out, "[%s]", length);
-	else if (field->form == FIELD_ARRAY)
-		buf_printf(out, "[%u]", field->op.size / field->width);
-	buf_puts(out, ";\n");
-}
-
-static void print_context(struct buf *out, u32 items, bool is_lttng)
-{
-	size_t i;
-
-	buf_puts(out, "\tcontext := struct {\n");
-	for (i = 0; i < RINGTAP_NR_CONTEXT_ITEMS; i++) {
-		if (items & 1u << i && i == RINGTAP_CONTEXT_COMM)
-			buf_printf(out, "\t\ttxt8 _%s[%d];\n",
-				   is_lttng ? "procname" : context_names[i],
-				   RINGTAP_COMM_SIZE);
-		else if (items & 1u << i)
-			buf_printf(out, "\t\tu%u _%s;\n",
-				   8 * ringtap_context_item_size(i),
-				   context_names[i]);
-	}
-	buf_puts(out, "\t};\n");
-}
-
-static void print_event(struct buf *out, const struct event_class *class,
-			const struct schema *schema)
-{
-	bool is_lttng = has_lttng_names(&schema->style);
-	char *name __autofree = ctf_event_name(schema, class);
-	char *origin __autofree = xasprintf("ftrace:%s/%s", class->system,
-					    class->name);
-	struct strings taken = {};
-	size_t i;
-
 	buf_puts(out, "\nevent {\n");
-	print_string(out, "name", name);
-	buf_printf(out, "\tid = %u;\n\tstream_id = 0;\n", class->plan->id);
-	if (is_lttng)
-		print_string(out, "model.emf.uri", origin);
-	if (class->context)
-		print_context(out, class->context, is_lttng);
-
-	/*
-	 * Reserve the kernel's field names first, so that a generated length
-	 * field cannot take one.
-	 */
-	for (i = 0; i < class->fields.count; i++)
-		reserve_name(&taken, "",
-			     field_ctf_name(&class->fields.items[i]));
-	buf_puts(out, "\tfields := struct {\n");
-	for (i = 0; i < class->fields.count; i++)
-		print_field(out, &class->fields.items[i], taken.items[i],
-			    &taken);
-	buf_puts(out, "\t};\n};\n");
-	strings_free(&taken);
+	print_string(out, "name", event->name);
+	buf_printf(out, "\tid = %u;\n\tstream_id = 0;\n", event->id);
+	if (event->origin)
+		print_string(out, "model.emf.uri", event->origin);
+	if (event->context.count)
+		print_structure(out, "context", &event->context, NAME_PREFIX);
+	print_structure(out, "fields", &event->payload, NAME_PREFIX);
+	buf_puts(out, "};\n");
 }
 
 void tsdl_print(struct buf *out, const struct trace *trace)
 {
-	struct event_class **class;
+	const struct ctf_clock clock = declare_clock(&trace->clock);
 
 	buf_printf(out, "/* CTF 1.8 */\n\n%s", aliases);
 	print_trace(out, trace);
 	print_env(out, trace);
-	print_clock(out, &trace->clock);
-	buf_puts(out, stream_block);
-	if (statedump_is_wanted(trace))
-		statedump_declare(out);
-	vec_for_each(class, &trace->schema.classes)
-		print_event(out, *class, &trace->schema);
+	print_clock(out, &clock);
+	print_stream(out);
+	declare_events(out, trace, print_event);
 }
 
 /* Replaces the plain text in @metadata with metadata packets that hold it. */

@@ -201,5 +201,8 @@ int ctf_write(struct input *input, int dir_fd, const char *label,
 
 int ctf_check(const struct write_options *options)
 {
+	if (options->compression == COMPRESSION_ZLIB)
+		return fail(
+			"--compression zlib is for a trace.dat; CTF takes zstd");
 	return 0;
 }

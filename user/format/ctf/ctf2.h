@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RINGTAP_FORMAT_CTF_CTF2_H
+#define RINGTAP_FORMAT_CTF_CTF2_H
+
+#include "model/trace.h"
+
+/* The metadata is a series of JSON objects, and this precedes each. */
+#define CTF2_SEPARATOR "\x1e"
+#define CTF2_STREAM_CLASS "data-stream-class"
+#define CTF2_EVENT_CLASS "event-record-class"
+
+void ctf2_print(struct buf *out, const struct trace *trace);
+
+#endif /* RINGTAP_FORMAT_CTF_CTF2_H */
