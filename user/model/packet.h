@@ -20,6 +20,7 @@
  * @overwritten: in the last packet of a live stream, the part of @lost that was
  *               overwritten
  * @gap: an unknown number of events was lost just before this packet
+ * @is_urgent: packets are piling up, so the sink should save time and not space
  * @nr_events: the number of events; may be 0 if the packet comes from a file
  * @tags: the TAG_* bits of the events; may be 0 if the packet comes from a file
  * @events: the encoded events, which the packet's source owns
@@ -35,6 +36,7 @@ struct packet {
 	u64 lost;
 	u64 overwritten;
 	bool gap;
+	bool is_urgent;
 	u32 nr_events;
 	u32 tags;
 	const u8 *events;

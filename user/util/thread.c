@@ -46,3 +46,18 @@ int thread_start(pthread_t *thread, struct thread_step prepare,
 	sem_destroy(&args.is_ready);
 	return -err;
 }
+
+/*
+ * Makes a mutex with priority inheritance, if the kernel has that. It suits a
+ * lock that real-time threads share with other threads.
+ */
+void mutex_init_inheriting(pthread_mutex_t *mutex)
+{
+	pthread_mutexattr_t attributes;
+
+	pthread_mutexattr_init(&attributes);
+	pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_INHERIT);
+	if (pthread_mutex_init(mutex, &attributes))
+		pthread_mutex_init(mutex, NULL);
+	pthread_mutexattr_destroy(&attributes);
+}

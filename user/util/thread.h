@@ -12,5 +12,6 @@ struct thread_step {
 
 int thread_start(pthread_t *thread, struct thread_step prepare,
 		 struct thread_step run);
+void mutex_init_inheriting(pthread_mutex_t *mutex);
 
 #endif /* RINGTAP_UTIL_THREAD_H */
