@@ -91,10 +91,10 @@ static void inherit_style(struct convert_options *options,
 	if (!options->has_names)
 		style->rename = old->rename;
 	style->symbols |= old->symbols;
-	style->packetize |= old->packetize;
 	style->index |= old->index;
 	if (!options->write.ctf_version)
 		style->is_version_2 = old->is_version_2;
+	style->packetize |= old->packetize && !style->is_version_2;
 }
 
 int convert_stored(const struct trace_list *traces,
