@@ -7,6 +7,7 @@
 #include "cmd/output_options.h"
 #include "cmd/values.h"
 #include "daemon/registry.h"
+#include "format/ctf/style.h"
 #include "output/destination.h"
 #include "util/log.h"
 #include "util/units.h"
@@ -240,13 +241,23 @@ static int check_flight(const struct record_options *options)
 	return 0;
 }
 
-/* @format is the format of the output. */
+static int check_ctf(const struct record_options *options)
+{
+	struct ctf_style style = options->style;
+
+	ctf_style_set_variant(&style, &options->write);
+	return ctf_format->check(&options->write) ?: ctf_style_check(&style);
+}
+
+/* @format is the format of the output, or NULL if that is not chosen yet. */
 int output_options_check(const struct record_options *options,
 			 const struct format *format)
 {
 	bool rotates = options->rotate_size || options->rotate_time;
 	bool is_on_disk = target_kind_of(options->output) == TARGET_DISK;
 
+	if ((!format || format == ctf_format) && check_ctf(options))
+		return -1;
 	if (options->is_flight)
 		return check_flight(options);
 	if (has_snapshot_trigger(options) || options->has_snapshot_setting)
