@@ -4,6 +4,7 @@
 
 #include "common/fuzz.h"
 #include "format/ctf/side_data.h"
+#include "transport/compression.h"
 #include "transport/pipe_receiver.h"
 #include "util/io.h"
 
@@ -43,6 +44,17 @@ static int append(struct store *store, int stream,
 	return 0;
 }
 
+static int append_compressed(struct store *store, int stream,
+			     const struct buf *packed)
+{
+	struct buf plain __autobuf = {};
+
+	REQUIRE(stream >= 0 && stream < nr_opened);
+	REQUIRE(!decompress_packet(packed, &plain));
+	buf_add(&copy, packed->data, packed->size);
+	return 0;
+}
+
 static int close_stream(struct store *store, int stream)
 {
 	nr_closed++;
@@ -51,16 +63,20 @@ static int close_stream(struct store *store, int stream)
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	static const struct store_ops ops = { put_file, open_stream, append,
-					      close_stream };
+	static const struct store_ops ops = {
+		put_file, open_stream, append, close_stream,
+		.append_compressed = append_compressed
+	};
 	struct store store = { &ops, "the store", -1 };
 	int fd __autoclose = memfd_create("input", 0);
+	struct pipe_input input = { fd, "the input" };
 
 	if (write_all(fd, data, size) || lseek(fd, 0, SEEK_SET))
 		abort();
 	nr_opened = 0;
 	nr_closed = 0;
-	pipe_receive(fd, "the input", &store);
+	if (!pipe_read_preamble(&input))
+		pipe_receive(&input, &store);
 	REQUIRE(nr_closed == nr_opened && copy.size <= size);
 	buf_free(&copy);
 	return 0;

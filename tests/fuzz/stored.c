@@ -27,6 +27,8 @@ static void put_files(const u8 *data, const u8 *end)
 		".ringtap/cmdlines",
 		".ringtap/dat_options",
 		".ringtap/state",
+		"ring_0.zst",
+		"direct_1.zst",
 	};
 	size_t i;
 
@@ -37,7 +39,9 @@ static void put_files(const u8 *data, const u8 *end)
 					strlen(SEPARATOR));
 		char *name __autofree = xasprintf("kernel/%s", names[i]);
 
-		free(fuzz_put(name, data, (next ?: end) - data));
+		/* Even an empty ring_0.zst would hide ring_0. */
+		if (next != data || !strstr(name, ".zst"))
+			free(fuzz_put(name, data, (next ?: end) - data));
 		data = next ? next + strlen(SEPARATOR) : end;
 	}
 }
@@ -53,6 +57,8 @@ static long long count_copy(const char *folder)
 
 	REQUIRE(whole);
 	options.style = whole->trace.schema.style;
+	options.style.is_compressed = strstr(whole->format, "zstd");
+	options.style.packetize &= !options.style.is_version_2;
 	part = slice_open(whole, &options);
 	REQUIRE(part &&
 		!ctf_write(part, fd, out, &(struct write_options){}, &written));

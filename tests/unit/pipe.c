@@ -31,8 +31,8 @@ static void record(struct store *store)
 
 static void make_stream(struct buf *stream)
 {
-	record(pipe_store_open(
-		create_private_file(AT_FDCWD, unit_path("sent"))));
+	record(pipe_store_open(create_private_file(AT_FDCWD, unit_path("sent")),
+			       false));
 	CHECK(!read_file_at(AT_FDCWD, unit_path("sent"), stream));
 }
 
@@ -42,6 +42,7 @@ static enum receive_result receive(const void *data, size_t size)
 	int fd __autoclose = memfd_create("in", 0),
 	       log __autoclose = memfd_create("log", 0),
 	       saved __autoclose = dup(STDERR_FILENO);
+	struct pipe_input input = { fd, "the input" };
 	enum receive_result result;
 	struct store *store;
 
@@ -49,7 +50,8 @@ static enum receive_result receive(const void *data, size_t size)
 	store = open_test_directory("out");
 	CHECK(!write_all(fd, data, size) && !lseek(fd, 0, SEEK_SET));
 	dup2(log, STDERR_FILENO);
-	result = pipe_receive(fd, "the input", store);
+	result = pipe_read_preamble(&input) ? RECEIVED_NOTHING :
+					      pipe_receive(&input, store);
 	dup2(saved, STDERR_FILENO);
 	CHECK(!store->ops->close(store));
 	buf_resize(&messages, 0);
@@ -200,8 +202,8 @@ TEST(pipe_names_what_is_no_stream)
 	CHECK_HAS(messages.data, "is empty");
 	CHECK_EQUAL(receive("Welcome to the board\n", 21), RECEIVED_NOTHING);
 	CHECK_HAS(messages.data, "begins with \"Welcome to the b\"");
-	CHECK_EQUAL(receive(PIPE_MAGIC "\2\0\0", 16), RECEIVED_NOTHING);
-	CHECK_HAS(messages.data, "version 2");
+	CHECK_EQUAL(receive(PIPE_MAGIC "\3\0\0", 16), RECEIVED_NOTHING);
+	CHECK_HAS(messages.data, "version 3");
 	CHECK_EQUAL(receive(PIPE_MAGIC "\1\0\0\0\4\0\0\0\0\0\0", 24),
 		    RECEIVED_NOTHING);
 	CHECK_HAS(messages.data, "holds no trace");

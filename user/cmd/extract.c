@@ -49,6 +49,7 @@ static const struct cli_option refused_table[] = {
 struct extraction {
 	struct record_options options;
 	bool has_name;
+	bool has_compression;
 	bool keeps;
 	bool use_saved;
 	bool drops_saved;
@@ -80,11 +81,31 @@ static int take_option(void *context, int id, char *text)
 		log_set_quiet(true);
 	job->has_name |= job->options.name != name;
 	job->options.show_date |= id == OPT_DATE;
+	job->has_compression |= id == OPT_COMPRESSION;
 	job->keeps |= id == 'k';
 	job->use_saved |= id == 's';
 	job->drops_saved |= id == 'r' || id == 'f';
 	job->frees_saved |= id == 'f';
 	return err;
+}
+
+/* Gives a CTF output the options of `start`, where the command line has none. */
+static int choose_variant(const struct extraction *job,
+			  const struct control_reply *reply,
+			  struct write_options *options)
+{
+	if (!reply->takes_variant && (options->ctf_version == 2 ||
+				      options->compression == COMPRESSION_ZSTD))
+		return fail(
+			"the recording named '%s' was started by an older ringtap, which cannot write %s; leave that out, and give it to `ringtap convert` afterwards",
+			job->options.name,
+			options->ctf_version == 2 ? "--ctf-version 2" :
+						    "--compression zstd");
+	if (!options->ctf_version && reply->variant.is_version_2)
+		options->ctf_version = 2;
+	if (!job->has_compression && reply->variant.is_compressed)
+		options->compression = COMPRESSION_ZSTD;
+	return 0;
 }
 
 /*
@@ -101,6 +122,9 @@ static int fetch(const struct extraction *job, struct target *target)
 		return EXIT_FAILURE;
 	if (check_format(reply.status.needed_feature, target->dest.format))
 		return EXIT_USAGE;
+	if (target->dest.format == ctf_format &&
+	    choose_variant(job, &reply, &target->dest.options))
+		return EXIT_FAILURE;
 	warn_if_given(
 		"--date",
 		"on what a flight recorder holds; give it to `ringtap start`");

@@ -157,16 +157,17 @@ static void describe_latency(const struct snapshot_trigger *trigger,
 	};
 }
 
-static struct store *open_store(int fd, const char *label)
+static struct store *open_store(int fd, const struct control_request *request)
 {
 	struct store *store;
 	struct stat status;
 
 	if (!fstat(fd, &status) && S_ISDIR(status.st_mode))
-		return directory_store_open(fd, label);
-	store = pipe_store_open(fcntl(fd, F_DUPFD_CLOEXEC, 0));
+		return directory_store_open(fd, request->label);
+	store = pipe_store_open(fcntl(fd, F_DUPFD_CLOEXEC, 0),
+				request->variant.is_compressed);
 	if (store)
-		store->label = label;
+		store->label = request->label;
 	return store;
 }
 
@@ -174,6 +175,8 @@ static int write_snapshot(struct background *bg,
 			  const struct control_request *request, int fd,
 			  struct snapshot_figures *figures)
 {
+	struct ctf_style *style = &bg->session.trace.schema.style;
+	const struct ctf_style usual = *style;
 	bool saved = request->op == CONTROL_WRITE_SAVED;
 	int err;
 
@@ -182,8 +185,11 @@ static int write_snapshot(struct background *bg,
 			"the recording named '%s' has no saved snapshot; `ringtap snapshot -s` makes one",
 			bg->session.options->name);
 	private_files_set_owner(&request->owner);
-	err = snapshot_write(&bg->flight, saved, open_store(fd, request->label),
+	style->is_version_2 = request->variant.is_version_2;
+	style->is_compressed = request->variant.is_compressed;
+	err = snapshot_write(&bg->flight, saved, open_store(fd, request),
 			     figures);
+	*style = usual;
 	private_files_set_owner(NULL);
 	return err;
 }
@@ -239,6 +245,8 @@ void background_handle(struct background *bg,
 		       const struct control_request *request, int output_fd,
 		       struct control_reply *reply)
 {
+	const struct ctf_style *style = &bg->session.trace.schema.style;
+
 	if (request->op == CONTROL_END)
 		bg->is_ending = true;
 	else if (request->op != CONTROL_STATUS &&
@@ -248,4 +256,7 @@ void background_handle(struct background *bg,
 		reply->error = handle_for_recorder(bg, request->op);
 	describe(bg, &reply->status);
 	describe_latency(&bg->trigger, &reply->latency);
+	reply->takes_variant = true;
+	reply->variant = (struct ctf_variant){ style->is_version_2,
+					       style->is_compressed };
 }

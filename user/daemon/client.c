@@ -9,6 +9,7 @@
 #include "daemon/client.h"
 #include "daemon/receiver.h"
 #include "daemon/registry.h"
+#include "format/ctf/style.h"
 #include "ftrace/journal.h"
 #include "record/ending.h"
 #include "record/memory.h"
@@ -185,6 +186,16 @@ static bool is_too_large_for_daemon(const char *name,
 		       memory_free_for(reply.status.pid) / 4;
 }
 
+/* For another format than CTF, the daemon writes only a temporary trace. */
+static struct ctf_variant variant_for(const struct destination *dest)
+{
+	struct ctf_style style = {};
+
+	if (dest->format == ctf_format)
+		ctf_style_set_variant(&style, &dest->options);
+	return (struct ctf_variant){ style.is_version_2, style.is_compressed };
+}
+
 /*
  * For a write request, @output must have been through target_prepare(). For
  * other requests it is NULL. On failure, this logs an error and returns -1.
@@ -200,6 +211,7 @@ int daemon_request(const char *name, enum control_op op,
 	if (output) {
 		snprintf(call.request.label, sizeof(call.request.label), "%s",
 			 output->label);
+		call.request.variant = variant_for(&output->dest);
 		call.through_pipe = output->kind == TARGET_PIPE ||
 				    is_too_large_for_daemon(name, output);
 	}

@@ -41,9 +41,10 @@ int control_receive(int socket, struct control_request *request,
 				  .msg_iovlen = 1,
 				  .msg_control = &cmsg,
 				  .msg_controllen = sizeof(cmsg) };
-	ssize_t size = recvmsg(socket, &message,
-			       MSG_CMSG_CLOEXEC | MSG_DONTWAIT);
+	ssize_t size;
 
+	*request = (struct control_request){};
+	size = recvmsg(socket, &message, MSG_CMSG_CLOEXEC | MSG_DONTWAIT);
 	memset(fds, -1, NR_CONTROL_FDS * sizeof(int));
 	if (size < 0)
 		return -errno;
@@ -52,7 +53,8 @@ int control_receive(int socket, struct control_request *request,
 		       min_u64(cmsg.head.cmsg_len - CMSG_LEN(0),
 			       NR_CONTROL_FDS * sizeof(int)));
 
-	if (size != sizeof(*request) || request->version != CONTROL_VERSION ||
+	if ((size_t)size < offsetof(struct control_request, variant) ||
+	    request->version != CONTROL_VERSION ||
 	    request->op >= NR_CONTROL_OPS)
 		return -EPROTO;
 	request->label[sizeof(request->label) - 1] = '\0';

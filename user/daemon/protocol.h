@@ -13,8 +13,9 @@
 /*
  * Increment this when the structures below change. The protocol is private to
  * ringtap, and is not a stable interface. But a daemon may outlast an upgrade, so
- * prefer to add members at the end of &struct control_reply. That needs no new
- * version: the socket cuts a longer reply, and a shorter one leaves them zero.
+ * prefer to add members at the end of the request or the reply. That needs no
+ * new version: the socket cuts a longer message, and a shorter one leaves them
+ * zero.
  */
 #define CONTROL_VERSION 1
 
@@ -43,18 +44,26 @@ enum control_fd {
 	NR_CONTROL_FDS,
 };
 
+/* How a flight recorder writes CTF. The members are those of &struct ctf_style. */
+struct ctf_variant {
+	bool is_version_2;
+	bool is_compressed;
+};
+
 /**
  * struct control_request - a request from a command to the daemon
  * @version: CONTROL_VERSION
  * @op: an &enum control_op
  * @owner: the owner for a snapshot's files
  * @label: the snapshot's name in messages
+ * @variant: how to write the snapshot; see &control_reply.takes_variant
  */
 struct control_request {
 	u32 version;
 	u32 op;
 	struct file_owner owner;
 	char label[PATH_MAX];
+	struct ctf_variant variant;
 };
 
 enum recording_state {
@@ -132,6 +141,9 @@ struct latency_status {
  * @status: the recording's status after the request
  * @snapshot: describes the snapshot, after a write request
  * @latency: goes with @status
+ * @takes_variant: the daemon heeds &control_request.variant. An older one writes
+ *                 plain CTF 1.8 in any case.
+ * @variant: what the recording was started with
  */
 struct control_reply {
 	u32 version;
@@ -139,6 +151,8 @@ struct control_reply {
 	struct recording_status status;
 	struct snapshot_figures snapshot;
 	struct latency_status latency;
+	bool takes_variant;
+	struct ctf_variant variant;
 };
 
 int control_send(int socket, const struct control_request *request,

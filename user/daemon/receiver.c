@@ -88,10 +88,13 @@ static int forward_stream(int pipe_fd, const struct target *output)
 
 static int store_stream(int pipe_fd, const struct target *output)
 {
-	enum receive_result result = pipe_receive_to_directory(
-		pipe_fd, "the flight recorder's stream", output->dest.work_fd,
-		output->label);
+	struct pipe_input input = { pipe_fd, "the flight recorder's stream" };
+	enum receive_result result;
 
+	if (pipe_read_preamble(&input))
+		return -1;
+	result = pipe_receive_to_directory(&input, output->dest.work_fd,
+					   output->label);
 	return result == RECEIVED_ALL ? 0 : -1;
 }
 

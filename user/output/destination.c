@@ -266,9 +266,17 @@ char *destination_keep_work(struct destination *dest)
 /* Logs the command that opens the trace, with the path quoted for a shell. */
 void destination_print_viewer(const struct destination *dest)
 {
+	bool is_ctf = dest->format == ctf_format;
+	bool needs_ringtap = is_ctf &&
+			     dest->options.compression == COMPRESSION_ZSTD;
 	struct buf line __autobuf = {};
 
-	buf_puts(&line, dest->format->viewer);
+	if (needs_ringtap)
+		note("it is compressed; `ringtap convert` makes a plain copy for CTF readers");
+	else if (is_ctf && dest->options.ctf_version == 2)
+		note("CTF 2 needs babeltrace 2.1 or later");
+	buf_puts(&line,
+		 needs_ringtap ? "ringtap report" : dest->format->viewer);
 	buf_add_shell_path(&line, dest->path);
 	note("open it with: %s", line.data);
 }

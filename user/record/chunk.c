@@ -4,21 +4,20 @@
 
 #include "record/chunk.h"
 
+u64 chunk_size(const struct chunk *chunk)
+{
+	return __atomic_load_n(&chunk->ctf.size, __ATOMIC_RELAXED);
+}
+
 static int put_packet(struct packet_sink *sink, const struct packet *packet)
 {
 	struct chunk *chunk = container_of(sink, struct chunk, sink);
-	u64 before = __atomic_fetch_add(&chunk->size, packet->size,
-					__ATOMIC_RELAXED);
+	int err = chunk->ctf.sink.put(&chunk->ctf.sink, packet);
 
-	if (before < chunk->full_size &&
-	    before + packet->size >= chunk->full_size)
+	if (chunk->full_size && chunk_size(chunk) >= chunk->full_size &&
+	    !__atomic_exchange_n(&chunk->is_full, true, __ATOMIC_RELAXED))
 		eventfd_write(chunk->full_fd, 1);
-	return chunk->ctf.sink.put(&chunk->ctf.sink, packet);
-}
-
-u64 chunk_size(const struct chunk *chunk)
-{
-	return __atomic_load_n(&chunk->size, __ATOMIC_RELAXED);
+	return err;
 }
 
 static void free_chunk(struct chunk *chunk)

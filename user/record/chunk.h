@@ -13,19 +13,18 @@
  * @trace: a shallow copy of the session's trace, with its own UUID, start time
  *         and state dump
  * @ctf: writes the packets to the store
- * @size: the total size of the packets so far. Reader threads add to it
- *        atomically; it orders no other access.
- * @full_size: when @size reaches this, @full_fd is signalled once; 0 for never
+ * @full_size: when chunk_size() reaches this, @full_fd is signalled; 0 for never
  * @full_fd: an eventfd; not owned
+ * @is_full: @full_fd has been signalled
  */
 struct chunk {
 	struct packet_sink sink;
 	const struct session *session;
 	struct trace trace;
 	struct ctf_sink ctf;
-	u64 size;
 	u64 full_size;
 	int full_fd;
+	bool is_full;
 };
 
 struct chunk *chunk_open(struct session *session, struct store *store);

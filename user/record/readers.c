@@ -3,6 +3,7 @@
 #include <sys/eventfd.h>
 #include <sys/resource.h>
 
+#include "record/memory.h"
 #include "record/readers.h"
 #include "util/file_limit.h"
 #include "util/io.h"
@@ -30,6 +31,7 @@
 #define ISOLATED_BUSY_US 1000
 #define ISOLATED_BUSY_ROUNDS 20
 #define ISOLATED_IDLE_US 10000
+#define SMALLEST_QUEUE (4 * MIB)
 
 static int count_packet(struct packet_sink *counter, const struct packet *given)
 {
@@ -48,7 +50,8 @@ static int count_packet(struct packet_sink *counter, const struct packet *given)
 		packet.begin = reader->all->end_time;
 		packet.end = reader->all->end_time;
 	}
-	if (sink->put(sink, &packet))
+	if (reader->queue ? write_queue_put(reader->queue, sink, &packet) :
+			    sink->put(sink, &packet))
 		return -1;
 	reader->tally.events += packet.nr_events;
 	reader->tally.lost[packet.lane] = lost;
@@ -230,22 +233,16 @@ static struct reader *add_reader(struct readers *readers, u32 cpu,
 				 struct tap *tap)
 {
 	struct reader *reader = xzalloc(sizeof(*reader));
-	pthread_mutexattr_t attributes;
 
 	*reader = (struct reader){ .counter.put = count_packet,
 				   .all = readers,
 				   .cpu = cpu,
 				   .tap = tap,
 				   .sink = readers->sink };
-	/*
-	 * Use priority inheritance: the main thread also takes this lock, and
-	 * it has no real-time priority.
-	 */
-	pthread_mutexattr_init(&attributes);
-	pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_INHERIT);
-	if (pthread_mutex_init(&reader->lock, &attributes))
-		pthread_mutex_init(&reader->lock, NULL);
-	pthread_mutexattr_destroy(&attributes);
+	/* The main thread also takes this lock, and has no real-time priority. */
+	mutex_init_inheriting(&reader->lock);
+	if (readers->pool)
+		reader->queue = write_queue_new(readers->pool);
 
 	vec_push(&readers->list, reader);
 	cpus_add(&readers->cpus, cpu);
@@ -290,7 +287,61 @@ int readers_add_online(struct readers *readers)
 	return 0;
 }
 
-/* The caller must have set the members from @options to @threaded. */
+/*
+ * The compressing threads have no real-time priority, so they share a CPU with
+ * the traced tasks instead of stopping them.
+ */
+static void prepare_compressing_thread(void *context)
+{
+	const struct readers *readers = context;
+
+	hide_own_thread(readers->options, readers->capture);
+	setpriority(PRIO_PROCESS, gettid(), READER_NICE);
+}
+
+/*
+ * A reader can pass on a whole buffer at once. That should not fill more than
+ * half of its queue, where packets become urgent.
+ */
+static int start_pool(struct readers *readers)
+{
+	u64 wanted = max_u64(2 * readers->capture->config.buffer_size,
+			     SMALLEST_QUEUE);
+	u64 room = memory_free_for(getpid()) / 4 /
+		   sysconf(_SC_NPROCESSORS_ONLN);
+
+	readers->pool = write_pool_start(
+		min_u64(wanted, room), readers->stop_fd,
+		(struct thread_step){ prepare_compressing_thread, readers });
+	return readers->pool ? 0 : -1;
+}
+
+/* Writes the queued packets. Later packets go straight to the sink. */
+static void stop_pool(struct readers *readers)
+{
+	bool has_failed = write_pool_stop(readers->pool);
+	struct reader **reader;
+
+	readers->pool = NULL;
+	vec_for_each(reader, &readers->list) {
+		(*reader)->queue = NULL;
+		(*reader)->failed |= has_failed;
+	}
+}
+
+/* Takes no reader's lock, so that the readers continue meanwhile. */
+static int drain_queues(struct readers *readers)
+{
+	struct reader **reader;
+	int err = 0;
+
+	vec_for_each(reader, &readers->list)
+		if ((*reader)->queue)
+			err |= write_queue_drain((*reader)->queue);
+	return err;
+}
+
+/* The caller must have set the members from @options to @compresses. */
 int readers_open(struct readers *readers)
 {
 	raise_file_limit();
@@ -301,10 +352,15 @@ int readers_open(struct readers *readers)
 	hide_own_thread(readers->options, readers->capture);
 	if (!readers->threaded)
 		raise_priority(readers);
+	if (readers->compresses && start_pool(readers))
+		return -1;
 	return readers_add_online(readers);
 }
 
-/* Pumps every reader, even after one has failed. Returns -1 if any failed. */
+/*
+ * Pumps every reader, even after one has failed, and waits until the sink has
+ * the packets. Returns -1 if any failed.
+ */
 int readers_pump(struct readers *readers, enum pump_mode mode)
 {
 	struct reader **reader;
@@ -313,7 +369,7 @@ int readers_pump(struct readers *readers, enum pump_mode mode)
 	vec_for_each(reader, &readers->list)
 		if (pump(*reader, mode) < 0)
 			err = -1;
-	return err;
+	return drain_queues(readers) ?: err;
 }
 
 /*
@@ -337,7 +393,7 @@ int readers_switch(struct readers *readers, struct packet_sink *sink, u64 time)
 		reader->sink = sink;
 		pthread_mutex_unlock(&reader->lock);
 	}
-	return err;
+	return drain_queues(readers) ?: err;
 }
 
 /*
@@ -348,9 +404,12 @@ void readers_hold(struct readers *readers, bool held)
 {
 	struct reader **reader;
 
-	vec_for_each(reader, &readers->list)
+	vec_for_each(reader, &readers->list) {
 		(held ? pthread_mutex_lock :
 			pthread_mutex_unlock)(&(*reader)->lock);
+		if ((*reader)->queue)
+			write_queue_hold((*reader)->queue, held);
+	}
 }
 
 struct tally reader_tally(struct reader *reader)
@@ -375,6 +434,8 @@ void readers_join(struct readers *readers)
 		(*reader)->has_thread = false;
 	}
 	readers->threaded = false;
+	if (readers->pool)
+		stop_pool(readers);
 }
 
 struct tally readers_tally(const struct readers *readers)

@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 
+#include "buffer/write_queue.h"
 #include "capture/capture.h"
 #include "record/options.h"
 #include "util/loop.h"
@@ -35,6 +36,7 @@ struct tally {
  * @all: the set that this reader belongs to
  * @cpu: the CPU number
  * @tap: the source of the CPU's packets
+ * @queue: if not NULL, the packets wait here on their way to @sink
  * @lock: protects @tap, and the members from @sink to @failed
  * @sink: receives the packets
  * @tally: the counts since the recording started
@@ -49,6 +51,7 @@ struct reader {
 	struct readers *all;
 	u32 cpu;
 	struct tap *tap;
+	struct write_queue *queue;
 	pthread_mutex_t lock;
 	struct packet_sink *sink;
 	struct tally tally;
@@ -71,6 +74,8 @@ struct reader {
  * @loop: the main thread's loop
  * @pump: without threads, this waiter is scheduled when a tap has data
  * @threaded: each reader has a thread; otherwise the caller pumps the readers
+ * @compresses: @sink compresses while events arrive, so the readers need queues
+ * @pool: the threads that serve those queues, or NULL
  * @list: the readers
  * @cpus: the CPUs that have a reader
  * @stop_fd: an eventfd, signalled when the threads must exit or one has failed
@@ -84,6 +89,8 @@ struct readers {
 	struct loop *loop;
 	struct waiter *pump;
 	bool threaded;
+	bool compresses;
+	struct write_pool *pool;
 	VEC(struct reader *) list;
 	struct cpus cpus;
 	int stop_fd;

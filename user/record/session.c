@@ -378,6 +378,9 @@ int session_start(struct session *session, struct session_output *output)
 					  &session->isolated, output->sink,
 					  &session->loop,     output->pump,
 					  !output->pump };
+		readers->compresses =
+			session->trace.schema.style.is_compressed &&
+			readers->threaded && !session->options->ftrace.as_found;
 		if (readers_open(readers))
 			return -1;
 	}

@@ -68,6 +68,18 @@ static void check_wait_is_covered(const struct snapshot_trigger *trigger,
 		warning("the snapshot lacks some events of that wait, as they were overwritten; raise -b");
 }
 
+/* The size of a compressed snapshot can only be guessed from the last one. */
+static u64 expected_size(const struct snapshot_trigger *trigger)
+{
+	const struct series *snapshots = &trigger->snapshots;
+	u64 plain = history_measure(&trigger->flight->history).bytes;
+	size_t count = snapshots->finished.count;
+
+	if (!trigger->flight->session->options->write.compression || !count)
+		return plain;
+	return min_u64(plain, snapshots->finished.items[count - 1].size);
+}
+
 static int write_snapshot(struct snapshot_trigger *trigger)
 {
 	const struct record_options *options =
@@ -82,8 +94,7 @@ static int write_snapshot(struct snapshot_trigger *trigger)
 	struct target target;
 	int err;
 
-	series_make_room(&trigger->snapshots,
-			 history_measure(&trigger->flight->history).bytes);
+	series_make_room(&trigger->snapshots, expected_size(trigger));
 	err = target_choose(&target, path, options->format, &options->write) ||
 	      target_prepare(&target, options->temp_dir) ||
 	      snapshot_write(trigger->flight, false,

@@ -175,6 +175,9 @@ static void print_stored(const struct ctf_totals *stored, bool is_temporary)
 	if (stored->state_events && !is_temporary)
 		note("CTF readers count %llu more: the state dump",
 		     stored->state_events);
+	if (stored->uncompressed)
+		warning("%llu events came too fast to be compressed; `ringtap convert --compression zstd` makes the trace smaller",
+			stored->uncompressed);
 	if (stored->dropped)
 		note("%llu older events were dropped for -m", stored->dropped);
 }

@@ -7,6 +7,17 @@
 #include "util/io.h"
 #include "util/log.h"
 
+static int check_for_collector(const struct write_options *options)
+{
+	if (options->compression == COMPRESSION_ZSTD)
+		return fail(
+			"--compression zstd cannot go to a collector, which takes only plain packets; use -o - or a directory");
+	if (options->ctf_version == 2)
+		return fail(
+			"--ctf-version 2 cannot go to a collector, because ringtap speaks the protocol for CTF 1.8; `ringtap convert --ctf-version 2` changes the stored trace");
+	return 0;
+}
+
 /* @output and @format may be NULL. Failure is a usage error. */
 int target_choose(struct target *target, const char *output,
 		  const struct format *format,
@@ -32,7 +43,7 @@ int target_choose(struct target *target, const char *output,
 		return -1;
 	if (target->kind == TARGET_COLLECTOR) {
 		target->label = output;
-		return relayd_check_url(output);
+		return check_for_collector(options) ?: relayd_check_url(output);
 	}
 	target->label = "standard output";
 	target->pipe_fd = pipe_take_stdout();
@@ -61,7 +72,8 @@ struct store *target_open_store(struct target *target, const char *name,
 	if (target->kind == TARGET_COLLECTOR)
 		return relayd_store_open(target->label, name, live_ns);
 	target->pipe_fd = -1;
-	return pipe_store_open(pipe_fd);
+	return pipe_store_open(pipe_fd, target->dest.options.compression ==
+						COMPRESSION_ZSTD);
 }
 
 bool target_is_ctf_directory(const struct target *target)

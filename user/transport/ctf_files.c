@@ -20,8 +20,9 @@ static bool parse_suffix(const char **text, unsigned long *number)
 }
 
 /*
- * Parses the name of a stream's file, which is LANE_CPU or LANE_CPU_N. Returns
- * false for any other name, since ringtap did not create that file.
+ * Parses the name of a stream's file, which is LANE_CPU or LANE_CPU_N, with or
+ * without COMPRESSED_SUFFIX. Returns false for any other name, since
+ * ringtap did not create that file.
  */
 bool stream_name_parse(const char *name, u32 *lane, u32 *cpu)
 {
@@ -35,9 +36,15 @@ bool stream_name_parse(const char *name, u32 *lane, u32 *cpu)
 			return false;
 		*cpu = number;
 		parse_suffix(&name, &number);
-		return !*name;
+		return !*name || streq(name, COMPRESSED_SUFFIX);
 	}
 	return false;
+}
+
+/* @name may be a path. */
+bool stream_name_is_compressed(const char *name)
+{
+	return streq(strrchr(name, '.') ?: "", COMPRESSED_SUFFIX);
 }
 
 bool is_chunk_name(const char *name)

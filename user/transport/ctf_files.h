@@ -12,8 +12,14 @@
 #define SIDE_DATA_FOLDER ".ringtap"
 /* A rotated recording has one directory per chunk; see NUMBERED_NAME_FORMAT. */
 #define CHUNK_PREFIX "chunk"
+/* Ends the name of a stream's file if its packets are compressed. */
+#define COMPRESSED_SUFFIX ".zst"
+
+#define MAX_PACKET_SIZE (64 * MIB)
+#define FAULT_NO_HEADER "has no valid header"
 
 bool stream_name_parse(const char *name, u32 *lane, u32 *cpu);
+bool stream_name_is_compressed(const char *name);
 bool is_chunk_name(const char *name);
 
 #endif /* RINGTAP_TRANSPORT_CTF_FILES_H */

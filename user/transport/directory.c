@@ -55,21 +55,32 @@ static void remove_partial_packet(int fd, size_t written)
 		(void)!ftruncate(fd, end);
 }
 
+static int append_parts(int fd, struct iovec head, struct iovec rest)
+{
+	struct iovec parts[] = { head, rest };
+	int err = writev_all(fd, parts, rest.iov_len ? 2 : 1);
+
+	if (err)
+		remove_partial_packet(fd, head.iov_len + rest.iov_len -
+						  parts[0].iov_len -
+						  parts[1].iov_len);
+	return err;
+}
+
 static int append(struct store *store, int fd,
 		  const struct ringtap_packet_header *header,
 		  const struct packet *packet)
 {
-	struct iovec parts[] = {
-		{ (void *)header, sizeof(*header) },
-		{ (void *)packet->events, packet->size },
-	};
-	int err = writev_all(fd, parts, packet->size ? 2 : 1);
+	return append_parts(
+		fd, (struct iovec){ (void *)header, sizeof(*header) },
+		(struct iovec){ (void *)packet->events, packet->size });
+}
 
-	if (err)
-		remove_partial_packet(fd, sizeof(*header) + packet->size -
-						  parts[0].iov_len -
-						  parts[1].iov_len);
-	return err;
+static int append_compressed(struct store *store, int fd,
+			     const struct buf *packed)
+{
+	return append_parts(fd, (struct iovec){ packed->data, packed->size },
+			    (struct iovec){});
 }
 
 static int close_stream(struct store *store, int fd)
@@ -96,6 +107,7 @@ static const struct store_ops directory_ops = {
 	.close_stream = close_stream,
 	.remove_stream = remove_stream,
 	.close = close_store,
+	.append_compressed = append_compressed,
 };
 
 /*

@@ -15,6 +15,8 @@
 #define PIPE_MAGIC "\x89ringtap\r\n\x1a\n"
 #define PIPE_MAGIC_SIZE (sizeof(PIPE_MAGIC) - 1)
 #define PIPE_VERSION 1
+/* This version differs only in that all streams are compressed. */
+#define PIPE_VERSION_COMPRESSED 2
 
 #define PIPE_MAX_NAME 64
 #define PIPE_MAX_FRAME (64 * MIB)
@@ -29,7 +31,7 @@ enum pipe_frame_kind {
 	PIPE_FILE = 1,
 	/* The body is a new stream's name and a NUL. Streams count from 0. */
 	PIPE_STREAM,
-	/* The body is one complete CTF packet. */
+	/* The body is one complete CTF packet, plain or compressed. */
 	PIPE_PACKET,
 	PIPE_END,
 	/* A receiver skips any unknown kind from this value upwards. */

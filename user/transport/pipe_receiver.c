@@ -3,6 +3,7 @@
 #include <endian.h>
 #include <errno.h>
 
+#include "transport/compression.h"
 #include "transport/ctf_files.h"
 #include "transport/directory.h"
 #include "transport/pipe_format.h"
@@ -25,9 +26,11 @@ struct received_stream {
  * struct receiver - the state of one pipe_receive() call
  * @fd: the input
  * @label: the name of the input in messages
+ * @is_compressed: the packets are compressed
  * @store: where the trace is written
  * @offset: the position of the current frame in the input
  * @body: the body of the current frame
+ * @plain: the packet in @body, if that had to be decompressed
  * @files: the names of the files received so far
  * @streams: the open streams, indexed by stream number
  * @nr_packets: the number of packets stored so far
@@ -35,9 +38,11 @@ struct received_stream {
 struct receiver {
 	int fd;
 	const char *label;
+	bool is_compressed;
 	struct store *store;
 	u64 offset;
 	struct buf body;
+	struct buf plain;
 	struct strings files;
 	VEC(struct received_stream) streams;
 	u64 nr_packets;
@@ -77,12 +82,19 @@ static int read_body(struct receiver *in, size_t size)
 	return 0;
 }
 
-static int read_preamble(struct receiver *in)
+/* Reads the start of the data in @in->fd, and sets @in->is_compressed. */
+int pipe_read_preamble(struct pipe_input *in)
 {
 	struct buf escaped __autobuf = {};
 	struct pipe_preamble preamble;
-	ssize_t done = read_up_to(in->fd, &preamble, sizeof(preamble));
+	ssize_t done;
+	u32 version;
 
+	if (isatty(in->fd))
+		return fail(
+			"%s is a terminal; pipe `ringtap record -o -` into this",
+			in->label);
+	done = read_up_to(in->fd, &preamble, sizeof(preamble));
 	if (done < 0)
 		return fail_with((int)done, "cannot read %s", in->label);
 	if (!done)
@@ -97,11 +109,13 @@ static int read_preamble(struct receiver *in)
 	}
 	if ((size_t)done < sizeof(preamble))
 		return fail("%s was cut off after %zd bytes", in->label, done);
-	if (le32toh(preamble.version) != PIPE_VERSION)
+	version = le32toh(preamble.version);
+	in->is_compressed = version == PIPE_VERSION_COMPRESSED;
+	if (version != PIPE_VERSION && !in->is_compressed)
 		return fail(
-			"%s has stream version %u, and this ringtap reads version %d",
-			in->label, le32toh(preamble.version), PIPE_VERSION);
-	in->offset = sizeof(preamble);
+			"%s has stream version %u, and this ringtap reads versions %d and %d",
+			in->label, version, PIPE_VERSION,
+			PIPE_VERSION_COMPRESSED);
 	return 0;
 }
 
@@ -160,7 +174,8 @@ static int receive_stream(struct receiver *in, unsigned int number)
 	const char *name = leading_name(in);
 	struct received_stream stream, *other;
 
-	if (!name || !parse_stream_name(name, &stream))
+	if (!name || !parse_stream_name(name, &stream) ||
+	    stream_name_is_compressed(name) != in->is_compressed)
 		return fail_damaged(in, "names no stream of a trace");
 	if (number != in->streams.count)
 		return fail_damaged(in, "opens a stream out of turn");
@@ -176,33 +191,48 @@ static int receive_stream(struct receiver *in, unsigned int number)
 	return 0;
 }
 
-static int receive_packet(struct receiver *in, unsigned int number)
+static int store_packet(struct receiver *in, int handle,
+			const struct ringtap_packet_header *header)
 {
-	struct ringtap_packet_header header;
-	const struct received_stream *stream;
+	const struct store_ops *ops = in->store->ops;
 	u64 next_seq_num = 0;
 	struct packet packet;
 
+	if (in->is_compressed)
+		return ops->append_compressed(in->store, handle, &in->body);
+	packet_from_header(&packet, header, &next_seq_num);
+	packet.events = (const u8 *)in->body.data + sizeof(*header);
+	return ops->append(in->store, handle, header, &packet);
+}
+
+static int receive_packet(struct receiver *in, unsigned int number)
+{
+	const struct buf *plain = in->is_compressed ? &in->plain : &in->body;
+	struct ringtap_packet_header header;
+	const struct received_stream *stream;
+	const char *fault;
+
 	if (number >= in->streams.count)
 		return fail_damaged(in, "is for a stream that was not opened");
-	if (in->body.size < sizeof(header))
+	fault = in->is_compressed ? decompress_packet(&in->body, &in->plain) :
+				    NULL;
+	if (fault)
+		return fail_damaged(in, fault);
+	if (plain->size < sizeof(header))
 		return fail_damaged(in, "is too small for a packet");
 	stream = &in->streams.items[number];
-	memcpy(&header, in->body.data, sizeof(header));
+	memcpy(&header, plain->data, sizeof(header));
 	if (header.magic == __builtin_bswap32(RINGTAP_CTF_MAGIC))
 		return fail("%s comes from a machine of the other byte order",
 			    in->label);
 	if (header.magic != RINGTAP_CTF_MAGIC || header.cpu_id != stream->cpu ||
 	    header.stream_instance_id !=
 		    RINGTAP_STREAM_INSTANCE(stream->lane, stream->cpu) ||
-	    header.content_size != in->body.size * 8ull ||
+	    header.content_size != plain->size * 8ull ||
 	    header.packet_size != header.content_size)
 		return fail_damaged(in, "has no valid packet header");
 
-	packet_from_header(&packet, &header, &next_seq_num);
-	packet.events = (const u8 *)in->body.data + sizeof(header);
-	if (check_write(in, in->store->ops->append(in->store, stream->handle,
-						   &header, &packet)))
+	if (check_write(in, store_packet(in, stream->handle, &header)))
 		return -1;
 	in->nr_packets++;
 	return 0;
@@ -256,22 +286,24 @@ static enum receive_result final_result(const struct receiver *in,
 }
 
 /*
- * Reads a trace from @fd into @store, and logs any error. The caller still owns
- * @store, and must close it.
+ * Reads a trace into @store, and logs any error. Call pipe_read_preamble()
+ * first. Compressed streams stay compressed. The caller still owns @store, and
+ * must close it.
  */
-enum receive_result pipe_receive(int fd, const char *label, struct store *store)
+enum receive_result pipe_receive(const struct pipe_input *input,
+				 struct store *store)
 {
-	struct receiver in = { .fd = fd, .label = label, .store = store };
+	struct receiver in = { .fd = input->fd,
+			       .label = input->label,
+			       .is_compressed = input->is_compressed,
+			       .store = store,
+			       .offset = sizeof(struct pipe_preamble) };
 	enum receive_result result;
 	struct received_stream *stream;
-	int ret;
+	int ret = 0;
 
-	if (isatty(fd))
-		return fail(
-			"%s is a terminal; pipe `ringtap record -o -` into this",
-			label);
 	raise_file_limit();
-	for (ret = read_preamble(&in); !ret;)
+	while (!ret)
 		ret = receive_frame(&in);
 	vec_for_each(stream, &in.streams) {
 		int err = store->ops->close_stream(store, stream->handle);
@@ -284,11 +316,12 @@ enum receive_result pipe_receive(int fd, const char *label, struct store *store)
 	free(in.streams.items);
 	strings_free(&in.files);
 	buf_free(&in.body);
+	buf_free(&in.plain);
 	return result;
 }
 
 /* Like pipe_receive(), but writes to the empty directory @dir_fd. */
-enum receive_result pipe_receive_to_directory(int fd, const char *label,
+enum receive_result pipe_receive_to_directory(const struct pipe_input *input,
 					      int dir_fd, const char *dir_label)
 {
 	struct store *store = directory_store_open(dir_fd, dir_label);
@@ -296,6 +329,6 @@ enum receive_result pipe_receive_to_directory(int fd, const char *label,
 
 	if (!store)
 		return RECEIVED_NOTHING;
-	result = pipe_receive(fd, label, store);
+	result = pipe_receive(input, store);
 	return store->ops->close(store) ? RECEIVED_NOTHING : result;
 }

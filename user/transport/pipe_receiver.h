@@ -12,9 +12,17 @@ enum receive_result {
 	RECEIVED_PART,
 };
 
-enum receive_result pipe_receive(int fd, const char *label,
+/* @label names @fd in messages. */
+struct pipe_input {
+	int fd;
+	const char *label;
+	bool is_compressed;
+};
+
+int pipe_read_preamble(struct pipe_input *in);
+enum receive_result pipe_receive(const struct pipe_input *input,
 				 struct store *store);
-enum receive_result pipe_receive_to_directory(int fd, const char *label,
+enum receive_result pipe_receive_to_directory(const struct pipe_input *input,
 					      int dir_fd,
 					      const char *dir_label);
 

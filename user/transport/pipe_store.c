@@ -148,6 +148,13 @@ static int append(struct store *store, int stream,
 					 packet->size });
 }
 
+static int append_compressed(struct store *store, int stream,
+			     const struct buf *packed)
+{
+	return put_frame(to_pipe(store), PIPE_PACKET, stream, (struct iovec){},
+			 (struct iovec){ packed->data, packed->size });
+}
+
 static int close_stream(struct store *store, int stream)
 {
 	return 0;
@@ -175,6 +182,7 @@ static const struct store_ops pipe_ops = {
 	.append = append,
 	.close_stream = close_stream,
 	.close = close_store,
+	.append_compressed = append_compressed,
 };
 
 /*
@@ -199,11 +207,14 @@ int pipe_take_stdout(void)
 
 /*
  * Takes ownership of @fd, even on failure. The caller must ignore or block
- * SIGPIPE.
+ * SIGPIPE. @is_compressed applies to all streams.
  */
-struct store *pipe_store_open(int fd)
+struct store *pipe_store_open(int fd, bool is_compressed)
 {
-	struct pipe_preamble preamble = { .version = htole32(PIPE_VERSION) };
+	struct pipe_preamble preamble = {
+		.version = htole32(is_compressed ? PIPE_VERSION_COMPRESSED :
+						   PIPE_VERSION)
+	};
 	struct pipe_store *pipe;
 	int err;
 

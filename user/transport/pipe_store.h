@@ -5,7 +5,7 @@
 #include "transport/store.h"
 
 int pipe_take_stdout(void);
-struct store *pipe_store_open(int fd);
+struct store *pipe_store_open(int fd, bool is_compressed);
 u64 pipe_waited_ns(void);
 
 #endif /* RINGTAP_TRANSPORT_PIPE_STORE_H */

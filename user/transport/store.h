@@ -44,9 +44,12 @@ struct store_report {
  *         drops the rest. Only @report and @close may be called afterwards.
  * @report: optional. Fills in the status. Any thread may call it.
  * @close: frees the store
+ * @append_compressed: like @append, for a packet from compress_packet(); NULL if
+ *                     unsupported
  *
- * On failure, @put_file to @remove_stream return a negative errno and log
- * nothing. The other operations log an error and return -1.
+ * On failure, @put_file to @remove_stream, and @append_compressed, return a
+ * negative errno and log nothing. The other operations log an error and return
+ * -1.
  */
 struct store_ops {
 	int (*put_file)(struct store *store, const char *name,
@@ -63,6 +66,8 @@ struct store_ops {
 	int (*flush)(struct store *store);
 	void (*report)(struct store *store, struct store_report *report);
 	int (*close)(struct store *store);
+	int (*append_compressed)(struct store *store, int stream,
+				 const struct buf *packed);
 };
 
 /**

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <endian.h>
-#include <errno.h>
-#include <fcntl.h>
 
 #include "format/ctf/index.h"
+#include "format/ctf/stream_file.h"
 #include "transport/ctf_files.h"
-#include "util/io.h"
 
 #define INDEX_MAGIC 0xc1f1dcc1u
 #define ENTRY_WORDS 9
@@ -29,6 +27,16 @@ static void add_entry(struct buf *index, u64 offset,
 }
 
 /*
+ * Returns the path of the index of the file @stream_name. The caller frees it.
+ * The index of a compressed file describes the plain file that it unpacks to.
+ */
+char *index_path(const char *stream_name)
+{
+	return xasprintf(CTF_INDEX_FOLDER "/%.*s.idx",
+			 (int)strcspn(stream_name, "."), stream_name);
+}
+
+/*
  * Writes the index of a stream in LTTng's format, version 1.1. Close the stream
  * first: babeltrace 1.5 silently skips packets that the index does not list.
  * Returns 0 or a negative errno.
@@ -37,24 +45,20 @@ int index_write(struct store *store, const char *stream_name)
 {
 	const u32 head[] = { htobe32(INDEX_MAGIC), htobe32(1), htobe32(1),
 			     htobe32(ENTRY_WORDS * sizeof(u64)) };
-	char *name __autofree = xasprintf(CTF_INDEX_FOLDER "/%s.idx",
-					  stream_name);
-	int fd __autoclose = openat(store->domain_fd, stream_name,
-				    O_RDONLY | O_CLOEXEC);
+	char *path __autofree = index_path(stream_name);
 	struct ringtap_packet_header header;
 	struct buf index __autobuf = {};
-	u64 offset = 0;
-	int err;
+	struct stream_file file = {};
+	int err = stream_file_open(&file, store->domain_fd, stream_name);
+	u64 plain_offset = 0;
 
-	if (fd < 0)
-		return -errno;
 	buf_add(&index, head, sizeof(head));
-	while (!(err = pread_all(fd, &header, sizeof(header), offset))) {
-		if (header.packet_size / 8 < sizeof(header))
-			return -EBADMSG;
-		add_entry(&index, offset, &header);
-		offset += header.packet_size / 8;
+	while (!err && file.offset < file.size &&
+	       !(err = stream_file_read_header(&file, &header))) {
+		add_entry(&index, plain_offset, &header);
+		plain_offset += header.packet_size / 8;
+		file.offset += file.stored_size;
 	}
-	return err == -ENODATA ? store->ops->put_file(store, name, &index) :
-				 err;
+	stream_file_close(&file);
+	return err ?: store->ops->put_file(store, path, &index);
 }

@@ -5,6 +5,7 @@
 
 #include "transport/store.h"
 
+char *index_path(const char *stream_name);
 int index_write(struct store *store, const char *stream_name);
 
 #endif /* RINGTAP_FORMAT_CTF_INDEX_H */

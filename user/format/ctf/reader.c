@@ -2,6 +2,7 @@
 /* Reads a CTF directory that ringtap wrote. */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
@@ -99,7 +100,7 @@ static int next_packet(struct packet_source *source, struct packet *packet)
 		if (stream->next_path == stream->paths.count)
 			break;
 		source->name = stream->paths.items[stream->next_path++];
-		ret = stream_file_open(file, source->name, O_RDONLY);
+		ret = stream_file_open(file, AT_FDCWD, source->name);
 		if (ret)
 			return fail_with(ret, "cannot read %s", source->name);
 	}
@@ -129,10 +130,7 @@ static struct stored_stream *last_stream(const struct input *input)
 			    struct stored_stream, source);
 }
 
-/*
- * Call this with the names in sorted order, so that the files of one stream are
- * consecutive.
- */
+/* Call this with the names from stream_files_list(), in their order. */
 static void add_file(struct input *input, u32 instance, const u8 *uuid,
 		     const char *domain, const char *name)
 {
@@ -141,8 +139,7 @@ static void add_file(struct input *input, u32 instance, const u8 *uuid,
 	u32 lane, cpu;
 	char *path;
 
-	if (!stream_name_parse(name, &lane, &cpu))
-		return;
+	stream_name_parse(name, &lane, &cpu);
 	if (!stream || stream->source.instance != instance ||
 	    stream->file.lane != lane || stream->file.cpu != cpu) {
 		stream = xzalloc(sizeof(*stream));
@@ -253,11 +250,9 @@ static int load_domain(struct input *input, const char *domain, u32 instance,
 	size_t i = input->streams.count;
 	struct strings names = {};
 	char **name;
-	int err = list_directory(AT_FDCWD, domain, &names);
+	int err = stream_files_list(domain, &names) ?:
+			  side_data_read(domain, trace);
 
-	if (err)
-		return fail_with(err, "cannot read %s", domain);
-	err = side_data_read(domain, trace);
 	trace->ends_early &= needs_end;
 	vec_for_each(name, &names)
 		add_file(input, instance, trace->uuid, domain, *name);
@@ -342,18 +337,26 @@ static int load(struct input *input, const char *path)
 	return err;
 }
 
+static bool has_compressed_stream(const struct input *input)
+{
+	const struct stored_stream *stream = last_stream(input);
+
+	return stream && stream_name_is_compressed(stream->paths.items[0]);
+}
+
 /* @path is the trace, or the folder inside it that holds the streams. */
 struct input *ctf_open(const char *path, const struct input_options *options)
 {
 	struct input *input = xzalloc(sizeof(*input));
 
-	*input = (struct input){ .options = *options,
-				 .format = "CTF 1.8",
-				 .close = close_input };
+	*input = (struct input){ .options = *options, .close = close_input };
 	trace_init(&input->trace);
 	if (load(input, path)) {
 		close_input(input);
 		return NULL;
 	}
+	snprintf(input->format, sizeof(input->format), "CTF %s%s",
+		 input->trace.schema.style.is_version_2 ? "2" : "1.8",
+		 has_compressed_stream(input) ? ", zstd" : "");
 	return input;
 }

@@ -7,11 +7,12 @@
 #include <fcntl.h>
 #include <stdio.h>
 
+#include "format/ctf/index.h"
 #include "format/ctf/repair_streams.h"
 #include "format/ctf/stream_file.h"
 #include "model/event_names.h"
+#include "transport/compression.h"
 #include "transport/ctf_files.h"
-#include "util/dir.h"
 #include "util/interrupt.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -76,7 +77,7 @@ static int scan(struct repair *repair, struct name_finder *finder,
 				      .cpu = file->cpu,
 				      .checks_events = true,
 				      .last = file->last };
-	int ret = stream_file_open(&reader, path, O_RDONLY);
+	int ret = stream_file_open(&reader, AT_FDCWD, path);
 
 	while (ret >= 0 && reader.offset < reader.size) {
 		u64 offset = reader.offset;
@@ -180,6 +181,20 @@ static int remove_damage(struct repair *repair, const struct scanned_file *file)
 	return 0;
 }
 
+static void add_empty_packet(struct buf *out, const struct scanned_file *file,
+			     const struct ringtap_packet_header *header)
+{
+	struct compressor compressor = {};
+
+	if (!stream_name_is_compressed(file->name)) {
+		buf_add(out, header, sizeof(*header));
+		return;
+	}
+	compress_packet(&compressor, header, &(struct packet){});
+	buf_add(out, compressor.packed.data, compressor.packed.size);
+	compressor_free(&compressor);
+}
+
 /*
  * Appends a closing packet, after an opening packet if the stream is empty. The
  * closing packet skips a sequence number to mark a gap, because the events that
@@ -196,7 +211,7 @@ static void add_closing_packet(struct repair *repair,
 		.timestamp_end = repair->trace.begin,
 		.cpu_id = file->cpu,
 	} };
-	size_t first = file->last.magic ? 1 : 0;
+	struct buf data __autobuf = {};
 	int fd __autoclose = open_for_writing(repair, file);
 	u64 size = intact_size(file);
 	int err;
@@ -210,9 +225,10 @@ static void add_closing_packet(struct repair *repair,
 	ends[1].timestamp_end = max_u64(time, ends[0].timestamp_end);
 	ends[1].packet_seq_num += 2;
 
-	err = fd < 0 ? fd :
-		       pwrite_all(fd, ends + first, (2 - first) * sizeof(*ends),
-				  size);
+	if (!file->last.magic)
+		add_empty_packet(&data, file, &ends[0]);
+	add_empty_packet(&data, file, &ends[1]);
+	err = fd < 0 ? fd : pwrite_all(fd, data.data, data.size, size);
 	if (!err) {
 		repair_log_change(repair, file->name,
 				  "added its end, with a loss of unknown size");
@@ -235,8 +251,7 @@ static void add_closing_packet(struct repair *repair,
 static void remove_stale_index(struct repair *repair,
 			       const struct scanned_file *file, bool changed)
 {
-	char *name __autofree = xasprintf(CTF_INDEX_FOLDER "/%s.idx",
-					  file->name);
+	char *name __autofree = index_path(file->name);
 	struct buf index __autobuf = {};
 
 	if (read_file_at(repair->domain_fd, name, &index))
@@ -305,10 +320,8 @@ int repair_streams(struct repair *repair)
 	struct strings names = {};
 	size_t count = 0, i;
 	char **name;
-	int err = list_directory(repair->domain_fd, ".", &names);
+	int err = stream_files_list(repair->domain, &names);
 
-	if (err)
-		return fail_with(err, "cannot read %s", repair->domain);
 	files = xzalloc(names.count * sizeof(*files));
 	name_finder_init(&finder, &repair->trace);
 	vec_for_each(name, &names) {

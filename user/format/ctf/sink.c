@@ -11,6 +11,7 @@
 #include "format/ctf/style.h"
 #include "format/ctf/symbols.h"
 #include "format/ctf/tsdl.h"
+#include "transport/compression.h"
 #include "util/io.h"
 #include "util/log.h"
 
@@ -34,6 +35,8 @@ struct ctf_part {
  * @newest: the totals of the newest file
  * @older: the totals of the previous file
  * @dropped: the number of events in earlier files, which have been removed
+ * @compressor: compresses the packets, if the style asks for that
+ * @uncompressed: the events that were too urgent to be compressed
  * @next_seq_num: the sequence number of the next packet
  * @time: the end time of the last packet
  * @lost: the running total of lost events in the last packet
@@ -46,6 +49,8 @@ struct ctf_stream {
 	struct ctf_part newest;
 	struct ctf_part older;
 	u64 dropped;
+	struct compressor compressor;
+	u64 uncompressed;
 	u64 next_seq_num;
 	u64 time;
 	u64 lost;
@@ -53,17 +58,67 @@ struct ctf_stream {
 	bool failed;
 };
 
-static char *file_name(const struct packet *packet, unsigned int part)
+static char *file_name(const struct ctf_sink *ctf, const struct packet *packet,
+		       unsigned int part)
 {
+	const char *suffix = ctf->trace->schema.style.is_compressed ?
+				     COMPRESSED_SUFFIX :
+				     "";
+
 	if (!part)
-		return xasprintf("%s_%u", lane_names[packet->lane],
-				 packet->cpu);
-	return xasprintf("%s_%u_%u", lane_names[packet->lane], packet->cpu,
-			 part);
+		return xasprintf("%s_%u%s", lane_names[packet->lane],
+				 packet->cpu, suffix);
+	return xasprintf("%s_%u_%u%s", lane_names[packet->lane], packet->cpu,
+			 part, suffix);
 }
 
-static int append(const struct ctf_sink *ctf, struct ctf_stream *stream,
-		  const struct packet *packet)
+static int open_part(const struct ctf_sink *ctf, struct ctf_stream *stream,
+		     const struct packet *packet)
+{
+	char *name __autofree = file_name(ctf, packet, stream->part);
+
+	stream->handle = ctf->store->ops->open_stream(ctf->store, name);
+	return stream->handle < 0 ? stream->handle : 0;
+}
+
+static int close_part(const struct ctf_sink *ctf, struct ctf_stream *stream)
+{
+	int handle = stream->handle;
+
+	stream->handle = -1;
+	return handle < 0 ? 0 :
+			    ctf->store->ops->close_stream(ctf->store, handle);
+}
+
+/*
+ * Starts a new file and removes the oldest. A stream has at most two files, and
+ * each may use half of &ctf_sink.stream_limit.
+ */
+static int roll_over(const struct ctf_sink *ctf, struct ctf_stream *stream,
+		     const struct packet *packet)
+{
+	int err = close_part(ctf, stream);
+
+	if (err)
+		return err;
+	if (stream->part) {
+		char *oldest __autofree = file_name(ctf, packet,
+						    stream->part - 1);
+
+		err = ctf->store->ops->remove_stream(ctf->store, oldest);
+		if (err)
+			return err;
+		stream->dropped += stream->older.nr_events;
+	}
+	stream->older = stream->newest;
+	stream->newest = (struct ctf_part){};
+	stream->part++;
+	return open_part(ctf, stream, packet);
+}
+
+static struct ringtap_packet_header make_header(const struct ctf_sink *ctf,
+						const struct ctf_stream *stream,
+						const struct packet *packet)
 {
 	u64 size = sizeof(struct ringtap_packet_header) + packet->size;
 	struct ringtap_packet_header header = {
@@ -78,40 +133,54 @@ static int append(const struct ctf_sink *ctf, struct ctf_stream *stream,
 		.events_discarded = packet->lost,
 		.cpu_id = packet->cpu,
 	};
-	int err;
 
 	memcpy(header.uuid, ctf->trace->uuid, sizeof(header.uuid));
-	err = ctf->store->ops->append(ctf->store, stream->handle, &header,
-				      packet);
+	return header;
+}
+
+/* @size is the space that @packet takes in the file. */
+static int make_room(const struct ctf_sink *ctf, struct ctf_stream *stream,
+		     const struct packet *packet, u64 size)
+{
+	bool is_full = ctf->stream_limit && packet->nr_events &&
+		       stream->newest.nr_events &&
+		       stream->newest.size + size > ctf->stream_limit / 2;
+
+	return is_full ? roll_over(ctf, stream, packet) : 0;
+}
+
+static int append(struct ctf_sink *ctf, struct ctf_stream *stream,
+		  const struct packet *packet)
+{
+	const struct ringtap_packet_header header = make_header(ctf, stream,
+								packet);
+	bool is_compressed = ctf->trace->schema.style.is_compressed;
+	struct compressor *compressor = &stream->compressor;
+	u64 size = is_compressed ?
+			   compress_packet(compressor, &header, packet) :
+			   header.packet_size / 8;
+	int err = make_room(ctf, stream, packet, size);
+
+	if (!err && is_compressed)
+		err = compressor_write(compressor, ctf->store, stream->handle);
+	else if (!err)
+		err = ctf->store->ops->append(ctf->store, stream->handle,
+					      &header, packet);
 	if (err)
 		return err;
+
 	stream->next_seq_num = header.packet_seq_num + 1;
 	stream->time = packet->end;
 	stream->lost = packet->lost;
 	stream->has_ended = !packet->size && header.packet_seq_num;
+	stream->uncompressed += compressor->was_skipped ? packet->nr_events : 0;
 	stream->newest.size += size;
 	stream->newest.lost = packet->lost;
 	stream->newest.nr_events += packet->nr_events;
 	stream->newest.tags |= packet->tags;
+	if (packet->nr_events)
+		__atomic_fetch_add(&ctf->size, size, __ATOMIC_RELAXED);
 	return 0;
-}
-
-static int open_part(const struct ctf_sink *ctf, struct ctf_stream *stream,
-		     const struct packet *packet)
-{
-	char *name __autofree = file_name(packet, stream->part);
-
-	stream->handle = ctf->store->ops->open_stream(ctf->store, name);
-	return stream->handle < 0 ? stream->handle : 0;
-}
-
-static int close_part(const struct ctf_sink *ctf, struct ctf_stream *stream)
-{
-	int handle = stream->handle;
-
-	stream->handle = -1;
-	return handle < 0 ? 0 :
-			    ctf->store->ops->close_stream(ctf->store, handle);
 }
 
 /*
@@ -143,37 +212,12 @@ static int open_stream(struct ctf_sink *ctf, struct ctf_stream *stream,
 }
 
 /*
- * Starts a new file and removes the oldest. A stream has at most two files, and
- * each may use half of &ctf_sink.stream_limit.
- */
-static int roll_over(const struct ctf_sink *ctf, struct ctf_stream *stream,
-		     const struct packet *packet)
-{
-	int err = close_part(ctf, stream);
-
-	if (err)
-		return err;
-	if (stream->part) {
-		char *oldest __autofree = file_name(packet, stream->part - 1);
-
-		err = ctf->store->ops->remove_stream(ctf->store, oldest);
-		if (err)
-			return err;
-		stream->dropped += stream->older.nr_events;
-	}
-	stream->older = stream->newest;
-	stream->newest = (struct ctf_part){};
-	stream->part++;
-	return open_part(ctf, stream, packet);
-}
-
-/*
  * Trace Compass skips empty packets, so it would miss a loss that only the
  * closing packet counts. Writes that loss as an event, in a packet before
  * @closing.
  */
-static int write_final_loss(const struct ctf_sink *ctf,
-			    struct ctf_stream *stream, struct packet *closing)
+static int write_final_loss(struct ctf_sink *ctf, struct ctf_stream *stream,
+			    struct packet *closing)
 {
 	struct packet loss = *closing;
 	struct buf event __autobuf = {};
@@ -205,10 +249,6 @@ static int put_packet(struct packet_sink *sink, const struct packet *given)
 		err = open_stream(ctf, *slot, &packet);
 	} else if ((*slot)->failed) {
 		return -1;
-	} else if (ctf->stream_limit && packet.size &&
-		   (*slot)->newest.nr_events &&
-		   (*slot)->newest.size + packet.size > ctf->stream_limit / 2) {
-		err = roll_over(ctf, *slot, &packet);
 	}
 
 	if (!packet.size) {
@@ -401,9 +441,9 @@ static int finish_stream(const struct ctf_sink *ctf, struct symbols *symbols,
 	const struct packet id = { .lane = slot % RINGTAP_NR_LANES,
 				   .cpu = slot / RINGTAP_NR_LANES };
 	struct ctf_stream *stream = ctf->streams[slot];
-	char *newest __autofree = file_name(&id, stream->part);
+	char *newest __autofree = file_name(ctf, &id, stream->part);
 	char *older __autofree = stream->part ?
-					 file_name(&id, stream->part - 1) :
+					 file_name(ctf, &id, stream->part - 1) :
 					 NULL;
 	int err = close_part(ctf, stream);
 
@@ -448,8 +488,10 @@ int ctf_sink_close(struct ctf_sink *ctf, struct ctf_totals *totals)
 		err |= finish_stream(ctf, symbols, i);
 		totals->bytes += stream->newest.size + stream->older.size;
 		totals->dropped += stream->dropped;
+		totals->uncompressed += stream->uncompressed;
 		totals->state_events += stream->newest.state_events +
 					stream->older.state_events;
+		compressor_free(&stream->compressor);
 		free(stream);
 	}
 	symbols_close(symbols);

@@ -15,6 +15,8 @@ struct ctf_stream;
  * @store: holds the files
  * @stream_limit: drop a stream's oldest packets beyond this size; 0 for no
  *                limit
+ * @size: the space that the packets with recorded events have taken so far.
+ *        Threads add to it atomically; it orders no other access.
  * @streams: indexed by CPU and lane; NULL for a stream with no packet yet
  * @state: a copy of the trace's TEXT_STATE from ctf_sink_open(), or NULL if the
  *         trace has no state dump
@@ -25,6 +27,7 @@ struct ctf_sink {
 	const struct trace *trace;
 	struct store *store;
 	u64 stream_limit;
+	u64 size;
 	struct ctf_stream **streams;
 	char *state;
 	bool state_taken;
@@ -35,12 +38,14 @@ struct ctf_sink {
  * @bytes: the size of its streams
  * @dropped: events that were written, and then dropped because of
  *           &ctf_sink.stream_limit
+ * @uncompressed: events that were stored at their full size, to save time
  * @state_events: events from statedump.c, which only CTF readers count
  * @store: the drops and outages of a store that may drop packets
  */
 struct ctf_totals {
 	u64 bytes;
 	u64 dropped;
+	u64 uncompressed;
 	u64 state_events;
 	struct store_report store;
 };

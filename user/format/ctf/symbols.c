@@ -5,12 +5,14 @@
 #include <sys/stat.h>
 
 #include "format/ctf/statedump.h"
+#include "format/ctf/stream_file.h"
 #include "format/ctf/symbols.h"
 #include "model/event_reader.h"
 #include "model/moves.h"
 #include "model/swap.h"
 #include "schema/decode.h"
 #include "schema/tep_guard.h"
+#include "transport/compression.h"
 #include "util/io.h"
 #include "util/log.h"
 #include "util/private_file.h"
@@ -199,66 +201,69 @@ static int fill_events(struct symbols *symbols, const struct packet *packet,
 	return symbols->reader.error ? -EBADMSG : 0;
 }
 
-/*
- * Copies the packet at @offset with its symbol fields filled in, and advances
- * @offset past it.
+/**
+ * struct stream_copy - one stream file that is being copied
+ * @symbols: for the trace that it belongs to
+ * @file: the file
+ * @store: receives the copy
+ * @name: the name of the copy
+ * @compressor: compresses the copy, if the file is compressed
  */
-static int fill_packet(struct symbols *symbols, int fd, u64 *offset,
-		       struct store *store, int handle)
-{
-	struct buf events __autobuf = {}, filled __autobuf = {};
-	struct ringtap_packet_header header;
-	struct packet packet;
-	u64 unused = 0;
-	int err = pread_all(fd, &header, sizeof(header), *offset);
+struct stream_copy {
+	struct symbols *symbols;
+	struct stream_file file;
+	struct store *store;
+	const char *name;
+	struct compressor compressor;
+};
 
-	if (err || header.content_size / 8 < sizeof(header))
-		return err ?: -EBADMSG;
-	packet_from_header(&packet, &header, &unused);
-	buf_resize(&events, packet.size);
-	err = pread_all(fd, events.data, events.size, *offset + sizeof(header));
-	*offset += sizeof(header) + events.size;
-	packet.events = (const u8 *)events.data;
+/* Copies the file's next packet, with its symbol fields filled in. */
+static int fill_packet(struct stream_copy *copy, int handle)
+{
+	struct stream_file *file = &copy->file;
+	struct ringtap_packet_header header;
+	struct buf filled __autobuf = {};
+	struct packet packet;
+	int err = stream_file_read_header(file, &header) ?:
+			  stream_file_read_events(file, &header, &packet);
+
+	if (err)
+		return err;
+	file->offset += file->stored_size;
 
 	/* The state dump and the final loss event have no symbol fields. */
-	if (!err && header.packet_seq_num &&
+	if (header.packet_seq_num &&
 	    !statedump_is_loss(packet.events, packet.size)) {
-		err = fill_events(symbols, &packet, &filled);
+		err = fill_events(copy->symbols, &packet, &filled);
 		packet.events = (const u8 *)filled.data;
 		packet.size = filled.size;
 		header.content_size = (sizeof(header) + packet.size) * 8;
 		header.packet_size = header.content_size;
 	}
-	return err ?: store->ops->append(store, handle, &header, &packet);
+	if (err)
+		return err;
+	if (!file->is_compressed)
+		return copy->store->ops->append(copy->store, handle, &header,
+						&packet);
+	compress_packet(&copy->compressor, &header, &packet);
+	return compressor_write(&copy->compressor, copy->store, handle);
 }
-
-/* One stream file, open as @fd, that is to be copied to the file @name in @store. */
-struct stream_copy {
-	struct symbols *symbols;
-	int fd;
-	struct store *store;
-	const char *name;
-};
 
 static int copy_filled(void *context)
 {
-	const struct stream_copy *copy = context;
+	struct stream_copy *copy = context;
 	struct store *store = copy->store;
-	struct stat status;
-	int err = 0, handle;
-	u64 offset = 0;
+	int err = 0, handle = store->ops->open_stream(store, copy->name);
 
-	if (fstat(copy->fd, &status))
-		return -errno;
-	handle = store->ops->open_stream(store, copy->name);
 	if (handle < 0)
 		return handle;
-	while (!err && offset < (u64)status.st_size) {
-		err = fill_packet(copy->symbols, copy->fd, &offset, store,
-				  handle);
-		progress("naming addresses", offset, status.st_size);
+	while (!err && copy->file.offset < copy->file.size) {
+		err = fill_packet(copy, handle);
+		progress("naming addresses", copy->file.offset,
+			 copy->file.size);
 	}
 	progress_end();
+	compressor_free(&copy->compressor);
 	return store->ops->close_stream(store, handle) ?: err;
 }
 
@@ -292,11 +297,12 @@ int symbols_fill_stream(struct symbols *symbols, struct store *store,
 {
 	char *temporary __autofree = xasprintf(TEMP_NAME_FORMAT, stream_name);
 	int folder = store->domain_fd;
-	int fd __autoclose = openat(folder, stream_name, O_RDONLY | O_CLOEXEC);
-	struct stream_copy copy = { symbols, fd, store, temporary };
-	int err = fd < 0 ? -errno : copy_stream(&copy, tags);
+	struct stream_copy copy = { symbols, .store = store, temporary };
+	int err = stream_file_open(&copy.file, folder, stream_name) ?:
+			  copy_stream(&copy, tags);
 	struct stat status;
 
+	stream_file_close(&copy.file);
 	if (!err && !fstatat(folder, temporary, &status, 0) &&
 	    !renameat(folder, temporary, folder, stream_name)) {
 		*size = status.st_size;
