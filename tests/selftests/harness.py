@@ -180,6 +180,13 @@ class Context:
             raise Skip(f"there is no root {name}; see `make test-peers`")
         return TOP / "scripts/in-root", name
 
+    def released(self):
+        """Returns the path of the last released program."""
+        program = TOP / "build/released/ringtap"
+        if not program.exists():
+            raise Skip("the release is not built; see `make test-peers`")
+        return program
+
     def rounds(self, short, long):
         """Returns `long` under `tests/run --long`, and otherwise `short`."""
         return long if self.target.is_long else short

@@ -262,6 +262,23 @@ def read_ctf(path, reader="babeltrace2", as_ftrace=True, prefix=()):
     return trace
 
 
+def assert_same_in_both_versions(old, new, prefix):
+    """Compares all that babeltrace 2.1 finds in CTF 1.8 and in CTF 2.
+
+    Returns that text. CTF 1.8 cannot say that a clock's precision is unknown.
+    """
+    assert (new / "kernel/metadata").read_bytes().startswith(b"\x1e")
+    ours, theirs = (
+        re.sub(r".*Precision \(cycles\).*\n", "", output_of(
+            *prefix, "babeltrace2", path, "-c", "sink.text.details", "-p",
+            "with-uid=no,with-uuid=no,with-trace-name=no,with-stream-name=no"
+        )[0]) for path in (new, old))
+    for our_line, their_line in zip(ours.splitlines(), theirs.splitlines(),
+                                    strict=True):
+        assert our_line == their_line, (our_line, their_line)
+    return ours
+
+
 def decode_dat(text=""):
     words = text.split("\t") if text else []
     return {words[at]: Raw(words[at + 1], bytes.fromhex(words[at + 2]))

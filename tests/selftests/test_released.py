@@ -2,21 +2,16 @@
 """Tests the last released program with this module, and reads its traces."""
 
 from background import NUMBERED, jobs_of, numbers
-from guest import TOP
-from harness import Skip
 from readers import read
-
-RELEASED = TOP / "build/released/ringtap"
 
 
 def test_program_records_and_its_traces_open(t):
-    if not RELEASED.exists():
-        raise Skip("it is not built; see `make test-peers`")
+    released = t.released()
     (t / "work.sh").write_text("job direct 40; job numbered 7; load getppid 9")
     options = (f"{NUMBERED} -e numbered -e 'sys_*_getppid' -e sys_enter_openat"
                " -b 1M")
     t.sh(f"""
-        mkdir /run/old; cd /run/old; cp {t / "work.sh"} {RELEASED} .
+        mkdir /run/old; cd /run/old; cp {t / "work.sh"} {released} .
         ./ringtap start {options}
         ./ringtap record {options} -o out.dat ./ringtap record {options} \\
             -o out.ctf bash work.sh 2>log
@@ -28,7 +23,7 @@ def test_program_records_and_its_traces_open(t):
     t.here("ringtap-sanitized convert - piped.ctf <stream")
     for name in "out.ctf", "out.dat", "piped.ctf":
         assert t.here(f"ringtap report -t {name}").out == t.here(
-            f"{RELEASED} report -t {name}").out
+            f"{released} report -t {name}").out
         t.here(f"ringtap-sanitized convert {name} new.ctf")
         for trace in read(t / name), read(t / "new.ctf"):
             assert numbers(trace) == jobs_of(40)
