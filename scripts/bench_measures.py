@@ -3,7 +3,7 @@
 
 import re
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from statistics import median
 from typing import Callable, Optional
@@ -24,6 +24,18 @@ GETPPID_EVENTS = 400000
 # the same work, six scheduler events, with or without a tracer.
 ROUNDS = "chrt -b 0 taskset -c 0 load pingpong"
 PINGPONG = f"{ROUNDS} 50000"
+# Many short processes that wait for each other, with nothing that repeats
+# exactly. The two runs of `load` only print the time.
+JOBS = """
+    begin=$(load getppid 1)
+    for job in 1 2 3 4; do
+        for round in $(seq 40); do
+            seq $((RANDOM % 30000)) | sort -r | tac | md5sum
+        done >/dev/null &
+    done
+    hackbench -p -g 2 -f 4 -l 3000; wait
+    echo $begin $(load getppid 1) | awk '{ print "load 0", $3, $8 }'"""
+COMPRESSED_BYTES = 12
 CHURN_FOLDER = "/run/ringtap-bench-churn"
 CGROUPS = "/run/ringtap-bench-cgroups"
 RING_SHARE = 1.05
@@ -132,6 +144,30 @@ def pingpong(rig: Rig) -> list[Row]:
     rows = compare(rig, "pipe ping-pong", "sched", PINGPONG, 299000,
                    {"trace-cmd": 0.23, "LTTng": 0.33})
     rows[2].targets = {"trace-cmd": 0.70, "LTTng": 0.90}
+    return rows
+
+
+def compression(rig: Rig) -> list[Row]:
+    """Measures scheduler events with --compression zstd, and without."""
+    load_into_memory(rig, "bash seq sort tac md5sum hackbench")
+    (rig.folder / "jobs").write_text(JOBS)
+    rows = []
+    for title, kind, workload, least in (
+            ("ping-pong", "sched", PINGPONG, 299000),
+            ("shell jobs", "sched", "bash jobs", 20000),
+            ("jobs, -e sched", "all sched", "bash jobs", 20000)):
+        for name, options in ("plain", ""), ("zstd", "--compression zstd"):
+            cost = Row(f"Cost per event, {title}, {name}")
+            run = add_cost(cost, rig, "ringtap", kind, workload, least,
+                           options)
+            assert run
+            size = Row("  bytes per event",
+                       values={"ringtap": run.size / run.events}, digits=1,
+                       limit=COMPRESSED_BYTES if options else None)
+            # The jobs' own time varies by more than any tracer adds.
+            rows += [cost, size] if workload == PINGPONG else [
+                replace(size, title=f"Bytes, {title}, {name}",
+                        remarks=cost.remarks)]
     return rows
 
 
@@ -295,12 +331,19 @@ def flood(rig: Rig) -> list[Row]:
     """
     row = Row("Lost in a flood, 512 KiB a CPU (%)", digits=2,
               targets={peer: 1 for peer in rig.tracers[1:]})
-    for tracer in rig.tracers:
+    zstd = Row("  with --compression zstd", digits=2)
+
+    def add_loss(row: Row, tracer: str, options: str = "") -> None:
         run = rig.record(tracer, "syscalls", GETPPID,
-                         432 if tracer == "ringtap" else 512)
+                         432 if tracer == "ringtap" else 512, options)
         if run:
             row.values[tracer] = 100 * run.lost / (run.events + run.lost)
-    return [row]
+
+    for tracer in rig.tracers:
+        add_loss(row, tracer)
+    add_loss(zstd, "ringtap", "--compression zstd")
+    zstd.limit = row.values["ringtap"]
+    return [row, zstd]
 
 
 def memory(rig: Rig) -> list[Row]:
@@ -367,5 +410,5 @@ def isolation(rig: Rig) -> list[Row]:
 
 
 MEASURES = {measure.__name__: measure for measure in (
-    getppid, pingpong, function, graph, filters, filemap, tcp, stacks, cgroup,
-    cpus, startup, flood, memory, real, isolation)}
+    getppid, pingpong, compression, function, graph, filters, filemap, tcp,
+    stacks, cgroup, cpus, startup, flood, memory, real, isolation)}

@@ -28,6 +28,7 @@ SCHED = ("sched_switch", "sched_waking", "sched_wakeup")
 FTRACE_OPTIONS = {
     "syscalls": "-e raw_syscalls",
     "sched": " ".join(f"-e {name}" for name in SCHED),
+    "all sched": "-e sched",
     "function": "-p function",
     # Without -F, trace-cmd traces its own reader, and cannot keep up.
     "graph": "-p function_graph -F -c",
@@ -167,11 +168,13 @@ class Rig:
             run.events, run.lost = bench_perfetto.count(out.read_bytes())
             run.size = out.stat().st_size
         else:
+            run.size = sum(file.stat().st_size for file in
+                           out.glob("kernel/*_[0-9]*"))
+            if any(out.glob("kernel/*.zst")):
+                output_of(f"zstd -dq --rm {out}/kernel/*.zst")
             text = output_of(f"{self.in_root} babeltrace2 {out} "
                              "-c sink.utils.counter -p step=+0")
             run.events = sum_of(r"(\d+) Event message", text)
             if sum_of(r"(\d+) Discarded", text):
                 run.lost = sum_of(r"discarded (\d+) event", output_of(
                     f"{self.in_root} babeltrace2 {out} >/dev/null"))
-            run.size = sum(file.stat().st_size for file in
-                           out.glob("kernel/*_[0-9]*"))

@@ -16,9 +16,13 @@ def each_trace(t):
         version = archive.parent.name
         t.sh(f"mkdir {version}; tar -C {version} -xf {archive}")
         texts = sorted((t / version).glob("*.txt"))
-        assert {text.suffixes[0] for text in texts} == {".ctf", ".dat"}
+        assert {text.suffixes[0] for text in texts} >= {".ctf", ".dat"}
         for text in texts:
-            yield f"{version}/{text.stem}", text.read_text().splitlines()
+            name = f"{version}/{text.stem}"
+            if name.endswith(".stream"):
+                t.sh(f"{RINGTAP} convert - {name}.ctf <{name}")
+                name += ".ctf"
+            yield name, text.read_text().splitlines()
 
 
 def raw_report(t, name):
