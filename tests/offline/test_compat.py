@@ -45,7 +45,7 @@ def test_they_print_and_convert_as_they_did(t):
         # babeltrace uses only the metadata, so it is an independent check of
         # the converted trace.
         for style in "--names lttng", "--names ftrace":
-            t.sh(f"{RINGTAP} convert {style} {name} out.ctf")
+            t.sh(f"{RINGTAP} convert --ctf-version 1.8 {style} {name} out.ctf")
             assert_same_lines(raw_report(t, "out.ctf"), lines)
             shown = read_ctf(t / "out.ctf", "babeltrace")
             assert len(shown) == len(events)

@@ -61,7 +61,7 @@ def test_compressed_outputs_have_every_event(t):
     assert numbers(read(t / "out.dat")) == everything
 
     status = recordings(t, "status.json")["killed"]
-    assert 0 < stream_bytes(t / "killed") - status["bytes"] < 4096
+    assert 18000 < status["bytes"] < stream_bytes(t / "killed")
     t.here("ringtap repair killed")
     assert numbers(unpacked(t, "killed")) == everything
 
@@ -72,7 +72,8 @@ def test_compressed_outputs_have_every_event(t):
     assert "open it with: ringtap report" in log
     assert numbers(unpacked(t, "chunks")) == everything
 
-    assert 16 * 1024 <= stream_bytes(t / "newest") <= 32 * 1024
+    # The closing packet comes on top of the limit.
+    assert 16 * 1024 <= stream_bytes(t / "newest") <= 32 * 1024 + 128
     kept = unpacked(t, "newest")
     assert len(kept) == t.summary("newest.log").events
     assert all(found == list(range(found[0], 6000))

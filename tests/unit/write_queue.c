@@ -59,7 +59,7 @@ TEST(write_queue_needs_no_thread_to_keep_up)
 	struct packet_sink stall = { wait_for_cpu };
 	struct write_pool *pool = write_pool_start(QUEUE_PACKETS * PACKET_SIZE,
 						   -1, (struct thread_step){});
-	static u8 large[2 * QUEUE_PACKETS * PACKET_SIZE];
+	static u8 large[2 * PACKET_SIZE * QUEUE_PACKETS];
 	const struct packet blocker = { .events = large,
 					.size = sizeof(large) };
 	struct write_queue *queue = write_queue_new(pool);

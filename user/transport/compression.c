@@ -6,7 +6,7 @@
 #include "transport/ctf_files.h"
 #include "util/units.h"
 
-/* Level 3, zstd's default, saves about 5% more and takes 20% longer. */
+/* On scheduler events, the default of 3 saves only about 5% more. */
 #define LEVEL 1
 /* No block of a frame is smaller than this, unless it is empty. */
 #define SMALLEST_BLOCK 4

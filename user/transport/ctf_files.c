@@ -21,8 +21,8 @@ static bool parse_suffix(const char **text, unsigned long *number)
 
 /*
  * Parses the name of a stream's file, which is LANE_CPU or LANE_CPU_N, with or
- * without COMPRESSED_SUFFIX. Returns false for any other name, since
- * ringtap did not create that file.
+ * without COMPRESSED_SUFFIX. Returns false for any other name, since ringtap
+ * did not create that file.
  */
 bool stream_name_parse(const char *name, u32 *lane, u32 *cpu)
 {
