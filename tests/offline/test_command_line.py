@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Tests of usage errors, which ringtap reports before it uses the kernel."""
 
+import re
+
 # If a line below becomes valid, it must not go on to trace this machine. So
 # the program cannot see tracefs, and has no right to mount it.
 RINGTAP = ("bwrap --unshare-user --dev-bind / / --tmpfs /sys --tmpfs /run "
@@ -78,6 +80,20 @@ def test_wrong_calls_name_their_cause(t):
             ("$'\\e[2J'", r"'\x1b[2J'")):
         t.refuses(f"{RINGTAP} {arguments}", 2, *words)
     t.refuses(f"RINGTAP_FORMAT=x {RINGTAP} record -e x", 2, "RINGTAP_FORMAT")
+
+
+def test_released_abbreviations_keep_their_meaning(t):
+    released = t.released()
+    for command in re.findall(r"(?m)^  (\w+) ", t.sh(f"{released} -h").out):
+        names = re.findall(r"(?m)^  (?:-., )?(--[\w-]+)",
+                           t.sh(f"{released} {command} -h").out) + ["--help"]
+        shortest = [next(name[:size] for size in range(3, len(name) + 1)
+                         if size == len(name) or 1 == sum(
+                             other.startswith(name[:size]) for other in names))
+                    for name in names]
+        said = t.sh("".join(f"ringtap {command} {word}=x -h 2>&1 || :\n"
+                            for word in shortest)).out
+        assert not re.search("ambiguous|has no option", said), said
 
 
 def test_help(t):

@@ -127,7 +127,9 @@ def test_a_name_that_promises_another_format_gets_a_warning(t):
             ("e.dat.zst", False, "--compression"), ("f.txt", True, "report"),
             ("g.perfetto", True, "--format perfetto"), ("h.1", True, None),
             ("i.jsonl.ctf", True, None), ("j.dat.1", False, None),
-            ("k.json --format json", False, None)):
+            ("k.json --format json", False, None),
+            ("l.jsonl --file-version 6", False, "no effect on a file of JSON"),
+            ("m --all-symbols", True, "no effect on CTF")):
         message = t.sh(f"{RINGTAP} convert -q in.dat {name}").err
         assert advice in message if advice else not message, (name, message)
         assert (t / name.split()[0]).is_dir() == is_ctf

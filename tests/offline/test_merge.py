@@ -147,6 +147,8 @@ def test_two_machines_merge_by_the_wall_clock(t):
                 for line in lines_of(t, out)] == [
             (line["time_ns"], line["instance"], line["fields"])
             for line in lines]
+    assert 'hostname = "two"' in (
+        t / "out.ctf/instances/b.ctf/kernel/metadata").read_text()
     assert times(t / "out.ctf") == [line["time_ns"] for line in lines]
 
 

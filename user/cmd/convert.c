@@ -54,8 +54,6 @@ static int take_option(void *context, int id, char *text)
 {
 	struct convert_options *options = context;
 
-	if (id == OPT_FILE_VERSION)
-		options->format = options->format ?: format_by_name("dat");
 	if (id >= FIRST_FORMAT_OPTION)
 		return format_option_take(&options->format, &options->write, id,
 					  text);
@@ -130,6 +128,9 @@ static int read_arguments(int argc, char **argv,
 		return fail(
 			"convert writes a file or a directory, and cannot send to %s",
 			options->out);
+	if (options->write.file_version && !options->format &&
+	    format_by_suffix(basename(options->out)) == ctf_format)
+		options->format = format_by_name("dat");
 	return 0;
 }
 

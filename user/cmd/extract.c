@@ -45,6 +45,10 @@ static const struct cli_option refused_table[] = {
 	{},
 };
 
+static const struct cli_option abbreviations_table[] = {
+	{ OPT_COMPRESSION, "c", "NAME", "" }, {}
+};
+
 /* The command line. @options has the output and the instance to drain. */
 struct extraction {
 	struct record_options options;
@@ -286,6 +290,7 @@ const struct command snapshot_command = {
 	.summary = "Write what a flight recorder holds, and keep it running",
 	.options = { output_option_table, format_option_table, snapshot_table },
 	.refused = control_refused_table,
+	.abbreviations = abbreviations_table,
 	.run = run_snapshot,
 };
 
@@ -296,5 +301,6 @@ const struct command extract_command = {
 		"Write what a flight recorder holds and end it, or drain ftrace",
 	.options = { output_option_table, format_option_table, extract_table },
 	.refused = refused_table,
+	.abbreviations = abbreviations_table,
 	.run = run_extract,
 };

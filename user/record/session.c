@@ -60,7 +60,7 @@ int session_init(struct session *session, struct record_options *options)
 	}
 	if (options->command &&
 	    workload_prepare(&session->workload, options->command,
-			     options->user))
+			     options->user, options->json))
 		return -1;
 	if (ending_open(&session->ending))
 		return -1;

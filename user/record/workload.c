@@ -71,9 +71,11 @@ static __attribute__((noreturn)) void run_child(int socket, char **argv,
 /*
  * Forks the command's process, which waits for workload_launch(). Call this
  * early: -F needs the pid during setup, and the child must not inherit the
- * recorder's locks, devices or signal mask.
+ * recorder's locks, devices or signal mask. With @uses_stderr, the command's output
+ * goes to standard error.
  */
-int workload_prepare(struct workload *workload, char **argv, const char *user)
+int workload_prepare(struct workload *workload, char **argv, const char *user,
+		     bool uses_stderr)
 {
 	const struct passwd *account = user ? getpwnam(user) : NULL;
 	int ends[2];
@@ -91,6 +93,8 @@ int workload_prepare(struct workload *workload, char **argv, const char *user)
 				       .socket = ends[0] };
 	if (!workload->pid) {
 		close(ends[0]);
+		if (uses_stderr)
+			dup2(STDERR_FILENO, STDOUT_FILENO);
 		run_child(ends[1], argv, account);
 	}
 	if (workload->pid < 0) {

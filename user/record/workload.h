@@ -24,7 +24,8 @@ struct workload {
 	int status;
 };
 
-int workload_prepare(struct workload *workload, char **argv, const char *user);
+int workload_prepare(struct workload *workload, char **argv, const char *user,
+		     bool uses_stderr);
 int workload_launch(struct workload *workload);
 bool workload_has_ended(struct workload *workload);
 void workload_end(struct workload *workload, bool was_interrupted);

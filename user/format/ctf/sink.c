@@ -470,11 +470,8 @@ int ctf_sink_close(struct ctf_sink *ctf, struct ctf_totals *totals)
 	if (!ctf->streams)
 		return 0;
 	err = end_streams(ctf);
-	if (ctf->trace->schema.style.symbols && ctf->store->domain_fd >= 0) {
+	if (ctf->trace->schema.style.symbols && ctf->store->domain_fd >= 0)
 		symbols = symbols_open(ctf->trace);
-		if (!symbols)
-			err = fail_with(ENOMEM, "cannot start libtraceevent");
-	}
 	for (i = 0; i < NR_STREAMS; i++) {
 		struct ctf_stream *stream = ctf->streams[i];
 

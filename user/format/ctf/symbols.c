@@ -4,11 +4,11 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "analysis/common/kernel_symbols.h"
 #include "format/ctf/statedump.h"
 #include "format/ctf/stream_file.h"
 #include "format/ctf/symbols.h"
 #include "model/event_reader.h"
-#include "model/moves.h"
 #include "model/swap.h"
 #include "schema/decode.h"
 #include "schema/tep_guard.h"
@@ -20,70 +20,21 @@
 /**
  * struct symbols - the state for filling in the symbol fields of one trace
  * @trace: the trace, which the caller owns
- * @tep: has the trace's symbols, and the formats of its messages
+ * @kernel: has the trace's symbols, and the formats of its messages
  * @reader: reads one packet at a time
- * @record: a copy of the current record, padded for libtraceevent
- * @message: the text of the current event
  */
 struct symbols {
 	const struct trace *trace;
-	struct tep_handle *tep;
+	struct kernel_symbols kernel;
 	struct event_reader reader;
-	struct buf record;
-	struct trace_seq message;
 };
 
-/*
- * Registers a message event with libtraceevent, which assumes that the fields
- * checked here exist. The print format is the same in every kernel, so a fixed
- * copy replaces the trace's own, which may be damaged.
- */
-static void add_message_format(struct tep_handle *tep,
-			       const struct event_class *class)
-{
-	bool has_arguments = streq(class->name, "bprint");
-	const char *pointer = has_arguments ? "fmt" : "str";
-	const char *end = strstr(class->format.data, "\nprint fmt:");
-	char *format __autofree = NULL;
-
-	if (!end || !event_class_find_field(class, "ip") ||
-	    !event_class_find_field(class, pointer) ||
-	    (has_arguments && !event_class_find_field(class, "buf"))) {
-		warning("the format of %s is damaged, so its events get no text",
-			class->name);
-		return;
-	}
-	format = xasprintf(
-		"%.*s\nprint fmt: \"%%ps: %%s\", (void *)REC->ip, REC->%s\n",
-		(int)(end - class->format.data), class->format.data, pointer);
-	tep_parse_event(tep, format, strlen(format), class->system);
-}
-
-/* Returns NULL if libtraceevent cannot allocate its handle. */
 struct symbols *symbols_open(const struct trace *trace)
 {
-	enum tep_endian order = RINGTAP_BIG_ENDIAN ? TEP_BIG_ENDIAN :
-						     TEP_LITTLE_ENDIAN;
-	struct tep_handle *tep = tep_alloc();
-	struct event_class **class;
-	struct symbols *symbols;
+	struct symbols *symbols = xzalloc(sizeof(*symbols));
 
-	if (!tep)
-		return NULL;
-	tep_set_file_bigendian(tep, order);
-	tep_set_local_bigendian(tep, order);
-	tep_set_long_size(tep, (int)trace->long_size);
-	vec_for_each(class, &trace->schema.classes)
-		if ((*class)->plan->tags & TAG_MESSAGE)
-			add_message_format(tep, *class);
-	tep_parse_kallsyms(tep, buf_text(&trace->texts[TEXT_KALLSYMS]));
-	tep_parse_printk_formats(tep,
-				 buf_text(&trace->texts[TEXT_PRINTK_FORMATS]));
-
-	symbols = xzalloc(sizeof(*symbols));
 	symbols->trace = trace;
-	symbols->tep = tep;
-	trace_seq_init(&symbols->message);
+	kernel_symbols_use(&symbols->kernel, trace);
 	return symbols;
 }
 
@@ -92,7 +43,7 @@ struct symbols *symbols_open(const struct trace *trace)
  * innermost function outwards. Old kernels end a stack with an address of all
  * ones.
  */
-static void add_names(const struct symbols *symbols, const struct event *event,
+static void add_names(struct symbols *symbols, const struct event *event,
 		      const struct field *field, struct buf *out)
 {
 	const struct buf *record = &event->record;
@@ -102,60 +53,19 @@ static void add_names(const struct symbols *symbols, const struct event *event,
 	for (at = field->op.offset; at + field->width <= end;
 	     at += field->width) {
 		u64 address = load_number(record->data + at, field->width);
-		const char *name = tep_find_function(
-			symbols->tep,
-			moves_find(&symbols->trace->texts[TEXT_MOVES], address,
-				   event->ticks));
+		const char *name = kernel_symbols_at(&symbols->kernel, address,
+						     event->ticks);
 
 		if (at > field->op.offset &&
 		    address == ~0ull >> (64 - 8 * field->width))
 			break;
 		if (at > field->op.offset)
 			buf_puts(out, " <- ");
-		if (name && !streq(name, NO_SYMBOL))
+		if (name)
 			buf_puts(out, name);
 		else
 			buf_printf(out, "%#llx", address);
 	}
-	buf_add(out, "", 1);
-}
-
-static void print_message(struct symbols *symbols, const struct event *event)
-{
-	struct buf *copy = &symbols->record;
-	struct tep_record record = { .size = (int)round_up(event->record.size,
-							   sizeof(u32)) };
-
-	buf_resize(copy, 0);
-	buf_add(copy, event->record.data, event->record.size);
-	memset(buf_reserve(copy, RECORD_SLACK), 0, RECORD_SLACK);
-	record.data = copy->data;
-	tep_guard_enter(event->class);
-	tep_print_event(symbols->tep, &symbols->message, &record, "%s",
-			TEP_PRINT_INFO);
-	tep_guard_leave();
-}
-
-/*
- * libtraceevent starts the message with the calling function's name. Strip the
- * name, because another field already has it.
- */
-static void add_message(struct symbols *symbols, const struct event *event,
-			struct buf *out)
-{
-	struct trace_seq *message = &symbols->message;
-	const char *text;
-	size_t length;
-
-	trace_seq_reset(message);
-	if (tep_find_event(symbols->tep, event->class->plan->id))
-		print_message(symbols, event);
-	trace_seq_terminate(message);
-
-	text = strstr(message->buffer, ": ");
-	text = text ? text + strlen(": ") : message->buffer;
-	length = strlen(text);
-	buf_add(out, text, length - (length && text[length - 1] == '\n'));
 	buf_add(out, "", 1);
 }
 
@@ -177,7 +87,8 @@ static void add_texts(struct symbols *symbols, const struct event *event,
 		}
 	}
 	if (left && class->plan->tags & TAG_MESSAGE) {
-		add_message(symbols, event, out);
+		buf_puts(out, kernel_symbols_message(&symbols->kernel, event));
+		buf_add(out, "", 1);
 		left--;
 	}
 	while (left--)
@@ -277,7 +188,7 @@ static int copy_stream(struct stream_copy *copy, u32 tags)
 	if (!(tags & TAG_MESSAGE))
 		return copy_filled(copy);
 	/* The first lookup sorts the symbols. Do it here, not in each child. */
-	tep_find_function(copy->symbols->tep, 0);
+	kernel_symbols_find(&copy->symbols->kernel, 0);
 	return tep_guard_run(copy_filled, copy);
 }
 
@@ -317,9 +228,7 @@ void symbols_close(struct symbols *symbols)
 {
 	if (!symbols)
 		return;
-	trace_seq_destroy(&symbols->message);
 	event_reader_free(&symbols->reader);
-	buf_free(&symbols->record);
-	tep_free(symbols->tep);
+	kernel_symbols_free(&symbols->kernel);
 	free(symbols);
 }

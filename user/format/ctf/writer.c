@@ -106,12 +106,12 @@ static int put_instance_names(struct ctf_sink *ctf)
 
 /*
  * Overwrites the trace's UUID and start time with those of @instance. The
- * trace's clock is the instance's too, until this returns.
+ * trace's clock and texts are the instance's too, until this returns.
  */
 static int copy_instance(struct copy *copy, u32 instance, int dir_fd)
 {
 	struct trace *trace = &copy->input->trace;
-	const struct trace_clock top_clock = trace->clock;
+	const struct trace top = *trace;
 	struct ctf_totals totals = {};
 	struct ctf_sink ctf = {};
 	int err;
@@ -123,12 +123,15 @@ static int copy_instance(struct copy *copy, u32 instance, int dir_fd)
 		return -1;
 
 	trace->clock = *trace_clock_of(trace, instance);
+	memmove(trace->texts, trace_machine_of(trace, instance)->texts,
+		sizeof(trace->texts));
 	err = ctf_sink_open(&ctf, directory_store_open(dir_fd, copy->label),
 			    trace) ||
 	      put_streams(copy, &ctf) || ctf_sink_describe(&ctf) ||
 	      (!instance && put_instance_names(&ctf));
 	err |= ctf_sink_close(&ctf, &totals);
-	trace->clock = top_clock;
+	trace->clock = top.clock;
+	memcpy(trace->texts, top.texts, sizeof(trace->texts));
 	copy->written->bytes += totals.bytes;
 	return err ? -1 : 0;
 }
