@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "format/babeltrace/reader.h"
 #include "format/babeltrace/recognize.h"
@@ -23,7 +24,7 @@
 #include "util/log.h"
 #include "util/units.h"
 
-/* CTF must stay the first row. Add a new format at the end. */
+/* CTF must stay the first row, and another tracer's CTF the last. */
 static const struct format formats[] = {
 	{
 		.name = "ctf",
@@ -76,6 +77,9 @@ static const struct format formats[] = {
 };
 
 const struct format *const ctf_format = formats;
+
+static const struct format *const other_ctf_format = formats +
+						     ARRAY_SIZE(formats) - 1;
 
 #define for_each_format(format)                                            \
 	for ((format) = formats; (format) < formats + ARRAY_SIZE(formats); \
@@ -169,13 +173,16 @@ char *format_default_path(const struct format *format)
 	return xasprintf("trace%s", format->suffixes[0]);
 }
 
-/* Returns NULL unless @path is a trace. */
+/*
+ * Returns NULL unless @path is a trace of a format that ringtap writes. Another
+ * tracer's CTF does not count, so that no output replaces it.
+ */
 const struct format *format_recognize(const char *path)
 {
 	const struct format *format;
 
 	for_each_format(format)
-		if (format->recognize(path))
+		if (format->write && format->recognize(path))
 			return format;
 	return NULL;
 }
@@ -191,14 +198,52 @@ static bool is_listed_trace(const char *path)
 					 ctf_is_trace(path);
 }
 
-/* Adds @path, or the traces in it if it is a folder of chunks or snapshots. */
+static bool is_listed_with_others(const char *path)
+{
+	return is_listed_trace(path) ||
+	       (*basename(path) != '.' && other_ctf_format->recognize(path));
+}
+
+static bool has_entry(const char *folder, bool (*accept)(const char *path))
+{
+	struct strings paths = {};
+	bool has_any;
+
+	list_paths(folder, accept, &paths);
+	has_any = paths.count;
+	strings_free(&paths);
+	return has_any;
+}
+
+/* ringtap's own reader also explains a folder that is not a trace. */
+static const struct format *format_of_folder(const char *path)
+{
+	if (ctf_is_trace(path) || has_entry(path, ctf_is_trace) ||
+	    !other_ctf_format->recognize(path))
+		return ctf_format;
+	return other_ctf_format;
+}
+
+/* A trace.dat in such a folder is likely a conversion, and must not count twice. */
+static bool is_other_session(const char *path)
+{
+	char *own __autofree = xasprintf("%s/" CTF_METADATA_FILE, path);
+	char *inner __autofree =
+		xasprintf("%s/" CTF_DOMAIN_FOLDER "/" CTF_METADATA_FILE, path);
+
+	return !access(own, F_OK) || !access(inner, F_OK);
+}
+
+/*
+ * Adds @path, or the traces in it if it is a folder of chunks or snapshots. A
+ * folder that has only another tracer's CTF is a single input.
+ */
 void format_add_traces(struct strings *paths, const char *path)
 {
-	size_t count = paths->count;
-
-	if (!ctf_is_trace(path))
-		list_paths(path, is_listed_trace, paths);
-	if (paths->count == count)
+	if (!ctf_is_trace(path) && !is_other_session(path) &&
+	    has_entry(path, is_listed_trace))
+		list_paths(path, is_listed_with_others, paths);
+	else
 		strings_add(paths, path);
 }
 
@@ -216,7 +261,7 @@ const struct format *format_of_trace(const char *path)
 		return NULL;
 	}
 	if (S_ISDIR(status.st_mode))
-		return ctf_format;
+		return format_of_folder(path);
 	format = S_ISREG(status.st_mode) ? format_recognize(path) : NULL;
 	if (format && !format->open) {
 		log_error(0, "%s is %s, which ringtap can write but not read",
@@ -235,7 +280,10 @@ struct input *open_trace(const char *path, const struct input_options *options)
 	if (!format)
 		return NULL;
 	raise_file_limit();
-	advised.advice = "--salvage, or `ringtap repair`, keeps what is intact";
+	advised.advice =
+		format->repair ?
+			"--salvage, or `ringtap repair`, keeps what is intact" :
+			"--salvage keeps what is intact";
 	return format->open(path, &advised);
 }
 

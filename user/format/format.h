@@ -35,7 +35,7 @@ enum format_feature {
  * @features: bits of &enum format_feature
  * @recognize: Returns true if @path is a trace of this format. For a file, the
  *             header decides. ringtap replaces an earlier output only if this
- *             is true for some format.
+ *             is true for some format that has @write.
  * @open: Opens a trace for reading, or returns NULL.
  * @check: Fails if the format cannot be written with these options, or by this
  *         build. It is called before a recording starts.

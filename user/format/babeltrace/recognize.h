@@ -2,8 +2,10 @@
 #ifndef RINGTAP_FORMAT_BABELTRACE_RECOGNIZE_H
 #define RINGTAP_FORMAT_BABELTRACE_RECOGNIZE_H
 
-#include <stdbool.h>
+#include "util/mem.h"
 
+void babeltrace_find_traces(const char *path, struct strings *others,
+			    struct strings *own);
 bool babeltrace_recognize(const char *path);
 
 #endif /* RINGTAP_FORMAT_BABELTRACE_RECOGNIZE_H */

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Finds the damage in traces that libbabeltrace2 refuses, and makes a copy
+ * without it. The library refuses a whole trace, and does not give the place.
+ */
+#ifndef RINGTAP_FORMAT_BABELTRACE_SALVAGE_H
+#define RINGTAP_FORMAT_BABELTRACE_SALVAGE_H
+
+#include "format/babeltrace/decoder.h"
+
+/**
+ * struct damage - a part of a file that cannot be read
+ * @message: says where it is, and what is wrong
+ * @has_gap: the events around it show where it belongs
+ * @gap: that place
+ */
+struct damage {
+	char *message;
+	bool has_gap;
+	struct gap gap;
+};
+
+struct damages {
+	struct damage *items;
+	size_t count;
+};
+
+/**
+ * struct salvage - the readable parts of some traces
+ * @root: the temporary folder that has them, or NULL
+ * @folders: the folder of each trace in @root
+ * @damages: what is left out
+ */
+struct salvage {
+	char *root;
+	struct strings folders;
+	struct damages damages;
+};
+
+int salvage_traces(struct salvage *salvage, const struct strings *folders);
+void salvage_remove_copy(struct salvage *salvage);
+bool is_stream_file(const char *path);
+
+#endif /* RINGTAP_FORMAT_BABELTRACE_SALVAGE_H */
