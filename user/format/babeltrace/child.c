@@ -15,6 +15,7 @@
 #include "util/log.h"
 
 #define MEMORY_LIMIT (1024 * MIB)
+#define DATA_LABEL "\nVmData:"
 #define PROGRESS_MS 100
 
 /* The memory that the child shares with its parent. */
@@ -64,18 +65,21 @@ void child_advance(u64 bytes)
 	__atomic_store_n(&shared->progress, done / KIB, __ATOMIC_RELAXED);
 }
 
-/* The limit is on top of what is mapped, which is terabytes with a sanitizer. */
+/* The limit is on top of the data so far, which is terabytes with a sanitizer. */
 static void limit_memory(void)
 {
-	struct buf sizes __autobuf = {};
+	struct buf status __autobuf = {};
 	struct rlimit limit;
-	u64 mapped;
+	const char *line;
 
-	if (read_file_at(AT_FDCWD, "/proc/self/statm", &sizes) ||
-	    getrlimit(RLIMIT_DATA, &limit))
+	read_file_at(AT_FDCWD, "/proc/self/status", &status);
+	line = strstr(buf_text(&status), DATA_LABEL);
+	if (!line || getrlimit(RLIMIT_DATA, &limit))
 		return;
-	mapped = strtoull(buf_text(&sizes), NULL, 10) * getpagesize();
-	limit.rlim_cur = min_u64(limit.rlim_cur, mapped + MEMORY_LIMIT);
+	limit.rlim_cur =
+		min_u64(limit.rlim_cur,
+			strtoull(line + strlen(DATA_LABEL), NULL, 10) * KIB +
+				MEMORY_LIMIT);
 	setrlimit(RLIMIT_DATA, &limit);
 }
 
@@ -148,10 +152,10 @@ int child_run(struct child *child)
 	if (shared == MAP_FAILED)
 		return fail_with(errno, "cannot allocate memory");
 	shared->result = CHILD_REFUSED;
+	memcpy(shared->state, child->state, child->state_size);
 	ret = fork_and_wait(child);
 	memcpy(child->reason, shared->reason, sizeof(child->reason));
-	if (!ret)
-		memcpy(child->state, shared->state, child->state_size);
+	memcpy(child->state, shared->state, child->state_size);
 	munmap(shared, size);
 	return ret;
 }

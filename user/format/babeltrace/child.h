@@ -15,7 +15,7 @@
 /**
  * struct child - one piece of work for a child process
  * @work: Returns 0, or -1 after child_refuse() or child_fail().
- * @state: the argument of @work; the parent gets a copy of its final bytes
+ * @state: the argument of @work; the parent gets its bytes when @work returns
  * @state_size: the size of @state
  * @total: what the calls of child_advance() add up to, or 0 to show no progress
  * @reason: receives the text of child_refuse(), or says that the child crashed

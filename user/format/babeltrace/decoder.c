@@ -4,7 +4,6 @@
 
 #include "format/babeltrace/classes.h"
 #include "format/babeltrace/decoder.h"
-#include "format/babeltrace/graph.h"
 #include "format/babeltrace/record.h"
 #include "format/babeltrace/tasks.h"
 #include "transport/ctf_files.h"
@@ -315,7 +314,8 @@ static int begin_stream(struct decoder *decoder, struct graph_stream *place,
 		describe_first_trace(decoder, &stream->tracer, &clock);
 	}
 	if (streq(clock.name, first->name) && streq(clock.uuid, first->uuid) &&
-	    (*clock.uuid || stream->tracer.trace == decoder->first_trace))
+	    (*clock.uuid || place->is_cut ||
+	     stream->tracer.trace == decoder->first_trace))
 		return 0;
 	return child_fail(
 		"%s has traces whose clocks are not known to be the same; name each trace's own folder",
@@ -376,7 +376,9 @@ static int take_message(struct graph_handler *handler,
 	case BT_MESSAGE_TYPE_PACKET_END:
 		return pass_packet_edge(decoder, place, &stream->after);
 	case BT_MESSAGE_TYPE_DISCARDED_EVENTS:
-		take_discarded(stream, message);
+		/* A cut packet has none before it to compare its counter with. */
+		if (!place->is_cut)
+			take_discarded(stream, message);
 		return 0;
 	case BT_MESSAGE_TYPE_DISCARDED_PACKETS:
 		stream->before.gap = true;

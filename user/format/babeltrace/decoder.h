@@ -4,6 +4,7 @@
 #define RINGTAP_FORMAT_BABELTRACE_DECODER_H
 
 #include "format/babeltrace/child.h"
+#include "format/babeltrace/graph.h"
 #include "format/babeltrace/store.h"
 #include "model/trace.h"
 
@@ -52,7 +53,7 @@ enum decoded_text {
  */
 struct decoding {
 	const char *path;
-	const struct strings *folders;
+	const struct trace_folders *folders;
 	const struct gaps *gaps;
 	int fd;
 

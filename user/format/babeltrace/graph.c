@@ -10,6 +10,7 @@
 #include "format/babeltrace/child.h"
 #include "format/babeltrace/graph.h"
 #include "model/trace.h"
+#include "util/map.h"
 
 /**
  * struct port - one stream
@@ -148,8 +149,11 @@ static int fill(const struct graph *graph, struct port *port)
 			bt_message_iterator_next(port->iterator,
 						 &port->messages, &port->count);
 
-		if (status == BT_MESSAGE_ITERATOR_NEXT_STATUS_END)
+		if (status == BT_MESSAGE_ITERATOR_NEXT_STATUS_END ||
+		    (status && port->stream.is_cut)) {
+			bt_current_thread_clear_error();
 			return 0;
+		}
 		if (status != BT_MESSAGE_ITERATOR_NEXT_STATUS_OK)
 			return refuse();
 	}
@@ -300,60 +304,67 @@ static char *find_group(const struct graph *graph, const char *folder)
 			       folder);
 }
 
-/* Adds one source for all of the @folders whose entry in @groups is @group. */
+/* Adds a source for one trace, which @folders has the chunks of. */
 static int add_source(struct graph *graph, const struct strings *folders,
-		      const struct strings *groups, const char *group)
+		      bool is_cut)
 {
 	bt_value *parameters = check_allocation(bt_value_map_create());
 	const bt_component_source *source;
+	struct port port = { .stream.is_cut = is_cut };
 	bt_value *inputs;
-	size_t i;
+	char **folder;
+	u64 i;
 
 	bt_value_map_insert_empty_array_entry(parameters, "inputs", &inputs);
-	for (i = 0; i < folders->count; i++)
-		if (streq(groups->items[i], group))
-			bt_value_array_append_string_element(inputs,
-							     folders->items[i]);
-	if (bt_graph_add_source_component(graph->graph, graph->source, group,
-					  parameters, BT_LOGGING_LEVEL_NONE,
-					  &source))
+	vec_for_each(folder, folders)
+		bt_value_array_append_string_element(inputs, *folder);
+	if (bt_graph_add_source_component(graph->graph, graph->source,
+					  *folders->items, parameters,
+					  BT_LOGGING_LEVEL_NONE, &source))
 		return refuse();
-	for (i = 0; i < bt_component_source_get_output_port_count(source); i++)
-		vec_push(
-			&graph->ports,
-			(struct port){
-				.output =
-					bt_component_source_borrow_output_port_by_index_const(
-						source, i) });
+	for (i = 0; i < bt_component_source_get_output_port_count(source);
+	     i++) {
+		port.output =
+			bt_component_source_borrow_output_port_by_index_const(
+				source, i);
+		vec_push(&graph->ports, port);
+	}
 	return 0;
 }
 
-static int add_sources(struct graph *graph, const struct strings *folders)
+static int add_sources(struct graph *graph, const struct trace_folders *folders)
 {
-	struct strings groups = {}, added = {};
-	char **item;
-	int err = 0;
+	struct map groups = {};
+	struct strings *chunks;
+	char **folder;
 
-	vec_for_each(item, folders)
-		vec_push(&groups, folders->count > 1 ?
-					  find_group(graph, *item) :
-					  xstrdup(*item));
-	vec_for_each(item, &groups) {
-		if (err || strings_have(&added, *item))
-			continue;
-		strings_add(&added, *item);
-		err = add_source(graph, folders, &groups, *item);
+	vec_for_each(folder, &folders->whole) {
+		char *group __autofree = folders->whole.count > 1 ?
+						 find_group(graph, *folder) :
+						 xstrdup(*folder);
+
+		chunks = map_find(&groups, group, strlen(group));
+		if (!chunks) {
+			chunks = xzalloc(sizeof(*chunks));
+			map_add(&groups, group, strlen(group), chunks);
+		}
+		strings_add(chunks, *folder);
 	}
-	strings_free(&groups);
-	strings_free(&added);
-	return err;
+	while ((chunks = map_remove_oldest(&groups)))
+		if (add_source(graph, chunks, false))
+			return -1;
+	vec_for_each(folder, &folders->cut)
+		if (add_source(graph, &(struct strings){ folder, 1 }, true))
+			return -1;
+	return 0;
 }
 
 /*
  * Passes every message of the traces in @folders to @handler. Call this only in
  * a child (see child.h), whose exit frees the library's objects.
  */
-int graph_read(const struct strings *folders, struct graph_handler *handler)
+int graph_read(const struct trace_folders *folders,
+	       struct graph_handler *handler)
 {
 	static struct graph graph;
 	const bt_plugin *plugin;

@@ -6,14 +6,27 @@
 #include "format/babeltrace/library.h"
 
 /**
+ * struct trace_folders - what to read
+ * @whole: folders of traces
+ * @cut: Folders that each have one packet, which may be cut short. Its stream
+ *       ends at the first error.
+ */
+struct trace_folders {
+	struct strings whole;
+	struct strings cut;
+};
+
+/**
  * struct graph_stream - where one stream of a trace is
  * @cpu: the CPU of its latest packet, or 0 if its packets name none
  * @time: the time of its latest message, in nanoseconds since the clock was 0
+ * @is_cut: it is one of &trace_folders.cut
  * @data: for the handler's use; NULL at first
  */
 struct graph_stream {
 	u32 cpu;
 	u64 time;
+	bool is_cut;
 	void *data;
 };
 
@@ -28,6 +41,7 @@ struct graph_handler {
 	bool lets_time_go_back;
 };
 
-int graph_read(const struct strings *folders, struct graph_handler *handler);
+int graph_read(const struct trace_folders *folders,
+	       struct graph_handler *handler);
 
 #endif /* RINGTAP_FORMAT_BABELTRACE_GRAPH_H */

@@ -26,11 +26,11 @@ static u64 size_of_streams(const struct strings *folders)
 }
 
 /* Returns what child_run() does. */
-static int decode(struct decoding *decoding, const struct strings *folders,
-		  const struct gaps *gaps)
+static int decode(struct decoding *decoding,
+		  const struct trace_folders *folders, const struct gaps *gaps)
 {
 	struct child child = { decode_traces, decoding, sizeof(*decoding),
-			       size_of_streams(folders) };
+			       size_of_streams(&folders->whole) };
 	int ret;
 
 	if (ftruncate(decoding->fd, 0))
@@ -73,18 +73,19 @@ static int decode_what_is_whole(struct loaded_traces *loaded,
 
 static int load(struct loaded_traces *loaded)
 {
-	struct strings folders = {};
+	struct trace_folders folders = {};
 	int ret;
 
 	loaded->decoding.fd = store_create();
 	if (loaded->decoding.fd < 0)
 		return -1;
-	babeltrace_find_traces(loaded->decoding.path, &folders, &loaded->own);
+	babeltrace_find_traces(loaded->decoding.path, &folders.whole,
+			       &loaded->own);
 	ret = decode(&loaded->decoding, &folders, NULL);
 	if (ret == CHILD_REFUSED)
-		ret = decode_what_is_whole(loaded, &folders);
+		ret = decode_what_is_whole(loaded, &folders.whole);
 	progress_end();
-	strings_free(&folders);
+	strings_free(&folders.whole);
 	if (ret)
 		close_fd(&loaded->decoding.fd);
 	return ret;

@@ -7,11 +7,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 
-#include "format/babeltrace/graph.h"
 #include "format/babeltrace/salvage.h"
+#include "format/babeltrace/trial.h"
 #include "transport/ctf_files.h"
 #include "util/dir.h"
 #include "util/io.h"
@@ -25,40 +24,24 @@
 #define SCAN_STEP (64 * KIB)
 
 /**
- * struct trial - one reading of the folder that has a single part
- * @handler: receives the messages
- * @folder: that folder
- * @has_packet: the part has a packet, so the other members are valid
- * @first: the place before the part's first packet
- * @last: the place after its last packet
- */
-struct trial {
-	struct graph_handler handler;
-	char *folder;
-	bool has_packet;
-	struct gap first;
-	struct gap last;
-};
-
-/**
  * struct file_search - the search in one stream file
- * @damages: receives what is found
- * @trial_folder: has the trace's metadata, and the part that is being tried
+ * @salvage: receives what is found
+ * @metadata: the trace's metadata
+ * @trial_folder: has the part that is being tried
  * @copy_folder: receives the parts that can be read
- * @nr_parts: the number of those parts, from all of the trace's files
  * @path: the file
  * @fd: the same, open
  * @starts: the offset of each packet, and then the file's size
- * @has_part: a part of the file could be read
- * @part_end: the place after the last such part
+ * @has_part: @part_end is known
+ * @part_end: the place after the last part that could be read
  * @bad: the bytes after that part that cannot be read
  * @reason: what is wrong with the first of them
  */
 struct file_search {
-	struct damages *damages;
+	struct salvage *salvage;
+	const char *metadata;
 	char *trial_folder;
 	const char *copy_folder;
-	size_t *nr_parts;
 	const char *path;
 	int fd;
 	VEC(u64) starts;
@@ -77,123 +60,130 @@ bool is_stream_file(const char *path)
 	       !stat(path, &status) && S_ISREG(status.st_mode);
 }
 
-static int note_place(struct graph_handler *handler,
-		      struct graph_stream *stream, const bt_message *message)
+/* Takes over @message. @place is NULL if it is not known. */
+static void add_damage(struct salvage *salvage, const struct gap *place,
+		       char *message)
 {
-	struct trial *trial = container_of(handler, struct trial, handler);
+	struct damage damage = { message, place };
 
-	trial->last = (struct gap){ stream->cpu, stream->time };
-	if (!trial->has_packet &&
-	    bt_message_get_type(message) == BT_MESSAGE_TYPE_PACKET_BEGINNING) {
-		trial->has_packet = true;
-		trial->first = (struct gap){ stream->cpu,
-					     stream->time - !!stream->time };
-	}
-	return 0;
-}
-
-static int read_trial(void *state)
-{
-	struct trial *trial = state;
-
-	return graph_read(&(struct strings){ &trial->folder, 1 },
-			  &trial->handler);
-}
-
-/* Returns what child_run() does. */
-static int try_folder(char *folder, struct trial *trial, struct child *child)
-{
-	*trial = (struct trial){ { note_place }, folder };
-	*child = (struct child){ read_trial, trial, sizeof(*trial) };
-	return child_run(child);
-}
-
-static int link_file(const char *path, const char *link)
-{
-	char *target __autofree = realpath(path, NULL);
-
-	if (!target || symlink(target, link))
-		return fail_with(errno, "cannot link %s to %s", link, path);
-	return 0;
-}
-
-static int copy_part(const struct file_search *search, struct extent part,
-		     const char *copy)
-{
-	int fd __autoclose = open(copy, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-				  0600);
-	off_t at = (off_t)part.offset, end = (off_t)(part.offset + part.size);
-	ssize_t size = fd < 0 ? -1 : 1;
-
-	while (size > 0 && at < end)
-		size = sendfile(fd, search->fd, &at,
-				min_u64(end - at, 64 * MIB));
-	if (size < 0)
-		return fail_with(errno, "cannot copy a part of %s to %s",
-				 search->path, copy);
-	return 0;
+	if (place)
+		damage.gap = *place;
+	damage.gap.damage = salvage->damages.count + 1;
+	vec_push(&salvage->damages, damage);
 }
 
 /* Reports the bytes in @search->bad. @next is the place after them, or NULL. */
 static void end_damage(struct file_search *search, const struct gap *next)
 {
-	struct damage damage = { .has_gap = search->has_part || next };
+	const struct gap *place = search->has_part ? &search->part_end : next;
 
-	if (!search->bad.size)
-		return;
-	if (damage.has_gap)
-		damage.gap = search->has_part ? search->part_end : *next;
-	damage.gap.damage = search->damages->count + 1;
-	damage.message = xasprintf(
-		"%s is %s at offset %llu: %llu bytes cannot be read (%s)",
-		search->path, next ? "damaged" : "damaged or cut short",
-		search->bad.offset, search->bad.size, search->reason);
-	vec_push(search->damages, damage);
+	if (search->bad.size)
+		add_damage(
+			search->salvage, place,
+			xasprintf(
+				"%s is %s at offset %llu: %llu bytes cannot be read (%s)",
+				search->path,
+				place ? "damaged" :
+					"no stream of the trace, or is damaged",
+				search->bad.offset, search->bad.size,
+				search->reason));
 	search->bad.size = 0;
+}
+
+static void pass_part(struct file_search *search, const struct trial *trial)
+{
+	end_damage(search, &trial->first);
+	search->has_part = true;
+	search->part_end = trial->last;
 }
 
 static int keep_part(struct file_search *search, const char *part,
 		     const struct trial *trial)
 {
-	char *kept __autofree = xasprintf("%s/part_%zu", search->copy_folder,
-					  ++*search->nr_parts);
+	char *kept __autofree = xasprintf("%s/%zu", search->copy_folder,
+					  ++search->salvage->nr_names);
 
 	if (rename(part, kept))
 		return fail_with(errno, "cannot rename %s", part);
-	end_damage(search, &trial->first);
-	search->has_part = true;
-	search->part_end = trial->last;
+	pass_part(search, trial);
+	return 0;
+}
+
+/* Returns a new name in the temporary folder. The caller frees it. */
+static char *new_name(struct salvage *salvage)
+{
+	return xasprintf("%s/%zu", salvage->root, ++salvage->nr_names);
+}
+
+/*
+ * Keeps the events of a packet that does not end where it says. It is cut short,
+ * or what follows it is no packet. Returns what child_run() does.
+ */
+static int keep_cut_packet(struct file_search *search, struct extent packet)
+{
+	char *folder __autofree = new_name(search->salvage);
+	char *copy __autofree = xasprintf("%s/packet", folder);
+	struct trial trial;
+	int ret =
+		trial_make_folder(folder, search->metadata)		     ?:
+			trial_copy(search->fd, packet, copy)		     ?:
+			trial_add_index(folder, basename(copy), packet.size) ?:
+			trial_run(&trial, folder, true);
+
+	if (ret || !trial.nr_events)
+		return ret ?: CHILD_REFUSED;
+	pass_part(search, &trial);
+	strings_add(&search->salvage->folders.cut, folder);
+	add_damage(
+		search->salvage, &trial.last,
+		xasprintf(
+			"%s is cut short or damaged between the offsets %llu and %llu, after %llu events of the packet there",
+			search->path, packet.offset,
+			packet.offset + packet.size, trial.nr_events));
+	return 0;
+}
+
+/* @trial has refused @packet. Events that came before an error cannot be trusted. */
+static int skip_packet(struct file_search *search, struct extent packet,
+		       const struct trial *trial)
+{
+	int ret = trial->has_packet ? CHILD_REFUSED :
+				      keep_cut_packet(search, packet);
+
+	if (ret != CHILD_REFUSED)
+		return ret;
+	if (!search->bad.size) {
+		search->bad.offset = packet.offset;
+		memcpy(search->reason, trial->reason, sizeof(search->reason));
+	}
+	search->bad.size += packet.size;
+	if (!search->has_part && trial->has_packet) {
+		search->has_part = true;
+		search->part_end = trial->first;
+	}
 	return 0;
 }
 
 /* Keeps what can be read of the packets from @first to before @end. */
 static int search_packets(struct file_search *search, size_t first, size_t end)
 {
-	char *part __autofree = xasprintf("%s/%s", search->trial_folder,
-					  basename(search->path));
+	char *part __autofree = xasprintf("%s/part", search->trial_folder);
 	const u64 *starts = search->starts.items;
 	struct extent extent = { starts[first], starts[end] - starts[first] };
 	size_t middle = first + (end - first) / 2;
-	struct child child;
 	struct trial trial;
 	int ret = end - first + 1 == search->starts.count ?
-			  link_file(search->path, part) :
-			  copy_part(search, extent, part);
+			  trial_link(search->path, part) :
+			  trial_copy(search->fd, extent, part);
 
-	ret = ret ?: try_folder(search->trial_folder, &trial, &child);
+	ret = ret ?: trial_run(&trial, search->trial_folder, false);
 	if (ret != CHILD_REFUSED)
 		return ret ?: keep_part(search, part, &trial);
 	unlink(part);
-	if (middle > first)
-		return search_packets(search, first, middle) ?:
-			       search_packets(search, middle, end);
-
-	if (!search->bad.size) {
-		search->bad.offset = extent.offset;
-		memcpy(search->reason, child.reason, sizeof(search->reason));
-	}
-	search->bad.size += extent.size;
-	return 0;
+	if (middle == first)
+		return skip_packet(search, extent, &trial);
+	return search_packets(search, first, middle) ?:
+		       search_packets(search, middle, end);
 }
 
 static bool is_magic(const void *bytes, u32 magic)
@@ -240,15 +230,6 @@ static int search_file(struct file_search search)
 	return err;
 }
 
-static int make_folder(const char *folder, const char *metadata)
-{
-	char *link __autofree = xasprintf("%s/" CTF_METADATA_FILE, folder);
-
-	if (mkdir(folder, 0700))
-		return fail_with(errno, "cannot create %s", folder);
-	return link_file(metadata, link);
-}
-
 /* Finds the causes that are not damage. */
 static int check_metadata(const char *path)
 {
@@ -282,35 +263,29 @@ static int search_files(struct file_search *search, const char *folder)
 	return err;
 }
 
-static int search_trace(struct salvage *salvage, const char *folder,
-			size_t index)
+static int search_trace(struct salvage *salvage, const char *folder)
 {
 	char *metadata __autofree =
 		xasprintf("%s%s" CTF_METADATA_FILE, folder,
 			  folder[strlen(folder) - 1] == '/' ? "" : "/");
-	char *tried __autofree = xasprintf("%s/trial_%zu", salvage->root,
-					   index);
-	char *copy __autofree = xasprintf("%s/copy_%zu", salvage->root, index);
-	size_t nr_parts = 0;
-	struct file_search search = { &salvage->damages, tried, copy,
-				      &nr_parts };
-	struct child child;
+	char *tried __autofree = new_name(salvage);
+	char *copy __autofree = new_name(salvage);
+	struct file_search search = { salvage, metadata, tried, copy };
 	struct trial trial;
-	int ret;
+	int ret = check_metadata(metadata)		     ?:
+			  trial_make_folder(tried, metadata) ?:
+			  trial_make_folder(copy, metadata)  ?:
+			  trial_run(&trial, tried, false);
 
-	if (check_metadata(metadata) || make_folder(tried, metadata) ||
-	    make_folder(copy, metadata))
-		return -1;
-	ret = try_folder(tried, &trial, &child);
 	if (ret == CHILD_REFUSED) {
-		vec_push(
-			&salvage->damages,
-			(struct damage){ xasprintf(
-				"%s is damaged, so no event beside it can be read (%s)",
-				metadata, child.reason) });
+		add_damage(
+			salvage, NULL,
+			xasprintf(
+				"%s is damaged, so the events beside it cannot be read (%s)",
+				metadata, trial.reason));
 		return 0;
 	}
-	strings_add(&salvage->folders, copy);
+	strings_add(&salvage->folders.whole, copy);
 	return ret ?: search_files(&search, folder);
 }
 
@@ -326,9 +301,9 @@ int salvage_traces(struct salvage *salvage, const struct strings *folders)
 				 temporary_folder());
 	salvage->root = xstrdup(root);
 	for (i = 0; i < folders->count; i++)
-		if (search_trace(salvage, folders->items[i], i))
+		if (search_trace(salvage, folders->items[i]))
 			return -1;
-	if (!salvage->folders.count)
+	if (!salvage->folders.whole.count)
 		return fail("%s", salvage->damages.items->message);
 	return 0;
 }
@@ -339,5 +314,6 @@ void salvage_remove_copy(struct salvage *salvage)
 	if (salvage->root)
 		remove_tree(salvage->root);
 	free(salvage->root);
-	strings_free(&salvage->folders);
+	strings_free(&salvage->folders.whole);
+	strings_free(&salvage->folders.cut);
 }

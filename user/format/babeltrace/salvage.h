@@ -28,12 +28,14 @@ struct damages {
 /**
  * struct salvage - the readable parts of some traces
  * @root: the temporary folder that has them, or NULL
- * @folders: the folder of each trace in @root
+ * @nr_names: the files and folders in it are numbered, and this is the last
+ * @folders: the folders in @root that are to be read
  * @damages: what is left out
  */
 struct salvage {
 	char *root;
-	struct strings folders;
+	size_t nr_names;
+	struct trace_folders folders;
 	struct damages damages;
 };
 
