@@ -9,6 +9,7 @@
 
 static volatile sig_atomic_t pending_signal;
 static volatile sig_atomic_t is_reading_stream;
+static bool is_catching;
 
 /*
  * Replaces standard input with /dev/null. SA_RESTART restarts the interrupted
@@ -56,9 +57,22 @@ static void install_handler(void (*handler)(int), int flags)
 	signal(SIGXFSZ, SIG_IGN);
 }
 
-void interrupt_catch(void)
+/* Returns false if the signals were being caught already. */
+bool interrupt_catch(void)
 {
+	bool is_new = !is_catching;
+
+	is_catching = true;
 	install_handler(handle_signal, 0);
+	return is_new;
+}
+
+/* Undoes interrupt_catch(), and delivers the signal that was caught, if any. */
+void interrupt_release(void)
+{
+	is_catching = false;
+	install_handler(SIG_DFL, 0);
+	interrupt_deliver();
 }
 
 static void do_nothing(int number)

@@ -8,7 +8,8 @@
 
 #include <stdbool.h>
 
-void interrupt_catch(void);
+bool interrupt_catch(void);
+void interrupt_release(void);
 void interrupt_ignore_once(void);
 bool interrupt_is_pending(void);
 void interrupt_begin_stream(void);
