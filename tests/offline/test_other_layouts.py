@@ -125,6 +125,12 @@ def test_old_exits_follow_their_thread(t):
         "t5-5 sys_exit_read: 0x7"]
 
 
+def as_list(found):
+    """Versions of libtraceevent differ in how they print an array."""
+    numbers = [int(text, 0) for text in re.findall(r"[\dx]+", found[2])]
+    return f"{found[1]}={numbers}"
+
+
 def test_every_kind_of_field(t):
     for order in "<>":
         name = f"kinds{ord(order)}"
@@ -154,9 +160,8 @@ def test_every_kind_of_field(t):
             # The library uses an event's memory again after some events.
             trace.packet(0, [event(5, b"%s\xff", b"\1\11", [4, 5])] * 40
                          + [event(6, b"", b"\2\377q\0", [])] * 40)
-        lines = [re.sub(r"\b([op])=\{?([\dx, ]*?)\}?(?= \w=)", lambda found: (
-            f"{found[1]}={[int(n, 0) for n in re.findall('[0-9x]+', found[2])]}"
-        ), line) for line in shown(t, name)]
+        lines = [re.sub(r"\b([op])=\{?([\dx, ]*?)\}?(?= \w=)", as_list, line)
+                 for line in shown(t, name)]
         text = ("app-42 all_kinds: a=-1 b=-300 c=-9223372036854775808 "
                 "d=18446744073709551615 e={} f=-3 g=0x15 h=0.1 "
                 "i=0.33333333333333331 j_x=5 j_y_z=in {} m=-2 m_label=lo\"w "
@@ -199,9 +204,12 @@ def test_losses_and_channels(t):
         trace.packet(0, [switch(60, 6, 7)], discarded=9, skipped=2, file=1)
         for n, time in enumerate([15, 30, 70, 80]):
             trace.packet(0, [(time, "tick", n)], 3 * (n > 1), channel=1)
+    # Since 2.1, the library ignores the counter of a stream's first packet.
+    first = ["CPU:0 [EVENTS DROPPED]"] * output_of(
+        "babeltrace2", t / "lossy")[1].count("may have discarded")
     assert [re.sub("sched_switch.*", "switch", line)
             for line in shown(t, "lossy")] == [
-        "CPU:0 [EVENTS DROPPED]", "t1-1 switch", "t2-2 tick: n=0",
+        *first, "t1-1 switch", "t2-2 tick: n=0",
         "t2-2 switch", "CPU:0 [5 EVENTS DROPPED]", "t4-4 tick: n=1",
         "t4-4 switch", "CPU:0 [EVENTS DROPPED]", "t6-6 switch",
         "t7-7 tick: n=2", "CPU:0 [3 EVENTS DROPPED]", "t7-7 tick: n=3"]
@@ -223,7 +231,8 @@ def test_large_events(t):
     with CtfFile(t / "large", channels=["s32 tid"]) as trace:
         trace.declare("text", "string s")
         trace.declare("wide", ", ".join(f"u8 f{n}" for n in range(501)))
-        trace.packet(0, [(1, "text", 1, "a" * 60000), (2, "wide", 1, *[0] * 501),
+        trace.packet(0, [(1, "text", 1, "a" * 60000),
+                         (2, "wide", 1, *[0] * 501),
                          (3, "text", 1, "b" * 70000), (4, "text", 1, "c")])
     err = t.sh(f"{RINGTAP} convert large out.dat").err
     for name in "text", "wide":
@@ -297,14 +306,18 @@ def test_damage_has_a_place(t):
         return data[:at] + new + data[at + len(new):]
 
     (t / "tmp").mkdir()
-    for number, (content, kept, offset) in enumerate([
-            (data[:third + 5], [*range(23), None], offsets[2]),
-            (data[:offsets[2] + 30], [*before, None], offsets[2]),
-            (data + bytes(999), [*range(50), None], offsets[4]),
-            (changed(third, b"\xee"), [*before, None, *after], offsets[2]),
-            (changed(third + 9, b"\1"), [*before, None, *after], offsets[2]),
-            (changed(offsets[2], b"\0"), [*before, None, *after], offsets[1]),
-            (changed(84, b"\xee"), [None, *range(10, 50)], 0)]):
+    cases = [
+        (data[:third + 5], [*range(23), None], offsets[2]),
+        (data[:offsets[2] + 30], [*before, None], offsets[2]),
+        (data + bytes(999), [*range(50), None], offsets[4]),
+        (changed(third, b"\xee"), [*before, None, *after], offsets[2]),
+        (changed(third + 9, b"\1"), [*before, None, *after], offsets[2]),
+        (changed(84, b"\xee"), [None, *range(10, 50)], 0)]
+    # Since 2.1, the library does not check the magic number.
+    if " 2.0." in output_of("babeltrace2", "--version")[0]:
+        cases.append((changed(offsets[2], b"\0"), [*before, None, *after],
+                      offsets[1]))
+    for number, (content, kept, offset) in enumerate(cases):
         t.sh(f"cp -r whole {number}")
         (t / f"{number}/channel0_0_0").write_bytes(content)
         stopped = t.sh(f"TMPDIR=tmp {REPORT} {number}", 1)
@@ -334,7 +347,8 @@ def test_a_crash_of_the_library_is_damage(t):
         trace.declare("tick", tsdl="u8 a; u8 _a;")
         trace.packet(0, [(1, "tick", b"12")])
     result = t.sh("ringtap info twice", None)
-    assert result.status in (0, 1) and re.fullmatch("ringtap: .*\n", result.err)
+    assert result.status in (0, 1)
+    assert re.fullmatch("ringtap: .*\n", result.err)
 
     with CtfFile(t / "long", channels=["s32 tid"]) as trace:
         trace.declare("tick", tsdl="u32 _n; u8 _bytes[_n];")

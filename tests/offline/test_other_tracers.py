@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Compares what ringtap reads in LTTng's and perf's traces with babeltrace2."""
+"""Compares ringtap with babeltrace2 on real traces of LTTng and perf."""
 
 import json
 import re
@@ -11,7 +11,8 @@ from roundtrip import RINGTAP, assert_same_lines, info
 
 # libtraceevent leaks.
 REPORT = f"ASAN_OPTIONS=detect_leaks=0 {RINGTAP} report"
-VALUE = r'"(?:[^"\\]|\\.)*"|\( .*? : container = \w+ \)|\[ .*? \](?=,| })|-?\w+'
+VALUE = (r'"(?:[^"\\]|\\.)*"|\( .*? : container = \w+ \)|'
+         r"\[ .*? \](?=,| })|-?\w+")
 RWBS = dict(W=1, R=4, S=32)
 # The old kernels' states in the samples, as today's ftrace reports them.
 OLD_STATES = {64: 16, 128: 16, 258: 2, 1024: 256, 1026: 128, 4096: 256}
@@ -131,7 +132,7 @@ def check_trace(t, name, is_old=False, has_tid=False):
     assert "FAILED" not in "".join(lines)
     assert_same_lines(lines, report(t / "out.dat", "-t"))
     t.sh(f"{RINGTAP} convert {name} out.ctf")
-    assert_same_lines(t.sh(f"ringtap report -t -R out.ctf").out.splitlines(),
+    assert_same_lines(t.sh("ringtap report -t -R out.ctf").out.splitlines(),
                       t.sh(f"ringtap report -t -R {name}").out.splitlines())
     counts = output_of("babeltrace2", t / "out.ctf", "-c",
                        "sink.utils.counter", "-p", "step=+0")[0]

@@ -7,12 +7,14 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 
 #include "format/babeltrace/child.h"
 #include "util/interrupt.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/units.h"
 
 #define MEMORY_LIMIT (1024 * MIB)
 #define DATA_LABEL "\nVmData:"
@@ -57,6 +59,17 @@ int child_fail(const char *format, ...)
 	return -1;
 }
 
+/* Ends the child after @ns more of CPU time. 0 removes the limit. */
+void child_limit_time(u64 ns)
+{
+	const struct itimerval timer = {
+		.it_value = { (time_t)(ns / NS_PER_S),
+			      (suseconds_t)(ns % NS_PER_S / NS_PER_US) }
+	};
+
+	setitimer(ITIMER_PROF, &timer, NULL);
+}
+
 void child_advance(u64 bytes)
 {
 	static u64 done;
@@ -94,8 +107,9 @@ static __attribute__((noreturn)) void be_child(const struct child *child)
 	dup2(null, STDERR_FILENO);
 	limit_memory();
 
-	child_refuse("libbabeltrace2 crashes, or needs more than %llu MiB",
-		     MEMORY_LIMIT / MIB);
+	child_refuse(
+		"libbabeltrace2 crashes, hangs, or needs more than %llu MiB",
+		MEMORY_LIMIT / MIB);
 	if (!child->work(child->state))
 		shared->result = 0;
 	memcpy(shared->state, child->state, child->state_size);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Runs libbabeltrace2 in a child process. On damaged input the library logs to
- * standard error, may abort, and may allocate whatever a damaged length asks for.
+ * standard error, may abort or loop, and may allocate whatever a damaged length asks for.
  */
 #ifndef RINGTAP_FORMAT_BABELTRACE_CHILD_H
 #define RINGTAP_FORMAT_BABELTRACE_CHILD_H
@@ -33,6 +33,7 @@ int child_run(struct child *child);
 /* Only the child calls these. */
 int child_refuse(const char *format, ...) __printf(1, 2);
 int child_fail(const char *format, ...) __printf(1, 2);
+void child_limit_time(u64 ns);
 void child_advance(u64 bytes);
 
 #endif /* RINGTAP_FORMAT_BABELTRACE_CHILD_H */

@@ -381,7 +381,7 @@ static void choose_form(struct draft *draft, const char *name)
 	name += system ? strlen(system) + 1 : 0;
 	draft->has_lttng_values = !system;
 	if (tracer->is_kernel) {
-		/* LTTng's sys_exit is the call exit(), which has no result. */
+		/* LTTng's sys_exit is exit(). It has no result, so it fits no form. */
 		if (apply_form(draft, system, name))
 			return;
 		if ((!system || streq(system, "syscalls")) &&

@@ -224,7 +224,7 @@ static struct decoded_class *make_record(struct decoder *decoder, u32 cpu,
 	if (decoded->is_bare_exit)
 		call = take_call(decoder, call_key(decoder, cpu,
 						   &decoded->layout, fields));
-	if (call && streq(call->entry->layout.system, "syscalls"))
+	if (call && starts_with(call->entry->layout.name, "sys_enter_"))
 		decoded = find_class(decoder, decoded->layout.tracer,
 				     bt_event_borrow_class_const(event),
 				     call->entry);
@@ -297,6 +297,14 @@ static void describe_first_trace(struct decoder *decoder,
 			result->path);
 }
 
+static bool is_same_boot(const struct trace_clock *a,
+			 const struct trace_clock *b)
+{
+	if (*a->uuid || *b->uuid)
+		return streq(a->uuid, b->uuid);
+	return a->epoch_ns && a->epoch_ns == b->epoch_ns;
+}
+
 static int begin_stream(struct decoder *decoder, struct graph_stream *place,
 			const bt_stream *source)
 {
@@ -304,6 +312,7 @@ static int begin_stream(struct decoder *decoder, struct graph_stream *place,
 	const struct trace_clock *first = &decoder->result->clock;
 	struct decoded_stream *stream = xzalloc(sizeof(*stream));
 	struct trace_clock clock;
+	bool is_first;
 
 	place->data = stream;
 	tracer_identify(&stream->tracer, bt_stream_borrow_trace_const(source));
@@ -313,9 +322,11 @@ static int begin_stream(struct decoder *decoder, struct graph_stream *place,
 		decoder->first_trace = stream->tracer.trace;
 		describe_first_trace(decoder, &stream->tracer, &clock);
 	}
-	if (streq(clock.name, first->name) && streq(clock.uuid, first->uuid) &&
-	    (*clock.uuid || place->is_cut ||
-	     stream->tracer.trace == decoder->first_trace))
+	/* A cut packet is a trace of its own, with a copy of another's metadata. */
+	is_first = place->is_cut ||
+		   stream->tracer.trace == decoder->first_trace;
+	if (streq(clock.name, first->name) &&
+	    (is_first || is_same_boot(&clock, first)))
 		return 0;
 	return child_fail(
 		"%s has traces whose clocks are not known to be the same; name each trace's own folder",

@@ -3,39 +3,15 @@
 
 #include "format/babeltrace/forms.h"
 
-#define COMM                      \
-	{                         \
-		FORM_COMM, "comm" \
-	}
-#define PID                            \
-	{                              \
-		FORM_INT, "pid", "tid" \
-	}
-#define PRIO                          \
-	{                             \
-		FORM_PRIORITY, "prio" \
-	}
+#define COMM FORM_COMM, "comm"
+#define PID FORM_INT, "pid", "tid"
+#define PRIO FORM_PRIORITY, "prio"
 #define TASK_TEXT(more) "\"comm=%s pid=%d " more "\", REC->comm, REC->pid, "
-#define DEVICE                       \
-	{                            \
-		FORM_UNSIGNED, "dev" \
-	}
-#define SECTOR                     \
-	{                          \
-		FORM_U64, "sector" \
-	}
-#define NR_SECTORS                         \
-	{                                  \
-		FORM_UNSIGNED, "nr_sector" \
-	}
-#define RWBS                                   \
-	{                                      \
-		FORM_RWBS, "rwbs", "rwbs_text" \
-	}
-#define COMMAND                                         \
-	{                                               \
-		FORM_STRING, "cmd", .is_optional = true \
-	}
+#define DEVICE FORM_UNSIGNED, "dev"
+#define SECTOR FORM_U64, "sector"
+#define NR_SECTORS FORM_UNSIGNED, "nr_sector"
+#define RWBS FORM_RWBS, "rwbs", "rwbs_text"
+#define COMMAND FORM_STRING, "cmd", .is_optional = true
 #define DEVICE_VALUES "REC->dev >> 20, REC->dev & 0xfffff, REC->rwbs, "
 
 static const struct form forms[] = {
@@ -60,8 +36,8 @@ static const struct form forms[] = {
 	  "sched_@(waking|wakeup|wakeup_new)",
 	  NULL,
 	  TASK_TEXT("prio=%d target_cpu=%03d") "REC->prio, REC->target_cpu",
-	  { COMM,
-	    PID,
+	  { { COMM },
+	    { PID },
 	    { FORM_WAKEUP_PRIORITY, "prio" },
 	    { FORM_INT, "target_cpu" } } },
 	{ "sched",
@@ -69,16 +45,16 @@ static const struct form forms[] = {
 	  NULL,
 	  TASK_TEXT(
 		  "prio=%d orig_cpu=%d dest_cpu=%d") "REC->prio, REC->orig_cpu, REC->dest_cpu",
-	  { COMM,
-	    PID,
-	    PRIO,
+	  { { COMM },
+	    { PID },
+	    { PRIO },
 	    { FORM_INT, "orig_cpu" },
 	    { FORM_INT, "dest_cpu" } } },
 	{ "sched",
 	  "sched_@(process_exit|process_free|process_wait|wait_task)",
 	  NULL,
 	  TASK_TEXT("prio=%d") "REC->prio",
-	  { COMM, PID, PRIO } },
+	  { { COMM }, { PID }, { PRIO } } },
 	{ "sched",
 	  "sched_process_fork",
 	  NULL,
@@ -93,31 +69,31 @@ static const struct form forms[] = {
 	  NULL,
 	  "\"filename=%s pid=%d old_pid=%d\", __get_str(filename), REC->pid, REC->old_pid",
 	  { { FORM_STRING, "filename" },
-	    PID,
+	    { PID },
 	    { FORM_INT, "old_pid", "old_tid" } } },
 	{ "sched",
 	  "sched_stat_@(wait|sleep|iowait|blocked)",
 	  NULL,
 	  TASK_TEXT("delay=%llu [ns]") "REC->delay",
-	  { COMM, PID, { FORM_U64, "delay" } } },
+	  { { COMM }, { PID }, { FORM_U64, "delay" } } },
 	{ "sched",
 	  "sched_stat_runtime",
 	  NULL,
 	  TASK_TEXT("runtime=%llu [ns]") "REC->runtime",
-	  { COMM, PID, { FORM_U64, "runtime" } } },
+	  { { COMM }, { PID }, { FORM_U64, "runtime" } } },
 	{ "sched",
 	  "sched_pi_setprio",
 	  NULL,
 	  TASK_TEXT("oldprio=%d newprio=%d") "REC->oldprio, REC->newprio",
-	  { COMM,
-	    PID,
+	  { { COMM },
+	    { PID },
 	    { FORM_PRIORITY, "oldprio" },
 	    { FORM_PRIORITY, "newprio" } } },
 	{ "sched",
 	  "sched_kthread_stop",
 	  NULL,
 	  "\"comm=%s pid=%d\", REC->comm, REC->pid",
-	  { COMM, PID } },
+	  { { COMM }, { PID } } },
 	{ "sched",
 	  "sched_kthread_stop_ret",
 	  NULL,
@@ -171,24 +147,24 @@ static const struct form forms[] = {
 	  NULL,
 	  "\"%d,%d %s %u (%s) %llu + %u [%s]\", " DEVICE_VALUES
 	  "REC->bytes, __get_str(cmd), REC->sector, REC->nr_sector, REC->comm",
-	  { DEVICE,
-	    SECTOR,
-	    NR_SECTORS,
+	  { { DEVICE },
+	    { SECTOR },
+	    { NR_SECTORS },
 	    { FORM_UNSIGNED, "bytes" },
-	    RWBS,
-	    COMM,
-	    COMMAND } },
+	    { RWBS },
+	    { COMM },
+	    { COMMAND } } },
 	{ "block",
 	  "block_rq_@(complete|requeue|error)",
 	  NULL,
 	  "\"%d,%d %s (%s) %llu + %u [%d]\", " DEVICE_VALUES
 	  "__get_str(cmd), REC->sector, REC->nr_sector, REC->error",
-	  { DEVICE,
-	    SECTOR,
-	    NR_SECTORS,
+	  { { DEVICE },
+	    { SECTOR },
+	    { NR_SECTORS },
 	    { FORM_INT, "error", "errors", true },
-	    RWBS,
-	    COMMAND } },
+	    { RWBS },
+	    { COMMAND } } },
 };
 
 /*

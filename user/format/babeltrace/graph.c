@@ -382,7 +382,9 @@ int graph_read(const struct trace_folders *folders,
 	/* CTF 2 needs the newest version of the protocol between components. */
 	graph.graph =
 		check_allocation(bt_graph_create(bt_get_maximal_mip_version()));
+	child_limit_time(folders->limit_ns);
 	if (add_sources(&graph, folders) || add_sink(&graph))
 		return -1;
+	child_limit_time(0);
 	return bt_graph_run(graph.graph) ? refuse() : graph.result;
 }

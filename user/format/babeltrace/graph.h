@@ -5,15 +5,22 @@
 
 #include "format/babeltrace/library.h"
 
+/* A generous part of &trace_folders.limit_ns for each byte of packets. */
+#define INDEX_NS_PER_BYTE 20
+
 /**
  * struct trace_folders - what to read
  * @whole: folders of traces
  * @cut: Folders that each have one packet, which may be cut short. Its stream
  *       ends at the first error.
+ * @limit_ns: The CPU time that the library gets to open them, or 0 for no limit.
+ *            Version 2.1 never finishes if a packet's size is 0, as it is in a
+ *            file that ends with zeros.
  */
 struct trace_folders {
 	struct strings whole;
 	struct strings cut;
+	u64 limit_ns;
 };
 
 /**

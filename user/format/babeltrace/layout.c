@@ -225,7 +225,7 @@ struct slot slots_take(struct slots *slots, struct slot *slot)
 
 static u32 slot_size(const struct slot *slot)
 {
-	return slot_is_located(slot) ? sizeof(u32) :
+	return slot_is_located(slot) ? (u32)sizeof(u32) :
 				       slot->width * (slot->count ?: 1);
 }
 

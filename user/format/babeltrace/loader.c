@@ -5,6 +5,7 @@
 #include "format/babeltrace/loader.h"
 #include "format/babeltrace/recognize.h"
 #include "util/dir.h"
+#include "util/interrupt.h"
 #include "util/io.h"
 #include "util/log.h"
 #include "util/map.h"
@@ -58,6 +59,8 @@ static int decode_what_is_whole(struct loaded_traces *loaded,
 	struct salvage salvage = {};
 	const struct damage *damage;
 	struct gaps gaps = {};
+	/* A signal must not leave the copy behind. */
+	bool must_release = interrupt_catch();
 	int err = salvage_traces(&salvage, folders);
 
 	loaded->damages = salvage.damages;
@@ -68,6 +71,8 @@ static int decode_what_is_whole(struct loaded_traces *loaded,
 	err = err ?: decode(&loaded->decoding, &salvage.folders, &gaps);
 	salvage_remove_copy(&salvage);
 	free(gaps.items);
+	if (must_release)
+		interrupt_release();
 	return err;
 }
 
@@ -81,6 +86,9 @@ static int load(struct loaded_traces *loaded)
 		return -1;
 	babeltrace_find_traces(loaded->decoding.path, &folders.whole,
 			       &loaded->own);
+	/* If a whole trace needs longer, the search for damage finds it whole. */
+	folders.limit_ns = folders.whole.count * NS_PER_S +
+			   size_of_streams(&folders.whole) * INDEX_NS_PER_BYTE;
 	ret = decode(&loaded->decoding, &folders, NULL);
 	if (ret == CHILD_REFUSED)
 		ret = decode_what_is_whole(loaded, &folders.whole);

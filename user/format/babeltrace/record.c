@@ -116,7 +116,7 @@ static void put_rwbs(char *to, u32 flags)
 
 		if (flag ? flags & flag :
 			   !(flags & (rwbs_flags("WDR") | rwbs_flags("F"))))
-			*to++ = letters[1] ? 'F' : letters[0];
+			*to++ = *(letters[1] ? "F" : letters);
 	}
 }
 

@@ -21,6 +21,10 @@
 #define METADATA_MAJOR_OFFSET 35
 /* The byte that starts each object of CTF 2 metadata. */
 #define RECORD_SEPARATOR 0x1e
+#define MIN_TRIAL_NS (200 * NS_PER_MS)
+#define TRIAL_MARGIN 5
+/* An event may end with this many zeros, and no header of a packet is as short. */
+#define KEPT_ZEROS 20
 #define SCAN_STEP (64 * KIB)
 
 /**
@@ -29,6 +33,7 @@
  * @metadata: the trace's metadata
  * @trial_folder: has the part that is being tried
  * @copy_folder: receives the parts that can be read
+ * @limit_ns: the CPU time for a trial, apart from that for its packets
  * @path: the file
  * @fd: the same, open
  * @starts: the offset of each packet, and then the file's size
@@ -42,6 +47,7 @@ struct file_search {
 	const char *metadata;
 	char *trial_folder;
 	const char *copy_folder;
+	u64 limit_ns;
 	const char *path;
 	int fd;
 	VEC(u64) starts;
@@ -128,7 +134,7 @@ static int keep_cut_packet(struct file_search *search, struct extent packet)
 		trial_make_folder(folder, search->metadata)		     ?:
 			trial_copy(search->fd, packet, copy)		     ?:
 			trial_add_index(folder, basename(copy), packet.size) ?:
-			trial_run(&trial, folder, true);
+			trial_run(&trial, folder, true, search->limit_ns);
 
 	if (ret || !trial.nr_events)
 		return ret ?: CHILD_REFUSED;
@@ -143,6 +149,23 @@ static int keep_cut_packet(struct file_search *search, struct extent packet)
 	return 0;
 }
 
+/* Returns @packet without the zeros at its end, apart from a few. */
+static struct extent without_zeros(int fd, struct extent packet)
+{
+	u8 *data __autofree = xzalloc(SCAN_STEP);
+	u64 size = packet.size, left = 0;
+
+	while (size && !left) {
+		left = min_u64(size, SCAN_STEP);
+		if (pread_all(fd, data, left, packet.offset + size - left))
+			return packet;
+		for (; left && !data[left - 1]; left--)
+			size--;
+	}
+	packet.size = min_u64(packet.size, size + KEPT_ZEROS);
+	return packet;
+}
+
 /* @trial has refused @packet. Events that came before an error cannot be trusted. */
 static int skip_packet(struct file_search *search, struct extent packet,
 		       const struct trial *trial)
@@ -150,6 +173,10 @@ static int skip_packet(struct file_search *search, struct extent packet,
 	int ret = trial->has_packet ? CHILD_REFUSED :
 				      keep_cut_packet(search, packet);
 
+	/* Version 2.1 of the library takes zeros for the header of a packet. */
+	if (ret == CHILD_REFUSED && !trial->has_packet)
+		ret = keep_cut_packet(search,
+				      without_zeros(search->fd, packet));
 	if (ret != CHILD_REFUSED)
 		return ret;
 	if (!search->bad.size) {
@@ -176,7 +203,10 @@ static int search_packets(struct file_search *search, size_t first, size_t end)
 			  trial_link(search->path, part) :
 			  trial_copy(search->fd, extent, part);
 
-	ret = ret ?: trial_run(&trial, search->trial_folder, false);
+	ret = ret   ?:
+		      trial_run(&trial, search->trial_folder, false,
+				search->limit_ns +
+					extent.size * INDEX_NS_PER_BYTE);
 	if (ret != CHILD_REFUSED)
 		return ret ?: keep_part(search, part, &trial);
 	unlink(part);
@@ -271,11 +301,11 @@ static int search_trace(struct salvage *salvage, const char *folder)
 	char *tried __autofree = new_name(salvage);
 	char *copy __autofree = new_name(salvage);
 	struct file_search search = { salvage, metadata, tried, copy };
-	struct trial trial;
+	struct trial trial = {};
 	int ret = check_metadata(metadata)		     ?:
 			  trial_make_folder(tried, metadata) ?:
 			  trial_make_folder(copy, metadata)  ?:
-			  trial_run(&trial, tried, false);
+			  trial_run(&trial, tried, false, 0);
 
 	if (ret == CHILD_REFUSED) {
 		add_damage(
@@ -286,6 +316,8 @@ static int search_trace(struct salvage *salvage, const char *folder)
 		return 0;
 	}
 	strings_add(&salvage->folders.whole, copy);
+	/* Each trial reads the metadata again, which is slow on a slow machine. */
+	search.limit_ns = MIN_TRIAL_NS + TRIAL_MARGIN * trial.cpu_ns;
 	return ret ?: search_files(&search, folder);
 }
 

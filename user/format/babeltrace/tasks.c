@@ -115,7 +115,7 @@ static void set_task(struct followed_tasks *tasks, u32 cpu, s32 earlier_tid,
 {
 	struct cpu_task *now = &tasks->cpus[cpu];
 
-	if (!now->is_known) {
+	if (now->nr_waiting) {
 		store_set_tid(tasks->store, cpu, earlier_tid);
 		tasks->nr_unknown -= now->nr_waiting;
 	}
@@ -199,8 +199,8 @@ void tasks_follow(struct followed_tasks *tasks, u32 cpu,
 		enter(tasks, cpu, keys, record);
 	if (!layout->common[COMMON_FLAGS].class)
 		record->data[RECORD_FLAGS] =
-			(now->irq_depth ? RECORD_IN_HARDIRQ : 0) |
-			(now->in_softirq ? RECORD_IN_SOFTIRQ : 0);
+			(char)((now->irq_depth ? RECORD_IN_HARDIRQ : 0) |
+			       (now->in_softirq ? RECORD_IN_SOFTIRQ : 0));
 	if (!layout->common[COMMON_TID].class) {
 		store_u32(record->data + RECORD_TID,
 			  now->is_known ? now->tid : UNKNOWN_TID);

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <time.h>
 
 #include "format/babeltrace/trial.h"
 #include "transport/ctf_files.h"
@@ -97,14 +98,16 @@ static int note_place(struct graph_handler *handler,
 static int read_folder(void *state)
 {
 	struct trial_work *work = state;
+	int err = graph_read(&work->folders, &work->handler);
 
-	return graph_read(&work->folders, &work->handler);
+	work->result.cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+	return err;
 }
 
-/* Returns what child_run() does. For @is_cut, see &trace_folders.cut. */
-int trial_run(struct trial *trial, char *folder, bool is_cut)
+/* Returns what child_run() does. For @is_cut and @limit_ns, see &struct trace_folders. */
+int trial_run(struct trial *trial, char *folder, bool is_cut, u64 limit_ns)
 {
-	struct trial_work work = { { note_place } };
+	struct trial_work work = { { note_place }, { .limit_ns = limit_ns } };
 	struct child child = { read_folder, &work, sizeof(work) };
 	int ret;
 

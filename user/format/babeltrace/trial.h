@@ -14,6 +14,7 @@
  * @first: the place before the first packet
  * @last: the place after the last message
  * @nr_events: the number of events
+ * @cpu_ns: the CPU time that the reading took
  * @reason: what is wrong, if the library refused
  */
 struct trial {
@@ -21,6 +22,7 @@ struct trial {
 	struct gap first;
 	struct gap last;
 	u64 nr_events;
+	u64 cpu_ns;
 	char reason[CHILD_REASON_SIZE];
 };
 
@@ -29,6 +31,6 @@ int trial_make_folder(const char *folder, const char *metadata);
 int trial_link(const char *path, const char *link);
 int trial_copy(int fd, struct extent part, const char *copy);
 int trial_add_index(const char *folder, const char *name, u64 size);
-int trial_run(struct trial *trial, char *folder, bool is_cut);
+int trial_run(struct trial *trial, char *folder, bool is_cut, u64 limit_ns);
 
 #endif /* RINGTAP_FORMAT_BABELTRACE_TRIAL_H */
