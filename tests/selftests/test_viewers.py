@@ -7,8 +7,9 @@ import struct
 from collections import Counter, defaultdict, namedtuple
 
 import compass
+from jsonl import parse
 from kernels import long_form, with_symbols
-from readers import load_run, output_of, read_ctf
+from readers import load_run, output_of, read_ctf, read_dat
 from recordings import PATHS
 
 Task = namedtuple("Task", "tid pid maker cpu_ns sleeps")
@@ -413,3 +414,13 @@ def test_merges_with_lttng_ust(t):
         turns = [int(user) if user else int(kernel, 16) - 1000000
                  for user, kernel in found]
         assert turns == list(range(40)), out[-3000:]
+
+    said = t.here("ringtap-sanitized convert -o both.dat both/ust both/ringtap"
+                  ).err
+    assert "wall clock" not in said, said
+    lines = parse(t.here("ringtap report --json both").out)
+    first = int("msg" not in lines[0]["fields"])
+    for events in read_dat(t / "both.dat"), [line["fields"] for line in lines]:
+        assert [int(event["msg"].split()[1]) if turn % 2 == first
+                else event["pid"] - 1000000
+                for turn, event in enumerate(events)] == turns

@@ -190,12 +190,15 @@ const struct format *format_recognize(const char *path)
 /* A hidden name is left out, as a shell's pattern would leave it out. */
 static bool is_listed_trace(const char *path)
 {
+	const struct format *format;
 	struct stat status;
 
 	if (*basename(path) == '.' || stat(path, &status))
 		return false;
-	return S_ISREG(status.st_mode) ? !!format_recognize(path) :
-					 ctf_is_trace(path);
+	if (!S_ISREG(status.st_mode))
+		return ctf_is_trace(path);
+	format = format_recognize(path);
+	return format && format->open;
 }
 
 static bool is_listed_with_others(const char *path)

@@ -2,6 +2,7 @@
 #include "format/dat/constants.h"
 #include "format/dat/kept_options.h"
 #include "merge/clocks.h"
+#include "model/uname.h"
 #include "util/log.h"
 
 /*
@@ -10,37 +11,9 @@
  */
 #define MAX_EPOCH_ERROR (100 * NS_PER_MS)
 
-/* The words of TEXT_UNAME. Another tracer's trace may lack the later ones. */
-enum {
-	UNAME_HOST = 1,
-	UNAME_RELEASE
-};
-
-enum match {
-	DIFFERENT,
-	UNKNOWN,
-	SAME
-};
-
 static u64 distance(u64 a, u64 b)
 {
 	return max_u64(a, b) - min_u64(a, b);
-}
-
-static enum match compare_uname(const struct trace *a, const struct trace *b,
-				size_t word)
-{
-	struct strings left = {}, right = {};
-	enum match match = UNKNOWN;
-
-	strings_split(&left, buf_text(&a->texts[TEXT_UNAME]), " ");
-	strings_split(&right, buf_text(&b->texts[TEXT_UNAME]), " ");
-	if (word < left.count && word < right.count)
-		match = streq(left.items[word], right.items[word]) ? SAME :
-								     DIFFERENT;
-	strings_free(&left);
-	strings_free(&right);
-	return match;
 }
 
 /* Two recordings measure the rate of a cycle counter a little differently. */
@@ -51,24 +24,27 @@ static bool is_same_clock(const struct trace_clock *a,
 	       distance(a->frequency, b->frequency) <= a->frequency / 100;
 }
 
-/* Tells whether the timestamps of @clock, in @trace, are those of @machine. */
-static enum match compare_boot(const struct trace *machine,
-			       const struct trace *trace,
-			       const struct trace_clock *clock)
+static enum uname_match compare_hosts(const struct trace *a,
+				      const struct trace *b)
 {
-	enum match host = compare_uname(machine, trace, UNAME_HOST);
+	return uname_compare(buf_text(&a->texts[TEXT_UNAME]),
+			     buf_text(&b->texts[TEXT_UNAME]));
+}
+
+/* Returns true if the timestamps of @clock, in @trace, count as those of @machine. */
+static bool is_same_boot(const struct trace *machine, const struct trace *trace,
+			 const struct trace_clock *clock)
+{
+	enum uname_match host = compare_hosts(machine, trace);
 	bool has_epochs = machine->clock.epoch_ns && clock->epoch_ns;
 
-	if (!is_same_clock(&machine->clock, clock) ||
-	    compare_uname(machine, trace, UNAME_RELEASE) == DIFFERENT ||
-	    (has_epochs && distance(machine->clock.epoch_ns, clock->epoch_ns) >
-				   MAX_EPOCH_ERROR))
-		return DIFFERENT;
-	if (host == UNKNOWN &&
-	    (has_epochs || machine->long_size != trace->long_size ||
-	     machine->nr_cpus != trace->nr_cpus))
-		return DIFFERENT;
-	return host;
+	if (host == UNAME_DIFFERS || !is_same_clock(&machine->clock, clock))
+		return false;
+	if (host == UNAME_MAY_MATCH)
+		return !has_epochs && machine->long_size == trace->long_size &&
+		       machine->nr_cpus == trace->nr_cpus;
+	return !has_epochs || distance(machine->clock.epoch_ns,
+				       clock->epoch_ns) <= MAX_EPOCH_ERROR;
 }
 
 /* Returns the id with which the trace.dat option @wanted begins, or 0. */
@@ -92,13 +68,14 @@ struct machine *machine_find(struct merge *merge, const struct part *part,
 
 	vec_for_each(known, &merge->machines) {
 		struct trace_clock *shared = &(*known)->trace.clock;
-		enum match match = compare_boot(&(*known)->trace, trace, clock);
 
 		if ((*known)->part == part && is_same_clock(shared, clock))
 			return *known;
-		if (match == DIFFERENT || (*known)->host_id != host_id)
+		if (!is_same_boot(&(*known)->trace, trace, clock) ||
+		    (*known)->host_id != host_id)
 			continue;
-		if (match == UNKNOWN && !merge->input.options.is_silent)
+		if (compare_hosts(&(*known)->trace, trace) == UNAME_MAY_MATCH &&
+		    !merge->input.options.is_silent)
 			warning("%s and %s do not both name their machine; their times are comparable only if they are from one boot",
 				(*known)->part->path, part->path);
 		shared->epoch_ns = shared->epoch_ns ?: clock->epoch_ns;

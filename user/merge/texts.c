@@ -2,6 +2,7 @@
 #include "merge/texts.h"
 #include "model/moves.h"
 #include "model/task_names.h"
+#include "model/uname.h"
 #include "util/log.h"
 #include "util/map.h"
 
@@ -129,11 +130,16 @@ void machine_add_texts(struct machine *machine, const struct trace *part,
 	if (more[TEXT_STATE].size &&
 	    (first < machine->earliest || !texts[TEXT_STATE].size))
 		replace_text(&texts[TEXT_STATE], &more[TEXT_STATE]);
-	if (more[TEXT_UNAME].size > texts[TEXT_UNAME].size)
+	if (uname_count_known(buf_text(&more[TEXT_UNAME])) >
+	    uname_count_known(buf_text(&texts[TEXT_UNAME])))
 		replace_text(&texts[TEXT_UNAME], &more[TEXT_UNAME]);
 	add_symbols(texts, more);
 	add_lines(&texts[TEXT_MAPPINGS], &more[TEXT_MAPPINGS]);
 	add_common(&machine->trace, part);
+	/* A 32-bit program may run on a 64-bit kernel. */
+	machine->trace.long_size = max_u64(machine->trace.long_size,
+					   part->long_size);
+	trace_complete_page_header(&machine->trace);
 	machine->earliest = min_u64(machine->earliest, first);
 	machine->latest = max_u64(machine->latest, first);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -107,4 +108,12 @@ void strings_free(struct strings *list)
 		free(*item);
 	free(list->items);
 	*list = (struct strings){};
+}
+
+/* Replaces each character other than a letter or a digit with an underscore. */
+void make_identifier(char *text)
+{
+	for (; *text; text++)
+		if (!isalnum((u8)*text))
+			*text = '_';
 }

@@ -68,6 +68,8 @@ void strings_split(struct strings *list, const char *text,
 		   const char *separators);
 void strings_free(struct strings *list);
 
+void make_identifier(char *text);
+
 static inline bool starts_with(const char *text, const char *prefix)
 {
 	return !strncmp(text, prefix, strlen(prefix));

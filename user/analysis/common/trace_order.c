@@ -3,6 +3,7 @@
 
 #include "analysis/common/trace_order.h"
 #include "model/event_reader.h"
+#include "model/uname.h"
 #include "util/log.h"
 #include "util/sort.h"
 
@@ -88,7 +89,9 @@ static int check_same_boot(const struct trace_start *starts,
 	u64 later = max_u64(a->clock.epoch_ns, b->clock.epoch_ns);
 	const char *difference = NULL;
 
-	if (!streq(unames->items[0], unames->items[index]))
+	if (uname_compare(unames->items[0], unames->items[index]) !=
+		    UNAME_MATCHES &&
+	    !streq(unames->items[0], unames->items[index]))
 		difference = "are from different machines or kernels";
 	else if (!streq(a->clock.name, b->clock.name) ||
 		 a->clock.show_date != b->clock.show_date)

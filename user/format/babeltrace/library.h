@@ -15,14 +15,6 @@
 #define READS_CTF_2 0
 #endif
 
-/* Replaces what libtraceevent does not accept in a name. */
-static inline void make_identifier(char *text)
-{
-	for (; *text; text++)
-		if (!isalnum((u8)*text))
-			*text = '_';
-}
-
 static inline bool class_is(const bt_field_class *class,
 			    bt_field_class_type type)
 {

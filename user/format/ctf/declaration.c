@@ -116,13 +116,6 @@ void ctf_environment_free(struct ctf_environment *environment)
 	free(environment->items);
 }
 
-void make_identifier(char *text)
-{
-	for (; *text; text++)
-		if (!isalnum((u8)*text))
-			*text = '_';
-}
-
 struct ctf_clock declare_clock(const struct trace_clock *clock)
 {
 	u64 frequency = clock->frequency ?: NS_PER_S;

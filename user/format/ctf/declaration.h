@@ -115,6 +115,5 @@ extern const struct ctf_structure ctf_common_context;
 struct ctf_environment declare_environment(const struct trace *trace);
 void ctf_environment_free(struct ctf_environment *environment);
 struct ctf_clock declare_clock(const struct trace_clock *clock);
-void make_identifier(char *text);
 
 #endif /* RINGTAP_FORMAT_CTF_DECLARATION_H */
