@@ -85,7 +85,7 @@ void graph_print(struct trace_seq *out, struct tep_handle *tep,
 		trace_seq_putc(out, '}');
 	} else if (take_leaf_exit(keys, reader, call, &exit)) {
 		print_duration(out, exit.duration);
-		print_indent(out, &exit);
+		print_indent(out, call);
 		print_function(out, tep, &exit, "();");
 	} else {
 		trace_seq_printf(out, "%*s",
