@@ -65,6 +65,7 @@ int format_option_take(const struct format **format,
 		options->file_version = *text - '0';
 		return 0;
 	case OPT_COMPRESSION:
+		options->has_compression = true;
 		return take_compression(&options->compression, text);
 	case OPT_CTF_VERSION:
 		return take_ctf_version(&options->ctf_version, text);

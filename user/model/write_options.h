@@ -18,6 +18,7 @@ enum compression {
  * @file_version: the version of a trace.dat, 6 or 7; 0 if it was not given
  * @ctf_version: the major version of CTF, 1 or 2; 0 if it was not given
  * @compression: the algorithm
+ * @has_compression: @compression was given, so COMPRESSION_NONE is not just a default
  * @all_symbols: a trace.dat also keeps the symbols and formats that its events
  *               do not need
  */
@@ -25,6 +26,7 @@ struct write_options {
 	u32 file_version;
 	u32 ctf_version;
 	enum compression compression;
+	bool has_compression;
 	bool all_symbols;
 };
 
