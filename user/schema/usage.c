@@ -151,7 +151,7 @@ static unsigned int reference_usage(const struct print_argument *argument,
 			       0 :
 			       USED_AS_TEXT;
 	case 'p':
-		if (argument->extension && strchr("sSfFB", argument->extension))
+		if (print_argument_is_symbol(argument))
 			return USED_AS_BYTES | USED_AS_HEX | USED_AS_SYMBOL;
 		return USED_AS_BYTES | USED_AS_HEX;
 	case 'x':

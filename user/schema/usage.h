@@ -27,6 +27,12 @@ struct print_format {
 	VEC(struct print_argument) arguments;
 };
 
+static inline bool print_argument_is_symbol(
+	const struct print_argument *argument)
+{
+	return argument->extension && strchr("sSfFB", argument->extension);
+}
+
 const char *skip_literal(const char *text);
 const char *skip_argument(const char *text);
 
