@@ -118,8 +118,8 @@ int target_convert(struct target *target, u64 *bytes)
 		return -1;
 
 	/*
-	 * CTF has symbols only if an event needs them, but a trace.dat always
-	 * has them.
+	 * CTF has symbols only if a print format shows one. The plugins and
+	 * filters of trace-cmd can show more, and the writer keeps what they need.
 	 */
 	if (!input->trace.texts[TEXT_KALLSYMS].size)
 		kallsyms_read(&input->trace.texts[TEXT_KALLSYMS]);

@@ -48,4 +48,23 @@ enum dat_option {
 	DAT_OPTION_MODULES_FILE = 25,
 };
 
+/* The blocks that both versions have. Version 7 gives each one a section. */
+#define DAT_NR_BLOCKS (DAT_OPTION_CMDLINES - DAT_OPTION_HEADER_INFO + 1)
+#define DAT_SECTION_HEADER_SIZE 16
+#define DAT_SECTION_IS_COMPRESSED 1u
+
+enum dat_compression {
+	DAT_PLAIN,
+	DAT_ZSTD,
+	DAT_ZLIB,
+};
+
+/* Returns the name that a version 7 file has in its header. */
+static inline const char *dat_compression_name(enum dat_compression algorithm)
+{
+	if (algorithm == DAT_PLAIN)
+		return "none";
+	return algorithm == DAT_ZSTD ? "zstd" : "zlib";
+}
+
 #endif /* RINGTAP_FORMAT_DAT_CONSTANTS_H */

@@ -3,6 +3,7 @@
 #ifndef RINGTAP_FORMAT_DAT_FILE_H
 #define RINGTAP_FORMAT_DAT_FILE_H
 
+#include "format/dat/constants.h"
 #include "format/dat/times.h"
 #include "model/input.h"
 
@@ -11,12 +12,6 @@
 #define DAT_MAX_ITEMS 131072
 #define DAT_MAX_HEADER_SIZE (512 * MIB)
 #define DAT_MAX_BUFFERED (1024 * MIB)
-
-enum dat_compression {
-	DAT_PLAIN,
-	DAT_ZSTD,
-	DAT_ZLIB,
-};
 
 /**
  * struct dat_extent - the range of the file that holds one CPU's pages

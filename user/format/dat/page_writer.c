@@ -96,11 +96,11 @@ static bool fits_open_page(const struct page_writer *writer, u64 time,
 }
 
 /*
- * Adds a record. @loss is the loss just before it. Returns false if the record
- * is too large for a page.
+ * Adds a record. @loss is the loss just before it. Returns the copy of the
+ * record, or NULL if it is too large for a page.
  */
-bool page_writer_add(struct page_writer *writer, u64 time, const void *record,
-		     size_t size, struct loss loss)
+u8 *page_writer_add(struct page_writer *writer, u64 time, const void *record,
+		    size_t size, struct loss loss)
 {
 	size_t padded = (size + WORD - 1) & ~(WORD - 1);
 	bool is_long = padded > RING_TYPE_MAX_DATA * WORD;
@@ -108,7 +108,7 @@ bool page_writer_add(struct page_writer *writer, u64 time, const void *record,
 	u64 delta;
 
 	if (entry_size > capacity(writer))
-		return false;
+		return NULL;
 	/*
 	 * A page can mark a counted loss or a gap, but not both, so the count
 	 * gets an empty page of its own.
@@ -131,7 +131,6 @@ bool page_writer_add(struct page_writer *writer, u64 time, const void *record,
 	put_entry(writer, is_long ? RING_TYPE_LONG_DATA : padded / WORD, delta);
 	if (is_long)
 		put_word(writer, padded + WORD);
-	memcpy(entries(writer) + writer->used, record, size);
 	writer->used += padded;
-	return true;
+	return memcpy(entries(writer) + writer->used - padded, record, size);
 }

@@ -25,8 +25,8 @@ struct page_writer {
 	struct loss loss;
 };
 
-bool page_writer_add(struct page_writer *writer, u64 time, const void *record,
-		     size_t size, struct loss loss);
+u8 *page_writer_add(struct page_writer *writer, u64 time, const void *record,
+		    size_t size, struct loss loss);
 void page_writer_add_loss(struct page_writer *writer, u64 time,
 			  struct loss loss);
 void page_writer_end_page(struct page_writer *writer);

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "format/dat/file.h"
 #include "format/dat/reader.h"
 #include "format/dat/repair.h"
 #include "format/dat/writer.h"
@@ -66,18 +67,36 @@ static int replace(const char *path, const char *temporary, u64 nr_events)
 	return 0;
 }
 
+/* The new file has the version, compression and symbols of the damaged one. */
+static struct write_options options_of(const struct input *input)
+{
+	static const enum compression compressions[] = {
+		[DAT_PLAIN] = COMPRESSION_NONE,
+		[DAT_ZSTD] = COMPRESSION_ZSTD,
+		[DAT_ZLIB] = COMPRESSION_ZLIB,
+	};
+	const struct dat_file *file = container_of(input, struct dat_file,
+						   input);
+
+	return (struct write_options){
+		.file_version = file->version,
+		.compression = compressions[file->compression],
+		.has_compression = true,
+		.all_symbols = true,
+	};
+}
+
 static int rewrite(struct input *input, const char *path)
 {
 	char *temporary __autofree = unused_name(path, "new");
 	int fd __autoclose = create_private_file(AT_FDCWD, temporary);
+	const struct write_options options = options_of(input);
 	struct written written = {};
 	int err;
 
 	if (fd < 0)
 		return fail_with(fd, "cannot write %s", temporary);
-	err = dat_write(input, fd, path,
-			&(struct write_options){ .all_symbols = true },
-			&written);
+	err = dat_write(input, fd, path, &options, &written);
 	if (!err && fsync(fd))
 		err = fail_with(errno, "cannot write %s", path);
 	err = err ?: replace(path, temporary, written.events);

@@ -12,10 +12,6 @@
 #include "format/dat/unlisted.h"
 #include "util/log.h"
 
-#define SECTION_IS_COMPRESSED 1u
-#define SECTION_HEADER_SIZE 16
-#define NR_BLOCKS (DAT_OPTION_CMDLINES - DAT_OPTION_HEADER_INFO + 1)
-
 /**
  * struct sections - the sections that have been found so far
  * @file: the file
@@ -26,7 +22,7 @@
  */
 struct sections {
 	struct dat_file *file;
-	u64 blocks[NR_BLOCKS];
+	u64 blocks[DAT_NR_BLOCKS];
 	VEC(u64) buffers;
 	bool has_top;
 };
@@ -42,7 +38,7 @@ static struct section take_section(struct scanner *in)
 	struct section section = { take_number(in, sizeof(u16)) };
 
 	section.is_compressed = take_number(in, sizeof(u16)) &
-				SECTION_IS_COMPRESSED;
+				DAT_SECTION_IS_COMPRESSED;
 	take_number(in, sizeof(u32));
 	section.size = take_number(in, sizeof(u64));
 	return section;
@@ -57,7 +53,7 @@ static bool enter_section(struct scanner *in, u32 id)
 	struct section section = take_section(in);
 
 	if (!in->fault && section.id != id) {
-		in->offset -= SECTION_HEADER_SIZE;
+		in->offset -= DAT_SECTION_HEADER_SIZE;
 		scan_reject(in, "the expected section is not at this offset");
 	}
 	in->end = in->offset + min_u64(section.size, in->end - in->offset);
@@ -149,14 +145,14 @@ static int take_option(struct sections *found, u32 id, struct buf *data,
 
 	if (id == DAT_OPTION_BUFFER || id == DAT_OPTION_BUFFER_TEXT)
 		return read_buffer(found, id, &in);
-	if (id - DAT_OPTION_HEADER_INFO < NR_BLOCKS && in.end == sizeof(u64))
+	if (id - DAT_OPTION_HEADER_INFO < DAT_NR_BLOCKS &&
+	    in.end == sizeof(u64))
 		found->blocks[id - DAT_OPTION_HEADER_INFO] =
 			take_number(&in, sizeof(u64));
 	else if (id == DAT_OPTION_BTF_FILE || id == DAT_OPTION_MODULES_FILE)
-		dat_skip(
-			found->file,
-			"its %s cannot be stored in CTF or version 6, and is skipped",
-			id == DAT_OPTION_BTF_FILE ? "BTF" : "list of modules");
+		dat_skip(found->file,
+			 "ringtap has no use for its %s, which is skipped",
+			 id == DAT_OPTION_BTF_FILE ? "BTF" : "list of modules");
 	/* Ignore a later TRACECLOCK option: each buffer names its own clock. */
 	else if (id != DAT_OPTION_TRACECLOCK || !found->has_top)
 		dat_apply_option(found->file, id, data, place);
@@ -258,7 +254,7 @@ static int walk_sections(struct sections *found, struct scanner in)
 		in.offset += section.size;
 		pages.end = in.offset;
 
-		if (block < NR_BLOCKS && !found->blocks[block])
+		if (block < DAT_NR_BLOCKS && !found->blocks[block])
 			found->blocks[block] = offset;
 		if (section.id == DAT_OPTION_BUFFER &&
 		    !has_offset(found->buffers.items, found->buffers.count,
@@ -277,7 +273,7 @@ static int read_blocks(const struct sections *found)
 		return fail(
 			"%s cannot be read: it ends at offset %llu, and has no description of a page",
 			found->file->path, found->file->size);
-	for (i = 0; i < NR_BLOCKS; i++) {
+	for (i = 0; i < DAT_NR_BLOCKS; i++) {
 		struct buf plain __autobuf = {};
 		struct scanner in;
 
@@ -295,9 +291,6 @@ static int read_blocks(const struct sections *found)
 
 static int read_compression(struct scanner *in)
 {
-	static const char *const names[] = {
-		[DAT_PLAIN] = "none", [DAT_ZSTD] = "zstd", [DAT_ZLIB] = "zlib"
-	};
 	char name[DAT_MAX_NAME_SIZE], version[DAT_MAX_NAME_SIZE];
 	struct dat_file *file = in->file;
 	u64 place = in->offset;
@@ -307,13 +300,13 @@ static int read_compression(struct scanner *in)
 	take_name(in, version);
 	if (scan_fail(in))
 		return -1;
-	for (i = 0; i < ARRAY_SIZE(names); i++) {
-		if (!streq(name, names[i]))
+	for (i = DAT_PLAIN; i <= DAT_ZLIB; i++) {
+		if (!streq(name, dat_compression_name(i)))
 			continue;
 		file->compression = i;
 		snprintf(file->input.format, sizeof(file->input.format),
 			 "trace.dat version 7%s%s", i ? ", " : "",
-			 i ? names[i] : "");
+			 i ? dat_compression_name(i) : "");
 		return 0;
 	}
 	return fail(

@@ -1,254 +1,237 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Writes a trace as a version 6 trace.dat, one CPU after the other. */
-#include <errno.h>
-
-#include "format/dat/constants.h"
-#include "format/dat/header_writer.h"
-#include "format/dat/page_writer.h"
+/*
+ * Writes a trace as a trace.dat. The header comes first in the file, but only the
+ * events show what it needs, and they can be read only once. So the body is written
+ * first, after room for a header of an estimated size, and is moved if need be.
+ */
+#include "format/dat/cpu_writer.h"
+#include "format/dat/version_6.h"
+#include "format/dat/version_7.h"
 #include "format/dat/writer.h"
-#include "model/event_reader.h"
-#include "model/swap.h"
-#include "model/task_names.h"
-#include "util/io.h"
 #include "util/log.h"
 
-#define WRITE_STEP (256 * KIB)
+/* This holds the symbols of about ten thousand functions. */
+#define ROOM_FOR_SYMBOLS MIB
+#define ROOM_FOR_COMPRESSED_SYMBOLS (256 * KIB)
+/* A body this many times as large as the unused room is not worth moving. */
+#define LARGE_BODY_RATIO 128
 
 struct dat_writer {
-	struct input *input;
-	const char *label;
-	int fd;
-	u64 offset;
-	struct page_writer pages;
-	/* The streams of the instance that is being written. */
-	VEC(struct packet_source *) streams;
-	struct swapper *swapper;
-	struct written *written;
-	u64 too_large;
-	/* The latest timestamp so far, on any CPU. */
-	u64 time;
-	/* The number of CPUs that have a loss with no event after it. */
-	u32 nr_trailing_losses;
+	const struct dat_version *version;
+	struct dat_header header;
+	struct dat_body body;
+	struct cpu_writer cpus;
 };
 
-static int write_data(struct dat_writer *writer, const struct buf *data)
+static bool is_version_7(const struct write_options *options)
 {
-	int err = write_all(writer->fd, data->data, data->size);
+	return options->file_version ? options->file_version == 7 :
+				       options->compression != COMPRESSION_NONE;
+}
 
-	if (err)
-		return fail_with(err, "cannot write %s", writer->label);
-	writer->offset += data->size;
+/* Like trace-cmd, this compresses version 7 unless it is told not to. */
+static enum dat_compression choose_algorithm(
+	const struct write_options *options)
+{
+	if (!is_version_7(options) ||
+	    (options->has_compression &&
+	     options->compression == COMPRESSION_NONE))
+		return DAT_PLAIN;
+	return options->compression == COMPRESSION_ZLIB ? DAT_ZLIB : DAT_ZSTD;
+}
+
+int dat_check(const struct write_options *options)
+{
+	if (options->ctf_version)
+		return fail(
+			"--ctf-version is for CTF, and the output is a trace.dat");
+	if (options->file_version == 6 &&
+	    (options->compression == COMPRESSION_ZSTD ||
+	     options->compression == COMPRESSION_ZLIB))
+		return fail(
+			"a trace.dat of version 6 cannot be compressed; leave out --file-version 6 or --compression");
 	return 0;
 }
 
-/*
- * Overwrites the placeholder zeros at @offset with @numbers, and frees the
- * buffer of @numbers.
- */
-static int fill_in(struct dat_writer *writer, struct dat_bytes *numbers,
-		   u64 offset)
+/* Returns the room to leave for the header. With all symbols, it has just that size. */
+static u64 estimate_header(const struct dat_writer *writer)
 {
-	int err = pwrite_all(writer->fd, numbers->buf.data, numbers->buf.size,
-			     offset);
+	static const struct buf no_symbols;
+	struct dat_header header = writer->header;
+	u64 room = 0;
 
-	buf_free(&numbers->buf);
-	if (!err && lseek(writer->fd, (off_t)writer->offset, SEEK_SET) < 0)
-		err = -errno;
-	return err ? fail_with(err, "cannot write %s", writer->label) : 0;
-}
-
-/* Writes the finished pages, and moves the open page to the buffer's start. */
-static int write_pages(struct dat_writer *writer)
-{
-	struct page_writer *pages = &writer->pages;
-	size_t kept = pages->used ? pages->page_size : 0;
-	const struct buf finished = { pages->buf.data, pages->buf.size - kept };
-	size_t at;
-
-	for (at = 0; writer->swapper && at < finished.size;
-	     at += pages->page_size)
-		swap_page(writer->swapper, (u8 *)finished.data + at,
-			  pages->page_size, TO_FOREIGN);
-
-	if (write_data(writer, &finished))
-		return -1;
-	if (kept)
-		memmove(pages->buf.data, pages->buf.data + pages->page, kept);
-	pages->page = 0;
-	buf_resize(&pages->buf, kept);
-
-	return 0;
-}
-
-static void count_loss(struct dat_writer *writer, struct loss *loss)
-{
-	writer->written->lost += loss->count;
-	writer->written->gap |= loss->gap;
-	*loss = (struct loss){};
+	if (writer->cpus.needs) {
+		room = min_u64(header.kallsyms->size,
+			       header.compressor->algorithm == DAT_PLAIN ?
+				       ROOM_FOR_SYMBOLS :
+				       ROOM_FOR_COMPRESSED_SYMBOLS);
+		header.kallsyms = &no_symbols;
+	}
+	writer->version->put_blocks(&header);
+	writer->version->put_rest(&header);
+	room += header.out.buf.size;
+	buf_free(&header.out.buf);
+	return round_up(room, header.trace->page_size);
 }
 
 /*
- * @loss is the loss before the record. If the record is too large for a page,
- * it is added to @loss, which stays pending.
+ * Leaves room for the head of @instance, or writes it if @is_final. The top
+ * instance's head is in the header.
  */
-static __always_inline int write_record(struct dat_writer *writer, u64 ticks,
-					const struct buf *record,
-					struct loss *loss)
+static int write_head(struct dat_writer *writer, u32 instance, bool is_final)
 {
-	if (page_writer_add(&writer->pages, ticks, record->data, record->size,
-			    *loss)) {
-		count_loss(writer, loss);
-		writer->written->events++;
+	struct dat_layout *layout = &writer->body.layout;
+	struct instance_place *place = &layout->instances[instance];
+	struct dat_bytes head = { writer->header.out.is_foreign };
+	int err = 0;
+
+	writer->version->put_head(&head, &writer->header, instance);
+	if (is_final) {
+		err = dat_body_write_at(&writer->body, &head.buf,
+					layout->start + place->offset);
 	} else {
-		loss->count++;
-		writer->too_large++;
+		place->offset = layout->size;
+		layout->size = round_up(layout->size + head.buf.size,
+					writer->body.page_size);
 	}
-	return writer->pages.buf.size > WRITE_STEP ? write_pages(writer) : 0;
+	buf_free(&head.buf);
+	return err;
 }
 
-/*
- * Readers show a loss only if an event follows it, so a loss after the last
- * event is written before that event. For this, each record is held back until
- * the next record has been read.
- */
-static int write_events(struct dat_writer *writer, struct event_reader *reader)
+static int write_body(struct dat_writer *writer)
 {
-	struct loss before = {}, after = {};
-	struct buf record __autobuf = {};
-	const struct event *event;
-	u64 ticks = 0;
+	u32 instance;
 
-	while ((event = event_reader_next(reader))) {
-		if (event_is_loss(event)) {
-			loss_add(&after, event->loss);
-			continue;
-		}
-		if (record.size &&
-		    write_record(writer, ticks, &record, &before))
+	writer->body.layout.start = estimate_header(writer);
+	for (instance = 0; instance <= writer->header.trace->instances.count;
+	     instance++)
+		if ((instance && write_head(writer, instance, false)) ||
+		    cpu_writer_add_instance(&writer->cpus, instance))
 			return -1;
-		if (unlikely(is_loss(after))) {
-			loss_add(&before, after);
-			after = (struct loss){};
-		}
-		ticks = event->ticks;
-		event_reader_take_record(reader, &record);
-	}
-	loss_add(&before, after);
-	if (reader->error ||
-	    (record.size && write_record(writer, ticks, &record, &before)))
+	return 0;
+}
+
+/* Builds the part of the header that has only what the events need. */
+static void put_needed_blocks(struct dat_writer *writer)
+{
+	struct buf kallsyms __autobuf = {}, printk_formats __autobuf = {};
+	struct dat_header *header = &writer->header;
+	struct dat_needs *needs = writer->cpus.needs;
+
+	dat_needs_print(needs, &kallsyms, &printk_formats);
+	header->needs = needs;
+	header->kallsyms = &kallsyms;
+	header->printk_formats = &printk_formats;
+	writer->version->put_blocks(header);
+	header->kallsyms = header->printk_formats = NULL;
+}
+
+static u64 choose_start(const struct dat_writer *writer, u64 header_size)
+{
+	const struct dat_layout *layout = &writer->body.layout;
+	u64 least = round_up(header_size, writer->body.page_size);
+
+	if (writer->header.trace->texts[TEXT_LATENCY].size)
+		return header_size;
+	if (layout->start >= least &&
+	    layout->start - least <= layout->size / LARGE_BODY_RATIO)
+		return layout->start;
+	return least;
+}
+
+static int write_header(struct dat_writer *writer)
+{
+	struct buf *bytes = &writer->header.out.buf;
+	size_t blocks_size, padding;
+
+	if (writer->cpus.needs)
+		put_needed_blocks(writer);
+	else
+		writer->version->put_blocks(&writer->header);
+	blocks_size = bytes->size;
+	writer->version->put_rest(&writer->header);
+	if (dat_body_move(&writer->body, choose_start(writer, bytes->size)))
 		return -1;
 
-	writer->time = max_u64(writer->time, ticks);
-	writer->time = max_u64(writer->time, event_reader_end_ticks(reader));
-	writer->nr_trailing_losses += is_loss(before);
-	page_writer_add_loss(&writer->pages, ticks ?: writer->time, before);
-	count_loss(writer, &before);
-	return write_pages(writer);
-}
-
-static int write_cpu(struct dat_writer *writer, u32 cpu)
-{
-	/*
-	 * Task names are not needed here. An empty table keeps the reader from
-	 * parsing them for each CPU.
-	 */
-	struct event_reader reader = { .task_names = &(struct task_names){} };
-	struct packet_source **stream;
-	int err;
-
-	vec_for_each(stream, &writer->streams)
-		if ((*stream)->cpu == cpu)
-			event_reader_add_stream(&reader, &writer->input->trace,
-						*stream);
-	err = write_events(writer, &reader);
-	event_reader_free(&reader);
-	return err;
-}
-
-static int write_instance(struct dat_writer *writer, u32 instance)
-{
-	const struct trace *trace = &writer->input->trace;
-	struct dat_bytes table = { trace->is_foreign };
-	u64 table_offset = writer->offset + DAT_MARK_SIZE;
-	struct packet_source **stream;
-	u32 cpu;
-	int err;
-
-	writer->streams.count = 0;
-	vec_for_each(stream, &writer->input->streams)
-		if ((*stream)->instance == instance)
-			vec_push(&writer->streams, *stream);
-
-	dat_table_print(&table, trace, instance, writer->offset);
-	err = write_data(writer, &table.buf);
-	buf_resize(&table.buf, 0);
-	for (cpu = 0; !err && cpu < trace->nr_cpus; cpu++) {
-		u64 start = writer->offset;
-
-		err = write_cpu(writer, cpu);
-		dat_put_number(&table, start, sizeof(u64));
-		dat_put_number(&table, writer->offset - start, sizeof(u64));
-	}
-	err = err ?: fill_in(writer, &table, table_offset);
-	buf_free(&table.buf);
-	return err;
+	/* Build the rest again, now that the offsets of the pages are known. */
+	buf_resize(bytes, blocks_size);
+	writer->version->put_rest(&writer->header);
+	padding = writer->body.layout.start - bytes->size;
+	memset(buf_reserve(bytes, padding), 0, padding);
+	buf_resize(bytes, bytes->size + padding);
+	return dat_body_write_at(&writer->body, bytes, 0);
 }
 
 static int write_file(struct dat_writer *writer)
 {
-	const struct trace *trace = &writer->input->trace;
-	struct dat_bytes header = { trace->is_foreign };
-	size_t i;
-	int err;
+	const struct trace *trace = writer->header.trace;
+	u32 instance;
 
-	dat_header_print(&header, trace);
-	err = write_data(writer, &header.buf);
-	buf_free(&header.buf);
-	if (!err && !trace->texts[TEXT_LATENCY].size)
-		err = write_instance(writer, 0);
-	for (i = 0; !err && i < header.buffer_offsets.count; i++) {
-		dat_put_number(&header, writer->offset, sizeof(u64));
-		err = fill_in(writer, &header, header.buffer_offsets.items[i]) ?:
-			      write_instance(writer, i + 1);
-	}
-	free(header.buffer_offsets.items);
-	return err;
+	if (trace->texts[TEXT_LATENCY].size)
+		return write_header(writer);
+	if (write_body(writer) || write_header(writer))
+		return -1;
+	for (instance = 1; instance <= trace->instances.count; instance++)
+		if (write_head(writer, instance, true))
+			return -1;
+	return 0;
 }
 
-/* @fd must be an empty file. @label is its name in messages. */
+static void free_writer(struct dat_writer *writer)
+{
+	size_t i;
+
+	for (i = 0; i <= writer->header.trace->instances.count; i++)
+		free(writer->body.layout.instances[i].cpus.items);
+	free(writer->body.layout.instances);
+	buf_free(&writer->body.chunks.buf);
+	compressor_free(&writer->body.compressor);
+	buf_free(&writer->header.out.buf);
+	dat_needs_close(writer->cpus.needs);
+	cpu_writer_free(&writer->cpus);
+}
+
+/* @fd must be an empty file that can be read too. @label is its name in messages. */
 int dat_write(struct input *input, int fd, const char *label,
 	      const struct write_options *options, struct written *written)
 {
 	const struct trace *trace = &input->trace;
 	struct dat_writer writer = {
-		.input = input,
-		.label = label,
-		.fd = fd,
-		.pages = { .page_size = trace->page_size,
-			   .long_size = trace->long_size },
-		.swapper = trace->is_foreign ? swapper_open(trace) : NULL,
-		.written = written,
-		.time = trace->begin,
+		.version = is_version_7(options) ? &dat_version_7 : &dat_version_6,
+		.header = {
+			.trace = trace,
+			.kallsyms = &trace->texts[TEXT_KALLSYMS],
+			.printk_formats = &trace->texts[TEXT_PRINTK_FORMATS],
+			.layout = &writer.body.layout,
+			.compressor = &writer.body.compressor,
+			.out = { trace->is_foreign },
+		},
+		.body = {
+			.fd = fd,
+			.label = label,
+			.page_size = trace->page_size,
+			.compressor = { choose_algorithm(options) },
+			.chunks = { trace->is_foreign },
+		},
+		.cpus = {
+			.input = input,
+			.body = &writer.body,
+			.needs = options->all_symbols ? NULL : dat_needs_open(trace),
+			.written = written,
+			.copies_records = is_version_7(options),
+		},
 	};
 	int err;
 
+	writer.body.layout.instances = xzalloc((trace->instances.count + 1) *
+					       sizeof(struct instance_place));
+	cpu_writer_init(&writer.cpus);
 	input->options.work = input->options.work ?: "writing trace.dat";
 	err = write_file(&writer);
 	progress_end();
-	buf_free(&writer.pages.buf);
-	free(writer.streams.items);
-	swapper_close(writer.swapper);
-	written->bytes = writer.offset;
-	if (!err && writer.too_large)
-		warning("%llu events are larger than a page of %s, and are marked as lost there",
-			writer.too_large, label);
-	if (!err && writer.nr_trailing_losses)
-		warning("%u CPUs have a loss with no event after it in %s; `ringtap info` shows it, and trace-cmd does not",
-			writer.nr_trailing_losses, label);
+	written->bytes = writer.body.layout.start + writer.body.layout.size;
+	if (!err)
+		cpu_writer_warn(&writer.cpus);
+	free_writer(&writer);
 	return err;
-}
-
-int dat_check(const struct write_options *options)
-{
-	return 0;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Writes a complete input as a version 6 trace.dat. */
+/* Writes a complete input as a trace.dat of version 6 or 7. */
 #ifndef RINGTAP_FORMAT_DAT_WRITER_H
 #define RINGTAP_FORMAT_DAT_WRITER_H
 

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Builds the header of a version 7 trace.dat. */
+#ifndef RINGTAP_FORMAT_DAT_VERSION_7_H
+#define RINGTAP_FORMAT_DAT_VERSION_7_H
+
+#include "format/dat/header_writer.h"
+
+extern const struct dat_version dat_version_7;
+
+#endif /* RINGTAP_FORMAT_DAT_VERSION_7_H */
