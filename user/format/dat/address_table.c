@@ -77,7 +77,7 @@ void address_table_keep(struct address_table *table, u64 address)
 {
 	struct address_line key = { address }, *line = table->recent, *last;
 
-	if (!table->lines.count)
+	if (!table->lines.count || address < table->lines.items[0].address)
 		return;
 	last = table->lines.items + table->lines.count - 1;
 	/* Most numbers that are not addresses fall into one wide gap. */
@@ -85,8 +85,6 @@ void address_table_keep(struct address_table *table, u64 address)
 	    (line != last && address >= line[1].address))
 		line = (struct address_line *)vec_find_last(&table->lines, &key,
 							    by_address);
-	if (!line)
-		return;
 	table->recent = line;
 	line->is_looked_up |= address == line->address;
 	/* The last symbol has no end, so only its first address has a name. */

@@ -27,8 +27,8 @@ static const struct buf *compress_pages(struct dat_body *body,
 	if (!body->nr_chunks)
 		dat_put_number(&body->chunks, 0, sizeof(u32));
 	for (at = 0; at < pages->size; at += step, body->nr_chunks++)
-		compressor_put_block(&body->compressor, &body->chunks,
-				     pages->data + at,
+		compressor_put_block(&body->compressor, BLOCK_OF_PAGES,
+				     &body->chunks, pages->data + at,
 				     min_u64(step, pages->size - at));
 	return &body->chunks.buf;
 }
@@ -96,12 +96,14 @@ static int set_size(int fd, u64 size)
 int dat_body_move(struct dat_body *body, u64 start)
 {
 	struct dat_layout *layout = &body->layout;
-	/* The body may end with room for a head that is not written yet. */
-	int err =
-		(layout->size ? set_size(body->fd, layout->start + layout->size) : 0) ?:
-			copy_within(body->fd, layout->start, start, layout->size) ?:
-			set_size(body->fd, start + layout->size);
+	int err = 0;
 
+	/* The body may end with room for a head that is not written yet. */
+	if (layout->size)
+		err = set_size(body->fd, layout->start + layout->size) ?:
+			      copy_within(body->fd, layout->start, start,
+					  layout->size);
+	err = err ?: set_size(body->fd, start + layout->size);
 	layout->start = start;
 	return err ? fail_with(err, "cannot write %s", body->label) : 0;
 }

@@ -6,6 +6,11 @@
 #include "format/dat/bytes.h"
 #include "format/dat/constants.h"
 
+enum block_kind {
+	BLOCK_OF_PAGES,
+	BLOCK_OF_TEXT,
+};
+
 /**
  * struct compressor - an algorithm, and its state
  * @algorithm: the caller sets this, and zeros the rest
@@ -17,8 +22,8 @@ struct compressor {
 };
 
 const char *compressor_version(const struct compressor *compressor);
-void compressor_put_block(struct compressor *compressor, struct dat_bytes *out,
-			  const char *data, size_t size);
+void compressor_put_block(struct compressor *compressor, enum block_kind kind,
+			  struct dat_bytes *out, const char *data, size_t size);
 void compressor_free(struct compressor *compressor);
 
 #endif /* RINGTAP_FORMAT_DAT_COMPRESSOR_H */

@@ -67,8 +67,8 @@ static void put_section(struct dat_header *header, u32 id,
 	if (is_compressed(header) && id == DAT_OPTION_BUFFER_TEXT)
 		dat_put_number(out, 1, sizeof(u32));
 	if (is_compressed(header))
-		compressor_put_block(header->compressor, out, content->data,
-				     content->size);
+		compressor_put_block(header->compressor, BLOCK_OF_TEXT, out,
+				     content->data, content->size);
 	else
 		buf_add(&out->buf, content->data, content->size);
 	end_section(out, start);

@@ -12,7 +12,8 @@
 
 /* This holds the symbols of about ten thousand functions. */
 #define ROOM_FOR_SYMBOLS MIB
-#define ROOM_FOR_COMPRESSED_SYMBOLS (256 * KIB)
+/* The texts of a header compress at least this well. */
+#define TEXT_RATIO 3
 /* A body this many times as large as the unused room is not worth moving. */
 #define LARGE_BODY_RATIO 128
 
@@ -53,24 +54,24 @@ int dat_check(const struct write_options *options)
 	return 0;
 }
 
-/* Returns the room to leave for the header. With all symbols, it has just that size. */
+/* Returns the room to leave for the header. */
 static u64 estimate_header(const struct dat_writer *writer)
 {
 	static const struct buf no_symbols;
+	struct compressor plain = { DAT_PLAIN };
 	struct dat_header header = writer->header;
-	u64 room = 0;
+	u64 room = header.kallsyms->size;
 
-	if (writer->cpus.needs) {
-		room = min_u64(header.kallsyms->size,
-			       header.compressor->algorithm == DAT_PLAIN ?
-				       ROOM_FOR_SYMBOLS :
-				       ROOM_FOR_COMPRESSED_SYMBOLS);
-		header.kallsyms = &no_symbols;
-	}
+	if (writer->cpus.needs)
+		room = min_u64(room, ROOM_FOR_SYMBOLS);
+	header.kallsyms = &no_symbols;
+	header.compressor = &plain;
 	writer->version->put_blocks(&header);
 	writer->version->put_rest(&header);
 	room += header.out.buf.size;
 	buf_free(&header.out.buf);
+	if (writer->body.compressor.algorithm != DAT_PLAIN)
+		room /= TEXT_RATIO;
 	return round_up(room, header.trace->page_size);
 }
 
