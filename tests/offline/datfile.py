@@ -6,7 +6,7 @@ import zlib
 
 (DATE, CPUSTAT, BUFFER, TRACECLOCK, UNAME, HOOK, OFFSET, CPUCOUNT, VERSION,
  PROCMAPS, TRACEID, TIME_SHIFT, GUEST, TSC2NSEC) = range(1, 15)
-HEADER_INFO, BUFFER_TEXT = 16, 22
+HEADER_INFO, BUFFER_TEXT, LAST_BOOT_INFO = 16, 22, 24
 TICK, WIDE, BPRINT, STACK, SWITCH = 100, 101, 6, 4, 300
 UNKNOWN_COUNT = -1
 FORMAT_ADDRESS = 0xc0001000
@@ -23,6 +23,8 @@ class Machine:
         self.order, self.long, self.page = order, long, page
         self.head = 16 if extra_common else 8
         self.capacity = page - 8 - long
+        self.kallsyms = "c0000000 T first\nc0000100 T second\n"
+        self.printk = PRINTK
 
     def pack(self, layout, *values):
         layout = layout.replace("L", "Q" if self.long == 8 else "I")
@@ -150,8 +152,8 @@ class Machine:
                 self.pack("I", len(systems)) + b"".join(
                     name.encode() + b"\0" + formats(texts)
                     for name, texts in systems.items()),
-                self.text("I", "c0000000 T first\nc0000100 T second\n"),
-                self.text("I", PRINTK), self.text("Q", "7 seven\n")]
+                self.text("I", self.kallsyms), self.text("I", self.printk),
+                self.text("Q", "7 seven\n")]
 
     def option(self, id, data):
         data = data.encode() + b"\0" if isinstance(data, str) else data
@@ -205,7 +207,7 @@ class Machine:
                   chunk=2):
         """Returns a version 7 file. `cpus` has the pages of each CPU.
 
-        `packed` compresses it with zlib, which Debian's trace-cmd cannot do.
+        `packed` compresses it with zlib, which Debian 12's trace-cmd lacks.
         """
         def section(id, content, flag=packed):
             return self.pack("HHIQ", id, flag, 0, len(content)) + content

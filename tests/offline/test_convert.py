@@ -44,12 +44,13 @@ def test_samples_come_back_the_same(t):
         assert_same_values(t / f"{name}.back.dat", t / f"{name}.dat")
         for reader in "babeltrace", "babeltrace2":
             assert count_in_ctf(t / f"{name}.ctf", reader) == count
+        t.sh(f"{RINGTAP} convert --all-symbols {name}.ctf {name}.all.dat")
         for part in ("head-page", "head-event", "kallsyms", "printk",
                      "cmd-lines", "ftrace-events", "events"):
             first, back = (
                 sorted(t.sh(f"trace-cmd dump --{part} -i {name}{kind}.dat | "
                             "grep -av 'meta data in file'").out.splitlines())
-                for kind in ("", ".back"))
+                for kind in ("", ".all"))
             assert first == back, (name, part)
 
 
@@ -73,7 +74,7 @@ def test_version_7_from_trace_cmd(t):
 def test_version_7_with_zlib(t):
     """A zlib file must give the same events as its uncompressed twin.
 
-    Debian's trace-cmd has no zlib, so it can check only the uncompressed file.
+    Debian 12's trace-cmd has no zlib, so it checks only the uncompressed file.
     """
     for machine in Machine(), Machine(">", 4):
         cpus = varied(machine)

@@ -162,7 +162,7 @@ def test_dates_in_a_time_namespace(t):
 
 @with_symbols
 def test_dat_sections_and_options(t):
-    t.record("-e sched -o out.dat true")
+    t.record("-e sched --all-symbols -o out.dat true")
 
     def dump(option):
         return output_of("trace-cmd", "dump", option, "-i", t / "out.dat")[0]
