@@ -8,7 +8,7 @@
  * to the text of the formats and symbols, or to the options, all of which a
  * converted trace must keep, and it cannot write a file. It also rejects a
  * truncated file entirely, fails on a misused option, and is built without zlib
- * in Debian.
+ * in Debian 12.
  *
  * So ringtap reads the container itself, with libzstd and zlib, and leaves the
  * event formats to libtraceevent. The tests use libtracecmd as the reference
