@@ -30,9 +30,9 @@ def make_input(folder: Path, least: int) -> tuple[Path, int]:
     It repeats the pages of a real recording, with later timestamps in each
     copy. Returns the path and the number of events.
     """
-    newest = max(TOP.glob("tests/compat/*/traces.tar.xz"))
-    output_of(f"cd {folder}; tar -xf {newest} ./v6.dat; {RINGTAP} convert -q "
-              "-e sched -e irq -e raw_syscalls v6.dat once.dat")
+    archive = TOP / "tests/compat/v1/traces.tar.xz"
+    output_of(f"cd {folder}; tar -xf {archive} ./v6.dat; {RINGTAP} convert "
+              "-q -e sched -e irq -e raw_syscalls v6.dat once.dat")
     once = (folder / "once.dat").read_bytes()
     count = info(folder / "once.dat", "events")
     step = info(folder / "once.dat", "duration") + 1000

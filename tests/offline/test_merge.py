@@ -216,3 +216,15 @@ def test_analyze_merges_traces_that_cover_the_same_time(t):
         t.sh(f"ringtap convert {one} v6.dat a.dat; "
              f"ringtap convert {other} v6.dat b.ctf")
         assert answer("a.dat b.ctf") == whole
+
+
+def test_an_event_that_only_one_small_file_has(t):
+    machine = Machine()
+    write(t, "in.dat", [machine.make_page(machine.one_of_each(10))])
+    t.sh("""ringtap convert --to 10ns in.dat a.dat
+            ringtap convert --from 11ns in.dat b.dat
+            ringtap-sanitized convert -o both.dat a.dat b.dat""")
+    assert_same_lines(report(t / "both.dat"), report(t / "in.dat"))
+    assert (t / "both.dat").read_bytes().count(b"name: wide\n") == 1
+    assert [line["event"] for line in lines_of(
+        t, "a.dat a.dat -F 'wide, tick'")] == ["demo:tick"] * 2

@@ -14,6 +14,11 @@ const struct cli_option ctf_option_table[] = {
 	{},
 };
 
+/* For the commands that also have --syscall-bytes. */
+const struct cli_option ctf_abbreviation_table[] = {
+	{ OPT_SYMBOLS, "sy", NULL, "" }, {}
+};
+
 /* @id must be FIRST_CTF_OPTION or above. */
 int ctf_option_take(struct ctf_style *style, int id, const char *text)
 {

@@ -16,6 +16,7 @@ enum {
 };
 
 extern const struct cli_option ctf_option_table[];
+extern const struct cli_option ctf_abbreviation_table[];
 
 int ctf_option_take(struct ctf_style *style, int id, const char *text);
 

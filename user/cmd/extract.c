@@ -53,7 +53,6 @@ static const struct cli_option abbreviations_table[] = {
 struct extraction {
 	struct record_options options;
 	bool has_name;
-	bool has_compression;
 	bool keeps;
 	bool use_saved;
 	bool drops_saved;
@@ -85,7 +84,6 @@ static int take_option(void *context, int id, char *text)
 		log_set_quiet(true);
 	job->has_name |= job->options.name != name;
 	job->options.show_date |= id == OPT_DATE;
-	job->has_compression |= id == OPT_COMPRESSION;
 	job->keeps |= id == 'k';
 	job->use_saved |= id == 's';
 	job->drops_saved |= id == 'r' || id == 'f';
@@ -107,7 +105,7 @@ static int choose_variant(const struct extraction *job,
 						    "--compression zstd");
 	if (!options->ctf_version && reply->variant.is_version_2)
 		options->ctf_version = 2;
-	if (!job->has_compression && reply->variant.is_compressed)
+	if (!options->has_compression && reply->variant.is_compressed)
 		options->compression = COMPRESSION_ZSTD;
 	return 0;
 }

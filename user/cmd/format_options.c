@@ -14,7 +14,7 @@ const struct cli_option format_option_table[] = {
 	{ OPT_COMPRESSION, "compression", "zstd|zlib|none|any",
 	  "compress the output; a trace.dat is then version 7" },
 	{ OPT_ALL_SYMBOLS, "all-symbols", NULL,
-	  "keep all of kallsyms in a trace.dat" },
+	  "keep all symbols and print formats in a trace.dat" },
 	{ OPT_CTF_VERSION, "ctf-version", "1.8|2",
 	  "the version of CTF; default 1.8" },
 	{},

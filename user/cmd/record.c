@@ -91,6 +91,7 @@ const struct command record_command = {
 		     long_recording_option_table, ctf_option_table,
 		     record_option_table },
 	.refused = record_refused_table,
+	.abbreviations = ctf_abbreviation_table,
 	.takes_command = true,
 	.run = run,
 };

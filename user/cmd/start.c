@@ -107,6 +107,7 @@ const struct command start_command = {
 		     format_option_table, long_recording_option_table,
 		     ctf_option_table, record_option_table },
 	.refused = record_refused_table,
+	.abbreviations = ctf_abbreviation_table,
 	.takes_command = true,
 	.run = run,
 };

@@ -28,33 +28,40 @@ int part_open(struct merge *merge, struct part *part,
 static bool is_same_class(const struct event_class *a,
 			  const struct event_class *b)
 {
-	return a && a->context == b->context && a->long_size == b->long_size &&
+	return a->context == b->context && a->long_size == b->long_size &&
 	       event_class_same_format(a, b);
+}
+
+/* Takes ownership of @class, and gives it a free id. Returns NULL if there is none. */
+static const struct event_class *add_class(struct schema *schema,
+					   struct event_class *class)
+{
+	u32 id = class->plan->id;
+
+	if (schema_find(schema, id))
+		for (id = RINGTAP_EXTENDED_ID - 1;
+		     id && schema_find(schema, id);)
+			id--;
+	if (schema_find(schema, id)) {
+		event_class_free(class);
+		return NULL;
+	}
+	class->type = id;
+	event_class_set_id(class, id);
+	return schema_add(schema, class);
 }
 
 /* Returns the merged trace's copy of @old, or NULL if there is no id left for one. */
 static const struct event_class *copy_class(struct schema *schema,
 					    const struct event_class *old)
 {
-	struct event_class **known, *class;
-	u32 id = old->plan->id;
+	struct event_class **known, *copy;
 
-	if (is_same_class(schema_find(schema, id), old))
-		return schema_find(schema, id);
 	vec_for_each(known, &schema->classes)
 		if (is_same_class(*known, old))
 			return *known;
-
-	if (schema_find(schema, id))
-		for (id = RINGTAP_EXTENDED_ID - 1;
-		     id && schema_find(schema, id);)
-			id--;
-	class = schema_find(schema, id) ? NULL : event_class_copy(old);
-	if (!class)
-		return NULL;
-	class->type = id;
-	event_class_set_id(class, id);
-	return schema_add(schema, class);
+	copy = event_class_copy(old);
+	return copy ? add_class(schema, copy) : NULL;
 }
 
 /* @class belongs to @part, which is open. Returns NULL after a message. */
@@ -76,6 +83,45 @@ const struct merged_class *part_find_class(struct merge *merge,
 	}
 	merged->is_alike = plans_are_alike(merged->class->plan, class->plan);
 	return merged;
+}
+
+/*
+ * A filter may name a class that has no events. But a small trace.dat has no print
+ * format for such a class, so it must not compete with another part's class of that
+ * name. merge_add_unused_classes() decides that once all parts are read.
+ */
+void part_note_unused_classes(struct merge *merge, const struct part *part)
+{
+	struct event_class **class, *copy;
+
+	vec_for_each(class, &part->input->trace.schema.classes) {
+		char *name __autofree = xasprintf("%s:%s", (*class)->system,
+						  (*class)->name);
+
+		if (part->classes[(*class)->plan->id].class ||
+		    map_find(&merge->unused_classes, name, strlen(name)))
+			continue;
+		copy = event_class_copy(*class);
+		if (copy)
+			map_add(&merge->unused_classes, name, strlen(name),
+				copy);
+	}
+}
+
+void merge_add_unused_classes(struct merge *merge)
+{
+	struct schema *schema = &merge->input.trace.schema;
+	struct event_class **used, *class;
+
+	vec_for_each(used, &schema->classes) {
+		char *name __autofree = xasprintf("%s:%s", (*used)->system,
+						  (*used)->name);
+
+		event_class_free(
+			map_remove(&merge->unused_classes, name, strlen(name)));
+	}
+	while ((class = map_remove_oldest(&merge->unused_classes)))
+		add_class(schema, class);
 }
 
 void part_close(struct merge *merge, struct part *part)

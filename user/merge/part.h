@@ -10,6 +10,8 @@ int part_open(struct merge *merge, struct part *part,
 const struct merged_class *part_find_class(struct merge *merge,
 					   const struct part *part,
 					   const struct event_class *class);
+void part_note_unused_classes(struct merge *merge, const struct part *part);
+void merge_add_unused_classes(struct merge *merge);
 void part_release(struct merge *merge, struct part *part);
 void part_close(struct merge *merge, struct part *part);
 

@@ -74,7 +74,6 @@ static int scan_part(struct merge *merge, struct part *part)
 	const struct trace *trace = &input->trace;
 	u32 *nr_cpus = &merge->arguments.items[part->argument].nr_cpus;
 	struct input *merged = &merge->input;
-	struct event_class **class;
 	u32 i;
 
 	if (trace->texts[TEXT_LATENCY].size)
@@ -85,13 +84,11 @@ static int scan_part(struct merge *merge, struct part *part)
 	if (part == merge->parts.items && !merged->options.style.rename &&
 	    !merged->options.style.symbols)
 		merged->trace.schema.style = trace->schema.style;
-	vec_for_each(class, &trace->schema.classes)
-		if (!part_find_class(merge, part, *class))
-			return -1;
 	for (i = 0; i <= trace->instances.count; i++)
 		if (scan_instance(merge, part, i))
 			return -1;
 
+	part_note_unused_classes(merge, part);
 	*nr_cpus = max_u64(*nr_cpus, trace->nr_cpus);
 	merged->trace.nr_cpus = max_u64(merged->trace.nr_cpus, trace->nr_cpus);
 	merged->trace.ends_early |= trace->ends_early;
@@ -118,5 +115,6 @@ int merge_scan(struct merge *merge)
 			break;
 	}
 	progress_end();
+	merge_add_unused_classes(merge);
 	return err;
 }

@@ -4,6 +4,7 @@
 #define RINGTAP_MERGE_STATE_H
 
 #include "format/format.h"
+#include "util/map.h"
 
 /* A class of a part, as the merged trace has it. */
 struct merged_class {
@@ -103,6 +104,7 @@ struct argument {
  * @parts: the traces; the array does not move once a part has been opened
  * @machines: in the order in which they were found
  * @instances: the instances of all parts
+ * @unused_classes: during the scan, a class for each name that has had no event
  * @nr_open: the number of parts that are open
  */
 struct merge {
@@ -112,6 +114,7 @@ struct merge {
 	VEC(struct part) parts;
 	VEC(struct machine *) machines;
 	VEC(struct part_instance) instances;
+	struct map unused_classes;
 	size_t nr_open;
 };
 

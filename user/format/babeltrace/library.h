@@ -4,7 +4,6 @@
 #define RINGTAP_FORMAT_BABELTRACE_LIBRARY_H
 
 #include <babeltrace2/babeltrace.h>
-#include <ctype.h>
 
 #include "util/mem.h"
 
