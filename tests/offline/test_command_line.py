@@ -93,7 +93,7 @@ def test_released_abbreviations_keep_their_meaning(t):
                     for name in names]
         said = t.sh("".join(f"ringtap {command} {word}=x -h 2>&1 || :\n"
                             for word in shortest)).out
-        assert not re.search("ambiguous|has no option", said), said
+        assert not re.findall(".*(?:ambiguous|has no option).*", said), command
 
 
 def test_help(t):

@@ -4,6 +4,8 @@
 import re
 
 from guest import TOP
+from jsonl import read_jsonl
+from pftrace import assert_has_events, read_pftrace
 from readers import assert_same_event, read_ctf, read_dat
 from roundtrip import RINGTAP, assert_same_lines, info
 
@@ -54,6 +56,20 @@ def test_they_print_and_convert_as_they_did(t):
                 ours.fields = {key: ours.fields[key] for key in theirs.fields}
                 assert_same_event(ours, theirs)
             assert bool(shown[0].context) == ("context" in name)
+
+
+def test_json_and_perfetto_keep_what_they_had(t):
+    t.sh(f"""tar -xf {TOP}/tests/compat/v2/traces.tar.xz
+             ringtap convert small.dat small.jsonl
+             ringtap convert small.dat small.pftrace""")
+    pairs = list(zip(read_jsonl(t / "small.jsonl.old"),
+                     read_jsonl(t / "small.jsonl"), strict=True))
+    assert len(pairs) > 50
+    assert all(old.items() <= new.items() for old, new in pairs)
+
+    old, new = (read_pftrace(t / f"small.pftrace{end}") for end in (".old", ""))
+    assert_has_events(old, read_dat(t / "small.dat"))
+    assert all(event in new.events for event in old.events)
 
 
 def place(event):

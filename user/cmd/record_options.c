@@ -121,6 +121,10 @@ const struct cli_option record_option_table[] = {
 #define NO_PROFILE \
 	"use `ringtap analyze`, or `trace-cmd report --profile` on a trace.dat"
 
+const struct cli_option stream_abbreviation_table[] = {
+	{ OPT_SUBBUF_SIZE, "s", "SIZE", "" }, {}
+};
+
 const struct cli_option record_refused_table[] = {
 
 	{ 'A', NULL, NULL, NO_GUESTS },

@@ -10,6 +10,7 @@
 #define OPT_STREAM_JSON FIRST_LONG_OPTION
 
 extern const struct cli_option record_option_table[];
+extern const struct cli_option stream_abbreviation_table[];
 extern const struct cli_option record_refused_table[];
 
 int record_options_read(const struct command *command, int argc, char **argv,

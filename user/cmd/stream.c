@@ -193,6 +193,7 @@ const struct command stream_command = {
 	.summary = "Print the kernel's events as they happen",
 	.options = { options_table, record_option_table },
 	.refused = record_refused_table,
+	.abbreviations = stream_abbreviation_table,
 	.takes_command = true,
 	.run = run,
 };

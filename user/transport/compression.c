@@ -31,24 +31,13 @@ static void pack(struct compressor *compressor, int level)
 	struct compressed_prefix prefix;
 	const struct buf *plain = &compressor->plain;
 	struct buf *packed = &compressor->packed;
-	size_t size = ZSTD_compressBound(plain->size);
 
-	if (!compressor->zstd)
-		compressor->zstd = check_allocation(ZSTD_createCCtx());
-	ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_checksumFlag, true);
-	ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_compressionLevel,
-			       level);
-	buf_resize(packed, sizeof(prefix) + size);
-	size = ZSTD_compress2(compressor->zstd, packed->data + sizeof(prefix),
-			      size, plain->data, plain->size);
-	/* The result always fits, so only a lack of memory can be the cause. */
-	if (ZSTD_isError(size))
-		check_allocation(NULL);
-
+	buf_resize(packed, sizeof(prefix));
+	zstd_frame_add(&compressor->zstd, (struct zstd_settings){ level },
+		       packed, plain->data, plain->size);
 	memcpy(prefix.magic, COMPRESSED_MAGIC, sizeof(prefix.magic));
-	prefix.frame_size = htole32(size);
+	prefix.frame_size = htole32(packed->size - sizeof(prefix));
 	memcpy(packed->data, &prefix, sizeof(prefix));
-	buf_resize(packed, sizeof(prefix) + size);
 }
 
 /*

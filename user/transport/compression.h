@@ -7,9 +7,8 @@
 #ifndef RINGTAP_TRANSPORT_COMPRESSION_H
 #define RINGTAP_TRANSPORT_COMPRESSION_H
 
-#include <zstd.h>
-
 #include "transport/store.h"
+#include "util/zstd_frame.h"
 
 /* A skippable frame's magic number, and the size of its content. */
 #define COMPRESSED_MAGIC "\x57\x2a\x4d\x18\x04\0\0\0"

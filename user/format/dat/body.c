@@ -27,9 +27,9 @@ static const struct buf *compress_pages(struct dat_body *body,
 	if (!body->nr_chunks)
 		dat_put_number(&body->chunks, 0, sizeof(u32));
 	for (at = 0; at < pages->size; at += step, body->nr_chunks++)
-		compressor_put_block(&body->compressor, BLOCK_OF_PAGES,
-				     &body->chunks, pages->data + at,
-				     min_u64(step, pages->size - at));
+		dat_compressor_put_block(&body->compressor, BLOCK_OF_PAGES,
+					 &body->chunks, pages->data + at,
+					 min_u64(step, pages->size - at));
 	return &body->chunks.buf;
 }
 

@@ -21,7 +21,7 @@ struct dat_body {
 	const char *label;
 	u32 page_size;
 	struct dat_layout layout;
-	struct compressor compressor;
+	struct dat_compressor compressor;
 	struct dat_bytes chunks;
 	struct cpu_place cpu;
 	u32 nr_chunks;

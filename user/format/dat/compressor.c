@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #define ZLIB_CONST
 #include <zlib.h>
-#include <zstd.h>
 
 #include "format/dat/compressor.h"
 
@@ -9,9 +8,11 @@
  * trace-cmd uses level 3 of zstd and 9 of zlib. ringtap's chunks of pages are larger
  * than trace-cmd's, so faster settings give results that are no larger.
  */
-#define ZSTD_TEXT_LEVEL 5
-#define ZSTD_PAGES_LEVEL 1
-#define ZSTD_PAGES_MIN_MATCH 7
+static const struct zstd_settings zstd_settings[] = {
+	[BLOCK_OF_PAGES] = { .level = 1, .min_match = 7 },
+	[BLOCK_OF_TEXT] = { .level = 5 },
+};
+
 /* For pages, zlib's level 5 compresses too little, and level 6 is too slow. */
 #define ZLIB_GOOD_LENGTH 8
 #define ZLIB_MAX_LAZY 64
@@ -19,7 +20,7 @@
 #define ZLIB_MAX_CHAIN 40
 
 /* Returns the version of the library, for the file's header. */
-const char *compressor_version(const struct compressor *compressor)
+const char *dat_compressor_version(const struct dat_compressor *compressor)
 {
 	if (compressor->algorithm == DAT_PLAIN)
 		return "";
@@ -27,7 +28,7 @@ const char *compressor_version(const struct compressor *compressor)
 						   zlibVersion();
 }
 
-/* With this much room for the result, a library fails only for lack of memory. */
+/* With this much room for the result, zlib fails only for lack of memory. */
 static void add_zlib(enum block_kind kind, struct buf *out, const char *data,
 		     size_t size)
 {
@@ -48,44 +49,25 @@ static void add_zlib(enum block_kind kind, struct buf *out, const char *data,
 	deflateEnd(&stream);
 }
 
-static void add_zstd(ZSTD_CCtx *zstd, enum block_kind kind, struct buf *out,
-		     const char *data, size_t size)
-{
-	size_t room = ZSTD_compressBound(size);
-	bool is_pages = kind == BLOCK_OF_PAGES;
-
-	ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel,
-			       is_pages ? ZSTD_PAGES_LEVEL : ZSTD_TEXT_LEVEL);
-	ZSTD_CCtx_setParameter(zstd, ZSTD_c_minMatch,
-			       is_pages ? ZSTD_PAGES_MIN_MATCH : 0);
-	/* Without a checksum, damage could turn into wrong values. */
-	ZSTD_CCtx_setParameter(zstd, ZSTD_c_checksumFlag, 1);
-	room = ZSTD_compress2(zstd, buf_reserve(out, room), room, data, size);
-	if (ZSTD_isError(room))
-		check_allocation(NULL);
-	buf_resize(out, out->size + room);
-}
-
 /* Appends the compressed size, the plain size, and the compressed data. */
-void compressor_put_block(struct compressor *compressor, enum block_kind kind,
-			  struct dat_bytes *out, const char *data, size_t size)
+void dat_compressor_put_block(struct dat_compressor *compressor,
+			      enum block_kind kind, struct dat_bytes *out,
+			      const char *data, size_t size)
 {
 	size_t start = out->buf.size;
 
 	dat_put_number(out, 0, sizeof(u32));
 	dat_put_number(out, size, sizeof(u32));
-	if (compressor->algorithm == DAT_ZLIB) {
+	if (compressor->algorithm == DAT_ZLIB)
 		add_zlib(kind, &out->buf, data, size);
-	} else {
-		compressor->zstd = compressor->zstd ?:
-					   check_allocation(ZSTD_createCCtx());
-		add_zstd(compressor->zstd, kind, &out->buf, data, size);
-	}
+	else
+		zstd_frame_add(&compressor->zstd, zstd_settings[kind],
+			       &out->buf, data, size);
 	dat_set_number(out, start, out->buf.size - start - 2 * sizeof(u32),
 		       sizeof(u32));
 }
 
-void compressor_free(struct compressor *compressor)
+void dat_compressor_free(struct dat_compressor *compressor)
 {
 	ZSTD_freeCCtx(compressor->zstd);
 }

@@ -5,6 +5,7 @@
 
 #include "format/dat/bytes.h"
 #include "format/dat/constants.h"
+#include "util/zstd_frame.h"
 
 enum block_kind {
 	BLOCK_OF_PAGES,
@@ -12,18 +13,19 @@ enum block_kind {
 };
 
 /**
- * struct compressor - an algorithm, and its state
+ * struct dat_compressor - an algorithm, and its state
  * @algorithm: the caller sets this, and zeros the rest
  * @zstd: libzstd's context, allocated on first use
  */
-struct compressor {
+struct dat_compressor {
 	enum dat_compression algorithm;
-	void *zstd;
+	ZSTD_CCtx *zstd;
 };
 
-const char *compressor_version(const struct compressor *compressor);
-void compressor_put_block(struct compressor *compressor, enum block_kind kind,
-			  struct dat_bytes *out, const char *data, size_t size);
-void compressor_free(struct compressor *compressor);
+const char *dat_compressor_version(const struct dat_compressor *compressor);
+void dat_compressor_put_block(struct dat_compressor *compressor,
+			      enum block_kind kind, struct dat_bytes *out,
+			      const char *data, size_t size);
+void dat_compressor_free(struct dat_compressor *compressor);
 
 #endif /* RINGTAP_FORMAT_DAT_COMPRESSOR_H */

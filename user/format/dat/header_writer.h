@@ -57,7 +57,7 @@ struct dat_header {
 	const struct buf *kallsyms;
 	const struct buf *printk_formats;
 	const struct dat_layout *layout;
-	struct compressor *compressor;
+	struct dat_compressor *compressor;
 	struct dat_bytes out;
 	u64 sections[DAT_NR_BLOCKS];
 };

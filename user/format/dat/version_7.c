@@ -67,8 +67,8 @@ static void put_section(struct dat_header *header, u32 id,
 	if (is_compressed(header) && id == DAT_OPTION_BUFFER_TEXT)
 		dat_put_number(out, 1, sizeof(u32));
 	if (is_compressed(header))
-		compressor_put_block(header->compressor, BLOCK_OF_TEXT, out,
-				     content->data, content->size);
+		dat_compressor_put_block(header->compressor, BLOCK_OF_TEXT, out,
+					 content->data, content->size);
 	else
 		buf_add(&out->buf, content->data, content->size);
 	end_section(out, start);
@@ -82,7 +82,7 @@ static void put_blocks(struct dat_header *header)
 	dat_put_start(out, header->trace, "7");
 	dat_put_string(out,
 		       dat_compression_name(header->compressor->algorithm));
-	dat_put_string(out, compressor_version(header->compressor));
+	dat_put_string(out, dat_compressor_version(header->compressor));
 	options_offset_at = out->buf.size;
 	dat_put_number(out, 0, sizeof(u64));
 

@@ -58,7 +58,7 @@ int dat_check(const struct write_options *options)
 static u64 estimate_header(const struct dat_writer *writer)
 {
 	static const struct buf no_symbols;
-	struct compressor plain = { DAT_PLAIN };
+	struct dat_compressor plain = { DAT_PLAIN };
 	struct dat_header header = writer->header;
 	u64 room = header.kallsyms->size;
 
@@ -186,7 +186,7 @@ static void free_writer(struct dat_writer *writer)
 		free(writer->body.layout.instances[i].cpus.items);
 	free(writer->body.layout.instances);
 	buf_free(&writer->body.chunks.buf);
-	compressor_free(&writer->body.compressor);
+	dat_compressor_free(&writer->body.compressor);
 	buf_free(&writer->header.out.buf);
 	dat_needs_close(writer->cpus.needs);
 	cpu_writer_free(&writer->cpus);

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
 #include <zlib.h>
-#include <zstd.h>
 
 #include "format/perfetto/packet_file.h"
 #include "util/io.h"
+#include "util/zstd_frame.h"
 
 /* Perfetto wants a compressed packet to be smaller than 512 KB. */
 #define WRITE_STEP (256 * KIB)
@@ -32,46 +31,38 @@ static void append_packet(struct buf *out, u32 machine, Pf__Packet *packet)
 	message_append(out, &part.base);
 }
 
-static bool compress_zlib(const struct buf *plain, struct buf *packed)
+/* With this much room for the result, zlib fails only for lack of memory. */
+static void add_zlib(struct buf *packed, const struct buf *plain)
 {
 	uLongf size = compressBound(plain->size);
 
 	if (compress2((u8 *)buf_reserve(packed, size), &size,
 		      (const u8 *)plain->data, plain->size,
 		      COMPRESSION_LEVEL) != Z_OK)
-		return false;
+		check_allocation(NULL);
 	buf_resize(packed, size);
-	return true;
-}
-
-static bool compress_zstd(const struct buf *plain, struct buf *packed)
-{
-	size_t size = ZSTD_compressBound(plain->size);
-
-	size = ZSTD_compress(buf_reserve(packed, size), size, plain->data,
-			     plain->size, COMPRESSION_LEVEL);
-	if (ZSTD_isError(size))
-		return false;
-	buf_resize(packed, size);
-	return true;
 }
 
 /* Replaces the pending packets with one packet that holds them. */
-static int compress_pending(struct packet_file *file)
+static void compress_pending(struct packet_file *file)
 {
 	Pf__Packet packet = PF__PACKET__INIT;
 	struct buf packed __autobuf = {};
+	ZSTD_CCtx *zstd = NULL;
 
 	/* Older versions of Perfetto cannot read zstd, so "any" means zlib. */
 	packet.has_zstd = file->compression == COMPRESSION_ZSTD;
 	packet.has_zlib = !packet.has_zstd;
-	if (!(packet.has_zstd ? compress_zstd : compress_zlib)(&file->pending,
-							       &packed))
-		return -ENOMEM;
+	if (packet.has_zlib)
+		add_zlib(&packed, &file->pending);
+	else
+		zstd_frame_add(&zstd,
+			       (struct zstd_settings){ COMPRESSION_LEVEL },
+			       &packed, file->pending.data, file->pending.size);
+	ZSTD_freeCCtx(zstd);
 	packet.zlib = packet.zstd = bytes_of(&packed);
 	buf_resize(&file->pending, 0);
 	append_packet(&file->pending, 0, &packet);
-	return 0;
 }
 
 void packet_file_flush(struct packet_file *file)
@@ -80,7 +71,7 @@ void packet_file_flush(struct packet_file *file)
 
 	if (!file->error && pending->size &&
 	    file->compression != COMPRESSION_NONE)
-		file->error = compress_pending(file);
+		compress_pending(file);
 	if (!file->error)
 		file->error = write_all(file->fd, pending->data, pending->size);
 	file->size += pending->size;
