@@ -67,7 +67,8 @@ def test_json_and_perfetto_keep_what_they_had(t):
     assert len(pairs) > 50
     assert all(old.items() <= new.items() for old, new in pairs)
 
-    old, new = (read_pftrace(t / f"small.pftrace{end}") for end in (".old", ""))
+    old = read_pftrace(t / "small.pftrace.old")
+    new = read_pftrace(t / "small.pftrace")
     assert_has_events(old, read_dat(t / "small.dat"))
     assert all(event in new.events for event in old.events)
 
