@@ -120,6 +120,7 @@ def convert(folder: Path) -> list[Row]:
     peer = min(cost("trace-cmd report -i", dat)[0] for _ in range(RUNS))
     # Each way has its source, its output, and the most CPU time that it may
     # take, as a share of the peer's.
+    ways: dict[str, tuple[object, str, float]]
     ways = {"dat to CTF": (dat, ctf.name, 0.1),
             "CTF to dat": (ctf, "out.dat", 0.1),
             "dat to zstd dat": (f"--compression zstd {dat}", "out.dat", 0.5),
@@ -132,8 +133,8 @@ def convert(folder: Path) -> list[Row]:
 
     rows = [Row("Events", {}, {"ringtap": events, "trace-cmd": events})]
     peaks = {}
-    for title, (source, out, share) in {
-            "zstd dat to CTF": (seven, "out.ctf", 0.1), **ways}.items():
+    for title, (source, out, share) in (
+            ways | {"zstd dat to CTF": (seven, "out.ctf", 0.1)}).items():
         seconds, peaks[title] = conversion(source, folder / out, events, RUNS)
         rows.append(Row(f"CPU time, {title} (s)", {"trace-cmd": share},
                         {"ringtap": seconds, "trace-cmd": peer}, digits=2))
