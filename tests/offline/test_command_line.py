@@ -27,6 +27,7 @@ def test_wrong_calls_name_their_cause(t):
             ("record -e x --lane fast", "auto or ring"),
             ("record -e x --format xml", "ctf, dat, perfetto or json"),
             ("record -e x --file-version 8", "6 or 7"),
+            ("start -e x --compression zlib", "`ringtap snapshot`"),
             ("record -e x -M 0-3", "hex mask"),
             ("record -e x -P 1,two", "'two'"),
             ("record -e x --context pdi", "'pdi'", "pid_ns"),

@@ -83,9 +83,9 @@ def test_conversions_keep_or_change_the_version(t):
     assert_same_in_both_versions(t / "old.ctf", t / "same.ctf",
                                  t.in_root("sid"))
     assert_same_values(t / "out.dat", t / "whole.dat")
-    for options in "--ctf-version 2 whole.dat", "in.ctf":
-        t.refuses(f"{RINGTAP} convert --packetize-metadata {options} x", 1,
-                  "--packetize-metadata", "CTF 2")
+    for options, status in ("--ctf-version 2 whole.dat", 2), ("in.ctf", 1):
+        t.refuses(f"{RINGTAP} convert --packetize-metadata {options} x",
+                  status, "--packetize-metadata", "CTF 2")
     t.refuses(f"{t.released()} repair in.ctf", 1, "newer ringtap")
 
 

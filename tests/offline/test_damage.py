@@ -210,7 +210,8 @@ def test_symbols_that_fault_leave_no_work_behind(t):
     bad = b"u16 common_type;\toffset:3000000000;".ljust(len(good))
     (t / "in.dat").write_bytes(
         MACHINE.version_6([page, page]).replace(good, bad))
-    t.refuses("ringtap convert --symbols in.dat out.ctf", 1, "ftrace:bprint")
+    for output in "--symbols out.ctf", "out.jsonl", "out.pftrace":
+        t.refuses(f"ringtap convert in.dat {output}", 1, "ftrace:bprint")
     t.sh("ringtap convert in.dat out.ctf")
 
 

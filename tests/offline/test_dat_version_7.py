@@ -104,8 +104,7 @@ def test_options_choose_the_version(t):
         t.sh(f"{RINGTAP} convert {options} in.dat out.dat")
         assert info(t, "out.dat")["format"] == f"trace.dat version {name}"
     for options, word in (("--file-version 6 --compression zstd", "version 6"),
-                          ("--compression zlib --file-version 6", "version 6"),
-                          ("--ctf-version 2", "--ctf-version")):
+                          ("--compression zlib --file-version 6", "version 6")):
         t.refuses(f"{RINGTAP} convert {options} in.dat new.dat", 2, word)
 
 
@@ -164,3 +163,13 @@ def test_samples_are_no_larger_than_from_trace_cmd(t):
         assert 4 * small < full <= peer
         for file in "small.dat", "all.dat", "six.dat":
             assert_same_lines(report(t / file), lines)
+
+
+def test_a_compressed_file_changes_its_byte_order(t):
+    machine = Machine()
+    (t / "in.dat").write_bytes(machine.version_6([machine.ticks(range(300))]))
+    t.sh(f"""{RINGTAP} convert --compression zstd in.dat little.dat
+             {RINGTAP} convert --file-version 7 --byte-order big little.dat big
+             {RINGTAP} convert --byte-order little big back.dat""")
+    assert (t / "big").read_bytes()[12] == 1
+    assert report(t / "back.dat") == report(t / "big") == report(t / "in.dat")

@@ -129,6 +129,9 @@ def test_a_name_that_promises_another_format_gets_a_warning(t):
             ("i.jsonl.ctf", True, None), ("j.dat.1", False, None),
             ("k.json --format json", False, None),
             ("l.jsonl --file-version 6", False, "no effect on a file of JSON"),
+            ("n.ctf/ --file-version 7", True, "no effect on CTF"),
+            ("o --file-version 7", False, None),
+            ("p.dat --ctf-version 2", False, "no effect on a trace.dat"),
             ("m --all-symbols", True, "no effect on CTF")):
         message = t.sh(f"{RINGTAP} convert -q in.dat {name}").err
         assert advice in message if advice else not message, (name, message)

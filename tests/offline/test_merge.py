@@ -41,13 +41,11 @@ def test_report_prints_what_trace_cmd_prints(t):
             ringtap convert lttng.ctf earlier.dat""")
     write(t, "a.dat", [[S, 3 * S], [2 * S]], date=1000 * S)
     write(t, "b.dat", [[S, 4 * S]], "two", 999 * S, Machine(">", 4))
-    for inputs in ("-i sub/sched.dat -i others.dat -i earlier.dat",
-                   "-i v6.dat -i others.dat", "-i a.dat -i b.dat"):
-        theirs = t.sh(f"trace-cmd report -t {inputs}").out
-        ours = t.sh(f"{RINGTAP} report -t {inputs}").out
-        assert_same_lines(ours.splitlines(), re.sub(
-            r"(?m)(\[\d{3}\]) [.a-zA-Z]{3}[.\da-f]{2}", r"\1",
-            theirs).splitlines())
+    for names in (["sub/sched.dat", "others.dat", "earlier.dat"],
+                  ["v6.dat", "others.dat"], ["a.dat", "b.dat"]):
+        *first, _, last = [word for name in names for word in ("-i", t / name)]
+        ours = t.sh(f"{RINGTAP} report -t -i {' -i '.join(names)}").out
+        assert_same_lines(ours.splitlines(), report(last, "-t", *first))
         assert len(ours.splitlines()) >= 7
 
 
@@ -115,7 +113,8 @@ def test_two_machines_merge_by_the_wall_clock(t):
             5001 * S - date + 3 * (name == "b")))], host, date)
         (t / f"{name}.dat").write_bytes((t / "in.dat").read_bytes().replace(
             b"7 seven", f"7 of-{host}x".encode()[:7]).replace(
-            b"T first", f"T in{host}".encode()))
+            b"T first", f"T in{host}".encode()).replace(
+            b"100%%", f"{host}%%".encode()))
         t.sh(f"ringtap convert --names ftrace {name}.dat {name}.ctf")
 
     def times(*paths):
@@ -171,7 +170,12 @@ def test_clocks_that_cannot_be_compared(t):
     write(t, "unnamed.dat", [[2]], None)
     write(t, "larger.dat", [[2], []], None)
     write(t, "text.dat", [[]], latency=b"slow\n")
+    (t / "reboot.dat").write_bytes((t / "a.dat").read_bytes().replace(
+        b"c0000100 T", b"c0000200 T"))
+    write(t, "later.dat", [[1]], date=9 * S)
     for arguments, status, *words in (
+            ("report a.dat reboot.dat", 1, "different machines or boots"),
+            ("report dated.dat a.dat later.dat", 1, "a.dat does not give"),
             ("report a.dat mono.dat", 1, "local and mono", "--date"),
             ("info dated.dat two.dat", 1, "machines", "two.dat does not give"),
             ("convert -o x a.dat larger.dat", 1, "cannot be compared"),
@@ -182,8 +186,10 @@ def test_clocks_that_cannot_be_compared(t):
             ("convert -o two.dat a.dat two.dat", 2, "would change the input"),
             ("convert -o x a.dat -", 2, "stream cannot be merged")):
         t.refuses(f"{RINGTAP} {arguments}", status, *words)
-    assert "only if they are from one boot" in t.sh(
-        f"{RINGTAP} report a.dat unnamed.dat").err
+    for other in "unnamed.dat", "dated.dat":
+        assert "taken to be from one boot" in t.sh(
+            f"{RINGTAP} report a.dat {other}").err
+    assert not t.sh(f"{RINGTAP} report dated.dat dated.dat").err
 
 
 def test_empty_and_damaged_inputs(t):
@@ -197,7 +203,7 @@ def test_empty_and_damaged_inputs(t):
               "offset", "--salvage")
     message = t.sh(f"{RINGTAP} convert --salvage -o out a.dat cut.dat").err
     alone = info(t, "cut.dat", "--salvage")
-    assert message.count("warning") == 1 and alone["events"] >= 100
+    assert message.count("cut.dat is") == 1 and alone["events"] >= 100
     assert (info(t, "out")["events"], info(t, "out")["gaps"]) == (
         200 + alone["events"], 1)
 
@@ -216,6 +222,8 @@ def test_analyze_merges_traces_that_cover_the_same_time(t):
         t.sh(f"ringtap convert {one} v6.dat a.dat; "
              f"ringtap convert {other} v6.dat b.ctf")
         assert answer("a.dat b.ctf") == whole
+    t.sh("mkdir both; mv a.dat b.ctf both")
+    assert answer("both") == whole
 
 
 def test_an_event_that_only_one_small_file_has(t):
@@ -228,3 +236,34 @@ def test_an_event_that_only_one_small_file_has(t):
     assert (t / "both.dat").read_bytes().count(b"name: wide\n") == 1
     assert [line["event"] for line in lines_of(
         t, "a.dat a.dat -F 'wide, tick'")] == ["demo:tick"] * 2
+
+
+def test_each_input_of_a_report_has_its_own_names(t):
+    machine = Machine()
+    write(t, "a.dat", [machine.make_page(machine.one_of_each(10))])
+    (t / "b.dat").write_bytes((t / "a.dat").read_bytes().replace(
+        b"7 seven", b"7 other").replace(b"T first", b"t local"))
+    ours = t.sh(f"{RINGTAP} report a.dat b.dat").out.splitlines()[2:]
+    assert_same_lines(ours, report(t / "b.dat", "-i", t / "a.dat")[2:])
+    assert sum("other-7" in line and " local" in line for line in ours) == 1
+
+
+def test_a_leaf_call_spans_the_events_of_another_input(t):
+    t.sh(f"cp {t.sample('uboot-funcgraph.dat')} a.dat; cp a.dat b.dat")
+    alone = t.sh(f"{RINGTAP} report a.dat").out.splitlines()[1:]
+    both = t.sh(f"{RINGTAP} report a.dat b.dat").out.splitlines()[2:]
+    assert any("();" in line for line in alone)
+    for name in "a.dat: ", "b.dat: ":
+        assert [line.removeprefix(name) for line in both
+                if line.startswith(name)] == alone
+
+
+def test_context_does_not_double_a_format(t):
+    unpack(t)
+    said = t.sh(f"{RINGTAP} convert -o out.dat ftrace.ctf context.ctf").err
+    assert "--context are left out" in said
+    assert (t / "out.dat").read_bytes().count(b"name: sched_switch\n") == 1
+    assert [(line["time_ns"], line["fields"])
+            for line in lines_of(t, "out.dat")] == [
+        (line["time_ns"], line["fields"])
+        for line in lines_of(t, "ftrace.ctf context.ctf")]

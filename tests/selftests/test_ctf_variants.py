@@ -88,11 +88,15 @@ def test_snapshots_take_the_options_of_start_or_their_own(t):
         job direct 50; load getppid 1
         wait_for test -e snapshots/default-spike-000001
         mv snapshots/default-spike-000001 spike
-        ringtap snapshot -o same; ringtap snapshot -o - >stream
+        ringtap snapshot -o same --compression any
+        ringtap snapshot -o - >stream
         ringtap snapshot -o out.dat
         ringtap snapshot -o plain --compression none --ctf-version 1.8
         {t.released()} snapshot -o old-command
         ringtap extract -o half --ctf-version 1.8
+
+        ringtap start {NUMBERED} --packetize-metadata; job direct 50
+        ringtap extract -o no-packets --ctf-version 2
 
         {t.released()} start {NUMBERED}; job direct 50
         ringtap extract -o never {ZSTD} || echo refused
@@ -100,6 +104,8 @@ def test_snapshots_take_the_options_of_start_or_their_own(t):
         cp -r . {t.folder}; rm -r /run/here""")
     assert "refused" in done.out and not (t / "never").exists()
     assert re.search("older ringtap.*--compression zstd", done.err)
+    assert done.err.count("to compress a trace.dat, give it here") == 1
+    assert info(t, "no-packets")["format"] == "CTF 2"
     t.here(f"ringtap convert {ZSTD} - piped <stream")
     for name, format in (
             ("spike", "CTF 2, zstd"), ("same", "CTF 2, zstd"),

@@ -11,6 +11,7 @@
 #include "format/format.h"
 #include "output/destination.h"
 #include "merge/merge.h"
+#include "transport/ctf_files.h"
 #include "util/log.h"
 
 /* The options that are of use only with a recording. */
@@ -342,13 +343,24 @@ static struct input *open_merged(const char *label,
 	return open_traces(&named_traces, options);
 }
 
+/* Chunks need no check, which would take longer than the answer. */
+static bool are_chunks(const struct strings *paths)
+{
+	char **path;
+
+	vec_for_each(path, paths)
+		if (!is_chunk_name(basename(*path)))
+			return false;
+	return true;
+}
+
 /* Traces are read one after the other, unless they cover the same time. */
 static int ask_stored(const struct question *question, struct query *query)
 {
 	int ret;
 
 	named_traces.output = ctf_format;
-	ret = named_traces.arguments.count > 1 ?
+	ret = query->paths.count > 1 && !are_chunks(&query->paths) ?
 		      traces_complement_each_other(&named_traces,
 						   query->salvage) :
 		      0;

@@ -103,6 +103,18 @@ static int take_option(void *context, int id, char *text)
 	}
 }
 
+/* As in the release, version 6 selects a trace.dat even for a name that ends in .ctf. */
+static bool names_dat_by_version(const struct convert_options *options)
+{
+	char *name __autofree = path_last_name(options->out);
+
+	if (options->write.file_version == 7 &&
+	    streq(strrchr(name, '.') ?: "", ctf_format->suffixes[0]))
+		return false;
+	return options->write.file_version &&
+	       format_by_suffix(name) == ctf_format;
+}
+
 static int read_arguments(int argc, char **argv,
 			  struct convert_options *options)
 {
@@ -128,8 +140,7 @@ static int read_arguments(int argc, char **argv,
 		return fail(
 			"convert writes a file or a directory, and cannot send to %s",
 			options->out);
-	if (options->write.file_version && !options->format &&
-	    format_by_suffix(basename(options->out)) == ctf_format)
+	if (!options->format && names_dat_by_version(options))
 		options->format = format_by_name("dat");
 	return 0;
 }
@@ -152,8 +163,12 @@ static int check_overlap(const char *in, const char *out)
 static int check_output(const struct convert_options *options,
 			const struct destination *dest)
 {
+	struct ctf_style style = options->slice.style;
 	char **in;
 
+	ctf_style_set_variant(&style, &options->write);
+	if (dest->format == ctf_format && ctf_style_check(&style))
+		return -1;
 	if (options->byte_order &&
 	    !(dest->format->features & FORMAT_HAS_BYTE_ORDER))
 		return fail(

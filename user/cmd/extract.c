@@ -105,7 +105,9 @@ static int choose_variant(const struct extraction *job,
 						    "--compression zstd");
 	if (!options->ctf_version && reply->variant.is_version_2)
 		options->ctf_version = 2;
-	if (!options->has_compression && reply->variant.is_compressed)
+	if (reply->variant.is_compressed &&
+	    (!options->has_compression ||
+	     options->compression == COMPRESSION_ANY))
 		options->compression = COMPRESSION_ZSTD;
 	return 0;
 }
@@ -127,6 +129,10 @@ static int fetch(const struct extraction *job, struct target *target)
 	if (target->dest.format == ctf_format &&
 	    choose_variant(job, &reply, &target->dest.options))
 		return EXIT_FAILURE;
+	if (target->dest.format != ctf_format && reply.variant.is_compressed &&
+	    !target->dest.options.has_compression)
+		warning("the --compression of `ringtap start` is only for CTF; to compress %s, give it here too",
+			target->dest.format->title);
 	warn_if_given(
 		"--date",
 		"on what a flight recorder holds; give it to `ringtap start`");

@@ -12,7 +12,7 @@ const struct cli_option format_option_table[] = {
 	{ OPT_FILE_VERSION, "file-version", "6|7",
 	  "the version of trace.dat; default 6" },
 	{ OPT_COMPRESSION, "compression", "zstd|zlib|none|any",
-	  "compress the output; a trace.dat is then version 7" },
+	  "a trace.dat becomes version 7; CTF takes only zstd" },
 	{ OPT_ALL_SYMBOLS, "all-symbols", NULL,
 	  "keep all symbols and print formats in a trace.dat" },
 	{ OPT_CTF_VERSION, "ctf-version", "1.8|2",

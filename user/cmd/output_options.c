@@ -256,6 +256,9 @@ int output_options_check(const struct record_options *options,
 	bool rotates = options->rotate_size || options->rotate_time;
 	bool is_on_disk = target_kind_of(options->output) == TARGET_DISK;
 
+	if (!format && options->write.compression == COMPRESSION_ZLIB)
+		return fail(
+			"a flight recorder takes only zstd, for CTF; give --compression zlib to `ringtap snapshot` or `ringtap extract`");
 	if ((!format || format == ctf_format) && check_ctf(options))
 		return -1;
 	if (options->is_flight)

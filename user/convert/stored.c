@@ -19,26 +19,12 @@ static void print_summary(const struct written *written,
 		warning("no event was chosen; `ringtap info` shows the input's times, events and CPUs");
 }
 
-static bool has_context(const struct schema *schema)
-{
-	struct event_class **class;
-
-	vec_for_each(class, &schema->classes)
-		if ((*class)->context)
-			return true;
-	return false;
-}
-
 static int write_output(struct input *input, struct convert_options *options,
 			struct destination *dest, struct written *written)
 {
 	if (options->byte_order)
 		input->trace.is_foreign = streq(options->byte_order, "big") !=
 					  RINGTAP_BIG_ENDIAN;
-	if (!(dest->format->features & FORMAT_HAS_CONTEXT) &&
-	    has_context(&input->trace.schema))
-		warning("the fields from --context are left out, because %s cannot store them",
-			dest->format->title);
 	return destination_write(dest, input, written);
 }
 
@@ -126,6 +112,10 @@ int convert_stored(const struct trace_list *traces,
 		inherit_style(options, &source->trace.schema.style);
 
 	err = convert_check_input(options, &source->trace, dest->format);
+	if (!err && !(dest->format->features & FORMAT_HAS_CONTEXT) &&
+	    input_had_context(source))
+		warning("the fields from --context are left out, because %s cannot store them",
+			dest->format->title);
 	if (!err && needs_slice)
 		part = slice_open(source, &options->slice);
 	input = needs_slice ? part : source;

@@ -187,6 +187,8 @@ static int write_snapshot(struct background *bg,
 	private_files_set_owner(&request->owner);
 	style->is_version_2 = request->variant.is_version_2;
 	style->is_compressed = request->variant.is_compressed;
+	/* As in a conversion, CTF 2 leaves out the packets of the metadata. */
+	style->packetize &= !style->is_version_2;
 	err = snapshot_write(&bg->flight, saved, open_store(fd, request),
 			     figures);
 	*style = usual;

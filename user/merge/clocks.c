@@ -2,6 +2,7 @@
 #include "format/dat/constants.h"
 #include "format/dat/kept_options.h"
 #include "merge/clocks.h"
+#include "merge/texts.h"
 #include "model/uname.h"
 #include "util/log.h"
 
@@ -24,27 +25,29 @@ static bool is_same_clock(const struct trace_clock *a,
 	       distance(a->frequency, b->frequency) <= a->frequency / 100;
 }
 
-static enum uname_match compare_hosts(const struct trace *a,
-				      const struct trace *b)
-{
-	return uname_compare(buf_text(&a->texts[TEXT_UNAME]),
-			     buf_text(&b->texts[TEXT_UNAME]));
-}
-
-/* Returns true if the timestamps of @clock, in @trace, count as those of @machine. */
-static bool is_same_boot(const struct trace *machine, const struct trace *trace,
+/* Returns true if the timestamps of @clock, in @trace, count as those of @known. */
+static bool is_same_boot(const struct machine *known, const struct trace *trace,
 			 const struct trace_clock *clock)
 {
-	enum uname_match host = compare_hosts(machine, trace);
-	bool has_epochs = machine->clock.epoch_ns && clock->epoch_ns;
+	const struct trace *machine = &known->trace;
+	u64 epoch = known->boot->trace.clock.epoch_ns;
+	enum uname_match host =
+		uname_compare(buf_text(&machine->texts[TEXT_UNAME]),
+			      buf_text(&trace->texts[TEXT_UNAME]));
 
-	if (host == UNAME_DIFFERS || !is_same_clock(&machine->clock, clock))
+	if (!is_same_clock(&machine->clock, clock))
 		return false;
-	if (host == UNAME_MAY_MATCH)
-		return !has_epochs && machine->long_size == trace->long_size &&
-		       machine->nr_cpus == trace->nr_cpus;
-	return !has_epochs || distance(machine->clock.epoch_ns,
-				       clock->epoch_ns) <= MAX_EPOCH_ERROR;
+	/* LTTng gives its clock the id of the boot. */
+	if (*clock->uuid && streq(machine->clock.uuid, clock->uuid))
+		return true;
+	if (epoch && clock->epoch_ns)
+		return host == UNAME_MATCHES &&
+		       distance(epoch, clock->epoch_ns) <= MAX_EPOCH_ERROR;
+	if (host == UNAME_MAY_MATCH &&
+	    (machine->long_size != trace->long_size ||
+	     machine->nr_cpus != trace->nr_cpus))
+		return false;
+	return host != UNAME_DIFFERS && !symbols_conflict(machine, trace);
 }
 
 /* Returns the id with which the trace.dat option @wanted begins, or 0. */
@@ -58,43 +61,68 @@ static u64 read_id(const struct trace *trace, enum dat_option wanted)
 	return 0;
 }
 
-/* Returns the machine of @clock, which is a clock of @part. It may be a new one. */
-struct machine *machine_find(struct merge *merge, const struct part *part,
-			     const struct trace_clock *clock)
+/* Notes that @part, which has @clock, is from the boot of @machine. */
+static void join_boot(struct merge *merge, const struct machine *machine,
+		      const struct part *part, const struct trace_clock *clock)
+{
+	struct trace_clock *shared = &machine->boot->trace.clock;
+
+	if (!merge->assumed && (machine->undated || !clock->epoch_ns)) {
+		merge->assumed = part;
+		merge->assumed_like = machine->part;
+	}
+	shared->epoch_ns = shared->epoch_ns ?: clock->epoch_ns;
+	shared->show_date |= clock->show_date;
+}
+
+/* @boot is NULL if no earlier machine has the same boot. */
+static struct machine *add_machine(struct merge *merge, const struct part *part,
+				   const struct trace_clock *clock,
+				   struct machine *boot)
 {
 	const struct trace *trace = &part->input->trace;
-	u64 host_id = read_id(trace, DAT_OPTION_TIME_SHIFT);
-	struct machine **known, *machine;
+	struct machine *machine = xzalloc(sizeof(*machine));
 
-	vec_for_each(known, &merge->machines) {
-		struct trace_clock *shared = &(*known)->trace.clock;
-
-		if ((*known)->part == part && is_same_clock(shared, clock))
-			return *known;
-		if (!is_same_boot(&(*known)->trace, trace, clock) ||
-		    (*known)->host_id != host_id)
-			continue;
-		if (compare_hosts(&(*known)->trace, trace) == UNAME_MAY_MATCH &&
-		    !merge->input.options.is_silent)
-			warning("%s and %s do not both name their machine; their times are comparable only if they are from one boot",
-				(*known)->part->path, part->path);
-		shared->epoch_ns = shared->epoch_ns ?: clock->epoch_ns;
-		shared->show_date |= clock->show_date;
-		return *known;
-	}
-
-	machine = xzalloc(sizeof(*machine));
 	*machine = (struct machine){
 		.trace = { .clock = *clock,
 			   .long_size = trace->long_size,
 			   .is_foreign = trace->is_foreign },
 		.part = part,
+		.boot = boot ?: machine,
 		.trace_id = read_id(trace, DAT_OPTION_TRACEID),
-		.host_id = host_id,
+		.host_id = read_id(trace, DAT_OPTION_TIME_SHIFT),
 		.earliest = END_OF_TRACE
 	};
 	vec_push(&merge->machines, machine);
 	return machine;
+}
+
+/* Returns the machine of @clock, which is a clock of @part. It may be a new one. */
+struct machine *machine_find(struct merge *merge, const struct part *part,
+			     const struct trace_clock *clock)
+{
+	const struct trace *trace = &part->input->trace;
+	struct machine **known, *boot = NULL, *found = NULL;
+
+	vec_for_each(known, &merge->machines) {
+		if ((*known)->part == part &&
+		    is_same_clock(&(*known)->trace.clock, clock))
+			return *known;
+		if (found || (boot && boot != (*known)->boot) ||
+		    (*known)->host_id !=
+			    read_id(trace, DAT_OPTION_TIME_SHIFT) ||
+		    !is_same_boot(*known, trace, clock))
+			continue;
+		join_boot(merge, *known, part, clock);
+		boot = (*known)->boot;
+		if (!has_separate_inputs(merge) ||
+		    (*known)->part->argument == part->argument)
+			found = *known;
+	}
+	found = found ?: add_machine(merge, part, clock, boot);
+	if (!clock->epoch_ns)
+		found->undated = part;
+	return found;
 }
 
 /* Returns the machine whose clock @machine has: its host if it is a guest. */
@@ -105,14 +133,15 @@ static const struct machine *owner_of_clock(const struct merge *merge,
 
 	vec_for_each(other, &merge->machines)
 		if (machine->host_id && machine->host_id == (*other)->trace_id)
-			return *other;
-	return machine;
+			return (*other)->boot;
+	return machine->boot;
 }
 
 /* @lacking has no wall-clock time, and does not share the clock of @other. */
 static int refuse(const struct machine *lacking, const struct machine *other)
 {
 	const struct trace_clock *clock = &lacking->trace.clock;
+	const char *path = (lacking->undated ?: lacking->part)->path;
 	char *cause __autofree =
 		streq(clock->name, other->trace.clock.name) ?
 			xstrdup("they are from different machines or boots") :
@@ -121,8 +150,7 @@ static int refuse(const struct machine *lacking, const struct machine *other)
 
 	return fail(
 		"the times of %s and %s cannot be compared: %s, and %s does not give the wall-clock time; record it as CTF or with --date, or on one machine give both the same -C",
-		lacking->part->path, other->part->path, cause,
-		lacking->part->path);
+		path, other->part->path, cause, path);
 }
 
 /*
@@ -139,8 +167,9 @@ static int use_wall_clock(struct merge *merge, const struct machine *one,
 		const struct machine *owner = owner_of_clock(merge, *machine);
 		const struct trace_clock *clock = &owner->trace.clock;
 
-		if (!clock->epoch_ns || !clock->frequency)
-			return refuse(owner, owner == one ? another : one);
+		if (!clock->epoch_ns || !clock->frequency ||
+		    ((*machine)->undated && !(*machine)->host_id))
+			return refuse(*machine, owner == one ? another : one);
 		epoch = min_u64(epoch, clock->epoch_ns / NS_PER_US * NS_PER_US);
 	}
 	vec_for_each(machine, &merge->machines) {
@@ -169,5 +198,8 @@ int merge_choose_clock(struct merge *merge)
 			return use_wall_clock(merge, first,
 					      owner_of_clock(merge, *machine));
 	merge->input.trace.clock = first->trace.clock;
+	if (merge->assumed && !merge->input.options.is_silent)
+		warning("%s and %s are taken to be from one boot, which only the wall-clock time could prove; --date records it",
+			merge->assumed_like->path, merge->assumed->path);
 	return 0;
 }

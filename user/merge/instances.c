@@ -77,11 +77,6 @@ bool merge_has_complementary_parts(const struct merge *merge)
 	return false;
 }
 
-static bool is_apart(const struct merge *merge)
-{
-	return keeps_inputs_apart(merge) && merge->arguments.count > 1;
-}
-
 /* Returns true if @instance can join the merged instance of @other, which comes before it. */
 static bool can_join(const struct merge *merge,
 		     const struct part_instance *instance,
@@ -90,9 +85,7 @@ static bool can_join(const struct merge *merge,
 	const struct part_instance *member;
 
 	if (other->machine != instance->machine ||
-	    !streq(other->name, instance->name) ||
-	    (is_apart(merge) &&
-	     other->part->argument != instance->part->argument))
+	    !streq(other->name, instance->name))
 		return false;
 	for (member = merge->instances.items; member < instance; member++)
 		if (member->merged_instance == other->merged_instance &&
@@ -141,7 +134,7 @@ static u32 add_instance(struct merge *merge,
 
 static void place(struct merge *merge, struct part_instance *instance)
 {
-	bool has_top = is_apart(merge) || merge->machines.count > 1;
+	bool has_top = has_separate_inputs(merge) || merge->machines.count > 1;
 	bool is_first_of_argument = merge->arguments.count > 1;
 	const struct part_instance *other;
 

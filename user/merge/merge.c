@@ -151,15 +151,33 @@ char *trace_list_label(const struct trace_list *list)
 	return label.data;
 }
 
+/* Returns NULL if @input is a single trace. */
+static const struct merge *to_merge(const struct input *input)
+{
+	return input->close == close_merge ?
+		       container_of(input, const struct merge, input) :
+		       NULL;
+}
+
+/* Returns true if a trace that open_traces() has opened has items of --context. */
+bool input_had_context(const struct input *input)
+{
+	struct event_class **class;
+
+	vec_for_each(class, &input->trace.schema.classes)
+		if ((*class)->context)
+			return true;
+	return to_merge(input) && to_merge(input)->drops_context;
+}
+
 /* Adds the first lines of a report: one for each argument, as in trace-cmd. */
 void print_cpu_counts(const struct input *input, struct buf *out)
 {
-	const struct merge *merge = container_of(input, const struct merge,
-						 input);
+	const struct merge *merge = to_merge(input);
 	const struct argument *argument;
 	size_t width = 0;
 
-	if (input->close != close_merge || merge->arguments.count == 1) {
+	if (!merge || merge->arguments.count == 1) {
 		buf_printf(out, "cpus=%u\n", input->trace.nr_cpus);
 		return;
 	}

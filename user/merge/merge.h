@@ -24,6 +24,7 @@ struct input *open_traces(const struct trace_list *list,
 int traces_complement_each_other(const struct trace_list *list, bool salvage);
 bool traces_are_all_ctf(const struct trace_list *list);
 char *trace_list_label(const struct trace_list *list);
+bool input_had_context(const struct input *input);
 void print_cpu_counts(const struct input *input, struct buf *out);
 
 #endif /* RINGTAP_MERGE_MERGE_H */

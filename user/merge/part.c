@@ -25,11 +25,13 @@ int part_open(struct merge *merge, struct part *part,
 	return 0;
 }
 
-static bool is_same_class(const struct event_class *a,
-			  const struct event_class *b)
+/* Without the items of --context, an output has no use for two classes of one format. */
+static u32 kept_context(const struct merge *merge,
+			const struct event_class *class)
 {
-	return a->context == b->context && a->long_size == b->long_size &&
-	       event_class_same_format(a, b);
+	return !merge->output || merge->output->features & FORMAT_HAS_CONTEXT ?
+		       class->context :
+		       0;
 }
 
 /* Takes ownership of @class, and gives it a free id. Returns NULL if there is none. */
@@ -52,16 +54,24 @@ static const struct event_class *add_class(struct schema *schema,
 }
 
 /* Returns the merged trace's copy of @old, or NULL if there is no id left for one. */
-static const struct event_class *copy_class(struct schema *schema,
+static const struct event_class *copy_class(struct merge *merge,
 					    const struct event_class *old)
 {
+	struct schema *schema = &merge->input.trace.schema;
+	u32 context = kept_context(merge, old);
 	struct event_class **known, *copy;
 
+	merge->drops_context |= context != old->context;
 	vec_for_each(known, &schema->classes)
-		if (is_same_class(*known, old))
+		if ((*known)->context == context &&
+		    (*known)->long_size == old->long_size &&
+		    event_class_same_format(*known, old))
 			return *known;
 	copy = event_class_copy(old);
-	return copy ? add_class(schema, copy) : NULL;
+	if (!copy)
+		return NULL;
+	copy->context = context;
+	return add_class(schema, copy);
 }
 
 /* @class belongs to @part, which is open. Returns NULL after a message. */
@@ -73,7 +83,7 @@ const struct merged_class *part_find_class(struct merge *merge,
 
 	if (likely(merged->class))
 		return merged;
-	merged->class = copy_class(&merge->input.trace.schema, class);
+	merged->class = copy_class(merge, class);
 	if (!merged->class) {
 		log_error(
 			0,
@@ -81,7 +91,8 @@ const struct merged_class *part_find_class(struct merge *merge,
 			part->path, RINGTAP_EXTENDED_ID - 1);
 		return NULL;
 	}
-	merged->is_alike = plans_are_alike(merged->class->plan, class->plan);
+	merged->is_alike = merged->class->context == class->context &&
+			   plans_are_alike(merged->class->plan, class->plan);
 	return merged;
 }
 

@@ -29,9 +29,12 @@ struct part {
 };
 
 /**
- * struct machine - one clock in one boot of a machine
+ * struct machine - the parts that share a clock, task names and symbols
  * @trace: the clock, and the texts of all its parts; it has no classes
  * @part: its first part, for messages
+ * @boot: The first machine with the same boot and clock. That is this one, unless
+ *        the inputs are kept apart.
+ * @undated: a part that does not give the wall-clock time, or NULL
  * @trace_id: the id by which a guest's trace.dat refers to it, or 0
  * @host_id: for a guest whose times are on its host's clock, the host's @trace_id
  * @earliest: the time of the first event in its earliest part
@@ -42,6 +45,8 @@ struct part {
 struct machine {
 	struct trace trace;
 	const struct part *part;
+	struct machine *boot;
+	const struct part *undated;
 	u64 trace_id;
 	u64 host_id;
 	u64 earliest;
@@ -105,6 +110,10 @@ struct argument {
  * @machines: in the order in which they were found
  * @instances: the instances of all parts
  * @unused_classes: during the scan, a class for each name that has had no event
+ * @assumed: The first part that was taken to be from the boot of @assumed_like without
+ *           proof, or NULL
+ * @assumed_like: see @assumed
+ * @drops_context: some class has lost the items of --context
  * @nr_open: the number of parts that are open
  */
 struct merge {
@@ -115,6 +124,9 @@ struct merge {
 	VEC(struct machine *) machines;
 	VEC(struct part_instance) instances;
 	struct map unused_classes;
+	const struct part *assumed;
+	const struct part *assumed_like;
+	bool drops_context;
 	size_t nr_open;
 };
 
@@ -122,6 +134,11 @@ static inline bool keeps_inputs_apart(const struct merge *merge)
 {
 	return !merge->output ||
 	       merge->output->features & FORMAT_KEEPS_INPUTS_APART;
+}
+
+static inline bool has_separate_inputs(const struct merge *merge)
+{
+	return keeps_inputs_apart(merge) && merge->arguments.count > 1;
 }
 
 /* Converts a timestamp of @machine to the clock of the merged trace. */

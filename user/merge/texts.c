@@ -44,6 +44,44 @@ static void add_lines(struct buf *text, const struct buf *more)
 	map_clear(&known, NULL);
 }
 
+/* Returns the name in a line of kallsyms if it is a global function of the kernel itself. */
+static const char *global_function(const char *line)
+{
+	const char *type = line + strcspn(line, " \n");
+
+	return starts_with(type, " T ") && type[strcspn(type, "\t\n")] != '\t' ?
+		       type + strlen(" T ") :
+		       NULL;
+}
+
+/* Returns true if a function has two addresses, as it has after a boot with KASLR. */
+bool symbols_conflict(const struct trace *a, const struct trace *b)
+{
+	const struct buf *left = &a->texts[TEXT_KALLSYMS],
+			 *right = &b->texts[TEXT_KALLSYMS];
+	const char *line, *name, *known;
+	bool has_conflict = false;
+	struct map lines = {};
+
+	if (!left->size || !right->size || streq(left->data, right->data))
+		return false;
+	for_each_line(line, left)
+	{
+		name = global_function(line);
+		if (name && !map_find(&lines, name, line_length(name)))
+			map_add(&lines, name, line_length(name), (char *)line);
+	}
+	for_each_line(line, right)
+	{
+		name = global_function(line);
+		known = name ? map_find(&lines, name, line_length(name)) : NULL;
+		has_conflict |= known && strtoull(known, NULL, 16) !=
+						 strtoull(line, NULL, 16);
+	}
+	map_clear(&lines, NULL);
+	return has_conflict;
+}
+
 /* Removes the symbols in the ranges that @moves gives to other code later. */
 static void drop_moved_symbols(struct buf *kallsyms, const struct buf *moves)
 {
@@ -185,7 +223,7 @@ static bool has_addresses(const struct merge *merge,
 				if (instance->machine == machine)
 					tags |= schema_find(schema, *id)
 							->plan->tags;
-	return tags & TAG_NEEDS_SYMBOLS;
+	return tags & (TAG_NEEDS_SYMBOLS | TAG_MESSAGE);
 }
 
 /* Puts the tables of @machine into those of the merged trace, for a format that has one set. */
@@ -215,7 +253,7 @@ static int share_tables(struct merge *merge, const struct machine *machine)
 		warning("the output has one name for each thread id, so %zu threads of %s get a name from another input",
 			replaced, path);
 	if (needs_symbols && had_symbols)
-		warning("the output has one table of symbols, so a function of %s can get a name from another input",
+		warning("the output has one table of symbols and strings, so a function or a trace_printk() of %s can get its text from another input",
 			path);
 	if (more[TEXT_MAPPINGS].size)
 		warning("the user stacks of %s get no names, because the inputs are from several machines or boots",

@@ -5,6 +5,7 @@
 
 #include "merge/state.h"
 
+bool symbols_conflict(const struct trace *a, const struct trace *b);
 void machine_add_texts(struct machine *machine, const struct trace *part,
 		       u64 first);
 int merge_describe(struct merge *merge);

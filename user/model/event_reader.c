@@ -350,6 +350,37 @@ const struct event *event_reader_peek(struct event_reader *reader)
 				       &stream->event;
 }
 
+/* Like event_reader_peek() for one instance. Returns NULL unless its next item is an event. */
+const struct event *event_reader_peek_instance(struct event_reader *reader,
+					       u32 instance)
+{
+	const struct event_stream *next = find_next(reader);
+	size_t i;
+
+	if (next && next->event.instance != instance) {
+		next = NULL;
+		for (i = 0; i < reader->heap_size; i++)
+			if (reader->heap[i]->event.instance == instance &&
+			    (!next || is_earlier(reader->heap[i], next)))
+				next = reader->heap[i];
+	}
+	return next && !is_loss(next->loss) ? &next->event : NULL;
+}
+
+/* Drops @event, which event_reader_peek_instance() has just returned. */
+void event_reader_skip(struct event_reader *reader, const struct event *event)
+{
+	struct event_stream *stream = container_of(event, struct event_stream,
+						   event);
+
+	if (stream == reader->heap[0]) {
+		reader->is_consumed = true;
+		return;
+	}
+	stream->has_item = false;
+	event_reader_refill(reader);
+}
+
 /**
  * event_reader_take_record() - keep the record of the event just taken
  * @reader: event_reader_next() has just returned an event, and not a loss

@@ -45,7 +45,7 @@ int stream_cursor_next(struct stream_cursor *cursor);
  *              NULL after the last one. Returns 0, or -1 after a message.
  * @from: the cursor that is at the event
  * @class: the event's class in the new trace
- * @is_alike: the result of plans_are_alike() for the two classes
+ * @is_alike: the two classes encode the event alike, so it can be copied
  * @ticks: the event's timestamp in the new trace
  * @loss: @find_event adds what was lost before the event
  * @end: @find_event may raise the time at which the stream ends

@@ -13,6 +13,7 @@
 #include "output/destination.h"
 #include "output/name_check.h"
 #include "output/path_kind.h"
+#include "schema/tep_guard.h"
 #include "transport/ctf_files.h"
 #include "transport/relayd/url.h"
 #include "util/dir.h"
@@ -222,9 +223,13 @@ int destination_write(const struct destination *dest, struct input *input,
 		      struct written *written)
 {
 	int fd = dest->format == ctf_format ? dest->work_fd : dest->file_fd;
+	int err;
 
-	return dest->format->write(input, fd, dest->path, &dest->options,
-				   written);
+	tep_guard_set_leftovers(dest->file_path, dest->work_path);
+	err = dest->format->write(input, fd, dest->path, &dest->options,
+				  written);
+	tep_guard_set_leftovers(NULL, NULL);
+	return err;
 }
 
 /*

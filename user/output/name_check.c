@@ -16,7 +16,7 @@ static const struct {
 	{ " .data ", "for a trace.dat, give --format dat" },
 	{ " .txt .text .log .csv ", "for text, use `ringtap report`" },
 	{ " .zst .zstd .gz .xz .bz2 .lz4 .z .zip .7z .tar .tgz .txz ",
-	  "the name does not make it a compressed file, but --compression compresses what is in it" },
+	  "the name compresses nothing: give --compression, or for JSON, pipe `ringtap report --json` into a compressor" },
 };
 
 /* @format is the one that the name of @path has selected. */

@@ -10,21 +10,21 @@
 #define INDENT 2
 
 /*
- * If the next event is the exit that matches @entry, this consumes it from
- * @reader, fills in @exit and returns true.
+ * If the next event of the instance is the exit that matches @entry, this consumes
+ * it from @reader, fills in @exit and returns true.
  */
 static bool take_leaf_exit(const struct graph_keys *keys,
 			   struct event_reader *reader,
 			   const struct graph_call *entry,
 			   struct graph_call *exit)
 {
-	const struct event *next = event_reader_peek(reader);
+	const struct event *next = event_reader_peek_instance(reader,
+							      entry->instance);
 
 	if (!next || !graph_read_call(keys, next, exit) || !exit->is_exit ||
-	    exit->instance != entry->instance || exit->tid != entry->tid ||
-	    exit->function != entry->function)
+	    exit->tid != entry->tid || exit->function != entry->function)
 		return false;
-	event_reader_next(reader);
+	event_reader_skip(reader, next);
 	return true;
 }
 

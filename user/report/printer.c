@@ -5,10 +5,9 @@
 #include "model/swap.h"
 #include "report/graph.h"
 #include "report/json_line.h"
-#include "report/print_format.h"
+#include "report/machine_tep.h"
 #include "report/printer.h"
 #include "report/user_stack.h"
-#include "schema/format_check.h"
 #include "schema/tep_guard.h"
 #include "util/cpus.h"
 #include "util/io.h"
@@ -26,13 +25,13 @@ struct text_printer {
 	struct event_reader *reader;
 	struct graph_keys graph;
 	struct machine_symbols_list symbols;
-	/* The machine of the current event, if the trace has several. */
-	const struct trace *machine;
 	/* NULL unless the output is JSON. */
 	struct json_lines *json;
 	const struct text_options *options;
+	/* The first is for @trace. There is none for JSON without filters. */
+	VEC(struct machine_tep *) handles;
+	/* The handle for the machine of the current event. */
 	struct tep_handle *tep;
-	struct tep_plugin_list *plugins;
 	/*
 	 * For each CPU and context, whether the last event passed the filters.
 	 * If it did, its stack traces are printed too.
@@ -101,6 +100,20 @@ static int flush(struct text_printer *printer)
 	return 0;
 }
 
+static struct machine_tep *find_handle(struct text_printer *printer,
+				       const struct trace *machine)
+{
+	struct machine_tep **known, *handle;
+
+	vec_for_each(known, &printer->handles)
+		if ((*known)->machine == machine)
+			return *known;
+	handle = machine_tep_open(machine, printer->trace->is_foreign,
+				  printer->options->nanoseconds);
+	vec_push(&printer->handles, handle);
+	return handle;
+}
+
 /*
  * Moves the record of the event that was just read into @record, for
  * libtraceevent. The fields of @event cannot be read afterwards. Returns the
@@ -110,8 +123,10 @@ static struct tep_event *take_record(struct text_printer *printer,
 				     const struct event *event,
 				     struct tep_record *record)
 {
+	struct machine_tep *handle = find_handle(printer, event->machine);
 	struct buf *data = &printer->record;
 
+	printer->tep = handle->tep;
 	event_reader_take_record(printer->reader, data);
 	memset(buf_reserve(data, RECORD_SLACK), 0, RECORD_SLACK);
 	if (printer->swapper)
@@ -123,7 +138,7 @@ static struct tep_event *take_record(struct text_printer *printer,
 		.size = (int)round_up(data->size, sizeof(u32)),
 		.cpu = (int)event->cpu,
 	};
-	return tep_find_event(printer->tep, event->class->plan->id);
+	return machine_tep_format(handle, event->class);
 }
 
 /*
@@ -145,15 +160,14 @@ static unsigned int context_of(const struct tep_record *record)
 
 /*
  * Passes the name of the event's task to libtraceevent. This is done for each
- * event, because names change during a live trace, and differ between machines.
+ * event, because names change during a live trace.
  */
 static void update_task_name(const struct text_printer *printer,
 			     const struct event *event,
 			     struct tep_record *record)
 {
 	int tid = tep_data_pid(printer->tep, record);
-	const char *name = printer->machine ? event_task_label(event, tid) :
-					      event_task_name(event, tid);
+	const char *name = event_task_name(event, tid);
 
 	if (name && !streq(name, tep_data_comm_from_pid(printer->tep, tid)))
 		tep_override_comm(printer->tep, name, tid);
@@ -245,30 +259,6 @@ static struct tep_format_field *frames_to_name(
 	return user_stack_frames(format);
 }
 
-/* libtraceevent calls this in place of its own search for a function. */
-static char *find_function(void *context, unsigned long long *address,
-			   char **module)
-{
-	struct text_printer *printer = context;
-	struct tep_handle *tep = kernel_symbols_load(
-		&machine_symbols_find(&printer->symbols, printer->machine)
-			 ->kernel);
-	const char *name = tep_find_function(tep, *address);
-
-	*address = tep_find_function_address(tep, *address);
-	return (char *)name;
-}
-
-/* Makes libtraceevent use the symbols and the word size of @machine. */
-static void select_machine(struct text_printer *printer,
-			   const struct trace *machine)
-{
-	if (!printer->machine)
-		tep_set_function_resolver(printer->tep, find_function, printer);
-	printer->machine = machine;
-	tep_set_long_size(printer->tep, (int)machine->long_size);
-}
-
 /* The line is made first, because the filters take the event's record away. */
 static void print_json(struct text_printer *printer, const struct event *event)
 {
@@ -278,7 +268,7 @@ static void print_json(struct text_printer *printer, const struct event *event)
 	struct tep_event *format;
 
 	json_lines_print(printer->json, event, &printer->output);
-	if (!printer->tep || !class)
+	if (!printer->handles.count || !class)
 		return;
 	format = take_record(printer, event, &record);
 	tep_guard_enter(class);
@@ -365,8 +355,6 @@ int text_print(struct text_printer *printer, u64 until)
 	event_reader_refill(reader);
 	while ((event = event_reader_peek(reader)) && event->ticks <= until) {
 		event = event_reader_next(reader);
-		if (event->machine != event->trace && printer->tep)
-			select_machine(printer, event->machine);
 		if (printer->json)
 			print_json(printer, event);
 		else if (event_is_loss(event))
@@ -382,35 +370,16 @@ int text_print(struct text_printer *printer, u64 until)
 	return flush(printer) ?: reader->error;
 }
 
-static void describe_trace(struct tep_handle *tep, const struct trace *trace)
+/* The filters are checked against all formats, whichever machine has them. */
+static int bind_filters(struct text_printer *printer)
 {
-	const struct buf *texts = trace->texts;
+	struct machine_tep *handle = find_handle(printer, printer->trace);
 	struct event_class **class;
 
-	tep_set_file_bigendian(tep, trace->is_foreign != RINGTAP_BIG_ENDIAN ?
-					    TEP_BIG_ENDIAN :
-					    TEP_LITTLE_ENDIAN);
-	tep_set_local_bigendian(tep, RINGTAP_BIG_ENDIAN ? TEP_BIG_ENDIAN :
-							  TEP_LITTLE_ENDIAN);
-	tep_set_long_size(tep, (int)trace->long_size);
-	tep_set_page_size(tep, (int)trace->page_size);
-	tep_set_cpus(tep, (int)trace->nr_cpus);
-	vec_for_each(class, &trace->schema.classes) {
-		struct buf format __autobuf = {};
-
-		if (streq((*class)->system, NO_FORMAT_SYSTEM) ||
-		    !format_head_is_safe((*class)->format.data))
-			continue;
-		print_format_simplify((*class)->format.data, &format);
-		tep_guard_enter(*class);
-		tep_parse_event(tep, format.data, format.size,
-				(*class)->system);
-		tep_guard_leave();
-	}
-	if (texts[TEXT_KALLSYMS].size)
-		tep_parse_kallsyms(tep, texts[TEXT_KALLSYMS].data);
-	if (texts[TEXT_PRINTK_FORMATS].size)
-		tep_parse_printk_formats(tep, texts[TEXT_PRINTK_FORMATS].data);
+	vec_for_each(class, &printer->trace->schema.classes)
+		machine_tep_format(handle, *class);
+	return filters_bind(&printer->options->wanted, handle->tep) ?:
+		       filters_bind(&printer->options->unwanted, handle->tep);
 }
 
 /*
@@ -439,21 +408,7 @@ struct text_printer *text_open(const struct trace *trace,
 		printer->json = json_lines_open(&printer->symbols);
 	if (options->json && !options->wanted.count && !options->unwanted.count)
 		return printer;
-	printer->tep = tep_alloc();
-	if (!printer->tep) {
-		log_error(ENOMEM, "cannot start libtraceevent");
-		text_close(printer);
-		return NULL;
-	}
-
-	/* Load the plugins before the formats, which call their functions. */
-	printer->plugins = tep_load_plugins(printer->tep);
-	if (options->nanoseconds)
-		tep_set_flag(printer->tep, TEP_NSEC_OUTPUT);
-	describe_trace(printer->tep, trace);
-
-	if (filters_bind(&options->wanted, printer->tep) ||
-	    filters_bind(&options->unwanted, printer->tep)) {
+	if (bind_filters(printer)) {
 		text_close(printer);
 		return NULL;
 	}
@@ -469,10 +424,13 @@ void text_refresh_mappings(struct text_printer *printer)
 
 void text_close(struct text_printer *printer)
 {
+	struct machine_tep **handle;
+
 	if (!printer)
 		return;
-	tep_unload_plugins(printer->plugins, printer->tep);
-	tep_free(printer->tep);
+	vec_for_each(handle, &printer->handles)
+		machine_tep_close(*handle);
+	free(printer->handles.items);
 	trace_seq_destroy(&printer->line);
 	json_lines_close(printer->json);
 	machine_symbols_free(&printer->symbols);

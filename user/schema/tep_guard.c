@@ -25,6 +25,7 @@ static struct sigaction old_actions[ARRAY_SIZE(fault_signals)];
 static const struct buf no_output;
 static const struct buf *pending_output;
 static const size_t *pending_written;
+static const char *leftover_file, *leftover_directory;
 static __thread const struct event_class *volatile guarded_class;
 static __thread volatile sig_atomic_t seconds_spent;
 
@@ -42,6 +43,10 @@ static void write_stderr(const char *text)
 
 static void report_failure(void)
 {
+	if (leftover_file) {
+		unlink(leftover_file);
+		rmdir(leftover_directory);
+	}
 	write_all(STDOUT_FILENO, buf_text(pending_output) + *pending_written,
 		  pending_output->size - *pending_written);
 	write_stderr(
@@ -50,7 +55,7 @@ static void report_failure(void)
 	write_stderr(":");
 	write_stderr(guarded_class->name);
 	write_stderr(
-		"; it may be damaged. `ringtap convert` without --symbols makes CTF of it, which babeltrace2 prints\n");
+		"; it may be damaged. `ringtap convert` can make CTF of it, without --symbols, for babeltrace2 to print\n");
 }
 
 /*
@@ -129,6 +134,16 @@ void tep_guard_install(const struct buf *output, const size_t *written)
 	}
 	pending_output = output ?: &no_output;
 	pending_written = written ?: &no_output.size;
+}
+
+/*
+ * After a fault, the guard removes @file, and @directory if that is empty. NULL
+ * cancels this.
+ */
+void tep_guard_set_leftovers(const char *file, const char *directory)
+{
+	leftover_file = file;
+	leftover_directory = directory;
 }
 
 void tep_guard_enter(const struct event_class *class)

@@ -19,6 +19,7 @@
 #define RECORD_SLACK 128
 
 void tep_guard_install(const struct buf *output, const size_t *written);
+void tep_guard_set_leftovers(const char *file, const char *directory);
 void tep_guard_enter(const struct event_class *class);
 void tep_guard_leave(void);
 int tep_guard_run(int (*work)(void *context), void *context);

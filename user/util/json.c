@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linkhash.h>
 #include <stdio.h>
 
 #include "util/json.h"
 
 struct json_object *json_new_object(void)
 {
+	/* The default hash needs a random seed, and waits seconds for it after a boot. */
+	json_global_set_string_hash(JSON_C_STR_HASH_PERLLIKE);
 	return check_allocation(json_object_new_object());
 }
 

@@ -21,6 +21,8 @@
 struct ctf_part {
 	u64 size;
 	u64 nr_events;
+	/* The events that were too urgent to be compressed. */
+	u64 uncompressed;
 	u32 state_events;
 	u32 tags;
 	/* The stream's running total of lost events, as of this file's end. */
@@ -36,7 +38,6 @@ struct ctf_part {
  * @older: the totals of the previous file
  * @dropped: the number of events in earlier files, which have been removed
  * @compressor: compresses the packets, if the style asks for that
- * @uncompressed: the events that were too urgent to be compressed
  * @next_seq_num: the sequence number of the next packet
  * @time: the end time of the last packet
  * @lost: the running total of lost events in the last packet
@@ -50,7 +51,6 @@ struct ctf_stream {
 	struct ctf_part older;
 	u64 dropped;
 	struct compressor compressor;
-	u64 uncompressed;
 	u64 next_seq_num;
 	u64 time;
 	u64 lost;
@@ -173,7 +173,9 @@ static int append(struct ctf_sink *ctf, struct ctf_stream *stream,
 	stream->time = packet->end;
 	stream->lost = packet->lost;
 	stream->has_ended = !packet->size && header.packet_seq_num;
-	stream->uncompressed += compressor->was_skipped ? packet->nr_events : 0;
+	stream->newest.uncompressed += compressor->was_skipped ?
+					       packet->nr_events :
+					       0;
 	stream->newest.size += size;
 	stream->newest.lost = packet->lost;
 	stream->newest.nr_events += packet->nr_events;
@@ -485,7 +487,8 @@ int ctf_sink_close(struct ctf_sink *ctf, struct ctf_totals *totals)
 		err |= finish_stream(ctf, symbols, i);
 		totals->bytes += stream->newest.size + stream->older.size;
 		totals->dropped += stream->dropped;
-		totals->uncompressed += stream->uncompressed;
+		totals->uncompressed += stream->newest.uncompressed +
+					stream->older.uncompressed;
 		totals->state_events += stream->newest.state_events +
 					stream->older.state_events;
 		compressor_free(&stream->compressor);

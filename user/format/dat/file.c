@@ -105,7 +105,7 @@ u64 take_number(struct scanner *in, size_t size)
 	u8 bytes[sizeof(u64)];
 
 	take(in, bytes, size);
-	if (in->file->input.trace.is_foreign)
+	if (in->file->is_foreign)
 		swap_bytes(bytes, size);
 	return load_number(bytes, size);
 }

@@ -42,6 +42,8 @@ struct dat_extent {
  * @path: the file's name
  * @size: the file's size
  * @version: 6 or 7
+ * @is_foreign: It has the other byte order. &trace.is_foreign begins the same, but
+ *              a conversion may change that.
  * @compression: the algorithm of the compressed sections
  * @zstd: libzstd's context, allocated on first use
  * @packed: a buffer for the compressed block being read
@@ -59,6 +61,7 @@ struct dat_file {
 	char *path;
 	u64 size;
 	u32 version;
+	bool is_foreign;
 	enum dat_compression compression;
 	void *zstd;
 	struct buf packed;

@@ -32,6 +32,7 @@ static void read_start(struct scanner *in)
 	if (order > 1)
 		scan_reject(in, "the byte order is neither big nor little");
 	trace->is_foreign = order != RINGTAP_BIG_ENDIAN;
+	in->file->is_foreign = trace->is_foreign;
 	trace->long_size = take_number(in, 1);
 	trace->page_size = dat_take_page_size(in);
 }

@@ -43,9 +43,6 @@ static enum dat_compression choose_algorithm(
 
 int dat_check(const struct write_options *options)
 {
-	if (options->ctf_version)
-		return fail(
-			"--ctf-version is for CTF, and the output is a trace.dat");
 	if (options->file_version == 6 &&
 	    (options->compression == COMPRESSION_ZSTD ||
 	     options->compression == COMPRESSION_ZLIB))
