@@ -3,6 +3,30 @@
 #include "format/perfetto/tasks.h"
 
 /*
+ * A call that LTTng has named has a made-up number below 0, for which Perfetto
+ * draws nothing. Markers draw such a call instead.
+ */
+static void add_marker(const struct place *place, const char *text)
+{
+	Pf__Print print = PF__PRINT__INIT;
+	Pf__Event event = PF__EVENT__INIT;
+
+	print.buf = (ProtobufCBinaryData){ strlen(text), (u8 *)text };
+	event.payload_case = PF__EVENT__PAYLOAD_PRINT;
+	event.print = &print;
+	machine_add_event(place, &event);
+}
+
+static void begin_by_name(const struct place *place)
+{
+	char *name __autofree = visible_name(
+		place->event->class->name + strlen("sys_enter_"), KIB);
+	char *text __autofree = xasprintf("B|0|sys_%s", name);
+
+	add_marker(place, text);
+}
+
+/*
  * The call's exit was lost, or not recorded. Its slice would never end, and would
  * enclose all later ones. It gets no length and no result instead. Perfetto sorts
  * the events, so this one may be late in the file.
@@ -14,6 +38,10 @@ static void end_at_once(const struct place *place, const struct open_call *call)
 	Pf__CallExit exit = PF__CALL_EXIT__INIT;
 	Pf__Event event = PF__EVENT__INIT;
 
+	if (call->has_marker) {
+		add_marker(&entry, "E");
+		return;
+	}
 	exit.id = call->number;
 	event.payload_case = PF__EVENT__PAYLOAD_SYS_EXIT;
 	event.sys_exit = &exit;
@@ -35,7 +63,12 @@ bool calls_enter(struct payload_encoder *encoder, const struct place *place)
 	}
 	*call = (struct open_call){ event->class, event->instance, place->cpu,
 				    place->time, number };
-	payload_write(encoder, place);
+	call->has_marker = number < 0 &&
+			   starts_with(event->class->name, "sys_enter_");
+	if (call->has_marker)
+		begin_by_name(place);
+	else
+		payload_write(encoder, place);
 	return true;
 }
 
@@ -46,10 +79,12 @@ bool calls_exit(struct payload_encoder *encoder, const struct place *place)
 	bool is_open = call->class && call->number == number;
 
 	/* The exit from rt_sigreturn has the number -1, and Perfetto expects none. */
-	if (call->class && !is_open && number >= 0)
+	if (call->class && !is_open && (number != -1 || call->has_marker))
 		end_at_once(place, call);
 	call->class = NULL;
-	if (is_open)
+	if (is_open && call->has_marker)
+		add_marker(place, "E");
+	else if (is_open)
 		payload_write(encoder, place);
 	return is_open;
 }

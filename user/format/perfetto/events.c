@@ -44,7 +44,7 @@ struct handler {
  * @sched: the fields of switches and wake-ups
  * @pid: the thread that is created or freed
  * @has_wakings: there has been a sched_waking
- * @has_calls: there has been a system call
+ * @has_numbered_calls: Perfetto has been given a system call by its number
  * @owners: indexed by &enum track_kind
  * @handlers: indexed by class id; NULL for a class that has had no event
  */
@@ -53,7 +53,7 @@ struct machine_events {
 	struct sched_keys sched;
 	struct field_key pid;
 	bool has_wakings;
-	bool has_calls;
+	bool has_numbered_calls;
 	struct owners owners[NR_TRACK_KINDS];
 	struct handler *handlers[RINGTAP_EXTENDED_ID];
 };
@@ -132,10 +132,14 @@ static bool draw_marker(struct machine_events *events, struct handler *handler,
 static bool draw_entry(struct machine_events *events, struct handler *handler,
 		       const struct place *place)
 {
-	if (!events->has_calls && !place->machine->has_call_names)
-		warning("Perfetto will show system calls by number: it has their names only for x86 and Arm, and the trace names neither");
-	events->has_calls = true;
-	return calls_enter(handler->known, place);
+	if (!calls_enter(handler->known, place))
+		return false;
+	if (events->has_numbered_calls || tasks_current(place)->call.has_marker)
+		return true;
+	events->has_numbered_calls = true;
+	if (!place->machine->has_call_names)
+		warning("Perfetto will show system calls by number, apart from any that LTTng has named: it has their names only for x86 and Arm, and the trace names neither");
+	return true;
 }
 
 static bool draw_exit(struct machine_events *events, struct handler *handler,

@@ -12,6 +12,7 @@
  * @cpu: the CPU of its entry
  * @time: the time of its entry
  * @number: the number of the call
+ * @has_marker: a marker has begun its slice
  */
 struct open_call {
 	const struct event_class *class;
@@ -19,6 +20,7 @@ struct open_call {
 	struct machine_cpu *cpu;
 	u64 time;
 	s64 number;
+	bool has_marker;
 };
 
 /**
