@@ -190,6 +190,22 @@ def test_new_lttng_in_chunks(t):
                and "local_timer" in row["waker"] for row in stacks["stacks"])
 
 
+def test_calls_are_the_same_in_any_input(t):
+    unpack(t)
+    whole = answer(t, "syscalls", "lttng", "syscalls")
+    t.sh(f"{RINGTAP} convert -o chunks.dat lttng/archives/*")
+    assert answer(t, "syscalls", "chunks.dat", "syscalls") == whole
+    # `analyze` leaves out the calls that cross from one input to the next.
+    apart = Counter()
+    for chunk in t.folder.glob("lttng/archives/*"):
+        for name, row in answer(t, "syscalls", chunk, "syscalls").items():
+            assert row["number"] == whole[name]["number"]
+            apart[name] += row["count"]
+    assert apart == {name: row["count"] for name, row in answer(
+        t, "syscalls", "lttng/archives/*", "syscalls").items()}
+    assert apart["openat"] == whole["openat"]["count"] > 10
+
+
 def test_lttng_with_losses(t):
     unpack(t)
     check_trace(t, "lttng-lossy", has_tid=True)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <fnmatch.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -187,24 +188,63 @@ const struct format *format_recognize(const char *path)
 	return NULL;
 }
 
-/* A hidden name is left out, as a shell's pattern would leave it out. */
+static bool name_matches(const char *path, const char *pattern)
+{
+	return !fnmatch(pattern, basename(path), FNM_EXTMATCH);
+}
+
+/* Hidden names, and an output's earlier copy and temporary names, are not listed. */
+static bool is_left_out(const char *path)
+{
+	return name_matches(path, "@(.*|*.old|*.@(new|ctf)-+([0-9]))");
+}
+
+static bool is_chunk(const char *path)
+{
+	return is_chunk_name(basename(path));
+}
+
+/* trace.dat.1 has such a name, but trace.dat.txt is likely a report. */
+static bool has_name_of_trace(const char *path)
+{
+	const struct format *format;
+	const char *const *suffix;
+
+	for_each_format(format)
+		for_each_suffix(suffix, format) {
+			char *pattern __autofree = xasprintf("*%s?(.+([0-9]))",
+							     *suffix);
+
+			if (format->open && name_matches(path, pattern))
+				return true;
+		}
+	return is_chunk(path);
+}
+
+/* A trace that only its name shows is listed too, so its reader names the damage. */
 static bool is_listed_trace(const char *path)
 {
 	const struct format *format;
 	struct stat status;
 
-	if (*basename(path) == '.' || stat(path, &status))
+	if (is_left_out(path))
 		return false;
+	if (stat(path, &status))
+		return has_name_of_trace(path);
+	if (S_ISDIR(status.st_mode))
+		return ctf_is_trace(path) ||
+		       (has_name_of_trace(path) &&
+			!other_ctf_format->recognize(path));
 	if (!S_ISREG(status.st_mode))
-		return ctf_is_trace(path);
+		return false;
 	format = format_recognize(path);
-	return format && format->open;
+	return (format && format->open) || has_name_of_trace(path);
 }
 
 static bool is_listed_with_others(const char *path)
 {
 	return is_listed_trace(path) ||
-	       (*basename(path) != '.' && other_ctf_format->recognize(path));
+	       (!is_left_out(path) && other_ctf_format->recognize(path));
 }
 
 static bool has_entry(const char *folder, bool (*accept)(const char *path))
@@ -221,20 +261,29 @@ static bool has_entry(const char *folder, bool (*accept)(const char *path))
 /* ringtap's own reader also explains a folder that is not a trace. */
 static const struct format *format_of_folder(const char *path)
 {
-	if (ctf_is_trace(path) || has_entry(path, ctf_is_trace) ||
+	if (ctf_is_trace(path) || has_entry(path, is_chunk) ||
 	    !other_ctf_format->recognize(path))
 		return ctf_format;
 	return other_ctf_format;
 }
 
-/* A trace.dat in such a folder is likely a conversion, and must not count twice. */
+/* These are the names that LTTng gives to the folders in a session. */
+static bool is_part_of_session(const char *path)
+{
+	return (name_matches(path,
+			     "@(kernel|ust|archives|uid|pid|32-bit|64-bit)") ||
+		/* A chunk, and a snapshot. */
+		name_matches(path, "+([0-9])T+([0-9])[-+]*-+([0-9])") ||
+		name_matches(path, "*-20+([0-9])-+([0-9])-+([0-9])")) &&
+	       other_ctf_format->recognize(path);
+}
+
+/* A trace in such a folder is likely a conversion, and must not count twice. */
 static bool is_other_session(const char *path)
 {
-	char *own __autofree = xasprintf("%s/" CTF_METADATA_FILE, path);
-	char *inner __autofree =
-		xasprintf("%s/" CTF_DOMAIN_FOLDER "/" CTF_METADATA_FILE, path);
+	char *metadata __autofree = xasprintf("%s/" CTF_METADATA_FILE, path);
 
-	return !access(own, F_OK) || !access(inner, F_OK);
+	return !access(metadata, F_OK) || has_entry(path, is_part_of_session);
 }
 
 /*
@@ -274,11 +323,26 @@ const struct format *format_of_trace(const char *path)
 	return format ?: format_by_name("dat");
 }
 
+/* The reader of other tracers' CTF warns of ringtap's CTF, but knows no files. */
+static void warn_of_files_in(const char *session)
+{
+	struct strings paths = {};
+	char **path;
+
+	list_paths(session, is_listed_trace, &paths);
+	vec_for_each(path, &paths)
+		if (!ctf_is_trace(*path))
+			warning("%s is left out: it is in another tracer's session, and must be named by itself",
+				*path);
+	strings_free(&paths);
+}
+
 /* Opens a stored trace of any format. Returns NULL after a message. */
 struct input *open_trace(const char *path, const struct input_options *options)
 {
 	const struct format *format = format_of_trace(path);
 	struct input_options advised = *options;
+	struct input *input;
 
 	if (!format)
 		return NULL;
@@ -287,7 +351,10 @@ struct input *open_trace(const char *path, const struct input_options *options)
 		format->repair ?
 			"--salvage, or `ringtap repair`, keeps what is intact" :
 			"--salvage keeps what is intact";
-	return format->open(path, &advised);
+	input = format->open(path, &advised);
+	if (input && format == other_ctf_format && !options->is_silent)
+		warn_of_files_in(path);
+	return input;
 }
 
 /* Returns 0 if there is no such trace. */

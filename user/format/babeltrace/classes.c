@@ -57,9 +57,11 @@ static void take_common(struct draft *draft, enum common_value value,
 {
 	struct slot *source = find_integer(draft, scope, name);
 
-	if (source)
-		draft->layout->common[value] = slots_take(&draft->sources,
-							  source);
+	if (!source)
+		return;
+	free(source->name);
+	source->name = NULL;
+	draft->layout->common[value] = slots_take(&draft->sources, source);
 }
 
 /* Uses a field for the thread id if there is no better one. The field stays. */
@@ -236,30 +238,34 @@ static bool apply_form(struct draft *draft, const char *system,
 }
 
 /*
- * Adds __syscall_nr. LTTng records neither that number nor the architecture, so
- * each call gets a negative number, which no table of calls can misname.
+ * LTTng records neither the number of a call nor the architecture, so each call
+ * gets a negative number, which no table of calls can misname. It is an FNV-1a
+ * hash of the name, because all traces must agree on it.
  */
+static s32 make_up_number(const char *call)
+{
+	u32 hash = 2166136261u;
+
+	while (*call)
+		hash = (hash ^ (u8)*call++) * 16777619u;
+	return FIRST_MADE_UP_CALL - (s32)(hash % INT32_MAX);
+}
+
 static void add_call_number(struct draft *draft, const char *call)
 {
-	struct strings *calls = &draft->classes->calls;
 	/* A reader of CTF removes one underscore, and perf adds none. */
 	struct slot *source =
 		find_integer(draft, SCOPE_PAYLOAD, "__syscall_nr") ?:
 			find_integer(draft, SCOPE_PAYLOAD, "_syscall_nr");
 	struct slot slot = {};
-	size_t i;
 
 	if (!source && !draft->has_lttng_values)
 		source = find_integer(draft, SCOPE_PAYLOAD, "nr");
 	if (source) {
 		slot = take_as(draft, source, "__syscall_nr");
 	} else {
-		for (i = 0; i < calls->count && !streq(calls->items[i], call);)
-			i++;
-		if (i == calls->count)
-			strings_add(calls, call);
 		slot.name = xstrdup("__syscall_nr");
-		slot.constant = FIRST_MADE_UP_CALL - (s64)i;
+		slot.constant = make_up_number(call);
 	}
 	set_type(draft, &slot, FORM_INT);
 	layout_add(draft->layout, slot);
@@ -404,6 +410,7 @@ static void assign_id(struct classes *classes, struct layout *layout)
 	same = map_find(&classes->by_format, key.data, key.size);
 	if (same) {
 		layout->id = same->id;
+		layout->first = same;
 		return;
 	}
 	if (layout->size > MAX_MADE_RECORD || layout->slots.count > MAX_SLOTS ||
@@ -412,6 +419,7 @@ static void assign_id(struct classes *classes, struct layout *layout)
 		return;
 
 	layout->id = ++classes->count;
+	layout->first = layout;
 	map_add(&classes->by_format, key.data, key.size, layout);
 	buf_printf(&classes->formats, "%s%cname: %s\nID: %u\n%s%c",
 		   layout->system, 0, layout->name, layout->id,
@@ -420,7 +428,7 @@ static void assign_id(struct classes *classes, struct layout *layout)
 
 /*
  * Fills in @layout, whose tracer must be set, for the events of @class. They are
- * treated as if their name were @name. @classes keeps a pointer to @layout.
+ * treated as if their name were @name. @classes keeps &layout.first.
  */
 void classes_add(struct classes *classes, struct layout *layout,
 		 const bt_event_class *class, const char *name)

@@ -12,14 +12,12 @@
  * @formats: the system and the text of each format, each followed by a NUL
  * @count: the number of formats
  * @by_format: the first layout with each format
- * @calls: the system calls that have been given a number
  */
 struct classes {
 	u32 long_size;
 	struct buf formats;
 	u32 count;
 	struct map by_format;
-	struct strings calls;
 };
 
 void classes_add(struct classes *classes, struct layout *layout,

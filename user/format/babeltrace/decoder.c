@@ -26,19 +26,31 @@ struct decoded_class {
 
 /* The system call that a thread is in. Old versions of LTTng have bare exits. */
 struct open_call {
-	const struct decoded_class *entry;
+	const struct layout *entry;
 	u64 number;
 };
 
 /**
- * struct decoded_stream - one stream of a trace
+ * struct decoded_trace - one trace that is being read
  * @tracer: its origin
+ * @known: a &struct decoded_class for each class that has had an event
+ * @nr_streams: the number of its streams that have begun and not ended
+ */
+struct decoded_trace {
+	struct tracer tracer;
+	struct map known;
+	size_t nr_streams;
+};
+
+/**
+ * struct decoded_stream - one stream of a trace
+ * @trace: that trace
  * @has_switches: it can have sched_switch, so a loss can hide a change of task
  * @before: the loss before its next packet
  * @after: the loss at the end of that packet
  */
 struct decoded_stream {
-	struct tracer tracer;
+	struct decoded_trace *trace;
 	bool has_switches;
 	struct loss before;
 	struct loss after;
@@ -51,7 +63,7 @@ struct decoded_stream {
  * @first_trace: the trace that gives the clock and the machine
  * @next_gap: the index of the first of &decoding.gaps that is not marked yet
  * @classes: the formats
- * @known: a &struct decoded_class for each class that has had an event
+ * @traces: a &struct decoded_trace for each of the library's traces
  * @calls: a &struct open_call for each call_key()
  * @record: the latest record
  * @uname: TEXT_UNAME
@@ -65,7 +77,7 @@ struct decoder {
 	const bt_trace *first_trace;
 	size_t next_gap;
 	struct classes classes;
-	struct map known;
+	struct map traces;
 	struct map calls;
 	struct buf record;
 	struct buf uname;
@@ -124,26 +136,26 @@ static void find_call_role(struct decoded_class *decoded)
 
 /* With @entry, the events are bare exits, and are named after that call. */
 static struct decoded_class *find_class(struct decoder *decoder,
-					const struct tracer *tracer,
+					struct decoded_trace *trace,
 					const bt_event_class *class,
-					const struct decoded_class *entry)
+					const struct layout *entry)
 {
 	const void *key[] = { class, entry };
-	struct decoded_class *decoded = map_find(&decoder->known, key,
+	struct decoded_class *decoded = map_find(&trace->known, key,
 						 sizeof(key));
 	char *name;
 
 	if (likely(decoded))
 		return decoded;
 	name = entry ? xasprintf("exit_syscall_%s",
-				 entry->layout.name + strlen("sys_enter_")) :
+				 entry->name + strlen("sys_enter_")) :
 		       xstrdup(bt_event_class_get_name(class) ?: "");
 	decoded = xzalloc(sizeof(*decoded));
-	decoded->layout.tracer = tracer;
+	decoded->layout.tracer = &trace->tracer;
 	classes_add(&decoder->classes, &decoded->layout, class, name);
 	task_keys_init(&decoded->keys, &decoded->layout, name);
 	find_call_role(decoded);
-	map_add(&decoder->known, key, sizeof(key), decoded);
+	map_add(&trace->known, key, sizeof(key), decoded);
 	free(name);
 	return decoded;
 }
@@ -181,7 +193,7 @@ static void follow_calls(struct decoder *decoder, u32 cpu,
 
 	if (decoded->starts_call) {
 		call = xzalloc(sizeof(*call));
-		call->entry = decoded;
+		call->entry = decoded->layout.first;
 		call->number = record_number(&decoder->record,
 					     decoded->layout.slots.items);
 		put_call(decoder,
@@ -224,8 +236,10 @@ static struct decoded_class *make_record(struct decoder *decoder, u32 cpu,
 	if (decoded->is_bare_exit)
 		call = take_call(decoder, call_key(decoder, cpu,
 						   &decoded->layout, fields));
-	if (call && starts_with(call->entry->layout.name, "sys_enter_"))
-		decoded = find_class(decoder, decoded->layout.tracer,
+	if (call && starts_with(call->entry->name, "sys_enter_"))
+		decoded = find_class(decoder,
+				     container_of(decoded->layout.tracer,
+						  struct decoded_trace, tracer),
 				     bt_event_borrow_class_const(event),
 				     call->entry);
 	if (!decoded->layout.id ||
@@ -245,7 +259,7 @@ static int take_event(struct decoder *decoder, const struct graph_stream *place,
 {
 	const struct decoded_stream *stream = place->data;
 	struct decoded_class *decoded =
-		find_class(decoder, &stream->tracer,
+		find_class(decoder, stream->trace,
 			   bt_event_borrow_class_const(event), NULL);
 	const struct slot *own_cpu = &decoded->layout.common[COMMON_CPU];
 	struct decoding *result = decoder->result;
@@ -305,26 +319,44 @@ static bool is_same_boot(const struct trace_clock *a,
 	return a->epoch_ns && a->epoch_ns == b->epoch_ns;
 }
 
+static struct decoded_trace *find_trace(struct decoder *decoder,
+					const bt_trace *source)
+{
+	struct decoded_trace *trace = map_find(&decoder->traces, &source,
+					       sizeof(source));
+
+	if (!trace) {
+		trace = xzalloc(sizeof(*trace));
+		tracer_identify(&trace->tracer, source);
+		map_add(&decoder->traces, &source, sizeof(source), trace);
+	}
+	return trace;
+}
+
 static int begin_stream(struct decoder *decoder, struct graph_stream *place,
 			const bt_stream *source)
 {
 	const bt_stream_class *class = bt_stream_borrow_class_const(source);
 	const struct trace_clock *first = &decoder->result->clock;
 	struct decoded_stream *stream = xzalloc(sizeof(*stream));
+	struct decoded_trace *trace =
+		find_trace(decoder, bt_stream_borrow_trace_const(source));
 	struct trace_clock clock;
 	bool is_first;
 
 	place->data = stream;
-	tracer_identify(&stream->tracer, bt_stream_borrow_trace_const(source));
+	stream->trace = trace;
+	trace->nr_streams++;
 	stream->has_switches = stream_declares(class, "*sched_switch");
-	tracer_read_clock(&stream->tracer, class, &clock);
+	tracer_read_clock(&trace->tracer, class, &clock);
 	if (!decoder->first_trace) {
-		decoder->first_trace = stream->tracer.trace;
-		describe_first_trace(decoder, &stream->tracer, &clock);
+		decoder->first_trace = trace->tracer.trace;
+		/* No later trace may get the same address. */
+		bt_trace_get_ref(decoder->first_trace);
+		describe_first_trace(decoder, &trace->tracer, &clock);
 	}
 	/* A cut packet is a trace of its own, with a copy of another's metadata. */
-	is_first = place->is_cut ||
-		   stream->tracer.trace == decoder->first_trace;
+	is_first = place->is_cut || trace->tracer.trace == decoder->first_trace;
 	if (streq(clock.name, first->name) &&
 	    (is_first || is_same_boot(&clock, first)))
 		return 0;
@@ -348,7 +380,7 @@ static void take_discarded(struct decoded_stream *stream,
 	/* A counter that has gone down gives a difference of about 2^64. */
 	if (!is_counted || (s64)count < 0)
 		stream->before.gap = true;
-	else if (stream->tracer.kind == TRACER_LTTNG)
+	else if (stream->trace->tracer.kind == TRACER_LTTNG)
 		stream->after.count += count;
 	else
 		stream->before.count += count;
@@ -399,18 +431,40 @@ static int take_message(struct graph_handler *handler,
 	}
 }
 
-static void warn_of_limits(struct decoder *decoder)
+static void end_class(struct decoder *decoder, struct decoded_class *decoded)
 {
-	const struct decoded_class *decoded;
+	if (decoded->nr_dropped)
+		buf_printf(
+			&decoder->warnings,
+			"%llu events %s:%s are marked as lost: the limits are %u bytes and %u fields in an event, and %u kinds of event\n",
+			decoded->nr_dropped, decoded->layout.system,
+			decoded->layout.name, MAX_MADE_RECORD, MAX_SLOTS,
+			RINGTAP_EXTENDED_ID - 1);
+	if (decoded->layout.first == &decoded->layout)
+		return;
+	layout_clear(&decoded->layout);
+	free(decoded);
+}
 
-	while ((decoded = map_remove_oldest(&decoder->known)))
-		if (decoded->nr_dropped)
-			buf_printf(
-				&decoder->warnings,
-				"%llu events %s:%s are marked as lost: the limits are %u bytes and %u fields in an event, and %u kinds of event\n",
-				decoded->nr_dropped, decoded->layout.system,
-				decoded->layout.name, MAX_MADE_RECORD,
-				MAX_SLOTS, RINGTAP_EXTENDED_ID - 1);
+static void end_stream(struct graph_handler *handler,
+		       struct graph_stream *place)
+{
+	struct decoder *decoder = container_of(handler, struct decoder,
+					       handler);
+	struct decoded_stream *stream __autofree = place->data;
+	struct decoded_trace *trace = stream->trace;
+	struct decoded_class *decoded;
+
+	if (--trace->nr_streams)
+		return;
+	while ((decoded = map_remove_oldest(&trace->known)))
+		end_class(decoder, decoded);
+	free(map_remove(&decoder->traces, &trace->tracer.trace,
+			sizeof(trace->tracer.trace)));
+}
+
+static void warn_of_unknown_threads(struct decoder *decoder)
+{
 	if (decoder->tasks.nr_unknown)
 		buf_printf(
 			&decoder->warnings,
@@ -437,7 +491,7 @@ static int finish(struct decoder *decoder)
 	for (i = result->nr_cpus; i < MAX_CPUS; i++)
 		if (result->chains[i].offset)
 			result->nr_cpus = i + 1;
-	warn_of_limits(decoder);
+	warn_of_unknown_threads(decoder);
 	task_names_print(&decoder->tasks.names, &cmdlines);
 	for (i = 0; i < NR_DECODED_TEXTS; i++)
 		result->texts[i] = store_add_text(&decoder->store, texts[i]);
@@ -450,7 +504,8 @@ int decode_traces(void *decoding)
 	struct decoding *result = decoding;
 
 	/* Each part of a salvaged stream has been checked, but not their order. */
-	decoder->handler = (struct graph_handler){ take_message, result->gaps };
+	decoder->handler = (struct graph_handler){ take_message, end_stream,
+						   result->gaps };
 	decoder->result = result;
 	decoder->store.fd = result->fd;
 	decoder->store.chains = result->chains;

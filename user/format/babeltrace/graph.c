@@ -1,169 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The graph has a source.ctf.fs component for each trace, and a sink of our own
- * with a port for each stream. The sink merges the streams itself, because the
- * library's muxer visits every stream for each message, and orders by the wall
- * clock, which each trace of a session estimates differently.
+ * This file merges the streams itself, because the library's muxer visits every
+ * stream for each message, and orders by the wall clock, which each trace of a
+ * session estimates differently. A trace takes megabytes, so it is open only from
+ * its first packet to its last.
  */
-#include <stdio.h>
-
 #include "format/babeltrace/child.h"
+#include "format/babeltrace/chunks.h"
 #include "format/babeltrace/graph.h"
-#include "model/trace.h"
 #include "util/map.h"
-
-/**
- * struct port - one stream
- * @stream: what the handler sees
- * @output: the source's port
- * @iterator: returns the stream's messages
- * @messages: those that were returned and are not handled yet
- * @count: the number of @messages
- * @clock: has the frequency of the stream's clock, or 0 if there is no clock
- */
-struct port {
-	struct graph_stream stream;
-	const bt_port_output *output;
-	bt_message_iterator *iterator;
-	bt_message_array_const messages;
-	uint64_t count;
-	struct trace_clock clock;
-};
+#include "util/sort.h"
 
 struct graph {
-	bt_graph *graph;
-	const bt_component_class_source *source;
+	const bt_component_class_source *class;
+	const struct trace_folders *folders;
 	struct graph_handler *handler;
-	VEC(struct port) ports;
+	/* The traces, in the order in which they are opened. */
+	VEC(struct source) sources;
+	size_t nr_opened;
 	/* The ports that have a message, as a heap with the earliest first. */
 	VEC(struct port *) heap;
-	int result;
 };
-
-/* Gives the first cause of the library's error, without its NAME=VALUE details. */
-static int refuse(void)
-{
-	const bt_error *error = bt_current_thread_take_error();
-	const char *text = "unknown error", *end;
-
-	if (error && bt_error_get_cause_count(error))
-		text = bt_error_cause_get_message(
-			bt_error_borrow_cause_by_index(error, 0));
-	end = strchr(text, '=');
-	end = end ? memrchr(text, ':', end - text) : NULL;
-	return child_refuse("libbabeltrace2 says: %.*s",
-			    (int)(end ? (size_t)(end - text) : strlen(text)),
-			    text);
-}
-
-static const bt_clock_snapshot *packet_time(const bt_message *message,
-					    bool is_end)
-{
-	const bt_packet *packet =
-		is_end ? bt_message_packet_end_borrow_packet_const(message) :
-			 bt_message_packet_beginning_borrow_packet_const(
-				 message);
-	const bt_stream_class *class = bt_stream_borrow_class_const(
-		bt_packet_borrow_stream_const(packet));
-
-	if (is_end)
-		return bt_stream_class_packets_have_end_default_clock_snapshot(
-			       class) ?
-			       bt_message_packet_end_borrow_default_clock_snapshot_const(
-				       message) :
-			       NULL;
-	return bt_stream_class_packets_have_beginning_default_clock_snapshot(
-		       class) ?
-		       bt_message_packet_beginning_borrow_default_clock_snapshot_const(
-			       message) :
-		       NULL;
-}
-
-static int read_cpu(struct port *port, const bt_message *message)
-{
-	const bt_field *context = bt_packet_borrow_context_field_const(
-		bt_message_packet_beginning_borrow_packet_const(message));
-	const bt_field *field =
-		context ? bt_field_structure_borrow_member_field_by_name_const(
-				  context, "cpu_id") :
-			  NULL;
-	u64 cpu;
-
-	if (!field || !class_bits(bt_field_borrow_class_const(field)))
-		return 0;
-	cpu = read_number(field, bt_field_get_class_type(field));
-	if (cpu >= MAX_CPUS)
-		return child_refuse(
-			"a packet is of CPU %llu, and the limit is %u CPUs",
-			cpu, MAX_CPUS);
-	port->stream.cpu = cpu;
-	return 0;
-}
-
-static void read_frequency(struct port *port, const bt_message *message)
-{
-	const bt_clock_class *clock =
-		bt_stream_class_borrow_default_clock_class_const(
-			bt_stream_borrow_class_const(
-				bt_message_stream_beginning_borrow_stream_const(
-					message)));
-
-	port->clock.frequency = clock ? bt_clock_class_get_frequency(clock) : 0;
-}
-
-/* Takes the time and the CPU from the port's next message. */
-static int look_ahead(const struct graph *graph, struct port *port)
-{
-	const bt_message *message = *port->messages;
-	bt_message_type type = bt_message_get_type(message);
-	const bt_clock_snapshot *snapshot = NULL;
-	u64 time;
-
-	if (type == BT_MESSAGE_TYPE_EVENT && port->clock.frequency)
-		snapshot = bt_message_event_borrow_default_clock_snapshot_const(
-			message);
-	else if (type == BT_MESSAGE_TYPE_STREAM_BEGINNING)
-		read_frequency(port, message);
-	else if (type == BT_MESSAGE_TYPE_PACKET_BEGINNING ||
-		 type == BT_MESSAGE_TYPE_PACKET_END)
-		snapshot = packet_time(message,
-				       type == BT_MESSAGE_TYPE_PACKET_END);
-	if (type == BT_MESSAGE_TYPE_PACKET_BEGINNING && read_cpu(port, message))
-		return -1;
-	if (!snapshot)
-		return 0;
-
-	time = trace_clock_to_ns(&port->clock,
-				 bt_clock_snapshot_get_value(snapshot));
-	if (time < port->stream.time && !graph->handler->lets_time_go_back)
-		return child_refuse("the time goes back");
-	port->stream.time = time;
-	return 0;
-}
-
-/* Returns 1 if the port has another message, 0 at its end, or -1. */
-static int fill(const struct graph *graph, struct port *port)
-{
-	if (!port->count) {
-		bt_message_iterator_next_status status =
-			bt_message_iterator_next(port->iterator,
-						 &port->messages, &port->count);
-
-		if (status == BT_MESSAGE_ITERATOR_NEXT_STATUS_END ||
-		    (status && port->stream.is_cut)) {
-			bt_current_thread_clear_error();
-			return 0;
-		}
-		if (status != BT_MESSAGE_ITERATOR_NEXT_STATUS_OK)
-			return refuse();
-	}
-	return look_ahead(graph, port) ?: 1;
-}
 
 static bool is_before(const struct port *a, const struct port *b)
 {
-	return a->stream.time < b->stream.time ||
-	       (a->stream.time == b->stream.time && a < b);
+	if (a->stream.time != b->stream.time)
+		return a->stream.time < b->stream.time;
+	return a->source == b->source ? a < b :
+					a->source->number < b->source->number;
+}
+
+static int by_next_message(const void *left, const void *right)
+{
+	struct port *const *a = left, *const *b = right;
+
+	return is_before(*b, *a) - is_before(*a, *b);
 }
 
 /* Moves the first port of the heap down to its place. */
@@ -183,100 +54,130 @@ static void sift_down(struct graph *graph)
 	heap[at] = moved;
 }
 
-/* Each stream starts with a message that has no time, so the heap starts in order. */
-static int merge(struct graph *graph)
+static void end_port(struct graph *graph, struct port *port)
 {
-	struct port *port;
-	int ret;
+	struct source *source = port->source;
 
-	vec_for_each(port, &graph->ports) {
-		ret = fill(graph, port);
+	if (graph->handler->end)
+		graph->handler->end(graph->handler, &port->stream);
+	if (++source->nr_ended == source->ports.count &&
+	    graph->nr_opened < graph->sources.count)
+		source_close(source);
+}
+
+static bool next_source_is_due(const struct graph *graph)
+{
+	return graph->nr_opened < graph->sources.count &&
+	       (!graph->heap.count ||
+		graph->sources.items[graph->nr_opened].begin <=
+			graph->heap.items[0]->stream.time);
+}
+
+static int open_next_source(struct graph *graph)
+{
+	struct source *source = &graph->sources.items[graph->nr_opened++];
+	struct port *port;
+
+	if (source_open(source, graph->class, graph->folders->limit_ns))
+		return -1;
+	vec_for_each(port, &source->ports) {
+		int ret = port_fill(port);
+
 		if (ret < 0)
 			return -1;
 		if (ret)
 			vec_push(&graph->heap, port);
+		else
+			source->nr_ended++;
 	}
-	while (graph->heap.count) {
-		port = graph->heap.items[0];
-		if (graph->handler->take(graph->handler, &port->stream,
-					 *port->messages))
-			return -1;
-		bt_message_put_ref(*port->messages++);
-		port->count--;
-		ret = fill(graph, port);
+	/* A sorted array is a heap. */
+	vec_sort(&graph->heap, by_next_message);
+	return 0;
+}
+
+static int pass_message(struct graph *graph)
+{
+	struct port *port = graph->heap.items[0];
+	int ret;
+
+	if (graph->handler->take(graph->handler, &port->stream,
+				 *port->messages))
+		return -1;
+	port_drop(port);
+	ret = port_fill(port);
+	if (ret < 0)
+		return -1;
+	if (!ret)
+		graph->heap.items[0] = graph->heap.items[--graph->heap.count];
+	sift_down(graph);
+	if (!ret)
+		end_port(graph, port);
+	return 0;
+}
+
+static int merge(struct graph *graph)
+{
+	int err = 0;
+
+	while (!err && (graph->heap.count || next_source_is_due(graph)))
+		err = next_source_is_due(graph) ? open_next_source(graph) :
+						  pass_message(graph);
+	return err;
+}
+
+/* Goes to the port's first packet or event. Returns what port_fill() does. */
+static int skip_to_data(struct port *port)
+{
+	int ret;
+
+	while ((ret = port_fill(port)) > 0) {
+		bt_message_type type = bt_message_get_type(*port->messages);
+
+		if (type == BT_MESSAGE_TYPE_PACKET_BEGINNING ||
+		    type == BT_MESSAGE_TYPE_EVENT)
+			break;
+		port_drop(port);
+	}
+	return ret;
+}
+
+static int find_begin(const struct graph *graph, struct source *source)
+{
+	struct port *port;
+
+	if (source_open(source, graph->class, graph->folders->limit_ns))
+		return -1;
+	source->begin = UINT64_MAX;
+	vec_for_each(port, &source->ports) {
+		int ret = skip_to_data(port);
+
 		if (ret < 0)
 			return -1;
-		if (!ret)
-			graph->heap.items[0] =
-				graph->heap.items[--graph->heap.count];
-		sift_down(graph);
+		if (ret)
+			source->begin = min_u64(source->begin,
+						port->stream.time);
 	}
+	source_close(source);
 	return 0;
 }
 
-static int open_streams(struct graph *graph, bt_self_component_sink *sink)
+static int by_begin(const void *left, const void *right)
 {
-	size_t i;
+	const struct source *a = left, *b = right;
 
-	for (i = 0; i < graph->ports.count; i++)
-		if (bt_message_iterator_create_from_sink_component(
-			    sink,
-			    bt_self_component_sink_borrow_input_port_by_index(
-				    sink, i),
-			    &graph->ports.items[i].iterator))
-			return refuse();
-	return 0;
+	return compare_u64(a->begin, b->begin) ?:
+		       compare_u64(a->number, b->number);
 }
 
-static bt_component_class_sink_consume_method_status consume(
-	bt_self_component_sink *sink)
+/* The first trace stays first, because it describes the machine. */
+static int sort_sources(struct graph *graph)
 {
-	struct graph *graph = bt_self_component_get_data(
-		bt_self_component_sink_as_self_component(sink));
+	struct source *source;
 
-	graph->result = open_streams(graph, sink) ?: merge(graph);
-	return BT_COMPONENT_CLASS_SINK_CONSUME_METHOD_STATUS_END;
-}
-
-static bt_component_class_initialize_method_status add_ports(
-	bt_self_component_sink *sink,
-	bt_self_component_sink_configuration *configuration,
-	const bt_value *parameters, void *data)
-{
-	const struct graph *graph = data;
-	size_t i;
-
-	bt_self_component_set_data(
-		bt_self_component_sink_as_self_component(sink), data);
-	for (i = 0; i < graph->ports.count; i++) {
-		char *name __autofree = xasprintf("%zu", i);
-
-		if (bt_self_component_sink_add_input_port(sink, name, NULL,
-							  NULL))
-			return BT_COMPONENT_CLASS_INITIALIZE_METHOD_STATUS_ERROR;
-	}
-	return BT_COMPONENT_CLASS_INITIALIZE_METHOD_STATUS_OK;
-}
-
-static int add_sink(struct graph *graph)
-{
-	bt_component_class_sink *class = check_allocation(
-		bt_component_class_sink_create("ringtap", consume));
-	const bt_component_sink *sink;
-	size_t i;
-
-	bt_component_class_sink_set_initialize_method(class, add_ports);
-	if (bt_graph_add_sink_component_with_initialize_method_data(
-		    graph->graph, class, "ringtap", NULL, graph,
-		    BT_LOGGING_LEVEL_NONE, &sink))
-		return refuse();
-	for (i = 0; i < graph->ports.count; i++)
-		if (bt_graph_connect_ports(
-			    graph->graph, graph->ports.items[i].output,
-			    bt_component_sink_borrow_input_port_by_index_const(
-				    sink, i),
-			    NULL))
-			return refuse();
+	vec_for_each(source, &graph->sources)
+		if (source->number && find_begin(graph, source))
+			return -1;
+	vec_sort(&graph->sources, by_begin);
 	return 0;
 }
 
@@ -289,47 +190,33 @@ static char *find_group(const struct graph *graph, const char *folder)
 	bt_value *parameters = check_allocation(bt_value_map_create());
 	const bt_value *answer = NULL, *group = NULL;
 	bt_query_executor *query;
+	char *name;
 
 	bt_value_map_insert_string_entry(parameters, "type", "directory");
 	bt_value_map_insert_string_entry(parameters, "input", folder);
 	query = check_allocation(bt_query_executor_create(
 		bt_component_class_source_as_component_class_const(
-			graph->source),
+			graph->class),
 		"babeltrace.support-info", parameters));
 	if (!bt_query_executor_query(query, &answer) && bt_value_is_map(answer))
 		group = bt_value_map_borrow_entry_value_const(answer, "group");
 	bt_current_thread_clear_error();
-	return xstrdup(group && bt_value_is_string(group) ?
+	name = xstrdup(group && bt_value_is_string(group) ?
 			       bt_value_string_get(group) :
 			       folder);
+	bt_value_put_ref(answer);
+	bt_query_executor_put_ref(query);
+	bt_value_put_ref(parameters);
+	return name;
 }
 
-/* Adds a source for one trace, which @folders has the chunks of. */
-static int add_source(struct graph *graph, const struct strings *folders,
-		      bool is_cut)
+static void add_source(struct graph *graph, char *folder, bool is_cut)
 {
-	bt_value *parameters = check_allocation(bt_value_map_create());
-	const bt_component_source *source;
-	struct port port = { .stream.is_cut = is_cut };
-	bt_value *inputs;
-	char **folder;
-	u64 i;
+	const struct source source = { folder, is_cut,
+				       graph->handler->lets_time_go_back,
+				       graph->sources.count };
 
-	bt_value_map_insert_empty_array_entry(parameters, "inputs", &inputs);
-	vec_for_each(folder, folders)
-		bt_value_array_append_string_element(inputs, *folder);
-	if (bt_graph_add_source_component(graph->graph, graph->source,
-					  *folders->items, parameters,
-					  BT_LOGGING_LEVEL_NONE, &source))
-		return refuse();
-	for (i = 0; i < bt_component_source_get_output_port_count(source);
-	     i++) {
-		port.output =
-			bt_component_source_borrow_output_port_by_index_const(
-				source, i);
-		vec_push(&graph->ports, port);
-	}
-	return 0;
+	vec_push(&graph->sources, source);
 }
 
 static int add_sources(struct graph *graph, const struct trace_folders *folders)
@@ -350,12 +237,18 @@ static int add_sources(struct graph *graph, const struct trace_folders *folders)
 		}
 		strings_add(chunks, *folder);
 	}
-	while ((chunks = map_remove_oldest(&groups)))
-		if (add_source(graph, chunks, false))
+	while ((chunks = map_remove_oldest(&groups))) {
+		char *joined = chunks->count > 1 ?
+				       chunks_join(chunks,
+						   folders->link_folder) :
+				       *chunks->items;
+
+		if (!joined)
 			return -1;
+		add_source(graph, joined, false);
+	}
 	vec_for_each(folder, &folders->cut)
-		if (add_source(graph, &(struct strings){ folder, 1 }, true))
-			return -1;
+		add_source(graph, *folder, true);
 	return 0;
 }
 
@@ -369,22 +262,19 @@ int graph_read(const struct trace_folders *folders,
 	static struct graph graph;
 	const bt_plugin *plugin;
 
+	graph.folders = folders;
 	graph.handler = handler;
 	if (!bt_plugin_find("ctf", BT_TRUE, BT_FALSE, BT_TRUE, BT_TRUE,
 			    BT_FALSE, &plugin))
-		graph.source =
+		graph.class =
 			bt_plugin_borrow_source_component_class_by_name_const(
 				plugin, "fs");
-	if (!graph.source)
+	if (!graph.class)
 		return child_fail(
 			"libbabeltrace2 cannot find its plugin \"ctf\", which reads other tracers' traces");
 
-	/* CTF 2 needs the newest version of the protocol between components. */
-	graph.graph =
-		check_allocation(bt_graph_create(bt_get_maximal_mip_version()));
 	child_limit_time(folders->limit_ns);
-	if (add_sources(&graph, folders) || add_sink(&graph))
+	if (add_sources(&graph, folders))
 		return -1;
-	child_limit_time(0);
-	return bt_graph_run(graph.graph) ? refuse() : graph.result;
+	return sort_sources(&graph) ?: merge(&graph);
 }

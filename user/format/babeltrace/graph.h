@@ -3,7 +3,7 @@
 #ifndef RINGTAP_FORMAT_BABELTRACE_GRAPH_H
 #define RINGTAP_FORMAT_BABELTRACE_GRAPH_H
 
-#include "format/babeltrace/library.h"
+#include "format/babeltrace/source.h"
 
 /* A generous part of &trace_folders.limit_ns for each byte of packets. */
 #define INDEX_NS_PER_BYTE 20
@@ -16,35 +16,26 @@
  * @limit_ns: The CPU time that the library gets to open them, or 0 for no limit.
  *            Version 2.1 never finishes if a packet's size is 0, as it is in a
  *            file that ends with zeros.
+ * @link_folder: if @whole has several folders, an empty one for the reader's use
  */
 struct trace_folders {
 	struct strings whole;
 	struct strings cut;
 	u64 limit_ns;
-};
-
-/**
- * struct graph_stream - where one stream of a trace is
- * @cpu: the CPU of its latest packet, or 0 if its packets name none
- * @time: the time of its latest message, in nanoseconds since the clock was 0
- * @is_cut: it is one of &trace_folders.cut
- * @data: for the handler's use; NULL at first
- */
-struct graph_stream {
-	u32 cpu;
-	u64 time;
-	bool is_cut;
-	void *data;
+	const char *link_folder;
 };
 
 /**
  * struct graph_handler - receives the messages
  * @take: Returns 0, or -1 after child_refuse() or child_fail().
+ * @end: If not NULL, it is called after a stream's last message. The library's
+ *       objects for a trace may be freed once all its streams have ended.
  * @lets_time_go_back: do not refuse a stream whose timestamps decrease
  */
 struct graph_handler {
 	int (*take)(struct graph_handler *handler, struct graph_stream *stream,
 		    const bt_message *message);
+	void (*end)(struct graph_handler *handler, struct graph_stream *stream);
 	bool lets_time_go_back;
 };
 

@@ -357,3 +357,15 @@ void layout_print_format(const struct layout *layout, struct buf *format)
 		declare(format, slot);
 	buf_printf(format, "\nprint fmt: %s\n", buf_text(&layout->print));
 }
+
+void layout_clear(struct layout *layout)
+{
+	struct slot *slot;
+
+	vec_for_each(slot, &layout->slots)
+		free(slot->name);
+	free(layout->slots.items);
+	free(layout->system);
+	free(layout->name);
+	buf_free(&layout->print);
+}

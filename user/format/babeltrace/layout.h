@@ -100,6 +100,7 @@ enum common_value {
  * @print: their print format
  * @size: their size, without the data that locators point to
  * @id: their type, or 0 if the class is past a limit and has no records
+ * @first: the first layout with that @id, which is never freed
  */
 struct layout {
 	const struct tracer *tracer;
@@ -110,6 +111,7 @@ struct layout {
 	struct buf print;
 	u64 size;
 	u16 id;
+	const struct layout *first;
 };
 
 void slots_from_class(struct slots *slots, const bt_event_class *class);
@@ -117,6 +119,7 @@ struct slot *slots_find(const struct slots *slots, const char *name);
 struct slot slots_take(struct slots *slots, struct slot *slot);
 
 void layout_add(struct layout *layout, struct slot slot);
+void layout_clear(struct layout *layout);
 void layout_print_fields(struct layout *layout, size_t first, size_t end,
 			 bool are_arguments);
 void layout_print_format(const struct layout *layout, struct buf *format);

@@ -26,9 +26,28 @@ static u64 size_of_streams(const struct strings *folders)
 	return size;
 }
 
+/* The folder is made and removed here, because the child may crash. */
+static int run_with_link_folder(struct child *child,
+				struct trace_folders *folders)
+{
+	bool must_release = interrupt_catch();
+	char *folder __autofree = create_temporary_folder();
+	int ret = -1;
+
+	if (folder) {
+		folders->link_folder = folder;
+		ret = child_run(child);
+		folders->link_folder = NULL;
+		remove_tree(folder);
+	}
+	if (must_release)
+		interrupt_release();
+	return ret;
+}
+
 /* Returns what child_run() does. */
-static int decode(struct decoding *decoding,
-		  const struct trace_folders *folders, const struct gaps *gaps)
+static int decode(struct decoding *decoding, struct trace_folders *folders,
+		  const struct gaps *gaps)
 {
 	struct child child = { decode_traces, decoding, sizeof(*decoding),
 			       size_of_streams(&folders->whole) };
@@ -38,7 +57,8 @@ static int decode(struct decoding *decoding,
 		return fail_with(errno, "cannot empty a temporary file");
 	decoding->folders = folders;
 	decoding->gaps = gaps;
-	ret = child_run(&child);
+	ret = folders->whole.count > 1 ? run_with_link_folder(&child, folders) :
+					 child_run(&child);
 	decoding->folders = NULL;
 	decoding->gaps = NULL;
 	if (ret == CHILD_REFUSED && gaps)

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds other tracers' CTF. A build without libbabeltrace2 has this file too. */
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include "format/babeltrace/recognize.h"
 #include "transport/ctf_files.h"
 #include "util/dir.h"
+#include "util/io.h"
 #include "util/map.h"
 
 /* lttng-relayd stores as deep as HOST/SESSION/archives/CHUNK/ust/uid/0/64-bit. */
@@ -28,6 +30,39 @@ static bool has_entry(const char *folder, const char *name, mode_t type)
 static bool is_visible(const char *path)
 {
 	return *basename(path) != '.';
+}
+
+/* The number may have either byte order. */
+bool is_magic(const void *bytes, u32 magic)
+{
+	return load_u32(bytes) == magic ||
+	       load_u32(bytes) == __builtin_bswap32(magic);
+}
+
+/* Returns true if the library would take @path for a stream of its folder. */
+bool is_stream_file(const char *path)
+{
+	struct stat status;
+
+	return is_visible(path) && !streq(basename(path), CTF_METADATA_FILE) &&
+	       !stat(path, &status) && S_ISREG(status.st_mode);
+}
+
+static bool has_packets(const struct strings *paths)
+{
+	u8 head[sizeof(u32)];
+	char **path;
+
+	vec_for_each(path, paths) {
+		int fd __autoclose = is_stream_file(*path) ?
+					     open(*path, O_RDONLY | O_CLOEXEC) :
+					     -1;
+
+		if (fd >= 0 && !pread_all(fd, head, sizeof(head), 0) &&
+		    is_magic(head, PACKET_MAGIC))
+			return true;
+	}
+	return false;
 }
 
 static bool is_new_folder(struct search *search, const char *path)
@@ -58,14 +93,16 @@ static void visit(struct search *search, const char *path, unsigned int depth)
 		strings_add(search->others, path);
 	else if (depth < MAX_DEPTH)
 		list_paths(path, is_visible, &inner);
+	if (has_packets(&inner))
+		strings_add(search->others, path);
 	vec_for_each(entry, &inner)
 		visit(search, *entry, depth + 1);
 	strings_free(&inner);
 }
 
 /*
- * Lists the folders at or under @path that have CTF metadata. Those that also
- * have ringtap's side data go to @own, and the rest go to @others.
+ * Lists the folders at or under @path that have CTF metadata, or packets that
+ * have lost it. Those with ringtap's side data go to @own, and the rest to @others.
  */
 void babeltrace_find_traces(const char *path, struct strings *others,
 			    struct strings *own)

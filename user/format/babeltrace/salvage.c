@@ -7,8 +7,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
+#include "format/babeltrace/recognize.h"
 #include "format/babeltrace/salvage.h"
 #include "format/babeltrace/trial.h"
 #include "transport/ctf_files.h"
@@ -16,7 +16,6 @@
 #include "util/io.h"
 #include "util/log.h"
 
-#define PACKET_MAGIC 0xc1fc1fc1u
 #define METADATA_MAGIC 0x75d11d57u
 #define METADATA_MAJOR_OFFSET 35
 /* The byte that starts each object of CTF 2 metadata. */
@@ -57,15 +56,6 @@ struct file_search {
 	char reason[CHILD_REASON_SIZE];
 };
 
-bool is_stream_file(const char *path)
-{
-	struct stat status;
-
-	return *basename(path) != '.' &&
-	       !streq(basename(path), CTF_METADATA_FILE) &&
-	       !stat(path, &status) && S_ISREG(status.st_mode);
-}
-
 /* Takes over @message. @place is NULL if it is not known. */
 static void add_damage(struct salvage *salvage, const struct gap *place,
 		       char *message)
@@ -101,6 +91,8 @@ static void pass_part(struct file_search *search, const struct trial *trial)
 	end_damage(search, &trial->first);
 	search->has_part = true;
 	search->part_end = trial->last;
+	if (trial->last.time > search->salvage->latest.time)
+		search->salvage->latest = trial->last;
 }
 
 static int keep_part(struct file_search *search, const char *part,
@@ -216,12 +208,6 @@ static int search_packets(struct file_search *search, size_t first, size_t end)
 		       search_packets(search, middle, end);
 }
 
-static bool is_magic(const void *bytes, u32 magic)
-{
-	return load_u32(bytes) == magic ||
-	       load_u32(bytes) == __builtin_bswap32(magic);
-}
-
 /* The steps overlap, so that a magic number between two is found. */
 static int find_packets(struct file_search *search)
 {
@@ -293,6 +279,13 @@ static int search_files(struct file_search *search, const char *folder)
 	return err;
 }
 
+/* The folder's times are unknown, but chunks are in the order of their names. */
+static int skip_folder(struct salvage *salvage, char *message)
+{
+	add_damage(salvage, &salvage->latest, message);
+	return 0;
+}
+
 static int search_trace(struct salvage *salvage, const char *folder)
 {
 	char *metadata __autofree =
@@ -302,19 +295,24 @@ static int search_trace(struct salvage *salvage, const char *folder)
 	char *copy __autofree = new_name(salvage);
 	struct file_search search = { salvage, metadata, tried, copy };
 	struct trial trial = {};
-	int ret = check_metadata(metadata)		     ?:
-			  trial_make_folder(tried, metadata) ?:
-			  trial_make_folder(copy, metadata)  ?:
-			  trial_run(&trial, tried, false, 0);
+	int ret;
 
-	if (ret == CHILD_REFUSED) {
-		add_damage(
-			salvage, NULL,
+	if (access(metadata, F_OK))
+		return skip_folder(
+			salvage,
+			xasprintf(
+				"%s is missing, so the events in its folder cannot be read",
+				metadata));
+	ret = check_metadata(metadata)			 ?:
+		      trial_make_folder(tried, metadata) ?:
+		      trial_make_folder(copy, metadata)	 ?:
+		      trial_run(&trial, tried, false, 0);
+	if (ret == CHILD_REFUSED)
+		return skip_folder(
+			salvage,
 			xasprintf(
 				"%s is damaged, so the events beside it cannot be read (%s)",
 				metadata, trial.reason));
-		return 0;
-	}
 	strings_add(&salvage->folders.whole, copy);
 	/* Each trial reads the metadata again, which is slow on a slow machine. */
 	search.limit_ns = MIN_TRIAL_NS + TRIAL_MARGIN * trial.cpu_ns;
@@ -324,14 +322,11 @@ static int search_trace(struct salvage *salvage, const char *folder)
 /* @salvage must be zeroed. Call salvage_remove_copy() even after a failure. */
 int salvage_traces(struct salvage *salvage, const struct strings *folders)
 {
-	char *root __autofree = xasprintf("%s/ringtap-XXXXXX",
-					  temporary_folder());
 	size_t i;
 
-	if (!mkdtemp(root))
-		return fail_with(errno, "cannot create a folder in %s",
-				 temporary_folder());
-	salvage->root = xstrdup(root);
+	salvage->root = create_temporary_folder();
+	if (!salvage->root)
+		return -1;
 	for (i = 0; i < folders->count; i++)
 		if (search_trace(salvage, folders->items[i]))
 			return -1;

@@ -31,16 +31,17 @@ struct damages {
  * @nr_names: the files and folders in it are numbered, and this is the last
  * @folders: the folders in @root that are to be read
  * @damages: what is left out
+ * @latest: the latest place in the parts so far
  */
 struct salvage {
 	char *root;
 	size_t nr_names;
 	struct trace_folders folders;
 	struct damages damages;
+	struct gap latest;
 };
 
 int salvage_traces(struct salvage *salvage, const struct strings *folders);
 void salvage_remove_copy(struct salvage *salvage);
-bool is_stream_file(const char *path);
 
 #endif /* RINGTAP_FORMAT_BABELTRACE_SALVAGE_H */

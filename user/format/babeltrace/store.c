@@ -31,6 +31,20 @@ const char *temporary_folder(void)
 	return folder && *folder ? folder : DEFAULT_SPOOL_FOLDER;
 }
 
+/* Returns a path that the caller frees, or NULL after a message. */
+char *create_temporary_folder(void)
+{
+	char *path = xasprintf("%s/ringtap-XXXXXX", temporary_folder());
+
+	if (mkdtemp(path))
+		return path;
+	log_error(errno,
+		  "cannot create a folder in %s (TMPDIR chooses the folder)",
+		  temporary_folder());
+	free(path);
+	return NULL;
+}
+
 /* Returns an empty file that has no name, or -1 after a message. */
 int store_create(void)
 {

@@ -58,6 +58,7 @@ struct store {
 };
 
 const char *temporary_folder(void);
+char *create_temporary_folder(void);
 int store_create(void);
 
 void store_add_record(struct store *store, u32 cpu, u64 time,

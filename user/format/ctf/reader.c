@@ -229,8 +229,9 @@ static int fail_not_a_trace(const char *path)
 	strings_free(&traces);
 
 	if (count)
-		return fail("%s is a folder of %zu trace%s; name one:%s", path,
-			    count, count == 1 ? "" : "s", list.data);
+		return fail(
+			"%s is not a trace itself; name one of those in it:%s",
+			path, list.data);
 	return fail("%s is not a trace that ringtap wrote: it has no %s/%s",
 		    path, CTF_DOMAIN_FOLDER, SIDE_DATA_FOLDER);
 }
