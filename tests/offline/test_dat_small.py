@@ -185,7 +185,7 @@ def test_events_that_never_fired_can_be_named(t):
     convert(t, kernel.version_6([kernel.pages(
         [kernel.tick(1), kernel.record(ENTRY, kernel.pack("Li", 5, 0))])]))
     formats = dump(t / "small.dat", "events")
-    assert "REC->n" in formats and "REC->comm" not in formats
+    assert "REC->n" in formats and "REC->pid" not in formats
     assert_prints_the_same(t, "small.dat")
     assert_prints_the_same(t, "small.dat", "-v", "-F", "sched_wakeup: pid > 1")
     t.sh("trace-cmd report --check-events -i small.dat")

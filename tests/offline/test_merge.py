@@ -8,6 +8,7 @@ import datfile
 from datfile import Machine
 from guest import TOP
 from jsonl import parse, read_jsonl
+from pftrace import read_machines
 from readers import output_of, read_dat, report
 from roundtrip import assert_same_lines, assert_same_values, info
 
@@ -138,6 +139,11 @@ def test_two_machines_merge_by_the_wall_clock(t):
     assert "warning" not in t.sh(
         f"{RINGTAP} convert -o out.jsonl a.ctf b.ctf").err
     assert read_jsonl(t / "out.jsonl") == lines
+    write(t, "c.dat", [[1]], "three", 5001 * S, Machine(long=4))
+    assert "warning" not in t.sh(
+        f"{RINGTAP} convert -o out.pftrace a.ctf b.ctf c.dat").err
+    assert [len(machine.events)
+            for machine in read_machines(t / "out.pftrace")] == [7, 7, 1]
     for out in "out.ctf", "out.dat":
         message = t.sh(f"{RINGTAP} convert -o {out} a.ctf b.ctf").err
         assert "1 threads of b.ctf get a name from another" in message

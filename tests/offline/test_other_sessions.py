@@ -163,3 +163,10 @@ def test_named_calls_in_perfetto(t):
         (7, 8, "B|0|sys_read"), (7, 8, "E")]
     assert not trace.named("sys_enter", "sys_exit")
     assert [e["ret"] for e in trace.named("sys_exit_read")] == [0, 9]
+
+
+def test_a_session_named_ust_is_merged_with_the_trace_beside_it(t):
+    write_chunks(t / "s", 1)
+    t.sh(f"mkdir -p both/ust; cp -r s/{CHUNK.format(0)}/kernel both/ust/ust; "
+         "ringtap convert s both/kernel.ctf")
+    assert info(t, "both")["events"] == 6

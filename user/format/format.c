@@ -56,6 +56,7 @@ static const struct format formats[] = {
 		.title = "a Perfetto trace",
 		.suffixes = { ".pftrace", ".perfetto-trace" },
 		.viewer = "https://ui.perfetto.dev; there, choose the file",
+		.features = FORMAT_HAS_MACHINES,
 		.recognize = perfetto_recognize,
 		.check = perfetto_check,
 		.write = perfetto_write,
@@ -65,7 +66,8 @@ static const struct format formats[] = {
 		.title = "a file of JSON lines",
 		.suffixes = { ".jsonl" },
 		.viewer = "jq .",
-		.features = FORMAT_HAS_CONTEXT | FORMAT_KEEPS_INPUTS_APART,
+		.features = FORMAT_HAS_CONTEXT | FORMAT_HAS_MACHINES |
+			    FORMAT_KEEPS_INPUTS_APART,
 		.recognize = json_recognize,
 		.check = json_check,
 		.write = json_write,
@@ -267,11 +269,19 @@ static const struct format *format_of_folder(const char *path)
 	return other_ctf_format;
 }
 
+static bool is_top_of_session(const char *path)
+{
+	return name_matches(path, "@(kernel|ust|archives)");
+}
+
 /* These are the names that LTTng gives to the folders in a session. */
 static bool is_part_of_session(const char *path)
 {
-	return (name_matches(path,
-			     "@(kernel|ust|archives|uid|pid|32-bit|64-bit)") ||
+	/* Users also give such a name to a whole session. */
+	if (is_top_of_session(path) && has_entry(path, is_top_of_session))
+		return false;
+	return (is_top_of_session(path) ||
+		name_matches(path, "@(uid|pid|32-bit|64-bit)") ||
 		/* A chunk, and a snapshot. */
 		name_matches(path, "+([0-9])T+([0-9])[-+]*-+([0-9])") ||
 		name_matches(path, "*-20+([0-9])-+([0-9])-+([0-9])")) &&

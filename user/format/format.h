@@ -22,6 +22,8 @@ enum format_feature {
 	FORMAT_HAS_BYTE_ORDER = 1 << 2,
 	/* Each event names its input, and has the task names and symbols of that input. */
 	FORMAT_KEEPS_INPUTS_APART = 1 << 3,
+	/* Each machine has its own task names, symbols and word size. */
+	FORMAT_HAS_MACHINES = 1 << 4,
 };
 
 /**

@@ -130,15 +130,11 @@ struct merge {
 	size_t nr_open;
 };
 
-static inline bool keeps_inputs_apart(const struct merge *merge)
-{
-	return !merge->output ||
-	       merge->output->features & FORMAT_KEEPS_INPUTS_APART;
-}
-
 static inline bool has_separate_inputs(const struct merge *merge)
 {
-	return keeps_inputs_apart(merge) && merge->arguments.count > 1;
+	return (!merge->output ||
+		merge->output->features & FORMAT_KEEPS_INPUTS_APART) &&
+	       merge->arguments.count > 1;
 }
 
 /* Converts a timestamp of @machine to the clock of the merged trace. */

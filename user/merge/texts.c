@@ -239,7 +239,7 @@ static int share_tables(struct merge *merge, const struct machine *machine)
 
 	if (machine->trace.long_size != first->trace.long_size)
 		return fail(
-			"%s is from a %u-bit kernel and %s from a %u-bit one, and %s has one word size; `ringtap report` and JSON lines can show both",
+			"%s is from a %u-bit kernel and %s from a %u-bit one, and %s has one word size; `ringtap report`, JSON lines and Perfetto can show both",
 			first->part->path, 8 * first->trace.long_size, path,
 			8 * machine->trace.long_size, merge->output->title);
 	replaced = join_names(&texts[TEXT_CMDLINES], &more[TEXT_CMDLINES],
@@ -284,7 +284,9 @@ int merge_describe(struct merge *merge)
 	vec_for_each(machine, &merge->machines) {
 		convert_times(*machine);
 		add_common(trace, &(*machine)->trace);
-		if (!keeps_inputs_apart(merge) && share_tables(merge, *machine))
+		if (merge->output &&
+		    !(merge->output->features & FORMAT_HAS_MACHINES) &&
+		    share_tables(merge, *machine))
 			return -1;
 	}
 	return 0;

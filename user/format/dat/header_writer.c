@@ -14,6 +14,27 @@ static int by_system(const void *left, const void *right, void *context)
 								compare_u64(a, b);
 }
 
+/* Prints a print format that shows only which fields are strings; see schema/usage.h. */
+static void add_short_print_format(struct buf *format,
+				   const struct event_class *class)
+{
+	struct buf arguments __autobuf = {};
+	const struct field *field;
+
+	buf_puts(format, " \"");
+	vec_for_each(field, &class->fields) {
+		if (field->form != FIELD_STRING || field->is_added)
+			continue;
+		buf_puts(format, "%s");
+		if (field->op.kind != RINGTAP_OP_LOC_TEXT)
+			buf_printf(&arguments, ", REC->%s", field->name);
+		else
+			buf_printf(&arguments, ", __get_%sstr(%s)",
+				   field->op.base ? "rel_" : "", field->name);
+	}
+	buf_printf(format, "\"%s\n", buf_text(&arguments));
+}
+
 /*
  * A class without events keeps its name and fields, because filters and options can
  * name them. Only its print format is never used.
@@ -27,7 +48,7 @@ static void put_format(struct dat_bytes *out, const struct dat_header *header,
 	buf_add(&format, class->format.data, class->format.size);
 	if (header->needs && !dat_needs_class(header->needs, class) && unused) {
 		buf_resize(&format, strlen(format.data) - unused);
-		buf_puts(&format, " \"\"\n");
+		add_short_print_format(&format, class);
 	}
 	dat_put_text(out, &format, sizeof(u64));
 }
