@@ -50,6 +50,14 @@ def test_a_small_file_prints_the_same(t):
             assert_same_lines(seven, full)
 
 
+@with_symbols
+def test_a_variable_in_a_print_format_is_kept(t):
+    t.record("-e mm_page_alloc -o out.dat load getppid 1")
+    formats, symbols = (t.here(f"trace-cmd dump --{part} -i out.dat").out
+                        for part in ("events", "kallsyms"))
+    assert "vmemmap_base" in formats and " vmemmap_base\n" in symbols
+
+
 def test_every_command_writes_version_7(t):
     t.sh("""
         ringtap record -e sched --compression zstd -o record.dat true

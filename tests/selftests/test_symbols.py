@@ -116,7 +116,8 @@ def test_symbols_are_not_read_without_a_use(t):
     """
     t.need_guest()
     (t / "inner").write_text("ringtap record -e sched_switch "
-                             "-e sched_kthread_work_execute_start -o out true")
+                             "-e sched_kthread_work_execute_start -o out true; "
+                             "ringtap record -e sched_switch -o out.dat true")
     t.record("--names ftrace --kprobe 'p:opened kallsyms_open' -o opens "
              "bash inner")
     assert read_ctf(t / "out") and not read_ctf(t / "opens")

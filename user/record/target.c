@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "ftrace/kallsyms.h"
+#include "record/extra_symbols.h"
 #include "record/target.h"
 #include "transport/directory.h"
 #include "transport/pipe_store.h"
@@ -117,12 +117,7 @@ int target_convert(struct target *target, u64 *bytes)
 	if (!input)
 		return -1;
 
-	/*
-	 * CTF has symbols only if a print format shows one. The plugins and
-	 * filters of trace-cmd can show more, and the writer keeps what they need.
-	 */
-	if (!input->trace.texts[TEXT_KALLSYMS].size)
-		kallsyms_read(&input->trace.texts[TEXT_KALLSYMS]);
+	add_extra_symbols(&input->trace, dest);
 	err = destination_write(dest, input, &written);
 	input->close(input);
 	*bytes = written.bytes;
