@@ -10,7 +10,8 @@ echo $$ >pid; echo "B|$$|outer" >$T/trace_marker
 load threads 2; load getppid 5; echo plain >$T/trace_marker
 echo "E|$$" >$T/trace_marker
 """
-EVENTS = ("-e sched -e task -e irq -e irq_vectors -e raw_syscalls "
+# Only x86 has irq_vectors.
+EVENTS = ("-i -e sched -e task -e irq -e irq_vectors -e raw_syscalls "
           "-e 'sys_*_getppid' -e workqueue -e cpu_idle")
 
 
@@ -24,10 +25,11 @@ def test_record_snapshot_and_extract(t):
     assert [(e.tid, e["buf"]) for e in trace.named("print")] == [
         (pid, f"B|{pid}|outer"), (pid, "I|0|plain"), (pid, f"E|{pid}")]
     assert trace.groups[pid] == pid and trace.names[pid][-1] == "sh"
-    caller = trace.named("sys_enter_getppid")[-1].tid
+    call = trace.named("sys_enter_getppid")[-1]
+    caller, number = call.tid, call["__syscall_nr"]
     assert trace.names[caller][-1] == "load"
     assert [e["ret"] for e in trace.named("sys_exit", form="known")
-            if e.tid == caller and e["id"] == 110] == [pid] * 5
+            if e.tid == caller and e["id"] == number] == [pid] * 5
     assert trace.named("task_newtask", form="known")
     assert trace.named("sched_waking", form="compact")
 
@@ -42,7 +44,7 @@ def test_record_snapshot_and_extract(t):
 
 @with_symbols
 def test_function_graph_is_nested(t):
-    t.record("-p function_graph -g __do_sys_getppid -F -o a.pftrace "
+    t.record("-p function_graph -g '*sys_getppid' -F -o a.pftrace "
              "load getppid 3")
     stack, outermost, depth = [], [], 0
     for event in read_pftrace(t / "a.pftrace").named(
@@ -53,4 +55,5 @@ def test_function_graph_is_nested(t):
         else:
             assert stack.pop() == event["func"]
             outermost += [] if stack else [event["func"]]
-    assert outermost.count("__do_sys_getppid") == 3 and depth > 1
+    assert sum(name.endswith("sys_getppid") for name in outermost) == 3
+    assert depth > 1
