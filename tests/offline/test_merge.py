@@ -203,6 +203,11 @@ def test_empty_and_damaged_inputs(t):
     write(t, "empty.dat", [[]], "two")
     assert info(t, "empty.dat a.dat")["events"] == 200
     assert info(t, "empty.dat empty.dat")["events"] == 0
+    t.sh("mkdir all; cp a.dat all; touch all/b.dat")
+    t.refuses(f"{RINGTAP} info all", 1, "all/b.dat")
+    assert info(t, "all", "--salvage")["events"] == 200
+    assert "all/b.dat is left out" in t.sh("ringtap info --salvage all").err
+
     write(t, "cut.dat", [range(300, 500)])
     t.sh("truncate -s -4200 cut.dat")
     t.refuses(f"{RINGTAP} convert -o out a.dat cut.dat", 1, "cut.dat",

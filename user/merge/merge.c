@@ -117,10 +117,10 @@ int traces_complement_each_other(const struct trace_list *list, bool salvage)
 					       .is_silent = true,
 					       .work = "reading" };
 	struct merge *merge = new_merge(list, &options);
-	int ret = merge_scan(merge) ?:
-				      merge->machines.count == 1 &&
-				  merge_has_complementary_parts(merge);
+	int ret = merge_scan(merge);
 
+	if (!ret && merge->machines.count == 1)
+		ret = merge_has_complementary_parts(merge);
 	close_merge(&merge->input);
 	return ret;
 }

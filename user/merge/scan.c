@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
 #include "merge/clocks.h"
 #include "merge/part.h"
 #include "merge/scan.h"
@@ -97,6 +99,14 @@ static int scan_part(struct merge *merge, struct part *part)
 	return 0;
 }
 
+/* The reader has said why @part cannot be opened. */
+static int skip_part(struct merge *merge, const struct part *part)
+{
+	if (!merge->input.options.salvage || access(part->path, F_OK))
+		return -1;
+	return input_damage(&merge->input, "all of %s is left out", part->path);
+}
+
 /* This is the pass that reports damage. */
 int merge_scan(struct merge *merge)
 {
@@ -107,8 +117,9 @@ int merge_scan(struct merge *merge)
 	options.style = (struct ctf_style){};
 	options.work = options.work ? "reading" : NULL;
 	vec_for_each(part, &merge->parts) {
-		err = part_open(merge, part, &options) ?:
-							 scan_part(merge, part);
+		err = part_open(merge, part, &options) ?
+			      skip_part(merge, part) :
+			      scan_part(merge, part);
 		part_close(merge, part);
 		part->users = 0;
 		if (err)

@@ -21,16 +21,6 @@ void dat_take_clock(struct trace_clock *clock, const char *list)
 			 (int)strcspn(name + 1, "]\n"), name + 1);
 }
 
-static bool has_instance(const struct trace *trace, const char *name)
-{
-	const struct trace_instance *instance;
-
-	vec_for_each(instance, &trace->instances)
-		if (streq(instance->name, name))
-			return true;
-	return false;
-}
-
 /*
  * Returns the number of the new instance, from 1 up, or 0 if @in has a fault.
  * An invalid or duplicate name is replaced.
@@ -48,7 +38,7 @@ u32 dat_add_instance(struct scanner *in, const char *name)
 		return 0;
 	}
 	while (!trace_instance_name_is_valid(unique) ||
-	       has_instance(trace, unique)) {
+	       trace_has_instance(trace, unique)) {
 		free(unique);
 		unique = xasprintf("instance-%zu", ++number);
 	}
