@@ -103,9 +103,9 @@ def test_options_choose_the_version(t):
                           ("--compression ZLIB", "7, zlib")):
         t.sh(f"{RINGTAP} convert {options} in.dat out.dat")
         assert info(t, "out.dat")["format"] == f"trace.dat version {name}"
-    for options, word in (("--file-version 6 --compression zstd", "version 6"),
-                          ("--compression zlib --file-version 6", "version 6")):
-        t.refuses(f"{RINGTAP} convert {options} in.dat new.dat", 2, word)
+    for name in "zstd", "zlib":
+        t.refuses(f"{RINGTAP} convert --file-version 6 --compression {name} "
+                  "in.dat new.dat", 2, "version 6")
 
 
 def test_malformed_records_are_marked_as_lost(t):

@@ -115,9 +115,11 @@ def test_symbols_are_not_read_without_a_use(t):
     One enabled event has such a field, but that event never occurs.
     """
     t.need_guest()
-    (t / "inner").write_text("ringtap record -e sched_switch "
-                             "-e sched_kthread_work_execute_start -o out true; "
-                             "ringtap record -e sched_switch -o out.dat true")
+    (t / "inner").write_text("""
+        for out in out out.dat; do
+            ringtap record -e sched_switch -o $out \\
+                -e sched_kthread_work_execute_start true
+        done""")
     t.record("--names ftrace --kprobe 'p:opened kallsyms_open' -o opens "
              "bash inner")
     assert read_ctf(t / "out") and not read_ctf(t / "opens")
