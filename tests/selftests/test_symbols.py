@@ -45,7 +45,7 @@ def test_a_kill_puts_kptr_restrict_back(t):
         old=$(<{RESTRICT}); trap 'echo $old >{RESTRICT}; rm /run/stuck' EXIT
         echo 2 >{RESTRICT}; mkfifo /run/stuck
         unshare -m sh -c 'mount --bind /run/stuck /proc/kallsyms
-            exec ringtap record -e sched_switch -o out.dat true' &
+            exec ringtap record -e sched --all-symbols -o out.dat true' &
         wait_for grep -q 1 {RESTRICT}
         kill -KILL $!
         wait_for grep -q 2 {RESTRICT}
