@@ -12,9 +12,9 @@ TEST_GEN_FILES := tree
 include $(KSELFTEST)/lib.mk
 
 top := $(realpath $(CURDIR)/../..)
-needed := ringtap build/ringtap-sanitized build/tools build/host/.config \
-	build/host/utsrelease.h build/host/*/*.ko Documentation/recipes.rst \
-	scripts/guest.py scripts/dist tests/run tests/selftests/*.py
+needed := ringtap build/ringtap-sanitized build/ringtap-minimal build/tools \
+	build/host/.config build/host/utsrelease.h build/host/*/*.ko Documentation/recipes.rst \
+	scripts/guest.py scripts/bench_perfetto.py scripts/dist tests/run tests/selftests/*.py
 
 # Clear the environment, because kselftest exports variables and flags that are
 # not meant for ringtap's Makefile.
