@@ -42,6 +42,13 @@ export -f job wait_for is_read peer_is_reading
 export T MODULES
 """
 
+# LTTng's daemon ends with the script that starts it.
+START_SESSIOND = """
+lttng-sessiond --no-kernel --daemonize --pidfile /run/sessiond.pid
+daemon=$(</run/sessiond.pid)
+trap 'kill $daemon; wait_for test ! -e /proc/$daemon/fd/0' EXIT
+"""
+
 LOAD_MODULES = """
 [ -e /sys/module/ringtap ] || insmod $MODULES/kmod/ringtap.ko
 [ -e /sys/module/ringtap_test ] || insmod $MODULES/tests/ringtap_test.ko

@@ -3,15 +3,13 @@
 
 import re
 
+from harness import START_SESSIOND
 from readers import output_of
 
 
 def test_lttng_ust_sessions(t):
     t.need_guest()
-    t.sh("""
-        lttng-sessiond --no-kernel --daemonize --pidfile /run/sessiond.pid
-        daemon=$(</run/sessiond.pid)
-        trap 'kill $daemon; wait_for test ! -e /proc/$daemon/fd/0' EXIT
+    t.sh(START_SESSIOND + """
         for kind in uid pid; do
             lttng create $kind -o $PWD/$kind
             lttng enable-channel -u --buffers-$kind one

@@ -7,6 +7,7 @@ import struct
 from collections import Counter, defaultdict, namedtuple
 
 import compass
+from harness import START_SESSIOND
 from jsonl import parse
 from kernels import long_form, with_symbols
 from readers import load_run, output_of, read_ctf, read_dat
@@ -399,10 +400,7 @@ def test_packetized_metadata_and_index(t):
 
 def test_merges_with_lttng_ust(t):
     t.need_guest()
-    t.sh("""
-        lttng-sessiond --no-kernel --daemonize --pidfile /run/sessiond.pid
-        daemon=$(</run/sessiond.pid)
-        trap 'kill $daemon; wait_for test ! -e /proc/$daemon/fd/0' EXIT
+    t.sh(START_SESSIOND + """
         lttng create turns -o $PWD/both/ust
         lttng enable-event -u 'lttng_ust_tracef:*'; lttng start
         LTTNG_UST_REGISTER_TIMEOUT=-1 \

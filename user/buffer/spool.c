@@ -131,3 +131,11 @@ void spool_put(const struct spool_piece *piece)
 	close(file->fd);
 	free(file);
 }
+
+/* The default is not /tmp, which is often in memory. */
+const char *temporary_folder(void)
+{
+	const char *folder = getenv("TMPDIR");
+
+	return folder && *folder ? folder : DEFAULT_SPOOL_FOLDER;
+}

@@ -44,5 +44,6 @@ bool spool_add(struct spool *spool, const struct spool_piece *before,
 int spool_read(const struct spool_piece *piece, void *data);
 void spool_get(const struct spool_piece *piece);
 void spool_put(const struct spool_piece *piece);
+const char *temporary_folder(void);
 
 #endif /* RINGTAP_BUFFER_SPOOL_H */

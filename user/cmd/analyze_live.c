@@ -73,14 +73,12 @@ static int record(const struct question *question, struct query *query,
 	return status;
 }
 
-/* Returns NULL after a message. /tmp is not the default, as it is often in memory. */
+/* Returns NULL after a message. */
 static char *make_temporary_folder(void)
 {
-	const char *parent = getenv("TMPDIR");
-	char *path;
+	const char *parent = temporary_folder();
+	char *path = xasprintf("%s/ringtap-XXXXXX", parent);
 
-	parent = parent && *parent ? parent : DEFAULT_SPOOL_FOLDER;
-	path = xasprintf("%s/ringtap-XXXXXX", parent);
 	if (mkdtemp(path))
 		return path;
 	log_error(

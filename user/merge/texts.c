@@ -33,14 +33,15 @@ static void add_lines(struct buf *text, const struct buf *more)
 		replace_text(text, more);
 		return;
 	}
-	for_each_line(line,
-		      text) if (!map_find(&known, line, line_length(line)))
-		map_add(&known, line, line_length(line), text);
+	for_each_line(line, text)
+		if (!map_find(&known, line, line_length(line)))
+			map_add(&known, line, line_length(line), text);
 	if (text->data[text->size - 1] != '\n')
 		buf_puts(text, "\n");
-	for_each_line(line,
-		      more) if (!map_find(&known, line, line_length(line)))
-		buf_printf(text, "%.*s\n", (int)line_length(line), line);
+	for_each_line(line, more)
+		if (!map_find(&known, line, line_length(line)))
+			buf_printf(text, "%.*s\n", (int)line_length(line),
+				   line);
 	map_clear(&known, NULL);
 }
 
@@ -65,14 +66,12 @@ bool symbols_conflict(const struct trace *a, const struct trace *b)
 
 	if (!left->size || !right->size || streq(left->data, right->data))
 		return false;
-	for_each_line(line, left)
-	{
+	for_each_line(line, left) {
 		name = global_function(line);
 		if (name && !map_find(&lines, name, line_length(name)))
 			map_add(&lines, name, line_length(name), (char *)line);
 	}
-	for_each_line(line, right)
-	{
+	for_each_line(line, right) {
 		name = global_function(line);
 		known = name ? map_find(&lines, name, line_length(name)) : NULL;
 		has_conflict |= known && strtoull(known, NULL, 16) !=
@@ -88,8 +87,7 @@ static void drop_moved_symbols(struct buf *kallsyms, const struct buf *moves)
 	struct buf kept = {};
 	const char *line;
 
-	for_each_line(line, kallsyms)
-	{
+	for_each_line(line, kallsyms) {
 		u64 address = strtoull(line, NULL, 16);
 
 		if (moves_find(moves, address, 0) == address)
@@ -194,8 +192,7 @@ static void convert_times(struct machine *machine)
 
 	for (i = 1; i < moves->size / sizeof(*move); i++)
 		move[i].until = merged_ticks(machine, move[i].until);
-	for_each_line(line, mappings)
-	{
+	for_each_line(line, mappings) {
 		int word = (int)strcspn(line, " \n");
 		char *rest = (char *)line + word;
 		u64 time = *rest == ' ' ? strtoull(rest, &rest, 10) : 0;

@@ -151,21 +151,9 @@ static void add_context(const struct event *event, struct buf *out)
 	end_list(out, '}');
 }
 
-/* @is_return is true for the later frames of a stack. */
-static const char *find_name(struct machine_symbols *symbols,
-			     const struct event *event, u64 address,
-			     bool is_return)
-{
-	if (event_class_is(event->class, "ftrace", "user_stack"))
-		return user_symbols_find(symbols->user, event_tid(event),
-					 event->ticks, address - is_return);
-	return kernel_symbols_at(&symbols->kernel, address, event->ticks);
-}
-
 /* An address of all zeros or all ones ends a stack that does not fill its array. */
-static void add_names(struct machine_symbols *symbols,
-		      const struct event *event, const struct field *field,
-		      struct buf *out)
+static void add_names(struct kernel_symbols *symbols, const struct event *event,
+		      const struct field *field, struct buf *out)
 {
 	const char *data;
 	size_t at, end = event_field_data(event, field, &data);
@@ -173,8 +161,9 @@ static void add_names(struct machine_symbols *symbols,
 	add_key(out, field->name);
 	if (field->form == FIELD_INTEGER) {
 		add_string(out,
-			   find_name(symbols, event,
-				     event_read_number(event, field), false));
+			   kernel_symbols_at(symbols,
+					     event_read_number(event, field),
+					     event->ticks));
 		return;
 	}
 	add_literal(out, "[");
@@ -183,7 +172,8 @@ static void add_names(struct machine_symbols *symbols,
 
 		if (!address || sign_extend(address, field->width) == -1)
 			break;
-		add_string(out, find_name(symbols, event, address, at > 0));
+		add_string(out,
+			   kernel_symbols_at(symbols, address, event->ticks));
 		add_literal(out, ",");
 	}
 	end_list(out, ']');
@@ -200,7 +190,7 @@ static void add_symbols(struct json_lines *lines, const struct event *event,
 	vec_for_each(field, &event->class->fields) {
 		if (!field->is_address)
 			continue;
-		add_names(symbols, event, field, out);
+		add_names(&symbols->kernel, event, field, out);
 		add_literal(out, ",");
 	}
 	end_list(out, '}');

@@ -17,6 +17,10 @@
 
 #define MAX_PACKET_SIZE (64 * MIB)
 #define FAULT_NO_HEADER "has no valid header"
+/* CTF 2 metadata is a series of JSON objects, and this precedes each. */
+#define CTF2_SEPARATOR "\x1e"
+/* The first word of an index file, in big-endian order. */
+#define INDEX_MAGIC 0xc1f1dcc1u
 
 bool stream_name_parse(const char *name, u32 *lane, u32 *cpu);
 bool stream_name_is_compressed(const char *name);

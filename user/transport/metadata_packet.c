@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "transport/metadata_packet.h"
 
-#define METADATA_MAGIC 0x75d11d57u
-
 /* The sizes are in bits, and include this header. */
 struct metadata_header {
 	u32 magic;

@@ -5,6 +5,7 @@
 
 #include "util/buf.h"
 
+#define METADATA_MAGIC 0x75d11d57u
 #define METADATA_HEADER_SIZE 37
 
 void metadata_add_packet(struct buf *out, const u8 *uuid, const char *text,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
 #include <libgen.h>
+#include <unistd.h>
 
 #include "util/path.h"
 
@@ -60,4 +61,12 @@ char *path_last_name(const char *path)
 	char *copy __autofree = xstrdup(path);
 
 	return xstrdup(basename(copy));
+}
+
+/* Makes a symbolic link that works from any folder. On failure, returns -1 and sets errno. */
+int path_link(const char *path, const char *link)
+{
+	char *target __autofree = realpath(path, NULL);
+
+	return target ? symlink(target, link) : -1;
 }

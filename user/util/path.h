@@ -10,6 +10,7 @@
 u64 parse_numbered_name(const char *name, const char *prefix,
 			const char **suffix);
 char *path_last_name(const char *path);
+int path_link(const char *path, const char *link);
 bool paths_overlap(const char *a_path, const char *b_path);
 
 #endif /* RINGTAP_UTIL_PATH_H */

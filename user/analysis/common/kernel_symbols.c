@@ -15,7 +15,7 @@ void kernel_symbols_use(struct kernel_symbols *symbols,
 }
 
 /* Parses the symbols, unless an earlier call has done so. */
-struct tep_handle *kernel_symbols_load(struct kernel_symbols *symbols)
+static struct tep_handle *load_symbols(struct kernel_symbols *symbols)
 {
 	enum tep_endian order = RINGTAP_BIG_ENDIAN ? TEP_BIG_ENDIAN :
 						     TEP_LITTLE_ENDIAN;
@@ -39,8 +39,7 @@ struct tep_handle *kernel_symbols_load(struct kernel_symbols *symbols)
  */
 const char *kernel_symbols_find(struct kernel_symbols *symbols, u64 address)
 {
-	const char *name = tep_find_function(kernel_symbols_load(symbols),
-					     address);
+	const char *name = tep_find_function(load_symbols(symbols), address);
 
 	if (name)
 		return name;
@@ -53,7 +52,7 @@ const char *kernel_symbols_at(struct kernel_symbols *symbols, u64 address,
 			      u64 ticks)
 {
 	const char *name = tep_find_function(
-		kernel_symbols_load(symbols),
+		load_symbols(symbols),
 		moves_find(&symbols->trace->texts[TEXT_MOVES], address, ticks));
 
 	return name && !streq(name, NO_SYMBOL) ? name : NULL;
@@ -89,7 +88,7 @@ static void add_message_format(struct tep_handle *tep,
 static bool prepare_class(struct kernel_symbols *symbols,
 			  const struct event_class *class)
 {
-	struct tep_handle *tep = kernel_symbols_load(symbols);
+	struct tep_handle *tep = load_symbols(symbols);
 	const u32 *id;
 
 	vec_for_each(id, &symbols->message_classes)

@@ -8,16 +8,12 @@
 #include "format/babeltrace/recognize.h"
 #include "transport/ctf_files.h"
 #include "util/dir.h"
+#include "util/path.h"
 
-/* This and the next two functions return -1 and set errno if they fail. */
-static int link_file(const char *path, const char *link)
-{
-	char *target __autofree = realpath(path, NULL);
-
-	return target ? symlink(target, link) : -1;
-}
-
-/* LTTng only adds to the metadata, so the longest describes all chunks. */
+/*
+ * LTTng only adds to the metadata, so the longest describes all chunks. This and
+ * the next function return -1 and set errno if they fail.
+ */
 static int link_metadata(const struct strings *chunks, const char *joined)
 {
 	char *link __autofree = xasprintf("%s/" CTF_METADATA_FILE, joined);
@@ -33,7 +29,7 @@ static int link_metadata(const struct strings *chunks, const char *joined)
 			continue;
 		longest = status.st_size;
 		unlink(link);
-		if (link_file(path, link))
+		if (path_link(path, link))
 			return -1;
 	}
 	return 0;
@@ -57,9 +53,9 @@ static int link_streams(const char *chunk, size_t number, const char *joined)
 							"/%zu-%s.idx",
 							joined, number, name);
 
-		err = err ?: link_file(*file, link);
+		err = err ?: path_link(*file, link);
 		if (!err && !access(index, F_OK))
-			err = link_file(index, index_link);
+			err = path_link(index, index_link);
 	}
 	strings_free(&files);
 	return err;

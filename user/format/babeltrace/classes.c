@@ -224,13 +224,14 @@ static bool apply_form(struct draft *draft, const char *system,
 
 	if (!form)
 		return false;
-	for_each_form_field(
-		field, form) if (!field->is_optional &&
-				 !find_form_source(draft, field)) return false;
+	for_each_form_field(field, form)
+		if (!field->is_optional && !find_form_source(draft, field))
+			return false;
 
 	layout->system = xstrdup(form->system);
 	layout->name = xstrdup(name);
-	for_each_form_field(field, form) add_form_field(draft, field);
+	for_each_form_field(field, form)
+		add_form_field(draft, field);
 	if (streq(form->system, "sched"))
 		adapt_to_scheduler(draft);
 	buf_puts(&layout->print, form->print);

@@ -2,6 +2,7 @@
 /* This code runs in a child process, whose exit frees its memory. */
 #include <stdio.h>
 
+#include "buffer/spool.h"
 #include "format/babeltrace/classes.h"
 #include "format/babeltrace/decoder.h"
 #include "format/babeltrace/record.h"

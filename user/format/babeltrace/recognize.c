@@ -59,7 +59,7 @@ static bool has_packets(const struct strings *paths)
 					     -1;
 
 		if (fd >= 0 && !pread_all(fd, head, sizeof(head), 0) &&
-		    is_magic(head, PACKET_MAGIC))
+		    is_magic(head, RINGTAP_CTF_MAGIC))
 			return true;
 	}
 	return false;

@@ -4,8 +4,6 @@
 
 #include "util/mem.h"
 
-#define PACKET_MAGIC 0xc1fc1fc1u
-
 bool is_magic(const void *bytes, u32 magic);
 bool is_stream_file(const char *path);
 void babeltrace_find_traces(const char *path, struct strings *others,

@@ -12,14 +12,12 @@
 #include "format/babeltrace/salvage.h"
 #include "format/babeltrace/trial.h"
 #include "transport/ctf_files.h"
+#include "transport/metadata_packet.h"
 #include "util/dir.h"
 #include "util/io.h"
 #include "util/log.h"
 
-#define METADATA_MAGIC 0x75d11d57u
 #define METADATA_MAJOR_OFFSET 35
-/* The byte that starts each object of CTF 2 metadata. */
-#define RECORD_SEPARATOR 0x1e
 #define MIN_TRIAL_NS (200 * NS_PER_MS)
 #define TRIAL_MARGIN 5
 /* An event may end with this many zeros, and no header of a packet is as short. */
@@ -222,7 +220,7 @@ static int find_packets(struct file_search *search)
 		if (size < 0)
 			return fail_with(errno, "cannot read %s", search->path);
 		for (i = !offset; i + (ssize_t)sizeof(u32) <= size; i++)
-			if (is_magic(data + i, PACKET_MAGIC))
+			if (is_magic(data + i, RINGTAP_CTF_MAGIC))
 				vec_push(&search->starts, offset + i);
 		if (size <= (ssize_t)SCAN_STEP)
 			break;
@@ -255,8 +253,8 @@ static int check_metadata(const char *path)
 	if (fd < 0 || read_up_to(fd, head, sizeof(head)) < 0)
 		return fail_with(errno, "cannot read %s", path);
 	if (!READS_CTF_2 &&
-	    (*head == RECORD_SEPARATOR || (is_magic(head, METADATA_MAGIC) &&
-					   head[METADATA_MAJOR_OFFSET] == 2)))
+	    (*head == CTF2_SEPARATOR[0] || (is_magic(head, METADATA_MAGIC) &&
+					    head[METADATA_MAJOR_OFFSET] == 2)))
 		return fail(
 			"%s is CTF 2, which needs a ringtap that is built with libbabeltrace2 2.1 or later; LTTng writes CTF 1.8 after `lttng create --trace-format=ctf-1.8`",
 			path);

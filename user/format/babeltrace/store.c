@@ -23,14 +23,6 @@ struct store_cpu {
 	u64 tid_at;
 };
 
-/* The default is not /tmp, which is often in memory. */
-const char *temporary_folder(void)
-{
-	const char *folder = getenv("TMPDIR");
-
-	return folder && *folder ? folder : DEFAULT_SPOOL_FOLDER;
-}
-
 /* Returns a path that the caller frees, or NULL after a message. */
 char *create_temporary_folder(void)
 {

@@ -57,7 +57,6 @@ struct store {
 	struct store_cpu *cpus[MAX_CPUS];
 };
 
-const char *temporary_folder(void);
 char *create_temporary_folder(void);
 int store_create(void);
 

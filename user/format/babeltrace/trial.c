@@ -11,8 +11,8 @@
 #include "transport/ctf_files.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/path.h"
 
-#define INDEX_MAGIC 0xc1f1dcc1u
 #define COPY_STEP (64 * MIB)
 
 struct trial_work {
@@ -23,9 +23,7 @@ struct trial_work {
 
 int trial_link(const char *path, const char *link)
 {
-	char *target __autofree = realpath(path, NULL);
-
-	if (!target || symlink(target, link))
+	if (path_link(path, link))
 		return fail_with(errno, "cannot link %s to %s", link, path);
 	return 0;
 }

@@ -2,6 +2,7 @@
 /* Writes the metadata of a CTF 2 trace, as CTF2-SPEC-2.0 defines it. */
 #include "format/ctf/ctf2.h"
 #include "format/ctf/declared_events.h"
+#include "transport/ctf_files.h"
 #include "util/json.h"
 
 /* babeltrace2 looks for an event's URI in this group of attributes. */

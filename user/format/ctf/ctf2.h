@@ -4,8 +4,6 @@
 
 #include "model/trace.h"
 
-/* The metadata is a series of JSON objects, and this precedes each. */
-#define CTF2_SEPARATOR "\x1e"
 #define CTF2_STREAM_CLASS "data-stream-class"
 #define CTF2_EVENT_CLASS "event-record-class"
 

@@ -5,7 +5,6 @@
 #include "format/ctf/stream_file.h"
 #include "transport/ctf_files.h"
 
-#define INDEX_MAGIC 0xc1f1dcc1u
 #define ENTRY_WORDS 9
 
 static void add_entry(struct buf *index, u64 offset,
