@@ -32,6 +32,47 @@ static const struct command *const commands[] = {
 	NULL,
 };
 
+/* The commands of trace-cmd that ringtap lacks, each with what to use instead. */
+static const struct lacking_command {
+	const char *name;
+	const char *advice;
+} lacking_commands[] = {
+	{ "agent",
+	  "run `ringtap record -o net://HOST` on the machine to trace; it sends to an lttng-relayd" },
+	{ "attach",
+	  "`trace-cmd attach` links a guest's trace.dat to its host's, and `ringtap report -i HOST -i GUEST` reads the two" },
+	{ "dump",
+	  "`ringtap info` describes a trace, and `trace-cmd dump` reads a trace.dat of ringtap" },
+	{ "listen",
+	  "run lttng-relayd here, and `ringtap record -o net://HOST` on the machine to trace" },
+	{ "mem",
+	  "record with `ringtap record -e kmem -o trace.dat`, and run `trace-cmd mem` on that file" },
+	{ "options", "use `ringtap list -O`" },
+	{ "restore",
+	  "`ringtap repair` completes the trace of a recorder that was killed" },
+	{ "setup-guest",
+	  "run `ringtap record -o net://HOST` in the guest; it sends to an lttng-relayd" },
+	{ "sqlhist",
+	  "`ringtap record -e EVENT -R hist:...` sets a histogram, and -e also records a synthetic event that `trace-cmd sqlhist -e` has made" },
+	{ "stack",
+	  "write 1 to /proc/sys/kernel/stack_tracer_enabled, and read stack_trace in tracefs" },
+};
+
+static void refuse_command(const char *name)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(lacking_commands); i++) {
+		if (!streq(name, lacking_commands[i].name))
+			continue;
+		log_error(0,
+			  "%s is a command of trace-cmd that ringtap lacks: %s",
+			  name, lacking_commands[i].advice);
+		return;
+	}
+	log_error(0, "there is no command '%s'; see `ringtap --help`", name);
+}
+
 static void print_usage(FILE *out)
 {
 	const struct command *const *command;
@@ -74,8 +115,7 @@ static int dispatch(int argc, char **argv)
 		   streq(argv[1], "help")) {
 		print_usage(stdout);
 	} else {
-		log_error(0, "there is no command '%s'; see `ringtap --help`",
-			  argv[1]);
+		refuse_command(argv[1]);
 		return EXIT_USAGE;
 	}
 	return EXIT_SUCCESS;

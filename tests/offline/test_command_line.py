@@ -83,6 +83,17 @@ def test_wrong_calls_name_their_cause(t):
     t.refuses(f"RINGTAP_FORMAT=x {RINGTAP} record -e x", 2, "RINGTAP_FORMAT")
 
 
+def test_lacking_commands_name_what_to_use(t):
+    for command, advice in (
+            ("agent", "net://"), ("attach", "ringtap report"),
+            ("dump", "ringtap info"), ("listen", "lttng-relayd"),
+            ("mem", "-e kmem"), ("options", "list -O"),
+            ("restore", "ringtap repair"), ("setup-guest", "net://"),
+            ("sqlhist", "-R hist:"), ("stack", "stack_tracer_enabled")):
+        t.refuses(f"{RINGTAP} {command} -x", 2, advice,
+                  f"{command} is a command of trace-cmd that ringtap lacks")
+
+
 def test_released_abbreviations_keep_their_meaning(t):
     released = t.released()
     for command in re.findall(r"(?m)^  (\w+) ", t.sh(f"{released} -h").out):
