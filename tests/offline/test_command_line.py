@@ -38,7 +38,7 @@ def test_wrong_calls_name_their_cause(t):
             ("record -p function -l schedule:snapshot", "use traceoff"),
             ("record -e x -F", "needs a command"),
             ("record -e x -c", "-F or -P"),
-            ("record -B a -B b", "one instance"),
+            ("record -B a -e x -B a", "-B a is given twice"),
             ("record -p function --func-stack", "-l"),
             ("record -p function -g vfs_read", "function_graph"),
             ("record -e x -N host:1", "-N is an option of trace-cmd"),

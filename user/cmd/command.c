@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <getopt.h>
+#include <limits.h>
 #include <stdio.h>
+#include <strings.h>
+#include <traceevent/event-parse.h>
 
 #include "cmd/command.h"
 #include "daemon/registry.h"
@@ -9,6 +12,7 @@
 #include "util/log.h"
 
 #define HELP_COLUMN 26
+#define OPT_VERBOSE INT_MAX
 
 /* @names has the @nr_full_names options first, and then their @abbreviations. */
 struct getopt_tables {
@@ -220,6 +224,36 @@ void warn_unless_followed(const char *option, const char *follower)
 			follower);
 }
 
+const struct cli_option verbose_option_table[] = {
+	{ OPT_VERBOSE, "verbose", "[=LEVEL]",
+	  "which messages to print: error, warning, info or debug" },
+	{},
+};
+
+/* The levels and their numbers are those of libtraceevent. An error is always printed. */
+static int take_log_level(const char *text)
+{
+	static const char *const names[] = { "none",	"critical", "error",
+					     "warning", "info",	    "debug",
+					     "all" };
+	size_t level;
+
+	for (level = 0; level < ARRAY_SIZE(names); level++) {
+		if (strcasecmp(text, names[level]) &&
+		    (*text != (char)('0' + level) || text[1]))
+			continue;
+		log_set_quiet(level < TEP_LOG_INFO);
+		if (level < TEP_LOG_WARNING)
+			log_hide_warnings();
+		if (level > TEP_LOG_INFO)
+			tep_set_loglevel(level);
+		return 0;
+	}
+	return fail(
+		"--verbose takes none, critical, error, warning, info, debug or all, or 0 to 6; not '%s'",
+		text);
+}
+
 /**
  * read_options() - pass each option to @take, in order
  * @command: has the option tables
@@ -271,6 +305,8 @@ int read_options(const struct command *command, int argc, char **argv,
 				     optopt);
 		} else if (id == ':') {
 			ret = fail("%s needs an argument", argv[optind - 1]);
+		} else if (id == OPT_VERBOSE) {
+			ret = take_log_level(optarg ?: "info");
 		} else {
 			ret = take(settings, id, optarg);
 			if (!ret)

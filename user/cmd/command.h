@@ -26,7 +26,7 @@ struct cli_option {
 /* --help replaces this argument name with the list of output formats. */
 #define FORMAT_ARGUMENT "FORMAT"
 #define FIRST_LONG_OPTION 256
-#define MAX_OPTION_TABLES 6
+#define MAX_OPTION_TABLES 10
 
 /**
  * struct command - one command
@@ -91,6 +91,9 @@ bool is_given(const char *option);
 void warn_if_given(const char *options, const char *reason);
 void warn_unless_followed(const char *option, const char *follower);
 int status_of_bad_options(int ret);
+
+/* --verbose. read_options() handles it, and does not pass it to @take. */
+extern const struct cli_option verbose_option_table[];
 
 /* --name and -q, for the commands that control a background recording. */
 #define OPT_RECORDING_NAME FIRST_LONG_OPTION

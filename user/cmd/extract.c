@@ -303,7 +303,8 @@ const struct command extract_command = {
 	.synopsis = "[OPTIONS]",
 	.summary =
 		"Write what a flight recorder holds and end it, or drain ftrace",
-	.options = { output_option_table, format_option_table, extract_table },
+	.options = { output_option_table, format_option_table, extract_table,
+		     verbose_option_table },
 	.refused = refused_table,
 	.abbreviations = abbreviations_table,
 	.run = run_extract,

@@ -31,6 +31,8 @@ static int record(struct session *session, struct target *target)
 static int check_options(const struct record_options *options,
 			 const struct format *format)
 {
+	if (options->instances.count)
+		return fail("a recording has one instance");
 	if (options->keep_count && !options->rotate_size &&
 	    !options->rotate_time)
 		return fail("--keep needs --rotate-size or --rotate-time");
@@ -89,7 +91,7 @@ const struct command record_command = {
 	.summary = "Record the kernel to a CTF trace or a trace.dat",
 	.options = { output_option_table, format_option_table,
 		     long_recording_option_table, ctf_option_table,
-		     record_option_table },
+		     record_option_table, verbose_option_table },
 	.refused = record_refused_table,
 	.abbreviations = ctf_abbreviation_table,
 	.takes_command = true,

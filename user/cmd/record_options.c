@@ -93,7 +93,7 @@ const struct cli_option record_option_table[] = {
 	{ OPT_CMDLINES_SIZE, "cmdlines-size", "N",
 	  "entries in ftrace's cache of task names" },
 	{ 'B', NULL, "INSTANCE",
-	  "record in this ftrace instance, or in 'top'" },
+	  "record in this ftrace instance, or in 'top'; repeatable" },
 	{ 'k', NULL, NULL, "leave the instance and its settings in place" },
 	{ 'C', NULL, "CLOCK", "the trace clock; mono by default" },
 	{ OPT_DATE, "date", NULL,
@@ -108,6 +108,8 @@ const struct cli_option record_option_table[] = {
 	{ 's', NULL, "MICROSECONDS",
 	  "read at this interval, instead of on wake-ups" },
 	{ OPT_POLL, "poll", NULL, "read without ever sleeping" },
+	{ 't', NULL, NULL,
+	  "accepted for trace-cmd; ringtap always sends by TCP" },
 	{ OPT_FAIL_ON_LOSS, "fail-on-loss", NULL,
 	  "exit with status 3 if events were lost" },
 	{ 'q', "quiet", NULL, "print only warnings and errors" },
@@ -134,7 +136,6 @@ const struct cli_option record_refused_table[] = {
 	  "use -B NAME, which keeps the events that an instance has enabled" },
 	{ 'N', NULL, NULL, NO_NETWORK },
 	{ 'S', NULL, NULL, NO_PROFILE },
-	{ 't', NULL, NULL, NO_NETWORK },
 	{ 'V', NULL, NULL, NO_GUESTS },
 	{ 0, "by-comm", NULL, NO_PROFILE },
 
@@ -153,13 +154,23 @@ const struct cli_option record_refused_table[] = {
 	{ 0, "tsc2nsec", NULL,
 	  "use -C x86-tsc, which is stored with its rate" },
 	{ 0, "tsync-interval", NULL, NO_GUESTS },
-	{ 0, "verbose", NULL,
-	  "`ringtap doctor` checks the set-up, and -q silences the summary" },
 	{},
+};
+
+struct given_option {
+	int id;
+	char *text;
+};
+
+struct given_options {
+	struct given_option *items;
+	size_t count;
 };
 
 struct parser {
 	struct record_options *options;
+	/* The instance that the next option is for. */
+	struct ftrace_config *config;
 	bool excluding;
 	/* The last --module, and whether an -l or -n has followed it. */
 	const char *module;
@@ -200,7 +211,7 @@ static int add_functions(struct parser *parser, struct strings *list,
 static void end_module(struct parser *parser)
 {
 	if (parser->module && !parser->module_has_pattern)
-		add_functions(parser, &parser->options->ftrace.functions, "*");
+		add_functions(parser, &parser->config->functions, "*");
 	parser->module_has_pattern = false;
 }
 
@@ -232,7 +243,7 @@ static void add_request(struct parser *parser, enum request_kind kind,
 		request.pattern = xstrdup(text);
 		request.excluded = parser->excluding;
 	}
-	vec_push(&parser->options->ftrace.requests, request);
+	vec_push(&parser->config->requests, request);
 }
 
 static int qualify_request(struct event_requests *requests, int id,
@@ -266,22 +277,40 @@ static void add_user_stacks(struct ftrace_config *config)
 		request->has_user_stacks = true;
 }
 
-static int take_instance(struct ftrace_config *config, const char *name)
+static int take_instance(struct parser *parser, const char *name)
 {
-	if (config->instance)
-		return fail(
-			"a recording has one instance; for a second -B, run a second ringtap");
-	if (!*name || *name == '.' || strchr(name, '/') ||
-	    strlen(name) >= RINGTAP_NAME_SIZE)
-		return fail("-B takes the name of an instance, not '%s'", name);
-	config->instance = name;
+	struct ftrace_configs *all = &parser->options->instances;
+	const struct ftrace_config *other;
+
+	if (instance_argument(name))
+		return -1;
+	if (!all->count) {
+		parser->config->instance = name;
+		return 0;
+	}
+
+	vec_for_each(other, all)
+		if (other->instance && streq(other->instance, name))
+			return fail(
+				"-B %s is given twice; put all its options after one",
+				name);
+	if (all->count > MAX_RECORDED_INSTANCES)
+		return fail("-B can be given at most %d times",
+			    MAX_RECORDED_INSTANCES);
+	end_module(parser);
+	vec_push(all,
+		 (struct ftrace_config){ .instance = name,
+					 .is_negated = parser->excluding });
+	*parser = (struct parser){ parser->options,
+				   &all->items[all->count - 1] };
 	return 0;
 }
 
 /* Returns 0, -1 on error, or 1 if @id is not an ftrace option. */
 static int take_ftrace_option(struct parser *parser, int id, const char *text)
 {
-	struct ftrace_config *config = &parser->options->ftrace;
+	struct ftrace_config *config = parser->config;
+	struct ftrace_config *shared = &parser->options->ftrace;
 	u64 depth;
 
 	/*
@@ -309,10 +338,10 @@ static int take_ftrace_option(struct parser *parser, int id, const char *text)
 	case 'R':
 		return qualify_request(&config->requests, id, text);
 	case 'i':
-		config->ignore_missing = true;
+		shared->ignore_missing = true;
 		return 0;
 	case 'a':
-		config->all_formats = true;
+		shared->all_formats = true;
 		return 0;
 	case 'T':
 		config->event_stacks = true;
@@ -321,14 +350,14 @@ static int take_ftrace_option(struct parser *parser, int id, const char *text)
 		add_user_stacks(config);
 		return 0;
 	case OPT_SYSCALL_BYTES:
-		config->has_syscall_bytes = true;
+		shared->has_syscall_bytes = true;
 		return number_argument("--syscall-bytes", text, 0,
 				       RINGTAP_MAX_USER_BYTES,
-				       &config->syscall_bytes);
+				       &shared->syscall_bytes);
 	case 'p':
 		if (config->tracer)
 			return fail(
-				"a recording has one tracer, and -p is given twice");
+				"an instance has one tracer, and -p is given twice");
 		config->tracer = text;
 		return 0;
 	case 'l':
@@ -351,8 +380,8 @@ static int take_ftrace_option(struct parser *parser, int id, const char *text)
 		return 0;
 	case 'D':
 	case 'd':
-		config->no_ftrace_at_all |= id == 'D';
-		config->no_function_trace = true;
+		shared->no_ftrace_at_all |= id == 'D';
+		shared->no_function_trace = true;
 		return 0;
 	case 'O':
 		if (streq(text, "func_stack_trace"))
@@ -363,7 +392,7 @@ static int take_ftrace_option(struct parser *parser, int id, const char *text)
 	case 'P':
 		return take_pids(config, text);
 	case 'c':
-		config->follow_children = true;
+		shared->follow_children = true;
 		return 0;
 	case 'M':
 		config->has_cpus = true;
@@ -377,11 +406,11 @@ static int take_ftrace_option(struct parser *parser, int id, const char *text)
 		return size_argument("--subbuf-size", text, &config->page_size);
 	case OPT_CMDLINES_SIZE:
 		return number_argument("--cmdlines-size", text, 1, 32768,
-				       &config->cmdlines_size);
+				       &shared->cmdlines_size);
 	case 'B':
-		return take_instance(config, text);
+		return take_instance(parser, text);
 	case 'k':
-		config->keep = true;
+		shared->keep = true;
 		return 0;
 	case 'C':
 		config->clock = text;
@@ -391,9 +420,8 @@ static int take_ftrace_option(struct parser *parser, int id, const char *text)
 	}
 }
 
-static int take_option(void *context, int id, char *text)
+static int take_option(struct parser *parser, int id, char *text)
 {
-	struct parser *parser = context;
 	struct record_options *options = parser->options;
 
 	if (is_output_option(id))
@@ -446,6 +474,9 @@ static int take_option(void *context, int id, char *text)
 		return 0;
 	case OPT_FAIL_ON_LOSS:
 		options->fail_on_loss = true;
+		return 0;
+	case 't':
+		warning("-t has no effect, as ringtap always sends by TCP; -B top records in the top instance");
 		return 0;
 	case 'q':
 		log_set_quiet(true);
@@ -515,6 +546,158 @@ static int check_combination(const struct record_options *options)
 	return config->user_stacks ? check_user_stacks(options) : 0;
 }
 
+static int keep_option(void *given, int id, char *text)
+{
+	vec_push((struct given_options *)given,
+		 (struct given_option){ id, text });
+	return 0;
+}
+
+/*
+ * A single -B names the instance of the whole recording, wherever it stands. The
+ * line is divided at each -B, as in trace-cmd, only if it can have no other meaning:
+ * it has a second -B, or a -p or -M on both sides of the one.
+ */
+static bool has_several_instances(const struct given_options *given)
+{
+	const struct given_option *option, *earlier, *last_instance = NULL;
+
+	vec_for_each(option, given) {
+		if (option->id == 'B' && last_instance)
+			return true;
+		if (option->id == 'B')
+			last_instance = option;
+		if (!last_instance || (option->id != 'p' && option->id != 'M'))
+			continue;
+		for (earlier = given->items; earlier < last_instance; earlier++)
+			if (earlier->id == option->id)
+				return true;
+	}
+	return false;
+}
+
+/* Copies the options that are for all instances, wherever they stand. */
+static void share_options(struct ftrace_config *config,
+			  const struct ftrace_config *shared)
+{
+	config->ignore_missing = shared->ignore_missing;
+	config->all_formats = shared->all_formats;
+	config->has_syscall_bytes = shared->has_syscall_bytes;
+	config->syscall_bytes = shared->syscall_bytes;
+	config->no_ftrace_at_all = shared->no_ftrace_at_all;
+	config->no_function_trace = shared->no_function_trace;
+	config->follow_children = shared->follow_children;
+	config->cmdlines_size = shared->cmdlines_size;
+	config->keep = shared->keep;
+}
+
+static int parse(const struct command *command, int argc, char **argv,
+		 struct record_options *options, bool always_divides)
+{
+	struct parser parser = { options, &options->ftrace };
+	const struct given_option *option;
+	struct given_options given = {};
+	struct ftrace_config *config;
+	int first, err;
+
+	record_options_init(options);
+	first = read_options(command, argc, argv, keep_option, &given);
+	err = first < 0 ? first : 0;
+	if (always_divides || has_several_instances(&given)) {
+		vec_push(&options->instances, (struct ftrace_config){});
+		parser.config = options->instances.items;
+	}
+	vec_for_each(option, &given)
+		err = err ?: take_option(&parser, option->id, option->text);
+	free(given.items);
+	if (err)
+		return err;
+
+	end_module(&parser);
+	vec_for_each(config, &options->instances)
+		share_options(config, &options->ftrace);
+	if (first < argc)
+		options->command = argv + first;
+	return 0;
+}
+
+/*
+ * Reads the line of `ringtap set`. Each instance is in &record_options.instances,
+ * after an item for the options before the first -B, which may be empty. The
+ * options are not checked against each other. Returns as record_options_read().
+ */
+int record_options_read_by_instance(const struct command *command, int argc,
+				    char **argv, struct record_options *options)
+{
+	return parse(command, argc, argv, options, true);
+}
+
+static bool has_settings(const struct ftrace_config *config)
+{
+	return config->buffer_size || config->page_size || config->has_cpus ||
+	       config->options.count || config->event_stacks ||
+	       config->user_stacks || config->pids.count ||
+	       config->functions.count || config->hidden_functions.count ||
+	       config->graph_functions.count || config->max_graph_depth ||
+	       config->function_stacks;
+}
+
+/* As in trace-cmd, the first -C is also for the instances that have none. */
+static void share_clock(struct ftrace_configs *all)
+{
+	struct ftrace_config *config;
+	const char *first = NULL;
+
+	vec_for_each(config, all)
+		first = first ?: config->clock;
+	vec_for_each(config, all)
+		config->clock = config->clock ?: first;
+}
+
+static void drop_unused_top(struct ftrace_configs *all)
+{
+	struct ftrace_config *top = all->items;
+
+	if (top->requests.count || top->tracer)
+		return;
+	if (has_settings(top))
+		warning("no event or tracer comes before the first -B, so the settings there have no effect; put them after each -B");
+	ftrace_config_free(top);
+	memmove(top, top + 1, --all->count * sizeof(*top));
+}
+
+static int check_instances(struct record_options *options)
+{
+	struct ftrace_configs *all = &options->instances;
+	struct ftrace_config *config;
+	bool has_tasks = options->only_command;
+	int err = 0;
+
+	share_clock(all);
+	drop_unused_top(all);
+	vec_for_each(config, all)
+		has_tasks |= config->pids.count;
+	vec_for_each(config, all) {
+		struct record_options one;
+
+		if (has_tasks && !options->only_command && !config->pids.count)
+			config->follow_children = false;
+		if (config->instance && streq(config->instance, TOP_NAME) &&
+		    !all->items->instance)
+			return fail(
+				"the events before the first -B are the top buffer of the trace; put them after -B top");
+		if (tracer_is_latency(config->tracer))
+			return fail(
+				"the %s tracer gives only a report, which cannot be in one trace with other instances",
+				config->tracer);
+		one = options_of_instance(options, config);
+		log_set_subject(config->instance);
+		err = err ?: check_combination(&one);
+		log_set_subject(NULL);
+	}
+	return err;
+}
+
 /*
  * Returns 0, -1 or OPTIONS_DONE. In every case, the caller must call
  * record_options_free() later.
@@ -522,15 +705,7 @@ static int check_combination(const struct record_options *options)
 int record_options_read(const struct command *command, int argc, char **argv,
 			struct record_options *options)
 {
-	struct parser parser = { options };
-	int first;
-
-	record_options_init(options);
-	first = read_options(command, argc, argv, take_option, &parser);
-	if (first < 0)
-		return first;
-	end_module(&parser);
-	if (first < argc)
-		options->command = argv + first;
-	return check_combination(options);
+	return parse(command, argc, argv, options, false) ?:
+		       options->instances.count ? check_instances(options) :
+						  check_combination(options);
 }

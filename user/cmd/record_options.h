@@ -15,5 +15,8 @@ extern const struct cli_option record_refused_table[];
 
 int record_options_read(const struct command *command, int argc, char **argv,
 			struct record_options *options);
+int record_options_read_by_instance(const struct command *command, int argc,
+				    char **argv,
+				    struct record_options *options);
 
 #endif /* RINGTAP_CMD_RECORD_OPTIONS_H */

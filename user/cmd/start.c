@@ -43,6 +43,8 @@ static int choose_snapshot_format(struct record_options *options)
 static int choose_output(struct record_options *options, struct target *target,
 			 struct strings *paths)
 {
+	if (options->instances.count)
+		return fail("a recording has one instance");
 	options->is_flight = !options->output;
 	if (target_kind_of(options->output) == TARGET_PIPE)
 		return fail(
@@ -105,7 +107,8 @@ const struct command start_command = {
 	.summary = "Record in the background, to an output or in memory",
 	.options = { daemon_option_table, output_option_table,
 		     format_option_table, long_recording_option_table,
-		     ctf_option_table, record_option_table },
+		     ctf_option_table, record_option_table,
+		     verbose_option_table },
 	.refused = record_refused_table,
 	.abbreviations = ctf_abbreviation_table,
 	.takes_command = true,

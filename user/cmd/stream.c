@@ -154,6 +154,9 @@ static int stream(struct live_view *view)
 
 static int check_options(const struct record_options *options)
 {
+	if (options->instances.count)
+		return fail(
+			"stream shows one instance; for several, use `ringtap record` and `ringtap report`");
 	if (options->context && !options->json)
 		return fail(
 			"the text has no place for --context; add --json, or use `ringtap record`");
@@ -191,7 +194,7 @@ const struct command stream_command = {
 	.name = "stream",
 	.synopsis = "[OPTIONS] [--] [COMMAND...]",
 	.summary = "Print the kernel's events as they happen",
-	.options = { options_table, record_option_table },
+	.options = { options_table, record_option_table, verbose_option_table },
 	.refused = record_refused_table,
 	.abbreviations = stream_abbreviation_table,
 	.takes_command = true,

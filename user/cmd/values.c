@@ -63,3 +63,12 @@ int cpus_argument(const char *option, const char *text, struct cpus *cpus)
 			    text);
 	return 0;
 }
+
+/* Checks the argument of -B. */
+int instance_argument(const char *name)
+{
+	if (!*name || *name == '.' || strpbrk(name, "/\n") ||
+	    strlen(name) >= RINGTAP_NAME_SIZE)
+		return fail("-B takes the name of an instance, not '%s'", name);
+	return 0;
+}

@@ -258,6 +258,11 @@ void background_handle(struct background *bg,
 		reply->error = handle_for_recorder(bg, request->op);
 	describe(bg, &reply->status);
 	describe_latency(&bg->trigger, &reply->latency);
+	snprintf(reply->instance, sizeof(reply->instance), "%s",
+		 *bg->session.ftrace.instance.name ?
+			 bg->session.ftrace.instance.name :
+			 TOP_NAME);
+	reply->has_named_instance = bg->session.options->ftrace.instance;
 	reply->takes_variant = true;
 	reply->variant = (struct ctf_variant){ style->is_version_2,
 					       style->is_compressed };

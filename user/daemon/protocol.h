@@ -144,6 +144,8 @@ struct latency_status {
  * @takes_variant: the daemon heeds &control_request.variant. An older one writes
  *                 plain CTF 1.8 in any case.
  * @variant: what the recording was started with
+ * @instance: the name of its ftrace instance, or "top"; empty for an older daemon
+ * @has_named_instance: -B has chosen that instance
  */
 struct control_reply {
 	u32 version;
@@ -153,6 +155,8 @@ struct control_reply {
 	struct latency_status latency;
 	bool takes_variant;
 	struct ctf_variant variant;
+	char instance[RINGTAP_NAME_SIZE];
+	bool has_named_instance;
 };
 
 int control_send(int socket, const struct control_request *request,

@@ -46,6 +46,8 @@ static inline bool requests_have_triggers(const struct event_requests *requests)
 	return false;
 }
 
+/* -B takes this name for the top instance. */
+#define TOP_NAME "top"
 #define MODULE_COMMAND ":mod:"
 
 /*
@@ -86,6 +88,13 @@ struct ftrace_config {
 
 	VEC(int) pids;
 	bool follow_children;
+	/* -v came before this -B. To `ringtap set`, that means to remove the instance. */
+	bool is_negated;
+};
+
+struct ftrace_configs {
+	struct ftrace_config *items;
+	size_t count;
 };
 
 #endif /* RINGTAP_FTRACE_CONFIG_H */

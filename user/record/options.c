@@ -52,16 +52,38 @@ void record_options_init(struct record_options *options)
 	};
 }
 
-void record_options_free(struct record_options *options)
+/*
+ * Returns the options of a recording that has only @config, which is one of
+ * &record_options.instances. The result shares its memory with both arguments.
+ */
+struct record_options options_of_instance(const struct record_options *options,
+					  const struct ftrace_config *config)
 {
-	struct ftrace_config *config = &options->ftrace;
+	struct record_options one = *options;
 
-	free_requests(&options->snapshot_on);
-	free(options->latency_limits.items);
+	one.ftrace = *config;
+	one.instances = (struct ftrace_configs){};
+	return one;
+}
+
+void ftrace_config_free(struct ftrace_config *config)
+{
 	free_requests(&config->requests);
 	free(config->pids.items);
 	strings_free(&config->options);
 	strings_free(&config->functions);
 	strings_free(&config->graph_functions);
 	strings_free(&config->hidden_functions);
+}
+
+void record_options_free(struct record_options *options)
+{
+	struct ftrace_config *config;
+
+	free_requests(&options->snapshot_on);
+	free(options->latency_limits.items);
+	ftrace_config_free(&options->ftrace);
+	vec_for_each(config, &options->instances)
+		ftrace_config_free(config);
+	free(options->instances.items);
 }

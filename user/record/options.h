@@ -13,6 +13,11 @@
  */
 struct record_options {
 	struct ftrace_config ftrace;
+	/*
+	 * If the command line has several instances, these replace @ftrace. The
+	 * options before the first -B are in an item without a name.
+	 */
+	struct ftrace_configs instances;
 	char **command;
 	bool only_command;
 	const char *user;
@@ -61,6 +66,7 @@ struct record_options {
 /* The items of --context that the ring lane has too. */
 #define RING_CONTEXT (1u << RINGTAP_CONTEXT_CGROUP)
 
+#define MAX_RECORDED_INSTANCES 32
 #define DEFAULT_NAME "default"
 #define DEFAULT_BUFFER_SIZE (2 * MIB)
 
@@ -72,6 +78,9 @@ static inline bool has_snapshot_trigger(const struct record_options *options)
 void record_options_init(struct record_options *options);
 unsigned int needed_feature(const struct record_options *options);
 int check_format(unsigned int feature, const struct format *format);
+struct record_options options_of_instance(const struct record_options *options,
+					  const struct ftrace_config *config);
+void ftrace_config_free(struct ftrace_config *config);
 void record_options_free(struct record_options *options);
 
 #endif /* RINGTAP_RECORD_OPTIONS_H */

@@ -12,6 +12,8 @@
 #define PROGRESS_PERIOD_MS 500
 
 static bool is_quiet;
+static bool hides_warnings;
+static __thread const char *subject;
 static int limited_fd = -1;
 static u64 size_limit;
 static bool progress_shown;
@@ -20,6 +22,20 @@ static u64 progress_due_ms;
 void log_set_quiet(bool quiet)
 {
 	is_quiet = quiet;
+}
+
+void log_hide_warnings(void)
+{
+	hides_warnings = true;
+}
+
+/*
+ * The calling thread's messages begin with @name, until it is set to NULL. A
+ * command that works on several instances names the current one in this way.
+ */
+void log_set_subject(const char *name)
+{
+	subject = name;
 }
 
 /*
@@ -79,6 +95,10 @@ static __printf(3, 0) void print(const char *kind, int error,
 	if (progress_shown)
 		buf_puts(&line, "\r\033[K");
 	buf_printf(&line, "ringtap: %s", kind);
+	if (subject) {
+		buf_add_visible(&line, subject, strlen(subject), "");
+		buf_puts(&line, ": ");
+	}
 	buf_add_visible(&line, text, strlen(text), "\n\t");
 	if (error)
 		buf_printf(&line, ": %s", strerror(abs(error)));
@@ -111,7 +131,8 @@ void warning(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	print("warning: ", 0, format, args);
+	if (!hides_warnings)
+		print("warning: ", 0, format, args);
 	va_end(args);
 }
 

@@ -16,6 +16,8 @@ enum exit_status {
 };
 
 void log_set_quiet(bool quiet);
+void log_hide_warnings(void);
+void log_set_subject(const char *name);
 void log_set_size_limit(u64 max_size);
 void log_clear_size_limit(void);
 /* The option -q suppresses note(), but not warnings or errors. */

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/buffers.h"
+#include "cmd/values.h"
+#include "daemon/client.h"
+#include "daemon/registry.h"
+#include "ftrace/mount.h"
+#include "ftrace/shared_instances.h"
+#include "util/log.h"
+
+const struct cli_option buffer_option_table[] = {
+	{ 'B', NULL, "INSTANCE",
+	  "this instance, or the recording that uses it" },
+	{ 'a', NULL, NULL, "every instance and recording but the top one" },
+	{ 't', NULL, NULL, "the default recording, or else the top instance" },
+	{},
+};
+
+/* Takes an option of buffer_option_table[] or control_option_table[]. */
+int buffer_choice_take(void *context, int id, char *text)
+{
+	struct buffer_choice *choice = context;
+
+	if (id == 'B' && instance_argument(text))
+		return -1;
+	if (id == 't' || (id == 'B' && streq(text, TOP_NAME)))
+		choice->has_top = true;
+	else if (id == 'B')
+		strings_add(&choice->instances, text);
+	else if (id == 'a')
+		choice->has_all = true;
+	else
+		return take_control_option(&choice->name, id, text);
+	return 0;
+}
+
+int buffer_choice_check(const struct buffer_choice *choice)
+{
+	if (choice->name && chooses_instances(choice))
+		return fail(
+			"--name selects one recording, and -B, -a and -t select by instance; give only one kind");
+	return 0;
+}
+
+static bool ask(const char *name, struct control_reply *reply)
+{
+	*reply = (struct control_reply){};
+	return registry_state(name) == ENTRY_ALIVE &&
+	       !daemon_get_status(name, reply);
+}
+
+/*
+ * Returns the name of the running background recording that stands for @instance,
+ * or NULL. @instance is as -B takes it. The caller frees the result.
+ */
+char *recording_in_instance(const char *instance)
+{
+	struct control_reply reply;
+	struct strings names = {};
+	char **name, *found = NULL;
+
+	if (streq(instance, TOP_NAME) && ask(DEFAULT_NAME, &reply) &&
+	    !reply.has_named_instance)
+		return xstrdup(DEFAULT_NAME);
+	registry_list(&names);
+	vec_for_each(name, &names)
+		if (!found && ask(*name, &reply) &&
+		    streq(reply.instance, instance))
+			found = xstrdup(*name);
+	strings_free(&names);
+	return found;
+}
+
+/* Takes ownership of @recording. Adds nothing if @buffers has that buffer already. */
+static void add_once(struct buffers *buffers, const char *label,
+		     char *recording)
+{
+	const struct buffer *known;
+
+	vec_for_each(known, buffers) {
+		if (recording && known->recording ?
+			    streq(known->recording, recording) :
+			    !recording && streq(known->label, label)) {
+			free(recording);
+			return;
+		}
+	}
+	vec_push(buffers, (struct buffer){ xstrdup(label), recording });
+}
+
+void buffers_add(struct buffers *buffers, const char *instance)
+{
+	add_once(buffers, instance, recording_in_instance(instance));
+}
+
+/* Adds what -a selects. */
+void buffers_add_all(struct buffers *buffers)
+{
+	char *top __autofree = recording_in_instance(TOP_NAME);
+	struct strings recordings = {}, instances = {};
+	struct control_reply reply;
+	char **name;
+
+	registry_list(&recordings);
+	vec_for_each(name, &recordings)
+		if (!(top && streq(*name, top)) && ask(*name, &reply))
+			add_once(buffers,
+				 reply.has_named_instance ? reply.instance :
+							    *name,
+				 xstrdup(*name));
+	list_shared_instances(&instances);
+	vec_for_each(name, &instances)
+		add_once(buffers, *name, NULL);
+	strings_free(&recordings);
+	strings_free(&instances);
+}
+
+/*
+ * The top buffer comes first. Without -B, -a or -t, the result is the recording of
+ * --name or the default one, even if it does not exist.
+ */
+int buffers_find(const struct buffer_choice *choice, struct buffers *buffers)
+{
+	const char *recording = choice->name ?: DEFAULT_NAME;
+	char **name;
+
+	if (registry_check_access())
+		return -1;
+	if (!chooses_instances(choice)) {
+		add_once(buffers, recording, xstrdup(recording));
+		return 0;
+	}
+	if (tracefs_check_access())
+		return -1;
+	if (choice->has_top)
+		buffers_add(buffers, TOP_NAME);
+	vec_for_each(name, &choice->instances)
+		buffers_add(buffers, *name);
+	if (choice->has_all)
+		buffers_add_all(buffers);
+	return 0;
+}
+
+void buffers_free(struct buffers *buffers)
+{
+	struct buffer *buffer;
+
+	vec_for_each(buffer, buffers) {
+		free(buffer->label);
+		free(buffer->recording);
+	}
+	free(buffers->items);
+	*buffers = (struct buffers){};
+}

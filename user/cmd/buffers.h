@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Finds the buffers that --name, -B, -a and -t select. trace-cmd knows only ftrace's
+ * instances. Here a background recording stands for the instance that it uses, and
+ * the default recording stands for the top one.
+ */
+#ifndef RINGTAP_CMD_BUFFERS_H
+#define RINGTAP_CMD_BUFFERS_H
+
+#include "cmd/command.h"
+
+/**
+ * struct buffer - a background recording, or one of ftrace's own instances
+ * @label: its name for the user: the instance as -B takes it, or else the recording
+ * @recording: the name of the recording, or NULL for ftrace's own instance @label
+ */
+struct buffer {
+	char *label;
+	char *recording;
+};
+
+struct buffers {
+	struct buffer *items;
+	size_t count;
+};
+
+/* The options --name, -B, -a and -t, in that order. */
+struct buffer_choice {
+	const char *name;
+	struct strings instances;
+	bool has_all;
+	bool has_top;
+};
+
+static inline bool chooses_instances(const struct buffer_choice *choice)
+{
+	return choice->instances.count || choice->has_all || choice->has_top;
+}
+
+/* -B, -a and -t. */
+extern const struct cli_option buffer_option_table[];
+
+int buffer_choice_take(void *choice, int id, char *text);
+int buffer_choice_check(const struct buffer_choice *choice);
+char *recording_in_instance(const char *instance);
+void buffers_add(struct buffers *buffers, const char *instance);
+void buffers_add_all(struct buffers *buffers);
+int buffers_find(const struct buffer_choice *choice, struct buffers *buffers);
+void buffers_free(struct buffers *buffers);
+
+#endif /* RINGTAP_CMD_BUFFERS_H */

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include "ftrace/mount.h"
+#include "ftrace/shared_instances.h"
+#include "util/dir.h"
+#include "util/io.h"
+#include "util/log.h"
+
+static bool is_shared(const char *name)
+{
+	struct instance instance;
+	bool shared;
+
+	if (starts_with(name, JOURNAL_COPY_PREFIX) ||
+	    !instance_find(&instance, name))
+		return false;
+	shared = instance_mark(&instance) != MARK_TEMPORARY;
+	instance_close(&instance);
+	return shared;
+}
+
+/* Leaves out the top instance, and those that end with a recording. */
+void list_shared_instances(struct strings *names)
+{
+	char *folder __autofree = tracefs_path("instances");
+	int lock_fd __autoclose = marks_lock();
+	struct strings all = {};
+	char **name;
+
+	list_directory(AT_FDCWD, folder, &all);
+	vec_for_each(name, &all)
+		if (is_shared(*name))
+			strings_add(names, *name);
+	strings_free(&all);
+}
+
+/* On success, the caller must call instance_close(). */
+int shared_instance_find(struct instance *instance, const char *name)
+{
+	if (instance_find(instance, streq(name, TOP_NAME) ? "" : name))
+		return 0;
+	return fail(
+		"there is no ftrace instance '%s'; `ringtap stat` lists the instances",
+		name);
+}
+
+/*
+ * Like shared_instance_find(), for a change that is meant to last. It fails if a
+ * recording uses the instance, and keeps recordings out until instance_close().
+ */
+int shared_instance_take(struct instance *instance, const char *name)
+{
+	int lock_fd __autoclose = marks_lock();
+
+	if (shared_instance_find(instance, name))
+		return -1;
+	instance->lock_fd = mark_lock_dir(instance->path, LOCK_EX | LOCK_NB);
+	if (instance->lock_fd >= 0)
+		return 0;
+	if (instance->lock_fd == -EWOULDBLOCK)
+		log_error(0, "another ringtap is recording in %s",
+			  instance->path);
+	else
+		log_error(instance->lock_fd, "cannot open %s", instance->path);
+	instance_close(instance);
+	return -1;
+}
