@@ -1,31 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * libtraceevent's handle for one machine of a trace. A handle has one table of
- * symbols and of strings, and a plugin serves only one format of each name.
+ * libtraceevent's handles for a trace, one for each machine. A handle has one table
+ * of symbols and of strings, and a plugin serves only one format of each name.
  */
 #ifndef RINGTAP_REPORT_MACHINE_TEP_H
 #define RINGTAP_REPORT_MACHINE_TEP_H
 
-#include "model/trace.h"
+#include <event-parse.h>
 
-/**
- * struct machine_tep - a handle, and what it was given
- * @machine: see &event.machine
- * @tep: the handle
- * @plugins: its plugins
- * @is_added: for each class id, whether @tep was given the class's format
- */
-struct machine_tep {
-	const struct trace *machine;
-	struct tep_handle *tep;
-	struct tep_plugin_list *plugins;
-	bool is_added[RINGTAP_EXTENDED_ID];
+#include "model/event.h"
+
+/* How the handles are set up. A zeroed struct has the defaults of `report`. */
+struct tep_options {
+	bool nanoseconds;
 };
 
-struct machine_tep *machine_tep_open(const struct trace *machine,
-				     bool is_foreign, bool nanoseconds);
-struct tep_event *machine_tep_format(struct machine_tep *handle,
-				     const struct event_class *class);
-void machine_tep_close(struct machine_tep *handle);
+struct machine_teps;
+
+/* The arguments must outlive the result. */
+struct machine_teps *machine_teps_open(const struct trace *trace,
+				       const struct tep_options *options);
+struct tep_handle *machine_teps_all_formats(struct machine_teps *teps);
+struct tep_event *machine_teps_load(struct machine_teps *teps,
+				    const struct event *event,
+				    struct tep_record *record);
+void machine_teps_close(struct machine_teps *teps);
 
 #endif /* RINGTAP_REPORT_MACHINE_TEP_H */

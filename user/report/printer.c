@@ -2,21 +2,16 @@
 #include <errno.h>
 #include <poll.h>
 
-#include "model/swap.h"
 #include "report/graph.h"
 #include "report/json_line.h"
-#include "report/machine_tep.h"
 #include "report/printer.h"
 #include "report/user_stack.h"
 #include "schema/tep_guard.h"
-#include "util/cpus.h"
 #include "util/io.h"
 #include "util/log.h"
 #include "util/units.h"
 
 #define NAME_WIDTH 20
-/* Task, task with interrupts off, softirq, hardirq and NMI. */
-#define NR_CONTEXTS 5
 #define FLUSH_THRESHOLD (64 * KIB)
 #define STALL_CHECK_MS 200
 
@@ -28,23 +23,11 @@ struct text_printer {
 	/* NULL unless the output is JSON. */
 	struct json_lines *json;
 	const struct text_options *options;
-	/* The first is for @trace. There is none for JSON without filters. */
-	VEC(struct machine_tep *) handles;
-	/* The handle for the machine of the current event. */
-	struct tep_handle *tep;
-	/*
-	 * For each CPU and context, whether the last event passed the filters.
-	 * If it did, its stack traces are printed too.
-	 */
-	bool is_shown[MAX_CPUS][NR_CONTEXTS];
-	/*
-	 * Set if the trace has the other byte order. libtraceevent expects the
-	 * records in the trace's byte order.
-	 */
-	struct swapper *swapper;
+	struct machine_teps *teps;
+	/* NULL if every event is printed. */
+	struct selector *selector;
 	/* The length of the longest instance name. */
 	int prefix_width;
-	struct buf record;
 	bool is_terminal;
 	struct buf output;
 	/* The number of bytes of @output that have been written. */
@@ -100,125 +83,31 @@ static int flush(struct text_printer *printer)
 	return 0;
 }
 
-static struct machine_tep *find_handle(struct text_printer *printer,
-				       const struct trace *machine)
-{
-	struct machine_tep **known, *handle;
-
-	vec_for_each(known, &printer->handles)
-		if ((*known)->machine == machine)
-			return *known;
-	handle = machine_tep_open(machine, printer->trace->is_foreign,
-				  printer->options->nanoseconds);
-	vec_push(&printer->handles, handle);
-	return handle;
-}
-
-/*
- * Moves the record of the event that was just read into @record, for
- * libtraceevent. The fields of @event cannot be read afterwards. Returns the
- * event's format, or NULL if libtraceevent has none.
- */
-static struct tep_event *take_record(struct text_printer *printer,
-				     const struct event *event,
-				     struct tep_record *record)
-{
-	struct machine_tep *handle = find_handle(printer, event->machine);
-	struct buf *data = &printer->record;
-
-	printer->tep = handle->tep;
-	event_reader_take_record(printer->reader, data);
-	memset(buf_reserve(data, RECORD_SLACK), 0, RECORD_SLACK);
-	if (printer->swapper)
-		swap_record(printer->swapper, (u8 *)data->data, data->size,
-			    TO_FOREIGN);
-	*record = (struct tep_record){
-		.ts = event_time(event),
-		.data = data->data,
-		.size = (int)round_up(data->size, sizeof(u32)),
-		.cpu = (int)event->cpu,
-	};
-	return machine_tep_format(handle, event->class);
-}
-
-/*
- * Returns the context that an event occurred in. A stack trace belongs to the
- * last event of the same context, because an interrupt can occur between the
- * two. The last events of an interrupt are flagged as task context, but with
- * interrupts off, so that state counts as a separate context.
- */
-static unsigned int context_of(const struct tep_record *record)
-{
-	u8 flags = ((const u8 *)record->data)[RECORD_FLAGS];
-
-	if (flags & RECORD_IN_NMI)
-		return 4;
-	if (flags & RECORD_IN_HARDIRQ)
-		return 3;
-	return flags & RECORD_IN_SOFTIRQ ? 2 : !!(flags & RECORD_IRQS_OFF);
-}
-
-/*
- * Passes the name of the event's task to libtraceevent. This is done for each
- * event, because names change during a live trace.
- */
-static void update_task_name(const struct text_printer *printer,
-			     const struct event *event,
-			     struct tep_record *record)
-{
-	int tid = tep_data_pid(printer->tep, record);
-	const char *name = event_task_name(event, tid);
-
-	if (name && !streq(name, tep_data_comm_from_pid(printer->tep, tid)))
-		tep_override_comm(printer->tep, name, tid);
-}
-
-static bool is_stack(const struct event_class *class)
-{
-	return streq(class->system, "ftrace") &&
-	       (streq(class->name, "kernel_stack") ||
-		streq(class->name, "user_stack"));
-}
-
-static bool passes_filters(struct text_printer *printer,
-			   const struct event_class *class,
-			   struct tep_event *event, struct tep_record *record)
-{
-	const struct text_options *options = printer->options;
-	bool *is_shown = &printer->is_shown[record->cpu][context_of(record)];
-	bool passes = (!options->wanted.count ||
-		       (is_stack(class) && *is_shown) ||
-		       filters_match(&options->wanted, event, record)) &&
-		      !filters_match(&options->unwanted, event, record);
-
-	if (!is_stack(class))
-		*is_shown = passes;
-	return passes;
-}
-
-static void print_head(struct text_printer *printer, const char *name,
+static void print_head(struct text_printer *printer, struct tep_event *format,
 		       u32 instance, struct tep_record *record)
 {
 	const struct text_options *options = printer->options;
 	struct trace_seq *line = &printer->line;
+	const char *name = format->name;
 	int padding = NAME_WIDTH - (int)strlen(name);
 
-	tep_print_event(printer->tep, line, record,
+	tep_print_event(format->tep, line, record,
 			options->latency ? "%8.8s-%-5d %3d" :
 					   "%16s-%-5d [%03d]",
 			TEP_PRINT_COMM, TEP_PRINT_PID, TEP_PRINT_CPU);
 	if (options->latency && options->raw)
 		trace_seq_printf(line, "-0x%x",
-				 tep_data_flags(printer->tep, record));
+				 tep_data_flags(format->tep, record));
 	else if (options->latency)
-		tep_print_event(printer->tep, line, record, "%s",
+		tep_print_event(format->tep, line, record, "%s",
 				TEP_PRINT_LATENCY);
 
 	if (!trace_clock_of(printer->trace, instance)->frequency)
 		trace_seq_printf(line, "%12llu:", record->ts);
 	else
-		tep_print_event(printer->tep, line, record,
-				options->nanoseconds ? " %9.1d:" : " %6.1000d:",
+		tep_print_event(format->tep, line, record,
+				options->tep.nanoseconds ? " %9.1d:" :
+							   " %6.1000d:",
 				TEP_PRINT_TIME);
 	trace_seq_printf(line, " %s: %*s", name, padding > 0 ? padding : 0, "");
 }
@@ -259,25 +148,6 @@ static struct tep_format_field *frames_to_name(
 	return user_stack_frames(format);
 }
 
-/* The line is made first, because the filters take the event's record away. */
-static void print_json(struct text_printer *printer, const struct event *event)
-{
-	const struct event_class *class = event->class;
-	size_t start = printer->output.size;
-	struct tep_record record;
-	struct tep_event *format;
-
-	json_lines_print(printer->json, event, &printer->output);
-	if (!printer->handles.count || !class)
-		return;
-	format = take_record(printer, event, &record);
-	tep_guard_enter(class);
-	if (format)
-		update_task_name(printer, event, &record);
-	if (!passes_filters(printer, class, format, &record))
-		buf_resize(&printer->output, start);
-}
-
 /* For a leaf call in a function graph, this also consumes the next event. */
 static void print_event(struct text_printer *printer, const struct event *event)
 {
@@ -291,16 +161,11 @@ static void print_event(struct text_printer *printer, const struct event *event)
 	bool is_graph = !printer->options->raw &&
 			graph_read_call(&printer->graph, event, &call);
 
-	format = take_record(printer, event, &record);
+	format = machine_teps_load(printer->teps, event, &record);
 	tep_guard_enter(class);
-	if (format)
-		update_task_name(printer, event, &record);
-	if (!passes_filters(printer, class, format, &record))
-		return;
-
 	trace_seq_reset(line);
 	if (format)
-		print_head(printer, class->name, instance, &record);
+		print_head(printer, format, instance, &record);
 	frames = frames_to_name(printer, event, format);
 	/*
 	 * A graph reads ahead, and a user stack reads files. A fault there is
@@ -317,8 +182,8 @@ static void print_event(struct text_printer *printer, const struct event *event)
 			"[%s: libtraceevent cannot parse this event's format]",
 			class->name);
 	else if (is_graph)
-		graph_print(line, printer->tep, &printer->graph,
-			    printer->reader, &call);
+		graph_print(line, format->tep, &printer->graph, printer->reader,
+			    &call);
 	else if (frames)
 		user_stack_print(line,
 				 machine_symbols_find(&printer->symbols,
@@ -327,7 +192,7 @@ static void print_event(struct text_printer *printer, const struct event *event)
 				 frames, &record, event->ticks,
 				 event->machine->long_size);
 	else
-		tep_print_event(printer->tep, line, &record, "%s",
+		tep_print_event(format->tep, line, &record, "%s",
 				printer->options->raw ? TEP_PRINT_INFO_RAW :
 							TEP_PRINT_INFO);
 
@@ -355,8 +220,12 @@ int text_print(struct text_printer *printer, u64 until)
 	event_reader_refill(reader);
 	while ((event = event_reader_peek(reader)) && event->ticks <= until) {
 		event = event_reader_next(reader);
+		if (printer->selector && !event_is_loss(event) &&
+		    !selector_accepts(printer->selector, event))
+			continue;
 		if (printer->json)
-			print_json(printer, event);
+			json_lines_print(printer->json, event,
+					 &printer->output);
 		else if (event_is_loss(event))
 			print_loss(printer, event);
 		else
@@ -368,18 +237,6 @@ int text_print(struct text_printer *printer, u64 until)
 			return ret;
 	}
 	return flush(printer) ?: reader->error;
-}
-
-/* The filters are checked against all formats, whichever machine has them. */
-static int bind_filters(struct text_printer *printer)
-{
-	struct machine_tep *handle = find_handle(printer, printer->trace);
-	struct event_class **class;
-
-	vec_for_each(class, &printer->trace->schema.classes)
-		machine_tep_format(handle, *class);
-	return filters_bind(&printer->options->wanted, handle->tep) ?:
-		       filters_bind(&printer->options->unwanted, handle->tep);
 }
 
 /*
@@ -396,7 +253,7 @@ struct text_printer *text_open(const struct trace *trace,
 	vec_for_each(instance, &trace->instances)
 		printer->prefix_width = (int)max_u64(printer->prefix_width,
 						     strlen(instance->name));
-	printer->swapper = trace->is_foreign ? swapper_open(trace) : NULL;
+	printer->teps = machine_teps_open(trace, &options->tep);
 	printer->trace = trace;
 	printer->reader = reader;
 	graph_keys_init(&printer->graph, reader);
@@ -406,9 +263,11 @@ struct text_printer *text_open(const struct trace *trace,
 	tep_guard_install(&printer->output, &printer->written);
 	if (options->json)
 		printer->json = json_lines_open(&printer->symbols);
-	if (options->json && !options->wanted.count && !options->unwanted.count)
+	if (report_selection_is_everything(&options->selection))
 		return printer;
-	if (bind_filters(printer)) {
+	printer->selector = selector_open(&options->selection, printer->teps,
+					  reader);
+	if (!printer->selector) {
 		text_close(printer);
 		return NULL;
 	}
@@ -424,18 +283,13 @@ void text_refresh_mappings(struct text_printer *printer)
 
 void text_close(struct text_printer *printer)
 {
-	struct machine_tep **handle;
-
 	if (!printer)
 		return;
-	vec_for_each(handle, &printer->handles)
-		machine_tep_close(*handle);
-	free(printer->handles.items);
+	selector_close(printer->selector);
+	machine_teps_close(printer->teps);
 	trace_seq_destroy(&printer->line);
 	json_lines_close(printer->json);
 	machine_symbols_free(&printer->symbols);
-	swapper_close(printer->swapper);
-	buf_free(&printer->record);
 	buf_free(&printer->output);
 	free(printer);
 }

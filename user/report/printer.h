@@ -3,17 +3,15 @@
 #ifndef RINGTAP_REPORT_PRINTER_H
 #define RINGTAP_REPORT_PRINTER_H
 
-#include "model/event_reader.h"
-#include "report/filter/filter.h"
+#include "report/selection.h"
 
-/* The members up to @unwanted are the options of `ringtap report`. */
+/* The members up to @selection are the options of `ringtap report`. */
 struct text_options {
-	bool nanoseconds;
 	bool latency;
 	bool raw;
 	bool json;
-	struct filters wanted;
-	struct filters unwanted;
+	struct tep_options tep;
+	struct report_selection selection;
 	/*
 	 * Optional. It is called periodically while standard output is blocked.
 	 * If it returns true, text_print() returns TEXT_STALLED.
