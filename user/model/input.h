@@ -5,6 +5,7 @@
 
 #include "model/packet.h"
 #include "model/trace.h"
+#include "model/write_options.h"
 
 /**
  * struct input_options - how to read a stored trace; zeros are valid defaults
@@ -28,6 +29,7 @@ struct input_options {
  * @streams: the source of packets for each stream
  * @options: the options that it was opened with
  * @format: its format, for messages, such as "trace.dat version 7, zstd"
+ * @variant: the options that write the same version and compression
  * @size: the bytes of packet data in its files, for the progress display
  * @done: the bytes of @size that have been read
  * @nr_damaged: the number of damaged places that were skipped
@@ -39,6 +41,7 @@ struct input {
 	VEC(struct packet_source *) streams;
 	struct input_options options;
 	char format[48];
+	struct write_options variant;
 	u64 size;
 	u64 done;
 	u64 nr_damaged;

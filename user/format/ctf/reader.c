@@ -356,8 +356,10 @@ struct input *ctf_open(const char *path, const struct input_options *options)
 		close_input(input);
 		return NULL;
 	}
+	if (has_compressed_stream(input))
+		input->variant.compression = COMPRESSION_ZSTD;
 	snprintf(input->format, sizeof(input->format), "CTF %s%s",
 		 input->trace.schema.style.is_version_2 ? "2" : "1.8",
-		 has_compressed_stream(input) ? ", zstd" : "");
+		 input->variant.compression ? ", zstd" : "");
 	return input;
 }

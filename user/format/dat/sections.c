@@ -304,6 +304,13 @@ static int read_compression(struct scanner *in)
 		if (!streq(name, dat_compression_name(i)))
 			continue;
 		file->compression = i;
+		file->input.variant = (struct write_options){
+			.file_version = 7,
+			.compression = i == DAT_PLAIN ? COMPRESSION_NONE :
+				       i == DAT_ZSTD  ? COMPRESSION_ZSTD :
+							COMPRESSION_ZLIB,
+			.has_compression = true,
+		};
 		snprintf(file->input.format, sizeof(file->input.format),
 			 "trace.dat version 7%s%s", i ? ", " : "",
 			 i ? dat_compression_name(i) : "");
