@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `ringtap convert`: converts traces, or a part of them, to any format. */
-#include <unistd.h>
-
 #include "cmd/ctf_options.h"
 #include "cmd/format_options.h"
 #include "cmd/unused_options.h"
@@ -145,26 +143,10 @@ static int read_arguments(int argc, char **argv,
 	return 0;
 }
 
-static int check_overlap(const char *in, const char *out)
-{
-	char *old __autofree = xasprintf("%s.old", out);
-
-	if (paths_overlap(in, out))
-		return fail(
-			"the output %s would change the input %s; choose another",
-			out, in);
-	if (!access(out, F_OK) && paths_overlap(in, old))
-		return fail(
-			"keeping the earlier %s would replace the input %s; choose another output",
-			out, in);
-	return 0;
-}
-
 static int check_output(const struct convert_options *options,
 			const struct destination *dest)
 {
 	struct ctf_style style = options->slice.style;
-	char **in;
 
 	ctf_style_set_variant(&style, &options->write);
 	if (dest->format == ctf_format && ctf_style_check(&style))
@@ -176,10 +158,9 @@ static int check_output(const struct convert_options *options,
 			dest->format->title);
 	warn_of_unused_for_format(dest->format, false);
 	warn_unless_followed("-v", "-e");
-	vec_for_each(in, &options->in.arguments)
-		if (!converts_stream(options) && check_overlap(*in, dest->path))
-			return -1;
-	return 0;
+	return converts_stream(options) ?
+		       0 :
+		       convert_check_overlap(&options->in, dest->path);
 }
 
 static int run_with(struct convert_options *options)

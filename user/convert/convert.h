@@ -39,6 +39,16 @@ struct convert_options {
 	struct slice_options slice;
 };
 
+/**
+ * struct conversion - stored traces that are open for writing in another form
+ * @source: the traces, as one input
+ * @input: what is written: @source, or a slice of it
+ */
+struct conversion {
+	struct input *source;
+	struct input *input;
+};
+
 static inline bool converts_stream(const struct convert_options *options)
 {
 	return strings_have(&options->in.arguments, "-");
@@ -48,6 +58,16 @@ bool convert_wants(const struct slice_options *slice,
 		   const struct event_class *class);
 int convert_check_input(const struct convert_options *options,
 			const struct trace *trace, const struct format *format);
+int convert_check_overlap(const struct trace_list *traces, const char *out);
+
+int conversion_open(struct conversion *conversion,
+		    const struct trace_list *traces,
+		    struct convert_options *options,
+		    const struct format *format);
+int conversion_write(const struct conversion *conversion,
+		     const struct convert_options *options,
+		     struct destination *dest);
+void conversion_close(struct conversion *conversion);
 
 /* The caller must prepare @dest. These functions write and install it. */
 int convert_stored(const struct trace_list *traces,

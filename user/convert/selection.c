@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Matches the user's selection of events and CPUs against a trace. */
+/* Checks the user's selection of events, CPUs and output against the input. */
+#include <unistd.h>
+
 #include "convert/convert.h"
 #include "schema/pattern.h"
 #include "util/log.h"
+#include "util/path.h"
 
 static bool any_matches(const struct strings *patterns,
 			const struct event_class *class)
@@ -72,4 +75,23 @@ int convert_check_input(const struct convert_options *options,
 	return check_patterns(&options->wanted, label, &trace->schema) ?:
 		       check_patterns(&options->unwanted, label,
 				      &trace->schema);
+}
+
+/* Fails if writing @out would change one of @traces. */
+int convert_check_overlap(const struct trace_list *traces, const char *out)
+{
+	char *old __autofree = xasprintf("%s.old", out);
+	char **in;
+
+	vec_for_each(in, &traces->arguments) {
+		if (paths_overlap(*in, out))
+			return fail(
+				"the output %s would change the input %s; choose another",
+				out, *in);
+		if (!access(out, F_OK) && paths_overlap(*in, old))
+			return fail(
+				"keeping the earlier %s would replace the input %s; choose another output",
+				out, *in);
+	}
+	return 0;
 }

@@ -34,12 +34,18 @@ struct slice {
  * @slice: the slice that the stream belongs to
  * @clock: the stream's clock
  * @cursor: the position in the stream being sliced
+ * @action: what to do with the event at @cursor; DROP once it is done
+ * @time: that event's time, as `report` shows it
+ * @cut: the end of the current piece, or NULL
  */
 struct slice_stream {
 	struct repacker repacker;
 	struct slice *slice;
 	const struct trace_clock *clock;
 	struct stream_cursor cursor;
+	enum class_action action;
+	u64 time;
+	struct slice_cut *cut;
 };
 
 /* Adds a copy of @old to the slice's schema, and returns what to do with its events. */
@@ -73,32 +79,54 @@ static struct slice_stream *to_slice_stream(struct packet_source *source)
 }
 
 /*
- * Finds the next event to keep. The time of a loss is known only to be between
- * two events, so the loss is kept if that interval overlaps the slice.
+ * Moves the cursor to the next event to keep, unless it is at one. Returns what
+ * stream_cursor_next() does. The time of a loss is known only to be between two
+ * events, so the loss is kept if that interval overlaps the slice.
  */
+static int reach_event(struct slice_stream *stream)
+{
+	struct stream_cursor *cursor = &stream->cursor;
+	struct slice *slice = stream->slice;
+	int ret = 1;
+
+	while (stream->action == DROP &&
+	       (ret = stream_cursor_next(cursor)) > 0) {
+		stream->time = trace_shown_time(stream->clock,
+						cursor->rest.begin);
+		if (stream->time < slice->from)
+			cursor->loss = (struct loss){};
+		else if (stream->time > slice->to)
+			cursor->source = NULL;
+		else
+			stream->action = action_for(slice, cursor->class);
+	}
+	return ret;
+}
+
+/* Returns false if an event at @time belongs to a later piece. */
+static bool cut_takes(struct slice_cut *cut, u64 time)
+{
+	if (time != cut->time)
+		return time < cut->time;
+	if (!cut->nr_at_time)
+		return false;
+	cut->nr_at_time--;
+	return true;
+}
+
 static int find_event(struct repacker *repacker)
 {
 	struct slice_stream *stream = to_slice_stream(&repacker->source);
 	struct stream_cursor *cursor = &stream->cursor;
 	struct slice *slice = stream->slice;
-	enum class_action action = DROP;
-	int ret = 0;
+	int ret = reach_event(stream);
 
-	while (action == DROP && (ret = stream_cursor_next(cursor)) > 0) {
-		u64 time = trace_shown_time(stream->clock, cursor->rest.begin);
-
-		if (time < slice->from)
-			cursor->loss = (struct loss){};
-		else if (time > slice->to)
-			cursor->source = NULL;
-		else
-			action = action_for(slice, cursor->class);
-		repacker_take_loss(repacker, cursor);
-	}
-	repacker_take_loss(repacker, cursor);
 	repacker->encoder.writer.next.stream_instance_id =
 		RINGTAP_STREAM_INSTANCE(cursor->lane, repacker->source.cpu);
-	if (!slice->options->range.to)
+	if (ret > 0 && stream->cut && !cut_takes(stream->cut, stream->time))
+		return 0;
+	repacker_take_loss(repacker, cursor);
+	if (!slice->options->range.to && !stream->cut)
 		repacker->end = cursor->end;
 	if (ret <= 0)
 		return ret;
@@ -106,14 +134,42 @@ static int find_event(struct repacker *repacker)
 	repacker->from = cursor;
 	repacker->class = schema_find(&slice->input.trace.schema,
 				      cursor->class->plan->id);
-	repacker->is_alike = action == COPY;
+	repacker->is_alike = stream->action == COPY;
 	repacker->ticks = cursor->rest.begin;
+	stream->action = DROP;
 	return 0;
 }
 
 /*
+ * Gives the time of the next event of @source, which is a stream of a slice. Call it
+ * only between pieces. Returns 1, 0 at the end of the slice, or -1 after a message.
+ */
+int slice_peek(struct packet_source *source, u64 *time)
+{
+	struct slice_stream *stream = to_slice_stream(source);
+	int ret = reach_event(stream);
+
+	*time = stream->time;
+	return ret;
+}
+
+/*
+ * Makes @source a new stream, which goes on where the last piece ended, and ends at
+ * @cut. A loss goes with the event after it.
+ */
+void slice_begin_piece(struct packet_source *source, struct slice_cut *cut)
+{
+	struct slice_stream *stream = to_slice_stream(source);
+	const struct packet_source description = *source;
+
+	page_encoder_free(&stream->repacker.encoder);
+	repacker_init(&stream->repacker, &description, find_event);
+	stream->cut = cut;
+}
+
+/*
  * Call this for unselected CPUs too: a time such as "+1s" counts from the first
- * event on any CPU. drop_other_cpus() removes those streams afterwards.
+ * event on any CPU. Those streams are removed afterwards.
  */
 static void add_stream(struct slice *slice, struct packet_source *parent)
 {
@@ -121,6 +177,7 @@ static void add_stream(struct slice *slice, struct packet_source *parent)
 
 	repacker_init(&stream->repacker, parent, find_event);
 	stream->slice = slice;
+	stream->action = DROP;
 	stream->clock = trace_clock_of(&slice->parent->trace, parent->instance);
 	stream->cursor = (struct stream_cursor){ parent,
 						 &slice->parent->trace.schema };
@@ -136,18 +193,27 @@ static void free_stream(struct packet_source *source)
 	free(stream);
 }
 
-static void drop_other_cpus(struct input *input, const struct cpus *cpus)
+/* Removes each stream of @part for which @keeps is false. */
+void slice_keep_streams(struct input *part,
+			bool (*keeps)(const struct packet_source *stream,
+				      const void *context),
+			const void *context)
 {
 	struct packet_source **source;
 	size_t kept = 0;
 
-	vec_for_each(source, &input->streams) {
-		if (cpus_have(cpus, (*source)->cpu))
-			input->streams.items[kept++] = *source;
+	vec_for_each(source, &part->streams) {
+		if (keeps(*source, context))
+			part->streams.items[kept++] = *source;
 		else
 			free_stream(*source);
 	}
-	input->streams.count = kept;
+	part->streams.count = kept;
+}
+
+static bool is_of_cpus(const struct packet_source *stream, const void *cpus)
+{
+	return cpus_have(cpus, stream->cpu);
 }
 
 static int find_first_time(struct slice *slice, u64 *first)
@@ -187,6 +253,15 @@ u64 slice_start(const struct input *part)
 	return container_of(part, const struct slice, input)->from;
 }
 
+/* Returns true if @time, as `report` shows it, is in the range of @part. */
+bool slice_has_time(const struct input *part, u64 time)
+{
+	const struct slice *slice = container_of(part, const struct slice,
+						 input);
+
+	return time >= slice->from && time <= slice->to;
+}
+
 /*
  * The caller keeps ownership of both arguments, which must outlive the result.
  */
@@ -222,6 +297,6 @@ struct input *slice_open(struct input *parent,
 		return NULL;
 	}
 	if (options->cpus)
-		drop_other_cpus(&slice->input, options->cpus);
+		slice_keep_streams(&slice->input, is_of_cpus, options->cpus);
 	return &slice->input;
 }

@@ -19,15 +19,6 @@ static void print_summary(const struct written *written,
 		warning("no event was chosen; `ringtap info` shows the input's times, events and CPUs");
 }
 
-static int write_output(struct input *input, struct convert_options *options,
-			struct destination *dest, struct written *written)
-{
-	if (options->byte_order)
-		input->trace.is_foreign = streq(options->byte_order, "big") !=
-					  RINGTAP_BIG_ENDIAN;
-	return destination_write(dest, input, written);
-}
-
 static bool has_fork_events(const struct schema *schema)
 {
 	struct event_class **class;
@@ -83,12 +74,18 @@ static void inherit_style(struct convert_options *options,
 	style->packetize |= old->packetize && !style->is_version_2;
 }
 
-int convert_stored(const struct trace_list *traces,
-		   struct convert_options *options, struct destination *dest)
+/*
+ * Opens @traces for writing as @format. Call conversion_close() even if it fails.
+ * Pieces keep the input's version and compression, which go to @options->write.
+ */
+int conversion_open(struct conversion *conversion,
+		    const struct trace_list *traces,
+		    struct convert_options *options,
+		    const struct format *format)
 {
 	struct input_options read_options = { .salvage = options->salvage,
 					      .work = "converting" };
-	bool to_ctf = dest->format == ctf_format,
+	bool to_ctf = format == ctf_format,
 	     from_ctf = traces_are_all_ctf(traces);
 	/*
 	 * From CTF to CTF, a slice is needed even if every event is kept: it
@@ -96,42 +93,77 @@ int convert_stored(const struct trace_list *traces,
 	 */
 	bool needs_slice = slice_is_wanted(&options->slice) ||
 			   (from_ctf && to_ctf);
-	struct input *source, *part = NULL, *input;
-	struct written written = {};
-	int err;
+	struct input *source;
 
 	ctf_style_set_variant(&options->slice.style, &options->write);
 	if (to_ctf && !needs_slice)
 		read_options.style = options->slice.style;
 	source = open_traces(traces, &read_options);
+	*conversion = (struct conversion){ source, source };
 	if (!source)
 		return -1;
+	if (options->slice.has_pieces) {
+		options->write = source->variant;
+		ctf_style_set_variant(&options->slice.style, &options->write);
+	}
 	if (!to_ctf)
 		options->slice.style = source->trace.schema.style;
 	else if (from_ctf)
 		inherit_style(options, &source->trace.schema.style);
 
-	err = convert_check_input(options, &source->trace, dest->format);
-	if (!err && !(dest->format->features & FORMAT_HAS_CONTEXT) &&
+	if (convert_check_input(options, &source->trace, format))
+		return -1;
+	if (!(format->features & FORMAT_HAS_CONTEXT) &&
 	    input_had_context(source))
 		warning("the fields from --context are left out, because %s cannot store them",
-			dest->format->title);
-	if (!err && needs_slice)
-		part = slice_open(source, &options->slice);
-	input = needs_slice ? part : source;
-	if (!err && input && to_ctf && options->slice.style.rename &&
+			format->title);
+	if (needs_slice)
+		conversion->input = slice_open(source, &options->slice);
+	if (!conversion->input)
+		return -1;
+	if (to_ctf && options->slice.style.rename &&
 	    (options->slice.range.from || !from_ctf ||
 	     !source->trace.schema.style.rename))
-		err = find_tasks(traces, options, &input->trace,
-				 part ? slice_start(part) : 0);
-	err = err || !input || write_output(input, options, dest, &written);
-	if (part)
-		part->close(part);
-	source->close(source);
+		return find_tasks(traces, options, &conversion->input->trace,
+				  needs_slice ? slice_start(conversion->input) :
+						0);
+	return 0;
+}
 
-	if (err || (interrupt_is_pending() && fail("interrupted")) ||
+/* Writes and installs @dest, which the caller has prepared. */
+int conversion_write(const struct conversion *conversion,
+		     const struct convert_options *options,
+		     struct destination *dest)
+{
+	struct input *input = conversion->input;
+	struct written written = {};
+
+	if (options->byte_order)
+		input->trace.is_foreign = streq(options->byte_order, "big") !=
+					  RINGTAP_BIG_ENDIAN;
+	if (destination_write(dest, input, &written) ||
+	    (interrupt_is_pending() && fail("interrupted")) ||
 	    destination_install(dest))
 		return -1;
 	print_summary(&written, options, dest);
 	return 0;
+}
+
+void conversion_close(struct conversion *conversion)
+{
+	if (conversion->input && conversion->input != conversion->source)
+		conversion->input->close(conversion->input);
+	if (conversion->source)
+		conversion->source->close(conversion->source);
+}
+
+int convert_stored(const struct trace_list *traces,
+		   struct convert_options *options, struct destination *dest)
+{
+	struct conversion conversion;
+	int err = conversion_open(&conversion, traces, options, dest->format) ?:
+			  conversion_write(&conversion, options, dest);
+
+	conversion_close(&conversion);
+	return err;
 }
