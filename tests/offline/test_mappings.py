@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Names user stacks from synthetic mappings, valid and hostile."""
 
+import json
 import random
 import subprocess
 
@@ -60,6 +61,23 @@ def test_each_address_has_the_mapping_of_its_time(t):
             machine=machine)
         assert (names(done), done.err) == ([case[3] for case in cases], "")
         lines.reverse()
+
+
+def test_json_names_the_frames(t):
+    inner = address_of("inner")
+    machine = WithStacks()
+    # A later frame is a return address, so the byte before it is looked up.
+    frames = inner, inner + 1, BASE + 0x8000, 5 * BASE, 0, 0, 0, 0
+    text = (mapping(0, 1, PROGRAM, build_id(PROGRAM))
+            + mapping(1, 1, "[a]", start=BASE + 0x7000))
+    (t / "in.dat").write_bytes(machine.version_6(
+        [machine.make_page([(5, machine.record(
+            USER_STACK, machine.pack("9L", 0, *frames), 1))])],
+        [(PROCMAPS, "0 0 ringtap-mappings\n" + text)]))
+    out = t.sh("""ringtap-sanitized report --json in.dat
+        ringtap convert -q in.dat out.jsonl; cat out.jsonl""").out
+    assert [json.loads(line)["symbols"] for line in out.splitlines()] == [
+        {"caller": ["inner", "inner", "[a]+0xfff", None]}] * 2
 
 
 def test_dropped_mappings_are_reported_only_for_older_stacks(t):

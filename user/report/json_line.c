@@ -152,8 +152,9 @@ static void add_context(const struct event *event, struct buf *out)
 }
 
 /* An address of all zeros or all ones ends a stack that does not fill its array. */
-static void add_names(struct kernel_symbols *symbols, const struct event *event,
-		      const struct field *field, struct buf *out)
+static void add_names(struct machine_symbols *symbols,
+		      const struct event *event, const struct field *field,
+		      struct buf *out)
 {
 	const char *data;
 	size_t at, end = event_field_data(event, field, &data);
@@ -161,7 +162,7 @@ static void add_names(struct kernel_symbols *symbols, const struct event *event,
 	add_key(out, field->name);
 	if (field->form == FIELD_INTEGER) {
 		add_string(out,
-			   kernel_symbols_at(symbols,
+			   kernel_symbols_at(&symbols->kernel,
 					     event_read_number(event, field),
 					     event->ticks));
 		return;
@@ -172,8 +173,8 @@ static void add_names(struct kernel_symbols *symbols, const struct event *event,
 
 		if (!address || sign_extend(address, field->width) == -1)
 			break;
-		add_string(out,
-			   kernel_symbols_at(symbols, address, event->ticks));
+		add_string(out, machine_symbols_name(symbols, event, field,
+						     address, at));
 		add_literal(out, ",");
 	}
 	end_list(out, ']');
@@ -188,9 +189,10 @@ static void add_symbols(struct json_lines *lines, const struct event *event,
 
 	add_literal(out, ",\"symbols\":{");
 	vec_for_each(field, &event->class->fields) {
-		if (!field->is_address)
+		if (!field->is_address &&
+		    !field_is_user_stack(event->class, field))
 			continue;
-		add_names(&symbols->kernel, event, field, out);
+		add_names(symbols, event, field, out);
 		add_literal(out, ",");
 	}
 	end_list(out, '}');

@@ -8,15 +8,11 @@
 enum column_kind column_kind_of(const struct event_class *class,
 				const struct field *field)
 {
-	if (field->is_address)
-		return COLUMN_KERNEL_NAMES;
+	if (field->is_address || field_is_user_stack(class, field))
+		return COLUMN_NAMES;
 	if (field->form == FIELD_INTEGER)
 		return COLUMN_NUMBER;
-	if (field_is_text(field))
-		return COLUMN_TEXT;
-	return event_class_is(class, "ftrace", "user_stack") ?
-		       COLUMN_USER_NAMES :
-		       COLUMN_LIST;
+	return field_is_text(field) ? COLUMN_TEXT : COLUMN_LIST;
 }
 
 static u64 read_element(const struct event *event, const struct field *field,
@@ -78,21 +74,6 @@ static void add_list(struct buf *out, const struct field *field,
 	}
 }
 
-/* @is_return is true for the later frames of a stack. */
-static const char *find_name(const struct column *column,
-			     const struct place *place, u64 address,
-			     bool is_return)
-{
-	struct machine_symbols *symbols = place->machine->symbols;
-	const struct event *event = place->event;
-
-	if (column->kind == COLUMN_KERNEL_NAMES)
-		return kernel_symbols_at(&symbols->kernel, address,
-					 event->ticks);
-	return user_symbols_find(symbols->user, event_tid(event), event->ticks,
-				 address - is_return);
-}
-
 /* An address of all zeros or all ones ends a stack that does not fill its array. */
 static void add_names(struct column *column, const struct place *place,
 		      const char *data, size_t size)
@@ -107,7 +88,9 @@ static void add_names(struct column *column, const struct place *place,
 			break;
 		if (at)
 			buf_puts(&column->text, " <- ");
-		name = find_name(column, place, address, at);
+		name = machine_symbols_name(place->machine->symbols,
+					    place->event, column->field,
+					    address, at);
 		if (name)
 			add_text(&column->text, name, strlen(name));
 		else

@@ -17,8 +17,7 @@ enum column_kind {
 	/* The text that the column already has. */
 	COLUMN_CONSTANT_TEXT,
 	COLUMN_LIST,
-	COLUMN_KERNEL_NAMES,
-	COLUMN_USER_NAMES,
+	COLUMN_NAMES,
 	COLUMN_MESSAGE,
 	COLUMN_INSTANCE,
 };
