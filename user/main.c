@@ -9,13 +9,29 @@
 #include "util/log.h"
 #include "version.h"
 
-/* The commands, in the order of --help. NULL ends the table. */
+/* The commands, in the order of --help. */
 static const struct command *const commands[] = {
-	&record_command,  &analyze_command, &stream_command, &start_command,
-	&stop_command,	  &restart_command, &clear_command,  &snapshot_command,
-	&extract_command, &rotate_command,  &status_command, &reset_command,
-	&report_command,  &convert_command, &split_command,  &info_command,
-	&repair_command,  &list_command,    &doctor_command, NULL,
+	&record_command,
+	&analyze_command,
+	&stream_command,
+	&start_command,
+	&stop_command,
+	&restart_command,
+	&clear_command,
+	&snapshot_command,
+	&extract_command,
+	&rotate_command,
+	&status_command,
+	&reset_command,
+	&report_command,
+	&convert_command,
+	&split_command,
+	&info_command,
+	&repair_command,
+	&list_command,
+	&doctor_command,
+	/* This ends the table. */
+	NULL,
 };
 
 /* The commands of trace-cmd that ringtap lacks, each with what to use instead. */
