@@ -102,10 +102,13 @@ void ringtap_event_table_remove_module(struct ringtap_event_table *table,
 	up_write(&table->lock);
 }
 
-/* The recorder has a reader per CPU, a main thread and a few output threads. */
+/*
+ * The recorder has a main thread, a reader per CPU and a few output threads. It has
+ * them for each instance, and records up to 32 instances at a time.
+ */
 static unsigned int max_own_threads(void)
 {
-	return nr_cpu_ids + 8;
+	return 32 * (nr_cpu_ids + 8);
 }
 
 /* Marks @tid as a thread of the recorder, for RINGTAP_EVENT_HIDE_OWN. */
@@ -130,8 +133,8 @@ int ringtap_event_table_init(struct ringtap_event_table *table)
 	if (!table->selection)
 		return -ENOMEM;
 
-	table->selection->own_tids = kcalloc(max_own_threads(), sizeof(u32),
-					     GFP_KERNEL);
+	table->selection->own_tids = kvcalloc(max_own_threads(), sizeof(u32),
+					      GFP_KERNEL);
 	if (!table->selection->own_tids) {
 		vfree(table->selection);
 		return -ENOMEM;
@@ -149,6 +152,6 @@ void ringtap_event_table_destroy(struct ringtap_event_table *table)
 	xa_destroy(&table->module_files);
 	for (type = 0; type < RINGTAP_NR_TYPES; type++)
 		kfree(table->selection->plans[type]);
-	kfree(table->selection->own_tids);
+	kvfree(table->selection->own_tids);
 	vfree(table->selection);
 }

@@ -18,6 +18,7 @@ static const struct command *const commands[] = {
 	&stop_command,
 	&restart_command,
 	&clear_command,
+	&show_command,
 	&snapshot_command,
 	&extract_command,
 	&rotate_command,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/mman.h>
@@ -6,6 +7,7 @@
 
 #include "buffer/spool.h"
 #include "util/io.h"
+#include "util/log.h"
 
 /* The memory reserved for writing a snapshot: packets, a pipe and metadata. */
 #define WORKING_MEMORY (4 * MIB)
@@ -138,4 +140,19 @@ const char *temporary_folder(void)
 	const char *folder = getenv("TMPDIR");
 
 	return folder && *folder ? folder : DEFAULT_SPOOL_FOLDER;
+}
+
+/* Makes an empty folder in temporary_folder(). Returns NULL after a message. */
+char *make_temporary_folder(void)
+{
+	const char *parent = temporary_folder();
+	char *path = xasprintf("%s/ringtap-XXXXXX", parent);
+
+	if (mkdtemp(path))
+		return path;
+	log_error(errno,
+		  "cannot make a temporary folder in %s; set TMPDIR to another",
+		  parent);
+	free(path);
+	return NULL;
 }

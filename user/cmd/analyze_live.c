@@ -73,22 +73,6 @@ static int record(const struct question *question, struct query *query,
 	return status;
 }
 
-/* Returns NULL after a message. */
-static char *make_temporary_folder(void)
-{
-	const char *parent = temporary_folder();
-	char *path = xasprintf("%s/ringtap-XXXXXX", parent);
-
-	if (mkdtemp(path))
-		return path;
-	log_error(
-		errno,
-		"cannot make a temporary folder in %s; set TMPDIR, or give -o",
-		parent);
-	free(path);
-	return NULL;
-}
-
 /* Returns the program's exit status. */
 int analyze_live(const struct question *question, struct query *query,
 		 const struct live_options *live)

@@ -41,6 +41,15 @@ int buffer_choice_check(const struct buffer_choice *choice)
 	return 0;
 }
 
+/* For a command that works on one buffer. */
+int buffer_choice_check_one(const struct buffer_choice *choice)
+{
+	if (choice->instances.count + choice->has_top > 1)
+		return fail(
+			"this works on one instance at a time, and -B is given twice");
+	return buffer_choice_check(choice);
+}
+
 static bool ask(const char *name, struct control_reply *reply)
 {
 	*reply = (struct control_reply){};
@@ -137,6 +146,18 @@ int buffers_find(const struct buffer_choice *choice, struct buffers *buffers)
 		buffers_add(buffers, *name);
 	if (choice->has_all)
 		buffers_add_all(buffers);
+	return 0;
+}
+
+/* Fails if an instance is missing or busy. Call it before the first change. */
+int buffers_check(const struct buffers *buffers)
+{
+	const struct buffer *buffer;
+
+	vec_for_each(buffer, buffers)
+		if (!buffer->recording &&
+		    shared_instance_check_unused(buffer->label))
+			return -1;
 	return 0;
 }
 

@@ -42,10 +42,12 @@ extern const struct cli_option buffer_option_table[];
 
 int buffer_choice_take(void *choice, int id, char *text);
 int buffer_choice_check(const struct buffer_choice *choice);
+int buffer_choice_check_one(const struct buffer_choice *choice);
 char *recording_in_instance(const char *instance);
 void buffers_add(struct buffers *buffers, const char *instance);
 void buffers_add_all(struct buffers *buffers);
 int buffers_find(const struct buffer_choice *choice, struct buffers *buffers);
+int buffers_check(const struct buffers *buffers);
 void buffers_free(struct buffers *buffers);
 
 #endif /* RINGTAP_CMD_BUFFERS_H */

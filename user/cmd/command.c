@@ -368,16 +368,6 @@ const struct cli_option control_option_table[] = {
 	{},
 };
 
-#define BY_NAME \
-	"select a recording with --name; `ringtap status` lists the names"
-
-const struct cli_option control_refused_table[] = {
-	{ 'B', NULL, NULL, BY_NAME },
-	{ 'a', NULL, NULL, BY_NAME },
-	{ 't', NULL, NULL, BY_NAME },
-	{},
-};
-
 /* @name is a const char **, which receives the argument of --name. */
 int take_control_option(void *name, int id, char *text)
 {

@@ -62,6 +62,7 @@ extern const struct command start_command;
 extern const struct command stop_command;
 extern const struct command restart_command;
 extern const struct command clear_command;
+extern const struct command show_command;
 extern const struct command snapshot_command;
 extern const struct command extract_command;
 extern const struct command rotate_command;
@@ -100,7 +101,6 @@ extern const struct cli_option verbose_option_table[];
 #define OPT_RECORDING_NAME FIRST_LONG_OPTION
 
 extern const struct cli_option control_option_table[];
-extern const struct cli_option control_refused_table[];
 
 int take_control_option(void *name, int id, char *text);
 

@@ -6,6 +6,8 @@
 #include "cmd/record.h"
 #include "cmd/record_options.h"
 #include "cmd/unused_options.h"
+#include "record/group.h"
+#include "record/instance_traces.h"
 #include "record/recorder.h"
 #include "util/log.h"
 
@@ -22,17 +24,23 @@ static int record(struct session *session, struct target *target)
 		return EXIT_USAGE;
 	if (recorder_start(&rec, session, target))
 		return EXIT_FAILURE;
-	if (!options->command && !options->duration &&
-	    !options->ftrace.pids.count)
-		note("recording; press Ctrl-C to stop");
+	ending_announce(&session->ending);
 	return recorder_finish(&rec, session_run(session));
 }
 
 static int check_options(const struct record_options *options,
-			 const struct format *format)
+			 const struct target *target)
 {
-	if (options->instances.count)
-		return fail("a recording has one instance");
+	const struct format *format = target->dest.format;
+
+	if (options->instances.count &&
+	    (instance_traces_check_output(target) ||
+	     check_format(needed_feature(options), format)))
+		return -1;
+	if (options->instances.count &&
+	    (options->rotate_size || options->rotate_time))
+		return fail(
+			"a chunk holds one instance; give each -B to a `ringtap start --name NAME -o OUT` of its own");
 	if (options->keep_count && !options->rotate_size &&
 	    !options->rotate_time)
 		return fail("--keep needs --rotate-size or --rotate-time");
@@ -62,12 +70,14 @@ int record_run(int argc, char **argv, bool is_temporary, s32 *command_pid)
 	status = status ?:
 			  target_choose(&target, options.output, options.format,
 					&options.write);
-	status = status ?: check_options(&options, target.dest.format);
+	status = status ?: check_options(&options, &target);
+	options.format = target.dest.format;
+	options.is_temporary = is_temporary;
 	if (status) {
 		status = status_of_bad_options(status);
+	} else if (options.instances.count) {
+		status = group_record(&options, &target, command_pid);
 	} else {
-		options.format = target.dest.format;
-		options.is_temporary = is_temporary;
 		status = session_init(&session, &options);
 		*command_pid = session.workload.pid;
 		status = status ? EXIT_FAILURE : record(&session, &target);

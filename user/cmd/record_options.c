@@ -17,6 +17,7 @@ enum {
 	OPT_KPROBE = OPT_STREAM_JSON + 1,
 	OPT_UPROBE,
 	OPT_USER_STACKS,
+	OPT_PROC_MAP,
 	OPT_CONTEXT,
 	OPT_SYSCALL_BYTES,
 	OPT_MODULE,
@@ -49,6 +50,8 @@ const struct cli_option record_option_table[] = {
 	{ 'T', NULL, NULL, "record a stack trace with each event" },
 	{ OPT_USER_STACKS, "user-stacks", NULL,
 	  "record user stacks with the preceding events, or all" },
+	{ OPT_PROC_MAP, "proc-map", NULL,
+	  "keep the mappings that name user addresses" },
 	{ OPT_KPROBE, "kprobe", "DEF", "define a kernel probe, and record it" },
 	{ OPT_UPROBE, "uprobe", "DEF",
 	  "define a user-space probe, and record it" },
@@ -143,8 +146,6 @@ const struct cli_option record_refused_table[] = {
 	{ 0, "debug", NULL, "`ringtap doctor` checks the set-up" },
 	{ 0, "fork", NULL, "use `ringtap start`" },
 	{ 0, "no-fifos", NULL, NO_GUESTS },
-	{ 0, "proc-map", NULL,
-	  "use --user-stacks, which keeps the mappings of all processes" },
 	{ 0, "profile", NULL, NO_PROFILE },
 	{ 0, "proxy", NULL, NO_GUESTS },
 	{ 0, "stderr", NULL,
@@ -294,9 +295,9 @@ static int take_instance(struct parser *parser, const char *name)
 			return fail(
 				"-B %s is given twice; put all its options after one",
 				name);
-	if (all->count > MAX_RECORDED_INSTANCES)
+	if (all->count == MAX_RECORDED_INSTANCES)
 		return fail("-B can be given at most %d times",
-			    MAX_RECORDED_INSTANCES);
+			    MAX_RECORDED_INSTANCES - 1);
 	end_module(parser);
 	vec_push(all,
 		 (struct ftrace_config){ .instance = name,
@@ -439,6 +440,9 @@ static int take_option(struct parser *parser, int id, char *text)
 				"a recording has one cgroup, and --cgroup is given twice; give a parent of both");
 		options->cgroup = text;
 		return *text ? 0 : fail("the path of --cgroup is empty");
+	case OPT_PROC_MAP:
+		options->keeps_mappings = true;
+		return 0;
 	case OPT_NO_FILTER:
 		options->show_own_activity = true;
 		return 0;
@@ -666,6 +670,23 @@ static void drop_unused_top(struct ftrace_configs *all)
 	memmove(top, top + 1, --all->count * sizeof(*top));
 }
 
+/* A trace has its top buffer first. */
+static int put_top_first(struct ftrace_configs *all)
+{
+	struct ftrace_config *config, first = *all->items;
+
+	vec_for_each(config, all) {
+		if (!config->instance || !streq(config->instance, TOP_NAME))
+			continue;
+		if (!first.instance)
+			return fail(
+				"the events before the first -B are the trace's top buffer too; put them after -B top");
+		*all->items = *config;
+		*config = first;
+	}
+	return 0;
+}
+
 static int check_instances(struct record_options *options)
 {
 	struct ftrace_configs *all = &options->instances;
@@ -675,17 +696,18 @@ static int check_instances(struct record_options *options)
 
 	share_clock(all);
 	drop_unused_top(all);
+	if (put_top_first(all))
+		return -1;
 	vec_for_each(config, all)
 		has_tasks |= config->pids.count;
 	vec_for_each(config, all) {
 		struct record_options one;
 
+		/* This setting is for the whole kernel, and must be undone only once. */
+		if (config != all->items)
+			config->cmdlines_size = 0;
 		if (has_tasks && !options->only_command && !config->pids.count)
 			config->follow_children = false;
-		if (config->instance && streq(config->instance, TOP_NAME) &&
-		    !all->items->instance)
-			return fail(
-				"the events before the first -B are the top buffer of the trace; put them after -B top");
 		if (tracer_is_latency(config->tracer))
 			return fail(
 				"the %s tracer gives only a report, which cannot be in one trace with other instances",

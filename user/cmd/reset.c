@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* `ringtap reset`: removes ringtap's changes to tracefs, and nothing else. */
-#include "cmd/command.h"
+/* `ringtap reset`: removes ringtap's changes to tracefs, or resets the instances that are named. */
+#include "cmd/reset_buffers.h"
 #include "daemon/client.h"
 #include "daemon/registry.h"
 #include "ftrace/journal.h"
@@ -8,19 +8,18 @@
 #include "ftrace/others.h"
 #include "util/log.h"
 
-static int end_recording(const char *name)
-{
-	struct control_reply reply;
+struct reset_options {
+	const char *name;
+	struct reset_steps steps;
+};
 
-	if (daemon_request(name, CONTROL_END, NULL, &reply))
-		return -1;
-	/*
-	 * Print the daemon's log. If the recording failed, reset succeeds
-	 * anyway.
-	 */
-	daemon_await_end(name);
-	note("ended the recording named '%s'", name);
-	return 0;
+static int take_option(void *context, int id, char *text)
+{
+	struct reset_options *options = context;
+
+	return id == 'q' || id == OPT_RECORDING_NAME ?
+		       take_control_option(&options->name, id, text) :
+		       reset_steps_take(&options->steps, id, text);
 }
 
 /*
@@ -56,23 +55,39 @@ static void list_others(void)
 	strings_free(&others);
 }
 
-static int run(const struct command *command, int argc, char **argv)
+static bool has_steps(const struct reset_options *options)
 {
-	const char *name = NULL;
-	int ret = read_only_options(command, argc, argv, take_control_option,
-				    &name);
+	return options->steps.count || options->steps.kept_kinds;
+}
 
-	if (ret)
-		return status_of_bad_options(ret);
+static int reset(struct reset_options *options)
+{
 	if (registry_check_access())
-		return EXIT_FAILURE;
-	if (name)
-		return end_recording(name) ? EXIT_FAILURE : EXIT_SUCCESS;
+		return -1;
+	if (options->name)
+		return end_recording(options->name);
 	if (tracefs_check_access())
-		return EXIT_FAILURE;
+		return -1;
+	if (has_steps(options))
+		return reset_steps_run(&options->steps);
 	end_all();
 	list_others();
-	return EXIT_SUCCESS;
+	return 0;
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+	struct reset_options options = {};
+	int ret = read_only_options(command, argc, argv, take_option, &options);
+
+	if (!ret && options.name && has_steps(&options))
+		ret = fail(
+			"--name ends one recording, and the other options reset instances; give only one kind");
+	ret = ret	      ? status_of_bad_options(ret) :
+	      reset(&options) ? EXIT_FAILURE :
+				EXIT_SUCCESS;
+	free(options.steps.items);
+	return ret;
 }
 
 const struct command reset_command = {
@@ -80,7 +95,7 @@ const struct command reset_command = {
 	.synopsis = "[OPTIONS]",
 	.summary =
 		"End ringtap's recordings, and remove what it has left in tracefs",
-	.options = { control_option_table },
-	.refused = control_refused_table,
+	.options = { control_option_table, reset_option_table,
+		     buffer_option_table },
 	.run = run,
 };

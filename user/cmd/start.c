@@ -7,6 +7,7 @@
 #include "cmd/output_options.h"
 #include "cmd/record_options.h"
 #include "cmd/unused_options.h"
+#include "daemon/client.h"
 #include "daemon/registry.h"
 #include "daemon/server.h"
 #include "ftrace/mount.h"
@@ -40,11 +41,27 @@ static int choose_snapshot_format(struct record_options *options)
 		       options->format->check(&options->write);
 }
 
+/* Each instance gets a flight recorder of its own, so they can share nothing. */
+static int check_instances(const struct record_options *options)
+{
+	const char *option = options->output	    ? "-o" :
+			     options->only_command  ? "-F" :
+			     options->in_foreground ? "--foreground" :
+			     has_snapshot_trigger(options) ?
+						      "a snapshot trigger" :
+						      NULL;
+
+	return option ?
+		       fail("with %s, start takes one instance; use `ringtap record`, or start each -B by itself",
+			    option) :
+		       0;
+}
+
 static int choose_output(struct record_options *options, struct target *target,
 			 struct strings *paths)
 {
-	if (options->instances.count)
-		return fail("a recording has one instance");
+	if (options->instances.count && check_instances(options))
+		return -1;
 	options->is_flight = !options->output;
 	if (target_kind_of(options->output) == TARGET_PIPE)
 		return fail(
@@ -73,7 +90,28 @@ static int choose_output(struct record_options *options, struct target *target,
 	return 0;
 }
 
-static int start(struct record_options *options, struct target *target)
+/*
+ * Returns the name for a recording in the instance of -B. That is the instance's
+ * name if there are several, or if another recording has the default name.
+ */
+static char *choose_name(const struct record_options *options, bool has_others)
+{
+	const char *instance = options->ftrace.instance;
+	bool is_named = is_given("--name");
+	char *name;
+
+	if (!instance || streq(instance, TOP_NAME) ||
+	    (!has_others &&
+	     (is_named || registry_state(options->name) != ENTRY_ALIVE)))
+		return xstrdup(options->name);
+	name = is_named ? xasprintf("%s.%s", options->name, instance) :
+			  xstrdup(instance);
+	registry_mend_name(name);
+	return name;
+}
+
+static int start(struct record_options *options, struct target *target,
+		 bool has_others, struct strings *names)
 {
 	const char *tracer = options->ftrace.tracer;
 
@@ -82,21 +120,56 @@ static int start(struct record_options *options, struct target *target)
 		return EXIT_FAILURE;
 	if (check_format(needed_feature(options), options->format))
 		return EXIT_USAGE;
+	vec_push(names, choose_name(options, has_others));
+	options->name = names->items[names->count - 1];
 	return daemon_run(options, target);
+}
+
+/* The last one runs the command. If one cannot start, the earlier ones are ended. */
+static int start_instances(struct record_options *options,
+			   struct target *target, struct strings *names)
+{
+	struct ftrace_configs *all = &options->instances;
+	pid_t parent = getpid();
+	int status = 0;
+	size_t i;
+
+	for (i = 0; i < all->count && !status; i++) {
+		struct record_options one = options_of_instance(options,
+								&all->items[i]);
+
+		if (i < all->count - 1)
+			one.command = NULL;
+		status = start(&one, target, true, names);
+		all->items[i] = one.ftrace;
+		/* A daemon returns here too, when its recording has ended. */
+		if (getpid() != parent)
+			return status;
+	}
+	while (status && --i) {
+		daemon_end_if_running(names->items[i - 1]);
+		note("ended the recording named '%s'", names->items[i - 1]);
+	}
+	return status;
 }
 
 static int run(const struct command *command, int argc, char **argv)
 {
 	struct target target = NO_TARGET;
 	struct record_options options;
-	struct strings paths = {};
+	struct strings paths = {}, names = {};
 	int status = record_options_read(command, argc, argv, &options) ?:
 			     choose_output(&options, &target, &paths);
 
-	status = status ? status_of_bad_options(status) :
-			  start(&options, &target);
+	if (status)
+		status = status_of_bad_options(status);
+	else if (options.instances.count)
+		status = start_instances(&options, &target, &names);
+	else
+		status = start(&options, &target, false, &names);
 	target_close(&target);
 	strings_free(&paths);
+	strings_free(&names);
 	record_options_free(&options);
 	return status;
 }

@@ -65,8 +65,12 @@ static void warn_of_unused_for_tracer(const struct ftrace_config *config)
 void warn_of_unused_in_recording(const struct record_options *options,
 				 const char *without_readers)
 {
-	const struct ftrace_config *config = &options->ftrace;
+	const struct ftrace_config *config = &options->ftrace, *one;
 
+	/* With several instances, an option may be for another one's tracer. */
+	vec_for_each(one, &options->instances)
+		if (!config->tracer)
+			config = one;
 	warn_of_unused_for_tracer(config);
 	if (tracer_is_latency(config->tracer))
 		warn_if_given(

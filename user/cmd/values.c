@@ -72,3 +72,16 @@ int instance_argument(const char *name)
 		return fail("-B takes the name of an instance, not '%s'", name);
 	return 0;
 }
+
+/* Takes a -c that may be given only once. *@cpu is ALL_CPUS before that. */
+int one_cpu_argument(const char *text, u32 *cpu)
+{
+	u64 number;
+
+	if (*cpu != ALL_CPUS)
+		return fail("-c takes one CPU, and is given twice");
+	if (number_argument("-c", text, 0, MAX_CPUS - 1, &number))
+		return -1;
+	*cpu = (u32)number;
+	return 0;
+}

@@ -15,6 +15,7 @@ int duration_argument(const char *option, const char *text, u64 shortest,
 int top_argument(const char *text, u64 *top);
 int time_argument(const char *option, const char *text, const char **time);
 int cpus_argument(const char *option, const char *text, struct cpus *cpus);
+int one_cpu_argument(const char *text, u32 *cpu);
 int instance_argument(const char *name);
 
 #endif /* RINGTAP_CMD_VALUES_H */

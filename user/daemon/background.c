@@ -157,6 +157,24 @@ static void describe_latency(const struct snapshot_trigger *trigger,
 	};
 }
 
+static void describe_set_up(const struct background *bg,
+			    struct control_reply *reply)
+{
+	const struct session *session = &bg->session;
+	const struct record_options *options = session->options;
+	const char *instance = session->ftrace.instance.name;
+
+	snprintf(reply->instance, sizeof(reply->instance), "%s",
+		 *instance ? instance : TOP_NAME);
+	reply->has_named_instance = options->ftrace.instance;
+	snprintf(reply->tracer, sizeof(reply->tracer), "%s",
+		 options->ftrace.tracer ?: "nop");
+	reply->has_direct_tracer = session->lanes.direct_functions;
+	reply->writes_ctf_directory =
+		!options->is_flight &&
+		target_is_ctf_directory(bg->recorder.target);
+}
+
 static struct store *open_store(int fd, const struct control_request *request)
 {
 	struct store *store;
@@ -212,6 +230,11 @@ static int handle_for_flight(struct background *bg,
 	case CONTROL_DROP_SAVED:
 		history_free(&bg->flight.saved);
 		return 0;
+	case CONTROL_TAKE:
+		if (write_snapshot(bg, request, output_fd, &reply->snapshot))
+			return -1;
+		flight_forget(&bg->flight);
+		return 0;
 	case CONTROL_ROTATE:
 		return fail(
 			"the recording named '%s' is a flight recorder, and has no chunks; `ringtap snapshot` writes it out",
@@ -258,11 +281,7 @@ void background_handle(struct background *bg,
 		reply->error = handle_for_recorder(bg, request->op);
 	describe(bg, &reply->status);
 	describe_latency(&bg->trigger, &reply->latency);
-	snprintf(reply->instance, sizeof(reply->instance), "%s",
-		 *bg->session.ftrace.instance.name ?
-			 bg->session.ftrace.instance.name :
-			 TOP_NAME);
-	reply->has_named_instance = bg->session.options->ftrace.instance;
+	describe_set_up(bg, reply);
 	reply->takes_variant = true;
 	reply->variant = (struct ctf_variant){ style->is_version_2,
 					       style->is_compressed };

@@ -32,6 +32,8 @@ enum control_op {
 	CONTROL_DROP_SAVED,
 	CONTROL_WRITE,
 	CONTROL_WRITE_SAVED,
+	/* Like CONTROL_WRITE, and then forgets those events. */
+	CONTROL_TAKE,
 	NR_CONTROL_OPS,
 };
 
@@ -146,6 +148,9 @@ struct latency_status {
  * @variant: what the recording was started with
  * @instance: the name of its ftrace instance, or "top"; empty for an older daemon
  * @has_named_instance: -B has chosen that instance
+ * @tracer: its tracer, or "nop"
+ * @has_direct_tracer: that tracer runs on the direct lane
+ * @writes_ctf_directory: its output can be read while it runs
  */
 struct control_reply {
 	u32 version;
@@ -157,6 +162,9 @@ struct control_reply {
 	struct ctf_variant variant;
 	char instance[RINGTAP_NAME_SIZE];
 	bool has_named_instance;
+	char tracer[RINGTAP_NAME_SIZE];
+	bool has_direct_tracer;
+	bool writes_ctf_directory;
 };
 
 int control_send(int socket, const struct control_request *request,

@@ -13,6 +13,8 @@
 #include "util/run_dir.h"
 
 #define MAX_NAME_LENGTH 64
+#define NAME_CHARACTERS \
+	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 #define SOCKET_FILE "control"
 #define EARLY_REQUESTS_FILE "orders"
 #define LOG_FILE "log"
@@ -24,9 +26,7 @@
  */
 int registry_check_name(const char *name)
 {
-	size_t length = strspn(
-		name,
-		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-");
+	size_t length = strspn(name, NAME_CHARACTERS);
 
 	if (!length || name[length] || length > MAX_NAME_LENGTH ||
 	    strchr(".-", *name))
@@ -34,6 +34,18 @@ int registry_check_name(const char *name)
 			"--name takes up to %d letters, digits and '_', with '.' or '-' after the first; not '%s'",
 			MAX_NAME_LENGTH, name);
 	return 0;
+}
+
+/* Turns any text that is not empty into a valid name. */
+void registry_mend_name(char *name)
+{
+	char *at;
+
+	name[strnlen(name, MAX_NAME_LENGTH)] = '\0';
+	for (at = name; *at; at++)
+		if (!strchr(NAME_CHARACTERS, *at) ||
+		    (at == name && strchr(".-", *at)))
+			*at = '_';
 }
 
 int registry_check_access(void)

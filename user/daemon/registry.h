@@ -20,6 +20,7 @@ enum entry_state {
 };
 
 int registry_check_name(const char *name);
+void registry_mend_name(char *name);
 int registry_check_access(void);
 struct sockaddr_un registry_address(const char *name);
 

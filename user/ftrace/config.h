@@ -46,6 +46,11 @@ static inline bool requests_have_triggers(const struct event_requests *requests)
 	return false;
 }
 
+struct pids {
+	int *items;
+	size_t count;
+};
+
 /* -B takes this name for the top instance. */
 #define TOP_NAME "top"
 #define MODULE_COMMAND ":mod:"
@@ -76,6 +81,8 @@ struct ftrace_config {
 	u64 syscall_bytes;
 	bool keep;
 	bool as_found;
+	/* With @as_found, the snapshot buffer is read instead of the live one. */
+	bool reads_snapshot;
 
 	const char *tracer;
 	struct strings functions;
@@ -86,7 +93,7 @@ struct ftrace_config {
 	bool no_function_trace;
 	bool no_ftrace_at_all;
 
-	VEC(int) pids;
+	struct pids pids;
 	bool follow_children;
 	/* -v came before this -B. To `ringtap set`, that means to remove the instance. */
 	bool is_negated;

@@ -9,6 +9,9 @@
 
 #define JOURNAL_COPY_PREFIX "ringtap-undo-"
 
+/* available_events lacks this event, although it can have triggers. */
+#define MARKER_EVENT "ftrace:print"
+
 #define CLOCK_FILE "trace_clock"
 /* This file exists since Linux 6.8. */
 #define PAGE_SIZE_FILE "buffer_subbuf_size_kb"
@@ -58,6 +61,9 @@ void instance_close(struct instance *instance);
 
 /* instance_file.c */
 char *instance_path(const struct instance *instance, const char *file);
+char *instance_cpu_file(u32 cpu, const char *file);
+char *event_file_of_entry(const char *entry, const char *file);
+int instance_print_file(const struct instance *instance, const char *file);
 bool instance_has(const struct instance *instance, const char *file);
 bool instance_has_event(const struct instance *instance, const char *entry);
 bool instance_setting_is(const struct instance *instance, const char *file,

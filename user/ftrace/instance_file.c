@@ -3,9 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <stdio.h>
 #include <tracefs.h>
 
 #include "ftrace/instance.h"
+#include "util/cpus.h"
+#include "util/io.h"
 #include "util/log.h"
 
 /*
@@ -18,6 +21,50 @@ char *instance_path(const struct instance *instance, const char *file)
 {
 	return check_allocation(
 		tracefs_instance_get_file(instance->handle, file));
+}
+
+/* Returns the name of a CPU's own @file, or with ALL_CPUS, a copy of @file. */
+char *instance_cpu_file(u32 cpu, const char *file)
+{
+	return cpu == ALL_CPUS ? xstrdup(file) :
+				 xasprintf("per_cpu/cpu%u/%s", cpu, file);
+}
+
+/* @entry is "system:event". The caller frees the result. */
+char *event_file_of_entry(const char *entry, const char *file)
+{
+	int length = (int)strcspn(entry, ":");
+
+	return xasprintf("events/%.*s/%s/%s", length, entry, entry + length + 1,
+			 file);
+}
+
+/*
+ * Copies @file to standard output as it is read, since it may be large or have no end.
+ * On a terminal, control characters are escaped.
+ */
+int instance_print_file(const struct instance *instance, const char *file)
+{
+	int fd __autoclose = instance_open_file(instance, file, O_RDONLY);
+	bool is_terminal = isatty(STDOUT_FILENO);
+	struct buf text __autobuf = {};
+	char chunk[BUFSIZ];
+	ssize_t size = 0;
+	int err = 0;
+
+	fflush(stdout);
+	while (fd >= 0 && !err && (size = read(fd, chunk, sizeof(chunk))) > 0) {
+		buf_resize(&text, 0);
+		if (is_terminal)
+			buf_add_visible(&text, chunk, size, "\n\t");
+		else
+			buf_add(&text, chunk, size);
+		err = write_all(STDOUT_FILENO, text.data, text.size);
+	}
+	if (fd < 0 || size < 0)
+		return fail_with(fd < 0 ? fd : errno, "cannot read %s/%s",
+				 instance->path, file);
+	return err ? fail_with(err, "cannot write to standard output") : 0;
 }
 
 /* @file must not be a directory. */

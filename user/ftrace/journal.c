@@ -22,6 +22,9 @@
 /* A journal with this suffix belongs to -k. Only `ringtap reset` replays it. */
 #define KEPT_SUFFIX ".kept"
 
+/* A recording of several instances has a journal for each. */
+static unsigned int nr_open_journals;
+
 /*
  * Uses a POSIX lock. Unlike with flock(), its owner can be queried, and a child
  * process does not inherit it. Returns -1 on failure, or else the lock type.
@@ -138,6 +141,7 @@ void journal_open(struct journal *journal)
 		return;
 	}
 
+	nr_open_journals++;
 	journal->guard = fork();
 	if (!journal->guard)
 		run_guard(journal->path, recorder);
@@ -155,6 +159,7 @@ void journal_close(struct journal *journal, bool keep)
 		rename(journal->path, kept);
 	}
 	unlink(journal->path);
+	nr_open_journals -= !!journal->guard;
 	if (journal->guard > 0 && !kill(journal->guard, SIGKILL))
 		waitpid(journal->guard, NULL, 0);
 	close_fd(&journal->fd);
@@ -164,8 +169,8 @@ void journal_close(struct journal *journal, bool keep)
 
 /*
  * Undoes the changes that dead recorders left behind. Returns 0 if there were
- * none. The caller must not have a journal open: closing any descriptor of that
- * file, as this function would, releases the caller's POSIX lock.
+ * none. Does nothing while the caller has a journal open: closing any descriptor
+ * of that file, as this function would, releases the caller's POSIX lock.
  */
 unsigned int journals_replay(bool kept_too)
 {
@@ -174,6 +179,8 @@ unsigned int journals_replay(bool kept_too)
 	unsigned int count = 0;
 	size_t i;
 
+	if (nr_open_journals)
+		return 0;
 	if (run_fd >= 0)
 		list_directory(AT_FDCWD, JOURNAL_DIR, &names);
 	for (i = names.count; i--;) {

@@ -6,6 +6,7 @@
 #include "ftrace/journal.h"
 #include "ftrace/mount.h"
 #include "ftrace/setup.h"
+#include "ftrace/snapshot_buffer.h"
 #include "ftrace/top.h"
 #include "ftrace/tracefs.h"
 #include "ftrace/tracer.h"
@@ -318,6 +319,7 @@ int ftrace_open_as_found(struct ftrace *ftrace, struct ftrace_config *config,
 	 */
 	if ((instance_has(instance, "tracing_on") &&
 	     instance_set(instance, "tracing_on", "0")) ||
+	    (config->reads_snapshot && snapshot_buffer_borrow(instance)) ||
 	    tracefs_describe_kernel(trace) || set_page_size(instance, 0, trace))
 		return -1;
 

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <tracefs.h>
 
 #include "ftrace/mount.h"
 #include "ftrace/shared_instances.h"
@@ -37,6 +38,11 @@ void list_shared_instances(struct strings *names)
 	strings_free(&all);
 }
 
+bool shared_instance_exists(const char *name)
+{
+	return streq(name, TOP_NAME) || tracefs_instance_exists(name);
+}
+
 /* On success, the caller must call instance_close(). */
 int shared_instance_find(struct instance *instance, const char *name)
 {
@@ -67,4 +73,14 @@ int shared_instance_take(struct instance *instance, const char *name)
 		log_error(instance->lock_fd, "cannot open %s", instance->path);
 	instance_close(instance);
 	return -1;
+}
+
+int shared_instance_check_unused(const char *name)
+{
+	struct instance instance;
+
+	if (shared_instance_take(&instance, name))
+		return -1;
+	instance_close(&instance);
+	return 0;
 }

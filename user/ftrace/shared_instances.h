@@ -10,7 +10,9 @@
 #include "ftrace/instance.h"
 
 void list_shared_instances(struct strings *names);
+bool shared_instance_exists(const char *name);
 int shared_instance_find(struct instance *instance, const char *name);
 int shared_instance_take(struct instance *instance, const char *name);
+int shared_instance_check_unused(const char *name);
 
 #endif /* RINGTAP_FTRACE_SHARED_INSTANCES_H */

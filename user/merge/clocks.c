@@ -104,6 +104,8 @@ struct machine *machine_find(struct merge *merge, const struct part *part,
 	const struct trace *trace = &part->input->trace;
 	struct machine **known, *boot = NULL, *found = NULL;
 
+	if (merge->instance_names && merge->machines.count)
+		return merge->machines.items[0];
 	vec_for_each(known, &merge->machines) {
 		if ((*known)->part == part &&
 		    is_same_clock(&(*known)->trace.clock, clock))

@@ -124,7 +124,7 @@ static u32 add_instance(struct merge *merge,
 			own_name;
 	struct trace_instance added = {
 		make_name(trace, *instance->name ? instance->name : name),
-		trace->clock,
+		merge->instance_names ? instance->clock : trace->clock,
 		merge->machines.count > 1 ? &instance->machine->trace : NULL
 	};
 

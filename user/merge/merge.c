@@ -81,7 +81,8 @@ static struct merge *new_merge(const struct trace_list *list,
 	char **argument;
 
 	*merge = (struct merge){ { .options = *options, .close = close_merge },
-				 list->output };
+				 list->output,
+				 list->instances.items };
 	trace_init(&merge->input.trace);
 	merge->input.trace.schema.style = options->style;
 	vec_for_each(argument, &list->arguments)
@@ -94,7 +95,9 @@ struct input *open_traces(const struct trace_list *list,
 			  const struct input_options *options)
 {
 	struct merge *merge = new_merge(list, options);
-	int err = merge->parts.count > 1 ? merge_scan(merge) : 0;
+	int err = merge->parts.count > 1 || merge->instance_names ?
+			  merge_scan(merge) :
+			  0;
 	struct input *result = NULL;
 
 	/* If all traces are empty, the first stands for them. */

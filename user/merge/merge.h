@@ -13,10 +13,14 @@
  * @arguments: what the user has named: traces, or folders of traces
  * @output: The format that they are converted to. It is NULL if they are only
  *          printed, which has the effect of FORMAT_KEEPS_INPUTS_APART.
+ * @instances: Empty, unless the traces are the instances of one recording. Then it has
+ *             the instance's name for each argument, and "" for the top one. The result
+ *             is one machine, in which each instance keeps its clock.
  */
 struct trace_list {
 	struct strings arguments;
 	const struct format *output;
+	struct strings instances;
 };
 
 struct input *open_traces(const struct trace_list *list,

@@ -37,6 +37,14 @@ static int scan_stream(struct merge *merge, struct part_stream *stream)
 	return ret ?: stream->class_ids.count || is_loss(cursor.loss);
 }
 
+static const char *name_of_instance(const struct merge *merge,
+				    const struct part *part, u32 index)
+{
+	if (merge->instance_names)
+		return merge->instance_names[part->argument];
+	return index ? part->input->trace.instances.items[index - 1].name : "";
+}
+
 /* @index is that of &packet_source.instance. An empty instance is left out. */
 static int scan_instance(struct merge *merge, struct part *part, u32 index)
 {
@@ -58,13 +66,12 @@ static int scan_instance(struct merge *merge, struct part *part, u32 index)
 		instance.last = max_u64(instance.last, stream.last);
 		vec_push(&instance.streams, stream);
 	}
-	if (!instance.streams.count)
+	if (!instance.streams.count && !merge->instance_names)
 		return 0;
 
-	instance.name = xstrdup(
-		index ? input->trace.instances.items[index - 1].name : "");
-	instance.machine = machine_find(merge, part,
-					trace_clock_of(&input->trace, index));
+	instance.name = xstrdup(name_of_instance(merge, part, index));
+	instance.clock = *trace_clock_of(&input->trace, index);
+	instance.machine = machine_find(merge, part, &instance.clock);
 	machine_add_texts(instance.machine, &input->trace, instance.first);
 	vec_push(&merge->instances, instance);
 	return ret < 0 ? -1 : 0;
@@ -90,6 +97,9 @@ static int scan_part(struct merge *merge, struct part *part)
 		if (scan_instance(merge, part, i))
 			return -1;
 
+	if (merge->instance_names)
+		machine_add_recording(merge->machines.items[0], trace,
+				      merge->instance_names[part->argument]);
 	part_note_unused_classes(merge, part);
 	*nr_cpus = max_u64(*nr_cpus, trace->nr_cpus);
 	merged->trace.nr_cpus = max_u64(merged->trace.nr_cpus, trace->nr_cpus);

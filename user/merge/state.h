@@ -80,15 +80,17 @@ struct part_stream {
  * @part: the part
  * @name: the instance's name; empty for the top one
  * @machine: its machine and clock
+ * @clock: its own clock, which counts only with &merge.instance_names
  * @first: the earliest &part_stream.first
  * @last: the latest &part_stream.last
- * @streams: at least one
+ * @streams: at least one, except with &merge.instance_names
  * @merged_instance: its instance in the merged trace; see &packet_source.instance
  */
 struct part_instance {
 	const struct part *part;
 	char *name;
 	struct machine *machine;
+	struct trace_clock clock;
 	u64 first;
 	u64 last;
 	VEC(struct part_stream) streams;
@@ -105,6 +107,7 @@ struct argument {
  * struct merge - several traces that are read as one
  * @input: the merged trace
  * @output: see &trace_list.output
+ * @instance_names: &trace_list.instances, or NULL if that is empty
  * @arguments: one for each of &trace_list.arguments
  * @parts: the traces; the array does not move once a part has been opened
  * @machines: in the order in which they were found
@@ -119,6 +122,7 @@ struct argument {
 struct merge {
 	struct input input;
 	const struct format *output;
+	char **instance_names;
 	VEC(struct argument) arguments;
 	VEC(struct part) parts;
 	VEC(struct machine *) machines;
@@ -134,7 +138,7 @@ static inline bool has_separate_inputs(const struct merge *merge)
 {
 	return (!merge->output ||
 		merge->output->features & FORMAT_KEEPS_INPUTS_APART) &&
-	       merge->arguments.count > 1;
+	       merge->arguments.count > 1 && !merge->instance_names;
 }
 
 /* Converts a timestamp of @machine to the clock of the merged trace. */

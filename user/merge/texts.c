@@ -180,6 +180,26 @@ void machine_add_texts(struct machine *machine, const struct trace *part,
 	machine->latest = max_u64(machine->latest, first);
 }
 
+/*
+ * Adds what can be kept only if all parts are instances of one recording. As in
+ * trace-cmd, the statistics of an instance follow a line with its @name.
+ */
+void machine_add_recording(struct machine *machine, const struct trace *part,
+			   const char *name)
+{
+	struct buf *texts = machine->trace.texts;
+	const struct buf *stats = &part->texts[TEXT_CPU_STATS];
+
+	if (*name) {
+		buf_printf(&texts[TEXT_CPU_STATS], "\nBuffer: %s\n\n", name);
+		buf_add(&texts[TEXT_CPU_STATS], "", 1);
+	}
+	buf_add(&texts[TEXT_CPU_STATS], stats->data, stats->size);
+	if (!texts[TEXT_DAT_OPTIONS].size)
+		replace_text(&texts[TEXT_DAT_OPTIONS],
+			     &part->texts[TEXT_DAT_OPTIONS]);
+}
+
 /* Converts the timestamps in the machine's texts to the merged clock. */
 static void convert_times(struct machine *machine)
 {

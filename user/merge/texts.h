@@ -8,6 +8,8 @@
 bool symbols_conflict(const struct trace *a, const struct trace *b);
 void machine_add_texts(struct machine *machine, const struct trace *part,
 		       u64 first);
+void machine_add_recording(struct machine *machine, const struct trace *part,
+			   const char *name);
 int merge_describe(struct merge *merge);
 
 #endif /* RINGTAP_MERGE_TEXTS_H */

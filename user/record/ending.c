@@ -43,6 +43,7 @@ void ending_init(struct ending *ending, const struct record_options *options,
 		 struct workload *workload)
 {
 	*ending = (struct ending){ .options = options,
+				   .pids = &options->ftrace.pids,
 				   .workload = workload,
 				   .signal_fd = -1,
 				   .request_fd = -1,
@@ -83,6 +84,9 @@ int ending_open(struct ending *ending)
 	if (ending->signal_fd < 0 || ending->wake_fd < 0 ||
 	    ending->reached_fd < 0)
 		return fail_with(errno, "cannot wait for signals");
+	/* Only one reader gets a signal, and that must be the leader. */
+	if (ending->options->is_follower)
+		close_fd(&ending->signal_fd);
 	return 0;
 }
 
@@ -178,10 +182,10 @@ static bool is_due(struct ending *ending)
 		       !options->is_flight;
 	if (options->is_flight)
 		return false;
-	vec_for_each(pid, &options->ftrace.pids)
+	vec_for_each(pid, ending->pids)
 		if (is_running(*pid))
 			return false;
-	return options->ftrace.pids.count;
+	return ending->pids->count;
 }
 
 static void check_output(struct ending *ending)
@@ -215,7 +219,7 @@ static int check_conditions(struct ending *ending)
 
 	if (!ending->is_armed || options->is_flight)
 		return -1;
-	if (!options->command && options->ftrace.pids.count)
+	if (!options->command && ending->pids->count)
 		timeout = PID_CHECK_MS;
 	else if (!ending->deadline)
 		return -1;
@@ -270,11 +274,27 @@ static void unlock_and_wake(struct ending *ending)
 void ending_arm(struct ending *ending)
 {
 	pthread_mutex_lock(&ending->lock);
-	ending->is_armed = true;
+	ending->is_armed = !ending->options->is_follower;
 	if (ending->options->duration && !ending->options->is_flight)
 		ending->deadline = clock_ns(CLOCK_MONOTONIC) +
 				   ending->options->duration;
 	unlock_and_wake(ending);
+}
+
+/* Tells the user how to end a recording that would not end by itself. */
+void ending_announce(const struct ending *ending)
+{
+	if (!ending->options->command && !ending->options->duration &&
+	    !ending->pids->count)
+		note("recording; press Ctrl-C to stop");
+}
+
+/* Stops tracing now, unless that has been done. */
+void ending_halt(struct ending *ending)
+{
+	pthread_mutex_lock(&ending->lock);
+	halt(ending);
+	pthread_mutex_unlock(&ending->lock);
 }
 
 /* Reads pending signals. Returns true if any signal has asked to end. */

@@ -22,9 +22,11 @@ enum early_request {
 
 /**
  * struct ending - the conditions that end a recording, and their state
- * @options: has the duration and the pids
+ * @options: has the duration
+ * @pids: without a command, the recording ends when these tasks have exited
  * @workload: the command, if any; the thread reaps it until @is_reached is set
- * @signal_fd: a signalfd for the terminating signals and SIGCHLD
+ * @signal_fd: a signalfd for the terminating signals and SIGCHLD. It is -1 for a
+ *             follower in a group, which only the leader ends.
  * @request_fd: a FIFO of &enum early_request bytes, or -1. The daemon sets it,
  *              and ending_close() closes it.
  * @wake_fd: an eventfd that makes the thread check the conditions again
@@ -46,6 +48,7 @@ enum early_request {
  */
 struct ending {
 	const struct record_options *options;
+	const struct pids *pids;
 	struct workload *workload;
 	int signal_fd;
 	int request_fd;
@@ -72,6 +75,8 @@ int ending_open(struct ending *ending);
 int ending_start_thread(struct ending *ending, struct thread_step prepare,
 			struct thread_step halt_tracing);
 void ending_arm(struct ending *ending);
+void ending_announce(const struct ending *ending);
+void ending_halt(struct ending *ending);
 bool ending_take_signals(struct ending *ending);
 bool ending_is_reached(struct ending *ending);
 bool ending_take_over(struct ending *ending);

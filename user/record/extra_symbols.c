@@ -43,13 +43,13 @@ static bool has_event_with_address(const char *path)
 	return is_found;
 }
 
-/* @trace describes the recording in the work directory of @dest. It must be of this boot. */
-void add_extra_symbols(struct trace *trace, const struct destination *dest)
+/* @trace describes the recording at @path. It must be of this boot. */
+void add_extra_symbols(struct trace *trace, const struct destination *dest,
+		       const char *path)
 {
 	struct buf *kallsyms = &trace->texts[TEXT_KALLSYMS];
 
 	if (!kallsyms->size && dest->format == format_by_name("dat") &&
-	    (dest->options.all_symbols ||
-	     has_event_with_address(dest->work_path)))
+	    (dest->options.all_symbols || has_event_with_address(path)))
 		kallsyms_read(kallsyms);
 }

@@ -4,6 +4,7 @@
 
 #include "output/destination.h"
 
-void add_extra_symbols(struct trace *trace, const struct destination *dest);
+void add_extra_symbols(struct trace *trace, const struct destination *dest,
+		       const char *path);
 
 #endif /* RINGTAP_RECORD_EXTRA_SYMBOLS_H */

@@ -72,18 +72,23 @@ int flight_collect_if_room(struct flight *flight)
 	return has_room_for_buffers(flight) ? flight_collect(flight) : 0;
 }
 
-/* Discards all the events so far. A saved snapshot is kept. */
-int flight_clear(struct flight *flight)
+/* Discards the events that have been collected. A saved snapshot is kept. */
+void flight_forget(struct flight *flight)
 {
 	struct session *session = flight->session;
 
-	if (flight_collect(flight))
-		return -1;
 	history_clear(&flight->history);
 	flight->begin = flight->end;
 	flight->was_cleared = true;
 	if (!session->readers.capture)
 		instance_clear(&session->ftrace.instance);
+}
+
+int flight_clear(struct flight *flight)
+{
+	if (flight_collect(flight))
+		return -1;
+	flight_forget(flight);
 	return 0;
 }
 

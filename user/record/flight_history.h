@@ -11,6 +11,7 @@
 
 int flight_collect(struct flight *flight);
 int flight_collect_if_room(struct flight *flight);
+void flight_forget(struct flight *flight);
 int flight_clear(struct flight *flight);
 int flight_save(struct flight *flight);
 

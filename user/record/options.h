@@ -7,6 +7,13 @@
 #include "output/destination.h"
 #include "schema/style.h"
 
+struct capture;
+
+struct captures {
+	struct capture **items;
+	size_t count;
+};
+
 /*
  * The command line of a recording. An option that is not given is zero, unless
  * record_options_init() sets a default.
@@ -18,6 +25,12 @@ struct record_options {
 	 * options before the first -B are in an item without a name.
 	 */
 	struct ftrace_configs instances;
+	/*
+	 * For a member of a group, the captures of all members. Each hides the
+	 * threads of the others too. See record/group.h.
+	 */
+	const struct captures *group;
+	bool is_follower;
 	char **command;
 	bool only_command;
 	const char *user;
@@ -26,6 +39,8 @@ struct record_options {
 
 	const char *output;
 	bool is_temporary;
+	/* The trace is one of a &struct instance_traces. */
+	bool is_part;
 	const struct format *format;
 	struct write_options write;
 	struct ctf_style style;
@@ -56,6 +71,7 @@ struct record_options {
 	bool ring_only;
 	bool no_module;
 	bool show_own_activity;
+	bool keeps_mappings;
 	u32 context;
 	bool has_priority;
 	u64 priority;

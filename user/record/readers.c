@@ -84,14 +84,26 @@ static s64 pump(struct reader *reader, enum pump_mode mode)
 	return count;
 }
 
+static void hide_from(struct capture *capture)
+{
+	capture->ops->own_thread(capture);
+	ftrace_hide_thread(capture->config.ftrace);
+}
+
 /* Excludes the calling thread's own events from the trace. */
 void hide_own_thread(const struct record_options *options,
 		     struct capture *capture)
 {
+	struct capture **other;
+
 	if (options->show_own_activity)
 		return;
-	capture->ops->own_thread(capture);
-	ftrace_hide_thread(capture->config.ftrace);
+	hide_from(capture);
+	if (!options->group)
+		return;
+	vec_for_each(other, options->group)
+		if (*other != capture)
+			hide_from(*other);
 }
 
 /*

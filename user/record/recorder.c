@@ -246,7 +246,7 @@ static int publish(struct recorder *rec)
 	return err;
 }
 
-static int begin(struct recorder *rec)
+static int set_up(struct recorder *rec)
 {
 	struct session *session = rec->session;
 	const struct record_options *options = session->options;
@@ -279,9 +279,16 @@ static int begin(struct recorder *rec)
 	    ctf_sink_dump_state(&rec->chunk->ctf, RINGTAP_LANE_RING,
 				first_cpu(options)))
 		return -1;
-	if (store_start(store, session->trace.begin, session_hide_thread,
-			session))
-		return -1;
+	return store_start(store, session->trace.begin, session_hide_thread,
+			   session);
+}
+
+/* Starts the threads, tracing and the command. After a failure, call recorder_abandon(). */
+int recorder_begin(struct recorder *rec)
+{
+	struct session *session = rec->session;
+	struct target *target = rec->target;
+
 	if (target->kind == TARGET_DISK) {
 		rec->syncer = syncer_start(
 			target->dest.work_fd,
@@ -304,6 +311,26 @@ static void release(struct recorder *rec)
 	free(rec->chunk_name);
 }
 
+/* Ends a recorder that could not start. */
+void recorder_abandon(struct recorder *rec)
+{
+	session_stop(rec->session);
+	if (rec->chunk)
+		chunk_close(rec->chunk, false, &rec->totals);
+	release(rec);
+}
+
+/* Prepares the output and ftrace. On success, recorder_begin() comes next. */
+int recorder_set_up(struct recorder *rec, struct session *session,
+		    struct target *target)
+{
+	*rec = (struct recorder){ .session = session, .target = target };
+	if (!set_up(rec))
+		return 0;
+	recorder_abandon(rec);
+	return -1;
+}
+
 /*
  * On success, the caller must call recorder_finish(), usually after
  * session_run().
@@ -311,14 +338,11 @@ static void release(struct recorder *rec)
 int recorder_start(struct recorder *rec, struct session *session,
 		   struct target *target)
 {
-	*rec = (struct recorder){ .session = session, .target = target };
-	if (!begin(rec))
+	if (recorder_set_up(rec, session, target))
+		return -1;
+	if (!recorder_begin(rec))
 		return 0;
-
-	session_stop(session);
-	if (rec->chunk)
-		chunk_close(rec->chunk, false, &rec->totals);
-	release(rec);
+	recorder_abandon(rec);
 	return -1;
 }
 
@@ -334,14 +358,16 @@ int recorder_finish(struct recorder *rec, int err)
 	err |= end_chunk(rec, rec->chunk, rec->chunk_name, !err);
 
 	if (err || target_convert(rec->target, &rec->totals.bytes)) {
-		target_keep_partial(rec->target);
+		if (!session->options->is_part)
+			target_keep_partial(rec->target);
 	} else {
 		status = summary_print(session, &rec->totals);
 		if (rec->chunks.number)
 			note("in %llu chunks, of which the newest %llu stay",
 			     rec->chunks.number,
 			     rec->chunks.number - rec->chunks.nr_removed);
-		if (!session->options->is_temporary)
+		if (!session->options->is_temporary &&
+		    !session->options->is_part)
 			target_print_viewer(rec->target);
 	}
 	release(rec);

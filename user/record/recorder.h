@@ -40,6 +40,10 @@ struct recorder {
 	struct ctf_totals totals;
 };
 
+int recorder_set_up(struct recorder *rec, struct session *session,
+		    struct target *target);
+int recorder_begin(struct recorder *rec);
+void recorder_abandon(struct recorder *rec);
 int recorder_start(struct recorder *rec, struct session *session,
 		   struct target *target);
 int recorder_rotate(struct recorder *rec);

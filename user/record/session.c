@@ -207,7 +207,7 @@ static int watch_mappings(struct session *session)
 {
 	const struct record_options *options = session->options;
 
-	if (!options->ftrace.user_stacks)
+	if (!options->ftrace.user_stacks && !options->keeps_mappings)
 		return 0;
 	return mapping_watch_start(&session->mappings, &session->trace,
 				   &session->loop,

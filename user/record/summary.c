@@ -206,7 +206,8 @@ int summary_print(const struct session *session,
 	print_worst_latency(&session->trace);
 	print_losses(session);
 	print_missed_markers(session);
-	print_stored(stored, session->options->is_temporary);
+	print_stored(stored, session->options->is_temporary ||
+				     session->options->is_part);
 	if (tally.steps_back)
 		note("the clock stepped back %llu times; those events have the timestamp of the previous event",
 		     tally.steps_back);

@@ -117,7 +117,7 @@ int target_convert(struct target *target, u64 *bytes)
 	if (!input)
 		return -1;
 
-	add_extra_symbols(&input->trace, dest);
+	add_extra_symbols(&input->trace, dest, dest->work_path);
 	err = destination_write(dest, input, &written);
 	input->close(input);
 	*bytes = written.bytes;

@@ -10,6 +10,8 @@ struct text_options {
 	bool latency;
 	bool raw;
 	bool json;
+	/* For `ringtap show`: the layout of the kernel's `trace` file. */
+	bool as_kernel;
 	struct tep_options tep;
 	struct report_selection selection;
 	/*

@@ -8,6 +8,8 @@
 #include "util/buf.h"
 
 #define MAX_CPUS 8192
+/* In place of the number of one CPU. */
+#define ALL_CPUS MAX_CPUS
 #define CPUS_PER_WORD (sizeof(unsigned long) * CHAR_BIT)
 
 /*

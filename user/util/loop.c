@@ -10,6 +10,7 @@ void loop_add(struct loop *loop, struct waiter *waiter, int fd,
 	      int (*serve)(struct waiter *waiter))
 {
 	*waiter = (struct waiter){ serve, fd, POLLIN };
+	loop = loop->parent ?: loop;
 	vec_push(&loop->waiters, waiter);
 }
 

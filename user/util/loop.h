@@ -26,9 +26,11 @@ struct waiter {
 
 /*
  * A zeroed struct is an empty loop. The loop does not own its waiters, which
- * must remain valid until the last call of loop_wait().
+ * must remain valid until the last call of loop_wait(). If @parent is set, that
+ * loop gets the waiters that are added to this one.
  */
 struct loop {
+	struct loop *parent;
 	VEC(struct waiter *) waiters;
 };
 
