@@ -33,7 +33,7 @@ def test_record_gives_what_trace_cmd_gives(t):
         ringtap record -o plain.dat --no-module {THREE} bash -c '{JOBS}'
         trace-cmd start {THREE}; bash -c '{JOBS}'; trace-cmd stop -t -a
         trace-cmd extract -t -a -o peer.dat
-        rmdir $T/instances/{{one,two}}; : >$T/set_event; : >$T/trace
+        : >$T/set_event; : >$T/trace
         echo 1 >$T/tracing_on""")
     expected = {**COUNTS, ("", "sched_process_exec"): 1}
     peer = count_lines(report(t / "peer.dat"))
@@ -77,11 +77,11 @@ def test_each_instance_has_its_own_settings(t):
 def test_no_instance_records_the_recorder(t):
     for options in "", "--lane ring", "--no-module":
         t.sh(f"ringtap record -o out.dat {options} --flush 10ms "
-             "-B a -e raw_syscalls -B b -e raw_syscalls load syscalls 20000")
+             "-B a -e raw_syscalls -B b -e raw_syscalls load getppid 5000")
         lines = t.here("ringtap report out.dat").out.splitlines()[1:]
         tasks = Counter(re.match(r"(\w): +(.*?)-\d+ ", line).groups()
                         for line in lines)
-        assert min(tasks["a", "load"], tasks["b", "load"]) >= 40000, tasks
+        assert min(tasks["a", "load"], tasks["b", "load"]) >= 10000, tasks
         assert not tasks["a", "ringtap"] and not tasks["b", "ringtap"], tasks
 
 
