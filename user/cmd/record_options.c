@@ -127,7 +127,7 @@ const struct cli_option record_option_table[] = {
 	"use `ringtap analyze`, or `trace-cmd report --profile` on a trace.dat"
 
 const struct cli_option stream_abbreviation_table[] = {
-	{ OPT_SUBBUF_SIZE, "s", "SIZE", "" }, {}
+	{ OPT_SUBBUF_SIZE, "s", "SIZE", "" }, { OPT_POLL, "p", NULL, "" }, {}
 };
 
 const struct cli_option record_refused_table[] = {
