@@ -25,6 +25,7 @@ static const struct command *const commands[] = {
 	&status_command,
 	&reset_command,
 	&report_command,
+	&hist_command,
 	&convert_command,
 	&split_command,
 	&info_command,

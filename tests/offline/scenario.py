@@ -55,6 +55,8 @@ FIELDS = {
     "ftrace:funcgraph_exit":
         "unsigned long func, int depth, u64 calltime, u64 rettime",
     "demo:tick": "u32 n",
+    "irq:softirq_raise": "unsigned int vec",
+    "ftrace:function": "unsigned long ip, unsigned long parent_ip",
 }
 IDS = {event: id for id, event in enumerate(FIELDS, 400)}
 CODES = {"int": "i", "pid_t": "i", "u64": "Q", "sector_t": "Q", "long": "l",

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `ringtap report`: prints a stored trace. */
 #include <signal.h>
+#include <unistd.h>
 
 #include "cmd/report_options.h"
 #include "convert/slice.h"
+#include "profile/summary.h"
 #include "util/log.h"
 
 static void warn_of_unused(const struct trace *trace,
@@ -12,6 +14,10 @@ static void warn_of_unused(const struct trace *trace,
 	u32 absent_cpu = cpus_next(&options->cpus, trace->nr_cpus);
 
 	warn_unless_followed("-v", "-F");
+	if (options->is_profile)
+		warn_if_given("-t -l -R", "with --profile");
+	else
+		warn_if_given("-H -G --by-comm", "without --profile");
 	if (options->text.json)
 		warn_if_given("-t -l -R",
 			      "with --json, which always has that detail");
@@ -23,13 +29,46 @@ static void warn_of_unused(const struct trace *trace,
 			trace->nr_cpus);
 }
 
+static int print_profile(const struct trace *trace, struct event_reader *reader,
+			 const struct buf *head,
+			 const struct report_options *options)
+{
+	struct machine_teps *teps = machine_teps_open(trace,
+						      &options->text.tep);
+	struct selector *selector = selector_open(&options->text.selection,
+						  teps, reader);
+	struct buf text __autobuf = {};
+	int err;
+
+	buf_puts(&text, buf_text(head));
+	err = selector ? profile_events(trace, reader, selector,
+					&options->profile, &text) :
+			 -1;
+	selector_close(selector);
+	machine_teps_close(teps);
+	return err ?: summary_write(&text, STDOUT_FILENO, "standard output");
+}
+
+static int print_events(const struct trace *trace, struct event_reader *reader,
+			const struct buf *head,
+			const struct report_options *options)
+{
+	struct text_printer *printer = text_open(trace, reader, &options->text);
+	int ret;
+
+	if (printer && !options->text.json)
+		text_add(printer, head->data, strlen(head->data));
+	ret = printer ? text_print(printer, END_OF_TRACE) : -1;
+	text_close(printer);
+	return ret;
+}
+
 static int print_input(struct input *input, const struct buf *head,
 		       const struct report_options *options)
 {
 	const struct trace *trace = &input->trace;
 	struct event_reader reader = {};
 	struct packet_source **stream;
-	struct text_printer *printer;
 	int ret;
 
 	warn_of_unused(trace, options);
@@ -38,11 +77,9 @@ static int print_input(struct input *input, const struct buf *head,
 		    cpus_have(&options->cpus, (*stream)->cpu))
 			event_reader_add_stream(&reader, trace, *stream);
 
-	printer = text_open(trace, &reader, &options->text);
-	if (printer && !options->text.json)
-		text_add(printer, head->data, strlen(head->data));
-	ret = printer ? text_print(printer, END_OF_TRACE) : -1;
-	text_close(printer);
+	ret = options->is_profile ?
+		      print_profile(trace, &reader, head, options) :
+		      print_events(trace, &reader, head, options);
 	event_reader_free(&reader);
 	return ret < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
@@ -100,7 +137,7 @@ const struct command report_command = {
 	.name = "report",
 	.synopsis = "[OPTIONS] [TRACE...]",
 	.summary = "Print traces as text or as JSON",
-	.options = { report_option_table },
+	.options = { report_option_table, report_profile_option_table },
 	.abbreviations = report_abbreviations,
 	.run = run,
 };

@@ -76,6 +76,10 @@ static int take_option(void *context, int id, char *text)
 	struct report_options *options = context;
 	struct report_selection *selection = &options->text.selection;
 
+	options->is_profile |= id == OPT_PROFILE;
+	if (is_profile_option(id))
+		return profile_option_take(&options->profile, id, text);
+
 	switch (id) {
 	case 'i':
 		strings_add(&options->traces.arguments, text);
@@ -114,12 +118,18 @@ static int take_option(void *context, int id, char *text)
 int report_options_read(const struct command *command, int argc, char **argv,
 			struct report_options *options)
 {
-	return read_options_and_traces(command, argc, argv, take_option,
-				       options, &options->traces.arguments);
+	int ret = read_options_and_traces(command, argc, argv, take_option,
+					  options, &options->traces.arguments);
+
+	if (!ret && options->is_profile && options->text.json)
+		return fail(
+			"--profile has no JSON form; `ringtap analyze` has --json");
+	return ret;
 }
 
 void report_options_free(struct report_options *options)
 {
 	strings_free(&options->traces.arguments);
+	hooks_free(&options->profile.hooks);
 	report_selection_free(&options->text.selection);
 }

@@ -3,7 +3,7 @@
 #ifndef RINGTAP_CMD_REPORT_OPTIONS_H
 #define RINGTAP_CMD_REPORT_OPTIONS_H
 
-#include "cmd/command.h"
+#include "cmd/profile_options.h"
 #include "merge/merge.h"
 #include "model/time_range.h"
 #include "report/printer.h"
@@ -12,6 +12,8 @@ struct report_options {
 	struct trace_list traces;
 	struct input_options input;
 	struct text_options text;
+	bool is_profile;
+	struct profile_options profile;
 	struct time_range range;
 	bool has_cpus;
 	struct cpus cpus;

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "format/dat/constants.h"
+#include "format/dat/kept_options.h"
 #include "merge/texts.h"
 #include "model/moves.h"
 #include "model/task_names.h"
@@ -137,6 +139,30 @@ static size_t join_names(struct buf *result, const struct buf *loser,
 	return replaced;
 }
 
+static bool has_option(const struct buf *options,
+		       const struct kept_option *wanted)
+{
+	struct kept_option option = {};
+
+	while (kept_options_next(options, &option))
+		if (option.id == wanted->id && option.size == wanted->size &&
+		    !memcmp(option.data, wanted->data, option.size))
+			return true;
+	return false;
+}
+
+/* Of the options of a trace.dat, only the hooks of -H apply to a merged trace. */
+static void add_hooks(struct buf *options, const struct buf *more)
+{
+	struct kept_option option = {};
+
+	while (kept_options_next(more, &option))
+		if (option.id == DAT_OPTION_HOOK &&
+		    !has_option(options, &option))
+			kept_options_add(options, option.id, option.data,
+					 option.size);
+}
+
 /* Adds what is the same whether or not the two traces are from one machine. */
 static void add_common(struct trace *trace, const struct trace *more)
 {
@@ -144,6 +170,8 @@ static void add_common(struct trace *trace, const struct trace *more)
 
 	add_lines(&trace->texts[TEXT_PRINTK_FORMATS],
 		  &more->texts[TEXT_PRINTK_FORMATS]);
+	add_hooks(&trace->texts[TEXT_DAT_OPTIONS],
+		  &more->texts[TEXT_DAT_OPTIONS]);
 	trace->nr_cpus = max_u64(trace->nr_cpus, more->nr_cpus);
 	for (i = TEXT_HEADER_PAGE; i <= TEXT_HEADER_EVENT; i++)
 		if (more->page_size > trace->page_size || !trace->texts[i].size)

@@ -6,7 +6,7 @@
 #define IS_VECTOR (1ull << 33)
 
 /* These numbers have been the same since Linux 2.6.32. */
-static const char *const softirq_names[NR_SOFTIRQS] = {
+const char *const softirq_names[NR_SOFTIRQS] = {
 	"HI",	    "TIMER",   "NET_TX", "NET_RX",  "BLOCK",
 	"IRQ_POLL", "TASKLET", "SCHED",	 "HRTIMER", "RCU",
 };

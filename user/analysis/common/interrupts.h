@@ -87,6 +87,8 @@ struct interrupts {
 	struct cpu_interrupts cpus[MAX_CPUS];
 };
 
+extern const char *const softirq_names[NR_SOFTIRQS];
+
 void interrupts_start(struct interrupts *interrupts, struct scan *scan,
 		      const struct interrupt_ops *ops, void *context);
 void interrupts_move_softirqs(struct interrupts *interrupts, u32 cpu,

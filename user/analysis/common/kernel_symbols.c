@@ -34,12 +34,18 @@ static struct tep_handle *load_symbols(struct kernel_symbols *symbols)
 }
 
 /*
- * Returns the function's name, or the address in hex, until the next call.
+ * Returns the function's name, which lasts as long as the symbols do, or NULL.
  * @address must come from event_address() or event_addresses().
  */
+const char *kernel_symbols_name(struct kernel_symbols *symbols, u64 address)
+{
+	return tep_find_function(load_symbols(symbols), address);
+}
+
+/* Like kernel_symbols_name(), with the address in hex in place of NULL, until the next call. */
 const char *kernel_symbols_find(struct kernel_symbols *symbols, u64 address)
 {
-	const char *name = tep_find_function(load_symbols(symbols), address);
+	const char *name = kernel_symbols_name(symbols, address);
 
 	if (name)
 		return name;
@@ -51,8 +57,8 @@ const char *kernel_symbols_find(struct kernel_symbols *symbols, u64 address)
 const char *kernel_symbols_at(struct kernel_symbols *symbols, u64 address,
 			      u64 ticks)
 {
-	const char *name = tep_find_function(
-		load_symbols(symbols),
+	const char *name = kernel_symbols_name(
+		symbols,
 		moves_find(&symbols->trace->texts[TEXT_MOVES], address, ticks));
 
 	return name && !streq(name, NO_SYMBOL) ? name : NULL;

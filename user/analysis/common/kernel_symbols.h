@@ -26,6 +26,7 @@ struct kernel_symbols {
 
 void kernel_symbols_use(struct kernel_symbols *symbols,
 			const struct trace *trace);
+const char *kernel_symbols_name(struct kernel_symbols *symbols, u64 address);
 const char *kernel_symbols_find(struct kernel_symbols *symbols, u64 address);
 const char *kernel_symbols_at(struct kernel_symbols *symbols, u64 address,
 			      u64 ticks);
