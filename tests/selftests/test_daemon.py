@@ -49,7 +49,7 @@ def test_named_recordings_side_by_side(t):
     t.refuses("ringtap extract -s --name third.x", 1, "no saved snapshot")
     t.refuses("ringtap extract --name third.x -o none/x", 1, "cannot write")
     nobody = "setpriv --reuid=65534 --regid=65534 --clear-groups"
-    t.refuses(f"{nobody} ringtap stop", 1, "need root")
+    t.refuses(f"{nobody} ringtap stop", 1, "sudo")
     t.sh(f"""
         ! {nobody} test -e /run/ringtap/default/control || exit
         ringtap stop 2>first.log

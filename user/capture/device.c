@@ -17,6 +17,7 @@ static void set_problem(struct device *device, enum device_problem problem,
 {
 	static const char *const fixes[] = {
 		[DEVICE_NO_PRIVILEGE] = "run ringtap with sudo",
+		[DEVICE_CLOSED] = "run ringtap with sudo",
 		[DEVICE_LOCKDOWN] =
 			"boot with lockdown=integrity or without lockdown",
 		[DEVICE_NOT_INSTALLED] =
@@ -159,7 +160,10 @@ void device_open(struct device *device)
 	else if (errno == EPERM && streq(lockdown_level(), "confidentiality"))
 		set_problem(device, DEVICE_LOCKDOWN,
 			    xstrdup("lockdown keeps the module from tracing"));
-	else if (geteuid() || errno == EPERM || errno == EACCES)
+	else if (geteuid())
+		set_problem(device, DEVICE_CLOSED,
+			    xstrdup("the module is closed to this user"));
+	else if (errno == EPERM || errno == EACCES)
 		set_problem(
 			device, DEVICE_NO_PRIVILEGE,
 			xstrdup("the module needs root, with CAP_SYS_ADMIN"));

@@ -3,18 +3,25 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/utsname.h>
+#include <time.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "capture/device.h"
 #include "capture/lane_query.h"
+#include "capture/mapping_lines.h"
 #include "cmd/command.h"
+#include "ftrace/kallsyms.h"
 #include "ftrace/mount.h"
+#include "ftrace/permission.h"
 #include "ftrace/tracefs.h"
 #include "ftrace/tracer.h"
 #include "record/ring_causes.h"
 #include "schema/pattern.h"
+#include "util/io.h"
 #include "util/log.h"
+#include "util/run_dir.h"
+#include "util/user.h"
 
 /* With more events than this, a message has a count per system, not names. */
 #define MAX_NAMES 24
@@ -65,13 +72,92 @@ static void report(struct doctor *doctor, enum verdict verdict,
 		doctor->worst = verdict;
 }
 
+/* Reports a user who cannot write to a new instance. */
+static void check_existing_instances(struct doctor *doctor, const char *top)
+{
+	char *unwritable __autofree = find_unwritable_setting(top);
+	char *name __autofree = user_name(geteuid());
+	struct strings usable = {};
+	struct buf finding __autobuf = {};
+	char *fix __autofree = NULL;
+	char **instance;
+
+	if (unwritable) {
+		buf_printf(&finding, "this user cannot write to %s",
+			   unwritable);
+		list_writable_instances(&usable);
+		fix = permission_fix(top);
+	} else {
+		buf_puts(
+			&finding,
+			"this user can record in the top instance, one recording at a time, and without snapshot triggers");
+		fix = xasprintf(
+			"for private instances, have root run `chown %s %s/instances`",
+			name, top);
+	}
+	vec_for_each(instance, &usable)
+		buf_printf(&finding, "%s -B %s",
+			   instance == usable.items ? ", but can record with" :
+						      " or",
+			   *instance);
+	report(doctor,
+	       unwritable && !usable.count ? VERDICT_FAIL : VERDICT_LIMIT,
+	       "privilege", finding.data, fix);
+	strings_free(&usable);
+}
+
+static void check_run_dir(struct doctor *doctor)
+{
+	int fd __autoclose = run_dir_lock(true);
+	char *cause __autofree = fd < 0 ? run_dir_explain(fd) : NULL;
+
+	report(doctor, cause ? VERDICT_LIMIT : VERDICT_OK, "runtime folder",
+	       cause ?: run_dir(),
+	       "background recordings and the journal need that folder");
+}
+
+/* Reports what else the kernel withholds from a user other than root. */
+static void check_user_limits(struct doctor *doctor)
+{
+	struct buf symbols __autobuf = {};
+	struct perf_rings rings;
+
+	check_run_dir(doctor);
+	if (!kallsyms_try_read(&symbols))
+		report(doctor, VERDICT_LIMIT, "symbols",
+		       "hidden, so kernel addresses have no names",
+		       KALLSYMS_FIX);
+	if (mapping_rings_open(&rings, CLOCK_MONOTONIC))
+		report(doctor, VERDICT_LIMIT, "perf events",
+		       "not allowed on all CPUs, and --user-stacks needs them",
+		       MAPPING_RINGS_FIX);
+	perf_rings_close(&rings);
+	if (user_lacks_real_time())
+		report(doctor, VERDICT_LIMIT, "real-time priority",
+		       "not allowed, so a busy machine loses events sooner",
+		       "have root set rtprio in /etc/security/limits.conf, or record with a larger -b");
+}
+
 static void check_privilege(struct doctor *doctor)
 {
-	if (geteuid())
-		report(doctor, VERDICT_FAIL, "privilege",
-		       "recording needs root", "run ringtap with sudo");
-	else
+	const char *top = tracefs_mount_point();
+
+	if (!geteuid()) {
 		report(doctor, VERDICT_OK, "privilege", "root", NULL);
+		return;
+	}
+	if (!top || !may_read_tracefs()) {
+		report(doctor, VERDICT_FAIL, "privilege",
+		       "this user cannot read tracefs",
+		       "run ringtap with sudo, or have root run `mount -o remount,gid=GROUP,mode=750 /sys/kernel/tracing; chmod -R g+w /sys/kernel/tracing` for a GROUP that you are in");
+		return;
+	}
+	if (may_make_instances())
+		report(doctor, VERDICT_OK, "privilege",
+		       "this user can record in private instances", NULL);
+	else
+		check_existing_instances(doctor, top);
+	check_user_limits(doctor);
 }
 
 static void check_tracefs(struct doctor *doctor)
@@ -187,7 +273,7 @@ static void check_headers(struct doctor *doctor)
 
 	if (!access(makefile, F_OK))
 		report(doctor, VERDICT_OK, "headers", "installed", NULL);
-	else if (doctor->has_module)
+	else if (doctor->has_module || !access(RINGTAP_DEVICE, F_OK))
 		report(doctor, VERDICT_OK, "headers",
 		       "not installed, and only needed to build the module",
 		       NULL);

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "daemon/registry.h"
+#include "ftrace/mount.h"
 #include "util/dir.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -48,16 +49,31 @@ void registry_mend_name(char *name)
 			*at = '_';
 }
 
+static int fail_for_folder(int err)
+{
+	char *cause __autofree = run_dir_explain(err);
+
+	return fail("%s", cause);
+}
+
+/* Call this before using any entry. A user sees only their own recordings. */
 int registry_check_access(void)
 {
-	return geteuid() ?
-		       fail("background recordings need root: run this with sudo") :
-		       0;
+	int run_fd __autoclose = run_dir_lock(false);
+
+	if (run_fd == -ENOENT && geteuid()) {
+		/* A user who cannot trace has probably left out sudo. */
+		if (tracefs_check_access())
+			return -1;
+		/* Otherwise another user could create it after this check. */
+		run_fd = run_dir_lock(true);
+	}
+	return run_fd < 0 && run_fd != -ENOENT ? fail_for_folder(run_fd) : 0;
 }
 
 static char *entry_path(const char *name, const char *file)
 {
-	return xasprintf(RUN_DIR "/%s/%s", name, file);
+	return xasprintf("%s/%s/%s", run_dir(), name, file);
 }
 
 struct sockaddr_un registry_address(const char *name)
@@ -65,7 +81,7 @@ struct sockaddr_un registry_address(const char *name)
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 
 	snprintf(address.sun_path, sizeof(address.sun_path),
-		 RUN_DIR "/%s/" SOCKET_FILE, name);
+		 "%s/%s/" SOCKET_FILE, run_dir(), name);
 	return address;
 }
 
@@ -77,7 +93,7 @@ static int open_entry(const char *name)
 }
 
 /*
- * The caller must hold the lock on RUN_DIR. *@status is set only if the daemon
+ * The caller must hold run_dir_lock(). *@status is set only if the daemon
  * has written an exit status.
  */
 static enum entry_state read_entry_state(const char *name, int *status)
@@ -107,18 +123,23 @@ enum entry_state registry_state(const char *name)
 	int run_fd __autoclose = run_dir_lock(false);
 	int status;
 
-	return read_entry_state(name, &status);
+	return run_fd < 0 ? ENTRY_NONE : read_entry_state(name, &status);
 }
 
 /* Creates and locks the entry for @name. Returns its descriptor, or -1. */
 int registry_claim(const char *name)
 {
 	int run_fd __autoclose = run_dir_lock(true);
+	char *socket_path __autofree = entry_path(name, SOCKET_FILE);
 	enum entry_state state;
 	int fd, status;
 
 	if (run_fd < 0)
-		return fail_with(run_fd, "cannot use %s", RUN_DIR);
+		return fail_for_folder(run_fd);
+	if (!streq(registry_address(name).sun_path, socket_path))
+		return fail(
+			"%s is too long for a socket; shorten XDG_RUNTIME_DIR or --name",
+			socket_path);
 	state = read_entry_state(name, &status);
 	if (state == ENTRY_ALIVE)
 		return fail(
@@ -132,7 +153,7 @@ int registry_claim(const char *name)
 
 	fd = mkdirat(run_fd, name, 0700) ? -1 : open_entry(name);
 	if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB)) {
-		log_error(errno, "cannot create %s/%s", RUN_DIR, name);
+		log_error(errno, "cannot create %s/%s", run_dir(), name);
 		close_fd(&fd);
 	}
 	return fd;
@@ -189,7 +210,7 @@ void registry_list(struct strings *names)
 	struct strings all = {};
 	char **name;
 
-	list_directory(AT_FDCWD, RUN_DIR, &all);
+	list_directory(AT_FDCWD, run_dir(), &all);
 	vec_for_each(name, &all)
 		if (**name != '.')
 			strings_add(names, *name);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Each background recording has an entry: a directory in RUN_DIR that its
+ * Each background recording has an entry: a directory in run_dir() that its
  * daemon keeps locked. The entry holds the daemon's socket, FIFO and log, and
  * finally its exit status.
  */

@@ -35,13 +35,13 @@ struct server {
 	bool has_started;
 };
 
-static bool is_from_root(int client)
+static bool is_from_same_user(int client)
 {
 	socklen_t size = sizeof(struct ucred);
 	struct ucred peer;
 
 	return !getsockopt(client, SOL_SOCKET, SO_PEERCRED, &peer, &size) &&
-	       !peer.uid;
+	       peer.uid == geteuid();
 }
 
 /* Redirects stderr meanwhile, so that the client gets the messages. */
@@ -67,7 +67,7 @@ static int serve_client(struct waiter *listener)
 	struct control_request request;
 	int fds[NR_CONTROL_FDS], i;
 
-	if (client < 0 || !is_from_root(client))
+	if (client < 0 || !is_from_same_user(client))
 		return 0;
 	poll(&(struct pollfd){ client, POLLIN }, 1, REQUEST_TIMEOUT_MS);
 	if (control_receive(client, &request, fds))
@@ -123,7 +123,7 @@ static int serve(struct server *server, struct target *target)
 	session->ending.request_fd =
 		registry_make_early_requests(server->entry_fd);
 	if (session->ending.request_fd < 0) {
-		log_error(errno, "cannot create a FIFO in %s", RUN_DIR);
+		log_error(errno, "cannot create a FIFO in %s", run_dir());
 		return EXIT_FAILURE;
 	}
 	loop_add(&session->loop, &server->listener,

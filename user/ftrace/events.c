@@ -168,9 +168,18 @@ int event_enable(const struct instance *instance,
 		 const struct selected_event *event)
 {
 	char *file __autofree = event_file(event, "enable");
+	char *removal __autofree = xasprintf("!%s:%s", event->system,
+					     event->name);
+	int err = instance_append(instance, file, "1",
+				  instance->is_new ? NULL : "0");
 
-	return instance_append(instance, file, "1",
-			       instance->is_new ? NULL : "0");
+	/*
+	 * Only root can write to the files of a probe or a module that is newer
+	 * than the group's permissions.
+	 */
+	return err == -EACCES ? instance_append(instance, "set_event",
+						removal + 1, removal) :
+				err;
 }
 
 bool event_has_triggers(const struct instance *instance,

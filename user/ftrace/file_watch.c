@@ -12,7 +12,7 @@
 
 /*
  * Takes ownership of @path. Returns 0 or a negative errno. A missing file is
- * not an error.
+ * not an error. Nor is FREE_FILE, which only root can read, and so watch.
  */
 static int add_watch(struct file_watch *watch, enum watch_kind kind, char *path,
 		     u32 mask)
@@ -20,6 +20,8 @@ static int add_watch(struct file_watch *watch, enum watch_kind kind, char *path,
 	int id = inotify_add_watch(watch->fd, path, mask);
 	int err = id >= 0 || errno == ENOENT ? 0 : -errno;
 
+	if (err == -EACCES && streq(basename(path), FREE_FILE))
+		err = 0;
 	if (id >= 0)
 		vec_push(&watch->files,
 			 ((struct watched_file){ id, kind, path }));

@@ -95,6 +95,8 @@ static int turn_off(struct hooks *hooks)
 	if (err == -EOPNOTSUPP)
 		warn_cannot_disable(
 			"this kernel cannot stop function tracing for everyone");
+	else if (err == -EACCES)
+		warn_cannot_disable("only root can set kernel.ftrace_enabled");
 	else if (err)
 		return fail_with(err, "cannot set kernel.ftrace_enabled to 0");
 	return 0;

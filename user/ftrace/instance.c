@@ -3,12 +3,15 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <tracefs.h>
 
 #include "ftrace/instance.h"
 #include "ftrace/mount.h"
+#include "ftrace/permission.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/user.h"
 
 #define PRIVATE_PREFIX "ringtap-"
 #define KEPT_PREFIX "ringtap-kept-"
@@ -71,6 +74,10 @@ static int create(struct instance *instance)
 	struct tracefs_instance *handle;
 	int err;
 
+	if (!may_make_instances())
+		return fail(
+			"there is no instance %s, and this user could not write to a new one; use sudo, or see `ringtap doctor`",
+			instance->path);
 	undo_add(instance->log, instance->path, NULL, WRITE_REPLACE);
 	handle = tracefs_instance_create(instance->name);
 	err = handle ? 0 : errno;
@@ -83,6 +90,50 @@ static int create(struct instance *instance)
 		     0;
 }
 
+static int fail_for_user(const struct instance *instance, uid_t user)
+{
+	char *name __autofree = user_name(user);
+
+	return fail("another ringtap is recording in %s, for the user %s",
+		    instance->path, name);
+}
+
+/* Fails if @instance has the recording of another user, unless the caller is root. */
+int instance_check_user(const struct instance *instance)
+{
+	uid_t user;
+
+	if (geteuid() && mark_find_other_user(instance->path, &user))
+		return fail_for_user(instance, user);
+	return mark_is_foreign(instance->path) ?
+		       fail("%s belongs to the ringtap of another user",
+			    instance->path) :
+		       0;
+}
+
+/* Keeps other recordings out until instance_close(). The caller must hold marks_lock(). */
+int instance_lock(struct instance *instance)
+{
+	uid_t user;
+
+	if (instance_check_user(instance))
+		return -1;
+	instance->lock_fd = mark_lock_dir(instance->path, LOCK_EX | LOCK_NB);
+	if (instance->lock_fd >= 0) {
+		mark_set_user(instance->lock_fd);
+		return 0;
+	}
+	if (instance->lock_fd != -EWOULDBLOCK)
+		return fail_with(instance->lock_fd, "cannot open %s",
+				 instance->path);
+	if (mark_find_other_user(instance->path, &user))
+		return fail_for_user(instance, user);
+	return fail("another ringtap is recording in %s%s", instance->path,
+		    may_make_instances() ?
+			    "" :
+			    ", and this user can make no other instance");
+}
+
 /* The caller must hold marks_lock(). */
 static int open_named(struct instance *instance, struct undo_log *log,
 		      const char *name)
@@ -91,16 +142,11 @@ static int open_named(struct instance *instance, struct undo_log *log,
 	instance->log = log;
 	if (*name && !tracefs_instance_exists(name) && create(instance))
 		return -1;
-	instance->lock_fd = mark_lock_dir(instance->path, LOCK_EX | LOCK_NB);
-	if (instance->lock_fd == -EWOULDBLOCK) {
-		if (instance->is_new)
+	if (instance_lock(instance)) {
+		if (instance->is_new && instance->lock_fd == -EWOULDBLOCK)
 			undo_cancel_last(log);
-		return fail("another ringtap is recording in %s",
-			    instance->path);
+		return -1;
 	}
-	if (instance->lock_fd < 0)
-		return fail_with(instance->lock_fd, "cannot open %s",
-				 instance->path);
 	if (instance->is_new)
 		mark_set(instance->lock_fd, MARK_TEMPORARY);
 	if (!alloc_handle(instance))
@@ -120,8 +166,21 @@ int instance_open_named(struct instance *instance, struct undo_log *log,
 	return open_named(instance, log, name);
 }
 
+/* A new instance is open to the owner and the group of tracefs. */
+static void shut_out_others(const struct instance *instance)
+{
+	int fd = instance->lock_fd;
+	struct stat status;
+
+	if (fchown(fd, geteuid(), -1) || fstat(fd, &status) ||
+	    fchmod(fd, status.st_mode & ~(S_IRWXG | S_IRWXO)))
+		warning("cannot keep other users out of %s: %s", instance->path,
+			strerror(errno));
+}
+
 /*
- * Creates and locks an instance with an unused name. If @keep is set, the name
+ * Creates and locks an instance with an unused name, which no other user can
+ * enter. If @keep is set, the name
  * shows that the instance is to outlive the recording (-k).
  */
 int instance_open_private(struct instance *instance, struct undo_log *log,
@@ -137,7 +196,10 @@ int instance_open_private(struct instance *instance, struct undo_log *log,
 		name = xasprintf("%s%u", keep ? KEPT_PREFIX : PRIVATE_PREFIX,
 				 number++);
 	} while (tracefs_instance_exists(name));
-	return open_named(instance, log, name);
+	if (open_named(instance, log, name))
+		return -1;
+	shut_out_others(instance);
+	return 0;
 }
 
 /* Keeps the instance and its settings until `ringtap reset` removes them. */
@@ -160,13 +222,14 @@ static bool is_numbered(const char *name, const char *prefix)
 
 /*
  * If the directory has no mark, the instance's name decides. An older ringtap
- * sets no mark, and a recorder may be killed before it sets the mark.
+ * sets no mark, and a recorder may be killed before it sets the mark. The name
+ * does not tell whose instance it is, so only root goes by it.
  */
 enum mark instance_mark(const struct instance *instance)
 {
 	enum mark mark = mark_of(instance->path);
 
-	if (mark != MARK_NONE)
+	if (mark != MARK_NONE || geteuid())
 		return mark;
 	if (is_numbered(instance->name, KEPT_PREFIX))
 		return MARK_KEPT;

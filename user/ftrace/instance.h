@@ -55,6 +55,8 @@ int instance_open_private(struct instance *instance, struct undo_log *log,
 			  bool keep);
 int instance_open_named(struct instance *instance, struct undo_log *log,
 			const char *name);
+int instance_check_user(const struct instance *instance);
+int instance_lock(struct instance *instance);
 void instance_keep(const struct instance *instance);
 enum mark instance_mark(const struct instance *instance);
 void instance_close(struct instance *instance);
@@ -74,6 +76,7 @@ int instance_set_number(const struct instance *instance, const char *file,
 			u64 number);
 void instance_read_enabled(const struct instance *instance,
 			   struct strings *events);
+int instance_check_writable(const struct instance *instance);
 char *instance_explain_error(const struct instance *instance, int err);
 
 /* On failure, these log nothing and return a negative errno. */

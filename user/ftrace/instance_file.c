@@ -5,8 +5,10 @@
 #include <fnmatch.h>
 #include <stdio.h>
 #include <tracefs.h>
+#include <unistd.h>
 
 #include "ftrace/instance.h"
+#include "ftrace/permission.h"
 #include "util/cpus.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -179,15 +181,31 @@ int instance_try_set(const struct instance *instance, const char *file,
 			      text);
 }
 
+static int fail_as_unwritable(const char *path, const char *to_change)
+{
+	char *fix __autofree = permission_fix(to_change);
+
+	return fail("this user cannot write to %s; %s", path, fix);
+}
+
+/* Fails if the caller lacks the permission to record in @instance. */
+int instance_check_writable(const struct instance *instance)
+{
+	char *path __autofree = find_unwritable_setting(instance->path);
+
+	return path ? fail_as_unwritable(path, instance->path) : 0;
+}
+
 /* Like instance_try_set(), but logs a failure and returns -1. */
 int instance_set(const struct instance *instance, const char *file,
 		 const char *text)
 {
+	char *path __autofree = instance_path(instance, file);
 	int err = instance_try_set(instance, file, text);
 
-	return err ? fail_with(err, "cannot write '%s' to %s/%s", text,
-			       instance->path, file) :
-		     0;
+	if (err == -EACCES && geteuid())
+		return fail_as_unwritable(path, path);
+	return err ? fail_with(err, "cannot write '%s' to %s", text, path) : 0;
 }
 
 int instance_set_number(const struct instance *instance, const char *file,
@@ -227,7 +245,10 @@ char *instance_explain_error(const struct instance *instance, int err)
 {
 	char *entry __autofree = tracefs_error_last(instance->handle);
 	const char *text = entry ? strstr(entry, "] ") : NULL;
+	char *fix __autofree = permission_fix(instance->path);
 
+	if (err == -EACCES && geteuid())
+		return xasprintf("this user cannot write to its file; %s", fix);
 	/*
 	 * Some failures log nothing, and an older entry would mislead the user.
 	 */

@@ -15,12 +15,23 @@
 #include "ftrace/leftovers.h"
 #include "util/dir.h"
 #include "util/io.h"
+#include "util/log.h"
 #include "util/run_dir.h"
 #include "util/units.h"
+#include "util/user.h"
 
-#define JOURNAL_DIR RUN_DIR "/.undo"
+#define JOURNAL_DIR ".undo"
 /* A journal with this suffix belongs to -k. Only `ringtap reset` replays it. */
 #define KEPT_SUFFIX ".kept"
+/* A user can block the replay of their journals, so root waits only this long. */
+#define USER_REPLAY_MS 30000
+
+/* The exit status of the child that replays a user's journals. */
+enum {
+	REPLAY_FAILED,
+	REPLAY_DONE,
+	REPLAY_NOT_NEEDED
+};
 
 /* A recording of several instances has a journal for each. */
 static unsigned int nr_open_journals;
@@ -59,23 +70,32 @@ static bool replay(const char *path)
 
 	if (fd < 0 || is_in_use(fd, NULL) || read_to_end(fd, &text))
 		return false;
-	if (text.size)
-		undo_replay(&text);
+	if (text.size && !undo_replay(&text))
+		return false;
 	unlink(path);
 	return true;
 }
 
-/*
- * A dying process releases the journal's lock before the locks on its probes,
- * so wait until it has exited completely.
- */
-static void wait_for_exit(pid_t pid)
+/* Adds the paths of the caller's journals to @paths, oldest first. */
+static void list_journals(int run_fd, struct strings *paths)
 {
-	struct pollfd process = { (int)syscall(SYS_pidfd_open, pid, 0),
-				  POLLIN };
+	struct strings names = {};
+	char **name;
 
-	if (process.fd >= 0)
-		poll(&process, 1, -1);
+	if (run_fd >= 0)
+		list_directory(run_fd, JOURNAL_DIR, &names);
+	vec_for_each(name, &names)
+		vec_push(paths,
+			 xasprintf("%s/" JOURNAL_DIR "/%s", run_dir(), *name));
+	strings_free(&names);
+}
+
+static void wait_for_exit(pid_t pid, int timeout_ms)
+{
+	int fd __autoclose = (int)syscall(SYS_pidfd_open, pid, 0);
+
+	if (fd >= 0)
+		poll(&(struct pollfd){ fd, POLLIN }, 1, timeout_ms);
 }
 
 /*
@@ -104,39 +124,55 @@ static __attribute__((noreturn)) void run_guard(const char *path,
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0 || chdir("/") || lock(fd, F_SETLKW, F_RDLCK, NULL) < 0)
 		_exit(EXIT_FAILURE);
-	wait_for_exit(recorder);
+	/*
+	 * A dying process releases the journal's lock before the locks on its
+	 * probes, so wait until it has exited completely.
+	 */
+	wait_for_exit(recorder, -1);
 	if (run_dir_lock(false) >= 0)
 		replay(path);
 	leftovers_clear(false);
 	_exit(EXIT_SUCCESS);
 }
 
-static bool create(struct journal *journal)
+/* Returns 0 or a negative errno. */
+static int create(struct journal *journal)
 {
 	int run_fd __autoclose = run_dir_lock(true);
 
-	if (run_fd < 0 || (mkdir(JOURNAL_DIR, 0700) && errno != EEXIST))
-		return false;
+	if (run_fd < 0)
+		return run_fd;
+	if (mkdirat(run_fd, JOURNAL_DIR, 0700) && errno != EEXIST)
+		return -errno;
 	/* Start the name with the time, so that journals sort by age. */
-	journal->path = xasprintf(JOURNAL_DIR "/%llu-%d",
+	journal->path = xasprintf("%s/" JOURNAL_DIR "/%llu-%d", run_dir(),
 				  kernel_clock_ns(CLOCK_MONOTONIC), getpid());
 	journal->fd = open(journal->path,
 			   O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC,
 			   0600);
-	return journal->fd >= 0 &&
-	       lock(journal->fd, F_SETLK, F_WRLCK, NULL) >= 0;
+	return journal->fd < 0 ||
+			       lock(journal->fd, F_SETLK, F_WRLCK, NULL) < 0 ?
+		       -errno :
+		       0;
 }
 
 /*
  * Creates the journal and forks the guard process. If that fails, the recording
- * continues without them.
+ * continues without them. Root then still has the journal's copy.
  */
 void journal_open(struct journal *journal)
 {
 	pid_t recorder = getpid();
+	int err;
 
 	*journal = (struct journal){ .fd = -1 };
-	if (!create(journal)) {
+	err = create(journal);
+	if (err) {
+		char *cause __autofree = run_dir_explain(err);
+
+		if (geteuid())
+			warning("nothing will restore tracefs if this recording is killed: %s",
+				cause);
 		journal_close(journal, false);
 		return;
 	}
@@ -167,47 +203,104 @@ void journal_close(struct journal *journal, bool keep)
 	*journal = (struct journal){ .fd = -1 };
 }
 
+static unsigned int replay_own(bool kept_too)
+{
+	int run_fd __autoclose = run_dir_lock(false);
+	struct strings paths = {};
+	unsigned int count = 0;
+	size_t i;
+
+	list_journals(run_fd, &paths);
+	for (i = paths.count; i--;)
+		if (kept_too || !strstr(basename(paths.items[i]), KEPT_SUFFIX))
+			count += replay(paths.items[i]);
+	strings_free(&paths);
+	return count;
+}
+
 /*
- * Undoes the changes that dead recorders left behind. Returns 0 if there were
+ * Replays the journals in a user's runtime folder. That user can write anything
+ * into them, so a child does this with only that user's rights, and without
+ * root's terminal. Returns whether there were any.
+ */
+static bool replay_as_owner(const char *folder)
+{
+	char *journals __autofree = xasprintf("%s/" JOURNAL_DIR, folder);
+	const struct passwd *account;
+	struct stat status;
+	int result = 0;
+	pid_t child;
+
+	if (lstat(folder, &status) || !status.st_uid ||
+	    access(journals, F_OK) || is_empty_directory(journals))
+		return false;
+	account = getpwuid(status.st_uid);
+	child = account ? fork() : -1;
+	if (!child) {
+		if (setsid() < 0 || user_become(account))
+			_exit(REPLAY_FAILED);
+		run_dir_set(folder);
+		_exit(replay_own(true) ? REPLAY_DONE : REPLAY_NOT_NEEDED);
+	}
+	if (child > 0) {
+		wait_for_exit(child, USER_REPLAY_MS);
+		kill(child, SIGKILL);
+		waitpid(child, &result, 0);
+	}
+	result = WIFEXITED(result) ? WEXITSTATUS(result) : REPLAY_FAILED;
+	if (result == REPLAY_FAILED)
+		warning("cannot act as the owner of %s, who must run `ringtap reset` to undo its journals",
+			folder);
+	return result == REPLAY_DONE;
+}
+
+static unsigned int replay_for_users(void)
+{
+	struct strings folders = {};
+	unsigned int count = 0;
+	char **folder;
+
+	run_dirs_of_users(&folders);
+	vec_for_each(folder, &folders)
+		count += replay_as_owner(*folder);
+	strings_free(&folders);
+	return count;
+}
+
+/*
+ * Undoes the changes that the caller's dead recorders left behind. If root passes
+ * @kept_too, this covers the recorders of all users. Returns 0 if there were
  * none. Does nothing while the caller has a journal open: closing any descriptor
  * of that file, as this function would, releases the caller's POSIX lock.
  */
 unsigned int journals_replay(bool kept_too)
 {
-	int run_fd __autoclose = run_dir_lock(false);
-	struct strings names = {};
-	unsigned int count = 0;
-	size_t i;
+	unsigned int count;
 
 	if (nr_open_journals)
 		return 0;
-	if (run_fd >= 0)
-		list_directory(AT_FDCWD, JOURNAL_DIR, &names);
-	for (i = names.count; i--;) {
-		char *path __autofree = xasprintf(JOURNAL_DIR "/%s",
-						  names.items[i]);
-
-		if (kept_too || !strstr(path, KEPT_SUFFIX))
-			count += replay(path);
-	}
-	strings_free(&names);
+	count = replay_own(kept_too);
+	if (kept_too && !geteuid())
+		count += replay_for_users();
 	return count + leftovers_clear(kept_too);
 }
 
 /*
- * Sends SIGTERM to each running recorder, and waits until it has restored
+ * Sends SIGTERM to each running recorder of this user, and waits until it has restored
  * tracefs. Returns the number of recorders.
  */
 unsigned int journals_stop_recorders(void)
 {
-	struct strings names = {};
+	int run_fd = run_dir_lock(false);
+	struct strings paths = {};
 	unsigned int count = 0;
-	char **name;
+	char **path;
 
-	list_directory(AT_FDCWD, JOURNAL_DIR, &names);
-	vec_for_each(name, &names) {
-		char *path __autofree = xasprintf(JOURNAL_DIR "/%s", *name);
-		int fd __autoclose = open(path, O_RDONLY | O_CLOEXEC);
+	list_journals(run_fd, &paths);
+	/* A daemon needs this lock to exit. */
+	close_fd(&run_fd);
+	vec_for_each(path, &paths) {
+		int fd __autoclose = open(*path, O_RDONLY | O_CLOEXEC);
 		pid_t owner = 0;
 
 		/*
@@ -221,6 +314,6 @@ unsigned int journals_stop_recorders(void)
 		lock(fd, F_SETLKW, F_RDLCK, NULL);
 		count++;
 	}
-	strings_free(&names);
+	strings_free(&paths);
 	return count;
 }

@@ -3,7 +3,7 @@
  * When a container exits, its /run and the journal in it disappear. So a
  * recording keeps a copy of some journal steps in the kernel: those that
  * removing its instance would not undo. The copy is a series of raw markers in
- * a small instance that records nothing else.
+ * a small instance that records nothing else. Only root makes a copy.
  */
 #ifndef RINGTAP_FTRACE_JOURNAL_COPY_H
 #define RINGTAP_FTRACE_JOURNAL_COPY_H

@@ -64,10 +64,9 @@ bool kallsyms_has_addresses(const char *text)
 	return strtoull(line, NULL, 16);
 }
 
-/* If the symbols are not available, this leaves @text empty and warns once. */
-void kallsyms_read(struct buf *text)
+/* If the symbols are not available, this leaves @text empty and returns false. */
+bool kallsyms_try_read(struct buf *text)
 {
-	static bool has_warned;
 	/* Keep the file open, so that the sysctl is changed only once. */
 	static int fd = -1;
 
@@ -76,9 +75,28 @@ void kallsyms_read(struct buf *text)
 	buf_resize(text, 0);
 	if (fd >= 0 && !lseek(fd, 0, SEEK_SET) && !read_to_end(fd, text) &&
 	    kallsyms_has_addresses(buf_text(text)))
+		return true;
+	buf_free(text);
+	return false;
+}
+
+/* This warns only once. */
+void kallsyms_warn_hidden(void)
+{
+	static bool has_warned;
+
+	if (has_warned)
 		return;
-	if (!has_warned)
+	if (geteuid())
+		warning("the kernel hides its symbols from this user, so addresses will have no names; " KALLSYMS_FIX);
+	else
 		warning("the kernel hides its symbols, so addresses will have no names; they need CAP_SYSLOG, and a sysctl kernel.kptr_restrict that is below 2 or can be changed");
 	has_warned = true;
-	buf_free(text);
+}
+
+/* If the symbols are not available, this leaves @text empty and warns. */
+void kallsyms_read(struct buf *text)
+{
+	if (!kallsyms_try_read(text))
+		kallsyms_warn_hidden();
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
 #include "ftrace/journal_copy.h"
 #include "ftrace/leftovers.h"
@@ -9,6 +10,7 @@
 #include "ftrace/probes.h"
 #include "util/dir.h"
 #include "util/io.h"
+#include "util/log.h"
 
 static bool is_leftover(const struct instance *instance, bool kept_too)
 {
@@ -19,6 +21,30 @@ static bool is_leftover(const struct instance *instance, bool kept_too)
 		return false;
 	fd = mark_lock_dir(instance->path, LOCK_EX | LOCK_NB);
 	return fd >= 0;
+}
+
+/* A user who can write a marker could otherwise make root change any setting. */
+static bool can_be_forged(const struct instance *copy)
+{
+	char *path __autofree = instance_path(copy, "trace_marker_raw");
+	struct stat status;
+
+	return stat(path, &status) || status.st_uid ||
+	       status.st_mode & S_IWOTH ||
+	       (status.st_gid && status.st_mode & S_IWGRP);
+}
+
+static void load_copy(const struct instance *copy, struct undo_log logs[2])
+{
+	struct buf steps __autobuf = {};
+
+	if (can_be_forged(copy)) {
+		warning("the settings that %s lists are not restored, as users other than root can write to it; `ringtap stat` shows what is set",
+			copy->path);
+		return;
+	}
+	journal_copy_consume(copy, &steps);
+	undo_load_copy(&steps, logs);
 }
 
 /*
@@ -38,17 +64,14 @@ static void find_instances(bool kept_too, struct strings *paths,
 	 */
 	list_directory(AT_FDCWD, folder, &names);
 	vec_for_each(name, &names) {
-		struct buf steps __autobuf = {};
 		struct instance instance;
 
 		if (!instance_find(&instance, *name))
 			continue;
 		if (is_leftover(&instance, kept_too)) {
 			strings_add(paths, instance.path);
-			if (starts_with(*name, JOURNAL_COPY_PREFIX)) {
-				journal_copy_consume(&instance, &steps);
-				undo_load_copy(&steps, logs);
-			}
+			if (starts_with(*name, JOURNAL_COPY_PREFIX))
+				load_copy(&instance, logs);
 		}
 		instance_close(&instance);
 	}

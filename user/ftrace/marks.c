@@ -11,6 +11,11 @@
 /* The kernel ignores both of these mode bits on a tracefs directory. */
 #define OWN_BIT S_ISVTX
 #define KEPT_BIT S_ISUID
+/*
+ * A user other than root clears this bit, which has no use either. Such a user
+ * can mark only a directory that they own, and they may own root's too.
+ */
+#define ROOT_BIT S_IWUSR
 
 /*
  * Locks the directory @path with flock(@operation). Returns the file descriptor
@@ -42,21 +47,65 @@ int marks_lock(void)
 	return mark_lock_dir(path, LOCK_EX);
 }
 
+/*
+ * Tells other users whose recording holds the lock on the directory @fd. Unlike
+ * flock(), a lock on a range can be queried, so the user's id is its offset.
+ */
+void mark_set_user(int fd)
+{
+	fcntl(fd, F_OFD_SETLK,
+	      &(struct flock){
+		      .l_type = F_RDLCK, .l_start = geteuid(), .l_len = 1 });
+}
+
+/*
+ * Returns whether a ringtap of another user records in the instance at @path. If
+ * so, this sets *@user, unless @user is NULL.
+ */
+bool mark_find_other_user(const char *path, uid_t *user)
+{
+	int fd __autoclose = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	struct flock range = { .l_type = F_WRLCK };
+
+	if (fcntl(fd, F_OFD_GETLK, &range) || range.l_type == F_UNLCK)
+		return false;
+	if (user)
+		*user = range.l_start;
+	return range.l_start != geteuid();
+}
+
+static bool is_foreign(const struct stat *status)
+{
+	return geteuid() && status->st_mode & OWN_BIT &&
+	       (status->st_uid != geteuid() || status->st_mode & ROOT_BIT);
+}
+
+/* Returns whether another user has marked @path. For root, this is never so. */
+bool mark_is_foreign(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && is_foreign(&status);
+}
+
+/* Root sees the marks of all users. Any other user sees only their own. */
 enum mark mark_of(const char *path)
 {
 	struct stat status;
 
-	if (stat(path, &status) || !(status.st_mode & OWN_BIT))
+	if (stat(path, &status) || !(status.st_mode & OWN_BIT) ||
+	    is_foreign(&status))
 		return MARK_NONE;
 	return status.st_mode & KEPT_BIT ? MARK_KEPT : MARK_TEMPORARY;
 }
 
 int mark_set(int fd, enum mark mark)
 {
-	mode_t bits = OWN_BIT | (mark == MARK_KEPT ? KEPT_BIT : 0);
+	mode_t bits = OWN_BIT | (mark == MARK_KEPT ? KEPT_BIT : 0) |
+		      (geteuid() ? 0 : ROOT_BIT);
 	struct stat status;
 
-	return fstat(fd, &status) || fchmod(fd, status.st_mode | bits) ?
-		       -errno :
-		       0;
+	if (fstat(fd, &status))
+		return -errno;
+	return fchmod(fd, (status.st_mode & ~ROOT_BIT) | bits) ? -errno : 0;
 }

@@ -8,6 +8,9 @@
 #ifndef RINGTAP_FTRACE_MARKS_H
 #define RINGTAP_FTRACE_MARKS_H
 
+#include <stdbool.h>
+#include <sys/types.h>
+
 enum mark {
 	MARK_NONE,
 	/*
@@ -20,6 +23,9 @@ enum mark {
 
 int marks_lock(void);
 enum mark mark_of(const char *path);
+bool mark_is_foreign(const char *path);
+void mark_set_user(int fd);
+bool mark_find_other_user(const char *path, uid_t *user);
 
 /* On failure, these return a negative errno. */
 int mark_lock_dir(const char *path, int operation);

@@ -37,12 +37,16 @@ int tracefs_check_access(void)
 	}
 	if (fd >= 0)
 		return 0;
-	if (geteuid())
-		return fail(
-			"tracing the kernel needs root: run this with sudo");
 	if (!top)
 		return fail(
-			"tracefs is not mounted, and cannot be; `ringtap doctor` says why");
+			"tracefs is not mounted, and %s",
+			geteuid() ?
+				"only root can mount it: run this with sudo" :
+				"cannot be; `ringtap doctor` says why");
+	if (errno == EACCES && geteuid())
+		return fail(
+			"this user cannot read %s; run this with sudo, or see `ringtap doctor` for how to trace without root",
+			path);
 	if (errno == EPERM)
 		return fail(
 			"the kernel refuses tracing, as it does in lockdown; `ringtap doctor` says more");

@@ -7,6 +7,7 @@
 #include "ftrace/hit_counts.h"
 #include "ftrace/kprobe_counts.h"
 #include "ftrace/oversize.h"
+#include "ftrace/permission.h"
 #include "util/grace_period.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -79,6 +80,8 @@ static u64 find_large_events(struct oversize *oversize,
 	struct kprobe_counts kprobes = {};
 	struct strings enabled = {};
 	struct event_class **class;
+	/* Counting takes a second instance. */
+	bool can_count = may_make_instances();
 	u64 largest = 0;
 
 	instance_read_enabled(instance, &enabled);
@@ -94,9 +97,9 @@ static u64 find_large_events(struct oversize *oversize,
 		if (size <= oversize->limit || !strings_have(&enabled, entry))
 			continue;
 		largest = max_u64(largest, size);
-		if (is_kprobe)
+		if (can_count && is_kprobe)
 			strings_add(&oversize->probes, name);
-		else if (size > LIKELY_TOO_LARGE &&
+		else if (can_count && size > LIKELY_TOO_LARGE &&
 			 hit_count_is_possible(instance, (*class)->system) &&
 			 oversize->triggered.count < MAX_TRIGGERS)
 			strings_add(&oversize->triggered, name);

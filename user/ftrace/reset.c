@@ -2,6 +2,7 @@
 #include <stdint.h>
 #include <strings.h>
 
+#include "ftrace/mount.h"
 #include "ftrace/probe_list.h"
 #include "ftrace/reset.h"
 #include "ftrace/tracefs.h"
@@ -142,9 +143,12 @@ static int trace_all_cpus(const struct instance *instance)
 /* Does as much as it can. The options and the size of the buffer stay as they are. */
 int reset_instance(const struct instance *instance)
 {
-	int err = reset_all_events(instance);
 	const struct boot_value *value;
+	int err;
 
+	if (instance_check_writable(instance))
+		return -1;
+	err = reset_all_events(instance);
 	remove_commands(instance, "set_ftrace_filter");
 	for (value = boot_values; value < boot_values + ARRAY_SIZE(boot_values);
 	     value++)
@@ -198,8 +202,11 @@ unsigned int remove_dynamic_events(u32 kept_kinds)
 	for (i = probes.count; i--;) {
 		char *removal __autofree = xasprintf("-:%s",
 						     probes.items[i].name);
+		char *path __autofree = tracefs_path("events/%s",
+						     probes.items[i].name);
 
-		if (kind_of(&probes.items[i]) & ~kept_kinds)
+		if (kind_of(&probes.items[i]) & ~kept_kinds &&
+		    !mark_is_foreign(path))
 			count += !instance_append(top_instance(),
 						  "dynamic_events", removal,
 						  NULL);

@@ -5,6 +5,7 @@
 #include "ftrace/clock.h"
 #include "ftrace/journal.h"
 #include "ftrace/mount.h"
+#include "ftrace/permission.h"
 #include "ftrace/setup.h"
 #include "ftrace/snapshot_buffer.h"
 #include "ftrace/top.h"
@@ -21,18 +22,53 @@
 #define WAKE_PERCENT 25
 #define MIN_RING_PAGES 8
 
-static int take_top_for_tracer(struct ftrace *ftrace)
+static int open_writable(struct ftrace *ftrace, const char *name)
+{
+	return instance_open_named(&ftrace->instance, &ftrace->log, name) ?:
+		       instance_check_writable(&ftrace->instance);
+}
+
+/* Takes the top instance if it is free. @who_needs_it starts a message. */
+static int borrow_top(struct ftrace *ftrace, const char *who_needs_it)
 {
 	const char *reason;
 
-	if (instance_open_named(&ftrace->instance, &ftrace->log, ""))
+	if (open_writable(ftrace, ""))
 		return -1;
 	reason = top_why_in_use();
 	if (reason)
 		return fail(
-			"on this kernel the %s tracer needs the top ftrace instance, and %s; free it with `trace-cmd reset`, or take it with -B top",
-			ftrace->config->tracer, reason);
+			"%s needs the top ftrace instance, and %s; free it with `trace-cmd reset`, or take it with -B top",
+			who_needs_it, reason);
 	return 0;
+}
+
+static int take_top_for_tracer(struct ftrace *ftrace)
+{
+	char *who __autofree = xasprintf("on this kernel the %s tracer",
+					 ftrace->config->tracer);
+
+	return borrow_top(ftrace, who);
+}
+
+/* This is for a user who cannot have a private instance. */
+static int take_top_for_user(struct ftrace *ftrace)
+{
+	char *unwritable __autofree =
+		find_unwritable_setting(top_instance()->path);
+	struct strings usable = {};
+	int err;
+
+	if (unwritable)
+		list_writable_instances(&usable);
+	err = usable.count ?
+		      fail("this user cannot write to %s, but can record with -B %s",
+			   unwritable, usable.items[0]) :
+		      borrow_top(ftrace, "this user");
+	strings_free(&usable);
+	if (!err)
+		note("this user cannot write to a new ftrace instance, so the top one is used");
+	return err;
 }
 
 static int take_instance(struct ftrace *ftrace)
@@ -41,10 +77,9 @@ static int take_instance(struct ftrace *ftrace)
 	struct instance *instance = &ftrace->instance;
 
 	if (config->instance) {
-		if (instance_open_named(instance, &ftrace->log,
-					streq(config->instance, "top") ?
-						"" :
-						config->instance))
+		if (open_writable(ftrace, streq(config->instance, "top") ?
+						  "" :
+						  config->instance))
 			return -1;
 		if (config->tracer &&
 		    !tracer_works_in(instance, config->tracer))
@@ -54,6 +89,8 @@ static int take_instance(struct ftrace *ftrace)
 		return 0;
 	}
 
+	if (!may_make_instances())
+		return take_top_for_user(ftrace);
 	if (instance_open_private(instance, &ftrace->log, config->keep))
 		return -1;
 	ftrace->is_private = !config->tracer ||
@@ -268,6 +305,9 @@ static int set_syscall_bytes(const struct instance *instance, u64 bytes)
 
 static void init_ftrace(struct ftrace *ftrace, struct ftrace_config *config)
 {
+	/* Root does not trust a copy that another user has made. */
+	struct undo_copy *copy = geteuid() ? NULL : &ftrace->copy.steps;
+
 	*ftrace = (struct ftrace){
 		.config = config,
 		.copy.steps.add = journal_copy_add,
@@ -278,11 +318,10 @@ static void init_ftrace(struct ftrace *ftrace, struct ftrace_config *config)
 		 * buffer.
 		 */
 		.log = { .journal = &ftrace->journal,
-			 .copy = config->as_found ? NULL :
-						    &ftrace->copy.steps },
+			 .copy = config->as_found ? NULL : copy },
 		.probes.log = { .journal = &ftrace->journal, .is_last = true },
 		.hooks = { .log = { .journal = &ftrace->journal,
-				    .copy = &ftrace->copy.steps,
+				    .copy = copy,
 				    .is_last = true },
 			   .claim_fd = -1 },
 		.switch_fd = -1,

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
 #include <fcntl.h>
-#include <sys/file.h>
 #include <tracefs.h>
 
 #include "ftrace/mount.h"
@@ -18,12 +16,13 @@ static bool is_shared(const char *name)
 	if (starts_with(name, JOURNAL_COPY_PREFIX) ||
 	    !instance_find(&instance, name))
 		return false;
-	shared = instance_mark(&instance) != MARK_TEMPORARY;
+	shared = instance_mark(&instance) != MARK_TEMPORARY &&
+		 !mark_is_foreign(instance.path);
 	instance_close(&instance);
 	return shared;
 }
 
-/* Leaves out the top instance, and those that end with a recording. */
+/* Leaves out the top instance, those that end with a recording, and those of other users. */
 void list_shared_instances(struct strings *names)
 {
 	char *folder __autofree = tracefs_path("instances");
@@ -46,11 +45,14 @@ bool shared_instance_exists(const char *name)
 /* On success, the caller must call instance_close(). */
 int shared_instance_find(struct instance *instance, const char *name)
 {
-	if (instance_find(instance, streq(name, TOP_NAME) ? "" : name))
+	if (!instance_find(instance, streq(name, TOP_NAME) ? "" : name))
+		return fail(
+			"there is no ftrace instance '%s'; `ringtap stat` lists the instances",
+			name);
+	if (!instance_check_user(instance))
 		return 0;
-	return fail(
-		"there is no ftrace instance '%s'; `ringtap stat` lists the instances",
-		name);
+	instance_close(instance);
+	return -1;
 }
 
 /*
@@ -63,14 +65,8 @@ int shared_instance_take(struct instance *instance, const char *name)
 
 	if (shared_instance_find(instance, name))
 		return -1;
-	instance->lock_fd = mark_lock_dir(instance->path, LOCK_EX | LOCK_NB);
-	if (instance->lock_fd >= 0)
+	if (!instance_lock(instance))
 		return 0;
-	if (instance->lock_fd == -EWOULDBLOCK)
-		log_error(0, "another ringtap is recording in %s",
-			  instance->path);
-	else
-		log_error(instance->lock_fd, "cannot open %s", instance->path);
 	instance_close(instance);
 	return -1;
 }

@@ -44,7 +44,10 @@ int setting_change(struct undo_log *log, const char *path, const char *text)
 		 */
 		undo_add(log, path, old.data, WRITE_REPLACE);
 	}
-	return setting_write(path, text, WRITE_REPLACE);
+	err = setting_write(path, text, WRITE_REPLACE);
+	if (err == -EACCES)
+		undo_cancel_last(log);
+	return err;
 }
 
 /*
@@ -224,8 +227,8 @@ void undo_abandoned(struct undo_log *log)
 
 /*
  * Returns the full path for a @path from a journal copy, or NULL if it is not
- * allowed. Anyone with access to tracefs can forge a copy, and must not be able
- * to make root write to files outside tracefs.
+ * allowed. Root in a container can forge a copy, and must not be able to make the
+ * host write to files outside tracefs.
  */
 static char *resolve(const char *path)
 {
@@ -265,14 +268,45 @@ void undo_load_copy(const struct buf *copy, struct undo_log logs[2])
 	load(copy, true, logs);
 }
 
-/* Undoes the steps in the text of a journal file. */
-void undo_replay(const struct buf *journal)
+/*
+ * Returns the directory of the existing instance that the recording of @log has
+ * used, or NULL if it made its own. The caller frees the result.
+ */
+static char *find_borrowed_instance(const struct undo_log *log)
+{
+	const struct undo_step *step;
+
+	vec_for_each(step, &log->steps) {
+		const char *name = strrchr(step->path, '/');
+
+		if (name && streq(name, "/tracing_on"))
+			return xstrndup(step->path, name - step->path);
+	}
+	return NULL;
+}
+
+/*
+ * Undoes the steps in the text of a journal file. Returns false, and does nothing,
+ * if another user now records in the instance that the steps would change.
+ */
+bool undo_replay(const struct buf *journal)
 {
 	struct undo_log logs[2] = {};
+	char *instance __autofree = NULL;
+	int lock_fd __autoclose = -1;
 
 	load(journal, false, logs);
+	instance = find_borrowed_instance(&logs[false]);
+	if (instance)
+		lock_fd = mark_lock_dir(instance, LOCK_EX | LOCK_NB);
+	if (lock_fd == -EWOULDBLOCK && mark_find_other_user(instance, NULL)) {
+		undo_forget(&logs[false]);
+		undo_forget(&logs[true]);
+		return false;
+	}
 	undo_abandoned(&logs[false]);
 	undo_abandoned(&logs[true]);
+	return true;
 }
 
 /* Empties @log without running its steps. */

@@ -63,7 +63,7 @@ void undo_cancel_last(struct undo_log *log);
 void undo_all(struct undo_log *log);
 void undo_forget(struct undo_log *log);
 void undo_abandoned(struct undo_log *log);
-void undo_replay(const struct buf *journal);
+bool undo_replay(const struct buf *journal);
 void undo_load_copy(const struct buf *copy, struct undo_log logs[2]);
 
 #endif /* RINGTAP_FTRACE_UNDO_H */

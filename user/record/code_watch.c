@@ -67,7 +67,8 @@ static void read_symbols(struct code_watch *watch, bool module_waits)
 	struct buf text __autobuf = {};
 	u64 now;
 
-	kallsyms_read(&text);
+	if (!kallsyms_try_read(&text) && watch->is_needed)
+		kallsyms_warn_hidden();
 	now = trace_time(watch);
 	read_bpf_reports(&watch->reports);
 	if (text.size)

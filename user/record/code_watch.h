@@ -12,6 +12,7 @@
  * struct code_watch - the symbols of modules, BPF programs and trampolines
  * @trace: provides the clock, and receives the symbols
  * @instance: the instance through which the clock is read
+ * @is_needed: most events will have addresses, so warn at once if they get no names
  * @is_on: code_watch_start() has been called
  * @is_read: kallsyms has been read at least once
  * @has_changed: @map has changed since it was last stored in @trace
@@ -29,6 +30,7 @@
 struct code_watch {
 	struct trace *trace;
 	const struct instance *instance;
+	bool is_needed;
 	bool is_on;
 	bool is_read;
 	bool has_changed;

@@ -64,9 +64,17 @@ static u32 expected_tags(const struct session *session)
 	return tags;
 }
 
+/* Besides the expected events, an ftrace option can add stack traces. */
+static bool may_have_addresses(const struct session *session)
+{
+	const struct ftrace_config *config = &session->options->ftrace;
+
+	return expected_tags(session) & TAG_NEEDS_SYMBOLS ||
+	       config->options.count || config->all_formats;
+}
+
 /*
- * Starts tracking symbols if the trace may need them. Besides the expected
- * events, an ftrace option can add stack traces, and other programs can enable
+ * Starts tracking symbols if the trace may need them. Other programs can enable
  * any event in a shared instance.
  */
 static void watch_code(struct session *session)
@@ -75,8 +83,8 @@ static void watch_code(struct session *session)
 
 	if (session->code.is_on || config->as_found)
 		return;
-	if (expected_tags(session) & TAG_NEEDS_SYMBOLS ||
-	    config->options.count || !session->ftrace.is_private)
+	session->code.is_needed = config->tracer || config->event_stacks;
+	if (may_have_addresses(session) || !session->ftrace.is_private)
 		code_watch_start(&session->code, &session->loop,
 				 session->used_module ?
 					 session->capture->notification_fd :
@@ -148,6 +156,8 @@ int describe_addresses(struct session *session, u32 tags)
 		last_boot_move_addresses(last_boot, &session->trace);
 	} else if (tags & TAG_NEEDS_SYMBOLS) {
 		code_watch_describe(&session->code);
+		if (!session->code.core_size && may_have_addresses(session))
+			kallsyms_warn_hidden();
 	}
 	return err;
 }

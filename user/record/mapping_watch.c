@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <unistd.h>
+
 #include "capture/mapping_lines.h"
 #include "ftrace/clock.h"
 #include "ftrace/tracefs.h"
@@ -98,6 +101,10 @@ static int open_rings(struct mapping_watch *watch)
 	int err = mapping_rings_open(&watch->rings, watch->clock_id);
 
 	watch->waiter.fd = watch->rings.fd;
+	if ((err == -EACCES || err == -EPERM) && geteuid())
+		return fail(
+			"--user-stacks needs perf events on all CPUs, and locked memory for them; " MAPPING_RINGS_FIX
+			"; -O userstacktrace records stacks without names");
 	if (err)
 		return fail_with(
 			err,
@@ -122,6 +129,8 @@ int mapping_watch_start(struct mapping_watch *watch, struct trace *trace,
 	loop_add(loop, &watch->waiter, -1, serve);
 	if (open_rings(watch))
 		return -1;
+	if (geteuid())
+		note("the user stacks of other users' running programs will have no names, as /proc hides their mappings");
 	begin_period(watch);
 	return 0;
 }

@@ -133,12 +133,14 @@ static void raise_priority(const struct readers *readers)
 				  may_spin ? 0 :
 					     READER_PRIORITY,
 	};
+	static bool has_warned;
 	int err;
 
 	if (!real_time.sched_priority)
 		return;
 	err = pthread_setschedparam(pthread_self(), SCHED_FIFO, &real_time);
-	if (err && options->has_priority)
+	if (err && options->has_priority &&
+	    !__atomic_test_and_set(&has_warned, __ATOMIC_RELAXED))
 		warning("cannot run at real-time priority %llu: %s",
 			options->priority, strerror(err));
 	if (err)

@@ -97,6 +97,8 @@ static int find_module(const struct record_options *options, int *fd)
 	} else if (device.problem == DEVICE_OTHER_ABI) {
 		err = fail("%s: %s; or pass --no-module", device.cause,
 			   device.fix);
+	} else if (device.problem == DEVICE_CLOSED) {
+		note("%s; `ringtap doctor` says how to open it", device.cause);
 	} else if (device.problem) {
 		warning("%s, so ftrace is read from user space; to use it, %s",
 			device.cause, device.fix);

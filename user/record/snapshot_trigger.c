@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "ftrace/permission.h"
 #include "record/flight_history.h"
 #include "record/snapshot.h"
 #include "record/snapshot_trigger.h"
@@ -254,6 +255,11 @@ int snapshot_trigger_set_up(struct snapshot_trigger *trigger,
 	trigger->snapshots =
 		(struct series){ -1, options->snapshot_dir, trigger->prefix,
 				 options->keep_count, options->snapshot_limit };
+	if (!may_make_instances())
+		return fail(
+			"%s needs an ftrace instance of its own, and this user cannot write to a new one; use sudo, or see `ringtap doctor`",
+			options->snapshot_on.count ? "--snapshot-on" :
+						     "--snapshot-on-latency");
 	if (options->snapshot_on.count &&
 	    trigger_instance_open(&trigger->instance, &session->ftrace,
 				  &options->snapshot_on))

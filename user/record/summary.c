@@ -6,6 +6,7 @@
 #include "record/summary.h"
 #include "util/log.h"
 #include "util/units.h"
+#include "util/user.h"
 
 /* With more events than this, a message has a count per system, not names. */
 #define MAX_NAMES 4
@@ -50,7 +51,9 @@ static void print_path(const struct session *session)
 static const char *loss_advice(const struct tally *tally)
 {
 	if (!tally->unencodable)
-		return "a larger -b would help";
+		return user_lacks_real_time() ?
+			       "a larger -b would help, or real-time priority, which this user lacks" :
+			       "a larger -b would help";
 	if (tally->unencodable > tally->lost[RINGTAP_LANE_RING])
 		return "some were too large for the direct lane, even to be filtered, or were calls that nest too deeply for it; on Linux 7.3, try --lane ring";
 	return "some were of a kind that was not selected, which -a records";

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <grp.h>
-#include <pwd.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -11,6 +9,7 @@
 #include "record/workload.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/user.h"
 
 #define GRACE_STEPS 100
 #define GRACE_STEP_US 10000
@@ -39,8 +38,7 @@ static bool exists_in_path(const char *name)
 
 static int switch_user(const struct passwd *user)
 {
-	if (initgroups(user->pw_name, user->pw_gid) || setgid(user->pw_gid) ||
-	    setuid(user->pw_uid))
+	if (!geteuid() && user_become(user))
 		return -1;
 	return setenv("HOME", user->pw_dir, 1) ||
 	       setenv("USER", user->pw_name, 1) ||
@@ -83,6 +81,8 @@ int workload_prepare(struct workload *workload, char **argv, const char *user,
 
 	if (user && !account)
 		return fail("there is no user '%s'", user);
+	if (account && geteuid() && account->pw_uid != geteuid())
+		return fail("--user %s needs root: run this with sudo", user);
 	if (!exists_in_path(argv[0]))
 		return fail("cannot run '%s': command not found", argv[0]);
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
