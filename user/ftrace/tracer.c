@@ -44,9 +44,15 @@ bool tracer_is_latency(const char *tracer)
 	return find_tracer(tracer) && find_tracer(tracer)->is_latency;
 }
 
+/* Every kernel has nop, but libtracefs leaves it out of its list. */
+static bool is_offered(const char *folder, const char *tracer)
+{
+	return streq(tracer, "nop") || tracefs_tracer_available(folder, tracer);
+}
+
 bool tracer_is_available(const char *tracer)
 {
-	return tracefs_tracer_available(NULL, tracer);
+	return is_offered(NULL, tracer);
 }
 
 /*
@@ -72,7 +78,7 @@ int tracer_check(const char *tracer)
 
 bool tracer_works_in(const struct instance *instance, const char *tracer)
 {
-	return tracefs_tracer_available(instance->path, tracer);
+	return is_offered(instance->path, tracer);
 }
 
 static bool are_globs(const struct strings *patterns)
