@@ -13,6 +13,7 @@
 static const struct command *const commands[] = {
 	&record_command,
 	&analyze_command,
+	&profile_command,
 	&stream_command,
 	&start_command,
 	&stop_command,

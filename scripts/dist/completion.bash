@@ -118,7 +118,7 @@ _ringtap() {
 
 	options=$(_ringtap_options "${words[1]}")
 	case ${words[1]} in
-	record | stream | start) offset=$(_ringtap_command_offset) ;;
+	record | stream | start | profile) offset=$(_ringtap_command_offset) ;;
 	analyze) offset=$(_ringtap_after_dashes) ;;
 	esac
 	if [ -n "$offset" ]; then

@@ -20,7 +20,7 @@ DIFFERENCES = ("counts.tiny_", "lanes.no_event_loses", "released.",
                "analyze.long_softirq", "filters.each_", "probe_stacks.kernel_",
                "probe_stacks.user_", "probe_clock.", "probe_graph.old_",
                "lanes.events_of_a_module", "cgroups.tasks_inside",
-               "cgroups.context_has")
+               "cgroups.context_has", "profiles.command_alone")
 
 # The tests to run on each kernel. The first key that matches the end of the
 # kernel's name applies.

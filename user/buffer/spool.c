@@ -142,17 +142,19 @@ const char *temporary_folder(void)
 	return folder && *folder ? folder : DEFAULT_SPOOL_FOLDER;
 }
 
-/* Makes an empty folder in temporary_folder(). Returns NULL after a message. */
-char *make_temporary_folder(void)
+/*
+ * Makes an empty folder in @chosen, or in temporary_folder() if that is NULL. Returns
+ * NULL after a message.
+ */
+char *make_temporary_folder(const char *chosen)
 {
-	const char *parent = temporary_folder();
+	const char *parent = chosen ?: temporary_folder();
 	char *path = xasprintf("%s/ringtap-XXXXXX", parent);
 
 	if (mkdtemp(path))
 		return path;
-	log_error(errno,
-		  "cannot make a temporary folder in %s; set TMPDIR to another",
-		  parent);
+	log_error(errno, "cannot make a temporary folder in %s%s", parent,
+		  chosen ? "" : "; set TMPDIR to another");
 	free(path);
 	return NULL;
 }

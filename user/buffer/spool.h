@@ -45,6 +45,6 @@ int spool_read(const struct spool_piece *piece, void *data);
 void spool_get(const struct spool_piece *piece);
 void spool_put(const struct spool_piece *piece);
 const char *temporary_folder(void);
-char *make_temporary_folder(void);
+char *make_temporary_folder(const char *chosen);
 
 #endif /* RINGTAP_BUFFER_SPOOL_H */

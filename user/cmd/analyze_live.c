@@ -1,21 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <wordexp.h>
 
-#include "buffer/spool.h"
 #include "cmd/analyze_live.h"
+#include "cmd/live_trace.h"
 #include "cmd/record.h"
 #include "format/format.h"
-#include "util/dir.h"
-#include "util/interrupt.h"
 #include "util/io.h"
 #include "util/log.h"
 
 /* The words of the main event or tracer, which --user-stacks must follow. */
 #define NR_LEADING_WORDS 2
+
+struct live_run {
+	const struct question *question;
+	struct query *query;
+	const struct live_options *live;
+};
 
 static void make_arguments(struct strings *words,
 			   const struct question *question,
@@ -51,9 +54,10 @@ static void make_arguments(struct strings *words,
  * An answer for a program must be alone on standard output, so the command's own
  * output then goes to standard error.
  */
-static int record(const struct question *question, struct query *query,
-		  const struct live_options *live)
+static int record(void *context, const char *path)
 {
+	const struct live_run *run = context;
+	struct query *query = run->query;
 	int out __autoclose = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 	struct strings words = {};
 	s32 pid = 0;
@@ -64,46 +68,34 @@ static int record(const struct question *question, struct query *query,
 		log_error(errno, "cannot write to standard output");
 		return EXIT_FAILURE;
 	}
-	make_arguments(&words, question, live, query->paths.items[0]);
+	strings_add(&query->paths, path);
+	make_arguments(&words, run->question, run->live, path);
 	status = record_run((int)words.count - 1, words.items,
 			    query->is_temporary, &pid);
 	strings_free(&words);
 	dup2(out, STDOUT_FILENO);
-	query->command_pid = live->only_command ? pid : 0;
+	query->command_pid = run->live->only_command ? pid : 0;
 	return status;
+}
+
+static int answer(void *context, const char *path)
+{
+	const struct live_run *run = context;
+
+	return question_ask(run->question, run->query, open_trace);
 }
 
 /* Returns the program's exit status. */
 int analyze_live(const struct question *question, struct query *query,
 		 const struct live_options *live)
 {
-	char *folder __autofree = live->output ? NULL : make_temporary_folder();
-	sigset_t blocked;
-	int status;
+	struct live_run run = { question, query, live };
+	const struct live_trace trace = { .output = live->output,
+					  .record = record,
+					  .read = answer,
+					  .context = &run };
 
-	if (!live->output && !folder)
-		return EXIT_FAILURE;
 	query->is_live = true;
-	query->is_temporary = folder;
-	vec_push(&query->paths, folder ? xasprintf("%s/trace.ctf", folder) :
-					 xstrdup(live->output));
-
-	sigprocmask(SIG_BLOCK, NULL, &blocked);
-	status = record(question, query, live);
-	if (status) {
-		/* If the recorder has kept a part of the trace, it has said where. */
-		if (folder)
-			rmdir(folder);
-		return status;
-	}
-
-	/* The recorder has blocked the signals, but the user may end the analysis. */
-	interrupt_catch();
-	sigprocmask(SIG_SETMASK, &blocked, NULL);
-	status = question_ask(question, query, open_trace) ? EXIT_FAILURE :
-							     EXIT_SUCCESS;
-	if (folder)
-		remove_tree(folder);
-	interrupt_deliver();
-	return status;
+	query->is_temporary = !live->output;
+	return live_trace_run(&trace);
 }

@@ -57,6 +57,7 @@ struct command {
 
 extern const struct command record_command;
 extern const struct command analyze_command;
+extern const struct command profile_command;
 extern const struct command stream_command;
 extern const struct command start_command;
 extern const struct command stop_command;

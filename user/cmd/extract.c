@@ -12,7 +12,8 @@
 #include "util/log.h"
 
 enum {
-	OPT_DATE = FIRST_LONG_OPTION
+	OPT_DATE = FIRST_LONG_OPTION,
+	OPT_PROFILE,
 };
 
 static const struct cli_option options_table[] = {
@@ -22,6 +23,8 @@ static const struct cli_option options_table[] = {
 	  "write the snapshot saved by `ringtap snapshot -s`" },
 	{ OPT_DATE, "date", NULL,
 	  "show wall-clock times in ftrace's own events" },
+	{ OPT_PROFILE, "profile", NULL,
+	  "accepted for trace-cmd; give it to start or report" },
 	{ 'q', "quiet", NULL, "print only warnings and errors" },
 	{},
 };
@@ -53,6 +56,8 @@ static int take_option(void *context, int id, char *text)
 		return -1;
 	if (job->options.name != name)
 		job->choice.name = job->options.name;
+	if (id == OPT_PROFILE)
+		warning("--profile has no effect on extract; give it to `ringtap start`, and to `ringtap report`");
 	job->options.show_date |= id == OPT_DATE;
 	job->keeps |= id == 'k' || id == 's';
 	job->use_saved |= id == 's';

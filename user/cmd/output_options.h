@@ -8,6 +8,7 @@
 
 /* These ids are above those in record_options.c and below FIRST_CTF_OPTION. */
 #define FIRST_OUTPUT_OPTION (FIRST_LONG_OPTION + 128)
+#define OPT_TEMP FIRST_OUTPUT_OPTION
 
 extern const struct cli_option output_option_table[];
 extern const struct cli_option long_recording_option_table[];

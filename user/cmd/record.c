@@ -3,6 +3,7 @@
 #include "cmd/ctf_options.h"
 #include "cmd/format_options.h"
 #include "cmd/output_options.h"
+#include "cmd/profile_options.h"
 #include "cmd/record.h"
 #include "cmd/record_options.h"
 #include "cmd/unused_options.h"
@@ -48,7 +49,8 @@ static int check_options(const struct record_options *options,
 		return -1;
 
 	warn_of_unused_in_recording(options, NULL);
-	warn_of_unused_for_format(format, false);
+	if (!options->is_temporary)
+		warn_of_unused_for_format(format, false);
 	if (target_kind_of(options->output) != TARGET_COLLECTOR)
 		warn_if_given(
 			"--name",
@@ -57,33 +59,44 @@ static int check_options(const struct record_options *options,
 }
 
 /*
- * Returns the exit status. With @is_temporary, the summary leaves out what is
- * about the stored trace. If the recording has a command, *@command_pid is set to its process.
+ * Returns the exit status. If the recording has a command, *@command_pid is set to
+ * its process.
  */
-int record_run(int argc, char **argv, bool is_temporary, s32 *command_pid)
+int record_with(struct record_options *options, s32 *command_pid)
 {
 	struct target target = NO_TARGET;
-	struct record_options options;
 	struct session session;
-	int status = record_options_read(&record_command, argc, argv, &options);
+	int status = target_choose(&target, options->output, options->format,
+				   &options->write);
 
-	status = status ?:
-			  target_choose(&target, options.output, options.format,
-					&options.write);
-	status = status ?: check_options(&options, &target);
-	options.format = target.dest.format;
-	options.is_temporary = is_temporary;
+	status = status ?: check_options(options, &target);
+	options->format = target.dest.format;
 	if (status) {
 		status = status_of_bad_options(status);
-	} else if (options.instances.count) {
-		status = group_record(&options, &target, command_pid);
+	} else if (options->instances.count) {
+		status = group_record(options, &target, command_pid);
 	} else {
-		status = session_init(&session, &options);
+		status = session_init(&session, options);
 		*command_pid = session.workload.pid;
 		status = status ? EXIT_FAILURE : record(&session, &target);
 		session_free(&session);
 	}
 	target_close(&target);
+	return status;
+}
+
+/*
+ * Like record_with(), for a command line. With @is_temporary, the summary leaves out
+ * what is about the stored trace.
+ */
+int record_run(int argc, char **argv, bool is_temporary, s32 *command_pid)
+{
+	struct record_options options;
+	int status = record_options_read(&record_command, argc, argv, &options);
+
+	options.is_temporary = is_temporary;
+	status = status ? status_of_bad_options(status) :
+			  record_with(&options, command_pid);
 	record_options_free(&options);
 	return status;
 }
@@ -101,7 +114,8 @@ const struct command record_command = {
 	.summary = "Record the kernel to a CTF trace or a trace.dat",
 	.options = { output_option_table, format_option_table,
 		     long_recording_option_table, ctf_option_table,
-		     record_option_table, verbose_option_table },
+		     record_option_table, verbose_option_table,
+		     record_profile_option_table, profile_option_table },
 	.refused = record_refused_table,
 	.abbreviations = ctf_abbreviation_table,
 	.takes_command = true,

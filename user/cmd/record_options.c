@@ -2,6 +2,7 @@
 #include <limits.h>
 
 #include "cmd/output_options.h"
+#include "cmd/profile_options.h"
 #include "cmd/record_options.h"
 #include "cmd/values.h"
 #include "ftrace/functions.h"
@@ -123,8 +124,8 @@ const struct cli_option record_option_table[] = {
 	"send to an lttng-relayd with -o net://HOST, or through ssh with -o -"
 #define NO_GUESTS \
 	"run ringtap inside the guest, with -C tai or -C x86-tsc on both sides"
-#define NO_PROFILE \
-	"use `ringtap analyze`, or `trace-cmd report --profile` on a trace.dat"
+/* Only the commands that store no trace refuse the options of a profile. */
+#define NO_PROFILE "use `ringtap profile`, or `ringtap record --profile`"
 
 const struct cli_option stream_abbreviation_table[] = {
 	{ OPT_SUBBUF_SIZE, "s", "SIZE", "" }, { OPT_POLL, "p", NULL, "" }, {}
@@ -425,6 +426,9 @@ static int take_option(struct parser *parser, int id, char *text)
 {
 	struct record_options *options = parser->options;
 
+	if (is_record_profile_option(id))
+		return record_profile_option_take(options, parser->config, id,
+						  text);
 	if (is_output_option(id))
 		return output_option_take(options, id, text);
 
@@ -618,6 +622,7 @@ static int parse(const struct command *command, int argc, char **argv,
 		return err;
 
 	end_module(&parser);
+	profile_complete_options(command, options);
 	vec_for_each(config, &options->instances)
 		share_options(config, &options->ftrace);
 	if (first < argc)

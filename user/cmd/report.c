@@ -137,7 +137,8 @@ const struct command report_command = {
 	.name = "report",
 	.synopsis = "[OPTIONS] [TRACE...]",
 	.summary = "Print traces as text or as JSON",
-	.options = { report_option_table, report_profile_option_table },
+	.options = { report_option_table, report_profile_option_table,
+		     profile_option_table },
 	.abbreviations = report_abbreviations,
 	.run = run,
 };

@@ -130,6 +130,6 @@ int report_options_read(const struct command *command, int argc, char **argv,
 void report_options_free(struct report_options *options)
 {
 	strings_free(&options->traces.arguments);
-	hooks_free(&options->profile.hooks);
+	hook_list_free(&options->profile.hooks);
 	report_selection_free(&options->text.selection);
 }

@@ -120,7 +120,7 @@ static int show_flight(const char *name, const struct control_reply *state,
 					       [SHOW_PIPE] = CONTROL_TAKE };
 	struct fetch fetch = { name, ops[options->source],
 			       .is_temporary = true };
-	char *folder __autofree = make_temporary_folder();
+	char *folder __autofree = make_temporary_folder(NULL);
 	int ret;
 
 	if (!folder)

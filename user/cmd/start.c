@@ -5,6 +5,7 @@
 #include "cmd/ctf_options.h"
 #include "cmd/format_options.h"
 #include "cmd/output_options.h"
+#include "cmd/profile_options.h"
 #include "cmd/record_options.h"
 #include "cmd/unused_options.h"
 #include "daemon/client.h"
@@ -181,7 +182,8 @@ const struct command start_command = {
 	.options = { daemon_option_table, output_option_table,
 		     format_option_table, long_recording_option_table,
 		     ctf_option_table, record_option_table,
-		     verbose_option_table },
+		     verbose_option_table, record_profile_option_table,
+		     profile_option_table },
 	.refused = record_refused_table,
 	.abbreviations = ctf_abbreviation_table,
 	.takes_command = true,

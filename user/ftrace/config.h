@@ -17,6 +17,7 @@ enum request_kind {
  * @text: the option's argument: an event pattern, or a probe definition
  * @pattern: the event pattern; for a probe, its name once the probe is defined
  * @excluded: the option came after -v
+ * @is_optional: --profile added it, and the kernel need not have the event
  * @has_user_stacks: the option came before --user-stacks
  * @filter: all of its -f arguments, joined; or NULL
  * @triggers: its -R arguments
@@ -26,6 +27,7 @@ struct event_request {
 	const char *text;
 	char *pattern;
 	bool excluded;
+	bool is_optional;
 	bool has_user_stacks;
 	char *filter;
 	struct strings triggers;
@@ -79,6 +81,9 @@ struct ftrace_config {
 	bool user_stacks_for_all;
 	bool has_syscall_bytes;
 	u64 syscall_bytes;
+	bool is_profiled;
+	/* The number of -H options, which are in &record_options.profile. */
+	size_t nr_hooks;
 	bool keep;
 	bool as_found;
 	/* With @as_found, the snapshot buffer is read instead of the live one. */

@@ -101,7 +101,7 @@ int check_requests(const struct event_requests *requests,
 	const struct event_request *request;
 
 	vec_for_each(request, requests) {
-		if (matches_any(request, catalog))
+		if (request->is_optional || matches_any(request, catalog))
 			continue;
 		if (!pattern_matches(request->pattern, "ftrace", "print"))
 			return report_unknown(request->pattern, catalog);
@@ -121,7 +121,8 @@ bool requests_await_events(const struct event_requests *requests,
 	const struct event_request *request;
 
 	vec_for_each(request, requests)
-		if (!request->excluded && !matches_any(request, catalog) &&
+		if (!request->excluded && !request->is_optional &&
+		    !matches_any(request, catalog) &&
 		    !pattern_matches(request->pattern, "ftrace", "print"))
 			return true;
 	return false;

@@ -41,7 +41,7 @@ static void free_hook(struct hook *hook)
 	free(hook->words);
 }
 
-static bool add(struct hooks *hooks, const char *text)
+static bool add(struct hook_list *hooks, const char *text)
 {
 	struct hook hook = { xstrdup(text), xstrdup(text) };
 
@@ -54,7 +54,7 @@ static bool add(struct hooks *hooks, const char *text)
 }
 
 /* @text is the argument of -H. */
-int hooks_add(struct hooks *hooks, const char *text)
+int hook_list_add(struct hook_list *hooks, const char *text)
 {
 	const struct hook *hook;
 
@@ -69,7 +69,7 @@ int hooks_add(struct hooks *hooks, const char *text)
 	return 0;
 }
 
-void hooks_add_stored(struct hooks *hooks, const struct trace *trace)
+void hook_list_add_stored(struct hook_list *hooks, const struct trace *trace)
 {
 	struct kept_option option = {};
 
@@ -86,7 +86,7 @@ void hooks_add_stored(struct hooks *hooks, const struct trace *trace)
 }
 
 /* A CTF trace keeps the options of a trace.dat too. */
-void hooks_store(const struct hooks *hooks, struct trace *trace)
+void hook_list_store(const struct hook_list *hooks, struct trace *trace)
 {
 	const struct hook *hook;
 
@@ -96,14 +96,14 @@ void hooks_store(const struct hooks *hooks, struct trace *trace)
 				 strlen(hook->text) + 1);
 }
 
-void hooks_free(struct hooks *hooks)
+void hook_list_free(struct hook_list *hooks)
 {
 	struct hook *hook;
 
 	vec_for_each(hook, hooks)
 		free_hook(hook);
 	free(hooks->items);
-	*hooks = (struct hooks){};
+	*hooks = (struct hook_list){};
 }
 
 bool hook_event_matches(const struct hook_event *event,
@@ -165,7 +165,7 @@ char *hook_find_bad_field(const struct hook *hook, const struct schema *schema)
 }
 
 /* Fails for the first hook that names a bad field. */
-int hooks_check(const struct hooks *hooks, const struct schema *schema)
+int hook_list_check(const struct hook_list *hooks, const struct schema *schema)
 {
 	const struct hook *hook;
 

@@ -42,15 +42,15 @@ struct hook {
 };
 
 /* A zeroed struct is an empty list. */
-struct hooks {
+struct hook_list {
 	struct hook *items;
 	size_t count;
 };
 
-int hooks_add(struct hooks *hooks, const char *text);
-void hooks_add_stored(struct hooks *hooks, const struct trace *trace);
-void hooks_store(const struct hooks *hooks, struct trace *trace);
-void hooks_free(struct hooks *hooks);
+int hook_list_add(struct hook_list *hooks, const char *text);
+void hook_list_add_stored(struct hook_list *hooks, const struct trace *trace);
+void hook_list_store(const struct hook_list *hooks, struct trace *trace);
+void hook_list_free(struct hook_list *hooks);
 
 bool hook_event_matches(const struct hook_event *event,
 			const struct event_class *class);
@@ -59,6 +59,6 @@ const struct event_class *hook_event_find(const struct hook_event *event,
 const struct field *hook_field(const struct event_class *class,
 			       const char *name);
 char *hook_find_bad_field(const struct hook *hook, const struct schema *schema);
-int hooks_check(const struct hooks *hooks, const struct schema *schema);
+int hook_list_check(const struct hook_list *hooks, const struct schema *schema);
 
 #endif /* RINGTAP_PROFILE_HOOK_H */

@@ -292,7 +292,7 @@ int profile_events(const struct trace *trace, struct event_reader *reader,
 	int err;
 
 	if (summary_check_trace(trace) ||
-	    hooks_check(&options->hooks, &trace->schema))
+	    hook_list_check(&options->hooks, &trace->schema))
 		return -1;
 	settings.rules = rules_open(trace, &options->hooks,
 				    options->has_global_interrupts);

@@ -8,7 +8,7 @@
 
 /* The options -H, -G and --by-comm. */
 struct profile_options {
-	struct hooks hooks;
+	struct hook_list hooks;
 	bool has_global_interrupts;
 	bool by_comm;
 };

@@ -44,8 +44,8 @@ static const struct known_event {
  */
 struct rules {
 	const struct schema *schema;
-	struct hooks stored;
-	struct hooks standard;
+	struct hook_list stored;
+	struct hook_list standard;
 	VEC(const struct hook *) usable;
 	size_t nr_user_hooks;
 	struct rule *by_id[RINGTAP_EXTENDED_ID];
@@ -83,7 +83,7 @@ static bool is_repeated(const struct rules *rules, const struct hook *hook)
 	return false;
 }
 
-static void use_hooks(struct rules *rules, const struct hooks *hooks)
+static void use_hooks(struct rules *rules, const struct hook_list *hooks)
 {
 	const struct hook *hook;
 
@@ -99,21 +99,22 @@ static void use_hooks(struct rules *rules, const struct hooks *hooks)
 }
 
 /* The arguments must outlive the result. */
-struct rules *rules_open(const struct trace *trace, const struct hooks *given,
+struct rules *rules_open(const struct trace *trace,
+			 const struct hook_list *given,
 			 bool has_global_interrupts)
 {
 	struct rules *rules = xzalloc(sizeof(*rules));
 	size_t i;
 
 	rules->schema = &trace->schema;
-	hooks_add_stored(&rules->stored, trace);
-	hooks_add(&rules->standard, SYSCALL_HOOK);
+	hook_list_add_stored(&rules->stored, trace);
+	hook_list_add(&rules->standard, SYSCALL_HOOK);
 	for (i = 0; i < ARRAY_SIZE(interrupt_hooks); i++) {
 		char *text __autofree = xasprintf("%s,p%s", interrupt_hooks[i],
 						  has_global_interrupts ? "g" :
 									  "");
 
-		hooks_add(&rules->standard, text);
+		hook_list_add(&rules->standard, text);
 	}
 
 	use_hooks(rules, given);
@@ -216,7 +217,7 @@ void rules_close(struct rules *rules)
 		free(rules->by_id[id]);
 	}
 	free(rules->usable.items);
-	hooks_free(&rules->stored);
-	hooks_free(&rules->standard);
+	hook_list_free(&rules->stored);
+	hook_list_free(&rules->standard);
 	free(rules);
 }

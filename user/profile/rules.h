@@ -63,7 +63,8 @@ struct rule {
 
 struct rules;
 
-struct rules *rules_open(const struct trace *trace, const struct hooks *given,
+struct rules *rules_open(const struct trace *trace,
+			 const struct hook_list *given,
 			 bool has_global_interrupts);
 const struct rule *rules_find(struct rules *rules,
 			      const struct event_class *class);

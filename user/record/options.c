@@ -82,6 +82,7 @@ void record_options_free(struct record_options *options)
 
 	free_requests(&options->snapshot_on);
 	free(options->latency_limits.items);
+	hook_list_free(&options->profile.hooks);
 	ftrace_config_free(&options->ftrace);
 	vec_for_each(config, &options->instances)
 		ftrace_config_free(config);

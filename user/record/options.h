@@ -5,6 +5,7 @@
 #include "ftrace/config.h"
 #include "ftrace/sched_instance.h"
 #include "output/destination.h"
+#include "profile/profile.h"
 #include "schema/style.h"
 
 struct capture;
@@ -36,6 +37,7 @@ struct record_options {
 	const char *user;
 	const char *cgroup;
 	u64 duration;
+	struct profile_options profile;
 
 	const char *output;
 	bool is_temporary;

@@ -232,8 +232,10 @@ int session_set_up(struct session *session)
 	session->lanes = (struct lanes){ options, ftrace, session->capture,
 					 &session->trace };
 	if (lanes_assign(&session->lanes) || check_context(session) ||
-	    watch_mappings(session))
+	    watch_mappings(session) ||
+	    hook_list_check(&options->profile.hooks, &session->trace.schema))
 		return -1;
+	hook_list_store(&options->profile.hooks, &session->trace);
 
 	has_direct = lanes_have_direct_buffers(&session->lanes);
 	ring_size = session->capture->config.buffer_size;
