@@ -14,6 +14,7 @@ static struct hist_frame *innermost(const struct hist_chain *chain)
 	return chain->count ? &chain->items[chain->count - 1] : NULL;
 }
 
+/* An empty chain is counted in the root, which is not printed. */
 static void count_chain(struct call_node *tree, const struct hist_chain *chain,
 			u64 rank, bool has_event)
 {
@@ -28,7 +29,7 @@ static void count_chain(struct call_node *tree, const struct hist_chain *chain,
 		node->name = name;
 		node->has_event |= has_event;
 	}
-	node->times.count += node != tree;
+	node->times.count++;
 }
 
 /* Counts the innermost call, unless that has been done. */
