@@ -80,8 +80,8 @@ static void add_to_tables(struct getopt_tables *tables,
 {
 	for (; option && option->help; option++) {
 		if (option->id && option->id < FIRST_LONG_OPTION)
-			buf_printf(&tables->letters, "%c%s", option->id,
-				   option->argument ? ":" : "");
+			buf_printf(&tables->letters, "%c%.*s", option->id,
+				   argument_kind(option), "::");
 		if (option->name)
 			vec_push(&tables->names,
 				 (struct option){ option->name,
@@ -230,8 +230,8 @@ const struct cli_option verbose_option_table[] = {
 	{},
 };
 
-/* The levels and their numbers are those of libtraceevent. An error is always printed. */
-static int take_log_level(const char *text)
+/* The levels and their numbers are those of libtraceevent. A name may be cut short, as in "warn". An error is always printed. */
+int take_log_level(const char *text)
 {
 	static const char *const names[] = { "none",	"critical", "error",
 					     "warning", "info",	    "debug",
@@ -239,7 +239,7 @@ static int take_log_level(const char *text)
 	size_t level;
 
 	for (level = 0; level < ARRAY_SIZE(names); level++) {
-		if (strcasecmp(text, names[level]) &&
+		if (strncasecmp(text, names[level], max_u64(strlen(text), 3)) &&
 		    (*text != (char)('0' + level) || text[1]))
 			continue;
 		log_set_quiet(level < TEP_LOG_INFO);

@@ -99,6 +99,8 @@ int status_of_bad_options(int ret);
 /* --verbose. read_options() handles it, and does not pass it to @take. */
 extern const struct cli_option verbose_option_table[];
 
+int take_log_level(const char *text);
+
 /* --name and -q, for the commands that control a background recording. */
 #define OPT_RECORDING_NAME FIRST_LONG_OPTION
 

@@ -176,6 +176,8 @@ static void add_stream(struct slice *slice, struct packet_source *parent)
 	struct slice_stream *stream = xzalloc(sizeof(*stream));
 
 	repacker_init(&stream->repacker, parent, find_event);
+	stream->repacker.keeps_subbuffers =
+		slice->parent->options.keeps_subbuffers;
 	stream->slice = slice;
 	stream->action = DROP;
 	stream->clock = trace_clock_of(&slice->parent->trace, parent->instance);

@@ -188,6 +188,34 @@ static int use_wall_clock(struct merge *merge, const struct machine *one,
 	return 0;
 }
 
+static bool has_time_options(const struct merge *merge)
+{
+	const struct argument *argument;
+
+	vec_for_each(argument, &merge->arguments)
+		if (time_options_change_times(&argument->times))
+			return true;
+	return false;
+}
+
+/* The user has said how the clocks relate, so each event keeps the time that it shows. */
+static int use_shown_times(struct merge *merge)
+{
+	struct trace_clock *merged = &merge->input.trace.clock;
+	struct machine **machine;
+
+	*merged = (struct trace_clock){ "mono", NS_PER_S };
+	vec_for_each(machine, &merge->machines) {
+		const struct trace_clock *clock = &(*machine)->trace.clock;
+
+		(*machine)->is_converted = true;
+		(*machine)->shift = trace_shown_time(clock, 0);
+		if (!clock->frequency)
+			*merged = (struct trace_clock){ "counter" };
+	}
+	return 0;
+}
+
 /* Sets the clock of the merged trace, and each machine's conversion to it. */
 int merge_choose_clock(struct merge *merge)
 {
@@ -195,6 +223,8 @@ int merge_choose_clock(struct merge *merge)
 						     merge->machines.items[0]);
 	struct machine **machine;
 
+	if (merge->machines.count > 1 && has_time_options(merge))
+		return use_shown_times(merge);
 	vec_for_each(machine, &merge->machines)
 		if (owner_of_clock(merge, *machine) != first)
 			return use_wall_clock(merge, first,

@@ -79,6 +79,7 @@ static struct merge *new_merge(const struct trace_list *list,
 {
 	struct merge *merge = xzalloc(sizeof(*merge));
 	char **argument;
+	size_t i;
 
 	*merge = (struct merge){ { .options = *options, .close = close_merge },
 				 list->output,
@@ -87,6 +88,8 @@ static struct merge *new_merge(const struct trace_list *list,
 	merge->input.trace.schema.style = options->style;
 	vec_for_each(argument, &list->arguments)
 		add_argument(merge, *argument);
+	for (i = 0; list->times && i < merge->arguments.count; i++)
+		merge->arguments.items[i].times = list->times[i];
 	return merge;
 }
 
@@ -102,7 +105,7 @@ struct input *open_traces(const struct trace_list *list,
 
 	/* If all traces are empty, the first stands for them. */
 	if (!err && !merge->machines.count)
-		result = open_trace(merge->parts.items[0].path, options);
+		result = part_open_trace(merge, merge->parts.items, options);
 	else if (!err && !join_parts(merge))
 		return &merge->input;
 	close_merge(&merge->input);
@@ -171,6 +174,27 @@ bool input_had_context(const struct input *input)
 		if ((*class)->context)
 			return true;
 	return to_merge(input) && to_merge(input)->drops_context;
+}
+
+static void add_symbols(struct trace *trace, const struct buf *kallsyms)
+{
+	struct buf *own = &trace->texts[TEXT_KALLSYMS], all = {};
+
+	buf_printf(&all, "%s\n%s", buf_text(kallsyms), buf_text(own));
+	buf_free(own);
+	*own = all;
+}
+
+/* Adds @kallsyms to the symbols of each machine in @input, which is from open_traces(). */
+void input_add_symbols(struct input *input, const struct buf *kallsyms)
+{
+	const struct merge *merge = to_merge(input);
+	struct machine **machine;
+
+	add_symbols(&input->trace, kallsyms);
+	if (merge)
+		vec_for_each(machine, &merge->machines)
+			add_symbols(&(*machine)->trace, kallsyms);
 }
 
 /* Adds the first lines of a report: one for each argument, as in trace-cmd. */

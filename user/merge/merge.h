@@ -16,11 +16,13 @@
  * @instances: Empty, unless the traces are the instances of one recording. Then it has
  *             the instance's name for each argument, and "" for the top one. The result
  *             is one machine, in which each instance keeps its clock.
+ * @times: NULL, or one item for each of @arguments
  */
 struct trace_list {
 	struct strings arguments;
 	const struct format *output;
 	struct strings instances;
+	const struct time_options *times;
 };
 
 struct input *open_traces(const struct trace_list *list,
@@ -29,6 +31,7 @@ int traces_complement_each_other(const struct trace_list *list, bool salvage);
 bool traces_are_all_ctf(const struct trace_list *list);
 char *trace_list_label(const struct trace_list *list);
 bool input_had_context(const struct input *input);
+void input_add_symbols(struct input *input, const struct buf *kallsyms);
 void print_cpu_counts(const struct input *input, struct buf *out);
 
 #endif /* RINGTAP_MERGE_MERGE_H */

@@ -9,12 +9,27 @@
  */
 #define MAX_UNUSED_PARTS 4
 
+/* Like open_trace(), with the time options of the part's argument. */
+struct input *part_open_trace(const struct merge *merge,
+			      const struct part *part,
+			      const struct input_options *options)
+{
+	struct input_options own = *options;
+	struct input *input;
+
+	own.times = merge->arguments.items[part->argument].times;
+	input = open_trace(part->path, &own);
+	if (input)
+		time_options_apply(&own.times, &input->trace);
+	return input;
+}
+
 /* Call part_release() once for each call that succeeds. */
 int part_open(struct merge *merge, struct part *part,
 	      const struct input_options *options)
 {
 	if (!part->input) {
-		part->input = open_trace(part->path, options);
+		part->input = part_open_trace(merge, part, options);
 		if (!part->input)
 			return -1;
 		part->classes =

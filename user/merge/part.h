@@ -5,6 +5,9 @@
 
 #include "merge/state.h"
 
+struct input *part_open_trace(const struct merge *merge,
+			      const struct part *part,
+			      const struct input_options *options);
 int part_open(struct merge *merge, struct part *part,
 	      const struct input_options *options);
 const struct merged_class *part_find_class(struct merge *merge,

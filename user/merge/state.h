@@ -97,9 +97,15 @@ struct part_instance {
 	u32 merged_instance;
 };
 
-/* An argument's last path component, and the most CPUs that one of its parts has. */
+/**
+ * struct argument - a trace or a folder that the user has named
+ * @name: the last component of its path
+ * @times: see &trace_list.times
+ * @nr_cpus: the most CPUs that one of its parts has
+ */
 struct argument {
 	char *name;
+	struct time_options times;
 	u32 nr_cpus;
 };
 
@@ -146,7 +152,10 @@ static inline u64 merged_ticks(const struct machine *machine, u64 ticks)
 {
 	if (likely(!machine->is_converted))
 		return ticks;
-	return trace_clock_to_ns(&machine->trace.clock, ticks) + machine->shift;
+	ticks = trace_clock_to_ns(&machine->trace.clock, ticks) +
+		machine->shift;
+	/* A negative shift can put a time from before the first event below 0. */
+	return (s64)ticks < 0 ? 0 : ticks;
 }
 
 #endif /* RINGTAP_MERGE_STATE_H */

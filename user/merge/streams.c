@@ -52,7 +52,8 @@ static int begin(struct merged_stream *stream, struct member *member)
 {
 	const struct input_options options = {
 		.salvage = stream->merge->input.options.salvage,
-		.is_silent = true
+		.is_silent = true,
+		.keeps_subbuffers = stream->repacker.keeps_subbuffers,
 	};
 	const struct part_stream *wanted = member->stream;
 	struct input *input;
@@ -147,6 +148,8 @@ static struct merged_stream *find_stream(struct merge *merge,
 			return to_merged(*source);
 	stream = xzalloc(sizeof(*stream));
 	repacker_init(&stream->repacker, &description, find_event);
+	stream->repacker.keeps_subbuffers =
+		merge->input.options.keeps_subbuffers;
 	stream->merge = merge;
 	stream->machine = instance->machine;
 	vec_push(&merge->input.streams, &stream->repacker.source);

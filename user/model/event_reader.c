@@ -26,6 +26,7 @@ struct trace_lookup {
  * @sort_key: the time of @event, in the units that streams are compared in
  * @index: the position in &event_reader.streams, which breaks a tie
  * @source: yields the packets; NULL after event_reader_set_packet()
+ * @packet_start: the first event of the current packet
  * @rest: the part of the current packet that follows @event
  * @lost_so_far: the stream's running total of lost events
  * @loss: what was lost before @event, and has not been returned yet
@@ -41,6 +42,7 @@ struct event_stream {
 	u64 sort_key;
 	size_t index;
 	struct packet_source *source;
+	const u8 *packet_start;
 	struct packet rest;
 	u64 lost_so_far;
 	struct loss loss;
@@ -72,6 +74,7 @@ static int read_packet(struct event_stream *stream)
 		}
 		loss_add_packet(&stream->loss, rest, &stream->lost_so_far);
 	}
+	stream->packet_start = rest->events;
 	return !!rest->size;
 }
 
@@ -365,6 +368,14 @@ const struct event *event_reader_peek_instance(struct event_reader *reader,
 				next = reader->heap[i];
 	}
 	return next && !is_loss(next->loss) ? &next->event : NULL;
+}
+
+/* Returns true if @event, which is not a loss, is the first one in its packet. */
+bool event_reader_is_at_packet_start(const struct event *event)
+{
+	return event->encoded ==
+	       container_of(event, const struct event_stream, event)
+		       ->packet_start;
 }
 
 /* Drops @event, which event_reader_peek_instance() has just returned. */

@@ -92,6 +92,7 @@ const struct event *event_reader_next(struct event_reader *reader);
 const struct event *event_reader_peek(struct event_reader *reader);
 const struct event *event_reader_peek_instance(struct event_reader *reader,
 					       u32 instance);
+bool event_reader_is_at_packet_start(const struct event *event);
 void event_reader_skip(struct event_reader *reader, const struct event *event);
 void event_reader_take_record(struct event_reader *reader, struct buf *record);
 bool event_reader_has_more(const struct event_reader *reader, u32 instance);

@@ -44,3 +44,11 @@ int input_damage(struct input *input, const char *format, ...)
 		warning("the trace has more damage, which is not listed");
 	return 0;
 }
+
+/* The warning of `report --ts-check`. */
+void check_time_order(u32 cpu, u64 previous, u64 time)
+{
+	if (time < previous)
+		warning("an event of CPU %u went backwards in time, by %llu: from %llu to %llu",
+			cpu, previous - time, previous, time);
+}

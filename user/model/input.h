@@ -4,7 +4,7 @@
 #define RINGTAP_MODEL_INPUT_H
 
 #include "model/packet.h"
-#include "model/trace.h"
+#include "model/time_options.h"
 #include "model/write_options.h"
 
 /**
@@ -14,6 +14,9 @@
  * @is_silent: print no warnings, because another pass prints them
  * @advice: appended to the error about damage that @salvage would skip, or NULL
  * @work: the label of the progress display, or NULL to show no progress
+ * @times: open_traces() sets this from &trace_list.times
+ * @checks_order: warn of each event that is earlier than the one before it
+ * @keeps_subbuffers: a packet has the events of exactly one stored page or packet
  */
 struct input_options {
 	struct ctf_style style;
@@ -21,6 +24,9 @@ struct input_options {
 	bool is_silent;
 	const char *advice;
 	const char *work;
+	struct time_options times;
+	bool checks_order;
+	bool keeps_subbuffers;
 };
 
 /**
@@ -65,5 +71,6 @@ struct written {
 
 int input_advance(struct input *input, u64 bytes);
 int input_damage(struct input *input, const char *format, ...) __printf(2, 3);
+void check_time_order(u32 cpu, u64 previous, u64 time);
 
 #endif /* RINGTAP_MODEL_INPUT_H */

@@ -30,6 +30,7 @@ int stream_cursor_next(struct stream_cursor *cursor)
 {
 	const u8 *header;
 
+	cursor->is_first = !cursor->class || !cursor->rest.size;
 	cursor->class = NULL;
 	if (stream_cursor_fill(cursor))
 		return -1;
@@ -95,6 +96,9 @@ static int next_packet(struct packet_source *source, struct packet *packet)
 			return 1;
 		if (!repacker->from)
 			break;
+		if (repacker->keeps_subbuffers && repacker->from->is_first &&
+		    page_encoder_take(encoder, packet))
+			return 1;
 		if (!write_event(repacker))
 			return page_encoder_take(encoder, packet);
 	}

@@ -19,6 +19,7 @@
  * @lane: the stream's lane, once a packet has been read
  * @end: the end time of the last packet
  * @class: the class of the current event, or NULL
+ * @is_first: that event is the first of its packet
  * @body: that event's data after its header
  * @record: that event's ftrace record; the caller frees it
  */
@@ -31,6 +32,7 @@ struct stream_cursor {
 	u32 lane;
 	u64 end;
 	const struct event_class *class;
+	bool is_first;
 	const u8 *body;
 	struct buf record;
 };
@@ -49,6 +51,7 @@ int stream_cursor_next(struct stream_cursor *cursor);
  * @ticks: the event's timestamp in the new trace
  * @loss: @find_event adds what was lost before the event
  * @end: @find_event may raise the time at which the stream ends
+ * @keeps_subbuffers: see &input_options.keeps_subbuffers
  * @has_ended: the closing packet has been returned
  * @encoder: makes the new packets
  */
@@ -61,6 +64,7 @@ struct repacker {
 	u64 ticks;
 	struct loss loss;
 	u64 end;
+	bool keeps_subbuffers;
 	bool has_ended;
 	struct page_encoder encoder;
 };

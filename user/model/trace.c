@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <sys/param.h>
 #include <sys/random.h>
 #include <time.h>
 
@@ -88,6 +89,11 @@ u64 trace_clock_to_ns(const struct trace_clock *clock, u64 ticks)
 
 	if (!frequency || frequency == NS_PER_S)
 		return ticks;
+	/* This is less exact, but gives the same nanoseconds as trace-cmd. */
+	if (clock->is_rate_given)
+		return (u64)MIN((double)NS_PER_S / (double)frequency *
+					(double)ticks,
+				0x1p63);
 	return ticks / frequency * NS_PER_S +
 	       ticks % frequency * NS_PER_S / frequency;
 }

@@ -51,6 +51,8 @@ enum trace_text {
  * @show_date: `report` and the readers of a trace.dat show wall-clock times
  * @uuid: The clock's UUID as text, or empty. It is set if a trace is stored as
  *        one CTF directory for each instance, so that the directories share it.
+ * @is_rate_given: @frequency is from &struct time_options
+ * @offset: added to the times that are shown; no format stores it
  */
 struct trace_clock {
 	char name[32];
@@ -58,6 +60,8 @@ struct trace_clock {
 	u64 epoch_ns;
 	bool show_date;
 	char uuid[37];
+	bool is_rate_given;
+	s64 offset;
 };
 
 /**
@@ -120,7 +124,7 @@ static inline u64 trace_shown_time(const struct trace_clock *clock, u64 ticks)
 			 ticks :
 			 trace_clock_to_ns(clock, ticks);
 
-	return ns +
+	return ns + clock->offset +
 	       (clock->show_date ? clock->epoch_ns / NS_PER_US * NS_PER_US : 0);
 }
 

@@ -10,12 +10,14 @@
  * struct machine_tep - a handle, and what it was given
  * @machine: see &event.machine
  * @tep: the handle
+ * @options: how it was set up
  * @plugins: its plugins
  * @is_added: for each class id, whether @tep was given the class's format
  */
 struct machine_tep {
 	const struct trace *machine;
 	struct tep_handle *tep;
+	const struct tep_options *options;
 	struct tep_plugin_list *plugins;
 	bool is_added[RINGTAP_EXTENDED_ID];
 };
@@ -48,8 +50,8 @@ static struct machine_tep *open_handle(const struct machine_teps *teps,
 
 	handle->machine = machine;
 	handle->tep = tep;
-	/* Load the plugins before the formats, which call their functions. */
-	handle->plugins = tep_load_plugins(tep);
+	handle->options = teps->options;
+	handle->plugins = plugins_load(tep, &teps->options->plugins);
 	if (teps->options->nanoseconds)
 		tep_set_flag(tep, TEP_NSEC_OUTPUT);
 	tep_set_file_bigendian(tep, byte_order(teps->trace->is_foreign));
@@ -77,17 +79,22 @@ static struct machine_tep *find_handle(struct machine_teps *teps,
 	return handle;
 }
 
-static void add_format(struct tep_handle *tep, const struct event_class *class)
+static void add_format(struct machine_tep *handle,
+		       const struct event_class *class)
 {
 	struct buf format __autobuf = {};
+	struct tep_event *added;
 
 	if (streq(class->system, NO_FORMAT_SYSTEM) ||
 	    !format_head_is_safe(class->format.data))
 		return;
 	print_format_simplify(class->format.data, &format);
 	tep_guard_enter(class);
-	tep_parse_event(tep, format.data, format.size, class->system);
+	tep_parse_event(handle->tep, format.data, format.size, class->system);
 	tep_guard_leave();
+	added = tep_find_event(handle->tep, class->plan->id);
+	if (added)
+		plugins_set_style(&handle->options->plugins, added);
 }
 
 /* Returns the format of @class, or NULL if libtraceevent cannot parse it. */
@@ -95,7 +102,7 @@ static struct tep_event *find_format(struct machine_tep *handle,
 				     const struct event_class *class)
 {
 	if (unlikely(!handle->is_added[class->plan->id]))
-		add_format(handle->tep, class);
+		add_format(handle, class);
 	handle->is_added[class->plan->id] = true;
 	return tep_find_event(handle->tep, class->plan->id);
 }

@@ -6,13 +6,13 @@
 #ifndef RINGTAP_REPORT_MACHINE_TEP_H
 #define RINGTAP_REPORT_MACHINE_TEP_H
 
-#include <event-parse.h>
-
 #include "model/event.h"
+#include "report/plugins.h"
 
 /* How the handles are set up. A zeroed struct has the defaults of `report`. */
 struct tep_options {
 	bool nanoseconds;
+	struct plugin_options plugins;
 };
 
 struct machine_teps;

@@ -6,6 +6,7 @@
 #include "report/json_line.h"
 #include "report/printer.h"
 #include "report/user_stack.h"
+#include "report/wakeups.h"
 #include "schema/tep_guard.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -18,7 +19,7 @@
 struct text_printer {
 	const struct trace *trace;
 	struct event_reader *reader;
-	struct graph_keys graph;
+	struct graph_printer graph;
 	struct machine_symbols_list symbols;
 	/* NULL unless the output is JSON. */
 	struct json_lines *json;
@@ -26,6 +27,10 @@ struct text_printer {
 	struct machine_teps *teps;
 	/* NULL if every event is printed. */
 	struct selector *selector;
+	/* NULL without -w. */
+	struct wakeups *wakeups;
+	/* The time of the last event that was printed. */
+	u64 last_time;
 	/* The length of the longest instance name. */
 	int prefix_width;
 	bool is_terminal;
@@ -83,33 +88,58 @@ static int flush(struct text_printer *printer)
 	return 0;
 }
 
-static void print_head(struct text_printer *printer, struct tep_event *format,
-		       u32 instance, struct tep_record *record)
+static void print_flags(struct text_printer *printer, struct tep_handle *tep,
+			struct tep_record *record)
+{
+	const struct text_options *options = printer->options;
+
+	if (!options->latency && !options->has_new_layout)
+		return;
+	if (options->raw)
+		trace_seq_printf(&printer->line, "-0x%x",
+				 tep_data_flags(tep, record));
+	else
+		tep_print_event(tep, &printer->line, record,
+				options->latency ? "%s" : " %s",
+				TEP_PRINT_LATENCY);
+}
+
+/* Both times are rounded first, so the result fits the times that are shown. */
+static void print_difference(struct text_printer *printer, u64 time)
+{
+	u64 unit = printer->options->difference_unit;
+	u64 last = (printer->last_time + unit / 2) / unit;
+	char text[32] = "";
+
+	if (last)
+		snprintf(text, sizeof(text), "(+%lld)",
+			 (s64)((time + unit / 2) / unit - last));
+	trace_seq_printf(&printer->line, " %-8s", text);
+}
+
+static void print_head(struct text_printer *printer, const struct event *event,
+		       struct tep_event *format, struct tep_record *record)
 {
 	const struct text_options *options = printer->options;
 	struct trace_seq *line = &printer->line;
-	const char *name = format->name;
-	int padding = NAME_WIDTH - (int)strlen(name);
+	int padding = NAME_WIDTH - (int)strlen(format->name);
 
 	tep_print_event(format->tep, line, record,
 			options->latency ? "%8.8s-%-5d %3d" :
 					   "%16s-%-5d [%03d]",
 			TEP_PRINT_COMM, TEP_PRINT_PID, TEP_PRINT_CPU);
-	if (options->latency && options->raw)
-		trace_seq_printf(line, "-0x%x",
-				 tep_data_flags(format->tep, record));
-	else if (options->latency)
-		tep_print_event(format->tep, line, record, "%s",
-				TEP_PRINT_LATENCY);
-
-	if (!trace_clock_of(printer->trace, instance)->frequency)
+	print_flags(printer, format->tep, record);
+	if (!trace_clock_of(printer->trace, event->instance)->frequency)
 		trace_seq_printf(line, "%12llu:", record->ts);
 	else
 		tep_print_event(format->tep, line, record,
 				options->tep.nanoseconds ? " %9.1d:" :
 							   " %6.1000d:",
 				TEP_PRINT_TIME);
-	trace_seq_printf(line, " %s: %*s", name, padding > 0 ? padding : 0, "");
+	if (options->difference_unit)
+		print_difference(printer, record->ts);
+	trace_seq_printf(line, " %s: %*s", format->name,
+			 padding > 0 ? padding : 0, "");
 }
 
 static void print_prefix(struct text_printer *printer, u32 instance)
@@ -137,71 +167,114 @@ static void print_loss(struct text_printer *printer, const struct event *event)
 			   event->cpu, event->loss.count);
 }
 
-/* Returns the field with the frames if the event is a user stack to be named. */
-static struct tep_format_field *frames_to_name(
-	const struct text_printer *printer, const struct event *event,
-	struct tep_event *format)
+/* Returns false if libtraceevent is to print the fields. Otherwise @event may no longer be valid. */
+static bool print_built_in(struct text_printer *printer,
+			   const struct event *event, struct tep_event *format,
+			   struct tep_record *record)
 {
-	if (!format || printer->options->raw ||
-	    !event->machine->texts[TEXT_MAPPINGS].size)
-		return NULL;
-	return user_stack_frames(format);
+	const struct text_options *options = printer->options;
+	const struct trace *machine = event->machine;
+	struct tep_format_field *frames;
+
+	if (options->raw ||
+	    !plugins_allow_built_in(&options->tep.plugins, format))
+		return false;
+	frames = machine->texts[TEXT_MAPPINGS].size ?
+			 user_stack_frames(format) :
+			 NULL;
+	if (!frames)
+		return graph_print(&printer->graph, event, format->tep,
+				   &printer->line);
+	user_stack_print(&printer->line,
+			 machine_symbols_find(&printer->symbols, machine)->user,
+			 frames, record, event->ticks, machine->long_size);
+	return true;
 }
 
-/* For a leaf call in a function graph, this also consumes the next event. */
-static void print_event(struct text_printer *printer, const struct event *event)
+static void print_without_format(struct trace_seq *line,
+				 const struct event_class *class)
 {
-	const struct event_class *class = event->class;
-	struct trace_seq *line = &printer->line;
-	u32 instance = event->instance;
-	struct tep_format_field *frames;
-	struct tep_record record;
-	struct tep_event *format;
-	struct graph_call call;
-	bool is_graph = !printer->options->raw &&
-			graph_read_call(&printer->graph, event, &call);
-
-	format = machine_teps_load(printer->teps, event, &record);
-	tep_guard_enter(class);
-	trace_seq_reset(line);
-	if (format)
-		print_head(printer, format, instance, &record);
-	frames = frames_to_name(printer, event, format);
-	/*
-	 * A graph reads ahead, and a user stack reads files. A fault there is
-	 * not libtraceevent's.
-	 */
-	if (is_graph || frames)
-		tep_guard_leave();
-	if (!format && streq(class->system, NO_FORMAT_SYSTEM))
+	if (streq(class->system, NO_FORMAT_SYSTEM))
 		trace_seq_printf(line, "[event type %u has no format]",
 				 class->plan->id);
-	else if (!format)
+	else
 		trace_seq_printf(
 			line,
 			"[%s: libtraceevent cannot parse this event's format]",
 			class->name);
-	else if (is_graph)
-		graph_print(line, format->tep, &printer->graph, printer->reader,
-			    &call);
-	else if (frames)
-		user_stack_print(line,
-				 machine_symbols_find(&printer->symbols,
-						      event->machine)
-					 ->user,
-				 frames, &record, event->ticks,
-				 event->machine->long_size);
-	else
-		tep_print_event(format->tep, line, &record, "%s",
-				printer->options->raw ? TEP_PRINT_INFO_RAW :
-							TEP_PRINT_INFO);
+}
+
+/* For a leaf call in a function graph, this also consumes the next event. */
+static void make_line(struct text_printer *printer, const struct event *event)
+{
+	struct tep_record record;
+	struct tep_event *format = machine_teps_load(printer->teps, event,
+						     &record);
+
+	if (!format) {
+		print_without_format(&printer->line, event->class);
+		return;
+	}
+	tep_guard_enter(event->class);
+	print_head(printer, event, format, &record);
+	/*
+	 * A graph reads ahead, and a user stack reads files. A fault there is
+	 * not libtraceevent's.
+	 */
+	tep_guard_leave();
+	if (print_built_in(printer, event, format, &record))
+		return;
+	tep_guard_enter(event->class);
+	tep_print_event(format->tep, &printer->line, &record, "%s",
+			printer->options->raw ? TEP_PRINT_INFO_RAW :
+						TEP_PRINT_INFO);
+	tep_guard_leave();
+}
+
+static void print_event(struct text_printer *printer, const struct event *event)
+{
+	struct trace_seq *line = &printer->line;
+	struct buf latency __autobuf = {};
+	u32 instance = event->instance;
+
+	trace_seq_reset(line);
+	if (printer->options->marks_subbuffers &&
+	    event_reader_is_at_packet_start(event))
+		trace_seq_printf(line, "CPU:%u [SUBBUFFER START]\n",
+				 event->cpu);
+	if (printer->wakeups)
+		wakeups_follow(printer->wakeups, event, &latency);
+	make_line(printer, event);
 
 	trace_seq_terminate(line);
 	if (line->len && line->buffer[line->len - 1] == '\n')
 		line->len--;
 	print_prefix(printer, instance);
 	text_add(printer, line->buffer, strnlen(line->buffer, line->len));
+	if (latency.size)
+		buf_puts(&printer->output, latency.data);
 	buf_puts(&printer->output, "\n");
+}
+
+static void print_item(struct text_printer *printer, const struct event *event)
+{
+	u64 time = printer->last_time;
+
+	if (!event_is_loss(event)) {
+		if (printer->selector &&
+		    !selector_accepts(printer->selector, event))
+			return;
+		time = event_time(event);
+	}
+	if (printer->options->checks_order)
+		check_time_order(event->cpu, printer->last_time, time);
+	if (printer->json)
+		json_lines_print(printer->json, event, &printer->output);
+	else if (event_is_loss(event))
+		print_loss(printer, event);
+	else
+		print_event(printer, event);
+	printer->last_time = time;
 }
 
 /**
@@ -219,17 +292,7 @@ int text_print(struct text_printer *printer, u64 until)
 
 	event_reader_refill(reader);
 	while ((event = event_reader_peek(reader)) && event->ticks <= until) {
-		event = event_reader_next(reader);
-		if (printer->selector && !event_is_loss(event) &&
-		    !selector_accepts(printer->selector, event))
-			continue;
-		if (printer->json)
-			json_lines_print(printer->json, event,
-					 &printer->output);
-		else if (event_is_loss(event))
-			print_loss(printer, event);
-		else
-			print_event(printer, event);
+		print_item(printer, event_reader_next(reader));
 		tep_guard_leave();
 		ret = printer->output.size > FLUSH_THRESHOLD ? flush(printer) :
 							       0;
@@ -237,6 +300,14 @@ int text_print(struct text_printer *printer, u64 until)
 			return ret;
 	}
 	return flush(printer) ?: reader->error;
+}
+
+/* Prints what follows the last event. Returns what text_print() does. */
+int text_finish(struct text_printer *printer)
+{
+	if (printer->wakeups)
+		wakeups_print_summary(printer->wakeups, &printer->output);
+	return flush(printer);
 }
 
 /*
@@ -256,13 +327,15 @@ struct text_printer *text_open(const struct trace *trace,
 	printer->teps = machine_teps_open(trace, &options->tep);
 	printer->trace = trace;
 	printer->reader = reader;
-	graph_keys_init(&printer->graph, reader);
+	graph_printer_init(&printer->graph, reader, options->has_new_layout);
 	printer->options = options;
 	printer->is_terminal = isatty(STDOUT_FILENO);
 	trace_seq_init(&printer->line);
 	tep_guard_install(&printer->output, &printer->written);
 	if (options->json)
 		printer->json = json_lines_open(&printer->symbols);
+	else if (options->shows_wakeups)
+		printer->wakeups = wakeups_open(reader);
 	if (report_selection_is_everything(&options->selection))
 		return printer;
 	printer->selector = selector_open(&options->selection, printer->teps,
@@ -285,6 +358,7 @@ void text_close(struct text_printer *printer)
 {
 	if (!printer)
 		return;
+	wakeups_close(printer->wakeups);
 	selector_close(printer->selector);
 	machine_teps_close(printer->teps);
 	trace_seq_destroy(&printer->line);

@@ -12,6 +12,13 @@ struct text_options {
 	bool json;
 	/* For `ringtap show`: the layout of the kernel's `trace` file. */
 	bool as_kernel;
+	/* Print as trace-cmd 3.4 does, and not as 3.1. */
+	bool has_new_layout;
+	bool shows_wakeups;
+	/* If not 0, show the time since the last line, in units of this many nanoseconds. */
+	u64 difference_unit;
+	bool checks_order;
+	bool marks_subbuffers;
 	struct tep_options tep;
 	struct report_selection selection;
 	/*
@@ -37,6 +44,7 @@ struct text_printer *text_open(const struct trace *trace,
 			       struct event_reader *reader,
 			       const struct text_options *options);
 int text_print(struct text_printer *printer, u64 until);
+int text_finish(struct text_printer *printer);
 void text_add(struct text_printer *printer, const char *text, size_t size);
 void text_refresh_mappings(struct text_printer *printer);
 void text_close(struct text_printer *printer);

@@ -26,17 +26,22 @@ void cpus_intersect(struct cpus *cpus, const struct cpus *other)
 	CPU_AND_S(sizeof(cpus->set), cpus->set, cpus->set, other->set);
 }
 
+static const char *skip_spaces(const char *text)
+{
+	return text + strspn(text, " \t");
+}
+
 /*
  * Adds the CPUs of a list such as "0,2-4" to @cpus. As in trace-cmd, a colon
- * may replace a comma. Returns false if the list is invalid.
+ * may replace a comma, and spaces may precede a number. Returns false if the list is invalid.
  */
 bool cpus_parse_list(struct cpus *cpus, const char *text)
 {
-	while (isdigit((u8)*text)) {
+	while (isdigit((u8)*skip_spaces(text))) {
 		char *end;
 		unsigned long first = strtoul(text, &end, 10), last = first;
 
-		if (*end == '-' && isdigit((u8)end[1]))
+		if (*end == '-' && isdigit((u8)*skip_spaces(end + 1)))
 			last = strtoul(end + 1, &end, 10);
 		if (first > last || last >= MAX_CPUS)
 			return false;

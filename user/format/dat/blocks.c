@@ -63,6 +63,7 @@ static void read_format(struct scanner *in, const char *system,
 			in->file,
 			"the format at offset %llu has no valid name and id, and is skipped",
 			place);
+		in->file->nr_bad_formats++;
 		event_class_free(class);
 	} else if (schema_find(&trace->schema, class->type)) {
 		event_class_free(class);
@@ -114,6 +115,13 @@ void dat_read_block(struct scanner *in, u32 id)
  * Adds an entry of the table of CPUs that @in is reading. The caller must add
  * all extents of one instance consecutively.
  */
+static void note_top_cpu(struct dat_file *file, struct dat_extent extent)
+{
+	while (file->top_cpus.count <= extent.cpu)
+		vec_push(&file->top_cpus, (struct dat_extent){});
+	file->top_cpus.items[extent.cpu] = extent;
+}
+
 void dat_add_extent(struct scanner *in, struct dat_extent extent)
 {
 	struct dat_file *file = in->file;
@@ -121,6 +129,8 @@ void dat_add_extent(struct scanner *in, struct dat_extent extent)
 
 	if (extent.cpu >= MAX_CPUS)
 		scan_reject(in, "it is past the limit of 8192 CPUs");
+	if (!in->fault && !extent.instance)
+		note_top_cpu(file, extent);
 	if (!extent.size)
 		return;
 	if (file->extents.count == MAX_CPUS)

@@ -230,5 +230,6 @@ void dat_file_free(struct dat_file *file)
 	buf_free(&file->packed);
 	free(file->buffers.items);
 	free(file->extents.items);
+	free(file->top_cpus.items);
 	dat_times_free(&file->times);
 }

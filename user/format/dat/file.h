@@ -50,9 +50,11 @@ struct dat_extent {
  * @header_size: the decompressed size of all data read so far, except pages
  * @nr_items: the number of formats, systems, sections and options read so far
  * @nr_skipped: the number of warnings from dat_skip(), printed or not
- * @has_clock: in version 6, a clock follows each table of CPUs
+ * @nr_bad_formats: the number of formats that were skipped
+ * @has_clock: an option names the clock; in version 6, it also follows each table of CPUs
  * @buffers: in version 6, the offset of each instance's table
  * @extents: the extents that are not empty
+ * @top_cpus: the extents of the top instance, empty ones too, indexed by CPU
  * @times: the timestamp corrections from the options
  */
 struct dat_file {
@@ -68,9 +70,11 @@ struct dat_file {
 	u64 header_size;
 	u32 nr_items;
 	u32 nr_skipped;
+	u32 nr_bad_formats;
 	bool has_clock;
 	VEC(u64) buffers;
 	VEC(struct dat_extent) extents;
+	VEC(struct dat_extent) top_cpus;
 	struct dat_times times;
 };
 

@@ -199,6 +199,22 @@ static bool is_text(const struct buf *data)
 	return data->size && strlen(data->data) + 1 == data->size;
 }
 
+/* Returns true if the user has asked for times without the correction @id. */
+static bool is_overridden(const struct time_options *times, u32 id)
+{
+	switch (id) {
+	case DAT_OPTION_DATE:
+		return times->is_raw || times->no_date;
+	case DAT_OPTION_TSC2NSEC:
+		return times->is_raw || times->frequency;
+	case DAT_OPTION_OFFSET:
+	case DAT_OPTION_TIME_SHIFT:
+		return times->is_raw;
+	default:
+		return false;
+	}
+}
+
 /*
  * Returns 1 on success, 0 if @data is not valid for @id, or -1 if @id is
  * unknown.
@@ -209,6 +225,8 @@ static int apply(struct dat_file *file, u32 id, struct buf *data)
 	struct trace *trace = &file->input.trace;
 	bool is_valid;
 
+	if (is_overridden(&file->input.options.times, id))
+		return true;
 	switch (id) {
 	case DAT_OPTION_DATE:
 		return apply_date(file, data->data);
@@ -225,6 +243,9 @@ static int apply(struct dat_file *file, u32 id, struct buf *data)
 		dat_take_clock(&trace->clock, data->data);
 		return true;
 	case DAT_OPTION_CPUSTAT:
+		/* Some writers end the text with a newline in place of the NUL. */
+		if (data->size && data->data[data->size - 1] == '\n')
+			buf_resize(data, data->size - 1);
 		if (*data->data)
 			buf_add(&trace->texts[TEXT_CPU_STATS], data->data,
 				strlen(data->data) + 1);
@@ -240,8 +261,13 @@ static int apply(struct dat_file *file, u32 id, struct buf *data)
 		buf_puts(&trace->texts[TEXT_MAPPINGS],
 			 data->data + strlen(DAT_MAPPINGS_HEAD));
 		return true;
-	case DAT_OPTION_HOOK:
 	case DAT_OPTION_VERSION:
+		/* U-Boot writes no NUL. */
+		if (data->size && strlen(data->data) == data->size)
+			buf_add(data, "", 1);
+		is_valid = is_text(data);
+		break;
+	case DAT_OPTION_HOOK:
 	case DAT_OPTION_LAST_BOOT_INFO:
 		is_valid = is_text(data);
 		break;
@@ -288,6 +314,7 @@ static void finish_clock(struct trace_clock *clock, const struct dat_file *file)
 
 	clock->epoch_ns = file->input.trace.clock.epoch_ns;
 	clock->show_date = file->input.trace.clock.show_date;
+	clock->offset = file->input.trace.clock.offset;
 	for (i = 0; i < ARRAY_SIZE(counting_clocks); i++)
 		if (streq(clock->name, counting_clocks[i]) &&
 		    !file->times.is_scaled)
@@ -304,6 +331,11 @@ void dat_finish_clocks(struct dat_file *file)
 	u64 back = round_up(-(u64)file->times.offset, NS_PER_US);
 	struct trace_instance *instance;
 
+	/* The offset is in nanoseconds, and the user's frequency must not scale it. */
+	if (file->input.options.times.frequency) {
+		trace->clock.offset = file->times.offset;
+		file->times.offset = 0;
+	}
 	/*
 	 * Timestamps cannot be negative, even if adding the date would make
 	 * them positive. So move a negative offset into the date.

@@ -110,3 +110,22 @@ int dat_pages_next(struct dat_pages *pages, u8 **page, size_t *size)
 	pages->used += *size;
 	return 1;
 }
+
+/* Returns the size of the pages in @extent, without decompressing them. */
+u64 dat_pages_plain_size(struct dat_file *file, const struct dat_extent *extent)
+{
+	struct dat_pages pages;
+	u64 size = 0;
+
+	if (!extent->is_compressed || !extent->size)
+		return extent->size;
+	dat_pages_init(&pages, file, extent);
+	for (; has_more(&pages) && !pages.in.fault; pages.nr_chunks--) {
+		u64 packed_size = take_number(&pages.in, sizeof(u32));
+
+		size += take_number(&pages.in, sizeof(u32));
+		pages.in.offset = min_u64(pages.in.offset + packed_size,
+					  pages.in.end);
+	}
+	return size;
+}

@@ -32,6 +32,8 @@ struct dat_pages {
 void dat_pages_init(struct dat_pages *pages, struct dat_file *file,
 		    const struct dat_extent *extent);
 int dat_pages_next(struct dat_pages *pages, u8 **page, size_t *size);
+u64 dat_pages_plain_size(struct dat_file *file,
+			 const struct dat_extent *extent);
 
 /* If this is false, dat_pages_next() invalidates the pages that it has returned. */
 static inline bool dat_pages_block_has_page(const struct dat_pages *pages)

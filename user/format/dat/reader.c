@@ -42,6 +42,7 @@ struct dat_input {
  * @queue: the stream's pages; the first is being encoded
  * @page: the read position in that page
  * @loss: the loss before that position that @encoder has not been given yet
+ * @last_time: with &input_options.checks_order, the time of the last record
  * @has_ended: the closing packet has been returned
  * @encoder: makes the packets
  */
@@ -51,6 +52,7 @@ struct dat_stream {
 	struct dat_queue queue;
 	struct ringtap_page page;
 	struct loss loss;
+	u64 last_time;
 	bool has_ended;
 	struct page_encoder encoder;
 };
@@ -114,6 +116,22 @@ static int skip_page_of_wrong_time(struct dat_stream *stream)
 		file->path, stream->queue.items[0].place, stream->source.cpu);
 }
 
+/* The reader of the packets cannot do this, since time never goes back in them. */
+static void check_order(struct dat_stream *stream)
+{
+	struct ringtap_page ahead = stream->page;
+	u32 cpu = stream->source.cpu;
+	size_t size;
+
+	while (ringtap_page_next(&ahead, &size)) {
+		u64 time = dat_times_correct(&stream->dat->file.times, cpu,
+					     ahead.time);
+
+		check_time_order(cpu, stream->last_time, time);
+		stream->last_time = time;
+	}
+}
+
 /* Like open_page(), and makes sure that the page can be encoded. */
 static int load_page(struct dat_stream *stream)
 {
@@ -126,6 +144,8 @@ static int load_page(struct dat_stream *stream)
 		return ret;
 	while ((record = ringtap_page_next(&ahead, &size)))
 		find_plan(stream, record);
+	if (stream->dat->file.input.options.checks_order)
+		check_order(stream);
 	if (dat_queue_check_time(&stream->queue, ahead.time))
 		return 1;
 	return skip_page_of_wrong_time(stream) ?: 1;
@@ -220,6 +240,9 @@ static int next_packet(struct packet_source *source, struct packet *packet)
 			return 1;
 		if (!feed(stream))
 			return page_encoder_take(encoder, packet);
+		if (stream->dat->file.input.options.keeps_subbuffers &&
+		    page_encoder_take(encoder, packet))
+			return 1;
 		ret = stream->page.damaged ? skip_malformed_page(stream) ?: 1 :
 					     load_page(stream);
 		if (ret < 0)
@@ -392,6 +415,14 @@ static int open_file(struct dat_file *file)
 			file->path);
 	file->size = status.st_size;
 	return dat_header_read(file);
+}
+
+/* Returns NULL unless @input is a single trace.dat. */
+struct dat_file *dat_file_of(struct input *input)
+{
+	return input->close == close_input ?
+		       container_of(input, struct dat_file, input) :
+		       NULL;
 }
 
 bool dat_recognize(const char *path)

@@ -5,7 +5,7 @@
 #include "report/filter/condition.h"
 #include "util/log.h"
 
-static const char *const operators[] = {
+const char *const condition_operators[OP_NOT] = {
 	[OP_MATCHES] = "=~",	   [OP_MISMATCHES] = "!~",
 	[OP_EQUAL] = "==",	   [OP_NOT_EQUAL] = "!=",
 	[OP_GLOB] = "~",	   [OP_LESS_EQUAL] = "<=",
@@ -163,11 +163,11 @@ static int parse_comparison(struct parser *parser)
 				    "the field has to come first");
 
 	place = skip_spaces(parser);
-	while (step->operation < ARRAY_SIZE(operators) &&
-	       !accept_token(parser, operators[step->operation]))
+	while (step->operation < OP_NOT &&
+	       !accept_token(parser, condition_operators[step->operation]))
 		step->operation++;
-	if (step->operation == ARRAY_SIZE(operators) ||
-	    starts_with(place, "&&") || starts_with(place, "||"))
+	if (step->operation == OP_NOT || starts_with(place, "&&") ||
+	    starts_with(place, "||"))
 		return syntax_error(parser, place,
 				    "an operator such as == is missing");
 

@@ -40,6 +40,8 @@ enum operation {
 	OP_OR,
 };
 
+extern const char *const condition_operators[OP_NOT];
+
 /*
  * A field name, a text or a number. A single character in single quotes is both
  * a text and a number.

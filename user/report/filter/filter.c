@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdint.h>
 
-#include "report/filter/comparison.h"
+#include "report/filter/describe.h"
 #include "report/filter/filter.h"
 #include "util/log.h"
 
@@ -224,6 +224,23 @@ bool filters_match(const struct filters *filters, struct tep_event *event,
 		    condition_matches(&(*filter)->condition, event, record))
 			return true;
 	return false;
+}
+
+/* Adds a line for each event of each filter, in trace-cmd's order. */
+void filters_describe(const struct filters *filters, struct buf *out)
+{
+	struct filter **filter;
+	size_t i;
+
+	vec_for_each(filter, filters) {
+		for (i = (*filter)->events.count; i--;) {
+			struct tep_event *event = (*filter)->events.items[i];
+			char *text __autofree = condition_describe(
+				&(*filter)->condition, event);
+
+			buf_printf(out, " '%s: %s'\n", event->name, text);
+		}
+	}
 }
 
 void filters_free(struct filters *filters)

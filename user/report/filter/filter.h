@@ -5,7 +5,7 @@
 
 #include <traceevent/event-parse.h>
 
-#include "util/mem.h"
+#include "util/buf.h"
 
 struct filter;
 
@@ -19,6 +19,7 @@ int filters_add(struct filters *filters, const char *text);
 int filters_bind(const struct filters *filters, struct tep_handle *tep);
 bool filters_match(const struct filters *filters, struct tep_event *event,
 		   struct tep_record *record);
+void filters_describe(const struct filters *filters, struct buf *out);
 void filters_free(struct filters *filters);
 
 #endif /* RINGTAP_REPORT_FILTER_FILTER_H */
