@@ -27,7 +27,7 @@ struct call_node {
 struct call_node *call_tree_caller(struct call_node *node, u64 key);
 void call_tree_merge(struct call_node *sum, const struct call_node *more);
 void call_tree_finish(struct call_node *node,
-		    int (*compare)(const void *, const void *));
+		      int (*compare)(const void *, const void *));
 void call_tree_free(struct call_node *node);
 
 static inline bool call_tree_is_last(const struct call_node *node,
