@@ -36,7 +36,8 @@ def comparable(profile):
 
 
 def test_same_settings_and_sums_as_trace_cmd(t):
-    options = f"--profile -H {TIMERS},s"
+    # An emulated CPU is slow to trace all functions.
+    options = f"--profile -H {TIMERS},s -l vfs_read"
     (t / "settings").write_text(SETTINGS)
     t.sh(f"""
         trace-cmd record {options} --file-version 6 -o peer.dat \\
