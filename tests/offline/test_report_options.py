@@ -329,6 +329,12 @@ def test_bad_and_idle_options_are_named(t):
             ("-N -O parent", "parent"), ("--comm even", "'even'"),
             ("--stat -w", "-w has no"), ("--stat -e", "--stat has no"),
             ("--raw-ts --ts2secs 5", "--raw-ts"), ("--json -w", "-w has no"),
-            ("-p in.dat", "one trace at a time")):
+            ("-O depth=yes", "0 or 1"), ("-p in.dat", "one trace at a time")):
         err = t.sh(f"{RINGTAP} {options} in.dat").err
         assert err.count("warning") == 1 and word in err, (options, err)
+
+
+def test_a_full_disk_is_an_error(t):
+    busy_system().save(t)
+    for option in "--events", "-E", "-f", "--stat", "-w":
+        t.refuses(f"{RINGTAP} {option} in.dat >/dev/full", 1, "No space")

@@ -8,7 +8,10 @@
 #include "model/time_range.h"
 #include "report/printer.h"
 
-/* What to print instead of the events. As in trace-cmd, the last one that is given here wins. */
+/*
+ * What to print instead of the events. As in trace-cmd, a later one in this list wins
+ * over an earlier one.
+ */
 enum report_query {
 	QUERY_NONE,
 	QUERY_STATS,

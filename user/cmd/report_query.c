@@ -222,11 +222,9 @@ static int answer(const struct report_options *options, size_t index,
 			   byte_order(trace->is_foreign), byte_order(false));
 		return 0;
 	case QUERY_FORMATS:
-		listing_print_formats(trace, "^");
-		return 0;
+		return listing_add_formats(trace, "^", out);
 	case QUERY_SOME_FORMATS:
-		listing_print_formats(trace, options->format_pattern);
-		return 0;
+		return listing_add_formats(trace, options->format_pattern, out);
 	case QUERY_CHECK:
 		return check_formats(input, path, options);
 	case QUERY_FUNCTIONS:
@@ -236,7 +234,7 @@ static int answer(const struct report_options *options, size_t index,
 		listing_print_table(trace, TEXT_PRINTK_FORMATS);
 		return 0;
 	case QUERY_EVENT_NAMES:
-		listing_print_event_names(trace, &options->text.tep);
+		listing_add_event_names(trace, &options->text.tep, out);
 		return 0;
 	case QUERY_CPUS:
 		return print_cpus(input, path, options, out);
@@ -269,8 +267,7 @@ int report_answer_query(const struct report_options *options)
 
 		if (!input)
 			return -1;
-		err = answer(options, i, input, &out);
-		listing_put(&out);
+		err = answer(options, i, input, &out) ?: listing_write(&out);
 		input->close(input);
 	}
 	return err;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <unistd.h>
+#include <errno.h>
 
 #include "report/listing.h"
+#include "util/io.h"
 #include "util/log.h"
 
 #define OWN_SYSTEM "ftrace"
@@ -15,12 +16,17 @@ static void add_for_output(struct buf *out, const struct buf *text)
 		buf_add(out, buf_text(text), text->size);
 }
 
-void listing_put(const struct buf *text)
+/* Writes @text to standard output. A closed pipe is not an error. */
+int listing_write(const struct buf *text)
 {
 	struct buf out __autobuf = {};
+	int err;
 
 	add_for_output(&out, text);
-	fputs(buf_text(&out), stdout);
+	err = write_all(STDOUT_FILENO, out.data, out.size);
+	return err && err != -EPIPE ?
+		       fail_with(err, "cannot write to standard output") :
+		       0;
 }
 
 /* @table is TEXT_KALLSYMS or TEXT_PRINTK_FORMATS. libtraceevent sorts and prints it. */
@@ -40,17 +46,15 @@ void listing_print_table(const struct trace *trace, enum trace_text table)
 	tep_free(tep);
 }
 
-void listing_print_event_names(const struct trace *trace,
-			       const struct tep_options *options)
+void listing_add_event_names(const struct trace *trace,
+			     const struct tep_options *options, struct buf *out)
 {
 	struct machine_teps *teps = machine_teps_open(trace, options);
 	struct tep_event **event = tep_list_events(
 		machine_teps_all_formats(teps), TEP_EVENT_SORT_SYSTEM);
-	struct buf out __autobuf = {};
 
 	for (; event && *event; event++)
-		buf_printf(&out, "%s:%s\n", (*event)->system, (*event)->name);
-	listing_put(&out);
+		buf_printf(out, "%s:%s\n", (*event)->system, (*event)->name);
 	machine_teps_close(teps);
 }
 
@@ -110,32 +114,32 @@ static bool is_listed(const struct format_pattern *pattern,
 
 /*
  * trace-cmd leaves out the formats of ftrace's own events. Here they are printed
- * if @text names their system. It must have passed listing_check_pattern().
+ * if @text names their system.
  */
-void listing_print_formats(const struct trace *trace, const char *text)
+int listing_add_formats(const struct trace *trace, const char *text,
+			struct buf *out)
 {
 	bool wants_own = !strncasecmp(text, OWN_SYSTEM, strlen(OWN_SYSTEM));
-	struct buf out __autobuf = {};
 	struct format_pattern pattern;
 	struct event_class **class;
 	const char *system = "";
 
 	if (compile_pattern(&pattern, text))
-		return;
+		return -1;
 	vec_for_each(class, &trace->schema.classes) {
 		if (!is_listed(&pattern, *class) ||
 		    (!wants_own && streq((*class)->system, OWN_SYSTEM)))
 			continue;
 		if (!streq((*class)->system, system))
-			buf_printf(&out, "\nsystem: %s\n", (*class)->system);
+			buf_printf(out, "\nsystem: %s\n", (*class)->system);
 		system = (*class)->system;
-		buf_printf(&out, "%s\n", (*class)->format.data);
+		buf_printf(out, "%s\n", (*class)->format.data);
 	}
 	free_pattern(&pattern);
-	if (!out.size)
+	if (!out->size)
 		note("no format matches; those of ftrace's own events need --event " OWN_SYSTEM
 		     ":EVENT");
-	listing_put(&out);
+	return 0;
 }
 
 /* As in trace-cmd, it is no failure if only the print format cannot be used. */

@@ -1,16 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Prints the tables of a trace to standard output, in trace-cmd's layout. */
+/* Lists the tables of a trace, in trace-cmd's layout. */
 #ifndef RINGTAP_REPORT_LISTING_H
 #define RINGTAP_REPORT_LISTING_H
 
 #include "report/machine_tep.h"
 
-void listing_put(const struct buf *text);
+int listing_write(const struct buf *text);
 void listing_print_table(const struct trace *trace, enum trace_text table);
-void listing_print_event_names(const struct trace *trace,
-			       const struct tep_options *options);
-int listing_check_pattern(const char *pattern);
-void listing_print_formats(const struct trace *trace, const char *pattern);
+void listing_add_event_names(const struct trace *trace,
+			     const struct tep_options *options,
+			     struct buf *out);
+int listing_check_pattern(const char *text);
+int listing_add_formats(const struct trace *trace, const char *text,
+			struct buf *out);
 int listing_check_formats(const struct trace *trace,
 			  const struct tep_options *options);
 

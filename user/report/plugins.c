@@ -67,6 +67,17 @@ static const char *find_listed(const char *list, const char *name)
 	return strstr(list, lines);
 }
 
+/* @listed and @state are the first and the last line about an option. */
+static bool fits_option(const char *listed, const char *state,
+			const char *value)
+{
+	static const char takes_text[] = " value:\t";
+
+	return memmem(listed, state - listed, takes_text, strlen(takes_text)) ||
+	       streq(value, "0") || streq(value, "1") ||
+	       streq(value, "false") || streq(value, "true");
+}
+
 /*
  * An option without a value is toggled. libtraceevent would do that again for each
  * handle, so it gets the resulting value here.
@@ -81,6 +92,9 @@ static void apply_setting(const char *list, const char *setting)
 
 	if (!state)
 		warning("-O %s has no effect, because no loaded plugin has that option; ringtap-report(1) lists them",
+			name);
+	else if (*equals && !fits_option(listed, state, equals + 1))
+		warning("-O %s has no effect, because %s takes 0 or 1", setting,
 			name);
 	else if (*equals)
 		tep_plugin_add_option(name, equals + 1);

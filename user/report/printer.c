@@ -167,7 +167,10 @@ static void print_loss(struct text_printer *printer, const struct event *event)
 			   event->cpu, event->loss.count);
 }
 
-/* Returns false if libtraceevent is to print the fields. Otherwise @event may no longer be valid. */
+/*
+ * Returns false if libtraceevent is to print the fields. Otherwise @event may no longer
+ * be valid.
+ */
 static bool print_built_in(struct text_printer *printer,
 			   const struct event *event, struct tep_event *format,
 			   struct tep_record *record)

@@ -281,6 +281,9 @@ struct input *babeltrace_open(const char *path,
 		close_input(input);
 		return NULL;
 	}
+	if (options->keeps_subbuffers && !options->is_silent)
+		warning("libbabeltrace2 reads %s, so the boundaries are not those of its packets",
+			path);
 	for (cpu = 0; cpu < input->trace.nr_cpus; cpu++)
 		add_stream(input, loaded, cpu);
 	return input;

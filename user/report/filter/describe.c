@@ -47,26 +47,28 @@ static char *describe_pair(const char *left, enum operation operation,
 			 operation == OP_AND ? "&&" : "||", right);
 }
 
+/* Describes the term whose last step is before *@end, and moves *@end to its first step. */
+static char *describe_term(const struct step **end, struct tep_event *event)
+{
+	const struct step *step = --*end;
+	char *left __autofree = NULL, *right __autofree = NULL;
+
+	if (step->operation < OP_NOT)
+		return describe_comparison(step, event);
+	right = describe_term(end, event);
+	if (step->operation == OP_NOT)
+		return describe_not(right);
+	left = describe_term(end, event);
+	return describe_pair(left, step->operation, right);
+}
+
 char *condition_describe(const struct condition *condition,
 			 struct tep_event *event)
 {
-	/* As in condition_matches(), the first is for an empty condition. */
-	char *texts[MAX_CONDITION_DEPTH + 3] = {}, **last = texts;
-	const struct step *step;
+	const struct step *end;
 
-	vec_for_each(step, condition) {
-		char *left __autofree = NULL, *right __autofree = NULL;
-
-		if (step->operation < OP_NOT) {
-			*++last = describe_comparison(step, event);
-		} else if (step->operation == OP_NOT) {
-			right = *last;
-			*last = describe_not(right);
-		} else {
-			right = *last--;
-			left = *last;
-			*last = describe_pair(left, step->operation, right);
-		}
-	}
-	return *last ?: xstrdup(ALWAYS);
+	if (!condition->count)
+		return xstrdup(ALWAYS);
+	end = condition->items + condition->count;
+	return describe_term(&end, event);
 }
