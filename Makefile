@@ -102,7 +102,7 @@ build/ringtap-sanitized: $(sources:%.c=build/sanitized/%.o)
 build/ringtap-minimal: $(patsubst %.c,build/user/%.o,$(call sources_without,$(optional)))
 	$(CC) -o $@ $^ -pthread $(shell $(PKG_CONFIG) --libs $(required))
 
-build/tools/dat-dump: tool_flags = $(shell $(PKG_CONFIG) --cflags --libs libtracecmd)
+build/tools/dat-dump build/tools/dat-walk: tool_flags = $(shell $(PKG_CONFIG) --cflags --libs libtracecmd)
 build/tools/zeroed-malloc: tool_flags = -shared -fPIC
 build/tools/%: tests/tools/%.c $(wildcard tests/tools/*.h) kmod/uapi/ringtap.h
 	@mkdir -p $(@D)
