@@ -9,8 +9,15 @@ from guest import TOP
 from kernels import long_form, with_symbols
 from readers import load_run, read, report
 
-# Sets up what the recipes assume: ssh, a program ./app and a collector.
-STAGE = """
+# Sets up what the recipes assume: ssh, a program ./app, a collector, a
+# container's process and a trace of LTTng.
+STAGE = f"""
+mount -t cgroup2 none /sys/fs/cgroup; mkdir /sys/fs/cgroup/box
+while :; do load getppid 10; sleep .2; done &>/dev/null &
+echo $! | tee contained >/sys/fs/cgroup/box/cgroup.procs
+mkdir lttng-traces
+tar -xf {TOP}/tests/compat/peers/peers.tar.xz -C lttng-traces lttng
+mv lttng-traces/{{lttng,session}}
 mkdir bin
 printf '#!/bin/sh\\nshift; exec "$@"\\n' >bin/ssh
 printf '#!/bin/sh\\nlate app woken 20\\n' >app
@@ -26,7 +33,7 @@ wait_for grep -q ':14DF 00000000:0000 0A' /proc/net/tcp
 # Lower cyclictest's threshold to 1 us, because a fast machine might never
 # exceed the threshold in the recipe.
 COMMANDS = CYCLICTEST.replace('"$@"\n}', '"$@" --breaktrace 1\n}') + """
-PATH=$PWD/bin:$PATH
+PATH=$PWD/bin:$PATH PID=$(<contained)
 """
 
 
@@ -79,6 +86,7 @@ RESULTS = {
         r"app-\d+ waited .* In the way"),
     "offcpu": lambda run: run.prints(
         r"(?s) S +app +\S+\n +do_wait .* wait4 .*Block requests"),
+    "--cgroup": lambda run: run.prints(r" getppid\b"),
     "analyze functions": lambda run: run.wrote("trace.dat") and run.wrote()
     and run.prints(r"(?s) 1?\d  do_sys_openat2\n.*\|  do_sys_openat2\(\) \{"
                    r".*=> ksys_read"),
@@ -89,6 +97,7 @@ RESULTS = {
         "sched_switch"),
     "ssh board": lambda run: run.wrote("board.dat").named("sched_switch"),
     "net://": fleet,
+    "lttng.dat": lambda run: read(run.t / "lttng.dat").named("sched_switch"),
     "-e kmem": lambda run: {"kmalloc", "kfree"} & run.wrote().names() == {
         "kmalloc"},
     "modprobe": modules_events,
@@ -113,7 +122,8 @@ def test_recipes_work_twice_running(t):
         for number in 1, 2:
             assert check(Run(t, textwrap.dedent(block), number)), (
                 number, block)
-    t.sh("kill $(<relayd); rmmod nbd")
+    t.sh("kill $(<relayd) $(<contained); rmmod nbd\n"
+         "wait_for rmdir /sys/fs/cgroup/box; umount /sys/fs/cgroup")
 
 
 def test_completion_of_the_kernels_names(t):
