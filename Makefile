@@ -24,7 +24,7 @@ JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 optional := babeltrace2 libdw libprotobuf-c
 WITHOUT ?=
 $(if $(filter-out $(optional),$(WITHOUT)),$(error WITHOUT takes some of these names: $(optional)))
-without := $(sort $(WITHOUT) $(foreach name,$(optional),$(shell $(PKG_CONFIG) --exists $(name) || echo $(name))) \
+without := $(sort $(WITHOUT) $(foreach name,$(optional),$(shell $(PKG_CONFIG) --exists $(name) 2>/dev/null || echo $(name))) \
 	$(if $(shell command -v protoc-c),,libprotobuf-c))
 
 # user/without/NAME.c replaces the sources that need the library NAME.

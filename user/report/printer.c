@@ -4,6 +4,7 @@
 
 #include "report/graph.h"
 #include "report/json_line.h"
+#include "report/kernel_layout.h"
 #include "report/printer.h"
 #include "report/user_stack.h"
 #include "report/wakeups.h"
@@ -213,19 +214,24 @@ static void make_line(struct text_printer *printer, const struct event *event)
 	struct tep_record record;
 	struct tep_event *format = machine_teps_load(printer->teps, event,
 						     &record);
+	bool is_whole = false;
 
 	if (!format) {
 		print_without_format(&printer->line, event->class);
 		return;
 	}
 	tep_guard_enter(event->class);
-	print_head(printer, event, format, &record);
+	if (printer->options->as_kernel)
+		is_whole = kernel_layout_begin(&printer->line, &printer->graph,
+					       event, format, &record);
+	else
+		print_head(printer, event, format, &record);
 	/*
 	 * A graph reads ahead, and a user stack reads files. A fault there is
 	 * not libtraceevent's.
 	 */
 	tep_guard_leave();
-	if (print_built_in(printer, event, format, &record))
+	if (is_whole || print_built_in(printer, event, format, &record))
 		return;
 	tep_guard_enter(event->class);
 	tep_print_event(format->tep, &printer->line, &record, "%s",
