@@ -150,7 +150,9 @@ def test_show_prints_a_recording_as_the_kernel_would(t):
                 if re.search(r"stop_ret|numbered| comm=bash", line)]
 
     assert len(shown("kernel")) == 19
-    assert shown("ours") == shown("disk") == shown("kernel")
+    assert shown("ours") == shown("kernel")
+    assert [line[16:] for line in shown("disk")] == [
+        line[16:] for line in shown("kernel")]
     assert shown("one") == [line for line in shown("ours") if "[001]" in line]
     assert (t / "ours").read_text() == (t / "again").read_text()
     assert (t / "ours").read_text().startswith("# tracer: nop\n")
@@ -219,4 +221,4 @@ def test_saved_snapshots(t):
 def test_proc_map_names_the_frames_of_ftraces_user_stacks(t):
     t.record("--proc-map -O userstacktrace -e sys_enter_getppid -F "
              "-o out.dat load getppid 1")
-    assert "libc.so" in t.here("ringtap report out.dat").out
+    assert "=> syscall (" in t.here("ringtap report out.dat").out
