@@ -363,6 +363,15 @@ def test_wrong_calls_change_nothing(t):
         t.refuses(f"{RINGTAP} convert {arguments}", status, words)
 
 
+def test_default_input(t):
+    machine = Machine()
+    (t / "trace.dat").write_bytes(machine.version_6([machine.ticks([S])]))
+    t.sh(f"{RINGTAP} convert --compression any new.dat")
+    t.refuses(f"{RINGTAP} convert new.dat", 2, "-o OUT for the default")
+    t.sh(f"{RINGTAP} convert -o new.dat")
+    assert len(read_dat(t / "new.dat")) == len(read_dat(t / "new.dat.old")) == 1
+
+
 def test_a_failed_write_leaves_the_earlier_output(t):
     machine = Machine()
     (t / "in.dat").write_bytes(machine.version_6(

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `ringtap convert`: converts traces, or a part of them, to any format. */
+#include <unistd.h>
+
 #include "cmd/ctf_options.h"
 #include "cmd/format_options.h"
 #include "cmd/unused_options.h"
@@ -122,6 +124,10 @@ static int read_arguments(int argc, char **argv,
 
 	if (at < 0)
 		return at;
+	/* In trace-cmd, a single name is the output. An existing one is more likely an input. */
+	if (!inputs->count && !options->out && at == argc - 1 &&
+	    !streq(argv[at], "-") && access(argv[at], F_OK))
+		options->out = argv[at++];
 	/* Without -o, only one input may be bare: a forgotten output must not replace one. */
 	while (at < argc && (!inputs->count || options->out))
 		strings_add(inputs, argv[at++]);
@@ -131,9 +137,11 @@ static int read_arguments(int argc, char **argv,
 	if (inputs->count > 1 && converts_stream(options))
 		return fail(
 			"a stream cannot be merged; convert it by itself first");
-	if (!inputs->count || !options->out)
+	if (!options->out)
 		return fail(
-			"convert needs an input and an output: ringtap convert IN OUT");
+			"convert needs an input and an output: ringtap convert IN OUT, or -o OUT for the default trace");
+	if (!inputs->count)
+		vec_push(inputs, newest_default_trace());
 	if (target_kind_of(options->out) != TARGET_DISK)
 		return fail(
 			"convert writes a file or a directory, and cannot send to %s",
@@ -206,7 +214,7 @@ static const struct cli_option abbreviations_table[] = {
 
 const struct command convert_command = {
 	.name = "convert",
-	.synopsis = "[OPTIONS] IN OUT | -o OUT IN...",
+	.synopsis = "[OPTIONS] [IN] OUT | -o OUT [IN...]",
 	.summary = "Convert a trace to another format, or extract a part of it",
 	.options = { options_table, format_option_table, ctf_option_table },
 	.abbreviations = abbreviations_table,
