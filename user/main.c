@@ -32,6 +32,7 @@ static const struct command *const commands[] = {
 	&info_command,
 	&repair_command,
 	&list_command,
+	&check_events_command,
 	&doctor_command,
 	/* This ends the table. */
 	NULL,
@@ -84,7 +85,7 @@ static void print_usage(FILE *out)
 
 	fputs("Usage: ringtap COMMAND [OPTIONS]\n\n", out);
 	for (command = commands; *command; command++)
-		fprintf(out, "  %-9s %s\n", (*command)->name,
+		fprintf(out, "  %-12s %s\n", (*command)->name,
 			(*command)->summary);
 	fputs("\n`ringtap COMMAND --help` shows a command's options.\n", out);
 }

@@ -21,7 +21,7 @@ man_pages := $(man_sources:Documentation/%.rst=build/%)
 # COMMAND:PAGE pairs. Each COMMAND has no manual page of its own, and gets a
 # link to the PAGE that describes it.
 man_links := stream:record start:record restart:stop clear:stop rotate:stop status:stop \
-	reset:stop extract:snapshot info:report repair:convert doctor:list
+	reset:stop extract:snapshot info:report repair:convert doctor:list check-events:list
 man_dir = $(DESTDIR)$(MANDIR)/man1
 
 build/man/%: Documentation/man/%.rst

@@ -114,6 +114,16 @@ def test_lacking_commands_name_what_to_use(t):
                   f"{command} is a command of trace-cmd that ringtap lacks")
 
 
+def test_lists_that_need_no_kernel(t):
+    assert re.findall(r"\t(\w+), \d", t.sh(f"{RINGTAP} list -c").out) == [
+        "zstd", "zlib"]
+    # libtraceevent leaks.
+    quiet = f"ASAN_OPTIONS=detect_leaks=0 {RINGTAP}"
+    assert "/plugin_sched_switch.so\n" in t.sh(f"{quiet} list -P").out
+    assert {"parent", "tailprint"} < set(t.sh(f"{quiet} list -O").out.split())
+    t.refuses(f"{RINGTAP} list -f --proto", 2, "--proto is an", "bpftool")
+
+
 def test_released_abbreviations_keep_their_meaning(t):
     released = t.released()
     for command in re.findall(r"(?m)^  (\w+) ", t.sh(f"{released} -h").out):

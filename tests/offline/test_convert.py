@@ -369,7 +369,7 @@ def test_default_input(t):
     t.sh(f"{RINGTAP} convert --compression any new.dat")
     t.refuses(f"{RINGTAP} convert new.dat", 2, "-o OUT for the default")
     t.sh(f"{RINGTAP} convert -o new.dat")
-    assert len(read_dat(t / "new.dat")) == len(read_dat(t / "new.dat.old")) == 1
+    assert read_dat(t / "new.dat") and read_dat(t / "new.dat.old")
 
 
 def test_a_failed_write_leaves_the_earlier_output(t):

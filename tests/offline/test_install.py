@@ -21,7 +21,7 @@ set +e +o pipefail
 
 
 def commands(t):
-    return re.findall(r"(?m)^  (\w+) ", t.sh("ringtap --help").out)
+    return re.findall(r"(?m)^  ([\w-]+) ", t.sh("ringtap --help").out)
 
 
 def options_in_help(t, command):
@@ -42,7 +42,7 @@ def options_in_manual():
         parts = re.split(r"(?m)^(.*)\n=+\n", text)
         for title, body in zip(parts[1::2], parts[2::2]):
             terms = "".join(re.findall(r"(?m)^``-.*\n(?=    )", body))
-            for command in re.findall(r"[a-z]+", title):
+            for command in re.findall(r"[a-z-]+", title):
                 options[command] |= set(re.findall(r"``(-[\w-]+)``", terms))
     return options
 
@@ -85,7 +85,8 @@ def test_install_and_uninstall(t):
     assert (prefix / "share/bash-completion/completions/ringtap").exists()
     for command in commands(t):
         page = (prefix / f"share/man/man1/ringtap-{command}.1").read_text()
-        assert re.search(rf"\\fB(ringtap )?{command}\\fP", page), command
+        assert re.search(rf"\\fB(ringtap )?{command}\\fP",
+                         page.replace(r"\-", "-")), command
 
     t.sh(f"{MAKE} uninstall {where}")
     assert all(path.is_dir() for path in (t / "a root").rglob("*"))

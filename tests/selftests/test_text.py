@@ -163,6 +163,37 @@ def test_list(t):
     t.refuses(f"ringtap list -t '{'(' * 50000}'", 2, "nests")
 
 
+def test_list_has_the_text_of_trace_cmd(t):
+    def both(options):
+        ours, theirs = (t.sh(f"{tool} list {options}").out
+                        for tool in ("ringtap", "trace-cmd"))
+        assert ours.strip() == theirs.strip() != "", options
+        return ours
+
+    both("-B")
+    t.sh("""mkdir $T/instances/one; cd $T/events/sched/sched_switch
+        echo 'prev_pid == 1' >filter; echo stacktrace:1 >trigger""")
+    assert both("-B") == "one\n" and "sched\n" in both("-s")
+    assert "prev_pid == 1" in both("-e sched:sched_switch -l")
+    assert "stacktrace" in both("-e sched:sched_switch -R")
+    assert "print fmt" in both("-e sched:sched_switch -F --full")
+    t.sh("""rmdir $T/instances/one; cd $T/events/sched/sched_switch
+        echo 0 >filter; echo '!stacktrace' >trigger""")
+    assert t.sh("ringtap list -p").out == t.sh("ringtap list -t").out
+
+
+def test_check_events(t):
+    """It knows the plugins, and names an event whose format is damaged."""
+    with_plugins, without = (
+        t.sh(f"ringtap check-events {option}").err.count("print format")
+        for option in ("", "-N"))
+    assert 0 < with_plugins < without
+    t.sh("echo damaged >/run/format")
+    t.refuses("unshare -m sh -c 'mount --bind /run/format "
+              "$T/events/sched/sched_switch/format; "
+              "ringtap check-events --verbose=warning'", 1, "sched_switch")
+
+
 @long_form
 def test_doctor_tells_causes_apart(t):
     with t.another_guest() as sick:

@@ -76,6 +76,7 @@ extern const struct command split_command;
 extern const struct command info_command;
 extern const struct command repair_command;
 extern const struct command list_command;
+extern const struct command check_events_command;
 extern const struct command doctor_command;
 
 /* Returned by read_options() after --help. */

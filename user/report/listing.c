@@ -151,12 +151,19 @@ int listing_check_formats(const struct trace *trace,
 	struct event_class **class;
 	int err = 0;
 
-	vec_for_each(class, &trace->schema.classes)
-		if (!streq((*class)->system, NO_FORMAT_SYSTEM) &&
-		    !tep_find_event(tep, (*class)->plan->id))
+	vec_for_each(class, &trace->schema.classes) {
+		const struct tep_event *format =
+			tep_find_event(tep, (*class)->plan->id);
+
+		if (!format && !streq((*class)->system, NO_FORMAT_SYSTEM))
 			err = fail(
 				"libtraceevent cannot parse the format of %s:%s",
 				(*class)->system, (*class)->name);
+		else if (format && format->flags & TEP_EVENT_FL_FAILED &&
+			 !format->handler)
+			note("libtraceevent cannot use the print format of %s:%s, so `report` shows its fields",
+			     (*class)->system, (*class)->name);
+	}
 	machine_teps_close(teps);
 	return err;
 }

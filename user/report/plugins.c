@@ -91,7 +91,7 @@ static void apply_setting(const char *list, const char *setting)
 	const char *state = listed ? strstr(listed, set) : NULL;
 
 	if (!state)
-		warning("-O %s has no effect, because no loaded plugin has that option; ringtap-report(1) lists them",
+		warning("-O %s has no effect, because no loaded plugin has that option; `ringtap list -O` lists them",
 			name);
 	else if (*equals && !fits_option(listed, state, equals + 1))
 		warning("-O %s has no effect, because %s takes 0 or 1", setting,
@@ -104,6 +104,34 @@ static void apply_setting(const char *list, const char *setting)
 }
 
 /* tep_plugin_list_options() is not used, because it writes past its array. */
+static void print_options(const struct plugin_options *options,
+			  struct trace_seq *list)
+{
+	if (has_built_in(options))
+		tep_plugin_add_options("fgraph", graph_options);
+	tep_plugin_print_options(list);
+	trace_seq_terminate(list);
+}
+
+/* Adds the options of the default plugins to @out, or else their files. */
+void plugins_describe(bool wants_options, struct buf *out)
+{
+	const struct plugin_options defaults = {};
+	struct tep_handle *tep = check_allocation(tep_alloc());
+	struct tep_plugin_list *plugins = plugins_load(tep, &defaults);
+	struct trace_seq list;
+
+	trace_seq_init(&list);
+	if (wants_options)
+		print_options(&defaults, &list);
+	else
+		tep_print_plugins(&list, "  ", "\n", plugins);
+	buf_add(out, list.buffer, list.len);
+	trace_seq_destroy(&list);
+	tep_unload_plugins(plugins, tep);
+	tep_free(tep);
+}
+
 static void apply_settings(const struct plugin_options *options)
 {
 	struct tep_handle *tep = check_allocation(tep_alloc());
@@ -111,11 +139,8 @@ static void apply_settings(const struct plugin_options *options)
 	struct trace_seq list;
 	char **setting;
 
-	if (has_built_in(options))
-		tep_plugin_add_options("fgraph", graph_options);
 	trace_seq_init(&list);
-	tep_plugin_print_options(&list);
-	trace_seq_terminate(&list);
+	print_options(options, &list);
 	vec_for_each(setting, &options->settings)
 		apply_setting(list.buffer, *setting);
 	trace_seq_destroy(&list);

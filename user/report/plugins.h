@@ -42,6 +42,7 @@ void plugin_options_free(struct plugin_options *options);
 
 struct tep_plugin_list *plugins_load(struct tep_handle *tep,
 				     const struct plugin_options *options);
+void plugins_describe(bool wants_options, struct buf *out);
 void plugins_set_style(const struct plugin_options *options,
 		       struct tep_event *format);
 bool plugins_allow_built_in(const struct plugin_options *options,
