@@ -8,6 +8,7 @@
 #include "profile/hist.h"
 #include "profile/summary.h"
 #include "util/log.h"
+#include "util/terminal.h"
 
 #define OPT_SALVAGE FIRST_LONG_OPTION
 
@@ -52,7 +53,7 @@ static int print_hist(const struct hist_options *options)
 	event_reader_free(&reader);
 	input->close(input);
 	signal(SIGPIPE, SIG_IGN);
-	return err ?: summary_write(&text, STDOUT_FILENO, "standard output");
+	return err ?: print_text(&text);
 }
 
 static int run(const struct command *command, int argc, char **argv)

@@ -15,6 +15,7 @@
 #include "util/io.h"
 #include "util/log.h"
 #include "util/private_file.h"
+#include "util/terminal.h"
 
 static const struct cli_option output_table[] = {
 	{ .help = "Output" },
@@ -66,7 +67,7 @@ static int write_file(const struct profile_run *job, int fd)
 
 	if (!fstat(fd, &info) && S_ISREG(info.st_mode) && ftruncate(fd, 0))
 		return fail_with(errno, "cannot write to %s", job->file);
-	return summary_write(&job->text, fd, job->file);
+	return write_text(fd, &job->text, job->file);
 }
 
 static int write_profile(const struct profile_run *job, int fd)
@@ -75,9 +76,8 @@ static int write_profile(const struct profile_run *job, int fd)
 	if (job->file)
 		return write_file(job, fd);
 	if (is_given("--stderr"))
-		return summary_write(&job->text, STDERR_FILENO,
-				     "standard error");
-	return summary_write(&job->text, STDOUT_FILENO, "standard output");
+		return write_text(STDERR_FILENO, &job->text, "standard error");
+	return print_text(&job->text);
 }
 
 /* A profile shows kernel addresses, so a new file is private, like a trace. */

@@ -10,6 +10,7 @@
 #include "format/dat/reader.h"
 #include "profile/summary.h"
 #include "util/log.h"
+#include "util/terminal.h"
 
 static bool has_task(const struct trace *trace, const char *comm)
 {
@@ -73,7 +74,7 @@ static int print_profile(const struct trace *trace, struct event_reader *reader,
 			 -1;
 	selector_close(selector);
 	machine_teps_close(teps);
-	return err ?: summary_write(&text, STDOUT_FILENO, "standard output");
+	return err ?: print_text(&text);
 }
 
 static int print_events(const struct trace *trace, struct event_reader *reader,

@@ -188,6 +188,14 @@ static int take_layout(struct text_options *text, const char *source,
 	return 0;
 }
 
+int take_default_layout(struct text_options *text)
+{
+	const char *layout = getenv(LAYOUT_VARIABLE);
+
+	return layout && *layout ? take_layout(text, LAYOUT_VARIABLE, layout) :
+				   0;
+}
+
 static int take_offset(struct time_options *times, const char *text)
 {
 	u64 size;
@@ -358,14 +366,12 @@ static void warn_of_unused(const struct report_options *options)
 int report_options_read(const struct command *command, int argc, char **argv,
 			struct report_options *options)
 {
-	const char *layout = getenv(LAYOUT_VARIABLE);
 	int ret = read_options_and_traces(command, argc, argv, take_option,
 					  options, &options->traces.arguments);
 
 	if (ret)
 		return ret;
-	if (layout && *layout && !is_given("--layout") &&
-	    take_layout(&options->text, LAYOUT_VARIABLE, layout))
+	if (!is_given("--layout") && take_default_layout(&options->text))
 		return -1;
 	if (options->query && options->text.json)
 		return fail(

@@ -9,6 +9,7 @@
 #include "report/listing.h"
 #include "util/log.h"
 #include "util/path.h"
+#include "util/terminal.h"
 
 static const char *byte_order(bool is_foreign)
 {
@@ -267,7 +268,7 @@ int report_answer_query(const struct report_options *options)
 
 		if (!input)
 			return -1;
-		err = answer(options, i, input, &out) ?: listing_write(&out);
+		err = answer(options, i, input, &out) ?: print_text(&out);
 		input->close(input);
 	}
 	return err;

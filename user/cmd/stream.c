@@ -4,6 +4,7 @@
 
 #include "buffer/queue.h"
 #include "cmd/record_options.h"
+#include "cmd/report_options.h"
 #include "cmd/unused_options.h"
 #include "ftrace/tracer.h"
 #include "record/description.h"
@@ -114,10 +115,9 @@ static int stream(struct live_view *view)
 	int err, ret;
 
 	packet_queue_init(&view->queue, &session->trace, &session->names);
-	view->text_options =
-		(struct text_options){ .json = session->options->json,
-				       .should_stop = should_stop_waiting,
-				       .bytes = &view->totals.bytes };
+	view->text_options.json = session->options->json;
+	view->text_options.should_stop = should_stop_waiting;
+	view->text_options.bytes = &view->totals.bytes;
 	view->output = (struct session_output){
 		.sink = &view->queue.sink,
 		.declare = open_printer,
@@ -174,7 +174,8 @@ static int run(const struct command *command, int argc, char **argv)
 	struct record_options options;
 	struct live_view view = {};
 	int status = record_options_read(command, argc, argv, &options) ?:
-			     check_options(&options);
+			     check_options(&options)			?:
+			     take_default_layout(&view.text_options);
 
 	if (status) {
 		status = status_of_bad_options(status);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <signal.h>
 #include <stdio.h>
 #include <tracefs.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@
 #include "util/cpus.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/terminal.h"
 
 /*
  * The last entry of error_log before the latest write that could add an entry.
@@ -41,32 +43,23 @@ char *event_file_of_entry(const char *entry, const char *file)
 			 file);
 }
 
-/*
- * Copies @file to standard output as it is read, since it may be large or have no end.
- * On a terminal, control characters are escaped.
- */
+/* Copies @file to standard output as it is read, since it may be large or have no end. */
 int instance_print_file(const struct instance *instance, const char *file)
 {
 	int fd __autoclose = instance_open_file(instance, file, O_RDONLY);
-	bool is_terminal = isatty(STDOUT_FILENO);
-	struct buf text __autobuf = {};
 	char chunk[BUFSIZ];
 	ssize_t size = 0;
-	int err = 0;
 
+	/* A closed pipe must end this, or trace_pipe would be consumed for nobody. */
+	signal(SIGPIPE, SIG_DFL);
 	fflush(stdout);
-	while (fd >= 0 && !err && (size = read(fd, chunk, sizeof(chunk))) > 0) {
-		buf_resize(&text, 0);
-		if (is_terminal)
-			buf_add_visible(&text, chunk, size, "\n\t");
-		else
-			buf_add(&text, chunk, size);
-		err = write_all(STDOUT_FILENO, text.data, text.size);
-	}
+	while (fd >= 0 && (size = read(fd, chunk, sizeof(chunk))) > 0)
+		if (print_text(&(struct buf){ chunk, size }))
+			return -1;
 	if (fd < 0 || size < 0)
 		return fail_with(fd < 0 ? fd : errno, "cannot read %s/%s",
 				 instance->path, file);
-	return err ? fail_with(err, "cannot write to standard output") : 0;
+	return 0;
 }
 
 /* @file must not be a directory. */

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
-
 #include "profile/summary.h"
-#include "util/io.h"
 #include "util/log.h"
 
 /* @name is NULL for the top instance. */
@@ -117,23 +114,4 @@ int summarize(const struct summary_kind *kind, void *settings,
 			kind->close(instance->summary);
 	free(all.items);
 	return reader->error;
-}
-
-/*
- * On a terminal, control characters are escaped, as they may come from the traced
- * system. @name describes @fd in a message. A closed pipe is not an error.
- */
-int summary_write(const struct buf *text, int fd, const char *name)
-{
-	struct buf visible __autobuf = {};
-	int err;
-
-	if (isatty(fd)) {
-		buf_add_visible(&visible, buf_text(text), text->size, "\n");
-		text = &visible;
-	}
-	err = write_all(fd, text->data, text->size);
-	return err && err != -EPIPE ?
-		       fail_with(err, "cannot write to %s", name) :
-		       0;
 }

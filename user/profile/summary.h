@@ -27,6 +27,5 @@ int summary_check_trace(const struct trace *trace);
 int summarize(const struct summary_kind *kind, void *settings,
 	      struct event_reader *reader, struct selector *selector,
 	      struct buf *out);
-int summary_write(const struct buf *text, int fd, const char *name);
 
 #endif /* RINGTAP_PROFILE_SUMMARY_H */

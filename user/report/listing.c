@@ -1,33 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
-
 #include "report/listing.h"
 #include "util/io.h"
 #include "util/log.h"
+#include "util/terminal.h"
 
 #define OWN_SYSTEM "ftrace"
-
-/* As for events, text from the traced system must not control a terminal. */
-static void add_for_output(struct buf *out, const struct buf *text)
-{
-	if (isatty(STDOUT_FILENO))
-		buf_add_visible(out, buf_text(text), text->size, "\n\t");
-	else
-		buf_add(out, buf_text(text), text->size);
-}
-
-/* Writes @text to standard output. A closed pipe is not an error. */
-int listing_write(const struct buf *text)
-{
-	struct buf out __autobuf = {};
-	int err;
-
-	add_for_output(&out, text);
-	err = write_all(STDOUT_FILENO, out.data, out.size);
-	return err && err != -EPIPE ?
-		       fail_with(err, "cannot write to standard output") :
-		       0;
-}
 
 /* @table is TEXT_KALLSYMS or TEXT_PRINTK_FORMATS. libtraceevent sorts and prints it. */
 void listing_print_table(const struct trace *trace, enum trace_text table)
@@ -35,7 +12,7 @@ void listing_print_table(const struct trace *trace, enum trace_text table)
 	struct tep_handle *tep = check_allocation(tep_alloc());
 	struct buf text __autobuf = {};
 
-	add_for_output(&text, &trace->texts[table]);
+	add_for_output(&text, STDOUT_FILENO, &trace->texts[table]);
 	if (table == TEXT_KALLSYMS) {
 		tep_parse_kallsyms(tep, buf_text(&text));
 		tep_print_funcs(tep);

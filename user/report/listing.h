@@ -5,7 +5,6 @@
 
 #include "report/machine_tep.h"
 
-int listing_write(const struct buf *text);
 void listing_print_table(const struct trace *trace, enum trace_text table);
 void listing_add_event_names(const struct trace *trace,
 			     const struct tep_options *options,
