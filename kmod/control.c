@@ -15,16 +15,15 @@
 	(RINGTAP_SETUP_MONO_CLOCK | RINGTAP_SETUP_PID_FILTER | \
 	 RINGTAP_SETUP_MARKERS | RINGTAP_SETUP_WATCH_TOP)
 /* These flags are only for the direct lane, and are not stored in the plan. */
-#define REQUEST_FLAGS                                            \
-	(RINGTAP_EVENT_ONLY_ASK | RINGTAP_EVENT_SAY_WHY |        \
-	 RINGTAP_EVENT_FILTER | RINGTAP_EVENT_KERNEL_STACK |     \
-	 RINGTAP_EVENT_USER_STACK | RINGTAP_EVENT_FILTER_STACK | \
-	 RINGTAP_EVENT_MODULES)
+#define REQUEST_FLAGS                                     \
+	(RINGTAP_EVENT_ONLY_ASK | RINGTAP_EVENT_SAY_WHY | \
+	 GENERAL_PROBE_FLAGS | RINGTAP_EVENT_MODULES)
 
 union request {
 	struct ringtap_version version;
 	struct ringtap_setup setup;
 	struct ringtap_event event;
+	struct ringtap_change change;
 	struct ringtap_functions functions;
 	struct ringtap_graph_functions graph;
 	struct ringtap_cgroup cgroup;
@@ -33,6 +32,9 @@ union request {
 	struct ringtap_tasks tasks;
 	u32 notifications;
 	u32 user_bytes;
+	u32 event_id;
+	u32 follows_ring;
+	u64 ring_size;
 };
 
 static bool is_name(const char name[RINGTAP_NAME_SIZE])
@@ -44,11 +46,10 @@ static int get_version(struct ringtap_recording *rec, union request *request)
 {
 	request->version.abi = RINGTAP_ABI_VERSION;
 	request->version.nr_cpus = nr_cpu_ids;
-	request->version.features = RINGTAP_FEATURE_SAY_WHY |
-				    RINGTAP_FEATURE_USER_BYTES |
-				    RINGTAP_FEATURE_FRESH_COUNTS |
-				    RINGTAP_FEATURE_HOLD_MODULES |
-				    RINGTAP_FEATURE_NOTICE_CLEARED;
+	request->version.features =
+		RINGTAP_FEATURE_SAY_WHY | RINGTAP_FEATURE_USER_BYTES |
+		RINGTAP_FEATURE_FRESH_COUNTS | RINGTAP_FEATURE_HOLD_MODULES |
+		RINGTAP_FEATURE_NOTICE_CLEARED | RINGTAP_FEATURE_CHANGES;
 	if (ringtap_direct_has_probes())
 		request->version.features |= RINGTAP_FEATURE_PROBE_FLAGS;
 	if (IS_ENABLED(CONFIG_CGROUPS))
@@ -161,6 +162,38 @@ static int add_event(struct ringtap_recording *rec, union request *request)
 	return err > 0 && !(event->flags & RINGTAP_EVENT_SAY_WHY) ?
 		       -EOPNOTSUPP :
 		       err;
+}
+
+static int change_event(struct ringtap_recording *rec, union request *request)
+{
+	if (request->change.flags & ~GENERAL_PROBE_FLAGS)
+		return -EINVAL;
+	return ringtap_recording_change_event(rec, &request->change);
+}
+
+static int remove_event(struct ringtap_recording *rec, union request *request)
+{
+	int err;
+
+	mutex_lock(&rec->monitor.module_lock);
+	err = ringtap_direct_remove_event(&rec->direct, request->event_id);
+	mutex_unlock(&rec->monitor.module_lock);
+	return err;
+}
+
+static int follow_ring(struct ringtap_recording *rec, union request *request)
+{
+	if (request->follows_ring > 1)
+		return -EINVAL;
+	ringtap_direct_follow_ring(&rec->direct, request->follows_ring);
+	return 0;
+}
+
+static int grow_ring(struct ringtap_recording *rec, union request *request)
+{
+	if (request->ring_size > INT_MAX)
+		return -EINVAL;
+	return ringtap_ring_grow(&rec->ring, request->ring_size);
 }
 
 static int set_user_bytes(struct ringtap_recording *rec, union request *request)
@@ -338,6 +371,10 @@ static const struct handler {
 	{ RINGTAP_IOC_NOTICES, take_notifications },
 	{ RINGTAP_IOC_RESUME, resume },
 	{ RINGTAP_IOC_HOLD_MODULES, hold_modules },
+	{ RINGTAP_IOC_CHANGE_EVENT, change_event },
+	{ RINGTAP_IOC_REMOVE_EVENT, remove_event },
+	{ RINGTAP_IOC_FOLLOW_RING, follow_ring },
+	{ RINGTAP_IOC_GROW_RING, grow_ring },
 };
 
 static const struct handler *find_handler(unsigned int cmd)

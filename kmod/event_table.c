@@ -61,6 +61,27 @@ int ringtap_event_table_add(struct ringtap_event_table *table,
 	return err;
 }
 
+/*
+ * Prepares for triggers on an event of the direct lane. When its last trigger is
+ * removed, ftrace may write the event to the ring too, if its probe is running
+ * at that moment. Such a record is a duplicate. A trigger also makes ftrace
+ * clear the ring when the event's module is unloaded, so that must be tracked.
+ * The caller must hold the monitor's module_lock.
+ */
+int ringtap_event_table_skip(struct ringtap_event_table *table,
+			     struct trace_event_file *file)
+{
+	u16 type = file->event_call->event.type;
+	int err;
+
+	down_write(&table->lock);
+	err = track_module_event(table, file, type);
+	if (!err)
+		table->selection->is_skipped[type] = true;
+	up_write(&table->lock);
+	return err;
+}
+
 /* Returns true if the table has any event of @mod. */
 bool ringtap_event_table_has_module(struct ringtap_event_table *table,
 				    const struct module *mod)
@@ -98,6 +119,7 @@ void ringtap_event_table_remove_module(struct ringtap_event_table *table,
 			clear_bit(EVENT_FILE_FL_WAS_ENABLED_BIT, &file->flags);
 		kfree(table->selection->plans[type]);
 		table->selection->plans[type] = NULL;
+		table->selection->is_skipped[type] = false;
 	}
 	up_write(&table->lock);
 }

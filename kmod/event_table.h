@@ -30,6 +30,8 @@ int ringtap_event_table_add(struct ringtap_event_table *table,
 			    const struct ringtap_instance *instance,
 			    const struct ringtap_event *event,
 			    struct ringtap_plan *plan);
+int ringtap_event_table_skip(struct ringtap_event_table *table,
+			     struct trace_event_file *file);
 int ringtap_event_table_add_own_thread(struct ringtap_event_table *table,
 				       pid_t tid);
 bool ringtap_event_table_has_module(struct ringtap_event_table *table,

@@ -174,6 +174,23 @@ int ringtap_recording_log_cgroups(struct ringtap_recording *rec)
 		       0;
 }
 
+int ringtap_recording_change_event(struct ringtap_recording *rec,
+				   const struct ringtap_change *change)
+{
+	struct trace_event_file *file;
+	int err = -ENOENT;
+
+	mutex_lock(&rec->monitor.module_lock);
+	file = ringtap_direct_find_file(&rec->direct, change->id);
+	if (file)
+		err = ringtap_event_table_skip(&rec->ring.events, file);
+	if (!err)
+		err = ringtap_direct_change_event(&rec->direct, change->id,
+						  change->flags);
+	mutex_unlock(&rec->monitor.module_lock);
+	return err;
+}
+
 /*
  * This does not change the instance's tracing_on. The recorder sets it after
  * the start, and clears it before the stop.

@@ -53,6 +53,8 @@ struct ringtap_lane *ringtap_recording_lane(struct ringtap_recording *rec,
 int ringtap_recording_set_cgroup(struct ringtap_recording *rec,
 				 const struct ringtap_cgroup *request);
 int ringtap_recording_log_cgroups(struct ringtap_recording *rec);
+int ringtap_recording_change_event(struct ringtap_recording *rec,
+				   const struct ringtap_change *change);
 int ringtap_recording_start(struct ringtap_recording *rec);
 int ringtap_recording_stop(struct ringtap_recording *rec);
 void ringtap_recording_close(struct ringtap_recording *rec);

@@ -274,6 +274,22 @@ int ringtap_ring_allocate(struct ringtap_ring *ring,
 }
 
 /*
+ * Enlarges each CPU's ring to @size bytes. A write to buffer_size_kb would
+ * disable the ring meanwhile, and lose events without counting them. That file
+ * keeps showing the old size. Shrinking is refused, because it discards events.
+ */
+int ringtap_ring_grow(struct ringtap_ring *ring, unsigned long size)
+{
+	struct trace_buffer *buffer = ringtap_instance_buffer(ring->instance);
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		if (size < ring_buffer_size(buffer, cpu))
+			return -EINVAL;
+	return ring_buffer_resize(buffer, size, RING_BUFFER_ALL_CPUS);
+}
+
+/*
  * Returns how many events all readers have consumed from the ring, on all CPUs,
  * since the ring was last cleared.
  */

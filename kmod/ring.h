@@ -33,6 +33,7 @@ void ringtap_ring_destroy(struct ringtap_ring *ring);
 int ringtap_ring_allocate(struct ringtap_ring *ring,
 			  const struct ringtap_buffers *buffers);
 unsigned long ringtap_ring_count_read(const struct ringtap_ring *ring);
+int ringtap_ring_grow(struct ringtap_ring *ring, unsigned long size);
 void ringtap_ring_start(struct ringtap_ring *ring);
 void ringtap_ring_stop(struct ringtap_ring *ring);
 bool ringtap_ring_drain_all(struct ringtap_ring *ring, unsigned long timeout);

@@ -47,12 +47,13 @@ static bool put_record(struct ringtap_writer *writer,
 		       const struct ringtap_selection *selection,
 		       const u8 *record, size_t size, u64 time)
 {
-	const struct ringtap_plan *plan;
+	u16 type = load_u16(record + RECORD_TYPE);
+	const struct ringtap_plan *plan = selection->plans[type];
 	size_t room;
 	u8 *out;
 
-	plan = selection->plans[load_u16(record + RECORD_TYPE)];
-	if (plan && is_hidden(selection, plan, record))
+	if (plan ? is_hidden(selection, plan, record) :
+		   selection->is_skipped[type])
 		return true;
 
 	room = plan ? ringtap_event_room(plan, record, size) : 0;

@@ -18,6 +18,8 @@
  * @cgroups: the first argument of @find_cgroup
  * @own_hints: a quick filter, indexed by the low bits of a thread id. If the
  *             entry is false, the id is not in @own_tids.
+ * @is_skipped: indexed by ftrace event type. If a record of such a type has no
+ *              plan, it is dropped and does not count as lost.
  * @plans: indexed by ftrace event type. A flat table is large, but has the
  *         fastest lookup.
  *
@@ -30,6 +32,7 @@ struct ringtap_selection {
 	u64 (*find_cgroup)(void *cgroups, u32 cpu, u32 tid, u64 time);
 	void *cgroups;
 	bool own_hints[RINGTAP_OWN_HINTS];
+	bool is_skipped[RINGTAP_NR_TYPES];
 	struct ringtap_plan *plans[RINGTAP_NR_TYPES];
 };
 

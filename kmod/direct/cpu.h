@@ -23,6 +23,7 @@
  * @event: the event that is being recorded
  * @irqflags: the interrupt flags to restore
  * @time: timestamp of the event
+ * @flags: the event's flags when the probe began
  * @is_owner: this is the outermost probe, which may write to the stream
  * @record: where the probe builds the record, and then its stacks
  */
@@ -31,6 +32,7 @@ struct ringtap_probe_call {
 	const struct ringtap_direct_event *event;
 	unsigned long irqflags;
 	u64 time;
+	u32 flags;
 	bool is_owner;
 	u8 record[DIRECT_MAX_RECORD + DIRECT_SLACK] __aligned(8);
 };
@@ -54,10 +56,17 @@ struct ringtap_direct_scratch {
 #define DIRECT_DEPTH(state) ((state) & ((1 << DIRECT_DEPTH_BITS) - 1))
 #define DIRECT_BACKLOG(state) ((state) >> DIRECT_DEPTH_BITS)
 
+enum ringtap_cpu_mode {
+	DIRECT_OFF,
+	DIRECT_ON,
+	/* Only general probes record, and only while the instance's ring is on. */
+	DIRECT_FOLLOWS_RING,
+};
+
 /**
  * struct ringtap_direct_cpu - the direct lane's state for one CPU
  * @state: number of running probes, and number of bytes in the backlog
- * @enabled: probes on this CPU record their events
+ * @mode: an &enum ringtap_cpu_mode, which says whether probes on this CPU record
  * @selected: this CPU is in the recording's CPU mask
  * @scratch: memory in which records are built before they are encoded
  * @stream: the stream, which only the outermost probe writes to
@@ -67,7 +76,7 @@ struct ringtap_direct_scratch {
  */
 struct ringtap_direct_cpu {
 	local_t state;
-	bool enabled;
+	u8 mode;
 	bool selected;
 	struct ringtap_direct_scratch *scratch;
 	struct ringtap_stream stream;
@@ -79,16 +88,16 @@ void ringtap_probe_count_nested_lost(struct ringtap_direct_cpu *dc);
 void __cold ringtap_probe_leave_slow(struct ringtap_direct_cpu *dc,
 				     unsigned long irqflags);
 
-/* Returns true if probes on this CPU may record. Interrupts must be disabled. */
-static __always_inline bool
-ringtap_cpu_is_enabled(const struct ringtap_direct_cpu *dc)
+/* Interrupts must be disabled. */
+static __always_inline enum ringtap_cpu_mode
+ringtap_cpu_mode(const struct ringtap_direct_cpu *dc)
 {
 	/*
 	 * The loads of dc->scratch and of the stream must not pass this load,
 	 * or the probe could use them before they are initialised. Pairs with
-	 * the release in ringtap_direct_start().
+	 * the release in set_modes().
 	 */
-	return likely(smp_load_acquire(&dc->enabled));
+	return smp_load_acquire(&dc->mode);
 }
 
 /*

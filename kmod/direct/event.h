@@ -10,9 +10,20 @@
 #include "cpu.h"
 #include "table.h"
 
+/*
+ * Probes run just before those of ftrace's events. So an event is recorded before
+ * its own traceoff trigger fires, and before the stack that a trigger takes.
+ * ftrace updates its pid filter in probes of a much higher and of a lower
+ * priority, so both kinds of probe see the same state of that filter.
+ */
+#define DIRECT_PRIORITY (TRACEPOINT_DEFAULT_PRIO + 1)
+
 /**
- * struct ringtap_direct_event - a probe's data, constant while it is registered
+ * struct ringtap_direct_event - a probe's data
  * @cpus: the lane's per-CPU state
+ * @inline_cpus: what an inline probe uses in place of @cpus. While the event has
+ *               @flags, this is &ringtap_direct.unused_cpus, so the inline
+ *               probe calls the general one without a test of its own.
  * @plan: how to encode the record
  * @cgroup: only the tasks in this cgroup are recorded; NULL for all tasks
  * @fast_room: free bytes that ringtap_put_fields_fast() needs in the packet;
@@ -39,9 +50,12 @@
  * @source: the operations that attach and detach the probe
  * @direct: the lane that the event belongs to
  * @node: entry in &ringtap_direct.events or &ringtap_direct.detached
+ *
+ * Only @inline_cpus and @flags change while the probe is registered.
  */
 struct ringtap_direct_event {
 	struct ringtap_direct_cpu __percpu *cpus;
+	struct ringtap_direct_cpu __percpu *inline_cpus;
 	struct ringtap_plan *plan;
 	struct cgroup *cgroup;
 	size_t fast_room;

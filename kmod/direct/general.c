@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The general probe's code, which all events share. See probe.h for the design. */
+#include <linux/ring_buffer.h>
+
 #include "../codec/encode.h"
 #include "clock.h"
 #include "context.h"
@@ -170,6 +172,30 @@ static noinline void submit_stack(struct ringtap_probe_call *call,
 	submit(call, stack, size);
 }
 
+/*
+ * The kernel exports no test of whether a ring is on. But a ring that is off
+ * refuses a reservation.
+ */
+static noinline bool ring_is_on(const struct ringtap_direct *direct)
+{
+	struct trace_buffer *buffer = ringtap_instance_buffer(direct->instance);
+	struct ring_buffer_event *trial =
+		ring_buffer_lock_reserve(buffer, sizeof(struct trace_entry));
+
+	if (trial)
+		ring_buffer_discard_commit(buffer, trial);
+	return trial;
+}
+
+static __always_inline bool may_record(const struct ringtap_direct_event *event,
+				       const struct ringtap_direct_cpu *dc)
+{
+	enum ringtap_cpu_mode mode = ringtap_cpu_mode(dc);
+
+	return likely(mode == DIRECT_ON) ||
+	       (mode == DIRECT_FOLLOWS_RING && ring_is_on(event->direct));
+}
+
 /**
  * ringtap_probe_begin() - start a general probe
  * @event: the probe's data
@@ -190,8 +216,7 @@ void *ringtap_probe_begin(const struct ringtap_direct_event *event,
 
 	raw_local_irq_save(irqflags);
 	dc = raw_cpu_ptr(event->cpus);
-	if (!ringtap_cpu_is_enabled(dc) ||
-	    ringtap_event_ignores_task(event, other)) {
+	if (!may_record(event, dc) || ringtap_event_ignores_task(event, other)) {
 		raw_local_irq_restore(irqflags);
 		return NULL;
 	}
@@ -210,10 +235,16 @@ void *ringtap_probe_begin(const struct ringtap_direct_event *event,
 	call->event = event;
 	call->irqflags = irqflags;
 	call->is_owner = state == 1;
+	/*
+	 * The load of a stack's event from the lane must not pass this load, or
+	 * it could return NULL. Pairs with the release in
+	 * ringtap_direct_change_event().
+	 */
+	call->flags = smp_load_acquire(&event->flags);
 	ringtap_event_put_common(call->record + RECORD_FLAGS, event, irqflags);
 	compat_finish_entry(call->record);
 	/* An event that its filter drops has no need of the time. */
-	if (!(event->flags & RINGTAP_EVENT_FILTER))
+	if (!(call->flags & RINGTAP_EVENT_FILTER))
 		call->time = ringtap_event_time(event);
 	return call->record;
 }
@@ -237,7 +268,7 @@ static __always_inline bool passes_filter(struct ringtap_probe_call *call)
 static __always_inline void add_stacks(struct ringtap_probe_call *call)
 {
 	const struct ringtap_direct *direct = call->event->direct;
-	u32 flags = call->event->flags;
+	u32 flags = call->flags;
 
 	if (flags & RINGTAP_EVENT_KERNEL_STACK &&
 	    !ringtap_event_is_hidden(direct->kernel_stack) &&
@@ -273,7 +304,7 @@ static noinline void end_oversize(struct ringtap_probe_call *call)
 static noinline void end_recorded(struct ringtap_probe_call *call, size_t size)
 {
 	submit(call, call->event, size);
-	if (call->event->flags &
+	if (call->flags &
 	    (RINGTAP_EVENT_KERNEL_STACK | RINGTAP_EVENT_USER_STACK))
 		add_stacks(call);
 	leave(call);
@@ -302,7 +333,7 @@ void ringtap_probe_end(void *record, size_t size)
 
 	if (unlikely(size > DIRECT_MAX_RECORD))
 		end_oversize(call);
-	else if (call->event->flags & RINGTAP_EVENT_FILTER)
+	else if (call->flags & RINGTAP_EVENT_FILTER)
 		end_filtered(call, size);
 	else
 		end_recorded(call, size);

@@ -65,9 +65,9 @@ ringtap_inline_begin(struct ringtap_inline_call *call,
 		return INLINE_DONE;
 	}
 
-	call->dc = raw_cpu_ptr(event->cpus);
+	call->dc = raw_cpu_ptr(READ_ONCE(event->inline_cpus));
 	writer = &call->dc->stream.writer;
-	if (!ringtap_cpu_is_enabled(call->dc) ||
+	if (unlikely(ringtap_cpu_mode(call->dc) != DIRECT_ON) ||
 	    unlikely(local_read(&call->dc->state))) {
 		raw_local_irq_restore(call->irqflags);
 		return INLINE_REFUSED;

@@ -13,10 +13,6 @@
 #include "syscalls.h"
 #include "tracepoints.h"
 
-#define GENERAL_PROBE_FLAGS                                  \
-	(RINGTAP_EVENT_FILTER | RINGTAP_EVENT_KERNEL_STACK | \
-	 RINGTAP_EVENT_USER_STACK | RINGTAP_EVENT_FILTER_STACK)
-
 static const struct {
 	const char *name;
 	const struct ringtap_direct_source *source;
@@ -67,12 +63,10 @@ get_event_file(const struct ringtap_direct *direct,
 					  request->name);
 }
 
-static bool lacks_stack(const struct ringtap_direct_event *event)
+static bool lacks_stack(const struct ringtap_direct *direct, u32 flags)
 {
-	return (event->flags & RINGTAP_EVENT_KERNEL_STACK &&
-		!event->direct->kernel_stack) ||
-	       (event->flags & RINGTAP_EVENT_USER_STACK &&
-		!event->direct->user_stack);
+	return (flags & RINGTAP_EVENT_KERNEL_STACK && !direct->kernel_stack) ||
+	       (flags & RINGTAP_EVENT_USER_STACK && !direct->user_stack);
 }
 
 static enum ringtap_refusal
@@ -88,7 +82,7 @@ find_refusal(const struct ringtap_direct_event *event)
 		    op->offset + op->size >
 			    RECORD_HEAD_SIZE + COMPAT_ENTRY_EXTRA)
 			return RINGTAP_REFUSAL_LAYOUT;
-	if (lacks_stack(event))
+	if (lacks_stack(event->direct, event->flags))
 		return RINGTAP_REFUSAL_NO_STACK;
 	return event->source->check ? event->source->check(event) :
 				      RINGTAP_REFUSAL_OLD_KERNEL;
@@ -112,6 +106,7 @@ static void init_event(struct ringtap_direct_event *event,
 
 	event->direct = direct;
 	event->cpus = direct->cpus;
+	event->inline_cpus = direct->cpus;
 	event->plan = plan;
 	event->id = plan->id;
 	event->tags = plan->tags;
@@ -129,6 +124,37 @@ static void init_event(struct ringtap_direct_event *event,
 		event->in_place_size = plan->flat_size;
 	if (plan->min_fixed_record <= DIRECT_MAX_RECORD)
 		ringtap_event_choose_inline(event);
+}
+
+static void detach(struct ringtap_direct_event *event)
+{
+	if (event->source->detach)
+		event->source->detach(event);
+	list_move(&event->node, &event->direct->detached);
+}
+
+static void free_events(struct ringtap_direct *direct)
+{
+	struct ringtap_direct_event *event, *next;
+
+	list_for_each_entry_safe(event, next, &direct->detached, node) {
+		list_del(&event->node);
+		if (!event->module)
+			trace_put_event_file(event->file);
+		kfree(event->plan);
+		kfree(event);
+	}
+}
+
+/* Waits for the probes of the detached events, and then frees those events. */
+static void free_detached(struct ringtap_direct *direct)
+{
+	if (list_empty(&direct->detached))
+		return;
+	tracepoint_synchronize_unregister();
+	/* A backlog may still refer to an event, until its owner returns. */
+	synchronize_rcu();
+	free_events(direct);
 }
 
 /**
@@ -167,6 +193,7 @@ int ringtap_direct_add_event(struct ringtap_direct *direct,
 	err = is_added(event) ? -EEXIST : find_refusal(event);
 	if (err || request->flags & RINGTAP_EVENT_ONLY_ASK)
 		goto put_file;
+	free_detached(direct);
 	err = event->source->attach(event);
 	if (err)
 		goto put_file;
@@ -181,6 +208,98 @@ put_file:
 free_event:
 	kfree(event);
 	return err;
+}
+
+/* The events of tracers and stacks are not found: they cannot change. */
+static struct ringtap_direct_event *find_event(struct ringtap_direct *direct,
+					       u32 id)
+{
+	struct ringtap_direct_event *event;
+
+	list_for_each_entry(event, &direct->events, node)
+		if (event->id == id &&
+		    (event->source == &ringtap_tracepoint_source ||
+		     event->source == &ringtap_syscall_source))
+			return event;
+	return NULL;
+}
+
+/*
+ * Returns the file of the event with @id, or NULL. The file is valid as long as
+ * the caller holds the monitor's module_lock.
+ */
+struct trace_event_file *ringtap_direct_find_file(struct ringtap_direct *direct,
+						  u32 id)
+{
+	const struct ringtap_direct_event *event = find_event(direct, id);
+
+	return event ? event->file : NULL;
+}
+
+/*
+ * Replaces the GENERAL_PROBE_FLAGS of an event. Its probe stays registered, so
+ * each hit is recorded once, with either the old flags or the new. The monitor's
+ * module_lock must be held.
+ */
+int ringtap_direct_change_event(struct ringtap_direct *direct, u32 id, u32 flags)
+{
+	struct ringtap_direct_event *event = find_event(direct, id);
+
+	if (!event)
+		return -ENOENT;
+	if (lacks_stack(direct, flags))
+		return -ENODATA;
+
+	/*
+	 * The lane's pointers to the stacks' events must be visible before the
+	 * flags are, or a probe could follow a NULL pointer. Pairs with the
+	 * acquire in ringtap_probe_begin().
+	 */
+	smp_store_release(&event->flags, flags);
+	WRITE_ONCE(event->inline_cpus,
+		   flags ? direct->unused_cpus : direct->cpus);
+	return 0;
+}
+
+/*
+ * This does not wait for running probes, so that many events can be removed
+ * quickly. The event is freed when the next one is added, if not earlier. The
+ * monitor's module_lock must be held.
+ */
+int ringtap_direct_remove_event(struct ringtap_direct *direct, u32 id)
+{
+	struct ringtap_direct_event *event = find_event(direct, id);
+
+	if (!event)
+		return -ENOENT;
+	detach(event);
+	return 0;
+}
+
+static void set_modes(struct ringtap_direct *direct, bool is_on)
+{
+	u8 mode = direct->follows_ring ? DIRECT_FOLLOWS_RING : DIRECT_ON;
+	unsigned int cpu;
+
+	direct->is_on = is_on;
+	for_each_possible_cpu(cpu) {
+		struct ringtap_direct_cpu *dc = per_cpu_ptr(direct->cpus, cpu);
+
+		/*
+		 * The scratch memory and the stream must be visible before the
+		 * mode is, or a probe could write through a NULL dc->scratch.
+		 * Pairs with the acquire in ringtap_cpu_mode().
+		 */
+		smp_store_release(&dc->mode,
+				  is_on && dc->selected ? mode : DIRECT_OFF);
+	}
+}
+
+/* Makes the lane obey traceon and traceoff triggers, at a cost for each event. */
+void ringtap_direct_follow_ring(struct ringtap_direct *direct, bool follows)
+{
+	direct->follows_ring = follows;
+	set_modes(direct, direct->is_on);
 }
 
 int ringtap_direct_start(struct ringtap_direct *direct)
@@ -203,28 +322,14 @@ int ringtap_direct_start(struct ringtap_direct *direct)
 	}
 	ringtap_graph_start(direct);
 	err = ringtap_function_start(direct);
-	if (err)
-		return err;
-
-	for_each_possible_cpu(cpu) {
-		struct ringtap_direct_cpu *dc = per_cpu_ptr(direct->cpus, cpu);
-
-		/*
-		 * The scratch memory and the stream must be visible before the
-		 * flag is, or a probe could write through a NULL dc->scratch.
-		 * Pairs with the acquire in ringtap_cpu_is_enabled().
-		 */
-		smp_store_release(&dc->enabled, dc->selected);
-	}
-	return 0;
+	if (!err)
+		set_modes(direct, true);
+	return err;
 }
 
 void ringtap_direct_disable(struct ringtap_direct *direct)
 {
-	unsigned int cpu;
-
-	for_each_possible_cpu(cpu)
-		WRITE_ONCE(per_cpu_ptr(direct->cpus, cpu)->enabled, false);
+	set_modes(direct, false);
 	ringtap_function_stop(direct);
 	ringtap_graph_stop(direct);
 }
@@ -266,6 +371,11 @@ int ringtap_direct_init(struct ringtap_direct *direct,
 	direct->cpus = alloc_percpu(struct ringtap_direct_cpu);
 	if (!direct->cpus)
 		return -ENOMEM;
+	direct->unused_cpus = alloc_percpu(struct ringtap_direct_cpu);
+	if (!direct->unused_cpus) {
+		free_percpu(direct->cpus);
+		return -ENOMEM;
+	}
 
 	for_each_possible_cpu(cpu)
 		per_cpu_ptr(direct->cpus, cpu)->selected =
@@ -282,25 +392,6 @@ int ringtap_direct_init(struct ringtap_direct *direct,
 	return 0;
 }
 
-static void detach(struct ringtap_direct_event *event, struct list_head *list)
-{
-	if (event->source->detach)
-		event->source->detach(event);
-	list_move(&event->node, list);
-}
-
-static void free_events(struct list_head *list)
-{
-	struct ringtap_direct_event *event, *next;
-
-	list_for_each_entry_safe(event, next, list, node) {
-		if (!event->module)
-			trace_put_event_file(event->file);
-		kfree(event->plan);
-		kfree(event);
-	}
-}
-
 /*
  * Removes the events of @mod, which is being unloaded. Call this with the
  * monitor's module_lock held, before ftrace frees the events' files.
@@ -309,18 +400,11 @@ void ringtap_direct_remove_module(struct ringtap_direct *direct,
 				  const struct module *mod)
 {
 	struct ringtap_direct_event *event, *next;
-	LIST_HEAD(removed);
 
 	list_for_each_entry_safe(event, next, &direct->events, node)
 		if (event->module == mod)
-			detach(event, &removed);
-	if (list_empty(&removed))
-		return;
-
-	tracepoint_synchronize_unregister();
-	/* A backlog may still refer to an event, until its owner returns. */
-	synchronize_rcu();
-	free_events(&removed);
+			detach(event);
+	free_detached(direct);
 }
 
 /* The monitor's module_lock must be held, if the monitor is running. */
@@ -330,7 +414,7 @@ void ringtap_direct_unregister(struct ringtap_direct *direct)
 
 	ringtap_graph_stop(direct);
 	list_for_each_entry_safe(event, next, &direct->events, node)
-		detach(event, &direct->detached);
+		detach(event);
 }
 
 /*
@@ -341,7 +425,7 @@ void ringtap_direct_destroy(struct ringtap_direct *direct)
 {
 	unsigned int cpu;
 
-	free_events(&direct->detached);
+	free_events(direct);
 	ringtap_clock_put();
 	kfree(direct->graph);
 	for_each_possible_cpu(cpu)
@@ -350,5 +434,6 @@ void ringtap_direct_destroy(struct ringtap_direct *direct)
 	kfree(direct->syscalls[0]);
 	kfree(direct->syscalls[1]);
 	ringtap_lane_free(&direct->lane);
+	free_percpu(direct->unused_cpus);
 	free_percpu(direct->cpus);
 }

@@ -17,6 +17,7 @@ struct ringtap_syscall_table;
  * struct ringtap_direct - the direct lane of a recording
  * @lane: the relay channel and its streams
  * @cpus: each CPU's stream and scratch memory
+ * @unused_cpus: like @cpus, but always off; see &ringtap_direct_event.inline_cpus
  * @instance: the ftrace instance that provides the clock and the pid filter
  * @events: list of the attached &struct ringtap_direct_event. The monitor's
  *          module_lock protects it.
@@ -35,10 +36,13 @@ struct ringtap_syscall_table;
  * @user_bytes: how many bytes of user memory to keep for each system call
  *              argument; applies to the events that are added afterwards
  * @has_user_bytes: the recorder has set @user_bytes
+ * @is_on: the lane has been started and not yet disabled
+ * @follows_ring: the lane records only while the instance's ring is on
  */
 struct ringtap_direct {
 	struct ringtap_lane lane;
 	struct ringtap_direct_cpu __percpu *cpus;
+	struct ringtap_direct_cpu __percpu *unused_cpus;
 	const struct ringtap_instance *instance;
 	struct list_head events;
 	struct list_head detached;
@@ -53,6 +57,8 @@ struct ringtap_direct {
 	pid_t own_tgid;
 	u32 user_bytes;
 	bool has_user_bytes;
+	bool is_on;
+	bool follows_ring;
 };
 
 #endif /* RINGTAP_DIRECT_STATE_H */

@@ -35,6 +35,26 @@ int ringtap_direct_add_event(struct ringtap_direct *direct,
 	return RINGTAP_REFUSAL_OLD_KERNEL;
 }
 
+struct trace_event_file *ringtap_direct_find_file(struct ringtap_direct *direct,
+						  u32 id)
+{
+	return NULL;
+}
+
+int ringtap_direct_change_event(struct ringtap_direct *direct, u32 id, u32 flags)
+{
+	return -ENOENT;
+}
+
+int ringtap_direct_remove_event(struct ringtap_direct *direct, u32 id)
+{
+	return -ENOENT;
+}
+
+void ringtap_direct_follow_ring(struct ringtap_direct *direct, bool follows)
+{
+}
+
 int ringtap_function_add_pattern(struct ringtap_direct *direct, char *pattern,
 				 bool hide)
 {

@@ -33,7 +33,8 @@ struct syscall_record {
 
 /**
  * struct ringtap_syscall_table - the entry events or the exit events of a lane
- * @raw: a reference on raw_syscalls:sys_enter or raw_syscalls:sys_exit
+ * @raw: raw_syscalls:sys_enter or raw_syscalls:sys_exit. The table has a
+ *       reference and a probe on it while it has events.
  * @nr_events: number of attached events
  * @events: the events, indexed by system call number
  */
@@ -229,27 +230,20 @@ static enum ringtap_refusal check(const struct ringtap_direct_event *event)
 			     RINGTAP_REFUSAL_NONE;
 }
 
-static struct ringtap_syscall_table *
-open_table(const struct ringtap_instance *instance, bool exiting)
+static int register_table(struct ringtap_syscall_table *table,
+			  const struct ringtap_instance *instance, bool exiting)
 {
-	struct ringtap_syscall_table *table = kzalloc(sizeof(*table),
-						      GFP_KERNEL);
-	int err = -EOPNOTSUPP;
+	int err;
 
-	if (!table)
-		return ERR_PTR(-ENOMEM);
 	table->raw = get_raw_event(instance, exiting);
-	if (!IS_ERR(table->raw)) {
-		err = tracepoint_probe_register(table->raw->event_call->tp,
-						exiting ? probe_exit :
-							  probe_enter,
-						table);
-		if (!err)
-			return table;
+	if (IS_ERR(table->raw))
+		return -EOPNOTSUPP;
+	err = tracepoint_probe_register_prio(table->raw->event_call->tp,
+					     exiting ? probe_exit : probe_enter,
+					     table, DIRECT_PRIORITY);
+	if (err)
 		trace_put_event_file(table->raw);
-	}
-	kfree(table);
-	return ERR_PTR(err);
+	return err;
 }
 
 static int attach(struct ringtap_direct_event *event)
@@ -257,11 +251,17 @@ static int attach(struct ringtap_direct_event *event)
 	struct ringtap_syscall_table **slot =
 		&event->direct->syscalls[is_exit(event)];
 	struct ringtap_syscall_table *table =
-		*slot ?: open_table(event->direct->instance, is_exit(event));
+		*slot ?: kzalloc(sizeof(*table), GFP_KERNEL);
+	int err = 0;
 
-	if (IS_ERR(table))
-		return PTR_ERR(table);
+	if (!table)
+		return -ENOMEM;
 	*slot = table;
+	if (!table->nr_events)
+		err = register_table(table, event->direct->instance,
+				     is_exit(event));
+	if (err)
+		return err;
 	/*
 	 * ftrace's system call probe does not subtract what the tracepoint adds
 	 * to the preempt count, so this probe does not either.
@@ -287,6 +287,7 @@ static void detach(struct ringtap_direct_event *event)
 	struct ringtap_syscall_table *table =
 		event->direct->syscalls[is_exit(event)];
 
+	WRITE_ONCE(table->events[metadata(event)->syscall_nr], NULL);
 	if (--table->nr_events)
 		return;
 	tracepoint_probe_unregister(table->raw->event_call->tp,

@@ -80,11 +80,6 @@ static bool suits_tasks_probe(const struct ringtap_direct_event *event,
 	       event->plan->min_record == probe->fixed_size;
 }
 
-/*
- * Registers the probe at the default priority, as ftrace does for its events.
- * ftrace updates its pid filter in probes of a higher and a lower priority, so
- * this probe sees the same filter state as ftrace's own events.
- */
 static int attach(struct ringtap_direct_event *event)
 {
 	const struct trace_event_call *call = event->file->event_call;
@@ -96,7 +91,8 @@ static int attach(struct ringtap_direct_event *event)
 			       probe->functions[PROBE_GENERAL];
 	event->preempt_offset =
 		ringtap_preempt_offset(ringtap_preemption_depth(call->tp));
-	return tracepoint_probe_register(call->tp, event->probe, event);
+	return tracepoint_probe_register_prio(call->tp, event->probe, event,
+					      DIRECT_PRIORITY);
 }
 
 static void detach(struct ringtap_direct_event *event)

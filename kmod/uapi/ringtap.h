@@ -183,6 +183,8 @@ struct ringtap_op {
 #define RINGTAP_FEATURE_PROBE_FLAGS _BITUL(6)
 /* The request, the context item and the event flag for cgroups are supported. */
 #define RINGTAP_FEATURE_CGROUP _BITUL(7)
+/* The requests from RINGTAP_IOC_CHANGE_EVENT to _GROW_RING are supported. */
+#define RINGTAP_FEATURE_CHANGES _BITUL(8)
 
 /**
  * struct ringtap_version - the reply to RINGTAP_IOC_VERSION
@@ -334,6 +336,16 @@ struct ringtap_event {
 	__aligned_u64 ops;
 	char system[RINGTAP_NAME_SIZE];
 	char name[RINGTAP_NAME_SIZE];
+};
+
+/**
+ * struct ringtap_change - new flags for an event of the direct lane
+ * @id: the event's &ringtap_event.id
+ * @flags: the flags from RINGTAP_EVENT_FILTER to RINGTAP_EVENT_FILTER_STACK
+ */
+struct ringtap_change {
+	__u32 id;
+	__u32 flags;
 };
 
 /* Never trace the matching functions, even if another pattern selects them. */
@@ -560,6 +572,11 @@ struct ringtap_sync {
 #define RINGTAP_IOC_CGROUP _IOW(RINGTAP_IOC_MAGIC, 0x4e, struct ringtap_cgroup)
 #define RINGTAP_IOC_ADD_GRAPH \
 	_IOW(RINGTAP_IOC_MAGIC, 0x4f, struct ringtap_graph_functions)
+#define RINGTAP_IOC_CHANGE_EVENT \
+	_IOW(RINGTAP_IOC_MAGIC, 0x50, struct ringtap_change)
+#define RINGTAP_IOC_REMOVE_EVENT _IOW(RINGTAP_IOC_MAGIC, 0x51, __u32)
+#define RINGTAP_IOC_FOLLOW_RING _IOW(RINGTAP_IOC_MAGIC, 0x52, __u32)
+#define RINGTAP_IOC_GROW_RING _IOW(RINGTAP_IOC_MAGIC, 0x53, __u64)
 
 #define RINGTAP_IOC_SYNC _IOWR(RINGTAP_IOC_MAGIC, 0x60, struct ringtap_sync)
 

@@ -168,6 +168,24 @@ static int map_stream(void)
 	return map == MAP_FAILED ? -1 : munmap((void *)map, MAP_SIZE);
 }
 
+static int change_event(void)
+{
+	const struct ringtap_change change = { mostly(1),
+					       mostly(RINGTAP_EVENT_FILTER) };
+
+	return ioctl(device, RINGTAP_IOC_CHANGE_EVENT, &change);
+}
+
+static int follow_ring(void)
+{
+	return ioctl(device, RINGTAP_IOC_FOLLOW_RING, &(__u32){ mostly(1) });
+}
+
+static int remove_event(void)
+{
+	return ioctl(device, RINGTAP_IOC_REMOVE_EVENT, &(__u32){ mostly(1) });
+}
+
 static int stop(void)
 {
 	return ioctl(device, RINGTAP_IOC_STOP, 0);
@@ -191,6 +209,9 @@ static struct step {
 	{ "tasks", list_tasks },
 	{ "sync", sync_stream },
 	{ "map", map_stream },
+	{ "change", change_event },
+	{ "follow", follow_ring },
+	{ "remove", remove_event },
 	{ "stop", stop },
 };
 

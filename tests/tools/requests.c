@@ -128,6 +128,27 @@ static void check_probe_flags(void)
 	close(root);
 }
 
+/* The direct lane has raw_syscalls:sys_exit, with the id 0. */
+static void check_changes(void)
+{
+	static const struct ringtap_op first = { RINGTAP_OP_COPY, 8, 8 };
+
+	ASK(EINVAL, CHANGE_EVENT, ringtap_change, 0, RINGTAP_EVENT_HIDE_OWN);
+	ASK(ENOENT, CHANGE_EVENT, ringtap_change, 1u << 16);
+	ASK(ENODATA, CHANGE_EVENT, ringtap_change, 0,
+	    RINGTAP_EVENT_KERNEL_STACK);
+	ASK(0, CHANGE_EVENT, ringtap_change, 0, RINGTAP_EVENT_FILTER);
+	EXPECT(0, ioctl(device, RINGTAP_IOC_REMOVE_EVENT, &(__u32){ 0 }));
+	EXPECT(ENOENT, ioctl(device, RINGTAP_IOC_REMOVE_EVENT, &(__u32){ 0 }));
+	EVENT(0, RINGTAP_LANE_DIRECT, .nr_ops = 1, .ops = (uintptr_t)&first,
+	      .system = "raw_syscalls", .name = "sys_exit");
+	EXPECT(EINVAL, ioctl(device, RINGTAP_IOC_FOLLOW_RING, &(__u32){ 2 }));
+	EXPECT(0, ioctl(device, RINGTAP_IOC_FOLLOW_RING, &(__u32){ 1 }));
+	EXPECT(EINVAL, ioctl(device, RINGTAP_IOC_GROW_RING, &(__u64){ 1 }));
+	EXPECT(EINVAL,
+	       ioctl(device, RINGTAP_IOC_GROW_RING, &(__u64){ 1ull << 32 }));
+}
+
 static void check_functions(void)
 {
 	static const struct ringtap_op both = { RINGTAP_OP_COPY, 8,
@@ -214,6 +235,7 @@ int main(int argc, char **argv)
 	check_events();
 	check_refusals();
 	check_probe_flags();
+	check_changes();
 	check_functions();
 	check_buffers();
 	check_stream();
