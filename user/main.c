@@ -16,6 +16,7 @@ static const struct command *const commands[] = {
 	&profile_command,
 	&stream_command,
 	&start_command,
+	&set_command,
 	&stop_command,
 	&restart_command,
 	&clear_command,

@@ -72,7 +72,7 @@ _ringtap_look_up() {
 	argument=$(awk -v option="$1" '$1 == option { print $2; exit }' <<<"$options")
 }
 
-# For record, stream and start: prints the index of the word at which the
+# For a command that runs another: prints the index of the word at which the
 # traced command begins. Prints nothing if the line has no command yet. For
 # analyze, the first word that is not an option is the question.
 _ringtap_command_offset() {
@@ -118,7 +118,7 @@ _ringtap() {
 
 	options=$(_ringtap_options "${words[1]}")
 	case ${words[1]} in
-	record | stream | start | profile) offset=$(_ringtap_command_offset) ;;
+	record | stream | start | set | profile) offset=$(_ringtap_command_offset) ;;
 	analyze) offset=$(_ringtap_after_dashes) ;;
 	esac
 	if [ -n "$offset" ]; then

@@ -262,6 +262,7 @@ static int add_event(struct capture *capture, const struct event_class *class,
 		     enum ringtap_lane_id lane, u32 flags)
 {
 	struct pipe_capture *pipe = to_pipe(capture);
+	int err;
 	u32 i;
 
 	if (lane != RINGTAP_LANE_RING)
@@ -269,7 +270,10 @@ static int add_event(struct capture *capture, const struct event_class *class,
 	for (i = 0; i < class->plan->nr_ops && !pipe->forks; i++)
 		if (class->plan->ops[i].kind == RINGTAP_OP_GROUP)
 			pipe->forks = fork_watch_open(class->plan->groups);
-	return plans_add(&pipe->plans, class);
+	pthread_rwlock_wrlock(&pipe->plans_lock);
+	err = plans_add(&pipe->plans, class);
+	pthread_rwlock_unlock(&pipe->plans_lock);
+	return err;
 }
 
 static void own_thread(struct capture *capture)

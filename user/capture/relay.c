@@ -303,8 +303,10 @@ static int watch_fd(struct tap *tap, int fd)
 static int open_stream(struct relay_tap *relay, struct relay_stream *stream,
 		       const struct capture *capture)
 {
+	/* A small ring may grow to the requested size later. */
 	u64 waiting = stream->id.lane == RINGTAP_LANE_RING ?
-			      capture->config.ftrace->ring_size :
+			      max_u64(capture->config.ftrace->ring_size,
+				      capture->config.buffer_size) :
 			      0;
 	void *map;
 

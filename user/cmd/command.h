@@ -60,6 +60,7 @@ extern const struct command analyze_command;
 extern const struct command profile_command;
 extern const struct command stream_command;
 extern const struct command start_command;
+extern const struct command set_command;
 extern const struct command stop_command;
 extern const struct command restart_command;
 extern const struct command clear_command;

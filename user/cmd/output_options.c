@@ -14,23 +14,6 @@
 
 #define SHORTEST_PERIOD (10 * NS_PER_MS)
 
-enum {
-	OPT_ROTATE_SIZE = OPT_TEMP + 1,
-	OPT_ROTATE_TIME,
-	OPT_KEEP,
-	OPT_LIVE,
-	OPT_FLUSH,
-	OPT_NAME,
-	OPT_FOREGROUND,
-	OPT_FORK,
-	OPT_SNAPSHOT_ON,
-	OPT_SNAPSHOT_ON_LATENCY,
-	OPT_SNAPSHOT_DIR,
-	OPT_SNAPSHOT_AFTER,
-	OPT_SNAPSHOT_INTERVAL,
-	OPT_SNAPSHOT_LIMIT,
-};
-
 const struct cli_option output_option_table[] = {
 	{ .help = "Output" },
 	{ 'o', "output", "OUT",

@@ -8,7 +8,24 @@
 
 /* These ids are above those in record_options.c and below FIRST_CTF_OPTION. */
 #define FIRST_OUTPUT_OPTION (FIRST_LONG_OPTION + 128)
-#define OPT_TEMP FIRST_OUTPUT_OPTION
+
+enum {
+	OPT_TEMP = FIRST_OUTPUT_OPTION,
+	OPT_ROTATE_SIZE,
+	OPT_ROTATE_TIME,
+	OPT_KEEP,
+	OPT_LIVE,
+	OPT_FLUSH,
+	OPT_NAME,
+	OPT_FOREGROUND,
+	OPT_FORK,
+	OPT_SNAPSHOT_ON,
+	OPT_SNAPSHOT_ON_LATENCY,
+	OPT_SNAPSHOT_DIR,
+	OPT_SNAPSHOT_AFTER,
+	OPT_SNAPSHOT_INTERVAL,
+	OPT_SNAPSHOT_LIMIT,
+};
 
 extern const struct cli_option output_option_table[];
 extern const struct cli_option long_recording_option_table[];

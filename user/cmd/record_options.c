@@ -14,29 +14,6 @@
 
 #define WHITESPACE " \t\n"
 
-enum {
-	OPT_KPROBE = OPT_STREAM_JSON + 1,
-	OPT_UPROBE,
-	OPT_USER_STACKS,
-	OPT_PROC_MAP,
-	OPT_CONTEXT,
-	OPT_SYSCALL_BYTES,
-	OPT_MODULE,
-	OPT_MAX_GRAPH_DEPTH,
-	OPT_FUNC_STACK,
-	OPT_CGROUP,
-	OPT_NO_FILTER,
-	OPT_USER,
-	OPT_DURATION,
-	OPT_SUBBUF_SIZE,
-	OPT_CMDLINES_SIZE,
-	OPT_DATE,
-	OPT_LANE,
-	OPT_NO_MODULE,
-	OPT_POLL,
-	OPT_FAIL_ON_LOSS,
-};
-
 const struct cli_option record_option_table[] = {
 	{ .help = "Events" },
 	{ 'e', "event", "EVENT",
@@ -485,6 +462,8 @@ static int take_option(struct parser *parser, int id, char *text)
 		return 0;
 	case 't':
 		warning("-t has no effect, as ringtap always sends by TCP; -B top records in the top instance");
+		return 0;
+	case OPT_SET_STDERR:
 		return 0;
 	case 'q':
 		log_set_quiet(true);

@@ -5,7 +5,9 @@
 #include <time.h>
 
 #include "daemon/background.h"
+#include "daemon/event_files.h"
 #include "record/flight_history.h"
+#include "record/session_change.h"
 #include "record/snapshot.h"
 #include "record/trigger_events.h"
 #include "transport/directory.h"
@@ -265,6 +267,33 @@ static int handle_for_recorder(struct background *bg, enum control_op op)
 	return bg->has_failed ? -1 : 0;
 }
 
+static int change_recording(struct session *session,
+			    const struct control_request *request, int fd)
+{
+	bool was_quiet = log_is_quiet();
+	struct ftrace_config change = {};
+	struct buf text __autobuf = {};
+	int err;
+
+	log_set_quiet(request->is_quiet);
+	err = change_file_read(fd, &text, &change) ?:
+		      session_change(session, &change);
+	log_set_quiet(was_quiet);
+	ftrace_config_free(&change);
+	return err;
+}
+
+static int list_events(const struct session *session, int fd)
+{
+	struct recorded_events events;
+	int err;
+
+	lanes_list(&session->lanes, &events);
+	err = events_file_write(fd, &events);
+	recorded_events_free(&events);
+	return err;
+}
+
 /* Carries out @request and fills in @reply. The caller closes @output_fd. */
 void background_handle(struct background *bg,
 		       const struct control_request *request, int output_fd,
@@ -274,6 +303,11 @@ void background_handle(struct background *bg,
 
 	if (request->op == CONTROL_END)
 		bg->is_ending = true;
+	else if (request->op == CONTROL_SET)
+		reply->error = change_recording(&bg->session, request,
+						output_fd);
+	else if (request->op == CONTROL_LIST_EVENTS)
+		reply->error = list_events(&bg->session, output_fd);
 	else if (request->op != CONTROL_STATUS &&
 		 bg->session.options->is_flight)
 		reply->error = handle_for_flight(bg, request, output_fd, reply);

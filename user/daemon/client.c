@@ -7,6 +7,7 @@
 
 #include "buffer/spool.h"
 #include "daemon/client.h"
+#include "daemon/event_files.h"
 #include "daemon/receiver.h"
 #include "daemon/registry.h"
 #include "format/ctf/style.h"
@@ -27,6 +28,7 @@
  *                @output
  * @has_failed: writing that stream has failed, and the error has been logged
  * @timeout_s: the socket's timeout in seconds; 0 for none
+ * @file_fd: the file of a request that has one, or 0
  */
 struct daemon_call {
 	const char *name;
@@ -35,6 +37,7 @@ struct daemon_call {
 	bool through_pipe;
 	bool has_failed;
 	time_t timeout_s;
+	int file_fd;
 };
 
 static int send_request(int socket, struct daemon_call *call, int messages_fd)
@@ -42,10 +45,11 @@ static int send_request(int socket, struct daemon_call *call, int messages_fd)
 	int fds[NR_CONTROL_FDS] = { messages_fd }, ends[2], err;
 
 	if (!call->through_pipe) {
-		if (call->output)
-			fds[CONTROL_OUTPUT] = call->output->dest.work_fd;
+		fds[CONTROL_OUTPUT] = call->output ?
+					      call->output->dest.work_fd :
+					      call->file_fd;
 		return control_send(socket, &call->request, fds,
-				    call->output ? NR_CONTROL_FDS : 1);
+				    fds[CONTROL_OUTPUT] ? NR_CONTROL_FDS : 1);
 	}
 
 	if (pipe2(ends, O_CLOEXEC))
@@ -231,6 +235,55 @@ int daemon_request(const char *name, enum control_op op,
 	if (err || reply->error)
 		return err ? report_failure(name, err) : -1;
 	return call.has_failed ? -1 : 0;
+}
+
+static int call_with_file(struct daemon_call *call)
+{
+	struct control_reply reply = {};
+	int err = call_daemon(call, &reply);
+
+	if (err)
+		return report_failure(call->name, err);
+	/* A daemon does not describe itself if it does not know the request. */
+	if (reply.error && !reply.status.pid)
+		return fail(
+			"the recording named '%s' was started by an older ringtap, which can neither list nor change its events; start it again with this one",
+			call->name);
+	return reply.error;
+}
+
+static int open_request_file(void)
+{
+	int fd = memfd_create("events", MFD_CLOEXEC);
+
+	return fd < 0 ? fail_with(errno, "cannot create a file in memory") : fd;
+}
+
+/* Passes on the requests and settings of `ringtap set`. */
+int daemon_change(const char *name, const struct ftrace_config *change)
+{
+	int fd __autoclose = open_request_file();
+	struct daemon_call call = { name,
+				    { CONTROL_VERSION, CONTROL_SET,
+				      .is_quiet = log_is_quiet() },
+				    .file_fd = fd };
+
+	return fd < 0 || change_file_write(fd, change) ? -1 :
+							 call_with_file(&call);
+}
+
+/* The caller must call recorded_events_free(), even after a failure. */
+int daemon_list_events(const char *name, struct recorded_events *events)
+{
+	int fd __autoclose = open_request_file();
+	struct daemon_call call = { name,
+				    { CONTROL_VERSION, CONTROL_LIST_EVENTS },
+				    .timeout_s = STATUS_TIMEOUT_S,
+				    .file_fd = fd };
+
+	*events = (struct recorded_events){};
+	return fd < 0 || call_with_file(&call) ? -1 :
+						 events_file_read(fd, events);
 }
 
 /* Ends a daemon that may be exiting already, so no reply is not an error. */

@@ -25,7 +25,7 @@ enum control_op {
 	CONTROL_STOP,
 	CONTROL_END,
 	CONTROL_ROTATE,
-	/* The remaining requests are only for flight recorders. */
+	/* The requests up to CONTROL_TAKE are only for flight recorders. */
 	CONTROL_RESTART,
 	CONTROL_CLEAR,
 	CONTROL_SAVE,
@@ -34,6 +34,9 @@ enum control_op {
 	CONTROL_WRITE_SAVED,
 	/* Like CONTROL_WRITE, and then forgets those events. */
 	CONTROL_TAKE,
+	/* These are for any recording, and have a file; see event_files.h. */
+	CONTROL_SET,
+	CONTROL_LIST_EVENTS,
 	NR_CONTROL_OPS,
 };
 
@@ -41,7 +44,7 @@ enum control_op {
 enum control_fd {
 	/* The daemon logs its messages about the request to this file. */
 	CONTROL_MESSAGES,
-	/* The snapshot's output: an empty directory, or a pipe. */
+	/* A snapshot's empty directory or pipe, or the request's file. */
 	CONTROL_OUTPUT,
 	NR_CONTROL_FDS,
 };
@@ -59,6 +62,7 @@ struct ctf_variant {
  * @owner: the owner for a snapshot's files
  * @label: the snapshot's name in messages
  * @variant: how to write the snapshot; see &control_reply.takes_variant
+ * @is_quiet: CONTROL_SET is to print no notes
  */
 struct control_request {
 	u32 version;
@@ -66,6 +70,7 @@ struct control_request {
 	struct file_owner owner;
 	char label[PATH_MAX];
 	struct ctf_variant variant;
+	bool is_quiet;
 };
 
 enum recording_state {

@@ -21,6 +21,8 @@ enum request_kind {
  * @has_user_stacks: the option came before --user-stacks
  * @filter: all of its -f arguments, joined; or NULL
  * @triggers: its -R arguments
+ * @is_change: `ringtap set` has added it to a recording, so a trigger with a '!'
+ *             removes one of an earlier request
  */
 struct event_request {
 	enum request_kind kind;
@@ -31,6 +33,7 @@ struct event_request {
 	bool has_user_stacks;
 	char *filter;
 	struct strings triggers;
+	bool is_change;
 };
 
 struct event_requests {

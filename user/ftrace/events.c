@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "ftrace/events.h"
+#include "ftrace/triggers.h"
 #include "util/log.h"
 
 static char *event_file(const struct selected_event *event, const char *file)
@@ -40,12 +41,11 @@ static int set_filter(const struct instance *instance,
 	size_t accepted = 0, refused = 0;
 
 	vec_for_each(event, selection) {
-		char *file __autofree = event_file(event, "filter");
 		int err;
 
 		if (event->filtered_by != request)
 			continue;
-		err = instance_try_set(instance, file, request->filter);
+		err = event_set_filter(instance, event, request->filter);
 		accepted += !err;
 		if (err && !refused++) {
 			first_refused = event;
@@ -75,39 +75,17 @@ int events_set_filters(const struct instance *instance,
 	return 0;
 }
 
-/*
- * The direct lane can stand in for one kind of trigger, which only takes a stack.
- * Returns its condition, "" if it has none, or NULL for any other trigger.
- */
-const char *stack_trigger_condition(const char *trigger)
-{
-	static const char conditional[] = "stacktrace if ";
-
-	if (streq(trigger, "stacktrace"))
-		return "";
-	if (!starts_with(trigger, conditional))
-		return NULL;
-	trigger += strlen(conditional);
-	trigger += strspn(trigger, " ");
-	/* To ftrace, the filter "0" means no filter. */
-	return *trigger && *trigger != '0' ? trigger : NULL;
-}
-
-/*
- * The direct lane finds the condition of a stack in the event's filter, which is
- * otherwise unused. Returns 0 or a negative errno. "0" removes the condition.
- */
-int event_set_stack_condition(const struct instance *instance,
-			      const struct selected_event *event,
-			      const char *condition)
+/* Returns 0 or a negative errno. After a failure, the event has no filter. */
+int event_set_filter(const struct instance *instance,
+		     const struct selected_event *event, const char *filter)
 {
 	char *file __autofree = event_file(event, "filter");
 
-	return instance_try_set(instance, file, condition);
+	return instance_try_set(instance, file, filter);
 }
 
-static int set_trigger(const struct instance *instance,
-		       const struct selected_event *event, const char *trigger)
+int event_add_trigger(const struct instance *instance,
+		      const struct selected_event *event, const char *trigger)
 {
 	char *file __autofree = event_file(event, "trigger");
 	char *removal __autofree = xasprintf("!%s", trigger);
@@ -126,17 +104,34 @@ static int set_trigger(const struct instance *instance,
 		     0;
 }
 
+/* Removes a trigger that event_add_trigger() has added. */
+int event_remove_trigger(const struct instance *instance,
+			 const struct selected_event *event,
+			 const char *trigger)
+{
+	char *file __autofree = event_file(event, "trigger");
+	char *path __autofree = instance_path(instance, file);
+	char *removal __autofree = xasprintf("!%s", trigger);
+	int err = undo_now(instance->log, path, removal);
+
+	return err ? fail_with(err, "cannot remove the trigger '%s' from %s:%s",
+			       trigger, event->system, event->name) :
+		     0;
+}
+
 static int set_trigger_on_events(const struct instance *instance,
 				 const struct selection *selection,
-				 const char *trigger)
+				 const char *trigger, bool is_trial)
 {
+	char *text __autofree = is_trial ? trigger_paused(trigger) :
+					   xstrdup(trigger);
 	const struct selected_event *event;
 	const char **own;
 
 	vec_for_each(event, selection)
 		vec_for_each(own, &event->triggers)
 			if (*own == trigger && !event->is_direct &&
-			    set_trigger(instance, event, trigger))
+			    event_add_trigger(instance, event, text))
 				return -1;
 	return 0;
 }
@@ -144,42 +139,82 @@ static int set_trigger_on_events(const struct instance *instance,
 /*
  * A hist trigger may use the variables of an earlier trigger. So triggers are
  * set in command line order, and the undo log removes them in reverse order.
+ * With @is_trial, hist triggers are paused.
  */
 int events_set_triggers(const struct instance *instance,
 			const struct event_requests *requests,
-			const struct selection *selection)
+			const struct selection *selection, bool is_trial)
 {
 	const struct event_request *request;
 	char **trigger;
 
 	vec_for_each(request, requests)
 		vec_for_each(trigger, &request->triggers)
-			if (set_trigger_on_events(instance, selection,
-						  *trigger))
+			if (set_trigger_on_events(instance, selection, *trigger,
+						  is_trial))
 				return -1;
 	return 0;
 }
 
 /*
- * Returns 0 or a negative errno. tracefs_event_enable() would bypass the undo
- * log, and would search the event directories for each event.
+ * Returns 0 or a negative errno. The triggers of an event that is off still fire.
+ * tracefs_event_enable() would bypass the undo log, and would search the event
+ * directories for each event.
  */
-int event_enable(const struct instance *instance,
-		 const struct selected_event *event)
+int event_switch(const struct instance *instance,
+		 const struct selected_event *event, bool on)
 {
 	char *file __autofree = event_file(event, "enable");
-	char *removal __autofree = xasprintf("!%s:%s", event->system,
-					     event->name);
-	int err = instance_append(instance, file, "1",
-				  instance->is_new ? NULL : "0");
+	char *off __autofree = xasprintf("!%s:%s", event->system, event->name);
+	const char *opposite = on ? "0" : "1";
+	int err = instance_append(instance, file, on ? "1" : "0",
+				  instance->is_new ? NULL : opposite);
 
 	/*
 	 * Only root can write to the files of a probe or a module that is newer
 	 * than the group's permissions.
 	 */
-	return err == -EACCES ? instance_append(instance, "set_event",
-						removal + 1, removal) :
-				err;
+	return err == -EACCES ?
+		       instance_append(instance, "set_event",
+				       on ? off + 1 : off, on ? off : off + 1) :
+		       err;
+}
+
+/* Returns false if only the event's triggers are enabled. */
+bool event_is_enabled(const struct instance *instance,
+		      const struct selected_event *event)
+{
+	char *file __autofree = event_file(event, "enable");
+	struct buf value __autobuf = {};
+
+	return !instance_read(instance, file, &value) &&
+	       *buf_text(&value) == '1';
+}
+
+/* Adds the event's triggers to @triggers, in the form in which ftrace shows them. */
+void event_read_triggers(const struct instance *instance,
+			 const struct selected_event *event,
+			 struct strings *triggers)
+{
+	char *file __autofree = event_file(event, "trigger");
+	struct buf text __autobuf = {};
+
+	/* Without a trigger, the file has a comment. */
+	if (!instance_read(instance, file, &text) && *buf_text(&text) != '#')
+		strings_split(triggers, buf_text(&text), "\n");
+}
+
+/* Returns NULL if the event has no filter. The caller frees the result. */
+char *event_read_filter(const struct instance *instance,
+			const struct selected_event *event)
+{
+	char *file __autofree = event_file(event, "filter");
+	struct buf value __autobuf = {};
+
+	if (instance_get(instance, file, &value) ||
+	    streq(value.data, NO_FILTER))
+		return NULL;
+	return xstrdup(value.data);
 }
 
 bool event_has_triggers(const struct instance *instance,
@@ -194,10 +229,9 @@ bool event_has_triggers(const struct instance *instance,
 bool event_has_filter(const struct instance *instance,
 		      const struct selected_event *event)
 {
-	char *file __autofree = event_file(event, "filter");
-	struct buf value __autobuf = {};
+	char *filter __autofree = event_read_filter(instance, event);
 
-	return !instance_get(instance, file, &value) && !streq(value.data, "0");
+	return filter;
 }
 
 static bool has_on_off_command(const struct strings *commands)

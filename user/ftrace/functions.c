@@ -207,7 +207,7 @@ static int check_remainder(const char *path)
  * tracefs_function_filter() is not used. It misses the errors of regcomp(), and
  * cannot write set_graph_function.
  */
-static int add_functions(const char *path, const char *pattern)
+static int add_functions(int fd, const char *path, const char *pattern)
 {
 	const char *suffix = function_pattern_suffix(pattern);
 	const char *module = *suffix ? suffix + strlen(MODULE_COMMAND) : NULL;
@@ -220,7 +220,7 @@ static int add_functions(const char *path, const char *pattern)
 	else if (expand_regex(&words, pattern, module))
 		return -1;
 
-	err = setting_write(path, words.data, WRITE_APPEND);
+	err = write_all(fd, words.data, words.size);
 	if (err == -EINVAL || err == -ENODEV)
 		return fail(
 			"no function matches '%s'; `ringtap list -f` shows them",
@@ -237,24 +237,36 @@ static int add_functions(const char *path, const char *pattern)
  * is an error, because an empty list would trace every function. With no
  * patterns the file stays unchanged, unless @leftover is set: then it may hold
  * another program's list, and is cleared.
+ *
+ * The kernel replaces the list when the file is closed, so a running tracer never
+ * sees an empty one.
  */
 int functions_set(struct undo_log *log, const char *path,
 		  const struct strings *patterns, bool leftover)
 {
 	bool removes = false;
+	int fd __autoclose = -1;
 	char **pattern;
-	int err = patterns->count || leftover ? setting_change(log, path, "") :
-						0;
+	int err;
 
-	if (err)
-		return fail_with(err, "cannot write to %s", path);
+	if (!patterns->count && !leftover)
+		return 0;
+	err = setting_remember(log, path);
+	fd = err ? -1 : open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+	if (fd < 0)
+		return fail_with(err ?: errno, "cannot write to %s", path);
 	vec_for_each(pattern, patterns) {
-		bool is_command = function_pattern_has_command(*pattern);
-
-		if (is_command ? add_command(log, path, *pattern) :
-				 add_functions(path, *pattern))
+		if (function_pattern_has_command(*pattern))
+			continue;
+		if (add_functions(fd, path, *pattern))
 			return -1;
-		removes |= !is_command && **pattern == '!';
+		removes |= **pattern == '!';
 	}
+	close_fd(&fd);
+
+	vec_for_each(pattern, patterns)
+		if (function_pattern_has_command(*pattern) &&
+		    add_command(log, path, *pattern))
+			return -1;
 	return removes ? check_remainder(path) : 0;
 }

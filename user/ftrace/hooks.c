@@ -123,6 +123,18 @@ int hooks_set(struct hooks *hooks, const struct instance *instance,
 	return 0;
 }
 
+/* Like hooks_set(), for a running recording to which @config adds events. */
+int hooks_extend(struct hooks *hooks, const struct instance *instance,
+		 const struct ftrace_config *config)
+{
+	if (hooks->are_needed || !has_probe(instance, config))
+		return 0;
+	if (hooks->claim_fd >= 0)
+		return fail(
+			"kprobes record nothing while the recording's -D keeps kernel.ftrace_enabled at 0");
+	return turn_on(hooks);
+}
+
 /*
  * Returns whether another program has set kernel.ftrace_enabled to 0 while this
  * recording needs 1. Events are lost in that state.

@@ -26,6 +26,8 @@ struct hooks {
 
 int hooks_set(struct hooks *hooks, const struct instance *instance,
 	      const struct ftrace_config *config);
+int hooks_extend(struct hooks *hooks, const struct instance *instance,
+		 const struct ftrace_config *config);
 bool hooks_are_missing(const struct hooks *hooks);
 void hooks_reenable(struct hooks *hooks);
 void hooks_close(struct hooks *hooks, bool keep);

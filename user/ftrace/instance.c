@@ -234,6 +234,7 @@ enum mark instance_mark(const struct instance *instance)
 	if (is_numbered(instance->name, KEPT_PREFIX))
 		return MARK_KEPT;
 	return is_numbered(instance->name, PRIVATE_PREFIX) ||
+			       is_numbered(instance->name, TRIAL_PREFIX) ||
 			       is_numbered(instance->name,
 					   JOURNAL_COPY_PREFIX) ?
 		       MARK_TEMPORARY :

@@ -8,6 +8,7 @@
 #include "ftrace/undo.h"
 
 #define JOURNAL_COPY_PREFIX "ringtap-undo-"
+#define TRIAL_PREFIX "ringtap-trial-"
 
 /* available_events lacks this event, although it can have triggers. */
 #define MARKER_EVENT "ftrace:print"

@@ -134,6 +134,29 @@ u64 oversize_choose_page(const struct ftrace *ftrace, const struct trace *trace,
 }
 
 /*
+ * Returns the enabled events that may not fit in a page, as "system/name" or
+ * "system:event". Only the classes of @trace from @first on are looked at.
+ */
+void oversize_list(const struct ftrace *ftrace, const struct trace *trace,
+		   size_t first, struct strings *events)
+{
+	struct oversize found = { .limit = trace->page_size };
+	struct trace newest = *trace;
+	char **event;
+
+	newest.schema.classes.items += first;
+	newest.schema.classes.count -= first;
+	find_large_events(&found, &ftrace->instance, &newest);
+	vec_for_each(event, &found.probes)
+		strings_add(events, *event);
+	vec_for_each(event, &found.triggered)
+		strings_add(events, *event);
+	vec_for_each(event, &found.uncounted)
+		strings_add(events, *event);
+	oversize_close(&found);
+}
+
+/*
  * Linux 6.12 supports large pages, but still limits an event to the size of a
  * small page. Test for that with a large marker. Tracing is off, so the write
  * always fails, but it fails with EINVAL only if the marker is too large.

@@ -38,6 +38,8 @@ struct oversize {
 
 u64 oversize_choose_page(const struct ftrace *ftrace, const struct trace *trace,
 			 u64 ring_size);
+void oversize_list(const struct ftrace *ftrace, const struct trace *trace,
+		   size_t first, struct strings *events);
 int oversize_open(struct oversize *oversize, const struct ftrace *ftrace,
 		  const struct trace *trace);
 void oversize_start(struct oversize *oversize);

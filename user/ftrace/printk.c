@@ -25,7 +25,7 @@ static bool is_destination(const struct instance *instance)
 }
 
 /*
- * An instance that holds a journal copy records nothing, so it does not count.
+ * An instance for a journal copy or a trial records nothing, so it does not count.
  */
 static int is_other_instance(const char *name, void *context)
 {
@@ -33,7 +33,8 @@ static int is_other_instance(const char *name, void *context)
 
 	return !streq(name, printk->instance->name) &&
 	       !streq(name, printk->oversize_name ?: "") &&
-	       !starts_with(name, JOURNAL_COPY_PREFIX);
+	       !starts_with(name, JOURNAL_COPY_PREFIX) &&
+	       !starts_with(name, TRIAL_PREFIX);
 }
 
 bool printk_has_other_instances(const struct printk *printk)

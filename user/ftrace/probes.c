@@ -356,23 +356,15 @@ static bool has_marked(const char *kind)
 }
 
 /*
- * This also removes the probes of earlier recordings that only this recording
- * was still using.
+ * Lets go of all but the first @nr_kept probes, and removes those that nobody
+ * uses now.
  */
-void probes_close(struct probes *probes, bool keep)
+void probes_release(struct probes *probes, size_t nr_kept)
 {
 	int lock_fd __autoclose = -1;
-	int *fd;
 
-	vec_for_each(fd, &probes->lock_fds) {
-		if (keep)
-			mark_set(*fd, MARK_KEPT);
-		close_fd(fd);
-	}
-	free(probes->lock_fds.items);
-	if (keep)
-		undo_forget(&probes->log);
-	undo_all(&probes->log);
+	while (probes->lock_fds.count > nr_kept)
+		close_fd(&probes->lock_fds.items[--probes->lock_fds.count]);
 	/*
 	 * A stopped ringtap may hold the lock, so take it only if a probe has a
 	 * mark.
@@ -381,4 +373,22 @@ void probes_close(struct probes *probes, bool keep)
 		return;
 	lock_fd = marks_lock();
 	probes_remove_unused(false);
+}
+
+/*
+ * This also removes the probes of earlier recordings that only this recording
+ * was still using.
+ */
+void probes_close(struct probes *probes, bool keep)
+{
+	int *fd;
+
+	vec_for_each(fd, &probes->lock_fds)
+		if (keep)
+			mark_set(*fd, MARK_KEPT);
+	if (keep)
+		undo_forget(&probes->log);
+	undo_all(&probes->log);
+	probes_release(probes, 0);
+	free(probes->lock_fds.items);
 }

@@ -17,6 +17,7 @@ struct probes {
 };
 
 int probes_define(struct probes *probes, struct event_requests *requests);
+void probes_release(struct probes *probes, size_t nr_kept);
 void probes_close(struct probes *probes, bool keep);
 unsigned int probes_remove_unused(bool kept_too);
 

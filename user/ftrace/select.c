@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ftrace/select.h"
+#include "ftrace/triggers.h"
 #include "schema/pattern.h"
 #include "util/log.h"
 
@@ -84,8 +85,8 @@ static int report_unknown(const char *pattern, const struct strings *catalog)
 	return fail("no event matches '%s'; %s", pattern, advice.data);
 }
 
-static bool matches_any(const struct event_request *request,
-			const struct strings *catalog)
+bool request_matches_any(const struct event_request *request,
+			 const struct strings *catalog)
 {
 	char **entry;
 
@@ -101,7 +102,8 @@ int check_requests(const struct event_requests *requests,
 	const struct event_request *request;
 
 	vec_for_each(request, requests) {
-		if (request->is_optional || matches_any(request, catalog))
+		if (request->is_optional ||
+		    request_matches_any(request, catalog))
 			continue;
 		if (!pattern_matches(request->pattern, "ftrace", "print"))
 			return report_unknown(request->pattern, catalog);
@@ -122,20 +124,20 @@ bool requests_await_events(const struct event_requests *requests,
 
 	vec_for_each(request, requests)
 		if (!request->excluded && !request->is_optional &&
-		    !matches_any(request, catalog) &&
+		    !request_matches_any(request, catalog) &&
 		    !pattern_matches(request->pattern, "ftrace", "print"))
 			return true;
 	return false;
 }
 
 /*
- * Returns whether one of @commands has an enable_event for @entry. @commands
- * are triggers or function patterns.
+ * Returns whether one of @commands has an enable_event or a disable_event for
+ * @entry. @commands are triggers or function patterns.
  */
-static bool enables(const struct strings *commands, const char *entry)
+static bool switches(const struct strings *commands, const char *entry)
 {
 	char *wanted __autofree = commands->count ?
-					  xasprintf("enable_event:%s", entry) :
+					  xasprintf("able_event:%s", entry) :
 					  NULL;
 	char **command;
 
@@ -158,56 +160,81 @@ static void add_trigger(struct selected_event *event, const char *trigger)
 	vec_push(&event->triggers, trigger);
 }
 
+static void remove_trigger(struct selected_event *event, const char *removal)
+{
+	const char **earlier;
+	size_t count = 0;
+
+	vec_for_each(earlier, &event->triggers)
+		if (!trigger_removes(removal, *earlier))
+			event->triggers.items[count++] = *earlier;
+	event->triggers.count = count;
+}
+
 static void apply(const struct event_request *request, const char *entry,
 		  struct selected_event *event)
 {
 	char **trigger;
 
-	event->may_appear |= enables(&request->triggers, entry);
+	event->may_appear |= switches(&request->triggers, entry);
 	if (!pattern_matches(request->pattern, event->system, event->name))
 		return;
 
+	event->is_named = true;
 	event->enabled = !request->excluded;
 	event->has_user_stacks |= request->has_user_stacks;
 	if (request->filter)
 		event->filtered_by = request;
-	vec_for_each(trigger, &request->triggers)
-		add_trigger(event, *trigger);
+	vec_for_each(trigger, &request->triggers) {
+		if (request->is_change && **trigger == '!')
+			remove_trigger(event, *trigger);
+		else
+			add_trigger(event, *trigger);
+	}
 }
 
-static void event_free(struct selected_event *event)
+void selected_event_free(struct selected_event *event)
 {
 	free(event->system);
 	free(event->name);
 	free(event->triggers.items);
 }
 
+/*
+ * Applies @config to the event @entry, whether or not it selects that event. The
+ * caller must call selected_event_free().
+ */
+void select_event(const struct ftrace_config *config, const char *entry,
+		  struct selected_event *event)
+{
+	const struct event_request *request;
+	const char *name;
+
+	*event = (struct selected_event){};
+	name = entry_split(entry, &event->system);
+	if (!name)
+		return;
+	event->name = xstrdup(name);
+	event->may_appear = config->all_formats ||
+			    switches(&config->functions, entry);
+	vec_for_each(request, &config->requests)
+		apply(request, entry, event);
+}
+
 void select_events(const struct ftrace_config *config,
 		   const struct strings *catalog, struct selection *selection)
 {
-	const struct event_request *request;
+	struct selected_event event;
 	char **entry;
 
 	vec_for_each(entry, catalog) {
-		struct selected_event event = {};
-		const char *name = entry_split(*entry, &event.system);
-
-		if (!name) {
-			event_free(&event);
-			continue;
-		}
-		event.name = xstrdup(name);
-		event.may_appear = config->all_formats ||
-				   enables(&config->functions, *entry);
-		vec_for_each(request, &config->requests)
-			apply(request, *entry, &event);
-
+		select_event(config, *entry, &event);
 		if (!event.enabled && !event.may_appear)
 			event.filtered_by = NULL;
 		if (event.enabled || event.may_appear || event.triggers.count)
 			vec_push(selection, event);
 		else
-			event_free(&event);
+			selected_event_free(&event);
 	}
 }
 
@@ -234,7 +261,7 @@ void selection_check_exclusions(const struct ftrace_config *config,
 		excludes |= request->excluded;
 		if (request->excluded && request->filter &&
 		    !filters_any(request, selection) &&
-		    matches_any(request, catalog))
+		    request_matches_any(request, catalog))
 			warning("the filter '%s' has no effect, as -v leaves out all of '%s'; to leave out a part, put its -e before -v, with the opposite filter",
 				request->filter, request->pattern);
 	}
@@ -248,7 +275,7 @@ void selection_free(struct selection *selection)
 	struct selected_event *event;
 
 	vec_for_each(event, selection)
-		event_free(event);
+		selected_event_free(event);
 	free(selection->items);
 	*selection = (struct selection){};
 }

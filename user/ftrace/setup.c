@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "ftrace/clock.h"
+#include "ftrace/instance_settings.h"
 #include "ftrace/journal.h"
 #include "ftrace/mount.h"
 #include "ftrace/permission.h"
@@ -103,75 +104,6 @@ static int take_instance(struct ftrace *ftrace)
 }
 
 /*
- * Returns the path of the file for @option, or NULL if there is no such option.
- * Sets @on to false if @option is the "no" form. tracefs_option_id() is not
- * used, because it knows only a fixed list of options.
- */
-static char *find_option(const struct instance *instance, const char *option,
-			 bool *on)
-{
-	const char *names[] = { option, starts_with(option, "no") ?
-						option + strlen("no") :
-						"" };
-	size_t i;
-
-	for (i = 0;
-	     i < ARRAY_SIZE(names) && *names[i] && !strpbrk(option, "/.");
-	     i++) {
-		char *file __autofree = xasprintf("options/%s", names[i]);
-		char *path = instance_has(instance, file) ?
-				     instance_path(instance, file) :
-				     tracefs_path("%s", file);
-
-		*on = !i;
-		if (!access(path, F_OK))
-			return path;
-		free(path);
-	}
-	return NULL;
-}
-
-static int check_user_options(const struct instance *instance,
-			      const struct ftrace_config *config)
-{
-	char **option;
-	bool on;
-
-	vec_for_each(option, &config->options) {
-		char *path __autofree = find_option(instance, *option, &on);
-
-		if (!path)
-			return fail(
-				"ftrace has no option '%s'; `ringtap list -o` shows them",
-				*option);
-	}
-	return 0;
-}
-
-static int set_user_options(const struct instance *instance,
-			    const struct ftrace_config *config)
-{
-	char **option;
-	bool on;
-
-	vec_for_each(option, &config->options) {
-		char *path __autofree = find_option(instance, *option, &on);
-		/*
-		 * Log the change even in a new instance, because all instances
-		 * share a tracer's options.
-		 */
-		int err = path ? setting_change(instance->log, path,
-						on ? "1" : "0") :
-				 -ENOENT;
-
-		if (err)
-			return fail_with(err, "cannot set the ftrace option %s",
-					 *option);
-	}
-	return 0;
-}
-
-/*
  * Call this before turning tracing off. Flight recorders freeze when the top
  * instance's tracing_on becomes 0, unless a ringtap has claimed the file.
  */
@@ -243,53 +175,20 @@ static int set_page_size(const struct instance *instance, u64 wanted,
 		     0;
 }
 
-static int set_cpus(const struct instance *instance, struct cpus *cpus)
-{
-	struct buf mask __autobuf = {};
-	struct cpus possible;
-
-	if (cpus_read(&possible, "possible"))
-		return -1;
-	cpus_intersect(cpus, &possible);
-	if (!cpus_count(cpus))
-		return fail("-M selects none of this machine's %u CPUs",
-			    cpus_count(&possible));
-	cpus_print_mask(cpus, &mask);
-	return instance_set(instance, "tracing_cpumask", mask.data);
-}
-
 static int set_pids(const struct instance *instance,
 		    const struct ftrace_config *config)
 {
 	bool has_functions = instance_has(instance, "set_ftrace_pid");
-	struct buf list __autobuf = {};
-	const int *pid;
-
-	if (!in_initial_pid_namespace())
-		return fail(
-			"-F and -P do not work inside a pid namespace, as ftrace knows only the host's pids");
-	/* Linux 5.10 rejects a space after the last pid. */
-	vec_for_each(pid, &config->pids)
-		buf_printf(&list, "%s%d", list.size ? " " : "", *pid);
 
 	if (instance_set_number(instance, "options/event-fork",
 				config->follow_children) ||
-	    instance_set(instance, "set_event_pid", list.data))
+	    instance_set_pids(instance, "set_event_pid", &config->pids))
 		return -1;
 	if (!has_functions || !config->tracer)
 		return 0;
 	return instance_set_number(instance, "options/function-fork", config->follow_children) ?:
-		       instance_set(instance, "set_ftrace_pid", list.data);
-}
-
-static int set_cmdlines_size(struct ftrace *ftrace)
-{
-	char *path __autofree = tracefs_path("saved_cmdlines_size");
-	char *size __autofree = xasprintf("%llu",
-					  ftrace->config->cmdlines_size);
-	int err = setting_change(&ftrace->log, path, size);
-
-	return err ? fail_with(err, "cannot set --cmdlines-size %s", size) : 0;
+		       instance_set_pids(instance, "set_ftrace_pid",
+					 &config->pids);
 }
 
 /*
@@ -405,32 +304,13 @@ int ftrace_open(struct ftrace *ftrace, struct ftrace_config *config,
 	if (config->has_syscall_bytes &&
 	    set_syscall_bytes(instance, config->syscall_bytes))
 		return -1;
-	if (config->has_cpus && set_cpus(instance, &config->cpus))
+	if (config->has_cpus && instance_set_cpus(instance, &config->cpus))
 		return -1;
 	if (config->pids.count && set_pids(instance, config))
 		return -1;
-	return config->cmdlines_size ? set_cmdlines_size(ftrace) : 0;
-}
-
-/*
- * Adds each CPU's ring size to the undo log. The instance's own buffer_size_kb
- * is not enough, because it reads "X" if the sizes differ.
- */
-static void remember_ring_sizes(const struct instance *instance)
-{
-	struct buf size __autobuf = {};
-	struct cpus possible;
-	u32 cpu;
-
-	if (instance->is_new || cpus_read(&possible, "possible"))
-		return;
-	for_each_cpu(cpu, &possible) {
-		char *path __autofree = xasprintf(
-			"%s/per_cpu/cpu%u/buffer_size_kb", instance->path, cpu);
-
-		if (!setting_read(path, &size) && !streq(size.data, "0"))
-			undo_add(instance->log, path, size.data, WRITE_REPLACE);
-	}
+	return config->cmdlines_size ?
+		       set_cmdlines_size(&ftrace->log, config->cmdlines_size) :
+		       0;
 }
 
 /*
@@ -440,12 +320,9 @@ static void remember_ring_sizes(const struct instance *instance)
 int ftrace_reset_ring(struct ftrace *ftrace, struct trace *trace, u64 size)
 {
 	const struct instance *instance = &ftrace->instance;
-	char *path __autofree = instance_path(instance, "buffer_size_kb");
-	char *kib __autofree = NULL;
-	int err;
 
 	instance_expand_buffers(instance);
-	remember_ring_sizes(instance);
+	instance_remember_sizes(instance);
 	if (set_page_size(instance, ftrace->config->page_size, trace) ||
 	    instance_set(instance, "trace_clock", trace->clock.name))
 		return -1;
@@ -453,13 +330,7 @@ int ftrace_reset_ring(struct ftrace *ftrace, struct trace *trace, u64 size)
 
 	ftrace->ring_size = round_up(
 		max_u64(size, (u64)MIN_RING_PAGES * trace->page_size), KIB);
-	kib = xasprintf("%llu", ftrace->ring_size / KIB);
-	err = setting_write(path, kib, WRITE_REPLACE);
-	if (err == -ENOMEM)
-		return fail(
-			"there is not enough memory for a buffer of %s on each CPU; lower -b",
-			format_size(size).text);
-	return err ? fail_with(err, "cannot write '%s' to %s", kib, path) : 0;
+	return instance_set_size(instance, ftrace->ring_size);
 }
 
 /*
@@ -474,7 +345,8 @@ int ftrace_prepare_tracer(struct ftrace *ftrace, bool is_direct)
 	if (is_direct)
 		return 0;
 	return tracer_prepare(&ftrace->instance, ftrace->config, &ftrace->graph_lock_fd) ?:
-		       check_user_options(&ftrace->instance, ftrace->config);
+		       instance_check_options(&ftrace->instance,
+					      ftrace->config);
 }
 
 /*
@@ -492,7 +364,7 @@ int ftrace_start_tracer(struct ftrace *ftrace, bool hide_threads)
 				!instance_try_set(&ftrace->instance,
 						  "set_ftrace_notrace_pid", "");
 	return tracer_start(&ftrace->instance, ftrace->config) ?:
-		       set_user_options(&ftrace->instance, ftrace->config);
+		       instance_set_options(&ftrace->instance, ftrace->config);
 }
 
 /*

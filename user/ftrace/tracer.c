@@ -300,15 +300,24 @@ static int pause_latency_tracer(const struct instance *instance)
 		       0;
 }
 
+/* Sets the tracer of @config, and leaves tracing_on as it is. */
+int tracer_set(const struct instance *instance,
+	       const struct ftrace_config *config)
+{
+	if (streq(config->tracer, "function"))
+		return start_function_tracer(instance, config->function_stacks);
+	return set_tracer(instance, config->tracer);
+}
+
+/* Sets a recording's tracer, if it has one. Tracing must be off. */
 int tracer_start(const struct instance *instance,
 		 const struct ftrace_config *config)
 {
 	if (!config->tracer)
 		return 0;
-	if (streq(config->tracer, "function"))
-		return start_function_tracer(instance, config->function_stacks);
-	if (!tracer_is_latency(config->tracer))
-		return set_tracer(instance, config->tracer);
-	return set_tracer(instance, config->tracer) ?:
-		       pause_latency_tracer(instance);
+	if (tracer_set(instance, config))
+		return -1;
+	return tracer_is_latency(config->tracer) ?
+		       pause_latency_tracer(instance) :
+		       0;
 }

@@ -15,6 +15,8 @@ char *tracer_choose_clock(const struct instance *instance,
 			  const struct ftrace_config *config);
 int tracer_prepare(const struct instance *instance,
 		   const struct ftrace_config *config, int *graph_lock_fd);
+int tracer_set(const struct instance *instance,
+	       const struct ftrace_config *config);
 int tracer_start(const struct instance *instance,
 		 const struct ftrace_config *config);
 

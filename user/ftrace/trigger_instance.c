@@ -61,7 +61,7 @@ int trigger_instance_enable(const struct instance *instance,
 {
 	char *file __autofree = filter_file(event);
 	int err = instance_try_set(instance, file, filter) ?:
-			  event_enable(instance, event);
+			  event_switch(instance, event, true);
 
 	return err ? fail_with(err, "cannot watch for %s:%s", event->system,
 			       event->name) :

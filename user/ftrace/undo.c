@@ -26,28 +26,26 @@
 #define ACTION_REMOVE 2
 
 /*
- * Adds the file's old value to @log, and writes @text. @log may be NULL if the
- * file will be removed anyway.
+ * Adds the file's value to @log. @log may be NULL if the file will be removed
+ * anyway. Call this before a write: even one that fails may truncate the file.
  */
-int setting_change(struct undo_log *log, const char *path, const char *text)
+int setting_remember(struct undo_log *log, const char *path)
 {
 	struct buf old __autobuf = {};
 	int err;
 
-	if (log) {
-		err = setting_read(path, &old);
-		if (err)
-			return err;
-		/*
-		 * Log the step first: even a failed write may have truncated
-		 * the file.
-		 */
+	if (!log)
+		return 0;
+	err = eaccess(path, W_OK) ? -errno : setting_read(path, &old);
+	if (!err)
 		undo_add(log, path, old.data, WRITE_REPLACE);
-	}
-	err = setting_write(path, text, WRITE_REPLACE);
-	if (err == -EACCES)
-		undo_cancel_last(log);
 	return err;
+}
+
+int setting_change(struct undo_log *log, const char *path, const char *text)
+{
+	return setting_remember(log, path) ?:
+		       setting_write(path, text, WRITE_REPLACE);
 }
 
 /*
@@ -180,6 +178,29 @@ static int try_abandoned_step(const struct undo_step *step)
 		step->text ? -1 : mark_lock_dir(step->path, LOCK_EX | LOCK_NB);
 
 	return fd == -EWOULDBLOCK ? -EBUSY : try_step(step);
+}
+
+/*
+ * Appends @text to @path. If that is a step of @log, it is then dropped. It stays
+ * in the journal, so it must be harmless to repeat.
+ */
+int undo_now(struct undo_log *log, const char *path, const char *text)
+{
+	int err = setting_write(path, text, WRITE_APPEND);
+	size_t i;
+
+	for (i = log->steps.count; !err && i--;) {
+		struct undo_step *step = &log->steps.items[i];
+
+		if (!streq(step->path, path) || !streq(step->text ?: "", text))
+			continue;
+		free(step->path);
+		free(step->text);
+		memmove(step, step + 1,
+			(--log->steps.count - i) * sizeof(*step));
+		break;
+	}
+	return err;
 }
 
 static void report(const struct undo_step *step, int err)

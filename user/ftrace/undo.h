@@ -53,9 +53,11 @@ struct undo_log {
 };
 
 /* These return 0 or a negative errno. */
+int setting_remember(struct undo_log *log, const char *path);
 int setting_change(struct undo_log *log, const char *path, const char *text);
 int setting_append(struct undo_log *log, const char *path, const char *text,
 		   const char *undo_text);
+int undo_now(struct undo_log *log, const char *path, const char *text);
 
 void undo_add(struct undo_log *log, const char *path, const char *text,
 	      enum write_mode mode);

@@ -26,15 +26,24 @@ static void free_chunk(struct chunk *chunk)
 	free(chunk);
 }
 
+/* A CPU's lanes share the size of -m. A recording can begin to use a second lane. */
+static void limit_streams(struct chunk *chunk)
+{
+	const struct session *session = chunk->session;
+	unsigned int nr_lanes = lanes_have_direct_buffers(&session->lanes) +
+				lanes_use_ring(&session->lanes);
+
+	__atomic_store_n(&chunk->ctf.stream_limit,
+			 session->options->max_cpu_size / (nr_lanes ?: 1),
+			 __ATOMIC_RELAXED);
+}
+
 /*
  * Takes ownership of @store, and writes the metadata and side data known so
  * far. Returns NULL on failure, or if @store is NULL.
  */
 struct chunk *chunk_open(struct session *session, struct store *store)
 {
-	const struct lanes *lanes = &session->lanes;
-	unsigned int nr_lanes = lanes_have_direct_buffers(lanes) +
-				lanes_use_ring(lanes);
 	struct chunk *chunk = xzalloc(sizeof(*chunk));
 	struct ctf_totals unused = {};
 
@@ -53,8 +62,7 @@ struct chunk *chunk_open(struct session *session, struct store *store)
 		return NULL;
 	}
 
-	chunk->ctf.stream_limit = session->options->max_cpu_size /
-				  (nr_lanes ?: 1);
+	limit_streams(chunk);
 	/* The lock stops `ringtap repair` from touching a trace in use. */
 	if (store->domain_fd >= 0)
 		flock(store->domain_fd, LOCK_EX | LOCK_NB);
@@ -82,6 +90,7 @@ static void update_view(struct chunk *chunk)
 int chunk_declare(struct chunk *chunk)
 {
 	update_view(chunk);
+	limit_streams(chunk);
 	return ctf_sink_declare(&chunk->ctf);
 }
 

@@ -38,12 +38,13 @@ void bound_task_names(struct session *session)
 		age_task_names(session);
 }
 
-static bool has_block_events(const struct schema *schema)
+/* Looks at the first @count classes. */
+static bool has_block_events(const struct schema *schema, size_t count)
 {
-	struct event_class **class;
+	size_t i;
 
-	vec_for_each(class, &schema->classes)
-		if (streq((*class)->system, "block"))
+	for (i = 0; i < count; i++)
+		if (streq(schema->classes.items[i]->system, "block"))
 			return true;
 	return false;
 }
@@ -119,7 +120,8 @@ void describe_start(struct session *session, bool is_now)
 		state_add_task(state, task);
 	}
 	free(tasks.items);
-	if (has_block_events(&session->trace.schema))
+	if (has_block_events(&session->trace.schema,
+			     session->trace.schema.classes.count))
 		proc_add_disks(state);
 	mapping_watch_describe(&session->mappings);
 	describe_names(session);
@@ -135,6 +137,20 @@ void describe_code(struct session *session)
 	watch_code(session);
 	if (session->code.is_on)
 		code_watch_check(&session->code);
+}
+
+/*
+ * Call this when a running recording has new requests, and has had @nr_classes
+ * before them. The disks reach the state dump of the next snapshot.
+ */
+void describe_changes(struct session *session, size_t nr_classes)
+{
+	const struct schema *schema = &session->trace.schema;
+
+	watch_code(session);
+	if (has_block_events(schema, schema->classes.count) &&
+	    !has_block_events(schema, nr_classes))
+		proc_add_disks(&session->trace.texts[TEXT_STATE]);
 }
 
 /*

@@ -6,6 +6,7 @@
 #include "record/session_state.h"
 
 void describe_start(struct session *session, bool is_now);
+void describe_changes(struct session *session, size_t nr_classes);
 void describe_code(struct session *session);
 int describe_addresses(struct session *session, u32 tags);
 void describe_symbols_early(struct session *session);

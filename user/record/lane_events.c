@@ -27,11 +27,16 @@ static int load_class(struct lanes *lanes, const char *system, const char *name,
 	if (!lanes->options->show_own_activity && !streq(system, "sched"))
 		class->plan->flags |= RINGTAP_EVENT_HIDE_OWN;
 	*loaded = schema_add(&lanes->trace->schema, class);
-	return *loaded ? 0 : -EINVAL;
+	if (!*loaded)
+		return -EINVAL;
+	/* The class may have been declared while its event was off. */
+	lanes->trace->schema.tags |= (*loaded)->plan->tags;
+	return 0;
 }
 
-static int request_direct(const struct lanes *lanes,
-			  const struct event_class *class, u32 flags)
+/* Returns 0, an &enum ringtap_refusal, or a negative errno. */
+int lane_request_direct(const struct lanes *lanes,
+			const struct event_class *class, u32 flags)
 {
 	return lanes->capture->ops->add_event(lanes->capture, class,
 					      RINGTAP_LANE_DIRECT, flags);
@@ -43,7 +48,7 @@ static void add_stack(struct lanes *lanes, const char *name, u32 flag)
 	struct event_class *class = NULL;
 
 	if (flag && !load_class(lanes, "ftrace", name, &class) &&
-	    !request_direct(lanes, class, 0))
+	    !lane_request_direct(lanes, class, 0))
 		lanes->direct_stacks |= flag;
 }
 
@@ -52,8 +57,8 @@ static int add_direct(struct lanes *lanes, const struct event_class *class,
 		      u32 flags)
 {
 	u32 missing = flags & STACK_FLAGS & ~lanes->direct_stacks;
-	int refusal = missing ? request_direct(lanes, class,
-					       RINGTAP_EVENT_ONLY_ASK) :
+	int refusal = missing ? lane_request_direct(lanes, class,
+						    RINGTAP_EVENT_ONLY_ASK) :
 				0;
 
 	if (refusal)
@@ -70,7 +75,43 @@ static int add_direct(struct lanes *lanes, const struct event_class *class,
 			add_stack(lanes, "kernel_stack",
 				  missing & RINGTAP_EVENT_KERNEL_STACK);
 	}
-	return request_direct(lanes, class, flags);
+	return lane_request_direct(lanes, class, flags);
+}
+
+static struct lane_event *find_class(const struct lane_events *events,
+				     const struct event_class *class)
+{
+	struct lane_event *known;
+
+	vec_for_each(known, events)
+		if (known->class == class)
+			return known;
+	return NULL;
+}
+
+/* An event can come back, after `ringtap set` or when its module is loaded again. */
+static void remember(struct lane_events *events,
+		     const struct event_class *class, u32 flags)
+{
+	struct lane_event event = { class, flags & ~RINGTAP_EVENT_ONLY_ASK };
+	struct lane_event *known = find_class(events, class);
+
+	if (known)
+		*known = event;
+	else if (!streq(class->system, "ftrace"))
+		vec_push(events, event);
+}
+
+/* Returns the newest event of that name, whose format may have changed; or NULL. */
+struct lane_event *lane_find(const struct lane_events *events,
+			     const char *system, const char *name)
+{
+	size_t i;
+
+	for (i = events->count; i--;)
+		if (event_class_is(events->items[i].class, system, name))
+			return &events->items[i];
+	return NULL;
 }
 
 /*
@@ -87,24 +128,17 @@ static int add_to_ring(struct lanes *lanes, struct event_class *class)
 	    (strstr(class->name, "_stack") ||
 	     (!lanes->common_cause && !lanes->options->ftrace.tracer)))
 		context = 0;
+	/* The trace has events of the class with the context of the direct lane. */
+	if (class->context & ~RING_CONTEXT)
+		return -EOPNOTSUPP;
 	err = lanes->capture->ops->add_event(
 		lanes->capture, class, RINGTAP_LANE_RING,
 		context ? RINGTAP_EVENT_CGROUP : 0);
-	if (!err)
-		class->context = context;
-	return err;
-}
-
-static void remember_direct(struct lanes *lanes,
-			    const struct event_class *class)
-{
-	const struct event_class **known;
-
-	/* An event comes back if its module is loaded again. */
-	vec_for_each(known, &lanes->direct)
-		if (*known == class)
-			return;
-	vec_push(&lanes->direct, class);
+	if (err)
+		return err;
+	class->context = context;
+	remember(&lanes->ring, class, 0);
+	return 0;
 }
 
 /*
@@ -123,6 +157,8 @@ int lane_add_event(struct lanes *lanes, const char *system, const char *name,
 
 	if (ret)
 		return ret;
+	if (!why->text && find_class(&lanes->ring, class))
+		why->text = "an event stays there for the rest of a recording";
 	ret = why->text ? 0 : add_direct(lanes, class, flags);
 	if (ret == -EEXIST)
 		return ret;
@@ -132,8 +168,7 @@ int lane_add_event(struct lanes *lanes, const char *system, const char *name,
 		return add_to_ring(lanes, class) ?: RINGTAP_LANE_RING;
 
 	class->context = lanes->options->context;
-	if (!streq(system, "ftrace"))
-		remember_direct(lanes, class);
+	remember(&lanes->direct, class, flags);
 	return RINGTAP_LANE_DIRECT;
 }
 
@@ -143,23 +178,30 @@ int lane_ask_direct(struct lanes *lanes, const char *system, const char *name)
 	struct event_class *class = NULL;
 
 	return load_class(lanes, system, name, &class) ?:
-		       request_direct(lanes, class, RINGTAP_EVENT_ONLY_ASK);
+		       lane_request_direct(lanes, class,
+					   RINGTAP_EVENT_ONLY_ASK);
 }
 
 /*
- * Adds "system:event" to @entries for each event that the direct lane has now.
- * The lane drops the events of a module that is unloaded. An old ringtap.ko has
- * no such events, and answers -EBUSY.
+ * Returns whether the direct lane has the event now. The lane drops the events of
+ * a module that is unloaded. An old ringtap.ko has no such events, and answers
+ * -EBUSY.
  */
+bool lane_has_direct(const struct lanes *lanes, const struct event_class *class)
+{
+	int ret = lane_request_direct(lanes, class, RINGTAP_EVENT_ONLY_ASK);
+
+	return ret == -EEXIST || ret == -EBUSY;
+}
+
+/* Adds "system:event" to @entries for each event that the direct lane has now. */
 void lane_list_direct(const struct lanes *lanes, struct strings *entries)
 {
-	const struct event_class **class;
+	const struct lane_event *event;
 
-	vec_for_each(class, &lanes->direct) {
-		int ret = request_direct(lanes, *class, RINGTAP_EVENT_ONLY_ASK);
-
-		if (ret == -EEXIST || ret == -EBUSY)
-			vec_push(entries, xasprintf("%s:%s", (*class)->system,
-						    (*class)->name));
-	}
+	vec_for_each(event, &lanes->direct)
+		if (lane_has_direct(lanes, event->class))
+			vec_push(entries,
+				 xasprintf("%s:%s", event->class->system,
+					   event->class->name));
 }

@@ -3,6 +3,7 @@
 
 #include "ftrace/events.h"
 #include "ftrace/tracefs.h"
+#include "ftrace/triggers.h"
 #include "ftrace/user_stacks.h"
 #include "record/lane_events.h"
 #include "record/lane_tracer.h"
@@ -12,14 +13,14 @@
 
 #define MAX_EVENTS_NAMED 4
 
-static void count_on_ring(struct lanes *lanes, const char *system,
-			  const char *name, struct ring_cause why)
+void lanes_count_on_ring(struct lanes *lanes, const char *system,
+			 const char *name, struct ring_cause why)
 {
 	lanes->nr_ring++;
 	ring_causes_add(&lanes->causes, why, xasprintf("%s:%s", system, name));
 }
 
-static void skip_event(struct selected_event *event, int err)
+void lanes_skip_event(struct selected_event *event, int err)
 {
 	/*
 	 * Do not warn if the event's module or probe has just been removed, or
@@ -77,15 +78,36 @@ static int add_event(struct lanes *lanes, const struct selected_event *event,
 	bool has_condition = flags & RINGTAP_EVENT_FILTER_STACK;
 	int lane;
 
-	/* On the ring lane, setting the trigger then reports the mistake. */
+	/*
+	 * The direct lane finds the condition in the event's filter, which is
+	 * otherwise unused. If the kernel refuses it, setting the trigger on the
+	 * ring lane reports the mistake.
+	 */
 	if (has_condition &&
-	    event_set_stack_condition(
-		    instance, event,
-		    stack_trigger_condition(event->triggers.items[0])))
+	    event_set_filter(instance, event,
+			     stack_trigger_condition(event->triggers.items[0])))
 		why->text = "the kernel refuses the trigger's condition";
 	lane = lane_add_event(lanes, event->system, event->name, flags, why);
 	if (has_condition && lane != RINGTAP_LANE_DIRECT)
-		event_set_stack_condition(instance, event, "0");
+		event_set_filter(instance, event, NO_FILTER);
+	return lane;
+}
+
+/* Like lane_add_event(), but adds the flags that @event needs to @flags. */
+int lanes_add_event(struct lanes *lanes, const struct selected_event *event,
+		    u32 flags, struct ring_cause *why)
+{
+	u32 tags = lanes->trace->schema.tags, needed = 0;
+	int lane;
+
+	why->text = why->text ?: why_ring(lanes, event, &needed);
+	lane = add_event(lanes, event, flags | needed, why);
+	/*
+	 * The schema's tags affect the names of other events, so an event that
+	 * is declared but not enabled must not add any.
+	 */
+	if (!event->enabled)
+		lanes->trace->schema.tags = tags;
 	return lane;
 }
 
@@ -99,27 +121,20 @@ static void add_selection(struct lanes *lanes, struct selection *selection,
 	struct selected_event *event;
 
 	vec_for_each(event, selection) {
-		u32 tags = lanes->trace->schema.tags, flags = 0;
-		struct ring_cause why = {};
+		struct ring_cause why = { common_cause };
 		int lane;
 
 		if (!event->enabled && !event->may_appear)
 			continue;
-		why.text = common_cause ?: why_ring(lanes, event, &flags);
-		lane = add_event(lanes, event, flags, &why);
-		/*
-		 * The schema's tags affect the names of other events, so an
-		 * event that is declared but not enabled must not add any.
-		 */
-		if (!event->enabled)
-			lanes->trace->schema.tags = tags;
+		lane = lanes_add_event(lanes, event, 0, &why);
 		event->is_direct = lane == RINGTAP_LANE_DIRECT;
 		if (lane < 0)
-			skip_event(event, lane);
+			lanes_skip_event(event, lane);
 		else if (event->is_direct)
 			event->enabled = false;
 		else if (event->enabled)
-			count_on_ring(lanes, event->system, event->name, why);
+			lanes_count_on_ring(lanes, event->system, event->name,
+					    why);
 	}
 }
 
@@ -186,7 +201,8 @@ static int set_filters(const struct lanes *lanes,
 				  &lanes->options->ftrace.requests, selection);
 }
 
-static int switch_on(struct lanes *lanes, struct selection *selection)
+/* Enables the events of the ring lane, and sets the triggers that ftrace fires. */
+int lanes_switch_on(struct lanes *lanes, struct selection *selection)
 {
 	const struct event_requests *requests =
 		&lanes->options->ftrace.requests;
@@ -197,14 +213,15 @@ static int switch_on(struct lanes *lanes, struct selection *selection)
 	    set_ring_cgroup(lanes, selection))
 		return -1;
 	vec_for_each(event, selection) {
-		int err = event->enabled ? event_enable(instance, event) : 0;
+		int err = event->enabled ? event_switch(instance, event, true) :
+					   0;
 
 		if (err) {
-			skip_event(event, err);
+			lanes_skip_event(event, err);
 			lanes->nr_ring--;
 		}
 	}
-	return events_set_triggers(instance, requests, selection);
+	return events_set_triggers(instance, requests, selection, false);
 }
 
 /* Deselects the events in @recorded, which are being recorded already. */
@@ -243,7 +260,7 @@ static void adopt_enabled(struct lanes *lanes, struct selection *selection)
 		const char *name = entry_split(*entry, &system);
 
 		if (name && lane_add_event(lanes, system, name, 0, &why) >= 0)
-			count_on_ring(lanes, system, name, why);
+			lanes_count_on_ring(lanes, system, name, why);
 	}
 	strings_free(&enabled);
 }
@@ -306,10 +323,18 @@ int lanes_assign(struct lanes *lanes)
 		if (!instance->is_new)
 			adopt_enabled(lanes, &selection);
 		add_selection(lanes, &selection, lanes->common_cause);
-		err = switch_on(lanes, &selection);
+		err = lanes_switch_on(lanes, &selection);
 	}
 	selection_free(&selection);
 	return err;
+}
+
+/* Returns why an event that comes after the start needs the ring lane, or NULL. */
+const char *lanes_late_cause(const struct lanes *lanes)
+{
+	if (!lanes->common_cause && !lanes_have_direct_buffers(lanes))
+		return "the recording started without the direct lane";
+	return lanes->common_cause;
 }
 
 /*
@@ -321,14 +346,11 @@ int lanes_assign_new(struct lanes *lanes, int (*declare)(void *context),
 {
 	size_t nr_classes = lanes->trace->schema.classes.count;
 	struct selection selection = {};
-	const char *cause = lanes->common_cause;
 	size_t nr_ring = lanes->nr_ring;
 	struct strings recorded = {};
 	struct selected_event *event;
 	int err = read_selection(lanes, &selection, false);
 
-	if (!cause && !lanes_have_direct_buffers(lanes))
-		cause = "the recording started without the direct lane";
 	instance_read_enabled(&lanes->ftrace->instance, &recorded);
 	lane_list_direct(lanes, &recorded);
 	drop_recorded(&selection, &recorded, true);
@@ -338,7 +360,7 @@ int lanes_assign_new(struct lanes *lanes, int (*declare)(void *context),
 	 */
 	if (set_filters(lanes, &selection))
 		selection_free(&selection);
-	add_selection(lanes, &selection, cause);
+	add_selection(lanes, &selection, lanes_late_cause(lanes));
 	if (lanes->nr_ring > nr_ring && lanes->options->context & ~RING_CONTEXT)
 		warning("--context needs the direct lane, so some of a new module's events lack it");
 
@@ -354,7 +376,7 @@ int lanes_assign_new(struct lanes *lanes, int (*declare)(void *context),
 	if (!err && lanes->trace->schema.classes.count > nr_classes)
 		err = declare(context);
 	if (!err)
-		switch_on(lanes, &selection);
+		lanes_switch_on(lanes, &selection);
 
 	strings_free(&recorded);
 	selection_free(&selection);
@@ -364,6 +386,7 @@ int lanes_assign_new(struct lanes *lanes, int (*declare)(void *context),
 void lanes_free(struct lanes *lanes)
 {
 	free(lanes->direct.items);
+	free(lanes->ring.items);
 	strings_free(&lanes->ring_without_user_stacks);
 	function_list_free(&lanes->graph_functions);
 	ring_causes_free(&lanes->causes);

@@ -9,12 +9,29 @@
 #include "record/ring_causes.h"
 
 /**
+ * struct lane_event - an event that is on a lane, or has been
+ * @class: its class, which the trace owns
+ * @flags: its RINGTAP_EVENT_* bits for a filter and stacks on the direct lane
+ */
+struct lane_event {
+	const struct event_class *class;
+	u32 flags;
+};
+
+struct lane_events {
+	struct lane_event *items;
+	size_t count;
+};
+
+/**
  * struct lanes - the events of a recording, and their lanes
  * @options: the command line
  * @ftrace: has the instance in which the ring lane's events are enabled
  * @capture: receives the plans
  * @trace: receives the classes
- * @direct: the classes on the direct lane, without the "ftrace" system
+ * @direct: the events of the direct lane, without the "ftrace" system
+ * @ring: the same for the ring lane, including those that are not enabled
+ * @follows_ring: the direct lane records only while the instance is on
  * @direct_functions: the direct lane traces functions, instead of ftrace's
  *                    tracer
  * @direct_graph: it does so for function_graph
@@ -35,7 +52,9 @@ struct lanes {
 	const struct ftrace *ftrace;
 	struct capture *capture;
 	struct trace *trace;
-	VEC(const struct event_class *) direct;
+	struct lane_events direct;
+	struct lane_events ring;
+	bool follows_ring;
 	bool direct_functions;
 	bool direct_graph;
 	struct function_list graph_functions;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "format/ctf/style.h"
+#include "ftrace/requests.h"
 #include "ftrace/tracer.h"
 #include "record/options.h"
 #include "util/log.h"
@@ -26,18 +27,6 @@ int check_format(unsigned int feature, const struct format *format)
 		return fail(
 			"a latency tracer reports as text, which only a trace.dat can hold; use -o trace.dat");
 	return 0;
-}
-
-static void free_requests(struct event_requests *requests)
-{
-	struct event_request *request;
-
-	vec_for_each(request, requests) {
-		free(request->pattern);
-		free(request->filter);
-		strings_free(&request->triggers);
-	}
-	free(requests->items);
 }
 
 void record_options_init(struct record_options *options)
@@ -68,7 +57,7 @@ struct record_options options_of_instance(const struct record_options *options,
 
 void ftrace_config_free(struct ftrace_config *config)
 {
-	free_requests(&config->requests);
+	requests_free(&config->requests);
 	free(config->pids.items);
 	strings_free(&config->options);
 	strings_free(&config->functions);
@@ -80,7 +69,7 @@ void record_options_free(struct record_options *options)
 {
 	struct ftrace_config *config;
 
-	free_requests(&options->snapshot_on);
+	requests_free(&options->snapshot_on);
 	free(options->latency_limits.items);
 	hook_list_free(&options->profile.hooks);
 	ftrace_config_free(&options->ftrace);

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/refusal.h"
 #include "record/ring_causes.h"
+#include "util/log.h"
+
+/* With more events than this, a message has a count per system, not names. */
+#define MAX_NAMES 4
 
 /* @refusal is the direct lane's reason for refusing an event. */
 struct ring_cause ring_cause_of_refusal(int refusal)
@@ -20,6 +24,16 @@ void ring_causes_add(struct ring_causes *causes, struct ring_cause cause,
 	if (i == causes->count)
 		vec_push(causes, cause);
 	vec_push(&causes->items[i].events, event);
+}
+
+bool ring_causes_have(const struct ring_causes *causes, const char *event)
+{
+	const struct ring_cause *cause;
+
+	vec_for_each(cause, causes)
+		if (strings_have(&cause->events, event))
+			return true;
+	return false;
 }
 
 /* Counts the consecutive events from @first that are in the same system. */
@@ -61,6 +75,18 @@ char *ring_cause_describe(const struct ring_cause *cause, size_t max_names)
 	if (done < events->count)
 		buf_printf(&list, " and %zu more", events->count - done);
 	return xasprintf("%s, as %s", buf_text(&list), cause->text);
+}
+
+void ring_causes_print(const struct ring_causes *causes)
+{
+	const struct ring_cause *cause;
+
+	vec_for_each(cause, causes) {
+		char *text __autofree = ring_cause_describe(cause, MAX_NAMES);
+
+		note("on the ring lane: %s%s", text,
+		     cause->fix ? "; see `ringtap doctor`" : "");
+	}
 }
 
 void ring_causes_free(struct ring_causes *causes)

@@ -26,6 +26,8 @@ struct ring_cause ring_cause_of_refusal(int refusal);
 void ring_causes_add(struct ring_causes *causes, struct ring_cause cause,
 		     char *event);
 char *ring_cause_describe(const struct ring_cause *cause, size_t max_names);
+bool ring_causes_have(const struct ring_causes *causes, const char *event);
+void ring_causes_print(const struct ring_causes *causes);
 void ring_causes_free(struct ring_causes *causes);
 
 #endif /* RINGTAP_RECORD_RING_CAUSES_H */

@@ -8,21 +8,6 @@
 #include "util/units.h"
 #include "util/user.h"
 
-/* With more events than this, a message has a count per system, not names. */
-#define MAX_NAMES 4
-
-static void print_ring_causes(const struct ring_causes *causes)
-{
-	const struct ring_cause *cause;
-
-	vec_for_each(cause, causes) {
-		char *text __autofree = ring_cause_describe(cause, MAX_NAMES);
-
-		note("on the ring lane: %s%s", text,
-		     cause->fix ? "; see `ringtap doctor`" : "");
-	}
-}
-
 static void print_path(const struct session *session)
 {
 	const struct lanes *lanes = &session->lanes;
@@ -45,7 +30,7 @@ static void print_path(const struct session *session)
 	     format_size(session->buffer_size * sysconf(_SC_NPROCESSORS_ONLN))
 		     .text);
 	if (session->used_module)
-		print_ring_causes(&lanes->causes);
+		ring_causes_print(&lanes->causes);
 }
 
 static const char *loss_advice(const struct tally *tally)
@@ -123,7 +108,7 @@ static void print_missed_markers(const struct session *session)
 			count_missed_markers(session));
 }
 
-static void print_command_status(const struct workload *workload)
+void summary_print_command(const struct workload *workload)
 {
 	if (!workload->launched)
 		return;
@@ -214,7 +199,7 @@ int summary_print(const struct session *session,
 	if (tally.steps_back)
 		note("the clock stepped back %llu times; those events have the timestamp of the previous event",
 		     tally.steps_back);
-	print_command_status(&session->workload);
+	summary_print_command(&session->workload);
 	if (session->kept_instance)
 		note("kept %s, with tracing off", session->kept_instance);
 	return session->options->fail_on_loss &&

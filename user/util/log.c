@@ -24,6 +24,11 @@ void log_set_quiet(bool quiet)
 	is_quiet = quiet;
 }
 
+bool log_is_quiet(void)
+{
+	return is_quiet;
+}
+
 void log_hide_warnings(void)
 {
 	hides_warnings = true;

@@ -16,6 +16,7 @@ enum exit_status {
 };
 
 void log_set_quiet(bool quiet);
+bool log_is_quiet(void);
 void log_hide_warnings(void);
 void log_set_subject(const char *name);
 void log_set_size_limit(u64 max_size);
