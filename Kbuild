@@ -26,8 +26,8 @@ direct := direct/stub.o
 endif
 
 ringtap-y := $(addprefix kmod/, \
-	main.o control.o stream_file.o recording.o monitor.o marker.o tasks.o \
-	notification.o module_unload.o ring.o event_table.o $(direct) \
+	main.o control.o permission.o stream_file.o recording.o monitor.o marker.o \
+	tasks.o notification.o module_unload.o ring.o event_table.o $(direct) \
 	cgroup_watch.o cgroup_log.o stream.o wakeup.o instance.o \
 	codec/plan.o codec/encode.o codec/writer.o codec/page.o \
 	codec/transcode.o codec/values.o)

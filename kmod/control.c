@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* /dev/ringtap: validates each ioctl and applies it to the file's recording. */
-#include <linux/capability.h>
+#include <linux/file.h>
 #include <linux/module.h>
 #include <linux/security.h>
 #include <linux/slab.h>
@@ -22,6 +22,7 @@
 union request {
 	struct ringtap_version version;
 	struct ringtap_setup setup;
+	struct ringtap_user_setup user_setup;
 	struct ringtap_event event;
 	struct ringtap_change change;
 	struct ringtap_functions functions;
@@ -52,6 +53,8 @@ static int get_version(struct ringtap_recording *rec, union request *request)
 		RINGTAP_FEATURE_NOTICE_CLEARED | RINGTAP_FEATURE_CHANGES;
 	if (ringtap_direct_has_probes())
 		request->version.features |= RINGTAP_FEATURE_PROBE_FLAGS;
+	if (rec->permission.is_restricted)
+		request->version.features |= RINGTAP_FEATURE_RESTRICTED;
 	if (IS_ENABLED(CONFIG_CGROUPS))
 		request->version.features |= RINGTAP_FEATURE_CGROUP;
 	/*
@@ -87,6 +90,27 @@ static int set_up(struct ringtap_recording *rec, union request *request)
 	else
 		err = ringtap_recording_set_up(rec, setup, cpus);
 	kfree(cpus);
+	return err;
+}
+
+static int set_up_for_user(struct ringtap_recording *rec, union request *request)
+{
+	struct file *pipe;
+	int err;
+
+	if (!is_name(request->setup.instance))
+		return -EINVAL;
+	if (rec->is_set_up)
+		return -EBUSY;
+	pipe = ringtap_permission_claim(&rec->permission, &request->user_setup);
+	if (IS_ERR(pipe))
+		return PTR_ERR(pipe);
+
+	/* Both requests start with the same structure. */
+	err = set_up(rec, request);
+	if (err)
+		ringtap_permission_release(&rec->permission);
+	fput(pipe);
 	return err;
 }
 
@@ -137,6 +161,8 @@ static int add_event(struct ringtap_recording *rec, union request *request)
 		    (event->lane == RINGTAP_LANE_DIRECT ? RINGTAP_EVENT_CGROUP :
 							  REQUEST_FLAGS))
 		return -EINVAL;
+	if (!ringtap_may_add_event(&rec->permission, event))
+		return -EPERM;
 	err = event->flags & RINGTAP_EVENT_CGROUP ?
 		      ringtap_recording_log_cgroups(rec) :
 		      0;
@@ -200,6 +226,8 @@ static int set_user_bytes(struct ringtap_recording *rec, union request *request)
 {
 	if (request->user_bytes > RINGTAP_MAX_USER_BYTES)
 		return -EINVAL;
+	if (rec->permission.is_restricted && !rec->permission.may_set_user_bytes)
+		return -EPERM;
 	rec->direct.user_bytes = request->user_bytes;
 	rec->direct.has_user_bytes = true;
 	return 0;
@@ -309,10 +337,16 @@ static int list_tasks(struct ringtap_recording *rec, union request *request)
 	struct ringtap_tasks *list = &request->tasks;
 	struct ringtap_task *tasks;
 	int err = 0;
+	u32 i;
 
 	if (list->set > RINGTAP_TASKS_EXITED || !list->count ||
 	    list->count > RINGTAP_MAX_TASKS)
 		return -EINVAL;
+	/* /proc may hide the tasks that have no events. */
+	if (list->set == RINGTAP_TASKS_LIVE && rec->permission.is_restricted)
+		return -EPERM;
+	if (list->set == RINGTAP_TASKS_EXITED)
+		list->count = min_t(u32, list->count, MAX_EXITS);
 	tasks = kvcalloc(list->count, sizeof(*tasks),
 			 GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
 	if (!tasks)
@@ -323,6 +357,9 @@ static int list_tasks(struct ringtap_recording *rec, union request *request)
 	else
 		list->count = ringtap_exits_take(&rec->exits, tasks,
 						 list->count);
+	/* The event sched_process_exit does not show the parent. */
+	for (i = 0; rec->permission.is_restricted && i < list->count; i++)
+		tasks[i].ppid = 0;
 	if (copy_to_user(u64_to_user_ptr(list->tasks), tasks,
 			 list->count * sizeof(*tasks)))
 		err = -EFAULT;
@@ -354,13 +391,15 @@ static const struct handler {
 	unsigned int cmd;
 	int (*handle)(struct ringtap_recording *rec, union request *request);
 	bool before_setup;
+	bool needs_admin;
 } handlers[] = {
 	{ RINGTAP_IOC_VERSION, get_version, true },
-	{ RINGTAP_IOC_SETUP, set_up, true },
+	{ RINGTAP_IOC_SETUP, set_up, true, .needs_admin = true },
+	{ RINGTAP_IOC_USER_SETUP, set_up_for_user, true },
 	{ RINGTAP_IOC_ADD_EVENT, add_event },
 	{ RINGTAP_IOC_ADD_FUNCTIONS, add_functions },
-	{ RINGTAP_IOC_ADD_GRAPH, add_graph },
-	{ RINGTAP_IOC_CGROUP, set_cgroup },
+	{ RINGTAP_IOC_ADD_GRAPH, add_graph, .needs_admin = true },
+	{ RINGTAP_IOC_CGROUP, set_cgroup, .needs_admin = true },
 	{ RINGTAP_IOC_USER_BYTES, set_user_bytes },
 	{ RINGTAP_IOC_ALLOCATE, allocate },
 	{ RINGTAP_IOC_OPEN_STREAM, open_stream },
@@ -370,7 +409,7 @@ static const struct handler {
 	{ RINGTAP_IOC_TASKS, list_tasks },
 	{ RINGTAP_IOC_NOTICES, take_notifications },
 	{ RINGTAP_IOC_RESUME, resume },
-	{ RINGTAP_IOC_HOLD_MODULES, hold_modules },
+	{ RINGTAP_IOC_HOLD_MODULES, hold_modules, .needs_admin = true },
 	{ RINGTAP_IOC_CHANGE_EVENT, change_event },
 	{ RINGTAP_IOC_REMOVE_EVENT, remove_event },
 	{ RINGTAP_IOC_FOLLOW_RING, follow_ring },
@@ -397,6 +436,8 @@ static long control_ioctl(struct file *file, unsigned int cmd, unsigned long arg
 
 	if (!handler)
 		return -ENOTTY;
+	if (handler->needs_admin && rec->permission.is_restricted)
+		return -EPERM;
 
 	memset(&request, 0, sizeof(request));
 	if (_IOC_DIR(cmd) == _IOC_NONE && arg)
@@ -428,8 +469,6 @@ static int control_open(struct inode *inode, struct file *file)
 {
 	int err;
 
-	if (!capable(CAP_SYS_ADMIN))
-		return -EPERM;
 	/*
 	 * Lockdown blocks tracefs, but the direct lane does not go through
 	 * tracefs, so apply the same check here.
@@ -439,8 +478,8 @@ static int control_open(struct inode *inode, struct file *file)
 		return err;
 
 	file->private_data = ringtap_recording_create();
-	if (!file->private_data)
-		return -ENOMEM;
+	if (IS_ERR(file->private_data))
+		return PTR_ERR(file->private_data);
 	return nonseekable_open(inode, file);
 }
 

@@ -6,6 +6,7 @@
 #include "control.h"
 #include "direct/lane.h"
 #include "monitor.h"
+#include "permission.h"
 #include "version.h"
 
 static struct miscdevice control_device = {
@@ -23,6 +24,9 @@ static int __init ringtap_init(void)
 	err = ringtap_monitor_register_cpuhp();
 	if (err)
 		return err;
+	/* The check in open() still keeps out everyone outside the group. */
+	if (ringtap_is_open_to_group())
+		control_device.mode = 0666;
 	err = misc_register(&control_device);
 	if (err)
 		ringtap_monitor_unregister_cpuhp();

@@ -19,6 +19,7 @@
  * ringtap_handle_module_unload() - remove a module's events from the ring lane
  * @ring: the ring lane
  * @mod: the module that is being unloaded
+ * @may_wait: wait for the recorder if the relay buffer is full
  *
  * If the ring cannot be drained in time, or if the snapshot buffer may still
  * hold records of @mod, ftrace clears the instance and each stream gets a gap.
@@ -27,7 +28,7 @@
  * exit function of @mod has run and before ftrace removes its events.
  */
 void ringtap_handle_module_unload(struct ringtap_ring *ring,
-				  const struct module *mod)
+				  const struct module *mod, bool may_wait)
 {
 	bool drained;
 
@@ -36,7 +37,7 @@ void ringtap_handle_module_unload(struct ringtap_ring *ring,
 
 	/* Wait until the module's last events are committed to the ring. */
 	synchronize_rcu();
-	drained = ringtap_ring_drain_all(ring, DRAIN_TIMEOUT) &&
+	drained = ringtap_ring_drain_all(ring, may_wait ? DRAIN_TIMEOUT : 0) &&
 		  !READ_ONCE(ring->has_swapped);
 
 	ringtap_event_table_remove_module(&ring->events, mod, drained);

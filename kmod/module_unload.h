@@ -5,6 +5,6 @@
 #include "ring.h"
 
 void ringtap_handle_module_unload(struct ringtap_ring *ring,
-				  const struct module *mod);
+				  const struct module *mod, bool may_wait);
 
 #endif /* RINGTAP_MODULE_UNLOAD_H */

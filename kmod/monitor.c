@@ -59,8 +59,10 @@ static void wait_for_recorder(struct ringtap_monitor *monitor, u32 notifications
 	seq = atomic_inc_return(&monitor->module_seq);
 	ringtap_notifications_post(monitor->notifications, notifications);
 	mutex_unlock(&monitor->module_lock);
-	wait_event_killable_timeout(monitor->resume_wait,
-				    may_resume(monitor, seq), RESUME_TIMEOUT);
+	if (monitor->may_delay_modules)
+		wait_event_killable_timeout(monitor->resume_wait,
+					    may_resume(monitor, seq),
+					    RESUME_TIMEOUT);
 }
 
 /*
@@ -94,7 +96,8 @@ static int module_going(struct notifier_block *block, unsigned long state,
 	wait_for_recorder(monitor, 0);
 	mutex_lock(&monitor->module_lock);
 	ringtap_direct_remove_module(monitor->direct, data);
-	ringtap_handle_module_unload(monitor->ring, data);
+	ringtap_handle_module_unload(monitor->ring, data,
+				     monitor->may_delay_modules);
 	mutex_unlock(&monitor->module_lock);
 	return NOTIFY_OK;
 }

@@ -21,6 +21,7 @@
  *               reference is not enough, because a module whose init function
  *               fails is removed in spite of its references.
  * @active: the recording is running, so the recorder answers notifications
+ * @may_delay_modules: a module may wait for the recorder; set before the init
  * @holds_modules: every module must wait for the recorder, on load and on
  *                 unload; set by RINGTAP_IOC_HOLD_MODULES
  * @module_seq: incremented under @module_lock each time a module starts to wait
@@ -41,6 +42,7 @@ struct ringtap_monitor {
 	struct notifier_block going_nb;
 	struct mutex module_lock; /* Nests inside the recording's lock */
 	bool active;
+	bool may_delay_modules;
 	bool holds_modules;
 	atomic_t module_seq;
 	int seen_seq;

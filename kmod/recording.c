@@ -6,12 +6,17 @@
 #include "compat/core.h"
 #include "recording.h"
 
+/* Returns an ERR_PTR() on failure, or if the current task may not record. */
 struct ringtap_recording *ringtap_recording_create(void)
 {
-	struct ringtap_recording *rec = kzalloc(sizeof(*rec), GFP_KERNEL);
+	struct ringtap_recording *rec = kzalloc(sizeof(*rec),
+						GFP_KERNEL_ACCOUNT);
+	int err = rec ? ringtap_permission_init(&rec->permission) : -ENOMEM;
 
-	if (!rec)
-		return NULL;
+	if (err) {
+		kfree(rec);
+		return ERR_PTR(err);
+	}
 	kref_init(&rec->ref);
 	mutex_init(&rec->lock);
 	ringtap_notifications_init(&rec->notifications);
@@ -22,6 +27,7 @@ static int register_hooks(struct ringtap_recording *rec, u32 flags)
 {
 	int err;
 
+	rec->monitor.may_delay_modules = !rec->permission.is_restricted;
 	err = ringtap_monitor_init(&rec->monitor, &rec->ring, &rec->direct,
 				   &rec->notifications);
 	if (err)
@@ -121,6 +127,7 @@ static void free_recording(struct kref *ref)
 		ringtap_ring_destroy(&rec->ring);
 		ringtap_instance_put(&rec->instance);
 	}
+	ringtap_permission_release(&rec->permission);
 	ringtap_notifications_destroy(&rec->notifications);
 	mutex_destroy(&rec->lock);
 	kfree(rec);

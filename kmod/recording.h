@@ -8,6 +8,7 @@
 #include "direct/lane.h"
 #include "marker.h"
 #include "monitor.h"
+#include "permission.h"
 #include "tasks.h"
 
 /**
@@ -17,6 +18,7 @@
  * @is_set_up: @instance and all members after it are initialised
  * @running: the recording has been started and not yet stopped
  * @has_direct_events: the direct lane has accepted an event
+ * @permission: what the caller may do
  * @notifications: pending notifications for the recorder
  * @instance: the ftrace instance that the recording uses
  * @ring: the ring lane
@@ -33,6 +35,7 @@ struct ringtap_recording {
 	bool is_set_up;
 	bool running;
 	bool has_direct_events;
+	struct ringtap_permission permission;
 	struct ringtap_notifications notifications;
 	struct ringtap_instance instance;
 	struct ringtap_ring ring;

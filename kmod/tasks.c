@@ -14,8 +14,6 @@
 #include "compat/events.h"
 #include "tasks.h"
 
-#define MAX_EXITS 8192
-
 /*
  * Maps the tid of an exited thread to its tgid. The ring lane needs this
  * because it may encode a fork event long after the new thread has exited.

@@ -7,6 +7,8 @@
 #include "instance.h"
 #include "notification.h"
 
+#define MAX_EXITS 8192
+
 /**
  * struct ringtap_exits - the tasks that exit during a recording
  * @tracepoint: sched_process_exit

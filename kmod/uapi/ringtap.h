@@ -185,6 +185,11 @@ struct ringtap_op {
 #define RINGTAP_FEATURE_CGROUP _BITUL(7)
 /* The requests from RINGTAP_IOC_CHANGE_EVENT to _GROW_RING are supported. */
 #define RINGTAP_FEATURE_CHANGES _BITUL(8)
+/*
+ * The caller lacks CAP_SYS_ADMIN, and must use RINGTAP_IOC_USER_SETUP. Unlike the
+ * other bits, this one describes the open file.
+ */
+#define RINGTAP_FEATURE_RESTRICTED _BITUL(9)
 
 /**
  * struct ringtap_version - the reply to RINGTAP_IOC_VERSION
@@ -248,6 +253,37 @@ struct ringtap_setup {
 	__aligned_u64 cpumask;
 	__u8 uuid[RINGTAP_UUID_SIZE];
 	char instance[RINGTAP_NAME_SIZE];
+};
+
+/* The context items that tracefs shows too, and that need no CAP_SYS_ADMIN. */
+#define RINGTAP_USER_CONTEXT \
+	(_BITUL(RINGTAP_CONTEXT_PID) | _BITUL(RINGTAP_CONTEXT_COMM))
+
+/* The files of an instance that &struct ringtap_user_setup refers to. */
+#define RINGTAP_USER_SETTINGS                                          \
+	"tracing_on", "set_event", "set_event_pid", "tracing_cpumask", \
+		"trace_options", "current_tracer", "buffer_size_kb"
+#define RINGTAP_NR_USER_SETTINGS 7
+#define RINGTAP_USER_PIPE "per_cpu/cpu0/trace_pipe_raw"
+
+/**
+ * struct ringtap_user_setup - sets up a recording without CAP_SYS_ADMIN
+ * @setup: as for RINGTAP_IOC_SETUP
+ * @settings: the instance's RINGTAP_USER_SETTINGS, open for writing
+ * @pipe: the instance's RINGTAP_USER_PIPE, open for reading
+ * @top_switch: the top instance's tracing_on, open for reading
+ * @user_bytes: the instance's syscall_user_buf_size, open for writing; or -1.
+ *              RINGTAP_IOC_USER_BYTES is refused without it.
+ *
+ * The file descriptors prove the caller's rights in tracefs. They may be closed
+ * after the request.
+ */
+struct ringtap_user_setup {
+	struct ringtap_setup setup;
+	__s32 settings[RINGTAP_NR_USER_SETTINGS];
+	__s32 pipe;
+	__s32 top_switch;
+	__s32 user_bytes;
 };
 
 /* Drop the event when the recorder raises it in task context. */
@@ -577,6 +613,8 @@ struct ringtap_sync {
 #define RINGTAP_IOC_REMOVE_EVENT _IOW(RINGTAP_IOC_MAGIC, 0x51, __u32)
 #define RINGTAP_IOC_FOLLOW_RING _IOW(RINGTAP_IOC_MAGIC, 0x52, __u32)
 #define RINGTAP_IOC_GROW_RING _IOW(RINGTAP_IOC_MAGIC, 0x53, __u64)
+#define RINGTAP_IOC_USER_SETUP \
+	_IOW(RINGTAP_IOC_MAGIC, 0x54, struct ringtap_user_setup)
 
 #define RINGTAP_IOC_SYNC _IOWR(RINGTAP_IOC_MAGIC, 0x60, struct ringtap_sync)
 

@@ -6,8 +6,17 @@ _ringtap_offer() {
 	mapfile -t COMPREPLY < <(compgen -W "$1" -- "$cur")
 }
 
-# `ringtap list` needs root. Fall back to sudo, but only if sudo needs no
-# password.
+# Lists the background recordings in each place where the runtime folder may be.
+_ringtap_names() {
+	local folder
+
+	for folder in {/run,"${XDG_RUNTIME_DIR:-/run/user/$EUID}"}/ringtap "/dev/shm/ringtap-$EUID"; do
+		[ ! -O "$folder" ] || ls "$folder"
+	done
+}
+
+# `ringtap list` needs access to tracefs. Fall back to sudo, but only if sudo
+# needs no password.
 _ringtap_list() {
 	"${words[0]}" list "$1" 2>/dev/null || sudo -n "${words[0]}" list "$1" 2>/dev/null
 }
@@ -54,7 +63,7 @@ _ringtap_argument() {
 	CLOCK) _ringtap_offer_lines < <(_ringtap_list -C) ;;
 	OPTION) _ringtap_offer_lines < <(_ringtap_list -o | sed 's/^no\(.*\)/\1/; s/.*/&\nno&/') ;;
 	MODULE) _ringtap_offer_lines </proc/modules ;;
-	NAME) _ringtap_offer "$(ls /run/ringtap 2>/dev/null)" ;;
+	NAME) _ringtap_offer "$(_ringtap_names)" ;;
 	INSTANCE) _ringtap_offer "top $(ls /sys/kernel/tracing/instances 2>/dev/null)" ;;
 	PID*) _pids ;;
 	USER) mapfile -t COMPREPLY < <(compgen -u -- "$cur") ;;

@@ -42,7 +42,8 @@ install-program: ringtap $(man_pages)
 	install -D -m 644 -t "$(man_dir)" $(man_pages)
 	for link in $(man_links); do \
 		ln -sf ringtap-$${link#*:}.1 "$(man_dir)/ringtap-$${link%:*}.1" || exit; done
-	install -D -m 644 -t "$(DESTDIR)$(UNITDIR)" scripts/dist/ringtap@.service
+	install -D -m 644 -t "$(DESTDIR)$(UNITDIR)" scripts/dist/ringtap@.service \
+		scripts/dist/ringtap-group@.service
 	sed -i 's|@BINDIR@|$(BINDIR)|' "$(DESTDIR)$(UNITDIR)/ringtap@.service"
 
 install-module: ringtap.ko
@@ -53,7 +54,8 @@ install-module: ringtap.ko
 uninstall:
 	rm -f "$(DESTDIR)$(BINDIR)/ringtap" "$(DESTDIR)$(INCLUDEDIR)/linux/ringtap.h" \
 		"$(DESTDIR)$(DATADIR)/bash-completion/completions/ringtap" \
-		"$(DESTDIR)$(UNITDIR)/ringtap@.service"
+		"$(DESTDIR)$(UNITDIR)/ringtap@.service" \
+		"$(DESTDIR)$(UNITDIR)/ringtap-group@.service"
 	for page in $(notdir $(man_pages)); do rm -f "$(man_dir)/$$page"; done
 	for link in $(man_links); do rm -f "$(man_dir)/ringtap-$${link%:*}.1"; done
 	if [ -e "$(installed_module)" ]; then rm "$(installed_module)" && $(or $(update_modules),:); fi

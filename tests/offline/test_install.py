@@ -82,6 +82,7 @@ def test_install_and_uninstall(t):
          f"gcc -I'{prefix}/include' -fsyntax-only -x c -")
     assert "ExecStart=/opt/x/bin/ringtap start" in (
         prefix / "lib/systemd/system/ringtap@.service").read_text()
+    assert (prefix / "lib/systemd/system/ringtap-group@.service").exists()
     assert (prefix / "share/bash-completion/completions/ringtap").exists()
     for command in commands(t):
         page = (prefix / f"share/man/man1/ringtap-{command}.1").read_text()

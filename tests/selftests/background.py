@@ -6,6 +6,8 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
+from guest import TOP
+
 LANES = ("auto", "ring")
 # `job direct N` raises this event N times in each of task, softirq and hardirq
 # context.
@@ -19,6 +21,28 @@ cyclictest() {
         exec cyclictest "$@"' /sys/kernel/debug "$@"
 }
 """
+
+
+def start_systemd(t, name):
+    """Returns a script that starts a real systemd, which has the unit `name`.
+
+    systemd is pid 1 of a namespace, which $inside enters. Its pid is in `pid`.
+    """
+    t.need_guest()
+    unit = (TOP / "scripts/dist" / name).read_text()
+    (t / "units").mkdir()
+    (t / "units" / name).write_text(unit.replace("@BINDIR@", str(TOP)))
+    for target in "sysinit", "basic", "shutdown":
+        (t / f"units/{target}.target").write_text(
+            "[Unit]\nDefaultDependencies=no\n")
+    return f"""
+        container=test SYSTEMD_UNIT_PATH={t / "units"} unshare -Cfmp \\
+            --mount-proc --kill-child sh -c 'mount -t tmpfs none /run
+            exec /lib/systemd/systemd --unit=basic.target' &>systemd.log &
+        wait_for pgrep -P $! >pid
+        inside="nsenter -t $(<pid) -a"
+        wait_for $inside systemctl is-system-running
+        """
 
 
 @dataclass

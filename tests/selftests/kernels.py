@@ -20,7 +20,8 @@ DIFFERENCES = ("counts.tiny_", "lanes.no_event_loses", "released.",
                "analyze.long_softirq", "filters.each_", "probe_stacks.kernel_",
                "probe_stacks.user_", "probe_clock.", "probe_graph.old_",
                "lanes.events_of_a_module", "cgroups.tasks_inside",
-               "cgroups.context_has", "profiles.command_alone")
+               "cgroups.context_has", "profiles.command_alone",
+               "without_root.users_", "module_users.requests")
 
 # The tests to run on each kernel. The first key that matches the end of the
 # kernel's name applies.
@@ -33,7 +34,8 @@ CHOICES = {
               "interference.snapshots", "lanes.no_event_loses", "latency.",
               "lifecycle.module_checks", "safety.", "user_memory.",
               "watchdogs.", "filters.filter_", "probe_graph.follows",
-              "lanes.events_of_a_module", "cgroups.task", "cgroups.context_"),
+              "lanes.events_of_a_module", "cgroups.task", "cgroups.context_",
+              "module_users.requests"),
     "newest-rt": PROBES + ("counts.", "safety.", "latency.", "user_memory.",
                            "analyze.real_time_hog", "analyze.long_",
                            "cgroups.", "probe_"),
@@ -55,7 +57,8 @@ CHOICES = {
     "5.10": ("counts.every_field", "counts.tiny_ring", "lanes.old_kernel",
              "user_stacks.programs", "late_task.by_name",
              "analyze.long_softirq", "cgroups.context_has",
-             "cgroups.task_joins"),
+             "cgroups.task_joins", "without_root.users_",
+             "module_users.requests"),
 }
 
 

@@ -3,8 +3,8 @@
 
 import json
 
-from background import (LANES, NUMBERED, jobs_of, numbers, on_cpu, recordings)
-from guest import TOP
+from background import (LANES, NUMBERED, jobs_of, numbers, on_cpu, recordings,
+                        start_systemd)
 from readers import read
 
 PID = "pid() { ringtap status --name $1 | sed -n 's/.*process //p'; }\n"
@@ -144,25 +144,10 @@ def test_reset_takes_only_what_is_ringtaps(t):
 
 
 def test_runs_under_systemd(t):
-    """Runs the unit under a real systemd, which is pid 1 of a namespace."""
-    t.need_guest()
-    unit = (TOP / "scripts/dist/ringtap@.service").read_text()
-    (t / "units").mkdir()
-    (t / "units/ringtap@.service").write_text(unit.replace("@BINDIR@",
-                                                           str(TOP)))
-    for target in "sysinit", "basic", "shutdown":
-        (t / f"units/{target}.target").write_text(
-            "[Unit]\nDefaultDependencies=no\n")
     (t / "job.conf").write_text(
         "OPTIONS=-e sched_kthread_stop_ret -f 'ret >= 0' -o 'my trace'\n")
-    t.sh("""
+    t.sh(start_systemd(t, "ringtap@.service") + """
         mkdir -p /etc/ringtap; cp job.conf /etc/ringtap
-        container=test SYSTEMD_UNIT_PATH=$PWD/units unshare -Cfmp \\
-            --mount-proc --kill-child sh -c 'mount -t tmpfs none /run
-            exec /lib/systemd/systemd --unit=basic.target' &>systemd.log &
-        wait_for pgrep -P $! >pid
-        inside="nsenter -t $(<pid) -a"
-        wait_for $inside systemctl is-system-running
         $inside systemctl start ringtap@job
         job direct 5; $inside systemctl reload ringtap@job
         job direct 7; $inside systemctl stop ringtap@job

@@ -4,15 +4,9 @@
 After each test, the harness checks that tracefs is unchanged.
 """
 
-from background import NUMBERED, jobs_of, numbers, recordings
+from background import NUMBERED, recordings
 from readers import read
-from users import ANN, BOB, assert_says, with_users
-
-
-def assert_has_jobs(t, name, *counts):
-    found = numbers(read(t / name))
-    assert {level: sorted(found[level]) for level in found} == {
-        level: sorted(series) for level, series in jobs_of(*counts).items()}
+from users import ANN, BOB, assert_has_jobs, assert_says, with_users
 
 
 def test_refusals_name_the_file_and_the_fix(t):
@@ -29,6 +23,8 @@ def test_refusals_name_the_file_and_the_fix(t):
         refused filter ann ringtap record -q -e softirq_exit -f vec==1 true
         refused stacks ann ringtap record -q --user-stacks -e sched true
         refused trigger ann ringtap start -q --snapshot-on sched_switch
+        bob ringtap record -e sched_switch -o bobs true
+        refused output ann ringtap record -e sched_switch -o bobs true
         echo sched_process_exit >$T/set_event
         refused busy ann ringtap record -e sched true
         : >$T/set_event; : >$T/trace""")
@@ -43,6 +39,7 @@ def test_refusals_name_the_file_and_the_fix(t):
     assert_says(t, "filter", "irq:softirq_exit", "chmod -R g+w")
     assert_says(t, "stacks", "--user-stacks", "perf_event_paranoid")
     assert_says(t, "trigger", "--snapshot-on needs an ftrace instance")
+    assert_says(t, "output", "bobs exists", "cannot read")
     assert_says(t, "busy", "has events enabled", "-B top")
 
 

@@ -1,19 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Runs scripts with users who have been given access to tracefs."""
 
+from background import jobs_of, numbers
+from readers import read
+
 ANN, BOB, EVE, GROUP = 4001, 4002, 4003, 4900
 
-# ann and bob are in the group `tracers`; eve is not. Only ann is logged in.
+# ann and bob are in the group, and eve is not. Only ann is logged in.
 USERS = f"""
 grep -q ^ann: /etc/passwd || {{
     printf '%s:x:%s:%s::/:/bin/sh\\n' ann {ANN} {ANN} bob {BOB} {BOB} \\
         eve {EVE} {EVE} >>/etc/passwd
-    echo tracers:x:{GROUP}:ann,bob >>/etc/group
+    echo trace-users:x:{GROUP}:ann,bob >>/etc/group
 }}
 results=$PWD
 mkdir -p -m 755 /run/user /run/bin; mkdir -m 1777 /run/work; cd /run/work
 install -d -m 700 -o ann /run/user/{ANN}
-cp $(which ringtap) /run/bin; PATH=/run/bin:$PATH
+cp $(which ringtap user-requests) /run/bin; PATH=/run/bin:$PATH
 as() {{ setpriv --reuid $1 --regid $(id -g $1) --init-groups "${{@:2}}"; }}
 ann() {{ XDG_RUNTIME_DIR=/run/user/{ANN} as ann "$@"; }}
 bob() {{ as bob "$@"; }}
@@ -33,7 +36,11 @@ FILES=$(echo $T/!(events) $T/events/{{enable,sched,ftrace}})
 grant_reading() {{ mount -o remount,gid={GROUP},mode=750 $T; }}
 grant_group() {{ grant_reading; chmod -R g+w $FILES; }}
 grant_instances() {{ grant_group; chown ann $T/instances; }}
+open_module() {{
+    echo {GROUP} >/sys/module/ringtap/parameters/group; chmod 666 /dev/ringtap
+}}
 revoke() {{
+    echo -1 >/sys/module/ringtap/parameters/group; chmod 600 /dev/ringtap
     chmod -R g-w $FILES; chmod g+w $T/trace_marker*; chown root $T/instances
     mount -o remount,gid=0,mode=700 $T
     cp -r /run/work/. $results; cd /
@@ -57,3 +64,9 @@ def assert_says(t, name, *words):
     text = (t / name).read_text()
     assert text.count("ringtap: ") == 1, text
     assert all(word in text for word in words), text
+
+
+def assert_has_jobs(t, name, *counts):
+    found = numbers(read(t / name))
+    assert {level: sorted(found[level]) for level in found} == {
+        level: sorted(series) for level, series in jobs_of(*counts).items()}

@@ -12,35 +12,16 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "uapi/ringtap.h"
+#include "expect.h"
 
 #define SUBBUF_SIZE 65536
 #define MAP_SIZE (2UL * SUBBUF_SIZE)
 
-static int device, nr_checks, nr_failures;
-
-static void check(long result, int expected, const char *what)
-{
-	int error = result < 0 ? errno : 0;
-
-	nr_checks++;
-	if (error != expected) {
-		printf("%s: '%s', not '%s'\n", what, strerror(error),
-		       strerror(expected));
-		nr_failures++;
-	}
-}
-
-#define ASK(expected, code, type, ...)              \
-	check(ioctl(device, RINGTAP_IOC_##code,     \
-		    &(struct type){ __VA_ARGS__ }), \
-	      expected, #code " " #__VA_ARGS__)
 #define SETUP(expected, ...) ASK(expected, SETUP, ringtap_setup, __VA_ARGS__)
 #define ALLOCATE(expected, ...) \
 	ASK(expected, ALLOCATE, ringtap_buffers, __VA_ARGS__)
 #define EVENT(expected, ...) \
 	ASK(expected, ADD_EVENT, ringtap_event, __VA_ARGS__)
-#define EXPECT(expected, call) check((long)(call), expected, #call)
 
 static void check_setup(const char *instance)
 {
@@ -239,6 +220,5 @@ int main(int argc, char **argv)
 	check_functions();
 	check_buffers();
 	check_stream();
-	printf("%d checks, %d failures\n", nr_checks, nr_failures);
-	return nr_failures > 0;
+	return report_checks();
 }

@@ -138,6 +138,7 @@ struct capture_ops {
  * @is_module: the capture uses the module
  * @has_probe_flags: the direct lane has filters and stacks, and takes the events
  *                   of modules
+ * @copies_markers: markers are recorded even if written to another instance
  * @repeats_markers: a marker is recorded once for each instance that receives
  *                   it
  * @notification_fd: the module's device, which polls readable when there are
@@ -151,6 +152,7 @@ struct capture {
 	struct capture_config config;
 	bool is_module;
 	bool has_probe_flags;
+	bool copies_markers;
 	bool repeats_markers;
 	int notification_fd;
 	u64 buffer_size;

@@ -7,6 +7,7 @@
 #include <sys/utsname.h>
 
 #include "capture/device.h"
+#include "ftrace/permission.h"
 #include "util/io.h"
 #include "util/program.h"
 
@@ -17,7 +18,10 @@ static void set_problem(struct device *device, enum device_problem problem,
 {
 	static const char *const fixes[] = {
 		[DEVICE_NO_PRIVILEGE] = "run ringtap with sudo",
-		[DEVICE_CLOSED] = "run ringtap with sudo",
+		[DEVICE_CLOSED] =
+			"run ringtap with sudo, or have root run `systemctl enable --now ringtap-group@GROUP` for a GROUP that you are in",
+		[DEVICE_NO_RIGHTS] =
+			"run ringtap with sudo, or have root let you write to all files of the instance",
 		[DEVICE_LOCKDOWN] =
 			"boot with lockdown=integrity or without lockdown",
 		[DEVICE_NOT_INSTALLED] =
@@ -182,10 +186,76 @@ u64 device_features(int fd)
 	return version.features;
 }
 
+/* Returns whether the module limits this caller to what tracefs would allow. */
+bool device_is_restricted(int fd)
+{
+	return device_features(fd) & RINGTAP_FEATURE_RESTRICTED;
+}
+
+static const char *const user_settings[] = { RINGTAP_USER_SETTINGS };
+
+/* Closes @device, and sets its problem, if it would refuse to record in @instance. */
+void device_check_instance(struct device *device,
+			   const struct instance *instance)
+{
+	size_t i;
+
+	if (device->problem || !device_is_restricted(device->fd))
+		return;
+	for (i = 0; i < ARRAY_SIZE(user_settings) && !device->problem; i++) {
+		char *path __autofree = instance_path(instance,
+						      user_settings[i]);
+
+		if (!may_write(path))
+			set_problem(
+				device, DEVICE_NO_RIGHTS,
+				xasprintf(
+					"the module is only for those who can write to %s",
+					path));
+	}
+}
+
+/* Without O_TRUNC, opening a setting does not change it. */
+static int set_up_as_user(int fd, const struct instance *instance,
+			  const struct ringtap_setup *setup)
+{
+	int pipe __autoclose = instance_open_file(instance, RINGTAP_USER_PIPE,
+						  O_RDONLY);
+	int top_switch __autoclose = instance_open_file(top_instance(),
+							"tracing_on", O_RDONLY);
+	int user_bytes __autoclose =
+		instance_open_file(instance, USER_BYTES_FILE, O_WRONLY);
+	struct ringtap_user_setup request = {
+		*setup, {}, pipe, top_switch, user_bytes
+	};
+	size_t i;
+	int err;
+
+	for (i = 0; i < ARRAY_SIZE(user_settings); i++)
+		request.settings[i] = instance_open_file(
+			instance, user_settings[i], O_WRONLY);
+	err = ioctl(fd, RINGTAP_IOC_USER_SETUP, &request) ? -errno : 0;
+	for (i = 0; i < ARRAY_SIZE(user_settings); i++)
+		close_fd(&request.settings[i]);
+	return err;
+}
+
+/* Fills in the instance and the version in @setup. Returns 0 or a negative errno. */
+int device_set_up(int fd, const struct instance *instance,
+		  struct ringtap_setup *setup)
+{
+	setup->abi = RINGTAP_ABI_VERSION;
+	snprintf(setup->instance, sizeof(setup->instance), "%s",
+		 instance->name);
+	if (device_is_restricted(fd))
+		return set_up_as_user(fd, instance, setup);
+	return ioctl(fd, RINGTAP_IOC_SETUP, setup) ? -errno : 0;
+}
+
 /*
  * Passes the instance's syscall_user_buf_size to the module, and returns the
  * flags for adding events to the direct lane. Call this after
- * RINGTAP_IOC_SETUP. A failure is ignored here, because the module then refuses
+ * device_set_up(). A failure is ignored here, because the module then refuses
  * the events that depend on the size.
  */
 u32 device_prepare_direct(int fd, const struct instance *instance)

@@ -10,6 +10,7 @@ enum device_problem {
 	DEVICE_OK,
 	DEVICE_NO_PRIVILEGE,
 	DEVICE_CLOSED,
+	DEVICE_NO_RIGHTS,
 	DEVICE_LOCKDOWN,
 	DEVICE_NOT_INSTALLED,
 	DEVICE_OTHER_KERNEL,
@@ -34,6 +35,11 @@ struct device {
 
 void device_open(struct device *device);
 u64 device_features(int fd);
+bool device_is_restricted(int fd);
+void device_check_instance(struct device *device,
+			   const struct instance *instance);
+int device_set_up(int fd, const struct instance *instance,
+		  struct ringtap_setup *setup);
 u32 device_prepare_direct(int fd, const struct instance *instance);
 int device_add_event(int fd, const struct event_class *class,
 		     enum ringtap_lane_id lane, u32 flags);

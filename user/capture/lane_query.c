@@ -1,11 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <sys/ioctl.h>
 
 #include "capture/device.h"
 #include "capture/lane_query.h"
+#include "ftrace/permission.h"
 #include "ftrace/tracefs.h"
 #include "util/io.h"
+
+/* The recording never starts, so it changes nothing in the instance. */
+static void set_up_in(struct lane_query *query, int fd, const char *name)
+{
+	struct instance instance;
+
+	if (!instance_find(&instance, name))
+		return;
+	if (!device_set_up(fd, &instance, &(struct ringtap_setup){})) {
+		query->fd = dup(fd);
+		query->flags = RINGTAP_EVENT_ONLY_ASK |
+			       device_prepare_direct(fd, &instance);
+	}
+	instance_close(&instance);
+}
 
 /*
  * Prints nothing. If the module is not available, lane_query_ask() returns
@@ -13,20 +28,20 @@
  */
 void lane_query_open(struct lane_query *query)
 {
-	struct ringtap_setup setup = { .abi = RINGTAP_ABI_VERSION };
+	struct strings names = {};
 	struct device device;
+	char **name;
 
 	*query = (struct lane_query){ .fd = -1 };
-	/*
-	 * Set up a recording in the top instance. It never starts, so it
-	 * changes nothing.
-	 */
 	device_open(&device);
-	if (device.fd >= 0 && !ioctl(device.fd, RINGTAP_IOC_SETUP, &setup)) {
-		query->fd = dup(device.fd);
-		query->flags = RINGTAP_EVENT_ONLY_ASK |
-			       device_prepare_direct(device.fd, top_instance());
-	}
+	strings_add(&names, "");
+	/* A user other than root may have the rights for only one instance. */
+	if (geteuid())
+		list_writable_instances(&names);
+	vec_for_each(name, &names)
+		if (device.fd >= 0 && query->fd < 0)
+			set_up_in(query, device.fd, *name);
+	strings_free(&names);
 	device_close(&device);
 }
 

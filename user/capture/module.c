@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 
 #include "capture/device.h"
+#include "capture/proc.h"
 #include "capture/relay.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -21,6 +22,7 @@
 
 struct module_capture {
 	struct capture capture;
+	bool is_restricted;
 	u32 direct_flags;
 	struct ringtap_buffers lanes[RINGTAP_NR_LANES];
 };
@@ -223,6 +225,10 @@ static void list_set(struct capture *capture, enum ringtap_task_set set,
 {
 	u32 room, i;
 
+	if (set == RINGTAP_TASKS_LIVE && to_module(capture)->is_restricted) {
+		proc_list_tasks(found);
+		return;
+	}
 	for (room = 512; room <= RINGTAP_MAX_TASKS; room *= 4) {
 		struct ringtap_task *tasks __autofree =
 			xzalloc(room * sizeof(*tasks));
@@ -308,13 +314,21 @@ static int set_up(struct capture *capture, struct ringtap_setup *setup)
 	const struct capture_config *config = &capture->config;
 	int err;
 
+	if (to_module(capture)->is_restricted &&
+	    (config->cgroup_fd >= 0 || config->context & ~RINGTAP_USER_CONTEXT))
+		return fail(
+			"%s needs root, as tracefs does not show that; run this with sudo",
+			config->cgroup_fd >= 0 ?
+				"--cgroup" :
+				"--context with more than pid and comm");
 	if ((config->cgroup_fd >= 0 ||
 	     config->context & 1u << RINGTAP_CONTEXT_CGROUP) &&
 	    !(device_features(capture->notification_fd) &
 	      RINGTAP_FEATURE_CGROUP))
 		return fail(
 			"the loaded module is too old for cgroups; `sudo rmmod ringtap`, and load the module that came with this program");
-	err = request(capture, RINGTAP_IOC_SETUP, setup);
+	err = device_set_up(capture->notification_fd, &config->ftrace->instance,
+			    setup);
 	if (err)
 		return fail_with(err, "the module cannot record in %s",
 				 config->ftrace->instance.path);
@@ -327,18 +341,19 @@ struct capture *module_capture_open(int device_fd,
 {
 	struct module_capture *module = xzalloc(sizeof(*module));
 	const struct ftrace *ftrace = config->ftrace;
-	struct ringtap_setup setup = { .abi = RINGTAP_ABI_VERSION,
-				       .context = config->context };
+	struct ringtap_setup setup = { .context = config->context };
 
 	module->capture = (struct capture){ &module_ops, *config,
 					    .is_module = true,
 					    .notification_fd = device_fd };
 
+	module->is_restricted = device_is_restricted(device_fd);
 	if (streq(config->trace->clock.name, "mono"))
 		setup.flags |= RINGTAP_SETUP_MONO_CLOCK;
 	if (ftrace->config->pids.count || !ftrace->instance.is_new)
 		setup.flags |= RINGTAP_SETUP_PID_FILTER;
-	if (ftrace->is_private) {
+	if (ftrace->is_private && !module->is_restricted) {
+		module->capture.copies_markers = true;
 		setup.flags |= RINGTAP_SETUP_MARKERS;
 		module->capture.repeats_markers =
 			!(device_features(device_fd) &
@@ -351,8 +366,6 @@ struct capture *module_capture_open(int device_fd,
 		setup.cpumask_size = sizeof(ftrace->config->cpus);
 	}
 	memcpy(setup.uuid, config->trace->uuid, sizeof(setup.uuid));
-	snprintf(setup.instance, sizeof(setup.instance), "%s",
-		 ftrace->instance.name);
 
 	if (!set_up(&module->capture, &setup)) {
 		module->direct_flags = device_prepare_direct(device_fd,

@@ -39,6 +39,7 @@ static const struct explanation {
 	{ -EBUSY, "the loaded module takes no events after the start", RELOAD },
 	{ -EOPNOTSUPP, "the loaded module refuses, and is too old to say why",
 	  RELOAD },
+	{ -EPERM, "the module does this only for root", NULL },
 	{ -ENOMEM, "the module is out of memory", "free some memory" },
 	/* This last entry matches every other refusal. */
 	{ 0, "the module refuses for a reason that this program does not know",

@@ -183,17 +183,34 @@ static void check_lockdown(struct doctor *doctor)
 		report(doctor, VERDICT_OK, "lockdown", level, NULL);
 }
 
+/* The module serves a user who has the rights for at least one instance. */
+static void check_rights_for_module(struct device *device)
+{
+	struct lane_query query;
+
+	lane_query_open(&query);
+	if (query.fd < 0)
+		device_check_instance(device, top_instance());
+	lane_query_close(&query);
+}
+
 static void check_module(struct doctor *doctor)
 {
+	const char *state = "loaded";
 	struct device device;
 
 	device_open(&device);
+	if (!device.problem && device_is_restricted(device.fd) &&
+	    tracefs_mount_point())
+		check_rights_for_module(&device);
 	doctor->has_module = !device.problem;
+	if (doctor->has_module && device_is_restricted(device.fd))
+		state = "open to this user, without cgroups, namespaces and the markers of other instances";
 	report(doctor,
 	       !device.problem			  ? VERDICT_OK :
 	       device.problem == DEVICE_OTHER_ABI ? VERDICT_FAIL :
 						    VERDICT_LIMIT,
-	       "module", device.cause ?: "loaded", device.fix);
+	       "module", device.cause ?: state, device.fix);
 	device_close(&device);
 }
 

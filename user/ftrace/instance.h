@@ -75,6 +75,7 @@ int instance_set(const struct instance *instance, const char *file,
 		 const char *text);
 int instance_set_number(const struct instance *instance, const char *file,
 			u64 number);
+int instance_set_wake_percent(const struct instance *instance, u32 percent);
 void instance_read_enabled(const struct instance *instance,
 			   struct strings *events);
 int instance_check_writable(const struct instance *instance);

@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <tracefs.h>
 #include <unistd.h>
 
@@ -207,6 +208,18 @@ int instance_set_number(const struct instance *instance, const char *file,
 	char *text __autofree = xasprintf("%llu", number);
 
 	return instance_set(instance, file, text);
+}
+
+/* Sets how full the ring is when its reader wakes up. */
+int instance_set_wake_percent(const struct instance *instance, u32 percent)
+{
+	char *path __autofree = instance_path(instance, "buffer_percent");
+	struct stat status;
+
+	/* Linux 5.10 gives this file the wrong mode, so its owner cannot write. */
+	if (geteuid() && !stat(path, &status) && !(status.st_mode & S_IWUSR))
+		chmod(path, status.st_mode | S_IWUSR);
+	return instance_set_number(instance, "buffer_percent", percent);
 }
 
 /* See setting_append(). */

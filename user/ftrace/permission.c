@@ -14,7 +14,7 @@ bool may_read_tracefs(void)
 	return !faccessat(AT_FDCWD, path, R_OK, AT_EACCESS);
 }
 
-static bool may_write(const char *path)
+bool may_write(const char *path)
 {
 	return !faccessat(AT_FDCWD, path, W_OK, AT_EACCESS);
 }
@@ -39,10 +39,9 @@ bool may_make_instances(void)
  */
 char *find_unwritable_setting(const char *folder)
 {
-	static const char *const files[] = {
-		"tracing_on",	  "set_event",	    "trace_clock",
-		"buffer_size_kb", "buffer_percent", "options/overwrite"
-	};
+	static const char *const files[] = { "tracing_on", "set_event",
+					     "trace_clock", "buffer_size_kb",
+					     "options/overwrite" };
 	size_t i;
 
 	for (i = 0; geteuid() && i < ARRAY_SIZE(files); i++) {

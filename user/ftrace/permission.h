@@ -6,6 +6,7 @@
 #include "util/mem.h"
 
 bool may_read_tracefs(void);
+bool may_write(const char *path);
 bool may_make_instances(void);
 char *find_unwritable_setting(const char *folder);
 void list_writable_instances(struct strings *names);

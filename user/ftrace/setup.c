@@ -135,7 +135,7 @@ static int set_basics(const struct instance *instance,
 	if (instance_set(instance, "tracing_on", "0") ||
 	    instance_set(instance, "options/block", "0") ||
 	    instance_set(instance, "options/overwrite", "1") ||
-	    instance_set_number(instance, "buffer_percent", WAKE_PERCENT))
+	    instance_set_wake_percent(instance, WAKE_PERCENT))
 		return -1;
 	/*
 	 * With pause-on-trace, events are dropped uncounted while `trace` is

@@ -139,7 +139,7 @@ int trigger_instance_open(struct trigger_instance *trigger,
 					      .fd = -1 };
 	if (trigger_instance_create(instance, &trigger->log, RING_KIB) ||
 	    instance_set(instance, "options/overwrite", "0") ||
-	    instance_set(instance, "buffer_percent", "0") ||
+	    instance_set_wake_percent(instance, 0) ||
 	    enable_events(instance, requests))
 		return -1;
 

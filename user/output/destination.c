@@ -104,6 +104,10 @@ static int check_replaceable(const struct destination *dest,
 {
 	char *old __autofree = xasprintf("%s.old", dest->path);
 
+	if (kind == PATH_OTHER && access(dest->path, R_OK) && errno == EACCES)
+		return fail(
+			"%s exists, and this user cannot read it; choose another output",
+			dest->path);
 	if (kind == PATH_OTHER)
 		return fail(
 			"%s exists and holds something other than a trace; choose another output",

@@ -76,8 +76,9 @@ int session_init(struct session *session, struct record_options *options)
  * Opens /dev/ringtap. If the recording is to run without the module, this
  * returns 0 and sets *@fd to -1.
  */
-static int find_module(const struct record_options *options, int *fd)
+static int find_module(const struct session *session, int *fd)
 {
+	const struct record_options *options = session->options;
 	const char *needed_by = options->context ? "--context" :
 				options->cgroup	 ? "--cgroup" :
 						   NULL;
@@ -88,6 +89,7 @@ static int find_module(const struct record_options *options, int *fd)
 	if (options->no_module || tracer_is_latency(options->ftrace.tracer))
 		return 0;
 	device_open(&device);
+	device_check_instance(&device, &session->ftrace.instance);
 	*fd = device.fd;
 	device.fd = -1;
 
@@ -123,7 +125,7 @@ static int open_capture(struct session *session)
 	};
 	int fd;
 
-	if (find_module(options, &fd))
+	if (find_module(session, &fd))
 		return -1;
 	session->used_module = fd >= 0;
 	session->capture = fd >= 0 ? module_capture_open(fd, &config) :
@@ -274,7 +276,7 @@ int session_set_up(struct session *session)
 
 static u64 count_top_markers(const struct session *session)
 {
-	return session->ftrace.is_private && !session->used_module ?
+	return session->ftrace.is_private && !session->capture->copies_markers ?
 		       top_count_markers() :
 		       0;
 }

@@ -104,7 +104,7 @@ static void print_missed_markers(const struct session *session)
 		note("programs could write no markers, as the top instance's tracing_on is 0");
 	print_marker_copies(session);
 	if (count_missed_markers(session))
-		warning("%llu markers went to the top instance; without the module, only -B top records them",
+		warning("%llu markers went to the top instance; without the module or without root, only -B top records them",
 			count_missed_markers(session));
 }
 
