@@ -5,8 +5,9 @@ After each test, the harness checks that tracefs is unchanged.
 """
 
 from background import NUMBERED, recordings
+from kernels import since
 from readers import read
-from users import ANN, BOB, assert_has_jobs, assert_says, with_users
+from users import ANN, BOB, GROUP, assert_has_jobs, assert_says, with_users
 
 
 def test_refusals_name_the_file_and_the_fix(t):
@@ -15,6 +16,8 @@ def test_refusals_name_the_file_and_the_fix(t):
         refused status eve ringtap status
         grant_reading
         refused reader ann ringtap record -e sched true
+        refused setter ann ringtap set -e sched
+        refused stopper ann ringtap stop -t
         ann ringtap list -e sched_switch >list
         ann ringtap doctor >doctor || :
         chmod -R g+w $FILES
@@ -30,7 +33,8 @@ def test_refusals_name_the_file_and_the_fix(t):
         : >$T/set_event; : >$T/trace""")
     for name in "closed", "status":
         assert_says(t, name, "cannot read /sys/kernel/tracing/", "sudo")
-    assert_says(t, "reader", "tracing/tracing_on", "chmod -R g+w")
+    for name in "reader", "setter", "stopper":
+        assert_says(t, name, "tracing/tracing_on", "chmod -R g+w")
     assert "sched:sched_switch" in (t / "list").read_text()
     assert "FAIL  privilege: this user cannot write" in (
         t / "doctor").read_text()
@@ -54,18 +58,30 @@ def test_group_records_in_the_top_instance(t):
         job direct 5; bob ringtap extract -o flight.dat
         ann ringtap record --kprobe 'p:mine ksys_sync' -o probe.dat sync
         ann ringtap stream -e sched_process_exit -F true >stream 2>stream.log
-        ann ringtap analyze cpu --json -F -- sleep .01 >answer
+        ann ringtap analyze latency --json -- sleep .01 >answer 2>answer.log
         ann ringtap doctor >doctor""")
     assert_has_jobs(t, "out.ctf", 7)
     assert_has_jobs(t, "flight.dat", 3, 5)
     assert len(read(t / "probe.dat").named("mine")) == 1
     assert "comm=true" in (t / "stream").read_text()
     assert '"sleep"' in (t / "answer").read_text()
-    for name in "log", "stream.log":
+    for name in "log", "stream.log", "answer.log":
         log = (t / name).read_text()
         assert "the top one is used" in log and "warning" not in log, log
     assert "limit privilege: this user can record in the top" in (
         t / "doctor").read_text()
+
+
+@since(6, 12)
+def test_chgrp_without_mount_options(t):
+    with_users(t, f"""
+        chgrp {GROUP} $T $T/events{{,/header_*}}; chgrp -R {GROUP} $FILES
+        chmod g+rx $T; chmod -R g+w $FILES
+        ann ringtap start {NUMBERED}; job direct 2
+        ann ringtap extract -o out.dat
+        refused probe ann ringtap record -q --kprobe 'p:k vfs_read' true""")
+    assert_has_jobs(t, "out.dat", 2)
+    assert_says(t, "probe", "kprobes/k/format", "remount,gid=")
 
 
 def test_hidden_symbols_get_one_warning(t):
@@ -129,7 +145,9 @@ def test_users_cannot_reach_each_other(t):
     for name in "by_ann", "by_bob":
         assert_says(t, name, "there is no recording named")
     assert not (t / "stolen").exists()
-    assert "ended 1 recording\n" in (t / "reset").read_text()
+    reset = (t / "reset").read_text()
+    assert all(words in reset for words in (
+        "ended 1 recording\n", "the user bob is using", "cannot read")), reset
     assert_has_jobs(t, "ann.dat", 3, 4)
     assert_has_jobs(t, "root.dat", 3, 4, 5)
     assert_has_jobs(t, "bob.dat", 3, 4, 5, 6)
@@ -153,12 +171,18 @@ def test_killed_recorder_is_cleaned_up(t):
         ann ringtap start {NUMBERED}; kill_all ann
         bob ringtap start -B top {NUMBERED}; job direct 2
         ann ringtap reset; ringtap reset; job direct 3
-        bob ringtap extract -o bob.dat; ann ringtap reset; is_clean""")
+        bob ringtap extract -o bob.dat; ann ringtap reset; is_clean
+
+        # So must the journal of her `set`.
+        ann ringtap set {NUMBERED}; bob ringtap start -B top {NUMBERED}
+        ann ringtap reset; job direct 4
+        bob ringtap extract -o set.dat; ann ringtap reset; is_clean""")
     assert "sched:sched_switch" in (t / "after_bob").read_text()
     assert "cleared what a killed ringtap" in (t / "next").read_text()
     root = (t / "root").read_text()
     assert "removed what earlier" in root and "warning" not in root, root
     assert_has_jobs(t, "bob.dat", 2, 3)
+    assert_has_jobs(t, "set.dat", 4)
 
 
 def test_user_leaves_what_root_has_kept(t):

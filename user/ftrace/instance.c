@@ -180,8 +180,8 @@ static void shut_out_others(const struct instance *instance)
 
 /*
  * Creates and locks an instance with an unused name, which no other user can
- * enter. If @keep is set, the name
- * shows that the instance is to outlive the recording (-k).
+ * enter. If @keep is set, the name shows that the instance is to outlive the
+ * recording (-k).
  */
 int instance_open_private(struct instance *instance, struct undo_log *log,
 			  bool keep)

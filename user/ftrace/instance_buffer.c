@@ -26,6 +26,8 @@ int instance_switch(const struct instance *instance, bool on)
 	char *path __autofree = instance_path(instance, "tracing_on");
 	int err = setting_write(path, on ? "1" : "0", WRITE_REPLACE);
 
+	if (err == -EACCES && instance_check_writable(instance))
+		return -1;
 	return err ? fail_with(err, "cannot write to %s", path) : 0;
 }
 

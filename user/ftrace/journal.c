@@ -150,15 +150,15 @@ static int create(struct journal *journal)
 	journal->fd = open(journal->path,
 			   O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC,
 			   0600);
-	return journal->fd < 0 ||
-			       lock(journal->fd, F_SETLK, F_WRLCK, NULL) < 0 ?
-		       -errno :
-		       0;
+	if (journal->fd < 0 || lock(journal->fd, F_SETLK, F_WRLCK, NULL) < 0)
+		return -errno;
+	return 0;
 }
 
 /*
  * Creates the journal and forks the guard process. If that fails, the recording
- * continues without them. Root then still has the journal's copy.
+ * continues without them. Root needs no warning if /run is read-only, as in some
+ * containers, because it still has the journal's copy.
  */
 void journal_open(struct journal *journal)
 {
@@ -170,7 +170,7 @@ void journal_open(struct journal *journal)
 	if (err) {
 		char *cause __autofree = run_dir_explain(err);
 
-		if (geteuid())
+		if (geteuid() || err == -EPERM || err == -EACCES)
 			warning("nothing will restore tracefs if this recording is killed: %s",
 				cause);
 		journal_close(journal, false);
@@ -286,8 +286,8 @@ unsigned int journals_replay(bool kept_too)
 }
 
 /*
- * Sends SIGTERM to each running recorder of this user, and waits until it has restored
- * tracefs. Returns the number of recorders.
+ * Sends SIGTERM to each running recorder of this user, and waits until it has
+ * restored tracefs. Returns the number of recorders.
  */
 unsigned int journals_stop_recorders(void)
 {

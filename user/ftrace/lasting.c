@@ -225,6 +225,7 @@ int lasting_configure(struct lasting *lasting, struct ftrace_config *config)
 
 	if (instance_open_named(instance, &lasting->log,
 				streq(name, TOP_NAME) ? "" : name) ||
+	    instance_check_writable(instance) ||
 	    check_tracer(instance, config) ||
 	    probes_define(&lasting->probes, &config->requests) ||
 	    hooks_set(&own->hooks, instance, config) ||

@@ -8,20 +8,42 @@
 #include "ftrace/mount.h"
 #include "ftrace/others.h"
 #include "util/io.h"
+#include "util/user.h"
+
+/* Returns the end of a sentence about the instance at @path. The caller frees it. */
+static char *describe_recorder(const char *path)
+{
+	int lock_fd __autoclose = mark_lock_dir(path, LOCK_SH | LOCK_NB);
+	char *name __autofree = NULL;
+	uid_t user;
+
+	if (lock_fd != -EWOULDBLOCK)
+		return xstrdup("");
+	if (!mark_find_other_user(path, &user))
+		return xstrdup("; a ringtap in another container is using it");
+	name = user_name(user);
+	return xasprintf("; a ringtap of the user %s is using it", name);
+}
 
 static int describe_instance(const char *name, void *found)
 {
 	struct buf tracer __autobuf = {};
 	struct strings events = {};
-	int lock_fd __autoclose = -1;
+	char *recorder __autofree = NULL;
 	struct instance instance;
+	int err;
 
 	if (!instance_find(&instance, name))
 		return 0;
-	lock_fd = mark_lock_dir(instance.path, LOCK_SH | LOCK_NB);
-	instance_get(&instance, "current_tracer", &tracer);
+	recorder = describe_recorder(instance.path);
+	err = instance_get(&instance, "current_tracer", &tracer);
 	instance_read_enabled(&instance, &events);
-	if (*name || events.count || !streq(buf_text(&tracer), "nop"))
+	if (err == -EACCES)
+		vec_push((struct strings *)found,
+			 xasprintf(
+				 "the instance %s, which this user cannot read",
+				 *name ? name : "top"));
+	else if (*name || events.count || !streq(buf_text(&tracer), "nop"))
 		vec_push(
 			(struct strings *)found,
 			xasprintf(
@@ -29,9 +51,7 @@ static int describe_instance(const char *name, void *found)
 				*name ? "instance " : "top instance", name,
 				buf_text(&tracer), events.count,
 				instance_is_on(&instance) ? "on" : "off",
-				lock_fd == -EWOULDBLOCK ?
-					"; a ringtap in another container is using it" :
-					""));
+				recorder));
 	strings_free(&events);
 	instance_close(&instance);
 	return 0;

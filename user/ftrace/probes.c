@@ -275,6 +275,18 @@ static bool is_definition(const char *text, bool is_kprobe)
 	       (is_kprobe || memchr(place, ':', strcspn(place, PROBE_SPACES)));
 }
 
+/* On newer kernels, a new event gets its owner and group only from the mount options. */
+static int check_readable(const char *name)
+{
+	char *path __autofree = tracefs_path("events/%s/format", name);
+
+	if (eaccess(path, R_OK) && errno == EACCES)
+		return fail(
+			"this user cannot read %s; use sudo, or have root run `mount -o remount,gid=GROUP %s` for a GROUP that you are in",
+			path, tracefs_mount_point());
+	return 0;
+}
+
 static int define(struct probes *probes, struct event_request *request)
 {
 	bool is_kprobe = request->kind == REQUEST_KPROBE;
@@ -297,7 +309,8 @@ static int define(struct probes *probes, struct event_request *request)
 				 uprobe_with_offset(text);
 	if (!definition)
 		return -1;
-	return add_probe(probes, kind, definition, &request->pattern);
+	return add_probe(probes, kind, definition, &request->pattern) ?:
+		       check_readable(request->pattern);
 }
 
 /*

@@ -205,8 +205,10 @@ int undo_now(struct undo_log *log, const char *path, const char *text)
 
 static void report(const struct undo_step *step, int err)
 {
-	/* The file may have disappeared because its module was unloaded. */
+	/* The file or event may have disappeared because its module was unloaded. */
 	if (!err || err == -ENOENT || err == -ENODEV)
+		return;
+	if (err == -EINVAL && streq(basename(step->path), "set_event"))
 		return;
 	if (step->text)
 		warning("cannot write '%s' back to %s: %s", step->text,
@@ -289,45 +291,55 @@ void undo_load_copy(const struct buf *copy, struct undo_log logs[2])
 	load(copy, true, logs);
 }
 
-/*
- * Returns the directory of the existing instance that the recording of @log has
- * used, or NULL if it made its own. The caller frees the result.
- */
-static char *find_borrowed_instance(const struct undo_log *log)
+/* Lists the directories of the instances in which @log changes what is traced. */
+static void list_changed_instances(const struct undo_log *log,
+				   struct strings *paths)
 {
+	static const char *const files[] = { "/events/", "/set_event",
+					     "/tracing_on", "/current_tracer" };
 	const struct undo_step *step;
+	size_t i;
 
 	vec_for_each(step, &log->steps) {
-		const char *name = strrchr(step->path, '/');
+		const char *end = NULL;
+		char *path __autofree = NULL;
 
-		if (name && streq(name, "/tracing_on"))
-			return xstrndup(step->path, name - step->path);
+		for (i = 0; !end && i < ARRAY_SIZE(files); i++)
+			end = strstr(step->path, files[i]);
+		path = end ? xstrndup(step->path, end - step->path) : NULL;
+		if (path && !strings_have(paths, path))
+			strings_add(paths, path);
 	}
-	return NULL;
 }
 
 /*
  * Undoes the steps in the text of a journal file. Returns false, and does nothing,
- * if another user now records in the instance that the steps would change.
+ * if another user now records in an instance that the steps would change.
  */
 bool undo_replay(const struct buf *journal)
 {
+	const char *top = tracefs_mount_point();
+	struct strings instances = {};
 	struct undo_log logs[2] = {};
-	char *instance __autofree = NULL;
 	int lock_fd __autoclose = -1;
+	bool must_wait = false;
+	char **path;
 
 	load(journal, false, logs);
-	instance = find_borrowed_instance(&logs[false]);
-	if (instance)
-		lock_fd = mark_lock_dir(instance, LOCK_EX | LOCK_NB);
-	if (lock_fd == -EWOULDBLOCK && mark_find_other_user(instance, NULL)) {
+	list_changed_instances(&logs[false], &instances);
+	/* Another user could otherwise take the top instance halfway through. */
+	if (top && strings_have(&instances, top))
+		lock_fd = mark_lock_dir(top, LOCK_EX | LOCK_NB);
+	vec_for_each(path, &instances)
+		must_wait |= mark_find_other_user(*path, NULL);
+	strings_free(&instances);
+	if (must_wait) {
 		undo_forget(&logs[false]);
 		undo_forget(&logs[true]);
-		return false;
 	}
 	undo_abandoned(&logs[false]);
 	undo_abandoned(&logs[true]);
-	return true;
+	return !must_wait;
 }
 
 /* Empties @log without running its steps. */

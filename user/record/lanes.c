@@ -317,7 +317,8 @@ int lanes_assign(struct lanes *lanes)
 		      lane_tracer_assign(lanes)	      ?:
 		      set_filters(lanes, &selection);
 
-	if (!err && config->ignore_missing && !lanes->capture->is_module)
+	if (!err && config->ignore_missing && lanes->awaits_events &&
+	    !lanes->capture->is_module)
 		warning("without the module, events that appear later are not recorded");
 	if (!err) {
 		if (!instance->is_new)

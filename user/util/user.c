@@ -17,9 +17,10 @@ char *user_name(uid_t uid)
 /* Gives up root for good. On failure, this returns -1 and sets errno. */
 int user_become(const struct passwd *account)
 {
-	return initgroups(account->pw_name, account->pw_gid) ?:
-		       setgid(account->pw_gid)		     ?:
-		       setuid(account->pw_uid);
+	if (initgroups(account->pw_name, account->pw_gid) ||
+	    setgid(account->pw_gid))
+		return -1;
+	return setuid(account->pw_uid);
 }
 
 bool user_lacks_real_time(void)
