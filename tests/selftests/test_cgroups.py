@@ -173,6 +173,7 @@ def test_spellings_and_mistakes(t):
         record = "ringtap record -e sched_switch --cgroup"
         for name in "/no/such", "/etc", f"{BOX}/cgroup.procs":
             t.refuses(f"{record} {name} true", 1, f"no cgroup '{name}'")
+        t.refuses(f"{record} 1 true", 1, "that of process 1 is /\n")
         t.refuses(f"{record} {BOX} --no-module true", 2, "needs the module")
         t.refuses(f"{record} {BOX} --cgroup {BOX}2 true", 2, "twice")
         t.refuses("ringtap record --context cgroup -p wakeup -o x.dat true", 2,

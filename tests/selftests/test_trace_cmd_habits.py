@@ -218,6 +218,17 @@ def test_saved_snapshots(t):
     assert "Snapshot is freed" in (t / "freed").read_text()
 
 
+def test_commands_take_the_top_instance_only_after_set(t):
+    t.sh(f"echo {KTHREAD} >$T/set_event")
+    t.refuses("ringtap stop", 1, "no recording named 'default'")
+    assert t.sh(f"""
+        : >$T/set_event; ringtap set -e {KTHREAD}; job direct 1; ringtap clear
+        job direct 2; ringtap stop; job direct 3; ringtap restart
+        job direct 4; ringtap stop; ringtap extract -o out.dat
+        ringtap reset; cat $T/tracing_on""").out == "1\n"
+    assert numbers(read(t / "out.dat")) == jobs_of(2, 4)
+
+
 def test_proc_map_names_the_frames_of_ftraces_user_stacks(t):
     t.record("--proc-map -O userstacktrace -e sys_enter_getppid -F "
              "-o out.dat load getppid 1")

@@ -25,7 +25,7 @@ static void set_problem(struct device *device, enum device_problem problem,
 		[DEVICE_LOCKDOWN] =
 			"boot with lockdown=integrity or without lockdown",
 		[DEVICE_NOT_INSTALLED] =
-			"build it with `make`, and load it with `sudo insmod ringtap.ko`",
+			"install the kernel's headers, and then the package ringtap-dkms, or run `make && sudo make install`",
 		[DEVICE_OTHER_KERNEL] =
 			"build it again with the headers of the running kernel",
 		[DEVICE_UNSIGNED] =

@@ -3,6 +3,7 @@
 #include "cmd/values.h"
 #include "daemon/client.h"
 #include "daemon/registry.h"
+#include "ftrace/lasting.h"
 #include "ftrace/mount.h"
 #include "ftrace/shared_instances.h"
 #include "util/log.h"
@@ -125,7 +126,8 @@ void buffers_add_all(struct buffers *buffers)
 
 /*
  * The top buffer comes first. Without -B, -a or -t, the result is the recording of
- * --name or the default one, even if it does not exist.
+ * --name or the default one, even if it does not exist. ftrace's top instance replaces a
+ * missing default one only if ringtap has set it up, as it may belong to someone else.
  */
 int buffers_find(const struct buffer_choice *choice, struct buffers *buffers)
 {
@@ -135,7 +137,11 @@ int buffers_find(const struct buffer_choice *choice, struct buffers *buffers)
 	if (registry_check_access())
 		return -1;
 	if (!chooses_instances(choice)) {
-		add_once(buffers, recording, xstrdup(recording));
+		if (!choice->name && registry_state(recording) == ENTRY_NONE &&
+		    tracefs_mount_point() && lasting_uses_top())
+			add_once(buffers, TOP_NAME, NULL);
+		else
+			add_once(buffers, recording, xstrdup(recording));
 		return 0;
 	}
 	if (tracefs_check_access())

@@ -2,6 +2,7 @@
 /* `ringtap stop`, `restart`, `clear` and `rotate`: each sends one request. */
 #include "cmd/buffers.h"
 #include "daemon/client.h"
+#include "ftrace/lasting.h"
 #include "ftrace/shared_instances.h"
 #include "transport/ctf_files.h"
 #include "util/log.h"
@@ -31,14 +32,14 @@ static int send_request(const char *name, enum control_op op)
 static int change_instance(const char *name, enum control_op op)
 {
 	struct instance instance;
-	int err = 0;
+	int err;
 
+	if (op == CONTROL_STOP)
+		return lasting_stop(name) ? EXIT_FAILURE : EXIT_SUCCESS;
 	if (shared_instance_take(&instance, name))
 		return EXIT_FAILURE;
-	if (op == CONTROL_CLEAR)
-		err = instance_set(&instance, "trace", "");
-	else
-		err = instance_switch(&instance, op == CONTROL_RESTART);
+	err = op == CONTROL_CLEAR ? instance_set(&instance, "trace", "") :
+				    instance_switch(&instance, true);
 	instance_close(&instance);
 	return err ? EXIT_FAILURE : EXIT_SUCCESS;
 }
@@ -52,6 +53,8 @@ static int change_buffers(struct buffer_choice *choice, enum control_op op)
 
 	/* trace-cmd's `clear -a` includes the top instance. */
 	choice->has_top |= op == CONTROL_CLEAR && choice->has_all;
+	if (op == CONTROL_ROTATE)
+		choice->name = choice->name ?: DEFAULT_NAME;
 	if (buffers_find(choice, &buffers))
 		return EXIT_FAILURE;
 	if (!buffers.count)

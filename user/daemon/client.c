@@ -152,6 +152,25 @@ int daemon_await_end(const char *name)
 	return status;
 }
 
+static int report_missing(const char *name)
+{
+	struct buf others __autobuf = {};
+	struct strings names = {};
+	char **other;
+
+	registry_list(&names);
+	vec_for_each(other, &names)
+		buf_printf(&others, "%s%s", others.size ? " or " : "", *other);
+	strings_free(&names);
+	if (others.size)
+		return fail(
+			"there is no recording named '%s'; choose %s with --name",
+			name, others.data);
+	return fail(
+		"there is no recording named '%s'; `ringtap start` makes one",
+		name);
+}
+
 static int report_failure(const char *name, int err)
 {
 	enum entry_state state = registry_state(name);
@@ -161,9 +180,7 @@ static int report_failure(const char *name, int err)
 			"the recording named '%s' was started by another version of ringtap; `ringtap reset` ends it",
 			name);
 	if (state == ENTRY_NONE)
-		return fail(
-			"there is no recording named '%s'; `ringtap status` lists the recordings",
-			name);
+		return report_missing(name);
 	if (state == ENTRY_ALIVE)
 		return fail_with(
 			err,

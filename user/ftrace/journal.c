@@ -21,7 +21,7 @@
 #include "util/user.h"
 
 #define JOURNAL_DIR ".undo"
-/* A journal with this suffix belongs to -k. Only `ringtap reset` replays it. */
+/* A journal with this suffix belongs to -k or `set`. Only `ringtap reset` replays it. */
 #define KEPT_SUFFIX ".kept"
 /* A user can block the replay of their journals, so root waits only this long. */
 #define USER_REPLAY_MS 30000
@@ -201,6 +201,27 @@ void journal_close(struct journal *journal, bool keep)
 	close_fd(&journal->fd);
 	free(journal->path);
 	*journal = (struct journal){ .fd = -1 };
+}
+
+/* Returns true if one of the caller's kept journals has a step for a path that starts so. */
+bool kept_journals_have(const char *start)
+{
+	int run_fd __autoclose = run_dir_lock(false);
+	struct strings paths = {};
+	bool is_found = false;
+	char **path;
+
+	list_journals(run_fd, &paths);
+	vec_for_each(path, &paths) {
+		struct buf text __autobuf = {};
+
+		is_found = is_found || (strstr(basename(*path), KEPT_SUFFIX) &&
+					!read_file_at(AT_FDCWD, *path, &text) &&
+					memmem(buf_text(&text), text.size,
+					       start, strlen(start)));
+	}
+	strings_free(&paths);
+	return is_found;
 }
 
 static unsigned int replay_own(bool kept_too)

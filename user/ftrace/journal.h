@@ -11,6 +11,7 @@
 
 void journal_open(struct journal *journal);
 void journal_close(struct journal *journal, bool keep);
+bool kept_journals_have(const char *start);
 unsigned int journals_replay(bool kept_too);
 unsigned int journals_stop_recorders(void);
 

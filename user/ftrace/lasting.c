@@ -8,6 +8,8 @@
 #include "ftrace/journal.h"
 #include "ftrace/lasting.h"
 #include "ftrace/mount.h"
+#include "ftrace/shared_instances.h"
+#include "ftrace/top.h"
 #include "ftrace/tracefs.h"
 #include "ftrace/tracer.h"
 #include "util/io.h"
@@ -242,6 +244,38 @@ int lasting_configure(struct lasting *lasting, struct ftrace_config *config)
 	    instance_check_options(instance, config))
 		return -1;
 	return instance_set_options(instance, config);
+}
+
+/* Turns tracing off in an instance that exists. @name is as -B takes it. */
+int lasting_stop(const char *name)
+{
+	struct instance instance;
+	struct lasting lasting;
+	bool has_changed = false;
+	int err = lasting_open(&lasting) ?:
+					   shared_instance_take(&instance, name);
+
+	if (!err) {
+		instance.log = &lasting.log;
+		has_changed = instance_is_on(&instance);
+		err = has_changed ? instance_set(&instance, "tracing_on", "0") :
+				    0;
+		if (!err)
+			undo_forget(&lasting.log);
+		instance_close(&instance);
+	}
+	lasting_close(&lasting, has_changed && !err);
+	return err;
+}
+
+/* Returns true if `set` or -k has left events or a tracer in the top instance. */
+bool lasting_uses_top(void)
+{
+	char *events __autofree = tracefs_path("events/");
+	char *tracer __autofree = tracefs_path("current_tracer");
+
+	return (kept_journals_have(events) || kept_journals_have(tracer)) &&
+	       top_why_active();
 }
 
 /* Unless @keep is set, this undoes all the changes. */

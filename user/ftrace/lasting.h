@@ -31,5 +31,7 @@ struct lasting {
 int lasting_open(struct lasting *lasting);
 int lasting_configure(struct lasting *lasting, struct ftrace_config *config);
 void lasting_close(struct lasting *lasting, bool keep);
+int lasting_stop(const char *name);
+bool lasting_uses_top(void);
 
 #endif /* RINGTAP_FTRACE_LASTING_H */

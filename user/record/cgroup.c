@@ -20,6 +20,30 @@ static unsigned long file_system_of(const char *path)
 	return fd < 0 || fstatfs(fd, &system) ? 0 : system.f_type;
 }
 
+/* A user who knows only a process of the container is likely to give that. */
+static int report_missing(const char *name)
+{
+	char *path __autofree = xasprintf("/proc/%s/cgroup", name);
+	struct buf text __autobuf = {};
+	const char *line;
+
+	buf_puts(&text, "\n");
+	if (!name[strspn(name, "0123456789")]) {
+		int fd __autoclose = open(path, O_RDONLY | O_CLOEXEC);
+
+		read_to_end(fd, &text);
+	}
+	line = strstr(text.data, "\n" PROC_PREFIX);
+	if (line) {
+		line += strlen("\n" PROC_PREFIX);
+		return fail("--cgroup takes a path; that of process %s is %.*s",
+			    name, (int)strcspn(line, "\n"), line);
+	}
+	return fail(
+		"there is no cgroup '%s' of version 2; give its directory, or its path as in /proc/PID/cgroup",
+		name);
+}
+
 /*
  * @name is a directory, or a path inside the hierarchy as /proc/PID/cgroup and
  * systemctl show it. Returns a descriptor, or -1 after a message.
@@ -47,9 +71,7 @@ int cgroup_open(const char *name)
 		fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 		return fd < 0 ? fail_with(errno, "cannot open %s", path) : fd;
 	}
-	return fail(
-		"there is no cgroup '%s' of version 2; give its directory, or its path as in /proc/PID/cgroup",
-		name);
+	return report_missing(name);
 }
 
 /* A service that restarts gets a new cgroup of the same name. */

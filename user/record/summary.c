@@ -132,6 +132,9 @@ void summary_print_start(const struct session *session, const char *output)
 	if (output)
 		note("started '%s', which writes to %s until `ringtap stop`",
 		     name, output);
+	else if (has_snapshot_trigger(session->options))
+		note("started '%s', a flight recorder that writes its snapshots to %s; `ringtap reset --name %s` ends it",
+		     name, session->options->snapshot_dir, name);
 	else
 		note("started '%s', a flight recorder; `ringtap snapshot` writes what it holds",
 		     name);
