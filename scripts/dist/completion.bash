@@ -68,9 +68,10 @@ _ringtap_argument() {
 	PID*) _pids ;;
 	USER) mapfile -t COMPREPLY < <(compgen -u -- "$cur") ;;
 	DIR | PATH) _filedir -d ;;
-	TASK) _ringtap_offer_lines < <(ps -e -o comm=) ;;
+	TASK*) _ringtap_offer_lines < <(ps -e -o comm=) ;;
 	ARCH) _ringtap_offer "x86_64 i686 aarch64 armv7l ppc64le riscv64 s390x" ;;
-	IN | OUT | TRACE) _filedir ;;
+	KIND) _ringtap_offer "kprobe kretprobe uprobe uretprobe eprobe synth all" ;;
+	IN | OUT | TRACE | FILE) _filedir ;;
 	[a-z0-9]*) _ringtap_offer "${1//|/ }" ;;
 	esac
 }

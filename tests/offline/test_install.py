@@ -68,9 +68,10 @@ def test_completion_of_arguments(t):
         offer ringtap record -e sched -F ringtap-sanit
         offer ringtap analyze --top 3 i
         offer ringtap analyze io -- ringtap-sanit
+        offer ringtap reset -k ur
         """).out.splitlines() == [
         "auto ring", "dat", "ringtap-sanitized", "irq io",
-        "ringtap-sanitized"]
+        "ringtap-sanitized", "uretprobe"]
 
 
 def test_install_and_uninstall(t):
