@@ -20,6 +20,7 @@ DIFFERENCES = ("counts.tiny_", "lanes.no_event_loses", "released.",
                "analyze.long_softirq", "filters.each_", "probe_stacks.kernel_",
                "probe_stacks.user_", "probe_clock.", "probe_graph.old_",
                "lanes.events_of_a_module", "cgroups.tasks_inside",
+               "set.traceoff", "set.small_ring", "set.system_calls",
                "cgroups.context_has", "profiles.command_alone",
                "without_root.users_", "module_users.requests")
 
@@ -34,6 +35,7 @@ CHOICES = {
               "interference.snapshots", "lanes.no_event_loses", "latency.",
               "lifecycle.module_checks", "safety.", "user_memory.",
               "watchdogs.", "filters.filter_", "probe_graph.follows",
+              "set.exact_in_a", "set.system_calls", "set.small_ring",
               "lanes.events_of_a_module", "cgroups.task", "cgroups.context_",
               "module_users.requests"),
     "newest-rt": PROBES + ("counts.", "safety.", "latency.", "user_memory.",

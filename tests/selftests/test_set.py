@@ -7,7 +7,7 @@ from collections import Counter
 from background import NUMBERED, jobs_of, markers, numbers
 from bursts import COUNT, EVENTS
 from bursts import numbers as numbers_by_event
-from kernels import only_with, since
+from kernels import long_form, only_with, since
 from readers import Trace, read
 from test_remote import with_relayd
 
@@ -75,6 +75,7 @@ def test_exact_in_a_flight_recorder(t):
     assert_exact(t, read(t / "out.dat"))
 
 
+@long_form
 def test_exact_in_chunks(t):
     t.sh(f"ringtap start {EVENTS} -b 8M -o /run/out --rotate-time 1s\n"
          f"{under_load(t)}ringtap stop; mv /run/out .")
@@ -84,6 +85,7 @@ def test_exact_in_chunks(t):
     assert_exact(t, read(t / "out.dat"))
 
 
+@long_form
 def test_exact_without_the_module(t):
     t.sh(f"ringtap start {EVENTS} --no-module -B x -b 8M -o out.dat\n"
          + under_load(t, "$T/instances/x/trace_marker") + "ringtap stop")
@@ -142,10 +144,11 @@ def test_small_ring_grows(t):
 @has_direct_lane
 def test_recording_without_direct_buffers(t):
     result = t.sh(f"""
-        ringtap start {RING} -o out.ctf; ringtap set {DIRECT}; job direct 9 1
-        ringtap stop""")
+        ringtap start {RING} -o out; ringtap set {DIRECT}; job direct 9 1
+        ringtap rotate; job direct 2 1; ringtap stop""")
     assert "started without the direct lane" in result.err
-    assert numbers(read(t / "out.ctf")) == jobs_of(9)
+    assert [numbers(read(chunk)) for chunk in sorted((t / "out").iterdir())
+            ] == [jobs_of(9), jobs_of(2)]
 
 
 def stacked(trace):
@@ -257,12 +260,14 @@ def test_context_stays(t):
 
 def test_probes_and_later_modules(t):
     """ftrace warns if a module is unloaded while its events have triggers."""
-    t.sh(f"""
+    t.need_guest()
+    t.sh("""
         rmmod ringtap_test
         ringtap start -i -e sys_enter_reboot -e ringtap_test -o out.dat
         ringtap set -i -e ringtap_test -R stacktrace
+        cd $(dirname $(command -v load))
         ringtap set --kprobe 'p:mine __x64_sys_getppid' -f 'comm == "first"' \
-            --uprobe "p:theirs $(command -v load):main"
+            --uprobe 'p:theirs ./load:main'
         load getppid 3 first; ringtap set -v -e mine -e theirs
         load getppid 3 first
         ringtap set -i -e lifetime -R '!stacktrace' -f 'stage == "exit"' \
@@ -276,6 +281,20 @@ def test_probes_and_later_modules(t):
         "theirs", "mine", "mine", "mine", "sized", "kernel_stack", "sized",
         "lifetime"]
     assert not trace.gaps
+
+
+@has_direct_lane
+def test_trigger_on_a_direct_event_of_a_module(t):
+    """The trigger would make ftrace clear the ring at the module's unload."""
+    t.need_guest()
+    event = "-e scsi_dispatch_cmd_start"
+    result = t.sh(f"""
+        modprobe scsi_mod; ringtap start {event} {RING}; job numbered 2 1
+        ringtap set {event} -R traceoff; ringtap set {event} -R '!traceoff'
+        modprobe -r scsi_mod; ringtap extract -o out.dat""")
+    trace = read(t / "out.dat")
+    assert "now has 1 kinds of event on the direct lane" in result.err
+    assert len(trace.named("numbered")) == 6 and not trace.gaps
 
 
 def test_collector(t):

@@ -51,7 +51,7 @@ def test_leaves_what_trace_cmd_leaves(t):
 
 def test_switch_and_buffer_stay(t):
     result = t.sh(f"""
-        echo earlier >$T/trace_marker; echo 0 >$T/tracing_on
+        : >$T/trace; echo earlier >$T/trace_marker; echo 0 >$T/tracing_on
         ringtap set {NUMBERED} -C local; cat $T/tracing_on
         echo 1 >$T/tracing_on
         ringtap set -q --kprobe 'p:mine __x64_sys_getppid' -F --user nobody \

@@ -270,15 +270,19 @@ static int handle_for_recorder(struct background *bg, enum control_op op)
 static int change_recording(struct session *session,
 			    const struct control_request *request, int fd)
 {
+	int own_dir_fd __autoclose = open(".", O_PATH | O_CLOEXEC);
 	bool was_quiet = log_is_quiet();
 	struct ftrace_config change = {};
 	struct buf text __autobuf = {};
 	int err;
 
+	/* The path of a uprobe may be relative. If this fails, it is not found. */
+	(void)!chdir(request->label);
 	log_set_quiet(request->is_quiet);
 	err = change_file_read(fd, &text, &change) ?:
 		      session_change(session, &change);
 	log_set_quiet(was_quiet);
+	(void)!fchdir(own_dir_fd);
 	ftrace_config_free(&change);
 	return err;
 }

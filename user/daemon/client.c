@@ -285,6 +285,8 @@ int daemon_change(const char *name, const struct ftrace_config *change)
 				      .is_quiet = log_is_quiet() },
 				    .file_fd = fd };
 
+	if (!getcwd(call.request.label, sizeof(call.request.label)))
+		*call.request.label = '\0';
 	return fd < 0 || change_file_write(fd, change) ? -1 :
 							 call_with_file(&call);
 }

@@ -60,7 +60,7 @@ struct ctf_variant {
  * @version: CONTROL_VERSION
  * @op: an &enum control_op
  * @owner: the owner for a snapshot's files
- * @label: the snapshot's name in messages
+ * @label: the snapshot's name in messages; for CONTROL_SET, the caller's directory
  * @variant: how to write the snapshot; see &control_reply.takes_variant
  * @is_quiet: CONTROL_SET is to print no notes
  */

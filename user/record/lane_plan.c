@@ -56,6 +56,7 @@ static void add_to_trial(struct planner *planner,
 		copy.filtered_by = event->filtered_by;
 	vec_for_each(trigger, &event->triggers)
 		if (requests_have_triggers(&planner->fresh.requests) &&
+		    **trigger != '!' &&
 		    (is_changed || trigger_is_hist(*trigger)))
 			vec_push(&copy.triggers, *trigger);
 	if (!copy.filtered_by && !copy.triggers.count)

@@ -183,7 +183,8 @@ int session_change(struct session *session, struct ftrace_config *change)
 	config->requests = merged.requests;
 	change->requests.count = 0;
 
-	err = apply(session, &plan) | change_settings(&session->ftrace, change);
+	err = apply(session, &plan);
+	err |= change_settings(&session->ftrace, change);
 	lane_plan_free(&plan);
 	requests_drop_outdated(&config->requests);
 	if (err)
