@@ -2,6 +2,7 @@
 """Compares `ringtap split` with trace-cmd 3.4, and checks what it adds."""
 
 import random
+import re
 
 from datfile import Machine
 from readers import output_of, read, read_ctf, read_dat
@@ -12,10 +13,10 @@ START = 5 * S
 
 
 def pages(machine, seed, count, lost=0):
-    """Returns events of several sizes. Many have the same time as another."""
+    """Returns events of several sizes and paddings. Many share a time."""
     chance = random.Random(seed)
     times = sorted(START + chance.randrange(3000) * MS for _ in range(count))
-    events = [(time, machine.tick(seed << 16 | n) if n % 3 else
+    events = [(time, machine.tick(seed << 16 | n) + bytes(n & 4) if n % 3 else
                machine.wide(b"x" * chance.randrange(150)))
               for n, time in enumerate(times)]
     return b"".join(machine.make_page(events[at:at + 20], lost * (at == 200))
@@ -34,9 +35,12 @@ def make_inputs(t):
 
 
 def events_by_file(t, folder):
-    """Returns the event lines of each piece, as trace-cmd 3.4 prints them."""
+    """Returns the lines of each piece, as trace-cmd 3.4 prints them.
+
+    A loss is left without its count, which `trace-cmd split` can damage.
+    """
     return {path.name: [
-        line.split() for line in output_of(
+        re.sub(r"\d+ EVENTS", "", line).split() for line in output_of(
             *t.in_root("sid"), "trace-cmd", "report", "-t", "-i", path
         )[0].splitlines() if not line.startswith("cpus=")]
         for path in (t / folder).iterdir() if not path.is_symlink()}

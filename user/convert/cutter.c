@@ -33,6 +33,8 @@ struct stream_group {
  * @groups: the groups of @part's streams
  * @start: the time from which the first piece counts; 0 for its first event, and
  *         for later pieces
+ * @every_class: Selects all classes for the readers of @ahead. They then give the
+ *               records of a trace.dat with their padding, which takes room in a page.
  */
 struct cutter {
 	struct input *part;
@@ -40,6 +42,7 @@ struct cutter {
 	struct input *ahead;
 	VEC(struct stream_group *) groups;
 	u64 start;
+	bool every_class[RINGTAP_EXTENDED_ID];
 };
 
 static struct stream_group *find_group(const struct cutter *cutter,
@@ -65,6 +68,7 @@ static void add_to_group(struct cutter *cutter, struct packet_source *stream)
 		group->instance = stream->instance;
 		group->cpu = stream->cpu;
 		group->ahead.task_names = &no_names;
+		group->ahead.is_selected = cutter->every_class;
 		vec_push(&cutter->groups, group);
 	}
 	vec_push(&group->streams, stream);
@@ -126,6 +130,7 @@ struct cutter *cutter_open(struct input *part, const struct trace_list *traces,
 	int err = 0;
 
 	*cutter = (struct cutter){ part, *limit, .start = slice_start(part) };
+	memset(cutter->every_class, true, sizeof(cutter->every_class));
 	vec_for_each(stream, &part->streams)
 		add_to_group(cutter, *stream);
 	if (limit->unit == PIECE_NANOSECONDS)
@@ -213,6 +218,8 @@ static int cut_by_count(const struct cutter *cutter, struct stream_group *group)
 		}
 		loss = (struct loss){};
 	}
+	if (count <= cutter->limit.count)
+		*cut = (struct slice_cut){ END_OF_TRACE, ~0ull };
 	buf_free(&pages.buf);
 	return group->ahead.error;
 }
