@@ -167,6 +167,24 @@ int buffers_check(const struct buffers *buffers)
 	return 0;
 }
 
+/*
+ * Finds the ftrace instance of @buffer, which the caller must close. For a recording,
+ * @state gets its status.
+ */
+int buffer_find_instance(const struct buffer *buffer, struct instance *instance,
+			 struct control_reply *state)
+{
+	if (!buffer->recording)
+		return shared_instance_find(instance, buffer->label);
+	if (daemon_request(buffer->recording, CONTROL_STATUS, NULL, state))
+		return -1;
+	if (!*state->instance)
+		return fail(
+			"the recording named '%s' was started by an older ringtap, which does not name its instance",
+			buffer->recording);
+	return shared_instance_find(instance, state->instance);
+}
+
 void buffers_free(struct buffers *buffers)
 {
 	struct buffer *buffer;

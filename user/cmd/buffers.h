@@ -8,6 +8,8 @@
 #define RINGTAP_CMD_BUFFERS_H
 
 #include "cmd/command.h"
+#include "daemon/protocol.h"
+#include "ftrace/instance.h"
 
 /**
  * struct buffer - a background recording, or one of ftrace's own instances
@@ -48,6 +50,8 @@ void buffers_add(struct buffers *buffers, const char *instance);
 void buffers_add_all(struct buffers *buffers);
 int buffers_find(const struct buffer_choice *choice, struct buffers *buffers);
 int buffers_check(const struct buffers *buffers);
+int buffer_find_instance(const struct buffer *buffer, struct instance *instance,
+			 struct control_reply *state);
 void buffers_free(struct buffers *buffers);
 
 #endif /* RINGTAP_CMD_BUFFERS_H */

@@ -179,15 +179,7 @@ static int show_files(const struct showing *job, const struct buffer *buffer)
 	struct instance instance;
 	int err = 0;
 
-	if (buffer->recording &&
-	    daemon_request(buffer->recording, CONTROL_STATUS, NULL, &state))
-		return -1;
-	if (buffer->recording && !*state.instance)
-		return fail(
-			"the recording named '%s' was started by an older ringtap, which does not name its instance",
-			buffer->recording);
-	if (shared_instance_find(&instance, buffer->recording ? state.instance :
-								buffer->label))
+	if (buffer_find_instance(buffer, &instance, &state))
 		return -1;
 	vec_for_each(shown, &job->files)
 		err |= show_file(&instance, buffer->recording ? &state : NULL,

@@ -18,6 +18,8 @@ enum item {
 	ITEM_DEPTH = 'D',
 	ITEM_RING_TRACER = 't',
 	ITEM_DIRECT_TRACER = 'T',
+	ITEM_FUNCTION = 'l',
+	ITEM_HIDDEN_FUNCTION = 'h',
 };
 
 /* Adds nothing if @text is NULL. */
@@ -27,15 +29,20 @@ static void put(struct buf *out, int letter, const char *text)
 		buf_printf(out, "%c%s%c", letter, text, 0);
 }
 
+static void put_each(struct buf *out, int letter, const struct strings *texts)
+{
+	char **text;
+
+	vec_for_each(text, texts)
+		put(out, letter, *text);
+}
+
 static void put_event(struct buf *out, int letter, const char *name,
 		      const char *filter, const struct strings *triggers)
 {
-	char **trigger;
-
 	put(out, letter, name);
 	put(out, ITEM_FILTER, filter);
-	vec_for_each(trigger, triggers)
-		put(out, ITEM_TRIGGER, *trigger);
+	put_each(out, ITEM_TRIGGER, triggers);
 }
 
 static int write_items(int fd, const struct buf *items)
@@ -135,6 +142,8 @@ int events_file_write(int fd, const struct recorded_events *events)
 	    events->tracer_place == PLACE_DIRECT ? ITEM_DIRECT_TRACER :
 						   ITEM_RING_TRACER,
 	    events->tracer);
+	put_each(&out, ITEM_FUNCTION, &events->functions);
+	put_each(&out, ITEM_HIDDEN_FUNCTION, &events->hidden_functions);
 	vec_for_each(event, events)
 		put_event(&out, PLACE_LETTERS[event->place], event->entry,
 			  event->filter, &event->triggers);
@@ -156,6 +165,10 @@ static bool take_event(void *result, char letter, char *text)
 		last->filter = xstrdup(text);
 	} else if (letter == ITEM_TRIGGER && last) {
 		strings_add(&last->triggers, text);
+	} else if (letter == ITEM_FUNCTION) {
+		strings_add(&events->functions, text);
+	} else if (letter == ITEM_HIDDEN_FUNCTION) {
+		strings_add(&events->hidden_functions, text);
 	} else if (letter == ITEM_RING_TRACER || letter == ITEM_DIRECT_TRACER) {
 		events->tracer = xstrdup(text);
 		events->tracer_place = letter == ITEM_RING_TRACER ?

@@ -43,6 +43,17 @@ static void add_event(const struct lanes *lanes, const char *entry,
 	vec_push(events, item);
 }
 
+static void add_patterns(const struct ftrace_config *config,
+			 struct recorded_events *events)
+{
+	char **pattern;
+
+	vec_for_each(pattern, &config->functions)
+		strings_add(&events->functions, *pattern);
+	vec_for_each(pattern, &config->hidden_functions)
+		strings_add(&events->hidden_functions, *pattern);
+}
+
 static int compare_events(const void *a, const void *b)
 {
 	return strcmp(((const struct recorded_event *)a)->entry,
@@ -61,6 +72,8 @@ void lanes_list(const struct lanes *lanes, struct recorded_events *events)
 		.tracer_place = lanes->direct_functions ? PLACE_DIRECT :
 							  PLACE_RING,
 	};
+	if (lanes->direct_functions)
+		add_patterns(&lanes->options->ftrace, events);
 	lane_list_direct(lanes, &direct);
 	vec_for_each(entry, &direct)
 		add_event(lanes, *entry, true, events);
@@ -87,5 +100,7 @@ void recorded_events_free(struct recorded_events *events)
 	}
 	free(events->items);
 	free(events->tracer);
+	strings_free(&events->functions);
+	strings_free(&events->hidden_functions);
 	*events = (struct recorded_events){};
 }

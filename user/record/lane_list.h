@@ -32,12 +32,16 @@ struct recorded_event {
  * @count: their number
  * @tracer: the tracer, or NULL
  * @tracer_place: the tracer's lane
+ * @functions: the patterns of -l, if they are on the direct lane and so not in tracefs
+ * @hidden_functions: the same for -n
  */
 struct recorded_events {
 	struct recorded_event *items;
 	size_t count;
 	char *tracer;
 	enum event_place tracer_place;
+	struct strings functions;
+	struct strings hidden_functions;
 };
 
 void lanes_list(const struct lanes *lanes, struct recorded_events *events);
