@@ -25,6 +25,7 @@ static const struct command *const commands[] = {
 	&extract_command,
 	&rotate_command,
 	&status_command,
+	&stat_command,
 	&reset_command,
 	&report_command,
 	&hist_command,

@@ -69,6 +69,7 @@ extern const struct command snapshot_command;
 extern const struct command extract_command;
 extern const struct command rotate_command;
 extern const struct command status_command;
+extern const struct command stat_command;
 extern const struct command reset_command;
 extern const struct command report_command;
 extern const struct command hist_command;
