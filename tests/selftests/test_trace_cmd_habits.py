@@ -169,7 +169,8 @@ def test_show_prints_a_recording_as_the_kernel_would(t):
 def test_show_prints_functions_and_markers(t):
     t.sh("""
         ringtap start -p function -l '*sys_getppid'; load getppid 1
-        echo hello >$T/trace_marker; ringtap show >shown; ringtap reset -q
+        echo hello >$T/trace_marker; ringtap show >shown
+        ringtap show --current_tracer --ftrace_filter >set; ringtap reset -q
         trace-cmd start -p function -l '*sys_getppid'; load getppid 1
         echo hello >$T/trace_marker; ringtap show >kernel; ringtap reset -t
         ringtap start -p function_graph -l '*sys_getppid'; load getppid 1
@@ -178,6 +179,7 @@ def test_show_prints_functions_and_markers(t):
         [line.split(": ", 1)[1] for line in events_in((t / name).read_text())
          if re.search(r"load-|hello", line)] for name in ("shown", "kernel"))
     assert ours == theirs and "getppid <-" in ours[0], (ours, theirs)
+    assert re.match(r"function\n.*sys_getppid\n", (t / "set").read_text())
     assert ours[-1] == "tracing_mark_write: hello"
     assert re.search(r"(?m)^ \d\) .* us +\|  \w*sys_getppid\(\);$",
                      (t / "graph").read_text())

@@ -149,8 +149,23 @@ static int show_event_files(const struct instance *instance,
 	return err;
 }
 
+/* The direct lane keeps its functions as the patterns of -l and -n. */
+static int show_patterns(const char *recording, bool are_hidden)
+{
+	struct recorded_events events = {};
+	int err = daemon_list_events(recording, &events);
+	char **pattern;
+
+	vec_for_each(pattern,
+		     are_hidden ? &events.hidden_functions : &events.functions)
+		puts(*pattern);
+	recorded_events_free(&events);
+	return err;
+}
+
 /* @state is NULL for one of ftrace's own instances. */
-static int show_file(const struct instance *instance,
+static int show_file(const struct buffer *buffer,
+		     const struct instance *instance,
 		     const struct control_reply *state,
 		     const struct shown_file *shown)
 {
@@ -165,9 +180,8 @@ static int show_file(const struct instance *instance,
 		return puts(state->tracer) < 0;
 	if (state && state->has_direct_tracer &&
 	    (shown->id == OPT_FTRACE_FILTER || shown->id == OPT_FTRACE_NOTRACE))
-		return fail(
-			"the recording's functions are on the direct lane, and not in %s; start it with --lane ring",
-			file);
+		return show_patterns(buffer->recording,
+				     shown->id == OPT_FTRACE_NOTRACE);
 	/* These two are for the whole kernel. */
 	return instance_print_file(is_graph ? top_instance() : instance, file);
 }
@@ -182,8 +196,8 @@ static int show_files(const struct showing *job, const struct buffer *buffer)
 	if (buffer_find_instance(buffer, &instance, &state))
 		return -1;
 	vec_for_each(shown, &job->files)
-		err |= show_file(&instance, buffer->recording ? &state : NULL,
-				 shown);
+		err |= show_file(buffer, &instance,
+				 buffer->recording ? &state : NULL, shown);
 	instance_close(&instance);
 	return err;
 }
