@@ -128,6 +128,56 @@ def test_flight_recorders_are_chosen_by_instance(t):
     t.refuses("ringtap stop -B gone", 1, "'gone'")
 
 
+def test_recording_with_the_name_of_an_instance(t):
+    t.sh("""
+        mkdir $T/instances/own; echo sched_kthread_stop_ret >>$T/set_event
+        for name in own top; do
+            ringtap start --name $name -e sched_kthread_stop_ret
+        done
+        echo ringtap_test:numbered >$T/instances/own/set_event
+        job direct 1; job numbered 2; ringtap extract -k -a -o out.dat
+        ringtap reset -a -d; grep -q stop_ret $T/set_event; ringtap reset -t""")
+    info = json.loads(t.here("ringtap info --json out.dat").out)
+    assert {one["name"]: one["events"] for one in info["instances"][1:]} == {
+        "own (recording)": 3, "top (recording)": 3, "own": 6}
+
+
+def test_top_buffer_after_an_instance(t):
+    t.sh("""
+        ringtap start -B one -e ringtap_test:numbered
+        ringtap start -e sched_kthread_stop_ret
+        job direct 1; ringtap stop; job direct 2; job numbered 4
+        ringtap extract -o top.dat; ringtap extract -B one -B one -o one.dat
+        ringtap start -B top -e sched_kthread_stop_ret; job direct 5
+        ringtap extract -t -o real.dat
+        ringtap record -o probe.dat -B a --kprobe 'p:mine/k do_exit' \\
+            -B b -e mine:k -F true
+        ringtap record -o mask.dat -e sched_kthread_stop_ret -M 1 -B a -M 2 \\
+            bash -c 'job direct 6 1'""")
+    for name, count in ("top", 1), ("real", 5), ("mask", 6):
+        assert numbers(read(t / f"{name}.dat")) == jobs_of(count), name
+    assert count_with_ringtap(t, "one.dat") == {("", "numbered"): 12}
+    assert count_with_ringtap(t, "probe.dat") == {("a", "k"): 1, ("b", "k"): 1}
+
+
+def test_full_disk_keeps_what_has_left_the_kernel(t):
+    t.need_guest()
+    t.sh("""
+        mkdir small $T/instances/own; mount -t tmpfs -o size=600K none small
+        echo ringtap_test:numbered >$T/instances/own/set_event
+        job numbered 2500; ringtap extract -a -o small/drained.dat 2>err || :
+        cp -r small drained; rm -r small/*; rmdir $T/instances/own
+        ringtap record -o small/out -B a -e ringtap_test:numbered \\
+            -B b -e sched_process_exit bash -c 'job numbered 900' 2>>err || :
+        cp -r small joined; umount small""")
+    assert (t / "err").read_text().count("the events so far are in") == 2
+    [drained], [joined] = ((t / name).iterdir()
+                           for name in ("drained", "joined"))
+    t.here(f"ringtap repair {drained}/*")
+    assert count_with_ringtap(t, joined)["", "numbered"] == 2700
+    assert len(read(next(drained.iterdir()))) > 1000
+
+
 def test_second_start_is_named_after_its_instance(t):
     t.sh("""
         ringtap start -B 'a b' -e sched_kthread_stop_ret

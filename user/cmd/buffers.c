@@ -8,6 +8,12 @@
 #include "ftrace/shared_instances.h"
 #include "util/log.h"
 
+/*
+ * `start -B one` takes the default name, and in trace-cmd leaves the top instance free.
+ * So a later `start` without -B gets this name, and is the default recording then.
+ */
+#define SECOND_DEFAULT_NAME DEFAULT_NAME ".top"
+
 const struct cli_option buffer_option_table[] = {
 	{ 'B', NULL, "INSTANCE",
 	  "this instance, or the recording that uses it" },
@@ -25,11 +31,11 @@ int buffer_choice_take(void *context, int id, char *text)
 		return -1;
 	if (id == 't' || (id == 'B' && streq(text, TOP_NAME)))
 		choice->has_top = true;
-	else if (id == 'B')
+	else if (id == 'B' && !strings_have(&choice->instances, text))
 		strings_add(&choice->instances, text);
 	else if (id == 'a')
 		choice->has_all = true;
-	else
+	else if (id != 'B')
 		return take_control_option(&choice->name, id, text);
 	return 0;
 }
@@ -58,6 +64,33 @@ static bool ask(const char *name, struct control_reply *reply)
 	       !daemon_get_status(name, reply);
 }
 
+/* Returns the name of the recording that a command takes without options. */
+const char *default_recording(void)
+{
+	return registry_state(SECOND_DEFAULT_NAME) == ENTRY_NONE ?
+		       DEFAULT_NAME :
+		       SECOND_DEFAULT_NAME;
+}
+
+/* Returns the name for a new recording that has neither --name nor -B. */
+const char *name_for_default(void)
+{
+	struct control_reply reply;
+
+	if (ask(DEFAULT_NAME, &reply) && reply.has_named_instance &&
+	    !streq(reply.instance, TOP_NAME))
+		return SECOND_DEFAULT_NAME;
+	return default_recording();
+}
+
+/* Returns true if the recording uses ftrace's top instance, and not a private one. */
+bool recording_is_in_top(const char *name)
+{
+	struct control_reply reply;
+
+	return ask(name, &reply) && streq(reply.instance, TOP_NAME);
+}
+
 /*
  * Returns the name of the running background recording that stands for @instance,
  * or NULL. @instance is as -B takes it. The caller frees the result.
@@ -68,9 +101,9 @@ char *recording_in_instance(const char *instance)
 	struct strings names = {};
 	char **name, *found = NULL;
 
-	if (streq(instance, TOP_NAME) && ask(DEFAULT_NAME, &reply) &&
+	if (streq(instance, TOP_NAME) && ask(default_recording(), &reply) &&
 	    !reply.has_named_instance)
-		return xstrdup(DEFAULT_NAME);
+		return xstrdup(default_recording());
 	registry_list(&names);
 	vec_for_each(name, &names)
 		if (!found && ask(*name, &reply) &&
@@ -80,26 +113,38 @@ char *recording_in_instance(const char *instance)
 	return found;
 }
 
-/* Takes ownership of @recording. Adds nothing if @buffers has that buffer already. */
-static void add_once(struct buffers *buffers, const char *label,
-		     char *recording)
+/* Takes ownership of the strings. Adds nothing if @buffers has that buffer already. */
+static void add_once(struct buffers *buffers, struct buffer buffer)
 {
 	const struct buffer *known;
 
 	vec_for_each(known, buffers) {
-		if (recording && known->recording ?
-			    streq(known->recording, recording) :
-			    !recording && streq(known->label, label)) {
-			free(recording);
+		if (buffer.recording && known->recording ?
+			    streq(known->recording, buffer.recording) :
+			    streq(known->label, buffer.label)) {
+			free(buffer.label);
+			free(buffer.recording);
 			return;
 		}
 	}
-	vec_push(buffers, (struct buffer){ xstrdup(label), recording });
+	vec_push(buffers, buffer);
 }
 
 void buffers_add(struct buffers *buffers, const char *instance)
 {
-	add_once(buffers, instance, recording_in_instance(instance));
+	add_once(buffers,
+		 (struct buffer){ xstrdup(instance),
+				  recording_in_instance(instance), true });
+}
+
+/* A recording may have the name of an instance that it does not use. */
+static char *label_of(const char *name, const struct control_reply *reply)
+{
+	if (reply->has_named_instance)
+		return xstrdup(reply->instance);
+	return shared_instance_exists(name) ?
+		       xasprintf("%s (recording)", name) :
+		       xstrdup(name);
 }
 
 /* Adds what -a selects. */
@@ -114,12 +159,13 @@ void buffers_add_all(struct buffers *buffers)
 	vec_for_each(name, &recordings)
 		if (!(top && streq(*name, top)) && ask(*name, &reply))
 			add_once(buffers,
-				 reply.has_named_instance ? reply.instance :
-							    *name,
-				 xstrdup(*name));
+				 (struct buffer){ label_of(*name, &reply),
+						  xstrdup(*name),
+						  reply.has_named_instance });
 	list_shared_instances(&instances);
 	vec_for_each(name, &instances)
-		add_once(buffers, *name, NULL);
+		add_once(buffers,
+			 (struct buffer){ xstrdup(*name), NULL, true });
 	strings_free(&recordings);
 	strings_free(&instances);
 }
@@ -131,7 +177,7 @@ void buffers_add_all(struct buffers *buffers)
  */
 int buffers_find(const struct buffer_choice *choice, struct buffers *buffers)
 {
-	const char *recording = choice->name ?: DEFAULT_NAME;
+	const char *recording = choice->name ?: default_recording();
 	char **name;
 
 	if (registry_check_access())
@@ -139,9 +185,11 @@ int buffers_find(const struct buffer_choice *choice, struct buffers *buffers)
 	if (!chooses_instances(choice)) {
 		if (!choice->name && registry_state(recording) == ENTRY_NONE &&
 		    tracefs_mount_point() && lasting_uses_top())
-			add_once(buffers, TOP_NAME, NULL);
+			buffers_add(buffers, TOP_NAME);
 		else
-			add_once(buffers, recording, xstrdup(recording));
+			add_once(buffers,
+				 (struct buffer){ xstrdup(recording),
+						  xstrdup(recording) });
 		return 0;
 	}
 	if (tracefs_check_access())

@@ -13,12 +13,15 @@
 
 /**
  * struct buffer - a background recording, or one of ftrace's own instances
- * @label: its name for the user: the instance as -B takes it, or else the recording
+ * @label: its name for the user, which no other buffer has
  * @recording: the name of the recording, or NULL for ftrace's own instance @label
+ * @is_instance: @label is an instance, as -B takes it. Otherwise it stands for a
+ *               recording in a private instance.
  */
 struct buffer {
 	char *label;
 	char *recording;
+	bool is_instance;
 };
 
 struct buffers {
@@ -45,6 +48,9 @@ extern const struct cli_option buffer_option_table[];
 int buffer_choice_take(void *choice, int id, char *text);
 int buffer_choice_check(const struct buffer_choice *choice);
 int buffer_choice_check_one(const struct buffer_choice *choice);
+const char *default_recording(void);
+const char *name_for_default(void);
+bool recording_is_in_top(const char *name);
 char *recording_in_instance(const char *instance);
 void buffers_add(struct buffers *buffers, const char *instance);
 void buffers_add_all(struct buffers *buffers);

@@ -54,7 +54,7 @@ static int change_buffers(struct buffer_choice *choice, enum control_op op)
 	/* trace-cmd's `clear -a` includes the top instance. */
 	choice->has_top |= op == CONTROL_CLEAR && choice->has_all;
 	if (op == CONTROL_ROTATE)
-		choice->name = choice->name ?: DEFAULT_NAME;
+		choice->name = choice->name ?: default_recording();
 	if (buffers_find(choice, &buffers))
 		return EXIT_FAILURE;
 	if (!buffers.count)

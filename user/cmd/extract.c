@@ -154,7 +154,7 @@ static int write_instances(struct extraction *job, struct target *output)
 		if (status)
 			break;
 		status = add_instance(job, buffer, &traces);
-		has_drained |= !status && !buffer->recording;
+		has_drained |= !buffer->recording;
 	}
 	if (!status && instance_traces_join(&traces))
 		status = EXIT_FAILURE;
@@ -192,26 +192,34 @@ static void drop_recordings_with_output(struct extraction *job)
 	job->buffers.count = kept - job->buffers.items;
 }
 
-/* By itself, -t means ftrace's own top buffer even while a flight recorder runs. */
+/* By itself, -t means ftrace's own top buffer, unless a flight recorder is in it. */
 static bool wants_only_top(const struct buffer_choice *choice)
 {
-	bool has_default = registry_state(DEFAULT_NAME) != ENTRY_NONE;
+	char *recording __autofree = NULL;
 
 	if (wants_instances(choice) || choice->name || choice->instances.count)
 		return false;
-	if (choice->has_top && has_default)
-		warning("this is ftrace's own top buffer; for the recording named '%s', leave out -t",
-			DEFAULT_NAME);
-	if (!choice->has_top && !has_default)
+	if (!choice->has_top) {
+		if (registry_state(default_recording()) != ENTRY_NONE)
+			return false;
 		note("there is no recording named '%s', so this is ftrace's top buffer",
 		     DEFAULT_NAME);
-	return choice->has_top || !has_default;
+		return true;
+	}
+	recording = recording_in_instance(TOP_NAME);
+	if (recording && recording_is_in_top(recording))
+		return false;
+	if (recording)
+		warning("this is ftrace's own top buffer; for the recording named '%s', leave out -t",
+			recording);
+	return true;
 }
 
 static int find_buffers(struct extraction *job)
 {
 	if (wants_only_top(&job->choice)) {
-		vec_push(&job->buffers, (struct buffer){ xstrdup(TOP_NAME) });
+		vec_push(&job->buffers,
+			 (struct buffer){ xstrdup(TOP_NAME), NULL, true });
 		return 0;
 	}
 	if (buffers_find(&job->choice, &job->buffers))

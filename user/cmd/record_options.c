@@ -18,7 +18,8 @@ const struct cli_option record_option_table[] = {
 	{ .help = "Events" },
 	{ 'e', "event", "EVENT",
 	  "a system, an event, system:event, a glob, or all" },
-	{ 'v', NULL, NULL, "leave out the events of every later -e" },
+	{ 'v', NULL, NULL,
+	  "leave out the events of each later -e of the instance" },
 	{ 'f', NULL, "FILTER", "filter the events of the preceding -e" },
 	{ 'R', NULL, "TRIGGER",
 	  "add a trigger to the events of the preceding -e" },
@@ -540,27 +541,40 @@ static int keep_option(void *given, int id, char *text)
 	return 0;
 }
 
+/* Returns true if there is an option with one of the letters @ids on each side of @middle. */
+static bool is_on_both_sides(const struct given_options *given,
+			     const struct given_option *middle, const char *ids)
+{
+	bool is_before = false, is_after = false;
+	const struct given_option *option;
+
+	vec_for_each(option, given) {
+		if (option->id >= FIRST_LONG_OPTION || !strchr(ids, option->id))
+			continue;
+		is_before |= option < middle;
+		is_after |= option > middle;
+	}
+	return is_before && is_after;
+}
+
 /*
  * A single -B names the instance of the whole recording, wherever it stands. The
- * line is divided at each -B, as in trace-cmd, only if it can have no other meaning:
- * it has a second -B, or a -p or -M on both sides of the one.
+ * line is divided at each -B, as in trace-cmd, only if it makes no sense otherwise: it
+ * has a second -B, or each side has a tracer, or something to record and a CPU mask.
  */
 static bool has_several_instances(const struct given_options *given)
 {
-	const struct given_option *option, *earlier, *last_instance = NULL;
+	const struct given_option *option, *instance = NULL;
 
 	vec_for_each(option, given) {
-		if (option->id == 'B' && last_instance)
+		if (option->id == 'B' && instance)
 			return true;
 		if (option->id == 'B')
-			last_instance = option;
-		if (!last_instance || (option->id != 'p' && option->id != 'M'))
-			continue;
-		for (earlier = given->items; earlier < last_instance; earlier++)
-			if (earlier->id == option->id)
-				return true;
+			instance = option;
 	}
-	return false;
+	return instance && (is_on_both_sides(given, instance, "p") ||
+			    (is_on_both_sides(given, instance, "M") &&
+			     is_on_both_sides(given, instance, "ep")));
 }
 
 /* Copies the options that are for all instances, wherever they stand. */

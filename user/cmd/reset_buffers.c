@@ -90,7 +90,7 @@ static int reset_buffer(const struct reset_step *step,
 {
 	if (buffer->recording && end_recording(buffer->recording))
 		return -1;
-	if (shared_instance_exists(buffer->label))
+	if (buffer->is_instance && shared_instance_exists(buffer->label))
 		return reset_or_delete(step, buffer->label);
 	if (!buffer->recording)
 		note("there is no instance '%s' to reset", buffer->label);

@@ -63,8 +63,10 @@ static int add_first_part(const struct record_options *options,
 			      "unless options come before the first -B");
 		return 0;
 	}
-	if (is_given("--name") || registry_state(DEFAULT_NAME) == ENTRY_ALIVE)
+	if (is_given("--name"))
 		part.recording = xstrdup(options->name);
+	else if (registry_state(default_recording()) == ENTRY_ALIVE)
+		part.recording = xstrdup(default_recording());
 	else
 		part.recording = recording_in_instance(TOP_NAME);
 	vec_push(parts, part);

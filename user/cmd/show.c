@@ -209,9 +209,9 @@ static int show(struct showing *job)
 
 	if (job->files.count)
 		warn_if_given("-s -p -c -f", "when no events are shown");
-	job->choice.has_top |= !job->choice.name &&
-			       !job->choice.instances.count &&
-			       registry_state(DEFAULT_NAME) != ENTRY_ALIVE;
+	job->choice.has_top |=
+		!job->choice.name && !job->choice.instances.count &&
+		registry_state(default_recording()) != ENTRY_ALIVE;
 	err = buffers_find(&job->choice, &buffers) ?:
 		      job->files.count ?
 		      show_files(job, buffers.items) :

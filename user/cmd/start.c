@@ -2,6 +2,7 @@
 /* `ringtap start`: records in the background. */
 #include <unistd.h>
 
+#include "cmd/buffers.h"
 #include "cmd/ctf_options.h"
 #include "cmd/format_options.h"
 #include "cmd/output_options.h"
@@ -101,9 +102,10 @@ static char *choose_name(const struct record_options *options, bool has_others)
 	bool is_named = is_given("--name");
 	char *name;
 
-	if (!instance || streq(instance, TOP_NAME) ||
-	    (!has_others &&
-	     (is_named || registry_state(options->name) != ENTRY_ALIVE)))
+	if (!instance || streq(instance, TOP_NAME))
+		return xstrdup(is_named ? options->name : name_for_default());
+	if (!has_others &&
+	    (is_named || registry_state(default_recording()) != ENTRY_ALIVE))
 		return xstrdup(options->name);
 	name = is_named ? xasprintf("%s.%s", options->name, instance) :
 			  xstrdup(instance);

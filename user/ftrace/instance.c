@@ -154,18 +154,6 @@ static int open_named(struct instance *instance, struct undo_log *log,
 	return 0;
 }
 
-/*
- * Opens and locks an instance, and creates it if it does not exist. An empty
- * @name is the top instance. Call instance_close() even after a failure.
- */
-int instance_open_named(struct instance *instance, struct undo_log *log,
-			const char *name)
-{
-	int lock_fd __autoclose = marks_lock();
-
-	return open_named(instance, log, name);
-}
-
 /* A new instance is open to the owner and the group of tracefs. */
 static void shut_out_others(const struct instance *instance)
 {
@@ -176,6 +164,23 @@ static void shut_out_others(const struct instance *instance)
 	    fchmod(fd, status.st_mode & ~(S_IRWXG | S_IRWXO)))
 		warning("cannot keep other users out of %s: %s", instance->path,
 			strerror(errno));
+}
+
+/*
+ * Opens and locks an instance, and creates it if it does not exist. An empty
+ * @name is the top instance. Call instance_close() even after a failure.
+ */
+int instance_open_named(struct instance *instance, struct undo_log *log,
+			const char *name)
+{
+	int lock_fd __autoclose = marks_lock();
+
+	if (open_named(instance, log, name))
+		return -1;
+	/* Root may name an instance so that users' programs can write markers to it. */
+	if (instance->is_new && geteuid())
+		shut_out_others(instance);
+	return 0;
 }
 
 /*

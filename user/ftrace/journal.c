@@ -65,7 +65,8 @@ static bool is_in_use(int fd, pid_t *owner)
  */
 static bool replay(const char *path)
 {
-	int fd __autoclose = open(path, O_RDONLY | O_CLOEXEC);
+	int fd __autoclose = open(path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW |
+						O_CLOEXEC);
 	struct buf text __autobuf = {};
 
 	if (fd < 0 || is_in_use(fd, NULL) || read_to_end(fd, &text))

@@ -39,7 +39,7 @@ static int borrow_top(struct ftrace *ftrace, const char *who_needs_it)
 	reason = top_why_in_use();
 	if (reason)
 		return fail(
-			"%s needs the top ftrace instance, and %s; free it with `ringtap reset -t`, or take it with -B top",
+			"%s needs the top ftrace instance, and %s; if nobody needs that, free it with `ringtap reset -t`, or take it with -B top",
 			who_needs_it, reason);
 	return 0;
 }

@@ -251,13 +251,15 @@ static void run(void *context)
 	pthread_mutex_unlock(&ending->lock);
 }
 
-/* Starts the thread, which calls @prepare first. */
+/* Starts the thread, which calls @prepare first. A follower needs none. */
 int ending_start_thread(struct ending *ending, struct thread_step prepare,
 			struct thread_step halt_tracing)
 {
 	int err;
 
 	ending->halt = halt_tracing;
+	if (ending->options->is_follower)
+		return 0;
 	err = thread_start(&ending->thread, prepare,
 			   (struct thread_step){ run, ending });
 	ending->has_thread = !err;
@@ -274,7 +276,7 @@ static void unlock_and_wake(struct ending *ending)
 void ending_arm(struct ending *ending)
 {
 	pthread_mutex_lock(&ending->lock);
-	ending->is_armed = !ending->options->is_follower;
+	ending->is_armed = true;
 	if (ending->options->duration && !ending->options->is_flight)
 		ending->deadline = clock_ns(CLOCK_MONOTONIC) +
 				   ending->options->duration;

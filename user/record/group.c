@@ -24,7 +24,7 @@ struct member {
 
 /**
  * struct group - the recording of all instances
- * @items: the members, with the leader first
+ * @items: the members, in the order of the command line
  * @count: their number
  * @captures: see &record_options.group
  * @pids: the tasks of every -P
@@ -38,19 +38,22 @@ struct group {
 	struct instance_traces traces;
 };
 
-/* Calls @step for the followers, and then for the leader. Stops at a failure. */
+static struct member *leader_of(const struct group *group)
+{
+	return &group->items[group->count - 1];
+}
+
+/* Stops at a failure. */
 static int for_each_member(struct group *group,
 			   int (*step)(struct group *group,
 				       struct member *member))
 {
-	size_t i;
+	struct member *member;
 	int err = 0;
 
-	for (i = 1; i <= group->count && !err; i++) {
-		struct member *member = &group->items[i % group->count];
-
+	vec_for_each(member, group) {
 		log_set_subject(member->options.ftrace.instance);
-		err = step(group, member);
+		err = err ?: step(group, member);
 	}
 	log_set_subject(NULL);
 	return err;
@@ -71,7 +74,8 @@ static void add_members(struct group *group, struct record_options *options)
 		*config = (struct ftrace_config){};
 		member.options.is_part = true;
 		member.options.group = &group->captures;
-		member.options.is_follower = group->count;
+		member.options.is_follower = group->count <
+					     options->instances.count - 1;
 		if (member.options.is_follower) {
 			member.options.command = NULL;
 			member.options.only_command = false;
@@ -88,7 +92,7 @@ static int init_session(struct member *member)
 
 static int follow_leader(struct group *group, struct member *member)
 {
-	struct session *leader = &group->items->session;
+	struct session *leader = &leader_of(group)->session;
 
 	if (!member->options.is_follower)
 		return 0;
@@ -121,11 +125,11 @@ static int start(struct group *group, struct record_options *options,
 {
 	struct member *member;
 
-	if (init_session(group->items) ||
+	if (init_session(leader_of(group)) ||
 	    for_each_member(group, follow_leader) ||
 	    instance_traces_open(&group->traces, output, options->temp_dir))
 		return -1;
-	group->items->session.ending.pids = &group->pids;
+	leader_of(group)->session.ending.pids = &group->pids;
 	vec_for_each(member, group)
 		if (instance_traces_add(&group->traces,
 					member->options.ftrace.instance,
@@ -210,9 +214,9 @@ int group_record(struct record_options *options, struct target *output,
 	if (start(&group, options, output)) {
 		stop(&group);
 	} else {
-		*command_pid = group.items->session.workload.pid;
-		ending_announce(&group.items->session.ending);
-		err = session_run(&group.items->session);
+		*command_pid = leader_of(&group)->session.workload.pid;
+		ending_announce(&leader_of(&group)->session.ending);
+		err = session_run(&leader_of(&group)->session);
 		status = finish(&group, stop(&group) | err);
 	}
 	free_group(&group);

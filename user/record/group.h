@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Records several instances into one trace. Each instance has a session of its own.
- * The first is the leader: it runs the command, decides when the recording ends, and
+ * The last is the leader: it runs the command, decides when the recording ends, and
  * its loop serves the others too.
  */
 #ifndef RINGTAP_RECORD_GROUP_H

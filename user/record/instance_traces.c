@@ -2,6 +2,7 @@
 #include "ftrace/config.h"
 #include "record/extra_symbols.h"
 #include "record/instance_traces.h"
+#include "transport/ctf_files.h"
 #include "util/dir.h"
 #include "util/log.h"
 #include "util/units.h"
@@ -33,8 +34,8 @@ int instance_traces_add(struct instance_traces *traces, const char *name,
 			struct target *target)
 {
 	const struct destination *dest = &traces->output->dest;
-	char *path = xasprintf("%s/instance-%s", dest->work_path,
-			       name ?: TOP_NAME);
+	char *path = xasprintf("%s/%zu-%s", dest->work_path,
+			       traces->list.arguments.count, name ?: TOP_NAME);
 
 	vec_push(&traces->list.arguments, path);
 	strings_add(&traces->list.instances,
@@ -96,7 +97,12 @@ int instance_traces_join(struct instance_traces *traces)
 void instance_traces_keep(struct instance_traces *traces)
 {
 	char *kept __autofree = destination_keep_work(&traces->output->dest);
+	char *top __autofree = xasprintf("%s/" CTF_DOMAIN_FOLDER, kept);
+	char *others __autofree = xasprintf("%s/" CTF_INSTANCES_FOLDER, kept);
 
+	/* A CTF output that is half written would keep readers from the others. */
+	remove_tree(top);
+	remove_tree(others);
 	warning("the output is not complete; the events so far are in %s, as a CTF trace for each instance",
 		kept);
 	strings_free(&traces->list.arguments);

@@ -102,6 +102,18 @@ char *run_dir_explain(int err)
 			    "");
 }
 
+/* Anyone can make folders in /dev/shm, and each could keep root waiting. */
+static bool is_named_after_owner(const char *path)
+{
+	char *shared __autofree = NULL;
+	struct stat status;
+
+	if (lstat(path, &status))
+		return false;
+	shared = xasprintf(SHARED_PREFIX "%u", status.st_uid);
+	return starts_with(path, LOGIN_PREFIX) || streq(path, shared);
+}
+
 /* Lists the folders that users other than root have in the usual places. */
 void run_dirs_of_users(struct strings *paths)
 {
@@ -111,6 +123,7 @@ void run_dirs_of_users(struct strings *paths)
 	glob("{" LOGIN_PREFIX "*/ringtap," SHARED_PREFIX "*}", GLOB_BRACE, NULL,
 	     &found);
 	for (i = 0; i < found.gl_pathc; i++)
-		strings_add(paths, found.gl_pathv[i]);
+		if (is_named_after_owner(found.gl_pathv[i]))
+			strings_add(paths, found.gl_pathv[i]);
 	globfree(&found);
 }
