@@ -163,10 +163,12 @@ def test_top_buffer_after_an_instance(t):
 def test_full_disk_keeps_what_has_left_the_kernel(t):
     t.need_guest()
     t.sh("""
-        mkdir small $T/instances/own; mount -t tmpfs -o size=600K none small
+        mkdir small $T/instances/own; mount -t tmpfs -o size=6M none small
         echo ringtap_test:numbered >$T/instances/own/set_event
-        job numbered 2500; ringtap extract -a -o small/drained.dat 2>err || :
+        echo 10000 >$T/instances/own/buffer_size_kb; job numbered 15000
+        ringtap extract -a -o small/drained.dat 2>err || :
         cp -r small drained; rm -r small/*; rmdir $T/instances/own
+        mount -o remount,size=600K small
         ringtap record -o small/out -B a -e ringtap_test:numbered \\
             -B b -e sched_process_exit bash -c 'job numbered 900' 2>>err || :
         cp -r small joined; umount small""")

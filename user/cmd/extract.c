@@ -9,6 +9,7 @@
 #include "record/instance_traces.h"
 #include "record/recorder.h"
 #include "record/summary.h"
+#include "util/dir.h"
 #include "util/log.h"
 
 enum {
@@ -158,7 +159,8 @@ static int write_instances(struct extraction *job, struct target *output)
 	}
 	if (!status && instance_traces_join(&traces))
 		status = EXIT_FAILURE;
-	if (status && has_drained)
+	if (status && has_drained &&
+	    !is_empty_directory(output->dest.work_path))
 		instance_traces_keep(&traces);
 	instance_traces_close(&traces);
 	return status;
