@@ -165,10 +165,11 @@ build/released/ringtap:
 test-programs: ringtap build/unit-tests build/ringtap-sanitized build/ringtap-minimal $(test_tools)
 
 # Builds or fetches the other programs that the tests use: the last release of
-# ringtap, Debian sid's trace readers and the LTTng analyses.
+# ringtap, Debian sid's trace readers, trace-cmd's manual and the LTTng analyses.
 .PHONY: test-peers
 test-peers: build/released/ringtap
 	@scripts/fetch-root sid
+	@scripts/fetch-root examples
 	@scripts/fetch-root analyses
 
 # Installs the packages that building and the guests need, and then builds the
