@@ -413,7 +413,7 @@ static const struct handler {
 	{ RINGTAP_IOC_CHANGE_EVENT, change_event },
 	{ RINGTAP_IOC_REMOVE_EVENT, remove_event },
 	{ RINGTAP_IOC_FOLLOW_RING, follow_ring },
-	{ RINGTAP_IOC_GROW_RING, grow_ring },
+	{ RINGTAP_IOC_GROW_RING, grow_ring, .needs_admin = true },
 };
 
 static const struct handler *find_handler(unsigned int cmd)

@@ -319,6 +319,7 @@ def test_bad_and_idle_options_are_named(t):
             ("--comm ,", 2, "--comm"), ("-r '('", 2, "-r", "'('"),
             ("--event 'a:('", 2, "--event"), ("--ts2secs 0", 2, "--ts2secs"),
             ("--ts-offset 1s", 2, "nanoseconds"), ("--layout 2", 2, "3.4"),
+            ("--event a --event b", 2, "twice"),
             ("-V7", 2, "0 to 6"), ("--json --stat", 2, "info --json"),
             ("--kallsyms none", 1, "none", "No such file"),
             ("--kallsyms words", 1, "words", "/proc/kallsyms")):

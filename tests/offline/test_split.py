@@ -107,6 +107,10 @@ def test_pieces_keep_the_format(t):
         assert sorted(line.startswith("old:") for line in lines) == (
             [False] * 10 + [True] * 10)
     t.sh(f"{RINGTAP} split -i d.ctf/ -r; test -d d.ctf.0001")
+    t.sh(f"{RINGTAP} split -i d.ctf -r -e 100")
+    assert "d.ctf.0002 and any later" in t.sh(
+        f"{RINGTAP} split -i d.ctf -r").err
+    t.refuses(f"{RINGTAP} split -i d.ctf +10ms +5ms", 2, "before the start")
     said = t.sh(f"{RINGTAP} split -i top.dat -o part.ctf").err
     assert "`ringtap convert` changes the format" in said
 

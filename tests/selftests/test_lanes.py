@@ -37,11 +37,11 @@ load getppid 0
 def align(ours, theirs):
     """Returns the slice of `theirs` that corresponds to `ours`.
 
-    `theirs` is the outer recording. Its probes run first, so its copy of an
-    event has the earlier timestamp.
+    `theirs` is from the ring lane. The direct lane's probes run first, so its
+    copy of an event has the later timestamp.
     """
-    start = max(number for number, e in enumerate(theirs)
-                if e.name == ours[0].name and e.time <= ours[0].time)
+    start = min(number for number, e in enumerate(theirs)
+                if e.name == ours[0].name and e.time >= ours[0].time)
     return theirs[start:start + len(ours)]
 
 

@@ -53,7 +53,7 @@ def test_no_module_falls_back(t):
     assert "neither loaded nor installed" in summary.result.err.split("\n")[0]
     assert read(t / "trace.ctf")[-1]["filename"].endswith("/true")
     t.refuses("ringtap record -e sched --context pid -o x true", 1,
-              "needs the module", "insmod")
+              "needs the module", "ringtap-dkms")
 
     t.sh("insmod $MODULES/tests/ringtap_other.ko pose=1")
     t.refuses("ringtap record -e sched -o x true", 1, "version 99", "rmmod")

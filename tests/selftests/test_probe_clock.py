@@ -13,7 +13,7 @@ taskset -c 0 load getppid 1500 & taskset -c 1 load getppid 1500; wait
 
 @only_with("X86_64")
 def test_times_lie_between_those_of_ftrace(t):
-    """ftrace's probe runs just before ours, and soon again for the next event.
+    """ftrace's probe runs just after ours, and did so for the event before.
 
     A tenth is the most that NTP can change the clock's rate.
     """
@@ -28,7 +28,7 @@ def test_times_lie_between_those_of_ftrace(t):
         for trace in (run.direct, run.ring))
     assert sum(map(len, ours.values())) >= 5 * 2 * 2 * 1500
     for place, events in ours.items():
-        times = [event.time for pair in zip(theirs[place], events, strict=True)
+        times = [event.time for pair in zip(events, theirs[place], strict=True)
                  for event in pair]
         assert times == sorted(times), place
     assert "stepped back" not in run.result.err

@@ -86,6 +86,9 @@ def test_where_the_text_goes(t):
 
     t.sh(f"{profile} -o old no-such-command", 1)
     assert "group: " in (t / "old").read_text()
+    t.refuses(f"{profile} -o new no-such-command", 1, "no-such-command")
+    t.record("-e sched_process_exit -o kept.dat true")
+    t.refuses(f"{profile} -o kept.dat true", 1, "kept.dat is a trace")
     t.refuses(f"{profile} -o missing/file touch ran", 1, "missing/file")
     t.refuses(f"{profile} -H {TIMERS}s touch ran", 1,
               "hrtimers is not an integer field")

@@ -177,7 +177,7 @@ def test_stack_triggers(t):
 
 def test_traceoff_stops_both_lanes(t):
     result = t.sh(f"""
-        ringtap start {EVENTS}; ringtap set {DIRECT} -R 'traceoff if ret == 5'
+        ringtap start {EVENTS}; ringtap set {DIRECT} -R ' traceoff if ret == 5'
         job direct 9 1; job numbered 9 1; ringtap status
         ringtap set {DIRECT} -R '!traceoff'; job direct 9 1
         ringtap snapshot -o first.dat
@@ -199,6 +199,22 @@ def test_trigger_enables_an_event(t):
 
 
 @only_with("HIST_TRIGGERS")
+def test_switched_event_is_restored(t):
+    trigger = "-e sized -R enable_event:sched:sched_kthread_stop_ret"
+    assert t.sh(f"""
+        for command in set 'start -B top'; do
+            ringtap $command {trigger}; job sized 1
+            grep -c stop_ret $T/set_event; ringtap reset; cat $T/set_event
+        done; : >$T/trace""").out == "1\n1\n"
+
+
+def test_no_traceoff_if_the_ring_can_be_full(t):
+    t.sh(f"ringtap start {EVENTS} -O nooverwrite -o out")
+    message = t.sh(f"ringtap set {DIRECT} -R traceoff", 1).err
+    t.sh("ringtap stop")
+    assert "nooverwrite" in message
+
+
 def test_histograms(t):
     first = "hist:keys=common_pid:seen=ret"
     second = "hist:keys=common_pid:then=$seen"

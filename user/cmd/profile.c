@@ -11,6 +11,7 @@
 #include "cmd/record.h"
 #include "cmd/record_options.h"
 #include "ftrace/tracer.h"
+#include "output/path_kind.h"
 #include "profile/summary.h"
 #include "util/io.h"
 #include "util/log.h"
@@ -101,17 +102,27 @@ static int profile(struct profile_run *job)
 					  .record = record,
 					  .read = read_profile,
 					  .context = job };
+	enum path_kind kind = job->file ? path_kind_of(job->file) : PATH_OTHER;
 	int fd __autoclose = job->file ? open_file(job->file) : -1;
 	int status;
 
+	if (kind == PATH_TRACE) {
+		log_error(
+			0,
+			"%s is a trace, and -o would replace it with text; `ringtap record --profile` writes a trace",
+			job->file);
+		return EXIT_FAILURE;
+	}
 	if (job->file && fd < 0) {
 		log_error(fd, "cannot write to %s", job->file);
 		return EXIT_FAILURE;
 	}
 	status = live_trace_run(&trace);
-	if (status && status != EXIT_EVENTS_LOST)
-		return status;
-	return write_profile(job, fd) ? EXIT_FAILURE : status;
+	if (!status || status == EXIT_EVENTS_LOST)
+		return write_profile(job, fd) ? EXIT_FAILURE : status;
+	if (kind == PATH_MISSING)
+		unlink(job->file);
+	return status;
 }
 
 static int check_options(const struct profile_run *job)

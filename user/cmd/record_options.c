@@ -12,7 +12,7 @@
 #include "util/log.h"
 #include "util/units.h"
 
-#define WHITESPACE " \t\n"
+#define WHITESPACE " \t\r\n"
 
 const struct cli_option record_option_table[] = {
 	{ .help = "Events" },
@@ -226,6 +226,21 @@ static void add_request(struct parser *parser, enum request_kind kind,
 	vec_push(&parser->config->requests, request);
 }
 
+/* The kernel ignores spaces around a trigger, so ringtap must not see them either. */
+static char *trim_trigger(const char *text)
+{
+	bool removes;
+	int length;
+
+	text += strspn(text, WHITESPACE);
+	removes = *text == '!';
+	text += removes + strspn(text + removes, WHITESPACE);
+	for (length = (int)strlen(text);
+	     length && strchr(WHITESPACE, text[length - 1]);)
+		length--;
+	return xasprintf("%s%.*s", removes ? "!" : "", length, text);
+}
+
 static int qualify_request(struct event_requests *requests, int id,
 			   const char *text)
 {
@@ -238,7 +253,7 @@ static int qualify_request(struct event_requests *requests, int id,
 			"-%c applies to the -e before it, and there is none",
 			id);
 	if (id == 'R') {
-		strings_add(&request->triggers, text);
+		vec_push(&request->triggers, trim_trigger(text));
 		return refuse_snapshot(text);
 	}
 	before = request->filter;

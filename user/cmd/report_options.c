@@ -263,6 +263,9 @@ static int take_value(struct report_options *options, int id, char *text)
 		return number_argument("--ts2secs", text, 1, 1ull << 62,
 				       &current_times(options)->frequency);
 	case OPT_EVENT:
+		if (options->format_pattern)
+			return fail(
+				"--event takes one pattern, and is given twice; write 'A|B'");
 		options->format_pattern = text;
 		return listing_check_pattern(text);
 	case 'q':

@@ -142,7 +142,7 @@ static int check_instances(const struct split_options *options)
 	return 0;
 }
 
-/* As in trace-cmd, a time of 0 leaves that end open. Sets *@ns to 0 for +TIME too. */
+/* As in trace-cmd, a time of 0 leaves that end open. Sets *@ns to its length. */
 static int take_time(const char *label, const char *text, const char **time,
 		     u64 *ns)
 {
@@ -150,7 +150,7 @@ static int take_time(const char *label, const char *text, const char **time,
 		return fail(
 			"%s is a time such as 1042.5 or +200ms, not '%s'; name the trace with -i",
 			label, text);
-	if (*text == '+' || !parse_duration(text, ns) || *ns)
+	if (!parse_duration(text + (*text == '+'), ns) || *ns || *text == '+')
 		*time = text;
 	return 0;
 }
@@ -171,7 +171,7 @@ static int read_arguments(int argc, char **argv, struct split_options *options)
 	if ((at < argc && take_time("START", argv[at], &range->from, &start)) ||
 	    (at + 1 < argc && take_time("END", argv[at + 1], &range->to, &end)))
 		return -1;
-	if (end && end < start)
+	if (end && end < start && (*range->from == '+') == (*range->to == '+'))
 		return fail("the end %s is before the start %s", range->to,
 			    range->from);
 	if (options->limit.unit == PIECE_UNLIMITED)

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
 #include "convert/split.h"
 #include "convert/task_scan.h"
 #include "util/log.h"
@@ -158,6 +160,16 @@ static int follow_tasks(struct trace *trace, const char *earlier_piece)
 	return err;
 }
 
+/* A glob would take it for the next piece of this trace. */
+static void warn_of_older_piece(const struct split_options *options, u64 number)
+{
+	char *path __autofree = name_piece(options, number);
+
+	if (!access(path, F_OK))
+		warning("%s and any later pieces are from an earlier split",
+			path);
+}
+
 /* The first piece is written even if it has no events. */
 static int write_pieces(struct split *split, struct cutter *cutter)
 {
@@ -178,6 +190,8 @@ static int write_pieces(struct split *split, struct cutter *cutter)
 			return -1;
 		trace->begin = 0;
 	}
+	if (!ret && options->repeats)
+		warn_of_older_piece(options, number);
 	return ret;
 }
 

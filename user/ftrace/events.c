@@ -84,6 +84,22 @@ int event_set_filter(const struct instance *instance,
 	return instance_try_set(instance, file, filter);
 }
 
+/* What a trigger has done to another event outlasts the trigger. */
+static void remember_switched_event(const struct instance *instance,
+				    const char *trigger)
+{
+	char *entry __autofree = trigger_switched_event(trigger);
+	char *file __autofree = entry ? event_file_of_entry(entry, "enable") :
+					NULL;
+	char *path __autofree = file ? instance_path(instance, file) : NULL;
+	struct buf value __autobuf = {};
+
+	if (path && instance->log && !instance->is_new &&
+	    !instance_read(instance, file, &value))
+		undo_add(instance->log, path,
+			 *buf_text(&value) == '1' ? "1" : "0", WRITE_APPEND);
+}
+
 int event_add_trigger(const struct instance *instance,
 		      const struct selected_event *event, const char *trigger)
 {
@@ -96,6 +112,7 @@ int event_add_trigger(const struct instance *instance,
 		return fail(
 			"'%s' removes a trigger, and a new instance has none",
 			trigger);
+	remember_switched_event(instance, trigger);
 	err = instance_append(instance, file, trigger,
 			      *trigger == '!' ? NULL : removal);
 	reason = err ? explain(instance, trigger, err) : NULL;

@@ -35,6 +35,17 @@ bool triggers_are_alike(const char *a, const char *b)
 	return streq(kind_a, kind_b);
 }
 
+/* Returns the "system:event" that @trigger turns on or off, or NULL. The caller frees it. */
+char *trigger_switched_event(const char *trigger)
+{
+	char *kind __autofree = kind_of(trigger);
+	const char *entry = kind + strlen("_event:");
+
+	return starts_with(kind, "_event:") && strchr(entry, ':') ?
+		       xstrdup(entry) :
+		       NULL;
+}
+
 bool trigger_removes(const char *removal, const char *trigger)
 {
 	return *removal == '!' && triggers_are_alike(removal + 1, trigger);

@@ -17,6 +17,7 @@ static inline bool trigger_switches_tracing(const char *trigger)
 }
 
 bool triggers_are_alike(const char *a, const char *b);
+char *trigger_switched_event(const char *trigger);
 bool trigger_removes(const char *removal, const char *trigger);
 bool trigger_continues_hist(const char *trigger);
 char *trigger_paused(const char *trigger);

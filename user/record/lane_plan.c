@@ -276,7 +276,14 @@ static int check_plan(const struct lanes *lanes, const struct lane_plan *plan)
 		if (check_lane(lanes, change) ||
 		    check_others_triggers(lanes, change))
 			return -1;
-	return plan->follows_ring ? capture_check_changes(lanes->capture) : 0;
+	if (!plan->follows_ring)
+		return 0;
+	/* The direct lane could not tell a full ring from one that is off. */
+	if (instance_setting_is(&lanes->ftrace->instance, "options/overwrite",
+				"0"))
+		return fail(
+			"traceon and traceoff cannot be added to a recording with -O nooverwrite and the direct lane; give them to `ringtap start`");
+	return capture_check_changes(lanes->capture);
 }
 
 /**

@@ -241,7 +241,12 @@ int session_set_up(struct session *session)
 
 	has_direct = lanes_have_direct_buffers(&session->lanes);
 	ring_size = session->capture->config.buffer_size;
-	if (lanes_use_direct(&session->lanes) &&
+	/*
+	 * `ringtap set` may have to enlarge a small ring. That needs root, and would
+	 * not enlarge the snapshot buffer that a shared instance may have.
+	 */
+	if (ftrace->is_private && !geteuid() &&
+	    lanes_use_direct(&session->lanes) &&
 	    !lanes_use_ring(&session->lanes) && !session->lanes.awaits_events)
 		ring_size /= MARKER_RING_DIVISOR;
 	/* The ring lane's log of cgroups is as large as the ring. */

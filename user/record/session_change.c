@@ -7,6 +7,7 @@
 #include "record/description.h"
 #include "record/lane_change.h"
 #include "record/lane_list.h"
+#include "record/memory.h"
 #include "record/session_change.h"
 #include "util/log.h"
 #include "util/units.h"
@@ -67,7 +68,9 @@ static void grow_ring(struct session *session)
 
 	if (*ring_size >= size)
 		return;
-	err = capture_grow_ring(session->capture, size);
+	err = memory_check(size - *ring_size) ?
+		      -ENOMEM :
+		      capture_grow_ring(session->capture, size);
 	if (err) {
 		warning("the ring lane keeps a buffer of only %s for each CPU: %s",
 			format_size(*ring_size).text,
