@@ -6,6 +6,7 @@
 #include <traceevent/event-parse.h>
 
 #include "cmd/command.h"
+#include "util/layout.h"
 #include "util/log.h"
 #include "version.h"
 
@@ -50,7 +51,8 @@ static const struct lacking_command {
 	{ "attach",
 	  "`trace-cmd attach` links a guest's trace.dat to its host's, and `ringtap report -i HOST -i GUEST` reads the two" },
 	{ "dump",
-	  "`ringtap info` describes a trace, and `trace-cmd dump` reads a trace.dat of ringtap" },
+	  "`ringtap info` describes a trace; for a script, " LAYOUT_VARIABLE
+	  "=3.4 gives trace-cmd's dump" },
 	{ "listen",
 	  "run lttng-relayd here, and `ringtap record -o net://HOST` on the machine to trace" },
 	{ "mem",
@@ -107,12 +109,18 @@ static void open_standard_fds(void)
 
 static int dispatch(int argc, char **argv)
 {
+	const char *layout = getenv(LAYOUT_VARIABLE);
 	const struct command *const *command;
 
 	if (argc < 2) {
 		print_usage(stderr);
 		return EXIT_USAGE;
 	}
+	if (layout && *layout && layout_choose(LAYOUT_VARIABLE, layout))
+		return EXIT_USAGE;
+	/* This command has no text of ringtap's own, which `info` has instead. */
+	if (layout_is_3_4() && streq(argv[1], dump_command.name))
+		return dump_command.run(&dump_command, argc - 1, argv + 1);
 	for (command = commands; *command; command++)
 		if (streq(argv[1], (*command)->name))
 			return (*command)->run(*command, argc - 1, argv + 1);

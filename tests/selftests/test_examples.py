@@ -4,7 +4,8 @@
 The lines come from the installed pages. A line agrees if both tools give:
 
 - for a line that reads a trace, or lists: the same text, and files with the
-  same names and events;
+  same names and events. The order of a profile's rows is not compared, because
+  in trace-cmd it depends on addresses;
 - for a line that records: the same instances, each with the same CPUs and the
   same kinds of event, of those that tools/chores.c is sure to cause;
 - for set and reset: the same state of tracefs.
@@ -20,11 +21,12 @@ from examples import pages_in
 from guest import KERNELS
 from harness import HIDE_SYMBOLS
 from kernels import long_form, only_if
+from profiles import parse_profile
 from readers import report
 
 ROOT = "examples"
 SAME, REFUSED, DIFFERENT = "agree", "are refused by name", "differ"
-BOTH_FAIL, REMOTE = "fail under both", "need a second machine or a guest"
+PEER_FAILS, REMOTE = "fail under trace-cmd", "need a second machine or a guest"
 
 # restore is among these, because its page describes a crash on another box.
 REMOTE_COMMANDS = {"agent", "attach", "listen", "restore", "setup-guest"}
@@ -37,20 +39,16 @@ STAND_INS = {"sleep", "ls", "cyclictest"}
 
 # The lines that do not agree: a page, and words that such a line has.
 KNOWN = (
-    # ringtap refuses these commands by name.
-    ("dump", "dump"), ("sqlhist", "sqlhist"),
+    # ringtap refuses this command by name.
+    ("sqlhist", "sqlhist"),
     # The snapshot action is in the top instance, and the recording is not.
     ("sqlhist", "show", "-s"), ("sqlhist", "extract", "-s"),
-    # ringtap has released another meaning.
-    ("list", "-e"), ("snapshot", "snapshot"),
-    # trace-cmd has old names for states, sorts ties by address, and prints -H.
-    ("record", "report", "--profile"), ("report", "report", "--profile"),
     # The kernel lacks the function, and trace-cmd then traces all functions.
     ("record", "function_graph", "-l"),
     # trace-cmd resets the top instance too, which its manual denies.
     ("reset", "-a", "-d"),
-    # trace-cmd ignores the first option here, and lacks the second.
-    ("report", "--ts-offset"), ("report", "--ts2ns"))
+    # trace-cmd ignores this option on the first input.
+    ("report", "--ts-offset"))
 
 CAUSED_EVENTS = {
     "sched_switch", "sched_waking", "sys_enter", "sys_enter_getppid",
@@ -249,6 +247,9 @@ class Run:
             return {path.name: kinds_in_profile(self.text(path.name),
                                                 self.text("pid"))
                     for path in self.folder.glob("*out")}
+        if "\ntask: " in self.text("out"):
+            text = self.text("out")
+            return {"head": text.split("\ntask: ")[0], **parse_profile(text)}
         if command not in ("record", "start", "extract", "snapshot", "show"):
             return {"out": self.text("out").splitlines(), **self.traces()}
         return {"prints events": bool(re.search(r"\[\d+\] .*\d: ",
@@ -270,8 +271,7 @@ def first_difference(ours, theirs):
 def judge(command, ours, theirs):
     """Returns the verdict on a line, and the reason for it."""
     if theirs.has_failed:
-        return (BOTH_FAIL if ours.has_failed else DIFFERENT,
-                f"trace-cmd fails: {theirs.text('err').strip()[-100:]!r}")
+        return PEER_FAILS, theirs.text("err").strip()[-100:]
     if ours.has_failed:
         return (REFUSED if ours.is_refusal else DIFFERENT,
                 ours.text("err").strip()[-200:])
@@ -329,18 +329,19 @@ class Trial:
 
 
 def print_figure(label, verdicts):
-    """The total is that of the lines which trace-cmd can run here."""
+    """Returns the share that agrees, of the lines that trace-cmd can run."""
     counts = Counter(verdicts)
     total = counts[SAME] + counts[REFUSED] + counts[DIFFERENT]
     print(f"# {label}: {counts[SAME]} of {total} agree; " + ", ".join(
         f"{counts[verdict]} {verdict}"
-        for verdict in (REFUSED, DIFFERENT, BOTH_FAIL, REMOTE)), flush=True)
+        for verdict in (REFUSED, DIFFERENT, PEER_FAILS, REMOTE)), flush=True)
+    return counts[SAME] / total
 
 
 def is_known(example):
     words = set(example.words)
     return any(example.page == f"trace-cmd-{page}" and words >= set(having)
-               for page, *having in KNOWN) and not saves_snapshot(example)
+               for page, *having in KNOWN)
 
 
 def try_lines(t, wanted):
@@ -358,6 +359,7 @@ def try_lines(t, wanted):
     unknown = [str(example) for example, verdict, _ in rows
                if verdict in (REFUSED, DIFFERENT) and not is_known(example)]
     assert len(rows) > 50 and not unknown, unknown
+    assert sum(verdict == PEER_FAILS for _, verdict, _ in rows) <= 5
     return [row[:2] for row in rows]
 
 
@@ -385,5 +387,6 @@ def test_all_lines(t):
         words = tuple(example.words)
         if distinct.get(words, SAME) == SAME:
             distinct[words] = verdict
-    print_figure("all lines", (verdict for _, verdict in rows))
+    share = print_figure("all lines", (verdict for _, verdict in rows))
     print_figure("distinct lines", distinct.values())
+    assert share >= .9

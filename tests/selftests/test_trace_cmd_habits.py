@@ -73,7 +73,7 @@ def test_histogram_and_synthetic_event(t):
             events_in((t / "shown").read_text())] == [
         ["returned:", f"value={n}"] for n in range(7)]
     assert re.search(r"Hits: 7\n", (t / "hist").read_text())
-    assert "s:synthetic/returned" in (t / "stat").read_text()
+    assert "returned\tint value" in (t / "stat").read_text()
     assert not events_in((t / "left").read_text())
 
 
@@ -83,8 +83,8 @@ def test_reset_keeps_the_dynamic_events_of_k(t):
                      for line in PROBES.values())
     everything = set(PROBES.values())
     t.sh(define + "ringtap reset; ringtap reset -k ALL; ringtap stat >stat")
-    assert everything <= set(map(str.strip,
-                                 (t / "stat").read_text().splitlines()))
+    assert all(line.removeprefix("s:synthetic/") in (t / "stat").read_text()
+               for line in everything)
     for kind in list(PROBES):
         kept = [f"-k {other}" for other in PROBES
                 if other != kind and PROBES[other] in everything]
@@ -144,10 +144,11 @@ def test_show_prints_a_recording_as_the_kernel_would(t):
         ringtap reset -t -a -d""")
 
     def shown(name):
-        # Each probe reads the clock and the flags by itself.
-        return [re.sub(r"\] \S{4,5} +\d+\.\d{6}: ", "] ", line)
-                for line in events_in((t / name).read_text())
-                if re.search(r"stop_ret|numbered| comm=bash", line)]
+        # Each probe reads the clock and the flags by itself, and an interrupt
+        # can come between two probes.
+        return sorted(re.sub(r"\] \S{4,5} +\d+\.\d{6}: ", "] ", line)
+                      for line in events_in((t / name).read_text())
+                      if re.search(r"stop_ret|numbered| comm=bash", line))
 
     assert len(shown("kernel")) == 19
     assert shown("ours") == shown("kernel")

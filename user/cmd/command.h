@@ -65,6 +65,7 @@ extern const struct command stop_command;
 extern const struct command restart_command;
 extern const struct command clear_command;
 extern const struct command show_command;
+extern const struct command dump_command;
 extern const struct command snapshot_command;
 extern const struct command extract_command;
 extern const struct command rotate_command;

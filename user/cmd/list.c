@@ -13,6 +13,7 @@
 #include "model/packet.h"
 #include "report/plugins.h"
 #include "schema/pattern.h"
+#include "util/layout.h"
 #include "util/log.h"
 #include "util/regex.h"
 
@@ -163,13 +164,20 @@ static bool is_glob(const char *pattern)
 static bool matches(const struct listing *listing, const struct list *list,
 		    const char *entry)
 {
+	const char *name = strchr(entry, ':');
+
 	if (!listing->pattern || !fnmatch(listing->pattern, entry, 0))
 		return true;
 	if (list->letter == 'e' &&
 	    pattern_matches_entry(listing->pattern, entry))
 		return true;
-	return listing->has_regex &&
-	       !regexec(&listing->regex, entry, 0, NULL, 0);
+	if (!listing->has_regex)
+		return false;
+	/* In trace-cmd, ^ also stands for the start of an event's name. */
+	if (layout_is_3_4() && name &&
+	    !regexec(&listing->regex, name + 1, 0, NULL, 0))
+		return true;
+	return !regexec(&listing->regex, entry, 0, NULL, 0);
 }
 
 static void print_fields(const char *system, const char *name)
@@ -190,9 +198,12 @@ static void print_fields(const char *system, const char *name)
 
 static void print_lane(const char *entry, bool takes_ring)
 {
-	printf("%-*s %s\n", EVENT_WIDTH, entry,
-	       lane_names[takes_ring ? RINGTAP_LANE_RING :
-				       RINGTAP_LANE_DIRECT]);
+	if (layout_is_3_4())
+		puts(entry);
+	else
+		printf("%-*s %s\n", EVENT_WIDTH, entry,
+		       lane_names[takes_ring ? RINGTAP_LANE_RING :
+					       RINGTAP_LANE_DIRECT]);
 }
 
 /* Prints @file of an event as it is, between @before and @after. */

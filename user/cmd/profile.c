@@ -106,7 +106,7 @@ static int profile(struct profile_run *job)
 	int fd __autoclose = job->file ? open_file(job->file) : -1;
 	int status;
 
-	if (kind == PATH_TRACE) {
+	if (job->file && kind == PATH_TRACE) {
 		log_error(
 			0,
 			"%s is a trace, and -o would replace it with text; `ringtap record --profile` writes a trace",

@@ -9,6 +9,7 @@
 #include "format/dat/file.h"
 #include "format/dat/reader.h"
 #include "profile/summary.h"
+#include "util/layout.h"
 #include "util/log.h"
 #include "util/terminal.h"
 
@@ -68,6 +69,8 @@ static int print_profile(const struct trace *trace, struct event_reader *reader,
 	struct buf text __autobuf = {};
 	int err;
 
+	if (layout_is_3_4())
+		print_stored_hooks(trace, &text);
 	buf_puts(&text, buf_text(head));
 	err = selector ? profile_events(trace, reader, selector,
 					&options->profile, &text) :

@@ -2,9 +2,9 @@
 #include "cmd/report_options.h"
 #include "cmd/values.h"
 #include "report/listing.h"
+#include "util/layout.h"
 #include "util/log.h"
 
-#define LAYOUT_VARIABLE "RINGTAP_LAYOUT"
 /* The options that only change the text of the events. */
 #define TEXT_OPTIONS "-T --layout -r -N -L -n -O -w --boundary --ts-diff"
 
@@ -179,23 +179,6 @@ static int take_comms(struct report_selection *selection, const char *text)
 	return 0;
 }
 
-static int take_layout(struct text_options *text, const char *source,
-		       const char *version)
-{
-	text->has_new_layout = streq(version, "3.4");
-	if (!text->has_new_layout && !streq(version, "3.1"))
-		return fail("%s takes 3.1 or 3.4, not '%s'", source, version);
-	return 0;
-}
-
-int take_default_layout(struct text_options *text)
-{
-	const char *layout = getenv(LAYOUT_VARIABLE);
-
-	return layout && *layout ? take_layout(text, LAYOUT_VARIABLE, layout) :
-				   0;
-}
-
 static int take_offset(struct time_options *times, const char *text)
 {
 	u64 size;
@@ -246,7 +229,7 @@ static int take_value(struct report_options *options, int id, char *text)
 	case OPT_COMM:
 		return take_comms(selection, text);
 	case OPT_LAYOUT:
-		return take_layout(&options->text, "--layout", text);
+		return layout_choose("--layout", text);
 	case 'r':
 		return plugin_options_add_style(plugins, text,
 						TEP_EVENT_FL_PRINTRAW);
@@ -374,8 +357,6 @@ int report_options_read(const struct command *command, int argc, char **argv,
 
 	if (ret)
 		return ret;
-	if (!is_given("--layout") && take_default_layout(&options->text))
-		return -1;
 	if (options->query && options->text.json)
 		return fail(
 			"--json prints only events; `ringtap info --json` describes a trace");

@@ -52,7 +52,6 @@ extern const struct cli_option report_option_table[];
 extern const struct cli_option report_refused_table[];
 extern const struct cli_option report_abbreviations[];
 
-int take_default_layout(struct text_options *text);
 int report_options_read(const struct command *command, int argc, char **argv,
 			struct report_options *options);
 void report_options_free(struct report_options *options);

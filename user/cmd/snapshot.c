@@ -9,6 +9,7 @@
 #include "daemon/client.h"
 #include "ftrace/snapshot_buffer.h"
 #include "record/summary.h"
+#include "util/layout.h"
 #include "util/log.h"
 
 #define OUTPUT_OPTIONS \
@@ -61,11 +62,12 @@ static bool changes_saved(const struct snapshot_job *job)
 	return job->saves || job->empties || job->frees;
 }
 
-/* trace-cmd prints the saved snapshot. Without -B or -c, ringtap writes a trace instead. */
+/* trace-cmd prints the saved snapshot. With no option, ringtap's own way is to write a trace. */
 static bool prints(const struct snapshot_job *job)
 {
 	return !changes_saved(job) && !job->options.output &&
-	       (chooses_instances(&job->choice) || job->cpu != ALL_CPUS);
+	       (chooses_instances(&job->choice) || job->cpu != ALL_CPUS ||
+		layout_is_3_4());
 }
 
 static int check_options(struct snapshot_job *job, struct target *target)
@@ -86,7 +88,7 @@ static int check_options(struct snapshot_job *job, struct target *target)
 			      "with -s, -r or -f, which write nothing");
 	else if (prints(job))
 		warn_if_given(OUTPUT_OPTIONS,
-			      "with -B or -c and no -o, which print");
+			      "without -o, as this prints the saved snapshot");
 	else
 		return fetch_choose_output(&job->options, target);
 	return 0;

@@ -4,7 +4,6 @@
 
 #include "buffer/queue.h"
 #include "cmd/record_options.h"
-#include "cmd/report_options.h"
 #include "cmd/unused_options.h"
 #include "ftrace/tracer.h"
 #include "record/description.h"
@@ -174,8 +173,7 @@ static int run(const struct command *command, int argc, char **argv)
 	struct record_options options;
 	struct live_view view = {};
 	int status = record_options_read(command, argc, argv, &options) ?:
-			     check_options(&options)			?:
-			     take_default_layout(&view.text_options);
+			     check_options(&options);
 
 	if (status) {
 		status = status_of_bad_options(status);

@@ -56,8 +56,8 @@ int event_states_list(const struct instance *instance,
 
 		err = err ?: instance_list(instance, folder, DT_DIR, &names);
 		vec_for_each(name, &names)
-			vec_push(states,
-				 (struct event_state){ xstrdup(*system), *name });
+			vec_push(states, (struct event_state){ xstrdup(*system),
+							       *name });
 		free(names.items);
 	}
 	strings_free(&systems);

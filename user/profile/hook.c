@@ -28,6 +28,7 @@ static bool parse(struct hook *hook)
 	if (!end || !parse_event(&hook->start, start, &hook->task_field) ||
 	    !parse_event(&hook->end, end, &flags))
 		return false;
+	hook->flags = flags;
 	flags = flags ?: "";
 	hook->is_pinned = strpbrk(flags, "pP");
 	hook->is_global = strpbrk(flags, "gG");
@@ -83,6 +84,27 @@ void hook_list_add_stored(struct hook_list *hooks, const struct trace *trace)
 			warning("the trace's hook '%s' is malformed, and is left out",
 				text);
 	}
+}
+
+static const char *or_null(const char *text)
+{
+	return text ?: "(null)";
+}
+
+/* trace-cmd prints this line for each hook that a trace has. */
+void print_stored_hooks(const struct trace *trace, struct buf *out)
+{
+	struct hook_list hooks = {};
+	const struct hook *hook;
+
+	hook_list_add_stored(&hooks, trace);
+	vec_for_each(hook, &hooks)
+		buf_printf(out, "start %s:%s:%s (%s) end %s:%s:%s (%s)\n",
+			   or_null(hook->start.system), hook->start.name,
+			   hook->start.match, or_null(hook->task_field),
+			   or_null(hook->end.system), hook->end.name,
+			   hook->end.match, or_null(hook->flags));
+	hook_list_free(&hooks);
 }
 
 /* A CTF trace keeps the options of a trace.dat too. */

@@ -25,6 +25,7 @@ struct hook_event {
  * @end: the second event
  * @task_field: the field of @start that has the thread id, or NULL if the
  *              interval belongs to the running thread
+ * @flags: the letters for the members below, or NULL
  * @is_pinned: both events happen on the same CPU
  * @is_global: the interval belongs to the CPU if @is_pinned, and otherwise to
  *             the whole system
@@ -36,6 +37,7 @@ struct hook {
 	struct hook_event start;
 	struct hook_event end;
 	const char *task_field;
+	const char *flags;
 	bool is_pinned;
 	bool is_global;
 	bool has_stack;
@@ -49,6 +51,7 @@ struct hook_list {
 
 int hook_list_add(struct hook_list *hooks, const char *text);
 void hook_list_add_stored(struct hook_list *hooks, const struct trace *trace);
+void print_stored_hooks(const struct trace *trace, struct buf *out);
 void hook_list_store(const struct hook_list *hooks, struct trace *trace);
 void hook_list_free(struct hook_list *hooks);
 

@@ -2,6 +2,7 @@
 #include "analysis/common/interrupts.h"
 #include "profile/rows_text.h"
 #include "schema/task_states.h"
+#include "util/layout.h"
 #include "util/sort.h"
 
 #define BRANCH "    + "
@@ -122,6 +123,18 @@ static void print_state(struct buf *out, const struct event_class *class,
 		buf_puts(out, "+");
 }
 
+/* trace-cmd has the letters from before Linux 4.14, whatever the trace's kernel. */
+static void print_old_state(struct buf *out, u64 state)
+{
+	const char *letter;
+
+	if (!state)
+		buf_puts(out, "R");
+	for (letter = "SDTtXZxKWP"; *letter; letter++, state >>= 1)
+		if (state & 1)
+			buf_add(out, letter, 1);
+}
+
 static void print_label(struct buf *out, struct kernel_symbols *symbols,
 			const struct profile_row *row)
 {
@@ -135,7 +148,13 @@ static void print_label(struct buf *out, struct kernel_symbols *symbols,
 		return;
 	}
 	buf_printf(out, "%s:", row->source.class->name);
-	if (kind == ROW_STATE)
+	if (kind == ROW_STATE && layout_is_3_4())
+		print_old_state(out, row->value);
+	else if (kind == ROW_SOFTIRQ && layout_is_3_4() &&
+		 row->value < NR_SOFTIRQS &&
+		 streq(softirq_names[row->value], "IRQ_POLL"))
+		buf_puts(out, "BLOCK_IOPOLL");
+	else if (kind == ROW_STATE)
 		print_state(out, row->source.class, row->value);
 	else if (kind == ROW_SOFTIRQ && row->value < NR_SOFTIRQS)
 		buf_puts(out, softirq_names[row->value]);

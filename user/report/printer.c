@@ -10,6 +10,7 @@
 #include "report/wakeups.h"
 #include "schema/tep_guard.h"
 #include "util/io.h"
+#include "util/layout.h"
 #include "util/log.h"
 #include "util/units.h"
 
@@ -94,7 +95,7 @@ static void print_flags(struct text_printer *printer, struct tep_handle *tep,
 {
 	const struct text_options *options = printer->options;
 
-	if (!options->latency && !options->has_new_layout)
+	if (!options->latency && !layout_is_3_4())
 		return;
 	if (options->raw)
 		trace_seq_printf(&printer->line, "-0x%x",
@@ -336,7 +337,7 @@ struct text_printer *text_open(const struct trace *trace,
 	printer->teps = machine_teps_open(trace, &options->tep);
 	printer->trace = trace;
 	printer->reader = reader;
-	graph_printer_init(&printer->graph, reader, options->has_new_layout);
+	graph_printer_init(&printer->graph, reader, layout_is_3_4());
 	printer->options = options;
 	printer->is_terminal = isatty(STDOUT_FILENO);
 	trace_seq_init(&printer->line);

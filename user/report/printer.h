@@ -12,8 +12,6 @@ struct text_options {
 	bool json;
 	/* For `ringtap show`: the layout of the kernel's `trace` file. */
 	bool as_kernel;
-	/* Print as trace-cmd 3.4 does, and not as 3.1. */
-	bool has_new_layout;
 	bool shows_wakeups;
 	/* If not 0, show the time since the last line, in units of this many nanoseconds. */
 	u64 difference_unit;

@@ -27,19 +27,13 @@ struct sections {
 	bool has_top;
 };
 
-struct section {
-	u32 id;
-	bool is_compressed;
-	u64 size;
-};
-
-static struct section take_section(struct scanner *in)
+struct dat_section dat_take_section(struct scanner *in)
 {
-	struct section section = { take_number(in, sizeof(u16)) };
+	struct dat_section section = { take_number(in, sizeof(u16)) };
 
 	section.is_compressed = take_number(in, sizeof(u16)) &
 				DAT_SECTION_IS_COMPRESSED;
-	take_number(in, sizeof(u32));
+	section.title = take_number(in, sizeof(u32));
 	section.size = take_number(in, sizeof(u64));
 	return section;
 }
@@ -50,7 +44,7 @@ static struct section take_section(struct scanner *in)
  */
 static bool enter_section(struct scanner *in, u32 id)
 {
-	struct section section = take_section(in);
+	struct dat_section section = dat_take_section(in);
 
 	if (!in->fault && section.id != id) {
 		in->offset -= DAT_SECTION_HEADER_SIZE;
@@ -64,8 +58,8 @@ static bool enter_section(struct scanner *in, u32 id)
  * Returns a scanner for the section's content. Compressed content is
  * decompressed into @plain, which must outlive the scanner.
  */
-static struct scanner open_section(struct dat_file *file, u64 offset, u32 id,
-				   struct buf *plain)
+struct scanner dat_open_section(struct dat_file *file, u64 offset, u32 id,
+				struct buf *plain)
 {
 	struct scanner in = scan_file(file, offset);
 
@@ -166,8 +160,8 @@ static int take_option(struct sections *found, u32 id, struct buf *data,
 static int read_options(struct sections *found, u64 *offset)
 {
 	struct buf plain __autobuf = {}, data __autobuf = {};
-	struct scanner in = open_section(found->file, *offset, DAT_OPTION_DONE,
-					 &plain);
+	struct scanner in = dat_open_section(found->file, *offset,
+					     DAT_OPTION_DONE, &plain);
 
 	*offset = 0;
 	while (scan_next_item(&in)) {
@@ -242,7 +236,7 @@ static int walk_sections(struct sections *found, struct scanner in)
 {
 	while (in.offset < in.end && scan_next_item(&in)) {
 		u64 offset = in.offset;
-		struct section section = take_section(&in);
+		struct dat_section section = dat_take_section(&in);
 		u32 block = section.id - DAT_OPTION_HEADER_INFO;
 		struct scanner pages = in;
 
@@ -279,8 +273,8 @@ static int read_blocks(const struct sections *found)
 
 		if (!found->blocks[i])
 			continue;
-		in = open_section(found->file, found->blocks[i],
-				  DAT_OPTION_HEADER_INFO + i, &plain);
+		in = dat_open_section(found->file, found->blocks[i],
+				      DAT_OPTION_HEADER_INFO + i, &plain);
 		if (!in.fault)
 			dat_read_block(&in, DAT_OPTION_HEADER_INFO + i);
 		if (i ? scan_damage(&in) : scan_fail(&in))
