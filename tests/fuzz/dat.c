@@ -9,6 +9,7 @@
 
 #include "common/fuzz.h"
 #include "format/dat/address_table.h"
+#include "format/dat/dump.h"
 #include "format/dat/reader.h"
 #include "format/dat/writer.h"
 #include "util/io.h"
@@ -66,6 +67,17 @@ static void check_symbols(const struct buf *kallsyms, const u8 *choices,
 	address_table_free(&table);
 }
 
+static void dump_all_parts(const char *path)
+{
+	struct input *input = dat_open(path, &(struct input_options){});
+	struct buf text __autobuf = {};
+
+	if (!input)
+		return;
+	dat_dump(input, ~0U, &text);
+	input->close(input);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const struct input_options options = { .salvage = true };
@@ -77,6 +89,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (!input)
 		return 0;
+	dump_all_parts(in);
 	if (data)
 		check_symbols(&input->trace.texts[TEXT_KALLSYMS],
 			      data + size - size % 16, size % 16);

@@ -136,7 +136,8 @@ def test_recording_with_the_name_of_an_instance(t):
         done
         echo ringtap_test:numbered >$T/instances/own/set_event
         job direct 1; job numbered 2; ringtap extract -k -a -o out.dat
-        ringtap reset -a -d; grep -q stop_ret $T/set_event; ringtap reset -t""")
+        ringtap reset -a -d; grep -q stop_ret $T/set_event
+        ringtap reset -t""")
     info = json.loads(t.here("ringtap info --json out.dat").out)
     assert {one["name"]: one["events"] for one in info["instances"][1:]} == {
         "own (recording)": 3, "top (recording)": 3, "own": 6}
