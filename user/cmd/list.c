@@ -245,6 +245,14 @@ static void print_event(const struct listing *listing, const char *entry,
 		print_event_file(system, name, "trigger", entry, "\n");
 }
 
+static int read_entries(const struct listing *listing, const struct list *list,
+			struct buf *text)
+{
+	if (list->letter == 'e' && listing->pattern && layout_is_3_4())
+		return tracefs_print_event_folders(text);
+	return list->add ? list->add(text) : tracefs_read(list->file, text);
+}
+
 static int print_list(struct listing *listing, const struct list *list)
 {
 	struct lane_query query = { .fd = -1 };
@@ -252,9 +260,9 @@ static int print_list(struct listing *listing, const struct list *list)
 	struct strings entries = {};
 	char **entry;
 
-	if (list->add ? list->add(&text) : tracefs_read(list->file, &text))
+	if (read_entries(listing, list, &text))
 		return -1;
-	if (list->letter == 'e')
+	if (list->letter == 'e' && !layout_is_3_4())
 		lane_query_open(&query);
 	strings_split(&entries, buf_text(&text), list->separators);
 	vec_for_each(entry, &entries) {

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
+#include <tracefs.h>
 
 #include "ftrace/instance.h"
 #include "ftrace/mount.h"
@@ -51,6 +52,32 @@ int tracefs_list_system(const char *system, struct strings *names)
 	char *folder __autofree = tracefs_path("events/%s", system);
 
 	return list_directory(AT_FDCWD, folder, names);
+}
+
+static void print_folders_of(const char *system, struct buf *text)
+{
+	char **names = tracefs_system_events(NULL, system), **name;
+
+	for (name = names; name && *name; name++)
+		buf_printf(text, "%s:%s\n", system, *name);
+	tracefs_list_free(names);
+}
+
+/*
+ * Adds a "system:event" line for each event's folder, also for those of ftrace's own
+ * events. The order is the kernel's, which trace-cmd shows too.
+ */
+int tracefs_print_event_folders(struct buf *text)
+{
+	char **systems = tracefs_event_systems(NULL), **system;
+
+	if (!systems)
+		return fail("cannot list the event systems in tracefs");
+	print_folders_of("ftrace", text);
+	for (system = systems; *system; system++)
+		print_folders_of(*system, text);
+	tracefs_list_free(systems);
+	return 0;
 }
 
 /* Adds the names in ftrace's cache of recently scheduled tasks to @names. */

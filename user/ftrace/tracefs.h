@@ -10,6 +10,7 @@ int tracefs_read(const char *file, struct buf *text);
 int tracefs_read_words(const char *file, struct strings *words);
 int tracefs_list_events(struct strings *catalog);
 int tracefs_list_system(const char *system, struct strings *names);
+int tracefs_print_event_folders(struct buf *text);
 void tracefs_read_task_names(struct task_names *names);
 int tracefs_read_printk_formats(struct buf *formats);
 int tracefs_read_format(const char *system, const char *name,
