@@ -239,8 +239,11 @@ int take_log_level(const char *text)
 	size_t level;
 
 	for (level = 0; level < ARRAY_SIZE(names); level++) {
-		if (strncasecmp(text, names[level], max_u64(strlen(text), 3)) &&
-		    (*text != (char)('0' + level) || text[1]))
+		bool is_name = !strncasecmp(text, names[level],
+					    max_u64(strlen(text), 3));
+		bool is_digit = *text == (char)('0' + level) && !text[1];
+
+		if (!is_name && !is_digit)
 			continue;
 		log_set_quiet(level < TEP_LOG_INFO);
 		if (level < TEP_LOG_WARNING)

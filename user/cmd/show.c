@@ -65,21 +65,21 @@ static const struct cli_option options_table[] = {
 };
 
 static const char *const files[] = {
-	[OPT_HIST - OPT_HIST] = "hist",
-	[OPT_TRIGGER - OPT_HIST] = "trigger",
-	[OPT_TRACING_ON - OPT_HIST] = "tracing_on",
-	[OPT_CURRENT_TRACER - OPT_HIST] = "current_tracer",
-	[OPT_BUFFER_SIZE - OPT_HIST] = "buffer_size_kb",
-	[OPT_TOTAL_SIZE - OPT_HIST] = "buffer_total_size_kb",
-	[OPT_SUBBUF_SIZE - OPT_HIST] = PAGE_SIZE_FILE,
-	[OPT_BUFFER_PERCENT - OPT_HIST] = "buffer_percent",
-	[OPT_FTRACE_FILTER - OPT_HIST] = "set_ftrace_filter",
-	[OPT_FTRACE_NOTRACE - OPT_HIST] = "set_ftrace_notrace",
-	[OPT_FTRACE_PID - OPT_HIST] = "set_ftrace_pid",
-	[OPT_GRAPH_FUNCTION - OPT_HIST] = "set_graph_function",
-	[OPT_GRAPH_NOTRACE - OPT_HIST] = "set_graph_notrace",
-	[OPT_CPUMASK - OPT_HIST] = "tracing_cpumask",
-	[OPT_MAX_LATENCY - OPT_HIST] = "tracing_max_latency",
+	[OPT_HIST - OPT_RECORDING_NAME] = "hist",
+	[OPT_TRIGGER - OPT_RECORDING_NAME] = "trigger",
+	[OPT_TRACING_ON - OPT_RECORDING_NAME] = "tracing_on",
+	[OPT_CURRENT_TRACER - OPT_RECORDING_NAME] = "current_tracer",
+	[OPT_BUFFER_SIZE - OPT_RECORDING_NAME] = "buffer_size_kb",
+	[OPT_TOTAL_SIZE - OPT_RECORDING_NAME] = "buffer_total_size_kb",
+	[OPT_SUBBUF_SIZE - OPT_RECORDING_NAME] = PAGE_SIZE_FILE,
+	[OPT_BUFFER_PERCENT - OPT_RECORDING_NAME] = "buffer_percent",
+	[OPT_FTRACE_FILTER - OPT_RECORDING_NAME] = "set_ftrace_filter",
+	[OPT_FTRACE_NOTRACE - OPT_RECORDING_NAME] = "set_ftrace_notrace",
+	[OPT_FTRACE_PID - OPT_RECORDING_NAME] = "set_ftrace_pid",
+	[OPT_GRAPH_FUNCTION - OPT_RECORDING_NAME] = "set_graph_function",
+	[OPT_GRAPH_NOTRACE - OPT_RECORDING_NAME] = "set_graph_notrace",
+	[OPT_CPUMASK - OPT_RECORDING_NAME] = "tracing_cpumask",
+	[OPT_MAX_LATENCY - OPT_RECORDING_NAME] = "tracing_max_latency",
 };
 
 /* One of the options that print a file. @event is the argument, if it has one. */
@@ -169,7 +169,7 @@ static int show_file(const struct buffer *buffer,
 		     const struct control_reply *state,
 		     const struct shown_file *shown)
 {
-	const char *file = files[shown->id - OPT_HIST];
+	const char *file = files[shown->id - OPT_RECORDING_NAME];
 	bool is_graph = shown->id == OPT_GRAPH_FUNCTION ||
 			shown->id == OPT_GRAPH_NOTRACE;
 
