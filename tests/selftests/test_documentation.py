@@ -13,7 +13,7 @@ from readers import load_run, read, report
 # container's process and a trace of LTTng.
 STAGE = f"""
 mount -t cgroup2 none /sys/fs/cgroup; mkdir /sys/fs/cgroup/box
-while :; do load getppid 10; sleep .2; done &>/dev/null &
+while :; do sleep .2; done &>/dev/null &
 echo $! | tee contained >/sys/fs/cgroup/box/cgroup.procs
 mkdir lttng-traces
 tar -xf {TOP}/tests/compat/peers/peers.tar.xz -C lttng-traces lttng
@@ -86,7 +86,7 @@ RESULTS = {
         r"app-\d+ waited .* In the way"),
     "offcpu": lambda run: run.prints(
         r"(?s) S +app +\S+\n +do_wait .* wait4 .*Block requests"),
-    "--cgroup": lambda run: run.prints(r" getppid\b"),
+    "--cgroup": lambda run: run.prints(r"\d +0 +clock_nanosleep\n"),
     "analyze functions": lambda run: run.wrote("trace.dat") and run.wrote()
     and run.prints(r"(?s) 1?\d  do_sys_openat2\n.*\|  do_sys_openat2\(\) \{"
                    r".*=> ksys_read"),
