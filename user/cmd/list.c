@@ -225,13 +225,14 @@ static void print_event(const struct listing *listing, const char *entry,
 {
 	char *system __autofree = NULL;
 	const char *name = entry_split(entry, &system);
-	char *heading __autofree = xasprintf("system: %s", system);
 
 	if (!name) {
 		puts(entry);
 		return;
 	}
 	if (listing->has_full) {
+		char *heading __autofree = xasprintf("system: %s", system);
+
 		print_event_file(system, name, "format", heading, "");
 	} else if (wants(listing, 'F')) {
 		print_lane(entry, lane_query_ask(query, system, name));

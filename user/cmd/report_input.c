@@ -26,9 +26,7 @@ static int find_first_time(const struct trace_list *list, bool salvage,
 	if (!input)
 		return -1;
 	event_reader_add_input(&reader, input);
-	do
-		event = event_reader_next(&reader);
-	while (event && event_is_loss(event));
+	event = event_reader_next_event(&reader);
 	*time = event ? event_time(event) : 0;
 	err = reader.error;
 	event_reader_free(&reader);

@@ -342,6 +342,17 @@ const struct event *event_reader_next(struct event_reader *reader)
 	return change_stream(reader);
 }
 
+/* Like event_reader_next(), but skips the losses. */
+const struct event *event_reader_next_event(struct event_reader *reader)
+{
+	const struct event *event;
+
+	do {
+		event = event_reader_next(reader);
+	} while (event && event_is_loss(event));
+	return event;
+}
+
 /* Like event_reader_next(), but the next call returns the same item again. */
 const struct event *event_reader_peek(struct event_reader *reader)
 {

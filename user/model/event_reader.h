@@ -89,6 +89,7 @@ struct field_key event_reader_key(struct event_reader *reader,
 				  const char *events, const char *field);
 
 const struct event *event_reader_next(struct event_reader *reader);
+const struct event *event_reader_next_event(struct event_reader *reader);
 const struct event *event_reader_peek(struct event_reader *reader);
 const struct event *event_reader_peek_instance(struct event_reader *reader,
 					       u32 instance);

@@ -34,9 +34,7 @@ static bool has_event_with_address(const char *path)
 	vec_for_each(class, &input->trace.schema.classes)
 		is_selected[(*class)->plan->id] = may_show_address(*class);
 	event_reader_add_input(&reader, input);
-	do {
-		event = event_reader_next(&reader);
-	} while (event && event_is_loss(event));
+	event = event_reader_next_event(&reader);
 	is_found = event;
 	event_reader_free(&reader);
 	input->close(input);

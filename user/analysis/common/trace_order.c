@@ -48,16 +48,6 @@ static struct input *open_silently(const struct trace_start *start,
 	return open(start->path, &options);
 }
 
-static const struct event *skip_losses(struct event_reader *reader)
-{
-	const struct event *event;
-
-	do {
-		event = event_reader_next(reader);
-	} while (event && event_is_loss(event));
-	return event;
-}
-
 static int read_start(struct trace_start *start, struct strings *unames,
 		      const struct query *query, open_trace_fn *open)
 {
@@ -69,7 +59,7 @@ static int read_start(struct trace_start *start, struct strings *unames,
 	if (!input)
 		return -1;
 	event_reader_add_input(&reader, input);
-	event = skip_losses(&reader);
+	event = event_reader_next_event(&reader);
 	start->first_event = event ? event_time(event) : END_OF_TRACE;
 	start->cpu = event ? event->cpu : 0;
 	strings_add(unames, buf_text(&input->trace.texts[TEXT_UNAME]));
@@ -200,7 +190,7 @@ void read_cpu_starts(const struct trace_start *start, const struct query *query,
 		const struct event *event;
 
 		event_reader_add_stream(&reader, &input->trace, *stream);
-		event = skip_losses(&reader);
+		event = event_reader_next_event(&reader);
 		if (event && (!cpu->time || event_time(event) < cpu->time)) {
 			cpu->time = event_time(event);
 			cpu->tid = event_tid(event);
