@@ -7,6 +7,8 @@ from harness import parse_summary
 from readers import read
 
 NOTICED = "wait_for grep -q 'another program' $LOG"
+# kill returns before the recorder has stopped, and its readers may still run.
+STOP = "kill -STOP $PPID; wait_for grep -q ') T' /proc/$PPID/stat"
 
 
 def intrude(t, action, options=""):
@@ -61,7 +63,7 @@ def test_resizing(t):
 def test_snapshots(t):
     """A gap is reported even if two ftrace snapshots swap the buffer back."""
     for summary, trace in intrude(
-            t, "kill -STOP $PPID; echo 1 >>snapshot; burst; "
+            t, f"{STOP}; echo 1 >>snapshot; burst; "
             f"echo 1 >>snapshot; kill -CONT $PPID; {NOTICED}"):
         assert summary.has_gap and trace.gaps
         assert len(trace.named("numbered")) == BURST_SIZE
@@ -69,7 +71,7 @@ def test_snapshots(t):
 
 def test_changing_the_clock(t):
     """While the recorder is stopped, events get TAI times decades ahead."""
-    assert_marked(t, "kill -STOP $PPID; echo tai >>trace_clock; burst; "
+    assert_marked(t, f"{STOP}; echo tai >>trace_clock; burst; "
                   "kill -CONT $PPID", "trace_clock")
 
 
